@@ -1,0 +1,68 @@
+//! The two-sided binomial test.
+//!
+//! The tails are summed term by term from the mode, relative to it, and divided by their total.
+//! That needs no gamma function, whose cancellation spoils the usual formulas from a million
+//! games on. Time: under forty standard deviations of terms.
+
+use crate::estimate::Estimate;
+
+/// Terms below this, relative to the mode, are left out; smaller p-values come out as 0.
+const NEGLIGIBLE: f64 = 1e-305;
+
+/// Twice the smaller tail, at the point within `chance` that suits the count best.
+pub fn p_value(wins: u64, games: u64, chance: Estimate) -> f64 {
+    let chance = (wins as f64 / games as f64).clamp(chance.lower, chance.upper);
+    let odds = chance / (1.0 - chance);
+    let mode = (((games + 1) as f64 * chance) as u64).min(games);
+    // The mass below the count, at it, and above it.
+    let mut mass = [0.0; 3];
+    let place = |count: u64| (count.cmp(&wins) as isize + 1) as usize;
+    mass[place(mode)] = 1.0;
+    for upwards in [true, false] {
+        let (mut count, mut term) = (mode, 1.0);
+        let (end, outer) = if upwards { (games, 2) } else { (0, 0) };
+        while count != end && term > NEGLIGIBLE {
+            if upwards {
+                term *= odds * ((games - count) as f64 / (count + 1) as f64);
+                count += 1;
+            } else {
+                term *= count as f64 / (games - count + 1) as f64 / odds;
+                count -= 1;
+            }
+            mass[place(count)] += term;
+            if place(count) == outer && term < 1e-25 * mass[outer] {
+                break;
+            }
+        }
+    }
+    (2.0 * (mass[1] + mass[0].min(mass[2])) / mass.iter().sum::<f64>()).min(1.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn is_right_at_large_counts_and_for_rare_events() {
+        for (wins, games, chance, expected) in [
+            (500_010_000, 1_000_000_000, 0.5, 0.52711),
+            (500_100_000, 1_000_000_000, 0.5, 2.5401e-10),
+            (499_900_000, 1_000_000_000, 0.5, 2.5401e-10),
+            (500_001_581, 1_000_000_000, 0.5, 0.92038),
+            (2, 1_000_000, 1e-7, 0.0093577),
+            (9, 10, 0.5, 22.0 / 1024.0),
+            (500_001_000_000, 1_000_000_000_000, 0.5, 0.045500),
+        ] {
+            let found = p_value(wins, games, Estimate::certain(chance));
+            assert!((found / expected - 1.0).abs() < 2e-5, "{wins} of {games}: {found}");
+        }
+    }
+
+    #[test]
+    fn handles_certainty_and_takes_the_kindest_point() {
+        let p = |wins, chance| p_value(wins, 100, Estimate::certain(chance));
+        assert_eq!([p(0, 0.0), p(1, 0.0), p(100, 1.0), p(99, 1.0)], [1.0, 0.0, 1.0, 0.0]);
+        assert_eq!(p_value(30, 100, Estimate { value: 0.5, lower: 0.1, upper: 0.9 }), 1.0);
+        assert_eq!(p_value(30, 100, Estimate { value: 0.7, lower: 0.5, upper: 0.9 }), p(30, 0.5));
+    }
+}

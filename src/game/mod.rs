@@ -1,0 +1,328 @@
+//! The rules: a validated game, its moves, and who wins where.
+//!
+//! The simulator, the solvers and the theorems share this module and no answers.
+
+mod bias;
+mod subgroup;
+mod walk;
+
+use std::fmt;
+
+pub use bias::Bias;
+pub(crate) use subgroup::Subgroup;
+pub(crate) use walk::{Finish, FinishLine, Walk};
+
+use crate::arithmetic::gcd;
+use crate::error::{Error, Result};
+
+/// The largest target or amount. The sum of two fits a 31-bit lane.
+pub(crate) const MAX_TARGET: u64 = 1_000_000_000;
+
+/// Alice's chips and Bob's, modulo their targets where the goal is a multiple.
+pub(crate) type Position = (u32, u32);
+
+/// Where every game begins. It is a win only when landed on.
+pub(crate) const START: Position = (0, 0);
+
+/// Who tosses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Coins {
+    /// One coin: Bob collects the amount that Alice does not.
+    #[default]
+    Shared,
+    /// A coin each, both giving `a` with chance `p`.
+    Independent,
+}
+
+/// What wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Goal {
+    /// Holding a multiple of the target after a round. Needs `0 < a < b < min(m, n)`.
+    #[default]
+    Multiple,
+    /// Holding the target or more. Needs `0 <= a < b` and targets of 1 or more.
+    AtLeast,
+}
+
+impl fmt::Display for Coins {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Shared => "shared",
+            Self::Independent => "independent",
+        })
+    }
+}
+
+impl fmt::Display for Goal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Multiple => "multiple",
+            Self::AtLeast => "at-least",
+        })
+    }
+}
+
+/// The players in the order in which they are checked, so Alice takes ties.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Player {
+    Alice,
+    Bob,
+}
+
+/// One way for a round to go. Its chance is `p^heads (1-p)^tails`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Move {
+    pub alice: u32,
+    pub bob: u32,
+    pub heads: u32,
+    pub tails: u32,
+}
+
+/// A game that is valid and certain to end.
+///
+/// In each round a toss gives Alice `a` or `b` chips, and then Bob collects too. Alice's target
+/// is `m` and Bob's is `n`, each at most 10^9. Alice is checked first, so she takes ties.
+///
+/// ```
+/// use chipgame::{Coins, Game, Goal};
+///
+/// let paper = Game::new(2, 5, 11, 11)?;
+/// let race = Game::builder(1, 2, 10, 10)
+///     .bias("1/3".parse()?)
+///     .coins(Coins::Independent)
+///     .goal(Goal::AtLeast)
+///     .build()?;
+/// assert_eq!((paper.n(), race.p().denominator()), (11, 3));
+/// assert!(Game::new(5, 2, 11, 11).is_err());
+/// # Ok::<(), chipgame::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Game {
+    a: u64,
+    b: u64,
+    m: u64,
+    n: u64,
+    p: Bias,
+    coins: Coins,
+    goal: Goal,
+}
+
+/// A [`Game`] that has yet to be validated. The defaults are the paper's rules and a fair coin.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct GameBuilder(Game);
+
+impl GameBuilder {
+    /// Sets the chance of the amount `a`.
+    pub fn bias(self, p: Bias) -> Self {
+        Self(Game { p, ..self.0 })
+    }
+
+    /// Sets who tosses.
+    pub fn coins(self, coins: Coins) -> Self {
+        Self(Game { coins, ..self.0 })
+    }
+
+    /// Sets what wins.
+    pub fn goal(self, goal: Goal) -> Self {
+        Self(Game { goal, ..self.0 })
+    }
+
+    /// The game, or the reason why these numbers make none.
+    pub fn build(self) -> Result<Game> {
+        self.fault().map_or(Ok(self.0), |fault| Err(Error::invalid(fault)))
+    }
+
+    fn fault(&self) -> Option<String> {
+        let Game { a, b, m, n, p, coins, goal } = self.0;
+        for (option, value) in [("-n", n), ("-m", m), ("-b", b)] {
+            if !(1..=MAX_TARGET).contains(&value) {
+                return Some(format!("{option} must be from 1 to 10^9, and it is {value}"));
+            }
+        }
+        let (nearer, target) = if n <= m { ("-n", n) } else { ("-m", m) };
+        Some(if a >= b {
+            format!("-a ({a}) must be less than -b ({b}); give the smaller amount as -a")
+        } else if goal == Goal::Multiple && a == 0 {
+            "-a must be at least 1; an amount of 0 needs --goal at-least".into()
+        } else if goal == Goal::Multiple && b >= target {
+            format!("-b ({b}) must be less than {nearer} ({target}); lower -b or raise {nearer}")
+        } else if a == 0 && coins == Coins::Independent && p.weights()[1] == 0 {
+            "this game never ends: with -p 1 both players always collect -a, which is 0; \
+             lower -p or raise -a"
+                .into()
+        } else {
+            return None;
+        })
+    }
+}
+
+impl Game {
+    /// The paper's game: one fair coin, and a win on a multiple of the target.
+    pub fn new(a: u64, b: u64, m: u64, n: u64) -> Result<Self> {
+        Self::builder(a, b, m, n).build()
+    }
+
+    /// Begins a game with another coin or other rules.
+    pub fn builder(a: u64, b: u64, m: u64, n: u64) -> GameBuilder {
+        GameBuilder(Self { a, b, m, n, p: Bias::FAIR, coins: Coins::Shared, goal: Goal::Multiple })
+    }
+
+    /// The smaller amount.
+    pub fn a(&self) -> u64 {
+        self.a
+    }
+
+    /// The larger amount.
+    pub fn b(&self) -> u64 {
+        self.b
+    }
+
+    /// Alice's target.
+    pub fn m(&self) -> u64 {
+        self.m
+    }
+
+    /// Bob's target.
+    pub fn n(&self) -> u64 {
+        self.n
+    }
+
+    /// The chance that a toss gives Alice `a`.
+    pub fn p(&self) -> Bias {
+        self.p
+    }
+
+    /// Who tosses.
+    pub fn coins(&self) -> Coins {
+        self.coins
+    }
+
+    /// What wins.
+    pub fn goal(&self) -> Goal {
+        self.goal
+    }
+
+    pub(crate) fn numbers(&self) -> [u64; 4] {
+        [self.a, self.b, self.m, self.n]
+    }
+
+    pub(crate) fn has_paper_rules(&self) -> bool {
+        (self.coins, self.goal) == (Coins::Shared, Goal::Multiple)
+    }
+
+    pub(crate) fn with_fair_coin(&self) -> Self {
+        Self { p: Bias::FAIR, ..*self }
+    }
+
+    /// The same game with its four numbers divided by their greatest common divisor.
+    pub(crate) fn reduced(&self) -> Self {
+        let divisor = self.numbers().into_iter().fold(0, gcd);
+        let [a, b, m, n] = self.numbers().map(|number| number / divisor);
+        Self { a, b, m, n, ..*self }
+    }
+
+    pub(crate) fn tosses_a_round(&self) -> u32 {
+        match self.coins {
+            Coins::Shared => 1,
+            Coins::Independent => 2,
+        }
+    }
+
+    /// The moves that have a chance, with Alice's `a` before her `b`.
+    pub(crate) fn moves(&self) -> Vec<Move> {
+        let (a, b) = (self.a as u32, self.b as u32);
+        let all: &[_] = match self.coins {
+            Coins::Shared => &[(a, b, 1, 0), (b, a, 0, 1)],
+            Coins::Independent => &[(a, a, 2, 0), (a, b, 1, 1), (b, a, 1, 1), (b, b, 0, 2)],
+        };
+        let [heads_weight, tails_weight] = self.p.weights();
+        all.iter()
+            .map(|&(alice, bob, heads, tails)| Move { alice, bob, heads, tails })
+            .filter(|step| step.heads == 0 || heads_weight > 0)
+            .filter(|step| step.tails == 0 || tails_weight > 0)
+            .collect()
+    }
+
+    /// Where `step` leads from a position that is no win.
+    #[inline]
+    pub(crate) fn after(&self, (x, y): Position, step: Move) -> Position {
+        let (x, y) = (x + step.alice, y + step.bob);
+        match self.goal {
+            Goal::Multiple => {
+                (x.min(x.wrapping_sub(self.m as u32)), y.min(y.wrapping_sub(self.n as u32)))
+            }
+            Goal::AtLeast => (x, y),
+        }
+    }
+
+    /// Who wins by landing on a position.
+    #[inline]
+    pub(crate) fn winner(&self, (x, y): Position) -> Option<Player> {
+        let (alice, bob) = match self.goal {
+            Goal::Multiple => (x == 0, y == 0),
+            Goal::AtLeast => (u64::from(x) >= self.m, u64::from(y) >= self.n),
+        };
+        if alice { Some(Player::Alice) } else { bob.then_some(Player::Bob) }
+    }
+
+    /// The round in which each player would meet the goal if every round went like `step`.
+    pub(crate) fn rounds_repeating(&self, step: Move) -> [u64; 2] {
+        [(self.m, step.alice), (self.n, step.bob)].map(|(target, amount)| match self.goal {
+            Goal::Multiple => target / gcd(target, amount.into()),
+            Goal::AtLeast if amount == 0 => u64::MAX,
+            Goal::AtLeast => target.div_ceil(amount.into()),
+        })
+    }
+
+    /// The winner and the length of the game in which every round goes like `step`.
+    pub(crate) fn outcome_repeating(&self, step: Move) -> Option<(Player, u64)> {
+        match self.rounds_repeating(step) {
+            [u64::MAX, u64::MAX] => None,
+            [alice, bob] if alice <= bob => Some((Player::Alice, alice)),
+            [_, bob] => Some((Player::Bob, bob)),
+        }
+    }
+
+    /// Whether the rules have a position at all where `player` wins and to which the moves add
+    /// up. In a race that settles who can win; on a multiple, other wins may bar every way there.
+    pub(crate) fn has_winning_position(&self, player: Player) -> bool {
+        match self.goal {
+            Goal::Multiple => player == Player::Alice || Subgroup::of(self).has_win_for_bob(),
+            // No mixture of moves serves a player better than the best one every time.
+            Goal::AtLeast => self.moves().into_iter().any(|step| {
+                self.outcome_repeating(step).is_some_and(|(winner, _)| winner == player)
+            }),
+        }
+    }
+
+    /// An upper bound on the positions from which a move is made, the start included.
+    pub(crate) fn most_positions(&self) -> u64 {
+        match self.goal {
+            Goal::Multiple => Subgroup::of(self).size(),
+            Goal::AtLeast => {
+                let unit = gcd(self.a, self.b);
+                let grid = self.m.div_ceil(unit).saturating_mul(self.n.div_ceil(unit));
+                // A position is also fixed by the round and the tails of each coin so far.
+                let rounds = self.m.min(self.n).checked_div(self.a).unwrap_or(grid) + 1;
+                grid.min(rounds.saturating_pow(self.tosses_a_round() + 1))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Game {
+    /// As `(a,b,m,n) = (2,5,11,11)`, with whatever differs from the paper's fair game.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "(a,b,m,n) = ({},{},{},{})", self.a, self.b, self.m, self.n)?;
+        if self.p != Bias::FAIR {
+            write!(f, ", p = {}", self.p)?;
+        }
+        if !self.has_paper_rules() {
+            write!(f, ", {}, {}", self.coins, self.goal)?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,146 @@
+//! How a seed becomes tosses. Papers quote seeds, so nothing here may change what a seed gives.
+//!
+//! docs/simulation.md states the same steps for anyone who wants to reproduce them.
+
+use rand::Rng;
+use rand_pcg::Pcg64Mcg;
+
+use crate::game::{Bias, Coins, Game, Goal};
+
+/// Games that are played side by side: one bit of a toss each.
+pub const LANES: usize = 128;
+
+/// One toss for every lane. A set bit is heads, and lane 0 is the lowest bit of the first word.
+pub type Toss = [u64; 2];
+
+/// The distance between streams. Jumps by a power of two would leave them correlated.
+const JUMP: u128 = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
+
+/// Binary digits drawn before the first look at whether all lanes are decided. Looking sooner
+/// would cost more in mispredicted branches than it saved in words.
+const FIRST_DIGITS: usize = 9;
+
+/// SplitMix64's step and output function.
+fn mix(state: u64) -> u64 {
+    let mut z = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
+    z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    z ^ (z >> 31)
+}
+
+/// The generators of one chunk of games. The game is mixed in, or else the rows of a table would
+/// share their errors and imitate a trend.
+pub fn generators(game: &Game, seed: u64, chunk: u64) -> [Pcg64Mcg; 2] {
+    let halves =
+        [game.p().numerator(), game.p().denominator()].map(|x| [x as u64, (x >> 64) as u64]);
+    let rules = [game.coins() == Coins::Independent, game.goal() == Goal::AtLeast].map(u64::from);
+    let words = game.numbers().into_iter().chain(halves.into_iter().flatten()).chain(rules);
+    let high = words.fold(mix(seed), |state, word| mix(state ^ word));
+    [0, 1].map(|half| {
+        let mut generator = Pcg64Mcg::new(u128::from(high) << 64 | u128::from(mix(high)));
+        generator.advance(JUMP.wrapping_mul(u128::from(2 * chunk + half)));
+        generator
+    })
+}
+
+/// The binary digits of a bias, produced by long division.
+#[derive(Clone, Copy)]
+struct Digits {
+    remainder: u128,
+    denominator: u128,
+}
+
+impl Iterator for Digits {
+    /// The digit, spread over a word.
+    type Item = u64;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<u64> {
+        (self.remainder != 0).then(|| {
+            self.remainder *= 2;
+            let one = self.remainder >= self.denominator;
+            self.remainder -= if one { self.denominator } else { 0 };
+            u64::from(one).wrapping_neg()
+        })
+    }
+}
+
+/// An exact coin: a lane reads random bits until one is set, and then takes that digit of `p`.
+///
+/// Digit k is taken with chance 2^-k, so heads has chance exactly `p`.
+pub struct Coin {
+    generators: [Pcg64Mcg; 2],
+    first: Vec<u64>,
+    rest: Digits,
+}
+
+impl Coin {
+    pub fn new(p: Bias, generators: [Pcg64Mcg; 2]) -> Self {
+        // For p = 1 the division gives 0.111..., as it should.
+        let mut rest = Digits { remainder: p.numerator(), denominator: p.denominator() };
+        Self { generators, first: rest.by_ref().take(FIRST_DIGITS).collect(), rest }
+    }
+
+    #[inline(always)]
+    pub fn fill(&mut self, tosses: &mut [Toss]) {
+        let [mut low, mut high] = self.generators.clone();
+        let mut draw = || [low.next_u64(), high.next_u64()];
+        match <[u64; FIRST_DIGITS]>::try_from(self.first.as_slice()) {
+            Ok(first) => tosses.fill_with(|| toss(&first, self.rest, &mut draw)),
+            Err(_) if self.first == [u64::MAX] => tosses.fill_with(draw),
+            Err(_) => tosses.fill_with(|| toss(&self.first, self.rest, &mut draw)),
+        }
+        self.generators = [low, high];
+    }
+}
+
+#[inline(always)]
+fn toss(first: &[u64], mut rest: Digits, draw: &mut impl FnMut() -> Toss) -> Toss {
+    let (mut heads, mut decided) = ([0; 2], [0; 2]);
+    let mut read = |decided: &mut Toss, digit: u64| {
+        for (half, word) in draw().into_iter().enumerate() {
+            heads[half] |= word & !decided[half] & digit;
+            decided[half] |= word;
+        }
+    };
+    for &digit in first {
+        read(&mut decided, digit);
+    }
+    while rest.remainder != 0 && decided[0] & decided[1] != u64::MAX {
+        read(&mut decided, rest.next().unwrap_or(0));
+    }
+    heads
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn heads_come_at_the_rate_of_the_bias() {
+        let game = Game::new(1, 2, 7, 7).unwrap();
+        for (heads, all) in [(0, 1), (1, 1), (1, 2), (3, 8), (1, 3), (9, 10), (1, 5000), (1, 4096)]
+        {
+            let mut coin = Coin::new(Bias::new(heads, all).unwrap(), generators(&game, 1, 0));
+            let mut tosses = vec![[0; 2]; 200_000];
+            coin.fill(&mut tosses);
+            let seen: u32 = tosses.iter().flatten().map(|word| word.count_ones()).sum();
+            let (count, p) = ((tosses.len() * LANES) as f64, heads as f64 / all as f64);
+            let spread = (count * p * (1.0 - p)).sqrt();
+            assert!((f64::from(seen) - count * p).abs() <= 4.5 * spread, "{heads}/{all}: {seen}");
+        }
+    }
+
+    #[test]
+    fn neighbouring_seeds_games_and_chunks_share_no_words() {
+        let mut words = HashSet::new();
+        for (n, seed) in [(7, 1), (7, 2), (8, 1), (8, 2)] {
+            let game = Game::new(1, 2, n, n).unwrap();
+            for mut generator in (0..50).flat_map(|chunk| generators(&game, seed, chunk)) {
+                assert!((0..200).all(|_| words.insert(generator.next_u64())));
+            }
+        }
+    }
+}

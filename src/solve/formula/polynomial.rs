@@ -1,0 +1,79 @@
+//! Polynomials with integer coefficients, lowest power first.
+
+use dashu_base::{BitTest, DivRem, Gcd, UnsignedAbs};
+use dashu_int::{IBig, UBig};
+
+pub type Polynomial = Vec<IBig>;
+
+pub fn trimmed(mut polynomial: Polynomial) -> Polynomial {
+    while polynomial.pop_if(|last| last.is_zero()).is_some() {}
+    polynomial
+}
+
+fn content<'a>(coefficients: impl Iterator<Item = &'a IBig>) -> IBig {
+    let nonzero = coefficients.filter(|c| !c.is_zero());
+    nonzero.fold(UBig::ZERO, |divisor, c| divisor.gcd(c.unsigned_abs())).into()
+}
+
+/// The quotient, if the division leaves no remainder.
+fn divide(dividend: &[IBig], divisor: &[IBig]) -> Option<Polynomial> {
+    let mut rest = dividend.to_vec();
+    let mut quotient = vec![IBig::ZERO; (dividend.len() + 1).checked_sub(divisor.len())?];
+    for (shift, term) in quotient.iter_mut().enumerate().rev() {
+        let (factor, remainder) = (&rest[shift + divisor.len() - 1]).div_rem(divisor.last()?);
+        if !remainder.is_zero() {
+            return None;
+        }
+        rest[shift..].iter_mut().zip(divisor).for_each(|(rest, c)| *rest -= &factor * c);
+        *term = factor;
+    }
+    rest.iter().all(IBig::is_zero).then_some(quotient)
+}
+
+/// The fraction in lowest terms, with a denominator whose leading coefficient is positive.
+///
+/// This is the heuristic gcd of Char, Geddes and Gonnet: take the gcd of the values at a point
+/// more than twice any coefficient, and read its digits as a polynomial. If that divides both it
+/// is their gcd; if not, a larger point is tried.
+pub fn lowest_terms(top: &[IBig], bottom: &[IBig]) -> (Polynomial, Polynomial) {
+    if top.is_empty() {
+        return (Vec::new(), vec![IBig::ONE]);
+    }
+    let mut bits =
+        top.iter().chain(bottom).map(|c| c.unsigned_abs().bit_len()).fold(0, usize::max) + 8;
+    loop {
+        let value = |of: &[IBig]| of.iter().rev().fold(IBig::ZERO, |sum, c| (sum << bits) + c);
+        let mut common = IBig::from(value(top).gcd(value(bottom)));
+        let mut divisor = Vec::new();
+        while !common.is_zero() {
+            let rest = (&common + (IBig::ONE << (bits - 1))) >> bits;
+            divisor.push(common - (&rest << bits));
+            common = rest;
+        }
+        let factor = content(divisor.iter());
+        divisor.iter_mut().for_each(|c| *c /= &factor);
+        if let (Some(top), Some(bottom)) = (divide(top, &divisor), divide(bottom, &divisor)) {
+            let factor = content(top.iter().chain(&bottom)) * bottom[bottom.len() - 1].signum();
+            return [top, bottom].map(|part| part.iter().map(|c| c / &factor).collect()).into();
+        }
+        bits += bits / 2 + 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn polynomial(coefficients: &[i64]) -> Polynomial {
+        coefficients.iter().map(|&c| c.into()).collect()
+    }
+
+    #[test]
+    fn cancels_common_factors_contents_and_signs() {
+        // 6 (p - 1)(p + 2) over -4 (p - 1)(p - 3).
+        let reduced = lowest_terms(&polynomial(&[-12, 6, 6]), &polynomial(&[-12, 16, -4]));
+        assert_eq!(reduced, (polynomial(&[-6, -3]), polynomial(&[-6, 2])));
+        let coprime = (polynomial(&[0, 1, 1]), polynomial(&[2, 1, 1]));
+        assert_eq!(lowest_terms(&coprime.0, &coprime.1), coprime);
+    }
+}

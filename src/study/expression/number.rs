@@ -1,0 +1,158 @@
+//! Arithmetic on fractions and on intervals of them. Nothing is rounded.
+
+use dashu_base::{Abs, BitTest, Gcd, UnsignedAbs};
+use dashu_int::IBig;
+use dashu_ratio::RBig;
+
+use super::Fault;
+use crate::arithmetic::is_prime;
+use crate::error::Error;
+use crate::study::value::Value;
+
+/// The most bits in a numerator or a denominator: over 600,000 digits.
+const MAX_BITS: usize = 1 << 21;
+
+type Outcome = Result<Value, Fault>;
+
+fn ends(value: &Value) -> (&RBig, &RBig) {
+    value.ends().expect("the parser checks types")
+}
+
+fn invalid(message: impl Into<String>) -> Fault {
+    Fault::Failed(Error::invalid(message))
+}
+
+fn bits(number: &RBig) -> usize {
+    number.numerator().unsigned_abs().bit_len().max(number.denominator().bit_len())
+}
+
+fn check_size(bits: usize) -> Result<(), Fault> {
+    let overflow = || Error::too_large("overflow: a number has over 2^21 bits; use smaller powers");
+    if bits <= MAX_BITS { Ok(()) } else { Err(Fault::Failed(overflow())) }
+}
+
+fn exact(value: &Value) -> Result<&RBig, Fault> {
+    match value {
+        Value::Exact(number) => Ok(number),
+        _ => Err(Fault::Undecided),
+    }
+}
+
+fn whole<'a>(what: &str, value: &'a Value) -> Result<&'a IBig, Fault> {
+    match exact(value)? {
+        number if number.is_int() => Ok(number.numerator()),
+        number if bits(number) > 128 => Err(invalid(format!("{what} needs a whole number"))),
+        number => Err(invalid(format!("{what} needs a whole number, and got {number}"))),
+    }
+}
+
+fn check_divisor(divisor: &Value) -> Result<(), Fault> {
+    match ends(divisor) {
+        (lower, upper) if lower.is_zero() && upper.is_zero() => Err(invalid("division by zero")),
+        (lower, upper) if *lower <= RBig::ZERO && *upper >= RBig::ZERO => Err(Fault::Undecided),
+        _ => Ok(()),
+    }
+}
+
+/// The interval that spans `extremes`, with the estimate kept inside it.
+fn spanning(extremes: impl IntoIterator<Item = RBig>, estimate: f64) -> Value {
+    let mut extremes: Vec<_> = extremes.into_iter().collect();
+    extremes.sort();
+    let (lower, upper) = (extremes[0].clone(), extremes.swap_remove(extremes.len() - 1));
+    let estimate = estimate.max(lower.to_f64().value()).min(upper.to_f64().value());
+    Value::between(lower, upper, estimate)
+}
+
+/// A function of one number that is monotone on each side of 0.
+fn monotone(value: &Value, exactly: impl Fn(&RBig) -> RBig, roughly: impl Fn(f64) -> f64) -> Value {
+    let Value::Bounded(interval) = value else { return Value::Exact(exactly(ends(value).0)) };
+    let zero = RBig::ZERO;
+    let inside = (interval.lower < zero && zero < interval.upper).then_some(&zero);
+    let extremes = [&interval.lower, &interval.upper].into_iter().chain(inside);
+    spanning(extremes.map(exactly), roughly(interval.estimate))
+}
+
+pub fn unary(name: &str, value: &Value) -> Outcome {
+    Ok(match name {
+        "abs" => monotone(value, |x| x.clone().abs(), f64::abs),
+        "floor" => monotone(value, |x| x.floor().into(), f64::floor),
+        "ceil" => monotone(value, |x| x.ceil().into(), f64::ceil),
+        _ => {
+            let candidate = whole(name, value)?.max(&IBig::ZERO).clone();
+            let overflow = |_| invalid("overflow: is_prime takes numbers below 2^64");
+            Value::Truth(is_prime(candidate.try_into().map_err(overflow)?))
+        }
+    })
+}
+
+pub fn binary(name: &str, left: &Value, right: &Value) -> Outcome {
+    type Pair = (fn(&RBig, &RBig) -> RBig, fn(f64, f64) -> f64);
+    let (exactly, roughly): Pair = match name {
+        "+" => (|x, y| x + y, |x, y| x + y),
+        "-" => (|x, y| x - y, |x, y| x - y),
+        "*" => (|x, y| x * y, |x, y| x * y),
+        "/" => check_divisor(right).map::<Pair, _>(|()| (|x, y| x / y, |x, y| x / y))?,
+        "min" => (|x, y| x.min(y).clone(), f64::min),
+        "max" => (|x, y| x.max(y).clone(), f64::max),
+        "^" => return power(left, right),
+        "%" => return remainder(left, right),
+        _ => return on_whole_numbers(name, whole(name, left)?, whole(name, right)?),
+    };
+    let value = match (left, right) {
+        (Value::Exact(x), Value::Exact(y)) => Value::Exact(exactly(x, y)),
+        _ => {
+            // Each of these is monotone in each operand, so its extremes lie at the corners.
+            let ((x0, x1), (y0, y1)) = (ends(left), ends(right));
+            let corners = [(x0, y0), (x0, y1), (x1, y0), (x1, y1)].map(|(x, y)| exactly(x, y));
+            let [x, y] = [left, right].map(|value| value.to_f64().unwrap_or_default());
+            spanning(corners, roughly(x, y))
+        }
+    };
+    check_size(bits(ends(&value).0).max(bits(ends(&value).1))).map(|()| value)
+}
+
+fn remainder(left: &Value, right: &Value) -> Outcome {
+    check_divisor(right)?;
+    let (x, modulus) = (exact(left)?, exact(right)?.clone().abs());
+    Ok(Value::Exact(x - (x / &modulus).floor() * modulus))
+}
+
+fn power(base: &Value, exponent: &Value) -> Outcome {
+    let exponent = whole("an exponent", exponent)?;
+    let (lower, upper) = ends(base);
+    let size = bits(lower).max(bits(upper));
+    // The powers of 0, 1 and -1 repeat, however large the exponent.
+    let times = match exponent.unsigned_abs() {
+        times if size == 1 && !times.is_zero() => 2 - usize::from(times.bit(0)),
+        times => times.try_into().unwrap_or(usize::MAX),
+    };
+    check_size(times.saturating_mul(size - 1))?;
+    let power = monotone(base, |x| x.pow(times as _), |x| x.powf(times as f64));
+    if *exponent < IBig::ZERO { binary("/", &Value::whole(1), &power) } else { Ok(power) }
+}
+
+fn on_whole_numbers(name: &str, x: &IBig, y: &IBig) -> Outcome {
+    let divisor = if x.is_zero() && y.is_zero() { IBig::ZERO } else { x.gcd(y).into() };
+    Ok(match name {
+        "divides" => Value::Truth(divisor == x.clone().abs()),
+        "lcm" if !divisor.is_zero() => {
+            let multiple = RBig::from((x / divisor * y).abs());
+            check_size(bits(&multiple)).map(|()| Value::Exact(multiple))?
+        }
+        _ => Value::whole(divisor),
+    })
+}
+
+/// Decides a comparison only if every pair of numbers within the bounds agrees on it.
+pub fn compare(symbol: &str, left: &Value, right: &Value) -> Result<bool, Fault> {
+    let ((x0, x1), (y0, y1)) = (ends(left), ends(right));
+    let (surely, surely_not) = match symbol {
+        "<" => (x1 < y0, x0 >= y1),
+        "<=" => (x1 <= y0, x0 > y1),
+        ">" => return compare("<", right, left),
+        ">=" => return compare("<=", right, left),
+        "==" => (x0 == y1 && x1 == y0, x1 < y0 || y1 < x0),
+        _ => return compare("==", left, right).map(|equal| !equal),
+    };
+    if surely || surely_not { Ok(surely) } else { Err(Fault::Undecided) }
+}

@@ -1,0 +1,286 @@
+//! Precedence climbing, which checks names and types as it goes.
+
+use std::ops::Range;
+
+use dashu_ratio::RBig;
+
+use super::token::{Kind, Token, error_at, tokens};
+use super::{Expression, Node, Piece};
+use crate::error::{Error, Result};
+use crate::study::field::{Field, Shape};
+use crate::study::value::Value;
+
+const MAX_NESTING: usize = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Number,
+    Truth,
+    Text,
+}
+
+/// How tightly operators bind. One with `power` takes operands of a higher power.
+const NOT: u8 = 5;
+const COMPARISON: u8 = 6;
+const SIGN: u8 = 9;
+
+fn power_of(symbol: &str) -> Option<u8> {
+    Some(match symbol {
+        "iff" => 1,
+        "implies" => 2,
+        "or" => 3,
+        "and" => 4,
+        "==" | "!=" | "<" | "<=" | ">" | ">=" => COMPARISON,
+        "+" | "-" => 7,
+        "*" | "/" | "%" => 8,
+        "^" => SIGN + 1,
+        _ => return None,
+    })
+}
+
+/// Each function, the fewest and the most numbers that it takes, and what it gives.
+const FUNCTIONS: &[(&str, usize, usize, Type)] = &[
+    ("gcd", 2, usize::MAX, Type::Number),
+    ("lcm", 2, usize::MAX, Type::Number),
+    ("min", 2, usize::MAX, Type::Number),
+    ("max", 2, usize::MAX, Type::Number),
+    ("abs", 1, 1, Type::Number),
+    ("floor", 1, 1, Type::Number),
+    ("ceil", 1, 1, Type::Number),
+    ("divides", 2, 2, Type::Truth),
+    ("is_prime", 1, 1, Type::Truth),
+];
+
+struct Typed {
+    node: Node,
+    kind: Type,
+    span: Range<usize>,
+}
+
+pub struct Parser<'a> {
+    text: &'a str,
+    tokens: Vec<Token>,
+    next: usize,
+    depth: usize,
+    known: &'static [Field],
+    used: Vec<&'static Field>,
+    pieces: Vec<Piece>,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(text: &'a str, known: &'static [Field]) -> Result<Self> {
+        let (used, pieces) = (Vec::new(), Vec::new());
+        Ok(Self { text, tokens: tokens(text)?, next: 0, depth: 0, known, used, pieces })
+    }
+
+    /// Reads one expression, and stops at what cannot continue it.
+    pub fn expression(&mut self, wanted: Option<Type>) -> Result<Expression> {
+        self.pieces.clear();
+        let parsed = self.binding(0)?;
+        let (text, kind) = (self.text[parsed.span.clone()].to_owned(), parsed.kind);
+        let root = self.checked(parsed, wanted.unwrap_or(kind))?;
+        let (pieces, fields) = (std::mem::take(&mut self.pieces), std::mem::take(&mut self.used));
+        Ok(Expression { text, pieces, kind, fields, root })
+    }
+
+    /// Takes `symbol` if it comes next.
+    pub fn eat(&mut self, symbol: &'static str) -> bool {
+        let found = self.peek().kind == Kind::Symbol(symbol);
+        if found {
+            self.take();
+        }
+        found
+    }
+
+    /// Reads a name, or any text in double quotes.
+    pub fn title(&mut self) -> Result<String> {
+        match self.take() {
+            Token { kind: Kind::Name, span } => Ok(self.text[span].to_owned()),
+            Token { kind: Kind::Quoted, span } => Ok(self.text[span.start + 1..span.end - 1].to_owned()),
+            Token { span, .. } => Err(self.error(&span, "a name or \"quoted text\" must follow 'as'")),
+        }
+    }
+
+    pub fn finish(&self) -> Result<()> {
+        match self.peek().kind {
+            Kind::End => Ok(()),
+            _ => Err(self.unexpected("this does not belong here")),
+        }
+    }
+
+    fn peek(&self) -> &Token {
+        &self.tokens[self.next]
+    }
+
+    fn take(&mut self) -> Token {
+        let token = self.peek().clone();
+        self.next += usize::from(token.kind != Kind::End);
+        self.pieces.push(match token.kind {
+            Kind::Symbol("^") => Piece::ExponentStart,
+            Kind::Symbol(symbol) => Piece::Symbol(symbol),
+            _ => Piece::Word(self.text[token.span.clone()].to_owned()),
+        });
+        token
+    }
+
+    fn span_from(&self, start: usize) -> Range<usize> {
+        start..self.tokens[self.next - 1].span.end
+    }
+
+    fn error(&self, span: &Range<usize>, message: impl std::fmt::Display) -> Error {
+        error_at(self.text, span, message)
+    }
+
+    fn unexpected(&self, otherwise: &str) -> Error {
+        let Token { kind, span } = self.peek();
+        match kind {
+            Kind::Name | Kind::Number(_) | Kind::Symbol("(") => {
+                self.error(span, "an operator is missing before this; write 2*a for 2a")
+            }
+            _ => self.error(span, otherwise),
+        }
+    }
+
+    fn checked(&self, typed: Typed, wanted: Type) -> Result<Node> {
+        let name = |kind| match kind {
+            Type::Number => "a number",
+            Type::Truth => "a condition, such as n > 5",
+            Type::Text => "text",
+        };
+        if typed.kind == wanted {
+            return Ok(typed.node);
+        }
+        let found = name(typed.kind).split(',').next().unwrap_or_default();
+        Err(self.error(&typed.span, format!("this is {found}, and it must be {}", name(wanted))))
+    }
+
+    /// Reads operators that bind at least as tightly as `weakest`.
+    fn binding(&mut self, weakest: u8) -> Result<Typed> {
+        if self.depth > MAX_NESTING {
+            let message = format!("this is nested more than {MAX_NESTING} deep; flatten it");
+            return Err(self.error(&self.peek().span, message));
+        }
+        self.depth += 1;
+        let mut left = self.operand()?;
+        while let Some((symbol, power)) = self.operator().filter(|&(_, power)| power >= weakest) {
+            let start = left.span.start;
+            let (node, kind) = self.apply(left, symbol, power)?;
+            left = Typed { node, kind, span: self.span_from(start) };
+        }
+        self.depth -= 1;
+        Ok(left)
+    }
+
+    fn operator(&self) -> Option<(&'static str, u8)> {
+        let Kind::Symbol(symbol) = self.peek().kind else { return None };
+        Some((symbol, power_of(symbol)?))
+    }
+
+    fn apply(&mut self, left: Typed, symbol: &'static str, power: u8) -> Result<(Node, Type)> {
+        let compares_truths = left.kind == Type::Truth && matches!(symbol, "==" | "!=");
+        let kind = if power < NOT || compares_truths { Type::Truth } else { Type::Number };
+        let left = self.checked(left, kind)?;
+        let mut right = |parser: &mut Self| {
+            parser.take();
+            // Implication and powers group to the right.
+            let right = parser.binding(power + u8::from(!matches!(symbol, "implies" | "^")))?;
+            parser.checked(right, kind)
+        };
+        if power == COMPARISON && !compares_truths {
+            let mut links = Vec::new();
+            while let Some((symbol, COMPARISON)) = self.operator() {
+                links.push((symbol, right(self)?));
+            }
+            return Ok((Node::Chain(Box::new(left), links), Type::Truth));
+        }
+        let node = Node::Apply(symbol, vec![left, right(self)?]);
+        self.pieces.extend((symbol == "^").then_some(Piece::ExponentEnd));
+        Ok((node, kind))
+    }
+
+    fn operand(&mut self) -> Result<Typed> {
+        let Token { kind, span } = self.take();
+        let (node, kind) = match kind {
+            Kind::Number(number) => {
+                let scale = if self.eat_percent_sign() { 100 } else { 1 };
+                (Node::Constant(Value::Exact(number / RBig::from(scale))), Type::Number)
+            }
+            Kind::Name => self.named(&span)?,
+            Kind::Symbol("(") => {
+                let Typed { node, kind, .. } = self.binding(0)?;
+                self.close().map(|()| (node, kind))?
+            }
+            Kind::Symbol(symbol @ ("not" | "-" | "+")) => {
+                let (power, kind) = if symbol == "not" { (NOT, Type::Truth) } else { (SIGN, Type::Number) };
+                let operand = self.binding(power)?;
+                let zero = (kind == Type::Number).then(|| Node::Constant(Value::whole(0)));
+                (Node::Apply(symbol, zero.into_iter().chain([self.checked(operand, kind)?]).collect()), kind)
+            }
+            _ => return Err(self.error(&span, "a number or a name is missing here")),
+        };
+        Ok(Typed { node, kind, span: self.span_from(span.start) })
+    }
+
+    /// `%` after a number is a percent sign if no operand can follow it.
+    fn eat_percent_sign(&mut self) -> bool {
+        let is_percent = self.peek().kind == Kind::Symbol("%")
+            && !matches!(
+                self.tokens[self.next + 1].kind,
+                Kind::Number(_) | Kind::Name | Kind::Symbol("(" | "-" | "+")
+            );
+        if is_percent {
+            self.next += 1;
+            self.pieces.push(Piece::Symbol("percent"));
+        }
+        is_percent
+    }
+
+    fn close(&mut self) -> Result<()> {
+        if self.eat(")") { Ok(()) } else { Err(self.unexpected("a ')' is missing here")) }
+    }
+
+    fn named(&mut self, span: &Range<usize>) -> Result<(Node, Type)> {
+        let name = &self.text[span.clone()];
+        if let Some(field) = self.known.iter().find(|field| field.name == name) {
+            if self.used.iter().all(|used| used.name != name) {
+                self.used.push(field);
+            }
+            let kind = match field.shape {
+                Shape::Truth => Type::Truth,
+                Shape::Text => Type::Text,
+                _ => Type::Number,
+            };
+            return Ok((Node::Field(field), kind));
+        }
+        if let Ok(truth) = name.parse() {
+            return Ok((Node::Constant(Value::Truth(truth)), Type::Truth));
+        }
+        let Some(&(name, fewest, most, kind)) = FUNCTIONS.iter().find(|function| function.0 == name) else {
+            return Err(self.error(span, format!("'{name}' is unknown; {}", self.suggestion(name))));
+        };
+        let mut arguments = Vec::new();
+        while self.eat(if arguments.is_empty() { "(" } else { "," }) {
+            let argument = self.binding(0)?;
+            arguments.push(self.checked(argument, Type::Number)?);
+        }
+        if !arguments.is_empty() {
+            self.close()?;
+        }
+        if !(fewest..=most).contains(&arguments.len()) {
+            let example = ["x", "x, y"][fewest - 1];
+            let count = ["one number", "two numbers", "two or more numbers"][most.min(3) - 1];
+            return Err(self.error(span, format!("{name} takes {count}, as in {name}({example})")));
+        }
+        Ok((Node::Apply(name, arguments), kind))
+    }
+
+    fn suggestion(&self, typed: &str) -> String {
+        let names = self.known.iter().map(|field| field.name).chain(FUNCTIONS.iter().map(|f| f.0));
+        let distance = |name: &&str| strsim::damerau_levenshtein(name, &typed.to_lowercase());
+        match names.min_by_key(distance) {
+            Some(name) if distance(&name) <= typed.len().div_ceil(3) => format!("did you mean '{name}'?"),
+            _ if self.known.len() < 9 => "a range can use a, b, m, n and p".into(),
+            _ => "'chipgame table --help' lists the fields".into(),
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Splits an expression into numbers, names and symbols.
+
+use std::ops::Range;
+
+use dashu_ratio::RBig;
+
+use crate::error::{Error, Result};
+use crate::fraction::parse_decimal;
+
+pub const MAX_LENGTH: usize = 2_000;
+/// Characters shown on each side of an error.
+const CONTEXT: usize = 34;
+
+/// Each way to type a symbol, longest first, and the symbol that it stands for.
+#[rustfmt::skip]
+const SYMBOLS: &[(&str, &str)] = &[
+    ("<=>", "iff"), ("<->", "iff"), ("..=", ".."), ("=>", "implies"), ("->", "implies"),
+    ("..", ".."), ("**", "^"), ("==", "=="), ("!=", "!="), ("<=", "<="), (">=", ">="),
+    ("&&", "and"), ("||", "or"), ("!", "not"), ("=", "=="), ("<", "<"), (">", ">"),
+    ("≤", "<="), ("≥", ">="), ("≠", "!="), ("−", "-"), ("×", "*"), ("·", "*"),
+    ("+", "+"), ("-", "-"), ("*", "*"), ("/", "/"), ("%", "%"), ("^", "^"),
+    ("(", "("), (")", ")"), (",", ","), (":", ":"),
+];
+const WORDS: &[(&str, &str)] = &[
+    ("and", "and"),
+    ("or", "or"),
+    ("not", "not"),
+    ("implies", "implies"),
+    ("iff", "iff"),
+    ("mod", "%"),
+    ("as", "as"),
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    Number(RBig),
+    Name,
+    Symbol(&'static str),
+    /// Text in double quotes.
+    Quoted,
+    End,
+}
+
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub kind: Kind,
+    pub span: Range<usize>,
+}
+
+/// An error that shows the text and marks `span` in it.
+pub fn error_at(text: &str, span: &Range<usize>, message: impl std::fmt::Display) -> Error {
+    let shown = |part: &str| part.replace(|c: char| c.is_control(), " ");
+    let before = text[..span.start].char_indices().rev().nth(CONTEXT);
+    let before = before.map_or(shown(&text[..span.start]), |(at, _)| {
+        format!("...{}", shown(&text[at..span.start]))
+    });
+    let after: String = shown(&text[span.start..]).chars().take(CONTEXT).collect();
+    let indent = " ".repeat(before.chars().count());
+    let marks = "^".repeat(text[span.clone()].chars().count().clamp(1, CONTEXT));
+    Error::invalid(format!("{message}\n    {before}{after}\n    {indent}{marks}"))
+}
+
+/// The tokens of `text`, ending with `End`.
+pub fn tokens(text: &str) -> Result<Vec<Token>> {
+    if text.chars().count() > MAX_LENGTH {
+        return Err(Error::invalid(format!("it is longer than {MAX_LENGTH} characters; shorten it")));
+    }
+    let (mut tokens, mut end) = (Vec::new(), 0);
+    loop {
+        let rest = text[end..].trim_start();
+        let start = text.len() - rest.len();
+        let fail = |len: usize, message: &str| error_at(text, &(start..start + len), message);
+        let (kind, len) = match rest.chars().next() {
+            None => (Kind::End, 0),
+            Some(_) if number_length(rest) > 0 => {
+                let len = number_length(rest);
+                let number = parse_decimal(&rest[..len]).map_err(|e| fail(len, &e.to_string()))?;
+                (Kind::Number(number), len)
+            }
+            Some(first) if first.is_alphabetic() => {
+                let len = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
+                let word = WORDS.iter().find(|(word, _)| *word == &rest[..len]);
+                (word.map_or(Kind::Name, |(_, symbol)| Kind::Symbol(symbol)), len)
+            }
+            Some('"') => {
+                (Kind::Quoted, 2 + rest[1..].find('"').ok_or_else(|| fail(1, "this quote is never closed"))?)
+            }
+            Some(first) => match SYMBOLS.iter().find(|(typed, _)| rest.starts_with(typed)) {
+                Some((typed, symbol)) => (Kind::Symbol(symbol), typed.len()),
+                None if first == '|' => return Err(fail(1, "write divides(d, x), abs(x) or 'or' for '|'")),
+                None => return Err(fail(first.len_utf8(), &format!("{first:?} has no meaning here"))),
+            },
+        };
+        end = start + len;
+        tokens.push(Token { kind, span: start..end });
+        if len == 0 {
+            return Ok(tokens);
+        }
+    }
+}
+
+/// The length of the number at the start of `text`. A point before another belongs to a range.
+fn number_length(text: &str) -> usize {
+    let digits = |from: usize| {
+        let rest = text.get(from..).filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+        rest.map_or(0, |rest| rest.bytes().take_while(|c| c.is_ascii_digit() || *c == b'_').count())
+    };
+    let mut len = digits(0);
+    if text[len..].starts_with('.') && digits(len + 1) > 0 {
+        len += 1 + digits(len + 1);
+    }
+    if len > 0 && text[len..].starts_with(['e', 'E']) {
+        let marks = 1 + usize::from(text[len + 1..].starts_with(['+', '-']));
+        len += if digits(len + marks) > 0 { marks + digits(len + marks) } else { 0 };
+    }
+    len
+}

@@ -1,0 +1,205 @@
+//! The positions that can occur in one game, and the shortest way to each.
+
+use std::fmt;
+use std::ops::ControlFlow;
+
+use super::search::{Positions, search};
+use super::survey::Survey;
+use crate::error::{Error, Result};
+use crate::game::{Game, Player, Position, START, Subgroup};
+use crate::progress::Progress;
+
+/// The positions that play can land on. Winning ones count, and (0,0) only if it is landed on.
+#[derive(Clone)]
+pub struct Reach {
+    game: Game,
+    landed: Positions,
+    pub(crate) survey: Survey,
+}
+
+impl Reach {
+    /// The number of positions that can occur.
+    pub fn reachable(&self) -> u64 {
+        self.survey.reachable
+    }
+
+    /// The rest of the `m * n` positions.
+    pub fn unreachable(&self) -> u64 {
+        self.game.m() * self.game.n() - self.reachable()
+    }
+
+    /// Whether no position is missing other than (a,a) and (b,b).
+    pub fn all_reachable(&self) -> bool {
+        self.survey.all_reachable
+    }
+
+    /// Whether some sequence of tosses wins for Alice.
+    pub fn alice_can_win(&self) -> bool {
+        self.survey.alice_can_win
+    }
+
+    /// Whether some sequence of tosses wins for Bob.
+    pub fn bob_can_win(&self) -> bool {
+        self.survey.bob_can_win
+    }
+
+    /// Whether play can land where Alice holds `x` modulo `m`, and Bob `y` modulo `n`.
+    pub fn contains(&self, x: u64, y: u64) -> bool {
+        self.landed.contains(((x % self.game.m()) as u32, (y % self.game.n()) as u32))
+    }
+
+    /// The members of the subgroup that the moves generate.
+    #[cfg(feature = "cli")]
+    pub(crate) fn subgroup(&self) -> &Subgroup {
+        &self.landed.group
+    }
+}
+
+impl fmt::Debug for Reach {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reach").field("survey", &self.survey).finish_non_exhaustive()
+    }
+}
+
+pub(super) fn check_rules(game: &Game) -> Result<()> {
+    if game.has_paper_rules() {
+        return Ok(());
+    }
+    Err(Error::invalid(
+        "reachable positions belong to the paper's rules alone; leave out --coins and --goal",
+    ))
+}
+
+/// Searches a game with the paper's rules and up to 2 * 10^9 positions.
+///
+/// ```
+/// use chipgame::{Game, Progress, reach};
+///
+/// let found = reach(&Game::new(2, 5, 11, 11)?, &Progress::default())?;
+/// assert_eq!(found.unreachable(), 2);
+/// assert!(!found.contains(2, 2) && !found.contains(5, 5));
+/// # Ok::<(), chipgame::Error>(())
+/// ```
+pub fn reach(game: &Game, progress: &Progress) -> Result<Reach> {
+    check_rules(game)?;
+    let (mut reachable, mut can_win) = (0, [false; 2]);
+    let landed = search(game, progress, |position, _| {
+        reachable += 1;
+        if let Some(player) = game.winner(position) {
+            can_win[player as usize] = true;
+        }
+        ControlFlow::Continue(())
+    })?;
+    let survey = Survey::new(game, reachable, can_win, |position| landed.contains(position));
+    Ok(Reach { game: *game, landed, survey })
+}
+
+/// How play gets to a position, or why it does not.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Route {
+    /// A shortest sequence of Alice's amounts, such as `"aab"`.
+    Path(String),
+    /// No sum of moves leads there: it is outside the subgroup that they generate.
+    OutsideSubgroup,
+    /// Every way in passes a winning or unreachable position, as the text explains.
+    Blocked(String),
+}
+
+/// Finds a shortest way to the position `(x, y)`, with `x < m` and `y < n`.
+///
+/// ```
+/// use chipgame::{Game, Progress, Route, route};
+///
+/// let found = route(&Game::new(2, 5, 11, 11)?, 4, 10, &Progress::default())?;
+/// assert_eq!(found, Route::Path("aa".into()));
+/// # Ok::<(), chipgame::Error>(())
+/// ```
+pub fn route(game: &Game, x: u64, y: u64, progress: &Progress) -> Result<Route> {
+    check_rules(game)?;
+    let (m, n) = (game.m(), game.n());
+    if x >= m || y >= n {
+        return Err(Error::invalid(format!(
+            "--to {x},{y} is off the grid; X must be below {m} and Y below {n}, as in {},{}",
+            x % m,
+            y % n
+        )));
+    }
+    let (goal, moves) = ((x as u32, y as u32), game.moves());
+    if !Subgroup::of(game).contains(goal) {
+        return Ok(Route::OutsideSubgroup);
+    }
+    let mut by_second_move = Positions::new(game)?;
+    let landed = search(game, progress, |position, step| {
+        if step == 1 {
+            by_second_move.insert(position);
+        }
+        if position == goal { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    })?;
+    let (m, n) = (m as u32, n as u32);
+    let before = |(x, y): Position, step: usize| {
+        ((x + m - moves[step].alice) % m, (y + n - moves[step].bob) % n)
+    };
+
+    if !landed.contains(goal) {
+        let ways_in = (0..moves.len()).map(|step| {
+            let (x, y) = before(goal, step);
+            match game.winner((x, y)) {
+                Some(Player::Alice) => format!("({x},{y}) wins for Alice"),
+                Some(Player::Bob) => format!("({x},{y}) wins for Bob"),
+                None => format!("({x},{y}) is unreachable"),
+            }
+        });
+        return Ok(Route::Blocked(ways_in.collect::<Vec<_>>().join(" and ")));
+    }
+    let (mut position, mut backwards) = (goal, String::new());
+    while position != START || backwards.is_empty() {
+        let step = usize::from(by_second_move.contains(position));
+        backwards.push(if moves[step].heads == 1 { 'a' } else { 'b' });
+        position = before(position, step);
+    }
+    Ok(Route::Path(backwards.chars().rev().collect()))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::{HashMap, HashSet};
+
+    use super::*;
+    use crate::testing::small_games;
+
+    #[test]
+    fn paths_land_on_their_goal_and_are_shortest() {
+        let quiet = Progress::default();
+        for game in small_games(9, &["1/2", "0"]).filter(Game::has_paper_rules) {
+            let [a, b, m, n] = game.numbers();
+            let step = |(x, y): (u64, u64), alice| ((x + alice) % m, (y + a + b - alice) % n);
+            let amounts = if game.p().is_certain() { vec![b] } else { vec![a, b] };
+            let (mut first_round, mut in_play) = (HashMap::new(), HashSet::from([(0, 0)]));
+            for round in 1..=(m * n) as usize {
+                in_play = amounts
+                    .iter()
+                    .flat_map(|&k| in_play.iter().map(move |&at| step(at, k)))
+                    .collect();
+                in_play.iter().for_each(|&at| _ = first_round.entry(at).or_insert(round));
+                in_play.retain(|&(x, y)| x != 0 && y != 0);
+            }
+            let found = reach(&game, &quiet).unwrap();
+            assert_eq!(found.reachable(), first_round.len() as u64);
+            for (x, y) in (0..m).flat_map(|x| (0..n).map(move |y| (x, y))) {
+                assert_eq!(found.contains(x, y), first_round.contains_key(&(x, y)));
+                let Route::Path(path) = route(&game, x, y, &quiet).unwrap() else {
+                    assert!(!found.contains(x, y), "{game}");
+                    continue;
+                };
+                assert_eq!(path.len(), first_round[&(x, y)]);
+                let mut at = (0, 0);
+                for (round, toss) in path.chars().enumerate() {
+                    assert!(round == 0 || at.0 != 0 && at.1 != 0, "{game}: {path} passes a win");
+                    at = step(at, if toss == 'a' { a } else { b });
+                }
+                assert_eq!(at, (x, y));
+            }
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! The paper's statements against a search of every game up to a size.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rayon::prelude::*;
+
+use super::statements::Statement;
+use super::survey::{Classes, Survey};
+use crate::error::{Error, Result};
+use crate::game::Game;
+use crate::progress::Progress;
+use crate::shard::Shard;
+
+const MAX_SIZE: u64 = 10_000;
+/// Counterexamples that a verdict keeps.
+const KEPT: usize = 5;
+
+/// What to [`verify`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct VerifyOptions {
+    max: u64,
+    shard: (u64, u64),
+    progress: Progress,
+}
+
+impl VerifyOptions {
+    /// Covers every fair game with the paper's rules and m, n up to `max`, from 3 to 10,000.
+    pub fn up_to(max: u64) -> Self {
+        Self { max, shard: (1, 1), progress: Progress::default() }
+    }
+
+    /// Covers only one of `parts` disjoint parts, counted from 1.
+    pub fn shard(self, part: u64, parts: u64) -> Self {
+        Self { shard: (part, parts), ..self }
+    }
+
+    /// Reports to `progress`.
+    pub fn progress(self, progress: Progress) -> Self {
+        Self { progress, ..self }
+    }
+}
+
+/// How one statement fared.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// The statement.
+    pub statement: Statement,
+    /// The games to which it applies.
+    pub games: u64,
+    /// Those of them that contradict it.
+    pub counterexamples: u64,
+    /// The first few counterexamples, in order of n, m, a and b.
+    pub first: Vec<Game>,
+}
+
+impl Verdict {
+    fn merge(&mut self, other: Self) {
+        self.games += other.games;
+        self.counterexamples += other.counterexamples;
+        self.first.extend(other.first);
+        self.first.sort_by_key(|game| (game.n(), game.m(), game.a(), game.b()));
+        self.first.truncate(KEPT);
+    }
+}
+
+/// Checks each statement against a search of each game, on all of rayon's threads.
+///
+/// ```
+/// use chipgame::{Game, Statement, VerifyOptions, verify};
+///
+/// let statements = [Statement::Corollary, Statement::CorollaryAsPrinted];
+/// let verdicts = verify(&statements, &VerifyOptions::up_to(12))?;
+/// assert_eq!(verdicts[0].counterexamples, 0);
+/// assert_eq!(verdicts[1].first[0], Game::new(2, 4, 12, 6)?);
+/// # Ok::<(), chipgame::Error>(())
+/// ```
+pub fn verify(statements: &[Statement], options: &VerifyOptions) -> Result<Vec<Verdict>> {
+    let VerifyOptions { max, shard: (part, parts), ref progress } = *options;
+    if !(3..=MAX_SIZE).contains(&max) {
+        return Err(Error::invalid("--max must be from 3, the smallest game, to 10000"));
+    }
+    let shard = Shard::new(part, parts)?;
+    // (1,2,m,n) meets the hypotheses of a statement if any game with these targets does.
+    let is_needed = |&(m, n): &(u64, u64)| {
+        Game::new(1, 2, m, n).is_ok_and(|game| statements.iter().any(|s| s.applies_to(&game)))
+    };
+    let square_only =
+        statements.iter().all(|s| matches!(s, Statement::Theorem11 | Statement::Diagonal));
+    let columns = move |n: u64| if square_only { n..=n } else { 3..=max };
+    let grids = || (3..=max).flat_map(move |n| columns(n).map(move |m| (m, n)));
+    // Games times positions, over the games that one search serves; scaled to fit a word.
+    let work =
+        |(m, n): (u64, u64)| m.min(n).pow(2) * m * n / if m == n { n } else { 1 } / max.pow(2) + 1;
+    let (all_work, done) = (grids().map(work).sum::<u64>(), AtomicU64::new(0));
+    let report = |more| {
+        progress.report((done.fetch_add(more, Ordering::Relaxed) + more) as f64 / all_work as f64)
+    };
+
+    let blank = || {
+        let blank =
+            |&statement| Verdict { statement, games: 0, counterexamples: 0, first: Vec::new() };
+        statements.iter().map(blank).collect::<Vec<_>>()
+    };
+    let check_grid = |(m, n)| {
+        let mut verdicts = blank();
+        if is_needed(&(m, n)) {
+            check_all_amounts(m, n, shard, &mut verdicts)?;
+        }
+        report(work((m, n))).map(|()| verdicts)
+    };
+    grids().par_bridge().map(check_grid).try_reduce(blank, |mut verdicts, others| {
+        verdicts.iter_mut().zip(others).for_each(|(verdict, other)| verdict.merge(other));
+        Ok(verdicts)
+    })
+}
+
+fn check_all_amounts(m: u64, n: u64, shard: Shard, verdicts: &mut [Verdict]) -> Result<()> {
+    let mut classes = (m == n).then(|| Classes::new(n));
+    let amounts = (1..m.min(n)).flat_map(|a| (a + 1..m.min(n)).map(move |b| (a, b)));
+    let places = (n * MAX_SIZE + m) * MAX_SIZE.pow(2)..;
+    for (_, (a, b)) in places.zip(amounts).filter(|&(place, _)| shard.takes(place)) {
+        let game = Game::new(a, b, m, n)?;
+        let found = match &mut classes {
+            Some(classes) => classes.survey(&game)?,
+            None => Survey::of(&game)?,
+        };
+        for verdict in verdicts.iter_mut().filter(|verdict| verdict.statement.applies_to(&game)) {
+            verdict.games += 1;
+            if verdict.statement.is_refuted_by(&game, &found) {
+                verdict.counterexamples += 1;
+                verdict.first.extend((verdict.first.len() < KEPT).then_some(game));
+            }
+        }
+    }
+    Ok(())
+}
