@@ -1,4 +1,33 @@
-//! x
+//! Odds of probabilistic chip-collecting games: exact, bounded and simulated.
+//!
+//! A coin decides whether Alice collects `a` chips and Bob `b`, or the reverse. Alice wins on a
+//! multiple of `m`, and Bob on a multiple of `n`. A [`Game`] also covers the relatives with a coin
+//! each, and with a race to the targets.
+//!
+//! ```
+//! use chipgame::{Game, SimulateOptions, SolveOptions, simulate, solve};
+//!
+//! let game = Game::new(2, 5, 11, 11)?;
+//! let solved = solve(&game, &SolveOptions::default())?;
+//! let played = simulate(&game, &SimulateOptions::default().seed(1))?;
+//! assert!((played.alice.value - solved.alice.value).abs() < 0.002);
+//! assert_eq!(solved.exact.unwrap().alice.to_string(), "263147325727/524679394454");
+//! # Ok::<(), chipgame::Error>(())
+//! ```
+//!
+//! | function | answers |
+//! | --- | --- |
+//! | [`solve`] | the odds from the Markov chain, as fractions or with proven bounds |
+//! | [`simulate`] | the odds from played games |
+//! | [`compare`] | whether those two and the paper's theorem agree |
+//! | [`lengths`] | who wins in which round |
+//! | [`formula`] | the odds as rational functions of the coin's bias |
+//! | [`reach`], [`route`] | which positions can occur, and how |
+//! | [`verify`] | whether the paper's statements hold up to a size |
+//!
+//! The library prints nothing; long work reports to a [`Progress`] callback. With
+//! `default-features = false` it builds without the command line and its dependencies.
+
 mod arithmetic;
 mod chain;
 mod compare;
@@ -11,11 +40,18 @@ mod shard;
 mod simd;
 mod simulate;
 mod solve;
-#[cfg(feature = "cli")]
-mod study;
 #[cfg(test)]
 mod testing;
 mod theory;
+
+// Public only so that the binary can call it.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "cli")]
+mod report;
+#[cfg(feature = "cli")]
+mod study;
 
 pub use compare::{Comparison, compare};
 pub use error::{Error, ErrorKind, Result};

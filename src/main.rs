@@ -1,1 +1,5 @@
-fn main() {}
+//! The `chipgame` command line.
+
+fn main() -> std::process::ExitCode {
+    chipgame::cli::main()
+}

@@ -86,6 +86,11 @@ impl SolveOptions {
         self.choice == Choice::Forced(Method::Exact)
     }
 
+    #[cfg(feature = "cli")]
+    pub(crate) fn is_timed(&self) -> bool {
+        self.time_limit.is_some()
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         match self.aim.tolerance {
             Some(tolerance) if !(tolerance >= 0.0 && tolerance.is_finite()) => {

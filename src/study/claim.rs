@@ -27,7 +27,8 @@ pub struct Finding {
 }
 
 pub fn test(claim: &Expression, sweep: &Sweep, progress: &Progress) -> Result<Finding> {
-    let mut finding = Finding { claim: claim.text.clone(), games: 0, counterexamples: 0, first: Vec::new() };
+    let mut finding =
+        Finding { claim: claim.text.clone(), games: 0, counterexamples: 0, first: Vec::new() };
     let work = |facts: &mut Facts| Ok((!claim.holds(facts)?).then(|| counterexample(claim, facts)));
     sweep.run(sweep.preview(|_| Ok(()))?, progress, work, |result| {
         finding.games += u64::from(result.is_some());
@@ -56,8 +57,14 @@ fn counterexample(claim: &Expression, facts: &mut Facts) -> Counterexample {
 
 impl From<crate::theory::Verdict> for Finding {
     fn from(verdict: crate::theory::Verdict) -> Self {
-        let first = verdict.first.into_iter().map(|game| Counterexample { game, values: Vec::new() });
+        let first =
+            verdict.first.into_iter().map(|game| Counterexample { game, values: Vec::new() });
         let (games, counterexamples) = (verdict.games, verdict.counterexamples);
-        Self { claim: verdict.statement.to_string(), games, counterexamples, first: first.collect() }
+        Self {
+            claim: verdict.statement.to_string(),
+            games,
+            counterexamples,
+            first: first.collect(),
+        }
     }
 }

@@ -21,7 +21,8 @@ impl Column {
             let alias = parser.eat("as").then(|| parser.title()).transpose()?;
             let column = Self { shape: shape_of(&expression), expression, alias };
             if columns.iter().any(|earlier| earlier.name() == column.name()) {
-                let twice = format!("'{}' is there twice; drop one, or rename it with 'as'", column.name());
+                let twice =
+                    format!("'{}' is there twice; drop one, or rename it with 'as'", column.name());
                 return Err(Error::invalid(twice));
             }
             columns.push(column);

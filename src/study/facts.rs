@@ -31,6 +31,7 @@ pub struct Facts<'a> {
     settings: &'a Settings,
     solution: Option<Solution>,
     sharpened: bool,
+    revision: u32,
     simulation: Option<Simulation>,
     comparison: Option<Comparison>,
     survey: Option<Survey>,
@@ -46,7 +47,17 @@ fn cached<T>(slot: &mut Option<T>, compute: impl FnOnce() -> Result<T>) -> Resul
 impl<'a> Facts<'a> {
     pub fn new(game: Game, index: u64, settings: &'a Settings) -> Self {
         let (solution, simulation, comparison, survey) = (None, None, None, None);
-        Self { game, index, settings, solution, sharpened: false, simulation, comparison, survey }
+        Self {
+            game,
+            index,
+            settings,
+            solution,
+            sharpened: false,
+            revision: 0,
+            simulation,
+            comparison,
+            survey,
+        }
     }
 
     pub fn with_survey(self, survey: Survey) -> Self {
@@ -94,6 +105,11 @@ impl<'a> Facts<'a> {
         Ok(Some([survey.alice_can_win, survey.bob_can_win][player as usize]))
     }
 
+    /// How often the solution has been replaced by a better one.
+    pub fn revision(&self) -> u32 {
+        self.revision
+    }
+
     pub fn timed_out(&self) -> bool {
         self.solution.as_ref().is_some_and(|solution| solution.timed_out)
     }
@@ -122,6 +138,7 @@ impl<'a> Facts<'a> {
 
     fn adopt(&mut self, solution: Solution) {
         (self.solution, self.comparison) = (Some(solution), None);
+        self.revision += 1;
     }
 }
 

@@ -56,7 +56,8 @@ const P_VALUE_ERROR: f64 = 1e-7;
 
 fn solved(facts: &mut Facts, which: usize) -> Result<Value> {
     let Solution { alice, bob, rounds, exact, .. } = facts.solution()?;
-    let fraction = exact.as_ref().map(|Fractions { alice, bob, rounds }| [alice, bob, rounds][which]);
+    let fraction =
+        exact.as_ref().map(|Fractions { alice, bob, rounds }| [alice, bob, rounds][which]);
     Ok(Value::solved(fraction, [Some(*alice), Some(*bob), *rounds][which]))
 }
 
@@ -89,7 +90,13 @@ fn unreachable(facts: &mut Facts) -> Result<Value> {
     Ok(Value::whole(facts.game.m() * facts.game.n() - facts.survey()?.reachable))
 }
 
-const fn field(name: &'static str, title: &'static str, source: Source, shape: Shape, read: Reader) -> Field {
+const fn field(
+    name: &'static str,
+    title: &'static str,
+    source: Source,
+    shape: Shape,
+    read: Reader,
+) -> Field {
     Field { name, title, source, shape, read }
 }
 

@@ -40,7 +40,9 @@ pub fn map<T: Sync, R: Send, E>(
             let mut delivered = 0;
             let mut deliver_all = || loop {
                 let idle = all_idle.recv_timeout(POLL) == Err(mpsc::RecvTimeoutError::Disconnected);
-                while let Some(result) = (delivered < window.len()).then(|| slot(delivered).take()).flatten() {
+                while let Some(result) =
+                    (delivered < window.len()).then(|| slot(delivered).take()).flatten()
+                {
                     deliver(Some(result))?;
                     delivered += 1;
                 }
@@ -62,13 +64,17 @@ mod tests {
     #[test]
     fn delivers_in_order_and_stops_at_the_first_error() {
         let mut seen = Vec::new();
-        let outcome = map(0.., |&item: &u64| item * 2, |result| match result {
-            Some(20_000) => Err("enough"),
-            _ => {
-                seen.extend(result);
-                Ok(())
-            }
-        });
+        let outcome = map(
+            0..,
+            |&item: &u64| item * 2,
+            |result| match result {
+                Some(20_000) => Err("enough"),
+                _ => {
+                    seen.extend(result);
+                    Ok(())
+                }
+            },
+        );
         assert_eq!(outcome, Err("enough"));
         assert!(seen.into_iter().eq((0..20_000).step_by(2)));
     }

@@ -72,7 +72,9 @@ impl Ranges {
         let mut order = Vec::new();
         while order.len() < 5 {
             let is_ready = |axis: &usize| {
-                let parts = axes[*axis].iter().flat_map(|i| [Some(&i.first), i.last.as_ref(), i.step.as_ref()]);
+                let parts = axes[*axis]
+                    .iter()
+                    .flat_map(|i| [Some(&i.first), i.last.as_ref(), i.step.as_ref()]);
                 let mut used = parts.flatten().flat_map(|part| &part.fields);
                 !order.contains(axis) && used.all(|field| order.contains(&axis_of(field)))
             };
@@ -88,12 +90,20 @@ impl Ranges {
 
     /// The options that were given as a list or a range, and so vary in their own right.
     pub fn free_options(&self) -> impl Iterator<Item = &'static Field> {
-        let is_free = |&axis: &usize| self.axes[axis].len() > 1 || self.axes[axis][0].last.is_some();
+        let is_free =
+            |&axis: &usize| self.axes[axis].len() > 1 || self.axes[axis][0].last.is_some();
         (0..5).filter(is_free).map(option)
     }
 
+    /// The option's expression, if it was given as just one, such as `n-a`.
+    pub fn single_expression(&self, field: &Field) -> Option<&str> {
+        let is_free = self.free_options().any(|free| free.name == field.name);
+        (!is_free).then(|| self.axes[axis_of(field)][0].first.text.as_str())
+    }
+
     pub fn games(&self) -> Box<dyn Iterator<Item = Result<Game>> + '_> {
-        let mut loops = Loops { ranges: self, values: Default::default(), open: Vec::new(), begun: false };
+        let mut loops =
+            Loops { ranges: self, values: Default::default(), open: Vec::new(), begun: false };
         let games = std::iter::from_fn(move || loops.next_game().transpose());
         if self.order == ROW_ORDER {
             return Box::new(games);
@@ -166,9 +176,14 @@ impl Loops<'_> {
         let axis = self.ranges.order[self.open.len()];
         let progressions = self.ranges.axes[axis].iter().map(|item| self.progression(axis, item));
         let progressions = progressions.collect::<Result<_>>().map_err(|error| {
-            let known = (0..5).filter_map(|k| Some(format!(" {}={}", option(k).name, self.values[k].as_ref()?)));
+            let known = (0..5)
+                .filter_map(|k| Some(format!(" {}={}", option(k).name, self.values[k].as_ref()?)));
             let known: String = known.collect();
-            error.within(format!("-{}{}{known}", option(axis).name, if known.is_empty() { "" } else { " at" }))
+            error.within(format!(
+                "-{}{}{known}",
+                option(axis).name,
+                if known.is_empty() { "" } else { " at" }
+            ))
         });
         self.open.push(progressions?);
         Ok(())
@@ -183,15 +198,20 @@ impl Loops<'_> {
         }
         if item.last.is_some() && item.step.is_none() {
             if axis == P && !(next.is_int() && last.is_int()) {
-                return Err(Error::invalid("a range of fractions needs a step, as in 0.1..0.9:0.1"));
+                return Err(Error::invalid(
+                    "a range of fractions needs a step, as in 0.1..0.9:0.1",
+                ));
             }
             next = next.ceil().into();
         }
         let (least, most) = self.bounds(axis);
-        let is_typed_out = item.first.fields.is_empty() && item.last.iter().all(|l| l.fields.is_empty());
+        let is_typed_out =
+            item.first.fields.is_empty() && item.last.iter().all(|l| l.fields.is_empty());
         match axis {
             P if is_typed_out && (next < least || last > most) => {
-                return Err(Error::invalid("a chance must be from 0 to 1, such as 1/3, 0.3 or 30%"));
+                return Err(Error::invalid(
+                    "a chance must be from 0 to 1, such as 1/3, 0.3 or 30%",
+                ));
             }
             M | N if last > most => return Err(Error::invalid("targets go up to 10^9; lower it")),
             _ => {}
@@ -219,7 +239,8 @@ impl Loops<'_> {
     }
 
     fn evaluate(&self, expression: &Expression) -> Result<RBig> {
-        let mut read = |field| Ok(self.values[axis_of(field)].clone().map_or(Value::Null, Value::Exact));
+        let mut read =
+            |field| Ok(self.values[axis_of(field)].clone().map_or(Value::Null, Value::Exact));
         match expression.evaluate(&mut read) {
             Ok(Value::Exact(number)) => Ok(number),
             Err(Fault::Failed(error)) => Err(error),

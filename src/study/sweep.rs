@@ -55,7 +55,8 @@ impl Sweep {
         mut deliver: impl FnMut(Option<R>) -> Result<(), E>,
     ) -> Result<(), E> {
         let games = self.numbered(self.ranges.games());
-        let games = games.filter(|item| item.as_ref().map_or(true, |&(index, _)| self.shard.takes(index)));
+        let games =
+            games.filter(|item| item.as_ref().map_or(true, |&(index, _)| self.shard.takes(index)));
         let work_on = |item: &Result<(u64, Game)>| {
             let (index, game) = item.clone()?;
             let mut facts = self.facts(index, game);

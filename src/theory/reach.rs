@@ -47,12 +47,6 @@ impl Reach {
     pub fn contains(&self, x: u64, y: u64) -> bool {
         self.landed.contains(((x % self.game.m()) as u32, (y % self.game.n()) as u32))
     }
-
-    /// The members of the subgroup that the moves generate.
-    #[cfg(feature = "cli")]
-    pub(crate) fn subgroup(&self) -> &Subgroup {
-        &self.landed.group
-    }
 }
 
 impl fmt::Debug for Reach {

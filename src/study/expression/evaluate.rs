@@ -37,7 +37,8 @@ impl Node {
                 Ok(Value::Truth(true))
             }
             Self::Apply(name, operands) => {
-                let mut truth = |index: usize| Ok(operands[index].evaluate(read)? == Value::Truth(true));
+                let mut truth =
+                    |index: usize| Ok(operands[index].evaluate(read)? == Value::Truth(true));
                 Ok(Value::Truth(match *name {
                     "not" => !truth(0)?,
                     "and" => truth(0)? && truth(1)?,

@@ -64,6 +64,11 @@ impl Expression {
         self.fields.iter().any(|field| field.source == source)
     }
 
+    /// Whether it depends on played games.
+    pub fn is_sampled(&self) -> bool {
+        self.uses(Source::Simulator) || self.uses(Source::Comparison)
+    }
+
     /// Whether arithmetic on the game's numbers is all that it needs.
     pub fn is_cheap(&self) -> bool {
         self.fields.iter().all(|field| field.source == Source::Game)

@@ -96,8 +96,12 @@ impl<'a> Parser<'a> {
     pub fn title(&mut self) -> Result<String> {
         match self.take() {
             Token { kind: Kind::Name, span } => Ok(self.text[span].to_owned()),
-            Token { kind: Kind::Quoted, span } => Ok(self.text[span.start + 1..span.end - 1].to_owned()),
-            Token { span, .. } => Err(self.error(&span, "a name or \"quoted text\" must follow 'as'")),
+            Token { kind: Kind::Quoted, span } => {
+                Ok(self.text[span.start + 1..span.end - 1].to_owned())
+            }
+            Token { span, .. } => {
+                Err(self.error(&span, "a name or \"quoted text\" must follow 'as'"))
+            }
         }
     }
 
@@ -180,7 +184,7 @@ impl<'a> Parser<'a> {
         let compares_truths = left.kind == Type::Truth && matches!(symbol, "==" | "!=");
         let kind = if power < NOT || compares_truths { Type::Truth } else { Type::Number };
         let left = self.checked(left, kind)?;
-        let mut right = |parser: &mut Self| {
+        let right = |parser: &mut Self| {
             parser.take();
             // Implication and powers group to the right.
             let right = parser.binding(power + u8::from(!matches!(symbol, "implies" | "^")))?;
@@ -211,10 +215,17 @@ impl<'a> Parser<'a> {
                 self.close().map(|()| (node, kind))?
             }
             Kind::Symbol(symbol @ ("not" | "-" | "+")) => {
-                let (power, kind) = if symbol == "not" { (NOT, Type::Truth) } else { (SIGN, Type::Number) };
+                let (power, kind) =
+                    if symbol == "not" { (NOT, Type::Truth) } else { (SIGN, Type::Number) };
                 let operand = self.binding(power)?;
                 let zero = (kind == Type::Number).then(|| Node::Constant(Value::whole(0)));
-                (Node::Apply(symbol, zero.into_iter().chain([self.checked(operand, kind)?]).collect()), kind)
+                (
+                    Node::Apply(
+                        symbol,
+                        zero.into_iter().chain([self.checked(operand, kind)?]).collect(),
+                    ),
+                    kind,
+                )
             }
             _ => return Err(self.error(&span, "a number or a name is missing here")),
         };
@@ -255,7 +266,9 @@ impl<'a> Parser<'a> {
         if let Ok(truth) = name.parse() {
             return Ok((Node::Constant(Value::Truth(truth)), Type::Truth));
         }
-        let Some(&(name, fewest, most, kind)) = FUNCTIONS.iter().find(|function| function.0 == name) else {
+        let Some(&(name, fewest, most, kind)) =
+            FUNCTIONS.iter().find(|function| function.0 == name)
+        else {
             return Err(self.error(span, format!("'{name}' is unknown; {}", self.suggestion(name))));
         };
         let mut arguments = Vec::new();
@@ -278,7 +291,9 @@ impl<'a> Parser<'a> {
         let names = self.known.iter().map(|field| field.name).chain(FUNCTIONS.iter().map(|f| f.0));
         let distance = |name: &&str| strsim::damerau_levenshtein(name, &typed.to_lowercase());
         match names.min_by_key(distance) {
-            Some(name) if distance(&name) <= typed.len().div_ceil(3) => format!("did you mean '{name}'?"),
+            Some(name) if distance(&name) <= typed.len().div_ceil(3) => {
+                format!("did you mean '{name}'?")
+            }
             _ if self.known.len() < 9 => "a range can use a, b, m, n and p".into(),
             _ => "'chipgame table --help' lists the fields".into(),
         }

@@ -12,7 +12,8 @@ fn parse(text: &str) -> Result<Expression> {
 
 /// The value with `alice` as given and every other field 6.
 fn value_with(text: &str, alice: &Value) -> Result<Value, Fault> {
-    let mut read = |field: &Field| Ok(if field.name == "alice" { alice.clone() } else { Value::whole(6) });
+    let mut read =
+        |field: &Field| Ok(if field.name == "alice" { alice.clone() } else { Value::whole(6) });
     parse(text).map_err(Fault::Failed)?.evaluate(&mut read)
 }
 
@@ -64,7 +65,10 @@ fn has_the_precedence_of_mathematics() {
 
 #[test]
 fn errors_name_the_cause_and_point_at_it() {
-    assert_eq!(shown("1 + alcie"), "'alcie' is unknown; did you mean 'alice'?\n    1 + alcie\n        ^^^^^");
+    assert_eq!(
+        shown("1 + alcie"),
+        "'alcie' is unknown; did you mean 'alice'?\n    1 + alcie\n        ^^^^^"
+    );
     for (text, cause) in [
         ("", "is missing here"),
         ("2a", "write 2*a"),
@@ -147,7 +151,8 @@ fn no_jumble_of_tokens_panics() {
     let (mut random, mut accepted) = (Pcg64Mcg::seed_from_u64(15), 0);
     for _ in 0..200_000 {
         let length = random.random_range(0..9);
-        let text: String = (0..length).map(|_| parts[random.random_range(0..parts.len())]).collect();
+        let text: String =
+            (0..length).map(|_| parts[random.random_range(0..parts.len())]).collect();
         accepted += usize::from(value_with(&text, &Value::whole(0)).is_ok());
     }
     assert!(accepted > 1000, "the jumble should reach the evaluator");

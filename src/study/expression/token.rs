@@ -63,7 +63,9 @@ pub fn error_at(text: &str, span: &Range<usize>, message: impl std::fmt::Display
 /// The tokens of `text`, ending with `End`.
 pub fn tokens(text: &str) -> Result<Vec<Token>> {
     if text.chars().count() > MAX_LENGTH {
-        return Err(Error::invalid(format!("it is longer than {MAX_LENGTH} characters; shorten it")));
+        return Err(Error::invalid(format!(
+            "it is longer than {MAX_LENGTH} characters; shorten it"
+        )));
     }
     let (mut tokens, mut end) = (Vec::new(), 0);
     loop {
@@ -78,17 +80,23 @@ pub fn tokens(text: &str) -> Result<Vec<Token>> {
                 (Kind::Number(number), len)
             }
             Some(first) if first.is_alphabetic() => {
-                let len = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
+                let len =
+                    rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
                 let word = WORDS.iter().find(|(word, _)| *word == &rest[..len]);
                 (word.map_or(Kind::Name, |(_, symbol)| Kind::Symbol(symbol)), len)
             }
-            Some('"') => {
-                (Kind::Quoted, 2 + rest[1..].find('"').ok_or_else(|| fail(1, "this quote is never closed"))?)
-            }
+            Some('"') => (
+                Kind::Quoted,
+                2 + rest[1..].find('"').ok_or_else(|| fail(1, "this quote is never closed"))?,
+            ),
             Some(first) => match SYMBOLS.iter().find(|(typed, _)| rest.starts_with(typed)) {
                 Some((typed, symbol)) => (Kind::Symbol(symbol), typed.len()),
-                None if first == '|' => return Err(fail(1, "write divides(d, x), abs(x) or 'or' for '|'")),
-                None => return Err(fail(first.len_utf8(), &format!("{first:?} has no meaning here"))),
+                None if first == '|' => {
+                    return Err(fail(1, "write divides(d, x), abs(x) or 'or' for '|'"));
+                }
+                None => {
+                    return Err(fail(first.len_utf8(), &format!("{first:?} has no meaning here")));
+                }
             },
         };
         end = start + len;

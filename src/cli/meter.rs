@@ -1,0 +1,99 @@
+//! The progress bar, and the early warning that work will take long.
+
+use std::io::{self, IsTerminal};
+use std::ops::ControlFlow;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::progress::{Progress, duration_in_words};
+
+/// Quicker work shows no bar.
+const QUIET: Duration = Duration::from_millis(400);
+const BETWEEN_DRAWS: Duration = Duration::from_millis(100);
+/// After this long the pace is known well enough to warn of work longer than `LONG_SECONDS`.
+const PACE_KNOWN: Duration = Duration::from_secs(2);
+const LONG_SECONDS: f64 = 600.0;
+const STEPS: u64 = 1000;
+
+struct Meter {
+    doing: &'static str,
+    begun: Instant,
+    next_draw: Instant,
+    warned: bool,
+    bar: Option<ProgressBar>,
+}
+
+/// There is one terminal, so there is one meter.
+static METER: Mutex<Option<Meter>> = Mutex::new(None);
+
+fn current() -> MutexGuard<'static, Option<Meter>> {
+    METER.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn is_terminal() -> bool {
+    io::stderr().is_terminal()
+}
+
+/// A callback that shows the progress of what the program is `doing`.
+pub fn progress(doing: &'static str) -> Progress {
+    Progress::new(move |share_done| {
+        // A thread that finds the meter busy has nothing to add.
+        if let Ok(mut meter) = METER.try_lock() {
+            let now = Instant::now();
+            meter.take_if(|meter| meter.doing != doing);
+            let fresh =
+                || Meter { doing, begun: now, next_draw: now + QUIET, warned: false, bar: None };
+            meter.get_or_insert_with(fresh).update(now, share_done);
+        }
+        ControlFlow::Continue(())
+    })
+}
+
+/// Runs `print` with the bar out of its way.
+pub fn aside<T>(print: impl FnOnce() -> T) -> T {
+    let bar = current().as_ref().and_then(|meter| meter.bar.clone());
+    match bar {
+        Some(bar) => bar.suspend(print),
+        None => print(),
+    }
+}
+
+pub fn clear() {
+    current().take();
+}
+
+impl Meter {
+    fn update(&mut self, now: Instant, share_done: f64) {
+        if now < self.next_draw {
+            return;
+        }
+        self.next_draw = now + BETWEEN_DRAWS;
+        let elapsed = now - self.begun;
+        let left = (share_done > 0.0).then(|| elapsed.as_secs_f64() * (1.0 / share_done - 1.0));
+        if let Some(left) =
+            left.filter(|&left| left > LONG_SECONDS && elapsed > PACE_KNOWN && !self.warned)
+        {
+            (self.warned, self.bar) = (true, None);
+            let time = duration_in_words(left);
+            super::tell(
+                "note",
+                &format!("{} will take {time} at this pace; Ctrl-C stops it", self.doing),
+            );
+        }
+        if is_terminal() {
+            let bar = self.bar.get_or_insert_with(|| {
+                let style = ProgressStyle::with_template(
+                    "{prefix} [{bar:30}] {percent:>3}%  {elapsed}  {msg}",
+                );
+                let style = style.expect("the template is valid").progress_chars("=> ");
+                ProgressBar::new(STEPS).with_style(style).with_prefix(self.doing)
+            });
+            bar.set_message(
+                left.map(|left| format!("{} left", duration_in_words(left))).unwrap_or_default(),
+            );
+            bar.set_position((share_done * STEPS as f64) as u64);
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! Where results go, and in which format.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+
+use super::{Outcome, meter, values};
+use crate::report::cell::Digits;
+use crate::report::markup::{Document, Format};
+
+/// Places in a table for people, and in CSV or a lone result, unless `--digits` is given.
+const TABLE_PLACES: usize = 6;
+const DATA_PLACES: usize = 10;
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputOptions {
+    /// The format [default: by the ending of -o, or text]
+    #[arg(long, ignore_case = true)]
+    format: Option<Format>,
+    /// Write to this file
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Decimal places, correctly rounded
+    #[arg(long, value_parser = values::digits, allow_hyphen_values = true)]
+    pub digits: Option<usize>,
+    /// The table's caption, as plain text
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    caption: Option<String>,
+    /// The table's label in LaTeX or Typst
+    #[arg(long, value_parser = values::label)]
+    label: Option<String>,
+    /// Write a whole LaTeX or Typst document
+    #[arg(long)]
+    standalone: bool,
+}
+
+impl OutputOptions {
+    pub fn format(&self) -> Format {
+        self.format.or_else(|| by_ending(self.output.as_deref())).unwrap_or(Format::Text)
+    }
+
+    pub fn document(&self) -> Document {
+        let (caption, label) = (self.caption.clone(), self.label.clone());
+        Document {
+            format: self.format(),
+            caption,
+            label,
+            standalone: self.standalone,
+            command: command_line(),
+        }
+    }
+
+    pub fn open(&self) -> io::Result<Output> {
+        Output::open(self.output.as_deref())
+    }
+
+    pub fn digits_in_table(&self) -> Digits {
+        match (self.format(), self.digits) {
+            (Format::Json, _) => Digits::Double,
+            (_, Some(places)) => Digits::Asked(places),
+            (Format::Csv, None) => Digits::Usual(DATA_PLACES),
+            (_, None) => Digits::Usual(TABLE_PLACES),
+        }
+    }
+
+    pub fn digits_alone(&self) -> Digits {
+        match self.digits_in_table() {
+            Digits::Usual(_) => Digits::Known(DATA_PLACES),
+            chosen => chosen,
+        }
+    }
+}
+
+/// The format that a file's ending names.
+pub fn by_ending<T: ValueEnum>(path: Option<&Path>) -> Option<T> {
+    T::from_str(path?.extension()?.to_str()?, true).ok()
+}
+
+/// The command as a shell would take it, on one line.
+pub fn command_line() -> String {
+    let quoted = std::env::args_os().skip(1).map(|argument| {
+        let argument = argument
+            .to_string_lossy()
+            .replace(|c: char| c.is_control() || "\u{2028}\u{2029}".contains(c), " ");
+        match argument.chars().all(|c| c.is_alphanumeric() || "-_./,:=+%".contains(c))
+            && !argument.is_empty()
+        {
+            true => format!(" {argument}"),
+            false => format!(" '{}'", argument.replace('\'', "'\\''")),
+        }
+    });
+    "chipgame".to_owned() + &quoted.collect::<String>()
+}
+
+/// A file that is opened before the work, but emptied only by the first write.
+struct LazyFile {
+    file: File,
+    path: PathBuf,
+    is_new: bool,
+    is_written: bool,
+}
+
+impl LazyFile {
+    fn named(path: &Path, error: io::Error) -> io::Error {
+        io::Error::new(error.kind(), format!("cannot write -o {}: {error}", path.display()))
+    }
+
+    fn open(path: &Path) -> io::Result<Self> {
+        let is_new = path.symlink_metadata().is_err();
+        let file = File::options().write(true).create(true).truncate(false).open(path);
+        let file = file.map_err(|error| Self::named(path, error))?;
+        Ok(Self { file, path: path.into(), is_new, is_written: false })
+    }
+
+    fn write_in_place(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if !std::mem::replace(&mut self.is_written, true) && self.file.metadata()?.is_file() {
+            self.file.set_len(0)?;
+        }
+        self.file.write(bytes)
+    }
+}
+
+impl Drop for LazyFile {
+    fn drop(&mut self) {
+        if self.is_new && !self.is_written {
+            // The command was refused; at worst an empty file stays behind.
+            let _ = fs::remove_file(&self.path);
+        }
+    }
+}
+
+enum Destination {
+    Standard,
+    File(LazyFile),
+}
+
+impl Write for Destination {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self {
+            Self::Standard => {
+                meter::aside(|| io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()))
+                    .map(|()| bytes.len())
+                    .map_err(|error| {
+                        io::Error::new(error.kind(), format!("cannot write the output: {error}"))
+                    })
+            }
+            Self::File(file) => {
+                file.write_in_place(bytes).map_err(|error| LazyFile::named(&file.path, error))
+            }
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+pub struct Output(BufWriter<Destination>);
+
+impl Output {
+    pub fn open(path: Option<&Path>) -> io::Result<Self> {
+        let destination = match path.filter(|path| *path != Path::new("-")) {
+            Some(path) => Destination::File(LazyFile::open(path)?),
+            None => Destination::Standard,
+        };
+        Ok(Self(BufWriter::with_capacity(1 << 16, destination)))
+    }
+
+    pub fn writer(&mut self) -> &mut dyn Write {
+        &mut self.0
+    }
+
+    /// Writes the last bytes, and reports any failure to do so.
+    pub fn finish(mut self, last: impl AsRef<[u8]>) -> Outcome {
+        self.0.write_all(last.as_ref())?;
+        self.0.flush()?;
+        Ok(true)
+    }
+}

@@ -1,0 +1,200 @@
+//! Decimal digits of a number that lies between two fractions. A digit is written only if both
+//! ends round to it, so none is ever wrong.
+
+use dashu_base::{Abs, BitTest, DivRemEuclid, UnsignedAbs};
+use dashu_int::{IBig, UBig};
+use dashu_ratio::RBig;
+
+use crate::fraction::power_of_ten;
+
+/// Bounds from doubles never settle more decimals than this, so no more are tried one by one.
+const FLOAT_REACH: usize = 40;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rounding {
+    /// To the nearest, with ties to even.
+    Nearest,
+    Down,
+    Up,
+}
+
+/// How much of what was asked for could be written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Known {
+    All,
+    /// The number is too small for the places, and only its leading digits or a limit are known.
+    Size,
+    /// Some of the places are not known.
+    Less,
+}
+
+/// `number * 10^places`, rounded to a whole number.
+fn scaled(number: &RBig, places: isize, rounding: Rounding) -> IBig {
+    let power = |exponent: isize| UBig::from(10u8).pow(exponent.max(0) as usize);
+    let divisor = number.denominator() * power(-places);
+    let (floor, rest) =
+        (number.numerator() * power(places)).div_rem_euclid(IBig::from(divisor.clone()));
+    let rounds_up = match rounding {
+        Rounding::Down => false,
+        Rounding::Up => !rest.is_zero(),
+        Rounding::Nearest => (rest << 1, floor.bit(0)) > (divisor, false),
+    };
+    floor + u8::from(rounds_up)
+}
+
+fn with_point(scaled: &IBig, places: usize) -> String {
+    let digits = scaled.unsigned_abs().to_string();
+    let digits = "0".repeat((places + 1).saturating_sub(digits.len())) + &digits;
+    let (whole, decimals) = digits.split_at(digits.len() - places);
+    let (sign, point) =
+        (if *scaled < IBig::ZERO { "-" } else { "" }, if places > 0 { "." } else { "" });
+    format!("{sign}{whole}{point}{decimals}")
+}
+
+/// The power of ten of the leading digit of a number other than 0.
+pub fn exponent(number: &RBig) -> isize {
+    let size = number.clone().abs();
+    let bits =
+        size.numerator().unsigned_abs().bit_len() as f64 - size.denominator().bit_len() as f64;
+    let at_most = ((bits + 1.0) * std::f64::consts::LOG10_2).ceil() as isize;
+    (isize::MIN..=at_most).rfind(|&exponent| power_of_ten(exponent) <= size).unwrap_or(0)
+}
+
+pub fn scientific(number: &RBig, places: usize, rounding: Rounding) -> String {
+    let mut exponent = exponent(number);
+    let mut digits = scaled(number, places as isize - exponent, rounding);
+    if (&digits).unsigned_abs() == UBig::from(10u8).pow(places + 1) {
+        (digits, exponent) = (digits / 10u8, exponent + 1);
+    }
+    format!("{}e{exponent}", with_point(&digits, places))
+}
+
+/// A one-digit number that the size of both ends stays below.
+fn limit(lower: &RBig, upper: &RBig) -> String {
+    let size = Ord::max(lower.clone().abs(), upper.clone().abs());
+    let unit = power_of_ten(exponent(&size));
+    let above = (size / &unit).floor() + IBig::ONE;
+    let sign = if *lower < RBig::ZERO { "+-" } else { "<" };
+    format!("{sign}{}", scientific(&(unit * above), 0, Rounding::Up))
+}
+
+/// The most decimals, from `fewest` to `most`, at which the two ends are written alike.
+fn agreed(
+    (lower, upper): (&RBig, &RBig),
+    (fewest, most): (usize, usize),
+    write: impl Fn(&RBig, usize) -> String,
+) -> Option<(String, usize)> {
+    (fewest..=most).rev().filter(|&places| places == most || places <= FLOAT_REACH).find_map(
+        |places| {
+            let text = write(lower, places);
+            (lower == upper || text == write(upper, places)).then_some((text, places))
+        },
+    )
+}
+
+/// A number whose whole part has more digits than are known, in scientific notation.
+pub fn write_large(ends: (&RBig, &RBig), places: usize) -> (Option<String>, Known) {
+    let found = agreed(ends, (0, places), |end, places| scientific(end, places, Rounding::Nearest));
+    (found.map(|(text, _)| text), Known::Less)
+}
+
+/// The number to `places` decimals, or to as many as are known, or `None` if none is.
+///
+/// A number other than 0 that rounds to 0 at `visible` decimals is written in scientific notation.
+pub fn write(
+    (lower, upper): (&RBig, &RBig),
+    places: usize,
+    visible: usize,
+    rounding: Rounding,
+) -> (Option<String>, Known) {
+    let vanishes = |end: &RBig| scaled(end, visible as isize, Rounding::Nearest).is_zero();
+    let is_zero = lower.is_zero() && upper.is_zero();
+    let has_sign = *lower > RBig::ZERO || *upper < RBig::ZERO;
+    if is_zero || has_sign && !(vanishes(lower) || vanishes(upper)) {
+        // A chance between 0.5 and 1 would round to a misleading "1".
+        let fewest = usize::from(places > 0 && (RBig::NEG_ONE..=RBig::ONE).contains(lower));
+        let fixed =
+            |end: &RBig, places| with_point(&scaled(end, places as isize, rounding), places);
+        return match agreed((lower, upper), (fewest, places), fixed) {
+            Some((text, shown)) if shown == places => (Some(text), Known::All),
+            fewer => (fewer.map(|(text, _)| text), Known::Less),
+        };
+    }
+    let partly = if vanishes(lower) && vanishes(upper) { Known::Size } else { Known::Less };
+    let with_exponent = |end: &RBig, places| scientific(end, places, rounding);
+    match has_sign.then(|| agreed((lower, upper), (0, places), with_exponent)).flatten() {
+        Some((text, shown)) if shown == places => (Some(text), Known::All),
+        Some((text, _)) => (Some(text), partly),
+        None if exponent(&(upper - lower)) >= -1 => (None, Known::Less),
+        None => (Some(limit(lower, upper)), partly),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+    use crate::Fraction;
+
+    fn written(lower: &str, upper: &str, places: usize, rounding: Rounding) -> (String, Known) {
+        let [lower, upper] = [lower, upper].map(|end| end.parse::<Fraction>().unwrap().0);
+        let (text, known) = write((&lower, &upper), places, places, rounding);
+        (text.unwrap_or_default(), known)
+    }
+
+    #[test]
+    fn rounds_ties_to_even_and_keeps_tiny_numbers_visible() {
+        for (number, places, expected) in [
+            ("1/8", 2, "0.12"),
+            ("3/8", 2, "0.38"),
+            ("-1/8", 2, "-0.12"),
+            ("-3/8", 2, "-0.38"),
+            ("5/2", 0, "2"),
+            ("0.9999996", 6, "1.000000"),
+            ("0", 3, "0.000"),
+            ("0.0005", 3, "5.000e-4"),
+            ("9.9996e-30", 3, "1.000e-29"),
+            ("-1/3e400", 2, "-3.33e-401"),
+        ] {
+            assert_eq!(
+                written(number, number, places, Rounding::Nearest),
+                (expected.into(), Known::All)
+            );
+        }
+        assert_eq!(written("2/3", "2/3", 3, Rounding::Down).0, "0.666");
+        assert_eq!(written("1/3", "1/3", 3, Rounding::Up).0, "0.334");
+    }
+
+    #[test]
+    fn writes_only_what_the_bounds_settle() {
+        for (lower, upper, expected, known) in [
+            ("0.49999999", "0.50000001", "0.500000", Known::All),
+            ("0.1234564", "0.1234566", "0.12346", Known::Less),
+            ("0.51", "0.99", "", Known::Less),
+            ("0", "1", "", Known::Less),
+            ("0", "0.004", "<5e-3", Known::Less),
+            ("4.051e-34", "4.052e-34", "4.05e-34", Known::Size),
+            ("0", "9.5e-13", "<1e-12", Known::Size),
+            ("-1e-13", "2.5e-13", "+-3e-13", Known::Size),
+        ] {
+            assert_eq!(written(lower, upper, 6, Rounding::Nearest), (expected.into(), known));
+        }
+    }
+
+    #[test]
+    fn agrees_with_the_standard_library_on_doubles() {
+        let mut random = rand_pcg::Pcg64Mcg::seed_from_u64(16);
+        for _ in 0..5000 {
+            let double = f64::from(random.random_range(1..1 << 20))
+                / f64::from(1 << random.random_range(0..30));
+            let (exact, places) = (RBig::try_from(double).unwrap(), random.random_range(0..25));
+            assert_eq!(
+                scientific(&exact, places, Rounding::Nearest),
+                format!("{double:.places$e}")
+            );
+            let fixed = with_point(&scaled(&exact, places as isize, Rounding::Nearest), places);
+            assert_eq!(fixed, format!("{double:.places$}"));
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! The m x n grid of positions, sorted into kinds, for the terminal and for figures.
+
+use crate::game::{Game, Player};
+use crate::theory::Reach;
+
+/// A grid with more columns or rows than this does not fit a terminal.
+const MOST_COLUMNS: u64 = 72;
+const MOST_ROWS: u64 = 60;
+/// Unreachable positions are named if there are no more than this.
+const MOST_NAMED: usize = 12;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    AliceWins,
+    BobWins,
+    Reachable,
+    Unreachable,
+}
+
+pub fn kind(game: &Game, reach: &Reach, x: u64, y: u64) -> Kind {
+    match game.winner((x as u32, y as u32)) {
+        _ if !reach.contains(x, y) => Kind::Unreachable,
+        Some(Player::Alice) => Kind::AliceWins,
+        Some(Player::Bob) => Kind::BobWins,
+        None => Kind::Reachable,
+    }
+}
+
+/// The unreachable positions by name, if they are few.
+pub fn few_unreachable(game: &Game, reach: &Reach) -> Option<Vec<(u64, u64)>> {
+    let all = (0..game.m()).flat_map(|x| (0..game.n()).map(move |y| (x, y)));
+    let missing = all.filter(|&(x, y)| !reach.contains(x, y)).take(reach.unreachable() as usize);
+    (reach.unreachable() <= MOST_NAMED as u64).then(|| missing.collect())
+}
+
+/// The grid in characters, if it fits.
+pub fn drawing(game: &Game, reach: &Reach) -> Option<String> {
+    let (m, n) = (game.m(), game.n());
+    if m > MOST_COLUMNS || n > MOST_ROWS {
+        return None;
+    }
+    let width = if 2 * m <= MOST_COLUMNS { 2 } else { 1 };
+    let mut text = "   y\n".to_owned();
+    for y in (0..n).rev() {
+        let marks = (0..m)
+            .map(|x| format!("{:<width$}", ['A', 'B', '.', '#'][kind(game, reach, x, y) as usize]));
+        text += &format!("{y:>4}  {}\n", marks.collect::<String>().trim_end());
+    }
+    let ticks: String = (0..m).step_by(5).map(|x| format!("{x:<0$}", 5 * width)).collect();
+    let key = "A Alice wins   B Bob wins   . reachable   # unreachable";
+    Some(format!("{text}   x  {}\n\n  {key}\n", ticks.trim_end()))
+}
