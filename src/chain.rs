@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::game::{Game, Move, Player, Position, START};
+use crate::game::{Game, Goal, Move, Player, Position, START, Subgroup};
 
 /// Where a move leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +13,33 @@ pub enum Target {
 
 const ALICE: u32 = u32::MAX;
 const BOB: u32 = u32::MAX - 1;
+
+/// A subgroup up to this size gets a table, of which only the pages that are touched cost anything.
+const LARGEST_TABLE: u64 = 1 << 25;
+
+/// One more than the state of each position found so far, and 0 for the others.
+enum Numbers {
+    Table(Subgroup, Vec<u32>),
+    Hashed(FxHashMap<Position, u32>),
+}
+
+impl Numbers {
+    fn for_game(game: &Game) -> Self {
+        let group = (game.goal() == Goal::Multiple).then(|| Subgroup::of(game));
+        match group.filter(|group| group.size() <= LARGEST_TABLE) {
+            Some(group) => Self::Table(group, vec![0; group.size() as usize]),
+            None => Self::Hashed(FxHashMap::default()),
+        }
+    }
+
+    #[inline]
+    fn slot(&mut self, position: Position) -> &mut u32 {
+        match self {
+            Self::Table(group, table) => &mut table[group.index(position)],
+            Self::Hashed(map) => map.entry(position).or_default(),
+        }
+    }
+}
 
 /// The positions from which a move is made, and where each move leads. State 0 is the start.
 pub struct Chain {
@@ -38,12 +65,14 @@ impl Chain {
         mut go_on: impl FnMut(usize, usize) -> bool,
     ) -> Option<Self> {
         let mut chain = Self { moves: game.moves(), positions: Vec::new(), targets: Vec::new() };
-        let mut numbers = FxHashMap::default();
+        let mut numbers = Numbers::for_game(game);
         let mut number = |positions: &mut Vec<Position>, position| {
-            *numbers.entry(key(position)).or_insert_with(|| {
+            let slot = numbers.slot(key(position));
+            if *slot == 0 {
                 positions.push(position);
-                positions.len() as u32 - 1
-            })
+                *slot = positions.len() as u32;
+            }
+            *slot - 1
         };
         for &position in [START].iter().chain(seeds) {
             number(&mut chain.positions, position);

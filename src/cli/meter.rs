@@ -70,6 +70,10 @@ impl Meter {
             return;
         }
         self.next_draw = now + BETWEEN_DRAWS;
+        if share_done == 0.0 {
+            // Setting up says nothing about the pace.
+            self.begun = now;
+        }
         let elapsed = now - self.begun;
         let left = (share_done > 0.0).then(|| elapsed.as_secs_f64() * (1.0 / share_done - 1.0));
         if let Some(left) =

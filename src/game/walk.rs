@@ -4,7 +4,6 @@
 //! So each coin is a walk on the cells `j`, and a player's wins in a round are a range of cells
 //! with a stride. A shared coin is one walk with two finishes; independent coins are two walks.
 
-use std::iter::StepBy;
 use std::ops::Range;
 
 use super::{Coins, Game, Goal, Player};
@@ -89,12 +88,12 @@ impl FinishLine {
     ///
     /// It needs no division while the window moves by less than a stride between calls.
     #[inline(always)]
-    pub fn next_round(&mut self, window: Range<u64>) -> StepBy<Range<u64>> {
+    pub fn next_round(&mut self, window: Range<u64>) -> impl Iterator<Item = u64> + use<> {
         let (cells, stride) = match self {
             Self::Multiples { every, wait, shift, stride, cell } => {
                 *wait -= 1;
                 if *wait > 0 {
-                    return (0..0).step_by(1);
+                    return strided(0..0, 1);
                 }
                 *wait = *every;
                 let moved = (*cell + *shift).wrapping_sub(window.start);
@@ -116,7 +115,7 @@ impl FinishLine {
                 }
             }
         };
-        cells.step_by(stride as usize)
+        strided(cells, stride)
     }
 
     /// Moves on without looking.
@@ -130,6 +129,16 @@ impl FinishLine {
             Self::Threshold { missing, on_heads, .. } => *missing -= rounds as i64 * *on_heads,
         }
     }
+}
+
+/// `step_by` without the division that it makes on every call.
+#[inline(always)]
+fn strided(mut cells: Range<u64>, stride: u64) -> impl Iterator<Item = u64> {
+    std::iter::from_fn(move || {
+        let cell = cells.start;
+        cells.start += stride;
+        (cell < cells.end).then_some(cell)
+    })
 }
 
 #[cfg(test)]

@@ -11,6 +11,7 @@
 //!     if either needs 0: alice_needs = m, bob_needs = n
 //! ```
 
+use std::hint::black_box;
 use std::ops::Add;
 
 use fearless_simd::{Level, dispatch, prelude::*};
@@ -111,7 +112,7 @@ where
     let mut tosses = vec![[0; 2]; BATCH * COINS];
     let (mut counts, mut batches, mut reported) = (Counts::default(), 0, 0);
     while counts.games < games {
-        coin.fill(&mut tosses);
+        coin.fill(simd, &mut tosses);
         for group in &mut groups {
             let (mut fewest, mut most) = (group.left[0], group.left[0]);
             for &left in &group.left {
@@ -152,7 +153,8 @@ impl<V> Group<V> {
     where
         V: SimdInt<S, Element: Into<u64>>,
     {
-        let (zero, one) = (V::splat(simd, false.into()), V::splat(simd, true.into()));
+        // Were 1 a known constant, each masked addition would be compiled to two instructions.
+        let (zero, one) = (V::splat(simd, false.into()), V::splat(simd, black_box(true.into())));
         let Self { first_lane, mut alice_needs, mut bob_needs, mut left } = *self;
         let (mut wins, mut rounds) = ([zero; GROUP], zero);
         for round in tosses.as_chunks::<COINS>().0 {
@@ -164,17 +166,24 @@ impl<V> Group<V> {
                     1 => heads.select(b, a),
                     _ => V::Mask::from_bitmask(simd, round[COINS - 1][word] >> shift).select(a, b),
                 };
-                let alice = collect::<S, V, RACE>(alice_needs[i], heads.select(a, b), m);
-                let bob = collect::<S, V, RACE>(bob_needs[i], to_bob, n);
-                let over = alice.min(bob).simd_eq(zero);
+                let alice = collect::<S, V, RACE>(alice_needs[i], heads.select(a, b));
+                let bob = collect::<S, V, RACE>(bob_needs[i], to_bob);
+                let alice_wins = alice.simd_eq(zero);
+                let over = alice_wins | bob.simd_eq(zero);
                 let weight = if ENDING { left[i].min(one) } else { one };
-                wins[i] = alice.simd_eq(zero).select(wins[i] + weight, wins[i]);
+                wins[i] = alice_wins.select(wins[i] + weight, wins[i]);
                 left[i] = over.select(left[i] - weight, left[i]);
                 if ENDING {
                     rounds += weight;
                 }
-                alice_needs[i] = over.select(m, alice);
-                bob_needs[i] = over.select(n, bob);
+                // Modulo the target, a fresh start needs 0. Needing less wraps round to the top.
+                (alice_needs[i], bob_needs[i]) = match RACE {
+                    true => (over.select(m, alice), over.select(n, bob)),
+                    false => (
+                        over.select(zero, alice.min(alice + m)),
+                        over.select(zero, bob.min(bob + n)),
+                    ),
+                };
             }
         }
         // A lane's sums are at most BATCH, so those of 128 lanes fit 16 bits.
@@ -195,11 +204,6 @@ impl<V> Group<V> {
 }
 
 #[inline(always)]
-fn collect<S: Simd, V: SimdInt<S>, const RACE: bool>(needs: V, amount: V, target: V) -> V {
-    if RACE {
-        needs.saturating_sub(amount)
-    } else {
-        let rest = needs - amount;
-        rest.min(rest + target)
-    }
+fn collect<S: Simd, V: SimdInt<S>, const RACE: bool>(needs: V, amount: V) -> V {
+    if RACE { needs.saturating_sub(amount) } else { needs - amount }
 }

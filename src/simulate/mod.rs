@@ -189,7 +189,7 @@ mod tests {
             let mut chips = [(0, 0); LANES];
             while left != [0; LANES] {
                 let mut tosses = vec![[0; 2]; game.tosses_a_round() as usize];
-                coin.fill(&mut tosses);
+                coin.fill(fearless_simd::Fallback::new(), &mut tosses);
                 for (lane, (x, y)) in chips.iter_mut().enumerate() {
                     if left[lane] == 0 {
                         continue;

@@ -2,6 +2,7 @@
 //!
 //! docs/simulation.md states the same steps for anyone who wants to reproduce them.
 
+use fearless_simd::Simd;
 use rand::Rng;
 use rand_pcg::Pcg64Mcg;
 
@@ -16,9 +17,8 @@ pub type Toss = [u64; 2];
 /// The distance between streams. Jumps by a power of two would leave them correlated.
 const JUMP: u128 = 0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835;
 
-/// Binary digits drawn before the first look at whether all lanes are decided. Looking sooner
-/// would cost more in mispredicted branches than it saved in words.
-const FIRST_DIGITS: usize = 9;
+/// Binary digits for which every lane draws a bit. One lane in sixteen is left to the reserve.
+const FIRST_DIGITS: usize = 4;
 
 /// SplitMix64's step and output function.
 fn mix(state: u64) -> u64 {
@@ -43,7 +43,7 @@ pub fn generators(game: &Game, seed: u64, chunk: u64) -> [Pcg64Mcg; 2] {
     })
 }
 
-/// The binary digits of a bias, produced by long division.
+/// The binary digits of a bias, produced by long division. They end if the division does.
 #[derive(Clone, Copy)]
 struct Digits {
     remainder: u128,
@@ -54,7 +54,6 @@ impl Iterator for Digits {
     /// The digit, spread over a word.
     type Item = u64;
 
-    #[inline(always)]
     fn next(&mut self) -> Option<u64> {
         (self.remainder != 0).then(|| {
             self.remainder *= 2;
@@ -65,51 +64,102 @@ impl Iterator for Digits {
     }
 }
 
-/// An exact coin: a lane reads random bits until one is set, and then takes that digit of `p`.
-///
-/// Digit k is taken with chance 2^-k, so heads has chance exactly `p`.
+/// 64 tosses in the making. A lane reads random bits until one is set, and then takes that digit
+/// of `p`. Digit k is taken with chance 2^-k, so heads has chance exactly `p`.
+#[derive(Clone, Copy)]
+struct Word {
+    heads: u64,
+    open: u64,
+}
+
+impl Word {
+    const OPEN: Self = Self { heads: 0, open: u64::MAX };
+
+    #[inline(always)]
+    fn read(self, bits: u64, digit: u64) -> Self {
+        Self { heads: self.heads | bits & self.open & digit, open: self.open & !bits }
+    }
+}
+
+/// An exact coin for every lane. Each half of the lanes has a generator of its own.
 pub struct Coin {
     generators: [Pcg64Mcg; 2],
     first: Vec<u64>,
     rest: Digits,
+    /// Tosses by the digits after the first, and how many of them are unused.
+    reserves: [(u64, u32); 2],
 }
 
 impl Coin {
     pub fn new(p: Bias, generators: [Pcg64Mcg; 2]) -> Self {
         // For p = 1 the division gives 0.111..., as it should.
         let mut rest = Digits { remainder: p.numerator(), denominator: p.denominator() };
-        Self { generators, first: rest.by_ref().take(FIRST_DIGITS).collect(), rest }
+        let first = rest.by_ref().take(FIRST_DIGITS).collect();
+        Self { generators, first, rest, reserves: [(0, 0); 2] }
     }
 
     #[inline(always)]
-    pub fn fill(&mut self, tosses: &mut [Toss]) {
-        let [mut low, mut high] = self.generators.clone();
-        let mut draw = || [low.next_u64(), high.next_u64()];
-        match <[u64; FIRST_DIGITS]>::try_from(self.first.as_slice()) {
-            Ok(first) => tosses.fill_with(|| toss(&first, self.rest, &mut draw)),
-            Err(_) if self.first == [u64::MAX] => tosses.fill_with(draw),
-            Err(_) => tosses.fill_with(|| toss(&self.first, self.rest, &mut draw)),
+    pub fn fill<S: Simd>(&mut self, simd: S, tosses: &mut [Toss]) {
+        if self.first == [u64::MAX] && self.rest.remainder == 0 {
+            // Local copies stay in registers, and two generators hide each other's latency.
+            let [mut low, mut high] = self.generators.clone();
+            for toss in tosses {
+                *toss = [low.next_u64(), high.next_u64()];
+            }
+            self.generators = [low, high];
+            return;
         }
-        self.generators = [low, high];
+        for half in 0..2 {
+            let (mut generator, (mut reserve, mut unused)) =
+                (self.generators[half].clone(), self.reserves[half]);
+            for toss in tosses.iter_mut() {
+                let mut read = |word: Word, &digit: &u64| word.read(generator.next_u64(), digit);
+                let word = match <&[u64; FIRST_DIGITS]>::try_from(&self.first[..]) {
+                    Ok(unrolled) => unrolled.iter().fold(Word::OPEN, &mut read),
+                    Err(_) => self.first.iter().fold(Word::OPEN, &mut read),
+                };
+                let needed = word.open.count_ones();
+                if needed > unused {
+                    (generator, reserve) = fresh_reserve(generator, self.rest);
+                    unused = u64::BITS;
+                }
+                toss[half] = word.heads | deposit(simd, reserve, word.open);
+                (reserve, unused) = (reserve.unbounded_shr(needed), unused - needed);
+            }
+            (self.generators[half], self.reserves[half]) = (generator, (reserve, unused));
+        }
     }
 }
 
+/// Reads digits until every lane is decided. If they end first, the lanes left are tails.
+#[inline(never)]
+fn fresh_reserve(mut generator: Pcg64Mcg, mut digits: Digits) -> (Pcg64Mcg, u64) {
+    let mut word = Word::OPEN;
+    while let Some(digit) = digits.next().filter(|_| word.open != 0) {
+        word = word.read(generator.next_u64(), digit);
+    }
+    (generator, word.heads)
+}
+
+/// Puts the lowest of `bits`, in order, where `places` has its set bits.
 #[inline(always)]
-fn toss(first: &[u64], mut rest: Digits, draw: &mut impl FnMut() -> Toss) -> Toss {
-    let (mut heads, mut decided) = ([0; 2], [0; 2]);
-    let mut read = |decided: &mut Toss, digit: u64| {
-        for (half, word) in draw().into_iter().enumerate() {
-            heads[half] |= word & !decided[half] & digit;
-            decided[half] |= word;
-        }
-    };
-    for &digit in first {
-        read(&mut decided, digit);
+fn deposit<S: Simd>(_simd: S, mut bits: u64, mut places: u64) -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = _simd.level().as_avx2() {
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn in_one_instruction(_avx2: Avx2, bits: u64, places: u64) -> u64 {
+                std::arch::x86_64::_pdep_u64(bits, places)
+            }
+        );
+        return in_one_instruction(avx2, bits, places);
     }
-    while rest.remainder != 0 && decided[0] & decided[1] != u64::MAX {
-        read(&mut decided, rest.next().unwrap_or(0));
+    let mut deposited = 0;
+    while places != 0 {
+        deposited |= places & places.wrapping_neg() & (bits & 1).wrapping_neg();
+        (bits, places) = (bits >> 1, places & (places - 1));
     }
-    heads
+    deposited
 }
 
 #[cfg(test)]
@@ -125,7 +175,7 @@ mod tests {
         {
             let mut coin = Coin::new(Bias::new(heads, all).unwrap(), generators(&game, 1, 0));
             let mut tosses = vec![[0; 2]; 200_000];
-            coin.fill(&mut tosses);
+            coin.fill(fearless_simd::Fallback::new(), &mut tosses);
             let seen: u32 = tosses.iter().flatten().map(|word| word.count_ones()).sum();
             let (count, p) = ((tosses.len() * LANES) as f64, heads as f64 / all as f64);
             let spread = (count * p * (1.0 - p)).sqrt();

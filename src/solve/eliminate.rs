@@ -19,8 +19,8 @@ use crate::estimate::Estimate;
 use crate::game::Game;
 use crate::progress::Progress;
 
-/// The chain takes about 50 bytes a position while it is built.
-const MAX_POSITIONS: u64 = 25_000_000;
+/// The chain takes about 30 bytes a position while it is built.
+const MAX_POSITIONS: u64 = 30_000_000;
 /// Measured time to find and remove a position, and more for each square of the level's width.
 const SECONDS_A_POSITION: f64 = 1e-7;
 const SECONDS_A_PAIR: f64 = 4e-10;
@@ -175,14 +175,13 @@ impl Border {
         let place = self.rows.iter().position(|(owner, _)| *owner == state);
         let (_, mut row) = self.rows.swap_remove(place.expect("a row joins before it is removed"));
         take(&mut row, column);
-        let mut outflow = Double::ZERO;
-        for column in (0..row.len() * BLOCK).filter(|&column| column != ROUNDS) {
-            let entry = row[column / BLOCK].get(column % BLOCK);
-            if entry.high != 0.0 {
-                outflow += entry;
-            }
+        let mut sums = row[0];
+        sums.set(ROUNDS, Double::ZERO);
+        for block in &row[1..] {
+            sums = sums.plus_scaled(block, Double::ONE);
         }
-        let scale = Double::ONE / outflow;
+        let pair = |index: usize| sums.get(index) + sums.get(index + 4);
+        let scale = Double::ONE / ((pair(0) + pair(1)) + (pair(2) + pair(3)));
         for (scaled, block) in self.pivot.iter_mut().zip(&row) {
             *scaled = Block::default().plus_scaled(block, scale);
         }

@@ -33,7 +33,7 @@ const SECONDS_A_COLUMN_CELL: f64 = 2e-9;
 fn seconds(game: &Game, cells: f64, cut: f64, entries: f64) -> f64 {
     let bits = bits_a_round(game);
     let (a_cell, digit_bits) = match bits <= (MAX_DIAGONAL as f64).log2() {
-        true => (SECONDS_A_CELL, 52.0 - bits),
+        true => (SECONDS_A_CELL, 49.0 - bits),
         false => (SECONDS_A_WIDE_CELL, 56.0),
     };
     let a_step = a_cell * cells + SECONDS_AN_ENTRY * entries;

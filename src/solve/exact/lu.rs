@@ -72,7 +72,9 @@ impl Lu {
     }
 
     /// Replaces a right-hand side by the solution.
-    #[inline(always)]
+    ///
+    /// Inlined into a vector kernel, the 128-bit products would be vectorised and run slower.
+    #[inline(never)]
     pub fn solve(&self, x: &mut [u64]) {
         let prime = u128::from(self.prime);
         for (index, row) in self.rows.iter().enumerate() {
@@ -87,16 +89,8 @@ impl Lu {
     }
 }
 
-/// The dot product over the shorter slice. Two sums keep the multiplier busy.
+/// The dot product over the shorter slice.
 #[inline(always)]
 fn dot(left: &[u64], right: &[u64]) -> u128 {
-    let len = left.len().min(right.len());
-    let [(left, left_rest), (right, right_rest)] = [left, right].map(|x| x[..len].as_chunks::<2>());
-    let product = |x: u64, y: u64| u128::from(x) * u128::from(y);
-    let mut sums = [left_rest.first().map_or(0, |&x| product(x, right_rest[0])), 0];
-    for (left, right) in left.iter().zip(right) {
-        sums[0] += product(left[0], right[0]);
-        sums[1] += product(left[1], right[1]);
-    }
-    sums[0] + sums[1]
+    left.iter().zip(right).map(|(&x, &y)| u128::from(x) * u128::from(y)).sum()
 }

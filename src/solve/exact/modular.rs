@@ -23,8 +23,13 @@ struct Sweeper<'a> {
 impl Sweeper<'_> {
     #[inline(always)]
     fn value(&self, x: &[u64], cell: usize, rhs: u64) -> u64 {
+        self.weighted(&self.weights, x, cell, rhs)
+    }
+
+    #[inline(always)]
+    fn weighted(&self, weights: &[u64], x: &[u64], cell: usize, rhs: u64) -> u64 {
         let mut sum = u128::from(rhs) * u128::from(self.rhs_weight);
-        for (&source, &weight) in self.system.sources(cell).iter().zip(&self.weights) {
+        for (&source, &weight) in self.system.sources(cell)[..weights.len()].iter().zip(weights) {
             sum += u128::from(x[source as usize]) * u128::from(weight);
         }
         let multiple = (sum as u64).wrapping_mul(self.negated_inverse);
@@ -33,8 +38,13 @@ impl Sweeper<'_> {
     }
 
     fn sweep(&self, x: &mut [u64], rhs: impl Fn(usize) -> u64) {
-        for cell in self.system.cut + 1..self.system.cells {
-            x[cell] = self.value(x, cell, rhs(cell));
+        let cells = self.system.cut + 1..self.system.cells;
+        // A known number of weights lets the compiler unroll the sum.
+        match self.weights[..] {
+            [first, second] => {
+                cells.for_each(|cell| x[cell] = self.weighted(&[first, second], x, cell, rhs(cell)))
+            }
+            _ => cells.for_each(|cell| x[cell] = self.value(x, cell, rhs(cell))),
         }
     }
 }

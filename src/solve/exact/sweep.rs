@@ -5,25 +5,30 @@
 //!
 //! ```text
 //! s = sum of weight * x[source] + residual  =  q v + k
-//! x = q + k C - j P, with j chosen to make |x| about P/2 at most
+//! x = q + k C - j P
 //! ```
 //!
-//! Then `v x = s + (k - j v) P`, so the next residual, `j v - k`, comes with the solution.
+//! Then `v x = s + (k - j v) P`, so the next residual, `j v - k`, comes with the solution. Mostly
+//! `j` is 0, and `|x|` grows by under `0.8 P`; every eighth cell of a path takes it back to `P/2`.
 
-use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+use fearless_simd::{Level, dispatch, f64x8, i64x8, prelude::*};
 
 use super::lu::Lu;
-use super::system::System;
+use super::system::{NOWHERE, System};
 use crate::arithmetic::{inverse_mod, is_prime, mul_mod};
 
 /// A larger diagonal would leave too few primes of the right form and size.
 pub const MAX_DIAGONAL: u64 = 1 << 20;
 /// Adding this and taking it away rounds a number below 2^51 to an integer.
 const ROUNDER: f64 = (3u64 << 51) as f64;
+/// Digits stay below this many times the prime, as no path has this many unreduced cells in a row.
+const HEADROOM: u8 = 8;
+/// Digits below 2^51 are added up in 64-bit lanes, which are emptied after this many vectors.
+const VECTORS_A_SUM: u32 = 1024;
 
 /// The primes that keep every sum below 2^53, largest first.
 pub fn primes(diagonal: u64) -> impl Iterator<Item = u64> {
-    let largest = (1 << 51).min((1 << 53) / diagonal);
+    let largest = (1 << 51).min((1 << 53) / diagonal) / u64::from(HEADROOM);
     (1..largest / diagonal).rev().map(move |c| c * diagonal - 1).filter(|&p| is_prime(p))
 }
 
@@ -32,6 +37,34 @@ struct Run {
     start: u32,
     len: u32,
     sources: [u32; 4],
+    reduces: bool,
+}
+
+fn runs(system: &System) -> Vec<Run> {
+    let mut runs: Vec<Run> = Vec::new();
+    for cell in system.cut + 1..system.cells {
+        let sources = system.sources(cell);
+        let continues = |run: &Run| {
+            let mut pairs = sources.iter().zip(run.sources);
+            pairs.all(|(&source, first)| source == first + run.len && source < run.start)
+        };
+        match runs.last_mut() {
+            Some(run) if run.len < 8 * VECTORS_A_SUM && continues(run) => run.len += 1,
+            _ => {
+                let sources = std::array::from_fn(|k| sources.get(k).copied().unwrap_or(NOWHERE));
+                runs.push(Run { start: cell as u32, len: 1, sources, reduces: false });
+            }
+        }
+    }
+    let mut unreduced = vec![0; system.cells];
+    for run in &mut runs {
+        let cells = run.start as usize..(run.start + run.len) as usize;
+        let sources = cells.clone().flat_map(|cell| system.sources(cell));
+        let longest = 1 + sources.map(|&source| unreduced[source as usize]).fold(0, u8::max);
+        run.reduces = longest == HEADROOM;
+        unreduced[cells].fill(longest % HEADROOM);
+    }
+    runs
 }
 
 pub struct Sweeps<'a> {
@@ -54,21 +87,7 @@ impl<'a> Sweeps<'a> {
         diagonal: u64,
         weights: &[u64],
     ) -> Self {
-        let mut runs: Vec<Run> = Vec::new();
-        for cell in system.cut + 1..system.cells {
-            let sources = system.sources(cell);
-            let continues = |run: &Run| {
-                let mut pairs = sources.iter().zip(run.sources);
-                pairs.all(|(&source, first)| source == first + run.len && source < run.start)
-            };
-            match runs.last_mut() {
-                Some(run) if continues(run) => run.len += 1,
-                _ => {
-                    let sources = std::array::from_fn(|k| sources.get(k).copied().unwrap_or(0));
-                    runs.push(Run { start: cell as u32, len: 1, sources });
-                }
-            }
-        }
+        let runs = runs(system);
         // A run's last vector reaches past its end.
         let x = vec![0.0; system.cells + 8];
         let mut residual = x.clone();
@@ -125,36 +144,46 @@ impl<'a> Sweeps<'a> {
         let (prime, diagonal) = (self.prime as f64, self.diagonal as f64);
         let (per_prime, per_diagonal) = (1.0 / prime, 1.0 / diagonal);
         let cofactor = ((self.prime + 1) / self.diagonal) as f64;
-        let (x, residual) = (self.x.as_mut_slice(), self.residual.as_mut_slice());
-        let (zero, lanes) = (f64x8::splat(simd, 0.0), f64x8::from_fn(simd, |lane| lane as f64));
-        // Digits are added as whole multiples of 2^26 and the rest, so that both sums stay exact.
-        let (mut highs, mut lows, unit) = (zero, zero, f64::from(1 << 26));
+        let (x, residual, weights) = (&mut self.x[..], &mut self.residual[..], self.weights);
+        let lanes = f64x8::from_fn(simd, |lane| lane as f64);
+        let (mut total, mut sums, mut vectors) = (0, i64x8::splat(simd, 0), 0);
         for run in &self.runs {
-            for offset in (0..run.len as usize).step_by(8) {
-                let cell = run.start as usize + offset;
-                let before = f64x8::from_slice(simd, &residual[cell..][..8]);
+            let (start, len) = (run.start as usize, run.len as usize);
+            for offset in (0..len).step_by(8) {
+                let cells = start + offset..start + offset + 8;
+                let before = f64x8::from_slice(simd, &residual[cells.clone()]);
                 let mut sum = before;
-                for k in 0..MOVES {
-                    let sources = &x[run.sources[k] as usize + offset..][..8];
-                    sum = f64x8::from_slice(simd, sources).mul_add(self.weights[k], sum);
+                for (&first, weight) in run.sources[..MOVES].iter().zip(weights) {
+                    let sources = first as usize + offset..first as usize + offset + 8;
+                    sum = f64x8::from_slice(simd, &x[sources]).mul_add(weight, sum);
                 }
                 let quotient = sum.mul_add(per_diagonal, ROUNDER) - ROUNDER;
-                let remainder = quotient.mul_add(-diagonal, sum);
-                let unreduced = remainder.mul_add(cofactor, quotient);
-                let primes = unreduced.mul_add(per_prime, ROUNDER) - ROUNDER;
-                let digits = primes.mul_add(-prime, unreduced);
+                let mut after = quotient.mul_sub(diagonal, sum);
+                let mut digits = after.mul_add(-cofactor, quotient);
+                if run.reduces {
+                    let primes = digits.mul_add(per_prime, ROUNDER) - ROUNDER;
+                    (digits, after) =
+                        (primes.mul_add(-prime, digits), primes.mul_add(diagonal, after));
+                }
                 // Lanes past the run's end land in cells that a later run writes.
-                digits.store_slice(&mut x[cell..][..8]);
+                digits.store_slice(&mut x[cells.clone()]);
                 if LAST {
-                    let inside = lanes.simd_lt(f64::from(run.len - offset as u32));
-                    let after = inside.select(primes.mul_sub(diagonal, remainder), before);
-                    after.store_slice(&mut residual[cell..][..8]);
-                    let digits = inside.select(digits, zero);
-                    let high = digits.mul_add(1.0 / unit, ROUNDER) - ROUNDER;
-                    (highs, lows) = (highs + high, lows + high.mul_add(-unit, digits));
+                    if offset + 8 > len {
+                        let inside = lanes.simd_lt((len - offset) as f64);
+                        after = inside.select(after, before);
+                        digits = inside.select(digits, f64x8::splat(simd, 0.0));
+                    }
+                    after.store_slice(&mut residual[cells]);
+                    // Adding the rounder leaves the integer in the low bits.
+                    sums += (digits + ROUNDER).bitcast::<i64x8<S>>() - ROUNDER.to_bits() as i64;
                 }
             }
+            vectors += run.len.div_ceil(8);
+            if LAST && vectors >= VECTORS_A_SUM {
+                total += sums.to_array().map(i128::from).iter().sum::<i128>();
+                (sums, vectors) = (i64x8::splat(simd, 0), 0);
+            }
         }
-        ((highs.reduce_sum() as i128) << 26) + lows.reduce_sum() as i128
+        total + sums.to_array().map(i128::from).iter().sum::<i128>()
     }
 }

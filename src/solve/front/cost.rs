@@ -7,12 +7,12 @@ use crate::game::{Game, Goal};
 use crate::solve::double::Double;
 use crate::solve::horizon::Horizon;
 
-const A_ROUND: f64 = 1e-8;
-const A_CELL: f64 = 6e-11;
+const A_ROUND: f64 = 2e-8;
+const A_CELL: f64 = 1.3e-10;
 const A_ROUND_LOOKED_OVER: f64 = 3e-9;
-const A_PRODUCT: f64 = 2.5e-11;
-const A_HIT_AND_TAP: f64 = 1.2e-10;
-const A_PAIR_OF_HITS: f64 = 1e-9;
+const A_PRODUCT: f64 = 4.5e-11;
+const A_HIT_AND_TAP: f64 = 2e-10;
+const A_PAIR_OF_HITS: f64 = 1.2e-9;
 const A_LEAP_AND_CELL: f64 = 2e-9;
 
 /// The binomial factors for a leap this long take about 12 MB.

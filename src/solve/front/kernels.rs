@@ -48,22 +48,24 @@ pub fn subtract(x: &mut [f64], factor: f64, y: &[f64], z: &[f64]) {
 const OUTPUTS: usize = 8;
 const TAPS: usize = 4;
 
-/// The convolution of `cells` with `row`.
+/// Replaces `cells` by their convolution with `row`. `padded` is scratch space.
 ///
 /// Taps one vector apart read the same vectors, shifted by one place in the output. Taking four
 /// such taps at once makes 32 multiplications out of 11 loads.
 #[inline(always)]
-pub fn convolve<S: Simd>(simd: S, cells: &[f64], row: &[f64]) -> Vec<f64> {
+pub fn convolve<S: Simd>(simd: S, cells: &mut Vec<f64>, row: &[f64], padded: &mut Vec<f64>) {
     let lanes = S::f64s::LEN;
     let (block, group) = (OUTPUTS * lanes, TAPS * lanes);
     let (len, lead) = (cells.len() + row.len() - 1, row.len() - 1);
     let mut taps: Vec<f64> = row.iter().rev().copied().collect();
     taps.resize(row.len().next_multiple_of(group), 0.0);
-    let mut output = vec![0.0; len.next_multiple_of(block)];
-    let mut padded = vec![0.0; output.len() + taps.len()];
-    padded[lead..][..cells.len()].copy_from_slice(cells);
+    padded.clear();
+    padded.resize(lead, 0.0);
+    padded.extend_from_slice(cells);
+    cells.resize(len.next_multiple_of(block), 0.0);
+    padded.resize(cells.len() + taps.len(), 0.0);
 
-    for (index, output) in output.chunks_exact_mut(block).enumerate() {
+    for (index, output) in cells.chunks_exact_mut(block).enumerate() {
         let mut sums = [S::f64s::splat(simd, 0.0); OUTPUTS];
         for (group_index, taps) in taps.chunks_exact(group).enumerate() {
             let start = index * block + group_index * group;
@@ -86,8 +88,7 @@ pub fn convolve<S: Simd>(simd: S, cells: &[f64], row: &[f64]) -> Vec<f64> {
             sum.store_slice(output);
         }
     }
-    output.truncate(len);
-    output
+    cells.truncate(len);
 }
 
 #[cfg(test)]
@@ -110,11 +111,9 @@ mod tests {
                 for (i, j) in (0..cells.len()).flat_map(|i| (0..taps).map(move |j| (i, j))) {
                     expected[i + j] += cells[i] * row[j];
                 }
-                assert_eq!(
-                    dispatch!(level, simd => convolve(simd, &cells, &row)),
-                    expected,
-                    "{name}"
-                );
+                let mut convolved = cells.clone();
+                dispatch!(level, simd => convolve(simd, &mut convolved, &row, &mut vec![9.0; 500]));
+                assert_eq!(convolved, expected, "{name}");
                 assert_eq!(dispatch!(level, simd => sum(simd, &cells)), cells.iter().sum::<f64>());
                 let cubes: f64 = row.iter().map(|x| x * x * x).sum();
                 assert_eq!(dispatch!(level, simd => dot(simd, &row, &row, &row)), cubes);

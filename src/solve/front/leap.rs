@@ -85,8 +85,10 @@ impl Window {
 
     /// Finds each hit's mass. Returns the size of all the terms involved, which bounds the error.
     #[inline(always)]
-    fn weigh<S: Simd>(&self, simd: S, hits: &mut [Hit]) -> f64 {
-        let reversed: Vec<f64> = self.cells[..self.width].iter().rev().copied().collect();
+    fn weigh<S: Simd>(&mut self, simd: S, hits: &mut [Hit]) -> f64 {
+        self.scratch.clear();
+        self.scratch.extend(self.cells[..self.width].iter().rev());
+        let reversed = &self.scratch;
         let mut handled = 0.0;
         for index in 0..hits.len() {
             let Hit { round, cell, .. } = hits[index];
@@ -117,10 +119,12 @@ impl Window {
     /// Replaces the cells by those of `rounds` later.
     #[inline(always)]
     fn spread<S: Simd>(&mut self, simd: S, rounds: usize, hits: &[Hit]) {
+        self.cells.truncate(self.width);
         let whole = self.binomial.known(rounds);
         let entries: Vec<_> =
             (0..whole.len as usize).map(|k| self.binomial.entry(whole, k)).collect();
-        let mut cells = kernels::convolve(simd, &self.cells[..self.width], &entries);
+        let cells = &mut self.cells;
+        kernels::convolve(simd, cells, &entries, &mut self.scratch);
         for hit in hits {
             let row = self.binomial.known(rounds - hit.round);
             let [tails, heads] = self.binomial.factors(row);
@@ -136,6 +140,5 @@ impl Window {
         }
         cells.truncate(self.period);
         (self.first, self.width) = (self.first + u64::from(whole.first), cells.len());
-        self.cells = cells;
     }
 }

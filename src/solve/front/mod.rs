@@ -16,7 +16,7 @@ use std::time::Instant;
 
 pub use self::race::Race;
 use super::bounds::{Aim, Bounds};
-use super::double::{Double, UNDERFLOW};
+use super::double::{Double, ROUNDING, UNDERFLOW};
 use super::horizon::Horizon;
 use super::solution::Method;
 use crate::error::Result;
@@ -29,6 +29,8 @@ const STRETCH_SHARE: u64 = 16;
 const SHORTEST_STRETCH: u64 = 32;
 /// Stretches stay near this modelled time, so that a deadline is noticed.
 const STRETCH_SECONDS: f64 = 0.05;
+/// Wins are added up in plain doubles this many at a time, which is four times as fast as pairs.
+const WINS_A_SUM: usize = 12;
 /// What a sharp run leaves undecided, relative to the smaller chance.
 const SHARP: f64 = 1e-15;
 
@@ -117,11 +119,16 @@ struct Tally {
 impl Tally {
     fn add(&mut self, race: &Race, longest: f64) {
         let (mut won, mut rounds) = ([Double::ZERO; 2], Double::ZERO);
-        for win in race.wins() {
-            won[win.player as usize] += win.mass.into();
-            rounds += (win.mass * win.round as f64).into();
+        for wins in race.wins().chunks(WINS_A_SUM) {
+            let (mut masses, mut weighted) = ([0.0; 2], 0.0);
+            for win in wins {
+                masses[win.player as usize] += win.mass;
+                weighted += win.mass * win.round as f64;
+            }
+            won = [won[0] + masses[0].into(), won[1] + masses[1].into()];
+            rounds += weighted.into();
         }
-        let error = race.relative_error();
+        let error = race.relative_error() + WINS_A_SUM as f64 * ROUNDING;
         for (player, won) in won.into_iter().enumerate() {
             self.won[player] += won;
             self.won_error[player] += error * won.high.abs();

@@ -30,6 +30,7 @@ pub struct Window {
     pub(super) lines: Vec<(Player, FinishLine)>,
     pub(super) leaps: Leaps,
     pub(super) binomial: Binomial,
+    pub(super) scratch: Vec<f64>,
     chances: [f64; 2],
     /// The most cells that were added up into one `Win`.
     most_terms: usize,
@@ -57,6 +58,7 @@ impl Window {
             lines: walk.finishes.iter().map(|finish| (finish.player, finish.line())).collect(),
             leaps: if chances[0].min(chances[1]) < RAREST { Leaps::Never } else { leaps },
             binomial: Binomial::new(p),
+            scratch: Vec::new(),
             chances,
             most_terms: 0,
             drift: 0.0,
