@@ -65,3 +65,7 @@ pub use solve::{
     lengths, solve,
 };
 pub use theory::{Reach, Route, Statement, Verdict, VerifyOptions, reach, route, verify};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct ReadmeExample;

@@ -60,6 +60,12 @@ pub fn aside<T>(print: impl FnOnce() -> T) -> T {
     }
 }
 
+/// Tells the user something on standard error, outside the work that the bar shows.
+pub fn note(message: &str) {
+    clear();
+    super::tell("note", message);
+}
+
 pub fn clear() {
     current().take();
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::options::{SimulatorOptions, SolverOptions};
 use super::output::{Output, OutputOptions, by_ending};
-use super::{Outcome, meter, tell};
+use super::{Outcome, meter};
 use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::report::cell::{self, Cell, Digits, Style};
@@ -16,9 +16,6 @@ use crate::study::column::Column;
 use crate::study::facts::{Facts, Settings};
 use crate::study::field::Source;
 use crate::theory::Route;
-
-pub const TIMED_OUT: &str =
-    "stopped at the time limit; the bounds hold, but are wider than was asked";
 
 fn fields(facts: &mut Facts, columns: &[Column], digits: Digits) -> Result<Vec<(Heading, Cell)>> {
     let cells = cell::row(facts, columns, Style { digits, fractions: false })?;
@@ -69,10 +66,7 @@ pub fn odds(
         sources.extend(compares.then_some(Source::Comparison));
         let more: &[_] = if compares { &["bob_can_win", "bob_can_win_by_theorem"] } else { &[] };
         finish_record(out, options, fields(facts, &record::columns(&sources, more), digits)?)?;
-        if facts.timed_out() {
-            meter::clear();
-            tell("note", TIMED_OUT);
-        }
+        facts.known_solution().and_then(prose::odds::shortfall).into_iter().for_each(meter::note);
     }
     Ok(!compares || facts.comparison()?.consistent())
 }

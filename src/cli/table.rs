@@ -2,14 +2,14 @@
 
 use clap::Args;
 
-use super::one_game::TIMED_OUT;
 use super::options::{RangeOptions, SimulatorOptions, SolverOptions};
 use super::output::OutputOptions;
-use super::{Failure, Outcome, meter, tell, values};
+use super::{Failure, Outcome, meter, values};
 use crate::error::{Error, Result};
 use crate::report::cell::{self, Cell, Digits, Style};
 use crate::report::markup::{Heading, Sheet};
 use crate::report::pivot::{Axes, Pivot};
+use crate::report::prose::odds::shortfall;
 use crate::solve::{SolveOptions, check_exact_size};
 use crate::study::column::Column;
 use crate::study::expression::Expression;
@@ -108,18 +108,25 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let mut expressions = columns.iter().map(|column| &column.expression).chain(&sweep.filter);
     if simulator.seed.is_none() && expressions.any(Expression::is_sampled) {
         document.command += &format!(" --seed {seed}");
-        tell("note", &format!("--seed {seed} repeats these simulations"));
+        meter::note(&format!("--seed {seed} repeats these simulations"));
     }
     let work = |facts: &mut Facts| {
         let place = axes.as_ref().map(|axes| axes.place(facts)).transpose()?;
-        Ok((cell::row(facts, &columns, style)?, place, facts.game, facts.timed_out()))
+        Ok((
+            cell::row(facts, &columns, style)?,
+            place,
+            facts.game,
+            facts.known_solution().and_then(shortfall),
+        ))
     };
     let mut sheet =
         Sheet::new(out.writer(), &document, columns.iter().map(Heading::of).collect(), count);
-    let (mut grid, mut timed_out) = (Pivot::default(), false);
+    let (mut grid, mut first_shortfall) = (Pivot::default(), None);
     sweep.run(count, &meter::progress("tabulating"), work, |result| -> Result<(), Failure> {
-        let Some((mut cells, place, game, is_late)) = result else { return Ok(sheet.catch_up()?) };
-        timed_out |= is_late;
+        let Some((mut cells, place, game, shortfall)) = result else {
+            return Ok(sheet.catch_up()?);
+        };
+        first_shortfall = first_shortfall.or(shortfall.map(|shortfall| (game, shortfall)));
         match place {
             Some(place) => {
                 Ok(grid.insert(place, game, cells.remove(0)).map_err(|error| error.within(game))?)
@@ -134,9 +141,8 @@ pub fn run(arguments: &Arguments) -> Outcome {
     } else {
         sheet.finish([])?;
     }
-    if timed_out {
-        meter::clear();
-        tell("note", &format!("some games {TIMED_OUT}"));
+    if let Some((game, shortfall)) = first_shortfall {
+        meter::note(&format!("for {game}, and perhaps later games: {shortfall}"));
     }
     out.finish("")
 }

@@ -5,7 +5,7 @@ use clap::Args;
 use super::options::RangeOptions;
 use super::output::OutputOptions;
 use super::values::{self, one_of};
-use super::{Outcome, meter, tell};
+use super::{Outcome, meter};
 use crate::error::{Error, Result};
 use crate::report::markup::{Format, Sheet};
 use crate::report::prose::findings::{AS_PRINTED, findings};
@@ -43,7 +43,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let found = claim
         .as_deref()
         .map_or_else(|| statements(arguments), |claim| own_claim(arguments, claim))?;
-    meter::clear();
+
     let mentions_the_false_one = claim.is_none() && names.is_empty();
     if output.format() == Format::Text {
         let note = mentions_the_false_one.then(|| format!("\n{}", prose::paragraph(0, AS_PRINTED)));
@@ -54,7 +54,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
             .finish(rows)?;
         out.finish("")?;
         if mentions_the_false_one {
-            tell("note", AS_PRINTED);
+            meter::note(AS_PRINTED);
         }
     }
     Ok(found.iter().all(|finding| finding.counterexamples == 0))

@@ -130,13 +130,13 @@ pub fn row(facts: &mut Facts, columns: &[Column], style: Style) -> Result<Vec<Ce
         let (mut cells, mut wanted, before) =
             (Vec::with_capacity(columns.len()), None, facts.revision());
         for Column { expression, shape, .. } in columns {
-            let is_formula = expression.as_field().is_none() && *shape == Shape::Decimal;
-            let shape = if style.fractions && is_formula && !expression.is_sampled() {
-                Shape::Fraction
-            } else {
-                *shape
-            };
-            let (cell, effort) = Cell::of(&expression.value(facts)?, shape, style.digits);
+            let value = expression.value(facts)?;
+            let is_whole =
+                *shape == Shape::Whole && value.ends().is_some_and(|(end, _)| end.is_int());
+            let is_fraction =
+                expression.as_field().is_none() && !expression.is_sampled() && !is_whole;
+            let shape = if style.fractions && is_fraction { Shape::Fraction } else { *shape };
+            let (cell, effort) = Cell::of(&value, shape, style.digits);
             wanted = wanted.max(effort.filter(|_| expression.uses(Source::Solver)));
             cells.push(cell);
         }

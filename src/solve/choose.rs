@@ -133,7 +133,12 @@ impl<'a> Chooser<'a> {
             None => Patience::ModelledSeconds(10.0 * MAX_SECONDS),
         };
         if self.aim.sharp && seconds(false) <= TRIAL_SECONDS {
-            return self.the_front().run(Leaps::Never, patience(false));
+            // Resolving a tiny chance can take far longer than the model says, and is optional.
+            let (bounds, _) =
+                self.the_front().run(Leaps::Never, Patience::ModelledSeconds(TRIAL_SECONDS))?;
+            if bounds.meet(&self.aim) {
+                return Ok((bounds, true));
+            }
         }
         let (leapt, finished) = self.the_front().run(Leaps::WhereFaster, patience(true))?;
         // Plain rounds drift by the round, so they cannot help with a tolerance below that.

@@ -21,9 +21,8 @@ use crate::progress::Progress;
 
 /// The chain takes about 30 bytes a position while it is built.
 const MAX_POSITIONS: u64 = 30_000_000;
-/// Measured time to find and remove a position, and more for each square of the level's width.
-const SECONDS_A_POSITION: f64 = 1e-7;
-const SECONDS_A_PAIR: f64 = 4e-10;
+/// The measured time for one position, as a polynomial in the width of a level of the search.
+const SECONDS_A_POSITION: [f64; 3] = [8e-8, 1.1e-8, 8e-11];
 
 /// Columns 0 and 1 are the players' wins, and this one is the rounds spent.
 const ROUNDS: usize = 2;
@@ -34,7 +33,8 @@ const NONE: u32 = u32::MAX;
 pub fn solve(game: &Game, seconds: f64, progress: &Progress) -> Result<Option<Bounds>> {
     let positions = game.most_positions();
     let affordable = |width: usize| {
-        positions as f64 * (SECONDS_A_POSITION + SECONDS_A_PAIR * (width * width) as f64) <= seconds
+        let each = SECONDS_A_POSITION.iter().rfold(0.0, |sum, term| sum * width as f64 + term);
+        positions as f64 * each <= seconds
     };
     if positions > MAX_POSITIONS || !affordable(0) {
         return Ok(None);

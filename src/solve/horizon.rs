@@ -10,7 +10,7 @@ use std::f64::consts::PI;
 
 use super::double::Double;
 use crate::arithmetic::gcd;
-use crate::game::{Finish, Game, Goal};
+use crate::game::{Bias, Finish, Game, Goal};
 
 /// What is in play shrinks by e^26, about 10^11, before the front may stop.
 const DECAYS_NEEDED: f64 = 26.0;
@@ -32,20 +32,26 @@ impl Horizon {
         let mut finishes: Vec<_> =
             game.walks().into_iter().flat_map(|walk| walk.finishes).collect();
         finishes.sort_by_key(|finish| finish.target);
-        let mut horizon = Self { longest: f64::INFINITY, rounds: f64::INFINITY };
-        for finish in finishes {
-            let (alone, rounds): (_, fn(f64, f64) -> f64) = match finish.goal {
-                Goal::AtLeast => (Self::of_race(&finish, chances), f64::min),
-                Goal::Multiple => {
-                    // A much larger group can neither shorten the game much nor repay its sum.
-                    let most_terms = (seconds / SECONDS_A_TERM).min(horizon.rounds);
-                    (Self::of_laps(&finish, chances, most_terms), |x, y| 1.0 / (1.0 / x + 1.0 / y))
-                }
+        let (first, second) = (finishes[0], finishes[1]);
+        if game.goal() == Goal::AtLeast {
+            let [x, y] = [first, second].map(|finish| Self::of_race(&finish, chances));
+            return Self {
+                longest: x.longest.min(y.longest) * 1.001,
+                rounds: x.rounds.min(y.rounds),
             };
-            horizon.longest = horizon.longest.min(alone.longest * 1.001);
-            horizon.rounds = rounds(horizon.rounds, alone.rounds);
         }
-        horizon
+        let most_terms = seconds / SECONDS_A_TERM;
+        let x = Self::of_laps(&first, chances, most_terms);
+        let same_steps = first.on_heads == second.on_heads || game.p() == Bias::FAIR;
+        let y = match same_steps && first.target == second.target {
+            true => x,
+            // A much larger group can neither shorten the game much nor repay its sum.
+            false => Self::of_laps(&second, chances, most_terms.min(x.rounds)),
+        };
+        Self {
+            longest: x.longest.min(y.longest) * 1.001,
+            rounds: 1.0 / (1.0 / x.rounds + 1.0 / y.rounds),
+        }
     }
 
     fn of_race(finish: &Finish, [heads, tails]: [f64; 2]) -> Self {

@@ -110,8 +110,9 @@ impl<'a> Facts<'a> {
         self.revision
     }
 
-    pub fn timed_out(&self) -> bool {
-        self.solution.as_ref().is_some_and(|solution| solution.timed_out)
+    /// The solution, if it has been asked for.
+    pub fn known_solution(&self) -> Option<&Solution> {
+        self.solution.as_ref()
     }
 
     /// Improves the solution by one step, and says whether there was one within `effort`.
@@ -120,17 +121,18 @@ impl<'a> Facts<'a> {
             return Ok(false);
         };
         let Self { game, settings: Settings { solver, .. }, .. } = *self;
-        let sharper = (!std::mem::replace(&mut self.sharpened, true))
+        // A second run would take the time limit twice.
+        let sharper = (!std::mem::replace(&mut self.sharpened, true) && !solver.is_timed())
             .then(|| solve::solve_sharply(&game, solver).ok())
             .flatten()
-            .filter(|sharper| !sharper.timed_out && sharper.alice.width() <= 2.0 * alice.width());
+            .filter(|sharper| sharper.alice.width() <= 2.0 * alice.width());
         let better = match (sharper, effort) {
             (Some(sharper), _) => Some(sharper),
             (None, Effort::SharperBounds) => None,
             (None, Effort::FractionsIfSmall) => solve::solve_if_small(&game, &Progress::default())?,
             (None, Effort::Fractions) => {
                 solve::check_exact_size(&game).map_err(|_| too_large_to_settle())?;
-                Some(solve(&game, &solver.clone().exact())?)
+                Some(solve(&game, &solver.clone().exact())?).filter(|exact| !exact.timed_out)
             }
         };
         Ok(better.map(|better| self.adopt(better)).is_some())

@@ -3,7 +3,7 @@
 use super::scene::{Label, Span};
 
 /// About this many marks fit on an axis.
-const MARKS: f64 = 6.0;
+const MARKS: f64 = 7.0;
 
 #[derive(Clone, Debug)]
 pub struct Axis {
@@ -17,11 +17,7 @@ pub struct Axis {
 impl Axis {
     /// From `from` to `to`, marked at whole numbers only if `whole`.
     pub fn linear(title: Label, (from, to): (f64, f64), whole: bool) -> Self {
-        let rough = ((to - from) / MARKS).max(if whole { 1.0 } else { 0.0 });
-        let decade = 10f64.powf(rough.log10().floor());
-        let step =
-            [1.0, 2.0, 5.0].map(|k| k * decade).into_iter().find(|&step| step >= rough * 0.999);
-        let step = step.unwrap_or(10.0 * decade);
+        let step = step(to - from, whole);
         let places = (-step.log10() - 1e-9).ceil().max(0.0) as usize;
         let is_extreme = !(1e-4..1e9).contains(&from.abs().max(to.abs()));
         let multiples = (from / step - 1e-9).ceil() as i64..=(to / step + 1e-9).floor() as i64;
@@ -36,6 +32,16 @@ impl Axis {
             ),
         });
         Self { title, marks: marks.collect(), from, to, logarithmic: false }
+    }
+
+    /// Covers the range, and begins and ends on a round number.
+    pub fn rounded_out(title: Label, (from, to): (f64, f64), whole: bool) -> Self {
+        let step = step(to - from, whole);
+        Self::linear(
+            title,
+            ((from / step + 1e-9).floor() * step, (to / step - 1e-9).ceil() * step),
+            whole,
+        )
     }
 
     /// Covers the values, with some room at each end.
@@ -68,6 +74,14 @@ impl Axis {
     pub fn widest_mark(&self) -> f64 {
         self.marks.iter().map(|(_, label)| label.width()).fold(0.0, f64::max)
     }
+}
+
+/// The round distance between marks on an axis of this length.
+fn step(length: f64, whole: bool) -> f64 {
+    let rough = (length / MARKS).max(if whole { 1.0 } else { 0.0 });
+    let decade = 10f64.powf(rough.log10().floor());
+    let mut steps = [1.0, 2.0, 5.0].map(|k| k * decade).into_iter();
+    steps.find(|&step| step >= rough * 0.999).unwrap_or(10.0 * decade)
 }
 
 pub fn extent(values: impl Iterator<Item = f64>) -> (f64, f64) {

@@ -190,7 +190,7 @@ fn heat_map(options: [&Field; 2], games: &[Game], column: &Column, values: &[f64
     });
     let (least, most) = extent(values.iter().copied());
     let scale = match most - least > 1e-9 * most.abs() {
-        true => Axis::linear(value_title(column), (least, most), column.shape == Shape::Whole),
+        true => Axis::rounded_out(value_title(column), (least, most), column.shape == Shape::Whole),
         false => Axis::around(value_title(column), values.iter().copied(), false),
     };
     let between = |pair: &[u32]| {

@@ -7,6 +7,8 @@ use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::progress::Progress;
 use crate::report::grid::{self, Kind};
+use crate::report::grouped;
+use crate::theory::Reach;
 
 /// Each is looked at, which takes seconds at this limit.
 const MAX_POSITIONS: u64 = 400_000_000;
@@ -96,15 +98,21 @@ pub fn reach(game: &Game, progress: &Progress) -> Result<Scene> {
             .for_each(|y| chart.draw(rule, [(f64::MIN, y), (f64::MAX, y)]));
     }
     let mut title = chart::title_of(game);
-    if let Some(few) =
-        grid::few_unreachable(game, reach).filter(|few| is_hard_to_see(few, &columns, &rows))
-    {
-        let names: Vec<_> = few.iter().map(|(x, y)| format!("({x}, {y})")).collect();
-        title.push(Label::plain(format!("unreachable: {}", names.join(", "))));
+    if game.m().max(game.n()) > MOST_RULED {
+        title.push(Label::plain(in_words(game, reach)));
     }
     Ok(chart.finish(title))
 }
 
-fn is_hard_to_see(few: &[(u64, u64)], columns: &Side, rows: &Side) -> bool {
-    (1..=4).contains(&few.len()) && columns.len.max(rows.len) > MOST_RULED
+/// What is hard to make out in a fine grid.
+fn in_words(game: &Game, reach: &Reach) -> String {
+    match grid::few_unreachable(game, reach).filter(|few| (1..=4).contains(&few.len())) {
+        Some(few) => {
+            let names: Vec<_> = few.iter().map(|(x, y)| format!("({x}, {y})")).collect();
+            format!("unreachable: {}", names.join(", "))
+        }
+        None => {
+            format!("{} of {} reachable", grouped(reach.reachable()), grouped(game.m() * game.n()))
+        }
+    }
 }

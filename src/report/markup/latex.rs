@@ -102,8 +102,11 @@ pub(super) fn open(outline: &Outline) -> Opening {
         ("booktabs", opening, "\\bottomrule\n\\end{tabular}\n\\end{table}\n")
     } else {
         let caption = caption.map(|caption| caption + "\\\\\n").unwrap_or_default();
+        // An unprinted row of the widest cells lines the titles up on LaTeX's first run.
+        let widest: Vec<_> = outline.widest_cells().map(cell).collect();
+        let widest = widest.join(" & ");
         let opening = format!(
-            "\\begin{{longtable}}{{{columns}}}\n{caption}{titles}\\endfirsthead\n\
+            "\\begin{{longtable}}{{{columns}}}\n{widest} \\kill\n{caption}{titles}\\endfirsthead\n\
              {titles}\\endhead\n\\bottomrule\n\\endfoot\n"
         );
         ("booktabs,longtable", opening, "\\end{longtable}\n")

@@ -91,28 +91,30 @@ impl Outline<'_> {
         (0..self.headings.len()).map(move |k| self.first_rows.iter().any(|row| is_words(&row[k])))
     }
 
-    /// The longest of each column's cells in the first rows, by some measure.
-    fn widths(&self, measure: fn(&Cell) -> usize) -> impl Iterator<Item = usize> {
-        let widest = move |k: usize| self.first_rows.iter().map(|row| measure(&row[k])).max();
-        (0..self.headings.len()).map(move |k| widest(k).unwrap_or(0))
+    /// The cell of each column, among the first rows, that is widest in print.
+    fn widest_cells(&self) -> impl Iterator<Item = &Cell> {
+        let widest = |k: usize| self.first_rows.iter().map(|row| &row[k]).max_by_key(|c| points(c));
+        (0..self.headings.len()).map(move |k| widest(k).unwrap_or(&Cell::Null))
     }
 
     /// The width in points that a typeset table needs, roughly.
     fn points(&self) -> usize {
-        let digits = |cell: &Cell| match cell {
-            Cell::Fraction(text) => {
-                text.split('/').map(str::len).fold(0, usize::max).min(DIGITS_A_LINE)
-            }
-            other => other.plain().len().min(60),
-        };
-        let title = |heading: &Heading| match &heading.title {
-            Title::Cell(cell) => digits(cell),
-            Title::Math(_) => heading.name.len() * 5 / 4,
-        };
-        self.widths(digits)
-            .zip(self.headings)
-            .map(|(width, heading)| 12 + 5 * width.max(title(heading)))
-            .sum()
+        let titles = self.headings.iter().map(|heading| match &heading.title {
+            Title::Cell(cell) => points(cell),
+            Title::Math(_) => 6 * heading.name.len(),
+        });
+        self.widest_cells().zip(titles).map(|(cell, title)| 12 + points(cell).max(title)).sum()
+    }
+}
+
+fn points(cell: &Cell) -> usize {
+    match cell {
+        Cell::Fraction(text) => {
+            let longest = text.split('/').map(str::len).fold(0, usize::max);
+            longest.min(DIGITS_A_LINE) * if text.contains('/') { 4 } else { 5 } + 10
+        }
+        Cell::Number(text) if text.contains('e') => 5 * text.len() + 20,
+        other => 5 * other.plain().len(),
     }
 }
 

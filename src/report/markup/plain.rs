@@ -22,7 +22,10 @@ impl Aligned {
     ) -> (String, Self) {
         let names: Vec<_> =
             outline.headings.iter().map(|heading| Cell::text(&heading.name)).collect();
-        let widths = outline.widths(|cell| cell.plain().chars().count().min(WIDEST)).collect();
+        let width = |cell: &Cell| write(cell).chars().count().min(WIDEST);
+        let widest =
+            |k: usize| outline.first_rows.iter().map(|row| width(&row[k])).fold(0, usize::max);
+        let widths = (0..names.len()).map(widest).collect();
         let mut aligned = Self { widths, flush_left: outline.flush_left().collect(), rules, write };
         let caption =
             outline.document.caption.iter().map(|caption| write(&Cell::text(caption)) + "\n\n");

@@ -37,7 +37,8 @@ pub(super) fn open(outline: &Outline) -> Opening {
     });
     let opening = format!(
         "#[\n#show figure: set block(breakable: true)\n#set figure.caption(position: top)\n\
-         #figure(caption: {caption}, table(\n  columns: {}, stroke: none, inset: (x: 6pt, y: 5pt),\n  \
+         #show math.equation: set text(top-edge: \"bounds\", bottom-edge: \"bounds\")\n\
+         #figure(caption: {caption}, table(\n  columns: {}, stroke: none, inset: (x: 6pt, y: 4pt),\n  \
          align: ({}).map(side => side + horizon),\n  \
          table.header(table.hline(), {}, table.hline(stroke: 0.5pt)),\n",
         outline.headings.len(),

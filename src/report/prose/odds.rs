@@ -5,7 +5,7 @@ use crate::compare::SMALLEST_P_VALUE;
 use crate::error::Result;
 use crate::report::cell::{self, Cell, Digits, Style};
 use crate::report::{counted, grouped, percent};
-use crate::solve::Method;
+use crate::solve::{Method, Solution};
 use crate::study::column::Column;
 use crate::study::facts::Facts;
 use crate::study::field;
@@ -53,6 +53,19 @@ fn shortened(digits: &str) -> String {
     }
 }
 
+/// How a solution falls short of what was asked, if it does.
+pub fn shortfall(solution: &Solution) -> Option<&'static str> {
+    match (solution.timed_out, solution.rounds) {
+        (true, _) => {
+            Some("Stopped at the time limit. The bounds hold, but are wider than was asked.")
+        }
+        (_, None) => Some(
+            "The mean length would take hours or more to settle, as a few games last very long.",
+        ),
+        _ => None,
+    }
+}
+
 pub fn solution(facts: &mut Facts, digits: Digits) -> Result<String> {
     let values = texts(facts, ["alice", "bob", "rounds"], digits)?;
     let solution = facts.solution()?.clone();
@@ -75,16 +88,12 @@ pub fn solution(facts: &mut Facts, digits: Digits) -> Result<String> {
             (2.0 - solution.alice.width().max(solution.bob.width()).log10()).clamp(3.0, 16.0);
         let names = ["alice_lower", "alice_upper", "bob_lower", "bob_upper"];
         let ends = texts(facts, names, Digits::Usual(places as usize))?;
-        remarks.extend(ends.chunks(2).map(|ends| format!("in [{}, {}]", ends[0], ends[1])));
-        notes.extend(match (solution.timed_out, solution.rounds) {
-            (true, _) => {
-                Some("Stopped at the time limit. The bounds hold, but are wider than was asked.")
-            }
-            (_, None) => {
-                Some("A few games last so long that no method here can settle the mean length.")
-            }
-            _ => None,
-        });
+        let remark = |ends: &[String]| format!("in [{}, {}]", ends[0], ends[1]);
+        let is_certain = solution.alice.width() == 0.0;
+        remarks.extend(
+            ends.chunks(2).map(|ends| if is_certain { "exactly".into() } else { remark(ends) }),
+        );
+        notes.extend(shortfall(&solution));
     }
     let kind = if solution.method == Method::Exact { "" } else { ", with proven bounds" };
     let mut text = format!("Markov chain (method: {}{kind})\n", solution.method);

@@ -24,7 +24,7 @@ use crate::game::{Bias, Game, Move};
 use crate::progress::Progress;
 
 /// The time grows as the fourth power of the positions, and the text as the square.
-const MAX_POSITIONS: usize = 500;
+const MAX_POSITIONS: usize = 1000;
 
 /// A rational function of `p` in lowest terms, with integer coefficients.
 ///
@@ -106,7 +106,7 @@ pub struct Formulas {
     pub rounds: Formula,
 }
 
-/// The odds as functions of `p`, for a chain of up to 500 positions. The game's own coin is ignored.
+/// The odds as functions of `p`, for a chain of up to 1,000 positions. The game's own coin is ignored.
 ///
 /// ```
 /// use chipgame::{Coins, Game, Goal, Progress, formula};
