@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Installs the peers under target/, builds chipgame, and prints the table of ratios.
+# It takes about ten minutes and 1 GB. Run it on an idle machine.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+python3 -m venv target/peers
+target/peers/bin/pip install --quiet numba numpy stormpy
+cargo build --release --locked
+target/peers/bin/python benches/peers/ratios.py target/release/chipgame

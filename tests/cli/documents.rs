@@ -1,0 +1,80 @@
+//! The manual, the help and the shipped tables and figures show what the program really does.
+
+use std::fs;
+use std::path::PathBuf;
+
+use super::*;
+
+fn in_project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// In a `console` block, each `$ chipgame` line is followed by all that it prints.
+#[test]
+fn transcripts_are_real() {
+    let pages = fs::read_dir(in_project("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = pages.filter(|path| path.is_file()).chain([in_project("README.md")]);
+    let (folder, mut checked) = (tempfile::tempdir().unwrap(), 0);
+    for page in pages.map(|path| fs::read_to_string(path).unwrap()) {
+        let blocks =
+            page.split("```console").skip(1).map(|rest| rest.split_once("\n```").unwrap().0);
+        for transcript in blocks.flat_map(|block| block.split("\n$ chipgame ").skip(1)) {
+            let transcript = transcript.replace("\\\n", "");
+            let (arguments, shown) = transcript.split_once('\n').unwrap_or((&transcript, ""));
+            let ran = run_in(folder.path(), arguments);
+            assert_eq!((ran.out + &ran.err).trim_end(), shown.trim_end(), "{arguments}");
+            checked += 1;
+        }
+    }
+    assert!(checked > 10);
+}
+
+#[test]
+fn the_examples_in_the_help_run() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in "compare solve simulate reach verify table lengths formula plot export completions"
+        .split(' ')
+    {
+        let help = finish(command(&format!("{name} --help")).env("COLUMNS", "80")).out;
+        assert!(help.lines().all(|line| line.len() <= 80), "{help}");
+        let examples: Vec<_> =
+            help.lines().filter_map(|line| line.strip_prefix("  chipgame ")).collect();
+        assert!(!examples.is_empty(), "{name}");
+        for example in examples {
+            let (ran, is_false) = (run_in(folder.path(), example), example.contains("as-printed"));
+            assert_eq!(ran.status, i32::from(is_false), "{example}: {}", ran.err);
+        }
+    }
+}
+
+#[test]
+fn shipped_tables_and_figures_are_current() {
+    let folder = tempfile::tempdir().unwrap();
+    for subfolder in ["data/tables", "docs/figures"] {
+        fs::create_dir_all(folder.path().join(subfolder)).unwrap();
+    }
+    let script = fs::read_to_string(in_project("data/remake.sh")).unwrap().replace("\\\n", "");
+    for arguments in script.lines().filter_map(|line| line.strip_prefix("chipgame ")) {
+        assert_eq!(run_in(folder.path(), arguments).status, 0, "{arguments}");
+    }
+    let shipped =
+        ["data/tables", "docs/figures"].map(|path| fs::read_dir(in_project(path)).unwrap());
+    for path in shipped.into_iter().flatten().map(|entry| entry.unwrap().path()) {
+        let remade = folder.path().join(path.strip_prefix(in_project("")).unwrap());
+        assert!(
+            fs::read(&path).unwrap() == fs::read(remade).unwrap(),
+            "run data/remake.sh for {path:?}"
+        );
+    }
+}
+
+#[test]
+fn the_reference_lists_every_field() {
+    let (help, reference) =
+        (text("table --help"), fs::read_to_string(in_project("docs/fields.md")).unwrap());
+    let fields = help.split_once("Fields:").unwrap().1.split_once("Expressions:").unwrap().0;
+    assert!(fields.split_whitespace().count() > 30);
+    for field in fields.split_whitespace() {
+        assert_contains(&reference, &format!("`{field}`"));
+    }
+}

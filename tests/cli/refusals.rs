@@ -1,0 +1,96 @@
+//! Bad input and input past a limit: status 2, no output, and a message that names the cause.
+
+use super::*;
+
+const REFUSED: &str = "
+solve -a 5 -b 2 -n 11                                  | -a (5) must be less than -b (2)
+solve -a 2 -b 11 -n 11                                 | lower -b or raise -n
+solve -a 2 -b 5 -m 4 -n 11                             | lower -b or raise -m
+solve -a 0 -b 5 -n 11                                  | needs --goal at-least
+solve -a -1 -b 5 -n 11                                 | '-a <A>': give a whole number
+solve -a 1.5 -b 5 -n 11                                | '-a <A>': give a whole number
+solve -a 2 -b 5                                        | -n <N>
+solve -a 2 -b 5 -n 3..20                               | ranges are for 'table'
+solve -a 2 -b 5 -n 1000000001                          | -n must be from 1 to 10^9
+solve -a 2 -b 5 -n 1e30                                | too large
+solve -a 2 -b 5 -n 1e999999999                         | exponent
+solve -a 0 -b 1 -n 0 --goal at-least                   | -n must be from 1
+solve -a 2 -b 5 -n 11 -p 1.5                           | -p must be from 0 to 1
+solve -a 2 -b 5 -n 11 -p -0.1                          | -p must be from 0 to 1
+solve -a 2 -b 5 -n 11 -p 1/0                           | denominator is 0
+solve -a 2 -b 5 -n 11 -p 0,3                           | use a point
+solve -a 2 -b 5 -n 11 -p nan                           | not a number
+solve -a 2 -b 5 -n 11 -p 1e-31                         | above 10^30
+solve -a 2 -b 5 -n 11 --exact --float                  | cannot be used with
+solve -a 2 -b 5 -n 11 --tolerance 1e-17                | use --exact
+solve -a 2 -b 5 -n 11 --tolerance -1                   | --tolerance must be a positive
+solve -a 2 -b 5 -n 11 --time-limit 0                   | positive number of seconds
+solve -a 2 -b 5 -n 11 --digits 10001                   | from 0 to 10000
+solve -a 2 -b 5 -n 11 --threads 0                      | from 1 to 1024
+solve -a 2 -b 5 -n 11 --label 'a}b'                    | use letters
+solve -a 2 -b 5 -n 1009 --method dense                 | holds 3000 positions
+solve -a 2 -b 5 -n 100003 --method eliminate           | leave --method out
+solve -a 2 -b 5 -n 11 --goal at-least --method cycles  | paper's rules
+solve -a 2 -b 5 -n 100003 --exact                      | leave out --exact
+solve -a 1 -b 2 -n 1e9 --goal at-least --exact         | leave out --exact
+solve -a 2 -b 5 -n 100003 --digits 30                  | fewer --digits
+solve -a 1 -b 999999 -n 1e6 --coins independent        | give --time-limit
+simulate -a 2 -b 5 -n 11 --games 0                     | --games must be from 1
+simulate -a 2 -b 5 -n 11 --games 1e16                  | --games must be from 1 to 10^15
+simulate -a 2 -b 5 -n 11 --margin 0                    | --margin must lie
+simulate -a 2 -b 5 -n 11 --margin 1e-9                 | widen it
+simulate -a 2 -b 5 -n 11 --confidence 95               | 0.95 or 95%
+simulate -a 2 -b 5 -n 11 --seed 1e20                   | too large
+reach -a 2 -b 5 -n 11 --to 11,0                        | off the grid
+reach -a 2 -b 5 -n 11 --to 3                           | two whole numbers
+reach -a 2 -b 5 -n 100003                              | choose smaller -m and -n
+reach -a 2 -b 5 -n 11 --coins independent              | paper's rules alone
+verify                                                 | give --max
+verify --max 2                                         | --max must be from 3
+verify theorem-9 --max 9                               | theorem-1.1
+verify --max 9 --goal at-least                         | its rules alone
+verify --claim 'n > 2'                                 | -n is missing
+verify -n 2 --claim 'n > 2'                            | hold no game
+verify -n 3..9 --where 'n > 9' --claim 'n > 2'         | passes --where
+verify -n 3..9 --claim 'alcie > 0'                     | did you mean 'alice'
+verify -n 3..9 --claim 'n + 1'                         | must be a condition
+verify -n 3..9 --claim 'a/(n-5) != 9'                  | (1,2,5,5): division by zero
+verify -n 3..9 --claim 'n^n^n^n > 0'                   | (1,2,3,3): overflow
+verify -n 5 -p 0 --claim bob_can_win_by_theorem        | undefined
+verify -n 5 --claim 'sim_alice > 0'                    | simulated
+verify -a 2 -b 5 -n 20011 --claim 'alice + bob == 1'   | too large for fractions
+table -n 3..9 --shard 0/4                              | K from 1 to N
+table -n 3..9 --shard 5/4                              | K from 1 to N
+table -n 3..9 --pivot a,b                              | same cell as (a,b,m,n) = (1,2,3,3)
+table -n 9 --pivot a                                   | a row and a column
+table -n 9 --pivot a,b --columns alice,bob             | just one
+table -n 9 --columns a,a                               | twice
+table -n 9 --goal at-least                             | both -a and -b
+table -n 9 --coins independent --columns reachable     | paper's rules alone
+lengths -a 2 -b 5 -n 11 --up-to 0                      | --up-to must be from 1
+lengths -a 2 -b 5 -n 11 --up-to 1e7 --exact            | lower --up-to
+formula -a 2 -b 5 -n 1e9                               | up to 1000 positions
+export -a 2 -b 5 -n 11                                 | --to is missing
+export -a 2 -b 5 -n 100003 --to mtx                    | --to prism
+plot odds -a 2 -b 5 -n 11                              | 0 options vary
+plot odds -n 1000                                      | 20,000 games
+plot reach -a 2 -b 5 -n 11 -o figure.pdf               | .svg, .png or .tex
+plot reach -a 2 -b 5 -n 100003                         | choose smaller
+plot convergence -a 2 -b 5 -n 11 --games 3             | at least 10
+";
+
+#[test]
+fn each_refusal_names_its_cause() {
+    for (arguments, cause) in REFUSED.trim().lines().map(|line| line.split_once(" | ").unwrap()) {
+        let ran = run(arguments);
+        assert_eq!((ran.status, ran.out.as_str()), (2, ""), "{arguments}");
+        assert_contains(&ran.err, cause);
+    }
+}
+
+#[test]
+fn an_unknown_vector_level_is_refused() {
+    let ran = finish(command("solve -a 1 -b 2 -n 7").env("CHIPGAME_SIMD", "avx9"));
+    assert_eq!(ran.status, 2);
+    assert_contains(&ran.err, "portable");
+}

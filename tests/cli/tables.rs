@@ -1,0 +1,122 @@
+//! `table`.
+
+use super::*;
+
+#[test]
+fn an_exact_table_has_real_fractions_for_all_its_games() {
+    let table = text("table -n 3..9 --exact --format latex");
+    let body = table.split_once("\\endfoot").unwrap().1;
+    assert_eq!(body.matches("\\\\").count(), 84);
+    assert_contains(
+        body,
+        r"1 & 2 & 7 & 7 & $\frac{1}{2}$ & $\frac{127}{250}$ & $\frac{123}{250}$ & $\frac{2403}{500}$",
+    );
+    let version = env!("CARGO_PKG_VERSION");
+    assert!(table.starts_with(&format!(
+        "% chipgame {version}: chipgame table -n 3..9 --exact --format latex\n"
+    )));
+}
+
+#[test]
+fn prints_oeis_a265919() {
+    let terms = rows(
+        "table --coins independent --goal at-least -a 1 -b 2 -n 1..26 --exact --columns 'n,bob*4^(n-1)'",
+    );
+    assert!(
+        terms.starts_with("1,0 2,1 3,3 4,17 5,71 6,301 ") && terms.ends_with(" 26,449398016848261")
+    );
+}
+
+#[test]
+fn digits_are_rounded_correctly_however_many() {
+    // 33/62 = 0.5(322580645161290), 109/31 = 3.(516129032258064).
+    let alice = "0.53225806451612903225806451612903225806451612903226";
+    let rounds = "3.51612903225806451612903225806451612903225806451613";
+    assert_eq!(
+        rows("table -a 1 -b 2 -n 5 --columns alice,rounds --digits 50"),
+        format!("{alice},{rounds}")
+    );
+    assert_eq!(rows("table -a 1 -b 2 -n 5 --columns rounds --digits 11"), "3.51612903226");
+    // Alice has 5/8 and Bob 3/8, which are ties at two places and go to the even digit.
+    assert_eq!(rows("table -a 2 -b 6 -m 8 -n 12 --columns alice,bob --digits 2"), "0.62,0.38");
+    assert_eq!(
+        rows("table -a 1 -b 2 -n 5 --columns alice_lower,alice_upper --digits 3"),
+        "0.532,0.533"
+    );
+    assert_eq!(
+        rows("table -a 2 -b 5 -n 100003 --columns alice,rounds --digits 8"),
+        "0.50001575,58321.9473"
+    );
+}
+
+#[test]
+fn decimals_from_bounds_equal_decimals_from_fractions() {
+    let table = "table -n 3..22 -m n..n+1 -p 1/2,1/7 --columns 'alice,bob,rounds,(alice-1/2)*n'";
+    for digits in [1, 7, 13] {
+        assert_eq!(
+            rows(&format!("{table} --digits {digits}")),
+            rows(&format!("{table} --digits {digits} --exact"))
+        );
+    }
+}
+
+#[test]
+fn a_rows_simulation_is_that_of_simulate() {
+    let table =
+        json("table -a 2 -b 5 -n 9..12 --columns n,alice_wins,sim_rounds --games 5000 --seed 8");
+    for row in table.as_array().unwrap() {
+        let alone = json(&format!("simulate -a 2 -b 5 -n {} --games 5000 --seed 8", row["n"]));
+        assert_eq!(
+            (&row["alice_wins"], &row["sim_rounds"]),
+            (&alone["alice_wins"], &alone["sim_rounds"])
+        );
+    }
+    let unseeded = run("table -a 2 -b 5 -n 11 --columns sim_alice --format latex");
+    let seed = unseeded.err.split(' ').nth(2).unwrap();
+    assert_contains(&unseeded.out, &format!("--seed {seed}\n"));
+}
+
+#[test]
+fn only_the_columns_asked_for_are_computed() {
+    assert_eq!(
+        rows("table -a 2 -b 5 -n 1e9 --games 1e15 --exact --columns 'n,a+b,n/3'"),
+        "1000000000,7,1000000000/3"
+    );
+}
+
+#[test]
+fn a_filter_can_use_solved_fields() {
+    assert_eq!(rows("table -n 3..5 --where 'alice == 1/2' --columns a,b,n"), "1,2,4 2,3,4");
+}
+
+#[test]
+fn a_pivot_lays_out_one_value() {
+    assert_eq!(text("table -n 4 --pivot a,b --exact --format csv"), "a\\b,2,3\n1,1/2,1\n2,,1/2\n");
+    assert_eq!(rows("table -n 4 --pivot b,a --columns a,b,rounds --digits 1"), "2,2.5, 3,4.0,2.5");
+}
+
+#[test]
+fn shards_are_even_and_make_the_whole() {
+    let table = "table -n 3..30 --where 'a % 2 == 0' --columns index,a,b,n";
+    let shards: Vec<_> = (1..=4).map(|k| rows(&format!("{table} --shard {k}/4"))).collect();
+    let sizes: Vec<_> = shards.iter().map(|shard| shard.split(' ').count()).collect();
+    assert!(sizes.iter().all(|size| size.abs_diff(sizes[0]) <= 1));
+    let mut merged: Vec<_> = shards.iter().flat_map(|shard| shard.split(' ')).collect();
+    merged.sort_by_key(|row| row.split(',').next().unwrap().parse::<u64>().unwrap());
+    assert_eq!(merged.join(" "), rows(table));
+    assert_eq!(
+        (1..=2).filter(|k| json(&format!("table -n 3 --shard {k}/2"))[0].is_null()).count(),
+        1
+    );
+}
+
+#[test]
+fn rows_do_not_depend_on_the_threads() {
+    assert_eq!(rows("table -n 3..34 --threads 1"), rows("table -n 3..34 --threads 5"));
+}
+
+#[test]
+fn a_header_that_looks_like_a_formula_stays_text() {
+    let table = text("table -n 3 --columns '-a, gcd(a,b), n as \"=1+1\"' --format csv");
+    assert_eq!(table, "'-a,\"gcd(a,b)\",'=1+1\n-1,1,3\n");
+}
