@@ -49,6 +49,7 @@ impl Error {
     }
 
     /// Says where the error arose: in which option, or for which game.
+    #[cfg(feature = "cli")]
     pub(crate) fn within(self, place: impl fmt::Display) -> Self {
         Self::new(self.kind, format!("{place}: {}", self.message))
     }

@@ -9,6 +9,7 @@ pub struct Shard {
 }
 
 impl Shard {
+    #[cfg(feature = "cli")]
     pub const WHOLE: Self = Self { part: 1, parts: 1 };
 
     pub fn new(part: u64, parts: u64) -> Result<Self> {

@@ -173,10 +173,11 @@ impl Output {
         &mut self.0
     }
 
-    /// Writes the last bytes, and reports any failure to do so.
+    /// Writes the last bytes. A closed pipe is no failure here, so a failed check keeps its status.
     pub fn finish(mut self, last: impl AsRef<[u8]>) -> Outcome {
-        self.0.write_all(last.as_ref())?;
-        self.0.flush()?;
-        Ok(true)
+        match self.0.write_all(last.as_ref()).and_then(|()| self.0.flush()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+            _ => Ok(true),
+        }
     }
 }

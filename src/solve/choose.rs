@@ -21,6 +21,8 @@ const ORDINARY_COIN: f64 = 0.01;
 const A_MOMENT: f64 = 0.05;
 /// A game predicted to take hours often ends early by luck of its lattice, so it gets a trial.
 const TRIAL_SECONDS: f64 = 0.3;
+/// The most that is spent on a slower method for the sake of a narrow tolerance alone.
+const NARROWING_SECONDS: f64 = 60.0;
 
 pub struct Chooser<'a> {
     game: &'a Game,
@@ -60,7 +62,8 @@ impl<'a> Chooser<'a> {
         if bounds.meet(&self.aim) || !finished && self.deadline.is_some() {
             return Ok(Solution::bounded(bounds, !finished));
         }
-        match self.without_subtraction(allowed)? {
+        let only_too_wide = self.deadline.is_none() && bounds.meet(&Aim::default());
+        match self.without_subtraction(if only_too_wide { NARROWING_SECONDS } else { allowed })? {
             Some(solution) => Ok(solution),
             None if bounds.odds_meet(&self.aim) => Ok(Solution::bounded(bounds, false)),
             None if finished => Err(self.too_wide(&bounds)),

@@ -63,7 +63,7 @@ pub fn lengths(
     game: &Game,
     up_to: u64,
     options: &LengthOptions,
-) -> Result<impl Iterator<Item = Round> + use<>> {
+) -> Result<impl Iterator<Item = Round> + Send + use<>> {
     if !(1..=MAX_ROUNDS).contains(&up_to) {
         return Err(Error::invalid("--up-to must be from 1 to 10^8"));
     }
@@ -80,7 +80,7 @@ pub fn lengths(
         let time = duration_in_words(seconds);
         return Err(Error::too_large(format!("these rounds would take {time}; {remedy}")));
     }
-    let all: Box<dyn Iterator<Item = Round>> =
+    let all: Box<dyn Iterator<Item = Round> + Send> =
         if exact { Box::new(exactly(game)) } else { Box::new(with_bounds(game)) };
     Ok(all.take(up_to as usize))
 }

@@ -103,6 +103,13 @@ fn a_closed_pipe_ends_quietly() {
 }
 
 #[test]
+fn a_closed_pipe_does_not_hide_a_failed_check() {
+    let (_, closed) = std::io::pipe().unwrap();
+    let ran = finish(command("verify corollary-as-printed --max 12").stdout(closed));
+    assert_eq!((ran.status, ran.err.as_str()), (1, ""));
+}
+
+#[test]
 fn an_interrupted_table_keeps_its_finished_rows() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("rows.csv");

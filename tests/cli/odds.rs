@@ -34,7 +34,7 @@ fn compare_says_where_the_printed_corollary_is_wrong() {
         &text("compare -a 2 -b 4 -m 12 -n 6 --seed 1"),
         "corollary as printed is wrong",
     );
-    assert!(!text("compare -a 2 -b 4 -n 12 --seed 1").contains("corollary"));
+    assert!(!text("compare -a 2 -b 4 -n 14 --seed 1").contains("corollary"));
 }
 
 #[test]
