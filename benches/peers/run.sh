@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the peers under target/, builds chipgame, and prints the table of ratios.
-# It takes about ten minutes and 1 GB. Run it on an idle machine.
+# It needs python3-venv and GNU time, and takes some minutes and 1 GB. Run it on an idle machine.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
