@@ -118,7 +118,11 @@ pub fn lengths(game: &Game, up_to: u64, exact: bool, options: &OutputOptions) ->
     let needs_fractions =
         exact || is_asked && settled(false)?.any(|round| !record::is_settled(&round, digits));
     let rounds = settled(needs_fractions).map_err(|error| {
-        if exact { error } else { error.within("--digits needs fractions here") }
+        if needs_fractions && !exact {
+            error.within("--digits needs fractions here")
+        } else {
+            error
+        }
     })?;
 
     let (mut out, document) = (options.open()?, options.document());

@@ -22,19 +22,19 @@ const METHODS: &[Method] =
 #[command(next_help_heading = "Game")]
 pub struct GameOptions {
     /// The smaller amount of chips
-    #[arg(short, value_parser = values::whole, allow_hyphen_values = true)]
+    #[arg(short, alias = "a", value_parser = values::whole, allow_hyphen_values = true)]
     a: u64,
     /// The larger amount of chips
-    #[arg(short, value_parser = values::whole, allow_hyphen_values = true)]
+    #[arg(short, alias = "b", value_parser = values::whole, allow_hyphen_values = true)]
     b: u64,
     /// Bob's target
-    #[arg(short, value_parser = values::whole, allow_hyphen_values = true)]
+    #[arg(short, alias = "n", value_parser = values::whole, allow_hyphen_values = true)]
     n: u64,
     /// Alice's target [default: n]
-    #[arg(short, value_parser = values::whole, allow_hyphen_values = true)]
+    #[arg(short, alias = "m", value_parser = values::whole, allow_hyphen_values = true)]
     m: Option<u64>,
     /// The chance that Alice gets a, read exactly: 1/3, 0.1, 1e-20, 30%
-    #[arg(short, default_value = "1/2", allow_hyphen_values = true)]
+    #[arg(short, alias = "p", default_value = "1/2", allow_hyphen_values = true)]
     p: Bias,
     #[command(flatten)]
     rules: RuleOptions,
@@ -61,19 +61,19 @@ pub struct RuleOptions {
 #[command(next_help_heading = "Games")]
 pub struct RangeOptions {
     /// Bob's targets: 7, 5,7,11, 3..20, 3..99:2, or expressions
-    #[arg(short, value_name = "RANGE", allow_hyphen_values = true)]
+    #[arg(short, alias = "n", value_name = "RANGE", allow_hyphen_values = true)]
     n: Option<String>,
     /// Alice's targets, such as n..3*n [default: n]
-    #[arg(short, value_name = "RANGE", allow_hyphen_values = true)]
+    #[arg(short, alias = "m", value_name = "RANGE", allow_hyphen_values = true)]
     m: Option<String>,
     /// The smaller amounts [default: all that are valid]
-    #[arg(short, value_name = "RANGE", allow_hyphen_values = true)]
+    #[arg(short, alias = "a", value_name = "RANGE", allow_hyphen_values = true)]
     a: Option<String>,
     /// The larger amounts, such as n-a [default: all that are valid]
-    #[arg(short, value_name = "RANGE", allow_hyphen_values = true)]
+    #[arg(short, alias = "b", value_name = "RANGE", allow_hyphen_values = true)]
     b: Option<String>,
     /// The chances that Alice gets a, such as 0..1:1/10 [default: 1/2]
-    #[arg(short, value_name = "RANGE", allow_hyphen_values = true)]
+    #[arg(short, alias = "p", value_name = "RANGE", allow_hyphen_values = true)]
     p: Option<String>,
     #[command(flatten)]
     rules: RuleOptions,

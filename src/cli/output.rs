@@ -6,13 +6,16 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
 
-use super::{Outcome, meter, values};
+use super::{Failure, Outcome, meter, values};
+use crate::error::Error;
 use crate::report::cell::Digits;
 use crate::report::markup::{Document, Format};
 
 /// Places in a table for people, and in CSV or a lone result, unless `--digits` is given.
 const TABLE_PLACES: usize = 6;
 const DATA_PLACES: usize = 10;
+/// Endings that promise another format, so that plain text in them would be a broken file.
+const FOREIGN_ENDINGS: [&str; 8] = ["pdf", "png", "svg", "html", "tsv", "xls", "xlsx", "docx"];
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
@@ -53,8 +56,15 @@ impl OutputOptions {
         }
     }
 
-    pub fn open(&self) -> io::Result<Output> {
-        Output::open(self.output.as_deref())
+    pub fn open(&self) -> Result<Output, Failure> {
+        let ending = self.output.as_deref().and_then(Path::extension).unwrap_or_default();
+        if self.format.is_none() && FOREIGN_ENDINGS.iter().any(|f| ending.eq_ignore_ascii_case(f)) {
+            return Err(Failure::Refused(Error::invalid(format!(
+                "-o cannot be a .{} file here; use .txt, .json, .csv, .md, .tex or .typ",
+                ending.display()
+            ))));
+        }
+        Ok(Output::open(self.output.as_deref())?)
     }
 
     pub fn digits_in_table(&self) -> Digits {

@@ -38,8 +38,8 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    fn columns(&self, exact: bool, axes: Option<&Axes>) -> Result<Vec<Column>> {
-        let is_data = self.output.format().is_data();
+    fn columns(&self, solver: &SolveOptions, axes: Option<&Axes>) -> Result<Vec<Column>> {
+        let (exact, is_data) = (solver.is_exact(), self.output.format().is_data());
         let default = match (axes.is_some(), exact && is_data) {
             (true, true) => "alice_exact",
             (true, false) => "alice",
@@ -51,7 +51,13 @@ impl Arguments {
         } else {
             ""
         };
-        let text = self.columns.clone().unwrap_or(format!("{default}{simulated}"));
+        // After a time limit an estimate may be far off, and a program must be able to tell.
+        let bounds = if solver.is_timed() && is_data && axes.is_none() {
+            ",alice_lower,alice_upper,bob_lower,bob_upper,timed_out"
+        } else {
+            ""
+        };
+        let text = self.columns.clone().unwrap_or(format!("{default}{bounds}{simulated}"));
         let mut columns = Column::list(&text).map_err(|error| error.within("--columns"))?;
         columns.retain(|column| !axes.is_some_and(|axes| axes.includes(column)));
         if axes.is_some() && columns.len() != 1 {
@@ -80,7 +86,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let (exact, is_timed) = (solver.is_exact(), solver.is_timed());
     let axes =
         pivot.as_deref().map(Axes::new).transpose().map_err(|error| error.within("--pivot"))?;
-    let columns = arguments.columns(exact, axes.as_ref())?;
+    let columns = arguments.columns(&solver, axes.as_ref())?;
     let sweep = ranges.sweep(
         None,
         *shard,
@@ -141,8 +147,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
     } else {
         sheet.finish([])?;
     }
+    out.finish("")?;
     if let Some((game, shortfall)) = first_shortfall {
         meter::note(&format!("for {game}, and perhaps later games: {shortfall}"));
     }
-    out.finish("")
+    Ok(true)
 }

@@ -69,6 +69,7 @@ impl Cell {
             (Value::Truth(truth), _) => Self::Truth(*truth),
             (Value::Text(text), _) => Self::text(text),
             (Value::Exact(number), Shape::Fraction) => Self::Fraction(number.to_string()),
+            (Value::Exact(number), Shape::Setting) => Self::double(value, number),
             (Value::Exact(number), Shape::Whole) if number.is_int() => {
                 Self::Number(number.to_string())
             }
@@ -126,6 +127,7 @@ impl Cell {
 
 /// One game's cells. Its solution is refined, as far as the style allows, until they are settled.
 pub fn row(facts: &mut Facts, columns: &[Column], style: Style) -> Result<Vec<Cell>> {
+    let remedy = "ask for fewer --digits, or leave it out to get those that are known";
     loop {
         let (mut cells, mut wanted, before) =
             (Vec::with_capacity(columns.len()), None, facts.revision());
@@ -141,7 +143,9 @@ pub fn row(facts: &mut Facts, columns: &[Column], style: Style) -> Result<Vec<Ce
             cells.push(cell);
         }
         // If a later column refined the solution, the earlier ones are out of date.
-        if facts.revision() == before && !wanted.map_or(Ok(false), |effort| facts.refine(effort))? {
+        if facts.revision() == before
+            && !wanted.map_or(Ok(false), |effort| facts.refine(effort, remedy))?
+        {
             return Ok(cells);
         }
     }

@@ -49,6 +49,7 @@ fn shape_of(expression: &Expression) -> Shape {
     match expression.as_field() {
         Some(field) => field.shape,
         None if expression.kind == Type::Truth => Shape::Truth,
+        None if expression.is_rounded() => Shape::Whole,
         None if all_whole && !expression.pieces.iter().any(divides) => Shape::Whole,
         None => Shape::Decimal,
     }

@@ -116,7 +116,8 @@ impl<'a> Facts<'a> {
     }
 
     /// Improves the solution by one step, and says whether there was one within `effort`.
-    pub fn refine(&mut self, effort: Effort) -> Result<bool> {
+    /// A refusal ends with `remedy`.
+    pub fn refine(&mut self, effort: Effort, remedy: &str) -> Result<bool> {
         let Some(Solution { exact: None, timed_out: false, alice, .. }) = self.solution else {
             return Ok(false);
         };
@@ -131,7 +132,7 @@ impl<'a> Facts<'a> {
             (None, Effort::SharperBounds) => None,
             (None, Effort::FractionsIfSmall) => solve::solve_if_small(&game, &Progress::default())?,
             (None, Effort::Fractions) => {
-                solve::check_exact_size(&game).map_err(|_| too_large_to_settle())?;
+                solve::check_exact_size(&game).map_err(|_| too_large_to_settle(remedy))?;
                 Some(solve(&game, &solver.clone().exact())?).filter(|exact| !exact.timed_out)
             }
         };
@@ -144,9 +145,8 @@ impl<'a> Facts<'a> {
     }
 }
 
-fn too_large_to_settle() -> Error {
-    Error::too_large(
-        "the proven bounds cannot settle this, and the game is too large for fractions; \
-         ask for fewer --digits, or allow a margin in the comparison",
-    )
+fn too_large_to_settle(remedy: &str) -> Error {
+    Error::too_large(format!(
+        "the proven bounds cannot settle this, and the game is too large for fractions; {remedy}"
+    ))
 }

@@ -7,6 +7,7 @@ use super::value::Value;
 use crate::compare::Comparison;
 use crate::error::Result;
 use crate::estimate::Estimate;
+use crate::fraction::parse_decimal;
 use crate::game::Player;
 use crate::simulate::Simulation;
 use crate::solve::{Fractions, Solution};
@@ -29,6 +30,8 @@ pub enum Shape {
     Whole,
     Fraction,
     Decimal,
+    /// A decimal that the user gave, which is never rounded.
+    Setting,
     /// A decimal of which floating point shows at most nine significant digits.
     Mean,
     /// Proven bounds are rounded outwards, so that they stay proven.
@@ -73,6 +76,11 @@ fn per_game(facts: &mut Facts, count: fn(&Simulation) -> u128) -> Result<Value> 
     Ok(Value::Exact(RBig::from_parts(count(played).into(), played.games.into())))
 }
 
+/// The decimal that was typed, which is the shortest one that gives the double.
+fn confidence(facts: &mut Facts) -> Result<Value> {
+    parse_decimal(&facts.simulation()?.confidence.to_string()).map(Value::Exact)
+}
+
 fn wilson(facts: &mut Facts, end: fn(&Simulation) -> f64) -> Result<Value> {
     Ok(Value::computed(end(facts.simulation()?), WILSON_ERROR))
 }
@@ -102,7 +110,7 @@ const fn field(
 
 #[rustfmt::skip]
 pub static FIELDS: &[Field] = {
-    use Shape::{Decimal, Fraction, LowerBound, Mean, Text, Truth, UpperBound, Whole};
+    use Shape::{Decimal, Fraction, LowerBound, Mean, Setting, Text, Truth, UpperBound, Whole};
     use Source::{Comparison, Game, Place, Search, Simulator, Solver};
     &[
         field("a", "a", Game, Whole, |f| Ok(Value::whole(f.game.a()))),
@@ -128,7 +136,7 @@ pub static FIELDS: &[Field] = {
 
         field("games", "Games", Simulator, Whole, |f| Ok(Value::whole(f.simulation()?.games))),
         field("seed", "Seed", Simulator, Whole, |f| Ok(Value::whole(f.simulation()?.seed))),
-        field("confidence", "Confidence", Simulator, Decimal, |f| wilson(f, |s| s.confidence)),
+        field("confidence", "Confidence", Simulator, Setting, confidence),
         field("alice_wins", "Alice's wins", Simulator, Whole, |f| Ok(Value::whole(f.simulation()?.alice_wins))),
         field("bob_wins", "Bob's wins", Simulator, Whole, |f| Ok(Value::whole(f.simulation()?.bob_wins))),
         field("sim_alice", "Alice, sim.", Simulator, Decimal, |f| per_game(f, |s| s.alice_wins.into())),

@@ -196,6 +196,11 @@ impl Loops<'_> {
         if step <= RBig::ZERO {
             return Err(Error::invalid("a step must be positive, as in 3..99:2"));
         }
+        let is_typed_out =
+            item.first.fields.is_empty() && item.last.iter().all(|l| l.fields.is_empty());
+        if is_typed_out && next > last {
+            return Err(Error::invalid("a range runs upwards, as in 3..20"));
+        }
         if item.last.is_some() && item.step.is_none() {
             if axis == P && !(next.is_int() && last.is_int()) {
                 return Err(Error::invalid(
@@ -205,13 +210,14 @@ impl Loops<'_> {
             next = next.ceil().into();
         }
         let (least, most) = self.bounds(axis);
-        let is_typed_out =
-            item.first.fields.is_empty() && item.last.iter().all(|l| l.fields.is_empty());
         match axis {
             P if is_typed_out && (next < least || last > most) => {
                 return Err(Error::invalid(
                     "a chance must be from 0 to 1, such as 1/3, 0.3 or 30%",
                 ));
+            }
+            _ if is_typed_out && last < RBig::ZERO => {
+                return Err(Error::invalid(format!("{last} is negative; write a range as 3..20")));
             }
             M | N if last > most => return Err(Error::invalid("targets go up to 10^9; lower it")),
             _ => {}
@@ -282,7 +288,7 @@ mod tests {
             ("1 2 _ 3 0..1:1/2,25%", "1,2,3,3,0 1,2,3,3,1/4 1,2,3,3,1/2 1,2,3,3,1"),
             ("1..2 2,4 _ 9-a-b+3 0", "2,4,6,6,0 1,4,7,7,0 1,2,9,9,0"),
             ("-1e30..1e30 2 _ 3 1/n", "1,2,3,3,1/3"),
-            ("_ _ _ 9..3 _", ""),
+            ("_ n..3 _ 9 _", ""),
         ] {
             assert_eq!(games(options).unwrap().join(" "), expected, "{options}");
         }
@@ -295,6 +301,11 @@ mod tests {
         for (options, cause) in [
             ("1 2 _ 3..9:0 _", "-n: a step must be positive"),
             ("1 2 _ 3..1e10 _", "-n: targets go up to 10^9"),
+            ("1 2 _ 5,9..3 _", "runs upwards"),
+            ("1 2 _ 5,11-20 _", "-9 is negative"),
+            ("1 2 _ 6..10,000 _", "a comma separates values"),
+            ("1 2 _ 5 0,01", "a comma separates values"),
+            ("1 2 _ 5 0...1:0.25", "two dots"),
             ("1 2 _ 5 0.1..0.9", "needs a step"),
             ("1 2 _ 5 0..2:1/2", "from 0 to 1"),
             ("1 2 _ 5 1e-31", "denominator above 10^30"),

@@ -65,9 +65,12 @@ table -n 3..9 --pivot a,b                              | same cell as (a,b,m,n) 
 table -n 9 --pivot a                                   | a row and a column
 table -n 9 --pivot a,b --columns alice,bob             | just one
 table -n 9 --columns a,a                               | twice
+table -n 9 --columns 'alice as P(A)'                   | quoted text
+table -n 9 -o odds.xlsx                                | cannot be a .xlsx file
+table -n 10,007                                        | a comma separates values
 table -n 9 --goal at-least                             | both -a and -b
 table -n 9 --coins independent --columns reachable     | paper's rules alone
-lengths -a 2 -b 5 -n 11 --up-to 0                      | --up-to must be from 1
+lengths -a 2 -b 5 -n 11 --up-to 0                      | error: --up-to must be from 1
 lengths -a 2 -b 5 -n 11 --up-to 1e7 --exact            | lower --up-to
 formula -a 2 -b 5 -n 1e9                               | up to 1000 positions
 export -a 2 -b 5 -n 11                                 | --to is missing

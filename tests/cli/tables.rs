@@ -120,3 +120,34 @@ fn a_header_that_looks_like_a_formula_stays_text() {
     let table = text("table -n 3 --columns '-a, gcd(a,b), n as \"=1+1\"' --format csv");
     assert_eq!(table, "'-a,\"gcd(a,b)\",'=1+1\n-1,1,3\n");
 }
+
+#[test]
+fn a_header_in_print_cannot_be_misread() {
+    let table = text("table -n 3 --columns '1+n%2, n%2*a, n%2 == 1, not a == 1' --format latex");
+    for header in [r"$1+(n \bmod 2)$", r"$(n \bmod 2) \cdot a$", r"$n \bmod 2 = 1$", r"{not}\ a"] {
+        assert_contains(&table, header);
+    }
+}
+
+#[test]
+fn settings_and_rounded_values_get_no_decimals_of_their_own() {
+    let options = "--confidence 99.9% --seed 1 --digits 2";
+    let table = format!("table --a 1 --b 2 --n 4 --columns 'confidence,floor(rounds)' {options}");
+    assert_eq!(rows(&table), "0.999,2");
+}
+
+#[test]
+fn a_time_limit_shows_in_the_rows_for_programs() {
+    let row = &json("table -a 2 -b 5 -n 999999937 --time-limit 0.05")[0];
+    assert_eq!(row["timed_out"], true);
+    assert!(number(row, "alice_upper") - number(row, "alice_lower") > 0.1);
+}
+
+#[test]
+fn a_sparse_heat_map_marks_only_the_games_that_it_solved() {
+    let figure = text("plot odds -a 2 -b 5 -n 11,101,1009 -p 0.1,0.5,0.9");
+    for mark in ["11", "101", "1009", "1/10", "1/2", "9/10"] {
+        assert_contains(&figure, &format!(">{mark}<"));
+    }
+    assert!(!figure.contains(">1000<"));
+}

@@ -4,6 +4,8 @@ use super::scene::{Label, Span};
 
 /// About this many marks fit on an axis.
 const MARKS: f64 = 7.0;
+/// The most names that are marked on an axis of listed values.
+pub const MOST_LISTED: usize = 12;
 
 #[derive(Clone, Debug)]
 pub struct Axis {
@@ -57,6 +59,14 @@ impl Axis {
             1.0
         };
         Self::linear(title, (least - room, most + room), whole)
+    }
+
+    /// A stretch of length 1 for each name, marked in its middle.
+    pub fn listed(title: Label, names: Vec<String>) -> Self {
+        let count = names.len();
+        let marks = names.into_iter().enumerate().step_by(count.div_ceil(MOST_LISTED));
+        let marks = marks.map(|(k, name)| (k as f64 + 0.5, Label::plain(name))).collect();
+        Self { title, marks, from: 0.0, to: count as f64, logarithmic: false }
     }
 
     pub fn logarithmic(title: Label, (from, to): (f64, f64)) -> Self {

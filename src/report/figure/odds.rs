@@ -1,6 +1,6 @@
 //! Values over a range of games: curves over one option, or a heat map over two.
 
-use super::axis::{Axis, extent};
+use super::axis::{Axis, MOST_LISTED, extent};
 use super::chart::{self, Chart, Key, SQUARE, WIDE};
 use super::scene::{ALICE, BOB, Colour, INK, Label, Scene};
 use crate::error::{Error, Result};
@@ -133,6 +133,7 @@ fn value_title(column: &Column) -> Label {
         (false, Some(Field { name: "alice" | "bob", title, .. })) => {
             format!("chance that {title} wins")
         }
+        (false, Some(Field { name: "rounds", title, .. })) => title.to_lowercase(),
         (false, Some(field)) => field.title.into(),
         _ => column.name().to_owned(),
     })
@@ -168,26 +169,34 @@ fn curves(across: &Field, games: &[Game], columns: &[Column], rows: &[Vec<f64>])
     chart
 }
 
-/// The values that an option takes, and the edges of their cells, which lie halfway between them.
-fn cells(field: &Field, games: &[Game]) -> (Vec<f64>, Vec<f64>) {
-    let mut values: Vec<_> = games.iter().map(|game| option(field, game)).collect();
-    values.sort_by(f64::total_cmp);
-    values.dedup();
-    let inner: Vec<_> = values.windows(2).map(|pair| f64::midpoint(pair[0], pair[1])).collect();
-    let (first, last) =
-        (2.0 * values[0] - inner[0], 2.0 * values[inner.len()] - inner[inner.len() - 1]);
-    (values, [vec![first], inner, vec![last]].concat())
+/// One side of a heat map: the option's axis, and the two edges of each game's cell on it.
+fn side(field: &Field, games: &[Game]) -> (Axis, Vec<[f64; 2]>) {
+    let mut steps: Vec<_> = games.iter().map(|game| (option(field, game), game)).collect();
+    steps.sort_by(|left, right| left.0.total_cmp(&right.0));
+    steps.dedup_by_key(|step| step.0);
+    let (title, whole) = (option_title(field), field.shape == Shape::Whole);
+    let gap = steps[1].0 - steps[0].0;
+    let is_even = steps.windows(2).all(|pair| (pair[1].0 - pair[0].0 - gap).abs() < 1e-9 * gap);
+    // Round numbers on a sparse or uneven axis would name games that were never solved.
+    let axis = if is_even && steps.len() > MOST_LISTED {
+        Axis::linear(title, (steps[0].0 - gap / 2.0, steps[steps.len() - 1].0 + gap / 2.0), whole)
+    } else {
+        let name = |(value, game): &(f64, &Game)| {
+            if whole { value.to_string() } else { game.p().to_string() }
+        };
+        Axis::listed(title, steps.iter().map(name).collect())
+    };
+    let edges = |game| {
+        let place = steps.partition_point(|step| step.0 < option(field, game));
+        [place, place + 1]
+            .map(|k| axis.from + (axis.to - axis.from) * k as f64 / steps.len() as f64)
+    };
+    let cells = games.iter().map(edges).collect();
+    (axis, cells)
 }
 
 fn heat_map(options: [&Field; 2], games: &[Game], column: &Column, values: &[f64]) -> Chart {
-    let sides = options.map(|field| (field, cells(field, games)));
-    let [x, y] = sides.each_ref().map(|(field, (_, edges))| {
-        Axis::linear(
-            option_title(field),
-            extent(edges.iter().copied()),
-            field.shape == Shape::Whole,
-        )
-    });
+    let [(x, across), (y, up)] = options.map(|field| side(field, games));
     let (least, most) = extent(values.iter().copied());
     let scale = match most - least > 1e-9 * most.abs() {
         true => Axis::rounded_out(value_title(column), (least, most), column.shape == Shape::Whole),
@@ -200,10 +209,7 @@ fn heat_map(options: [&Field; 2], games: &[Game], column: &Column, values: &[f64
     let shades: Vec<_> = VIRIDIS.windows(2).flat_map(between).collect();
 
     let mut chart = Chart::new(SQUARE, x, y);
-    chart.fill(games.iter().zip(values).map(|(game, &value)| {
-        let [x, y] = sides.each_ref().map(|(field, (values, edges))| {
-            &edges[values.partition_point(|&value| value < option(field, game))..]
-        });
+    chart.fill(across.iter().zip(up).zip(values).map(|((x, y), &value)| {
         let shade = (scale.share(value) * shades.len() as f64) as usize;
         ([(x[0], y[0]), (x[1], y[1])], shades[shade.min(shades.len() - 1)])
     }));

@@ -163,7 +163,7 @@ fn math(piece: &Piece) -> String {
         Piece::Word(word) if word.len() == 1 || word.bytes().all(|c| c.is_ascii_digit()) => {
             word.clone()
         }
-        Piece::Word(word) => format!("\\mathrm{{{}}}", escape(word)),
+        Piece::Word(word) => format!("\\mathrm{{{}}}", escape(word).replace('-', "{-}")),
         Piece::ExponentStart => "^{".into(),
         Piece::ExponentEnd => "}".into(),
         Piece::Symbol(symbol) => match *symbol {
@@ -175,7 +175,7 @@ fn math(piece: &Piece) -> String {
             "!=" => " \\ne ",
             "<=" => " \\le ",
             ">=" => " \\ge ",
-            "not" => " \\neg ",
+            "not" => " \\mathrm{not}\\ ",
             "and" => " \\wedge ",
             "or" => " \\vee ",
             "implies" => " \\Rightarrow ",

@@ -58,11 +58,12 @@ pub fn theorem_on_positions(game: &Game) -> String {
     let Some(all) = Statement::Theorem11.says_all_reachable(game) else {
         return not_applicable("Theorem 1.1", game);
     };
-    let (a, b, not) = (game.a(), game.b(), if all { "" } else { "not " });
+    let (a, b) = (game.a(), game.b());
+    let which = if all { "only" } else { "more positions than" };
     let says =
-        paragraph(0, &format!("Theorem 1.1: {not}all but ({a},{a}) and ({b},{b}) are reachable"));
+        paragraph(0, &format!("Theorem 1.1: {which} ({a},{a}) and ({b},{b}) are unreachable"));
     format!(
-        "{says}  They are exactly when all of these hold:\n{}",
+        "{says}  Those two are the only ones exactly when all of these hold:\n{}",
         checklist(&conditions_for_all_reachable(game))
     )
 }

@@ -60,6 +60,10 @@ impl Expression {
         }
     }
 
+    pub fn is_rounded(&self) -> bool {
+        matches!(self.root, Node::Apply("floor" | "ceil", _))
+    }
+
     pub fn uses(&self, source: Source) -> bool {
         self.fields.iter().any(|field| field.source == source)
     }
@@ -81,14 +85,15 @@ impl Expression {
 
     /// The value for a game, whose solution is refined for as long as the bounds leave it open.
     pub fn value(&self, facts: &mut Facts) -> Result<Value> {
+        let remedy = "compare with room to spare, as in abs(x - y) < 1e-9";
         loop {
             return match self.evaluate(&mut |field| (field.read)(facts)) {
                 Ok(value) => Ok(value),
                 Err(Fault::Undefined) => Ok(Value::Null),
                 Err(Fault::Failed(error)) => Err(error),
-                Err(Fault::Undecided) if facts.refine(Effort::Fractions)? => continue,
+                Err(Fault::Undecided) if facts.refine(Effort::Fractions, remedy)? => continue,
                 Err(Fault::Undecided) => Err(Error::imprecise(format!(
-                    "'{}' is too close to call from the digits that are known; allow a margin",
+                    "'{}' is too close to call from the digits that are known; {remedy}",
                     self.text
                 ))),
             };

@@ -22,6 +22,7 @@ pub enum Type {
 /// How tightly operators bind. One with `power` takes operands of a higher power.
 const NOT: u8 = 5;
 const COMPARISON: u8 = 6;
+const SUM: u8 = 7;
 const SIGN: u8 = 9;
 
 fn power_of(symbol: &str) -> Option<u8> {
@@ -31,8 +32,8 @@ fn power_of(symbol: &str) -> Option<u8> {
         "or" => 3,
         "and" => 4,
         "==" | "!=" | "<" | "<=" | ">" | ">=" => COMPARISON,
-        "+" | "-" => 7,
-        "*" | "/" | "%" => 8,
+        "+" | "-" => SUM,
+        "*" | "/" | "%" => SUM + 1,
         "^" => SIGN + 1,
         _ => return None,
     })
@@ -95,12 +96,16 @@ impl<'a> Parser<'a> {
     /// Reads a name, or any text in double quotes.
     pub fn title(&mut self) -> Result<String> {
         match self.take() {
-            Token { kind: Kind::Name, span } => Ok(self.text[span].to_owned()),
+            Token { kind: Kind::Name, span }
+                if matches!(self.peek().kind, Kind::End | Kind::Symbol(",")) =>
+            {
+                Ok(self.text[span].to_owned())
+            }
             Token { kind: Kind::Quoted, span } => {
                 Ok(self.text[span.start + 1..span.end - 1].to_owned())
             }
             Token { span, .. } => {
-                Err(self.error(&span, "a name or \"quoted text\" must follow 'as'"))
+                Err(self.error(&span, "one word or \"quoted text\" must follow 'as'"))
             }
         }
     }
@@ -139,7 +144,7 @@ impl<'a> Parser<'a> {
         let Token { kind, span } = self.peek();
         match kind {
             Kind::Name | Kind::Number(_) | Kind::Symbol("(") => {
-                self.error(span, "an operator is missing before this; write 2*a for 2a")
+                self.error(span, "an operator or a comma is missing before this; write 2*a for 2a")
             }
             _ => self.error(span, otherwise),
         }
@@ -165,11 +170,18 @@ impl<'a> Parser<'a> {
             return Err(self.error(&self.peek().span, message));
         }
         self.depth += 1;
+        let first_piece = self.pieces.len();
         let mut left = self.operand()?;
         while let Some((symbol, power)) = self.operator().filter(|&(_, power)| power >= weakest) {
             let start = left.span.start;
             let (node, kind) = self.apply(left, symbol, power)?;
             left = Typed { node, kind, span: self.span_from(start) };
+            // In print, "1 + n mod 3" would be read as the remainder of the sum.
+            let goes_on = self.operator().is_some_and(|(_, power)| power >= SUM);
+            if symbol == "%" && (weakest > SUM || goes_on) {
+                self.pieces.insert(first_piece, Piece::Symbol("("));
+                self.pieces.push(Piece::Symbol(")"));
+            }
         }
         self.depth -= 1;
         Ok(left)
@@ -206,7 +218,7 @@ impl<'a> Parser<'a> {
         let Token { kind, span } = self.take();
         let (node, kind) = match kind {
             Kind::Number(number) => {
-                let scale = if self.eat_percent_sign() { 100 } else { 1 };
+                let scale = if self.eat_percent_sign()? { 100 } else { 1 };
                 (Node::Constant(Value::Exact(number / RBig::from(scale))), Type::Number)
             }
             Kind::Name => self.named(&span)?,
@@ -232,18 +244,32 @@ impl<'a> Parser<'a> {
         Ok(Typed { node, kind, span: self.span_from(span.start) })
     }
 
-    /// `%` after a number is a percent sign if no operand can follow it.
-    fn eat_percent_sign(&mut self) -> bool {
-        let is_percent = self.peek().kind == Kind::Symbol("%")
-            && !matches!(
-                self.tokens[self.next + 1].kind,
-                Kind::Number(_) | Kind::Name | Kind::Symbol("(" | "-" | "+")
-            );
+    /// `%` after a number is a percent sign if no operand follows it. Before a sign the spaces
+    /// decide: `50% - p` has a percentage, and `7 % -3` a remainder.
+    fn eat_percent_sign(&mut self) -> Result<bool> {
+        let [number, mark, after, ..] = &self.tokens[self.next - 1..] else { return Ok(false) };
+        if &self.text[mark.span.clone()] != "%" {
+            return Ok(false);
+        }
+        let touch = |left: &Token, right: &Token| left.span.end == right.span.start;
+        let is_percent = match after.kind {
+            Kind::Number(_) | Kind::Name | Kind::Symbol("(") => false,
+            Kind::Symbol("-" | "+") if touch(number, mark) && !touch(mark, after) => true,
+            Kind::Symbol("-" | "+") => {
+                if touch(number, mark) || !touch(after, &self.tokens[self.next + 2]) {
+                    let message = "this can be read in two ways; write 50% - p for a percentage, \
+                                   or 7 mod -3 for a remainder";
+                    return Err(self.error(&mark.span, message));
+                }
+                false
+            }
+            _ => true,
+        };
         if is_percent {
             self.next += 1;
             self.pieces.push(Piece::Symbol("percent"));
         }
-        is_percent
+        Ok(is_percent)
     }
 
     fn close(&mut self) -> Result<()> {
@@ -288,12 +314,16 @@ impl<'a> Parser<'a> {
     }
 
     fn suggestion(&self, typed: &str) -> String {
-        let names = self.known.iter().map(|field| field.name).chain(FUNCTIONS.iter().map(|f| f.0));
+        let is_call = self.peek().kind == Kind::Symbol("(");
+        let functions: Vec<_> = FUNCTIONS.iter().map(|function| function.0).collect();
+        let fields = self.known.iter().map(|field| field.name).filter(|_| !is_call);
+        let names = fields.chain(functions.iter().copied());
         let distance = |name: &&str| strsim::damerau_levenshtein(name, &typed.to_lowercase());
         match names.min_by_key(distance) {
             Some(name) if distance(&name) <= typed.len().div_ceil(3) => {
                 format!("did you mean '{name}'?")
             }
+            _ if is_call => format!("the functions are {}", functions.join(", ")),
             _ if self.known.len() < 9 => "a range can use a, b, m, n and p".into(),
             _ => "'chipgame table --help' lists the fields".into(),
         }

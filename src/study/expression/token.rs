@@ -74,6 +74,13 @@ pub fn tokens(text: &str) -> Result<Vec<Token>> {
         let fail = |len: usize, message: &str| error_at(text, &(start..start + len), message);
         let (kind, len) = match rest.chars().next() {
             None => (Kind::End, 0),
+            Some(_) if rest.starts_with("...") => {
+                return Err(fail(3, "a range takes two dots, as in 3..20 or 0..0.5:0.1"));
+            }
+            Some(_) if continues_a_number(&text[..start], rest) => {
+                let message = "a comma separates values here; write 10_007 or 0.05 for one number";
+                return Err(fail(number_length(rest), message));
+            }
             Some(_) if number_length(rest) > 0 => {
                 let len = number_length(rest);
                 let number = parse_decimal(&rest[..len]).map_err(|e| fail(len, &e.to_string()))?;
@@ -105,6 +112,12 @@ pub fn tokens(text: &str) -> Result<Vec<Token>> {
             return Ok(tokens);
         }
     }
+}
+
+/// Whether a leading zero shows that a comma was meant to lie within a number, as in `10,007`.
+fn continues_a_number(before: &str, rest: &str) -> bool {
+    matches!(before.as_bytes(), [.., b'0'..=b'9', b','])
+        && matches!(rest.as_bytes(), [b'0', b'0'..=b'9', ..])
 }
 
 /// The length of the number at the start of `text`. A point before another belongs to a range.
