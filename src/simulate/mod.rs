@@ -13,13 +13,15 @@ use self::lanes::Counts;
 use self::stream::Coin;
 use crate::error::{Error, Result};
 use crate::estimate::Estimate;
-use crate::game::Game;
+use crate::game::{Coins, Game};
 use crate::progress::Progress;
 
 /// Games that share a pair of generators. Like the lanes, it is part of what a seed means.
 const CHUNK: u64 = 1 << 17;
 /// Counts up to here are exact as doubles, and so in every JSON reader.
 const MAX_GAMES: u64 = 1_000_000_000_000_000;
+/// Games of this many rounds take about an hour, even if only one is played.
+const MAX_WAIT: f64 = 1e11;
 
 #[derive(Clone, Copy, Debug)]
 enum Sample {
@@ -139,6 +141,7 @@ pub(crate) fn fresh_seed() -> u64 {
 /// ```
 pub fn simulate(game: &Game, options: &SimulateOptions) -> Result<Simulation> {
     let games = options.checked_games()?;
+    check_wait(game)?;
     let seed = options.seed.unwrap_or_else(fresh_seed);
     let counts = play(crate::simd::level(), game, games, seed, &options.progress)?;
     let (alice_wins, bob_wins) = (counts.alice_wins, counts.games - counts.alice_wins);
@@ -152,6 +155,20 @@ pub fn simulate(game: &Game, options: &SimulateOptions) -> Result<Simulation> {
         bob: interval::wilson(bob_wins, games, options.confidence),
         confidence: options.confidence,
     })
+}
+
+/// With a coin each and a = 0 a round can change nothing, and a rare `b` makes every game endless.
+fn check_wait(game: &Game) -> Result<()> {
+    let [heads, tails] = game.p().weights().map(|weight| weight as f64);
+    let needed = game.m().min(game.n()).div_ceil(game.b()) as f64;
+    let can_wait = game.a() == 0 && game.coins() == Coins::Independent;
+    if can_wait && needed * (heads + tails) / tails > MAX_WAIT {
+        return Err(Error::too_large(
+            "a player needs over 10^11 rounds on average, which is too long to play; lower -p, or \
+             use 'solve'",
+        ));
+    }
+    Ok(())
 }
 
 fn play(level: Level, game: &Game, games: u64, seed: u64, progress: &Progress) -> Result<Counts> {

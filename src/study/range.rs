@@ -240,6 +240,7 @@ impl Loops<'_> {
             P => (RBig::ZERO, RBig::ONE),
             A => (RBig::ZERO, below(&[B, M, N])),
             B => (self.values[A].as_ref().map_or(RBig::ONE, |a| a + RBig::ONE), below(&[M, N])),
+            _ if self.ranges.goal == Goal::Multiple => (3.into(), below(&[])),
             _ => (RBig::ONE, below(&[])),
         }
     }
@@ -293,6 +294,7 @@ mod tests {
             assert_eq!(games(options).unwrap().join(" "), expected, "{options}");
         }
         assert_eq!(games("_ _ _ 3..9 _").unwrap().len(), 84);
+        assert_eq!(games("_ _ 1..1e9 1..1e9 _").unwrap().len(), 100);
         assert_eq!(games("_ _ 3..1e9 3..1e9 0..1:1e-20").unwrap().len(), 100);
     }
 

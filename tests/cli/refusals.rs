@@ -41,6 +41,7 @@ simulate -a 2 -b 5 -n 11 --margin 0                    | --margin must lie
 simulate -a 2 -b 5 -n 11 --margin 1e-9                 | widen it
 simulate -a 2 -b 5 -n 11 --confidence 95               | 0.95 or 95%
 simulate -a 2 -b 5 -n 11 --seed 1e20                   | too large
+simulate -a 0 -b 1 -n 1 -p 0.9999999999999 --goal at-least --coins independent | too long to play
 reach -a 2 -b 5 -n 11 --to 11,0                        | off the grid
 reach -a 2 -b 5 -n 11 --to 3                           | two whole numbers
 reach -a 2 -b 5 -n 100003                              | choose smaller -m and -n

@@ -53,7 +53,7 @@ pub fn solve(game: &Game, allowed_seconds: f64, progress: &Progress) -> Result<F
 
 fn solve_on(level: Level, game: &Game, allowed: f64, progress: &Progress) -> Result<Fractions> {
     let system = System::new(game, has_mirror(game));
-    let entries = system.cut_entries();
+    let entries = system.cut_entries;
     check_seconds(seconds(game, system.cells as f64, system.cut as f64, entries), allowed)?;
     if entries > MAX_CUT_ENTRIES {
         return Err(too_much_memory());

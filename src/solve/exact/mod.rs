@@ -3,6 +3,7 @@
 mod lift;
 mod lu;
 pub mod modular;
+mod order;
 mod reconstruct;
 pub mod rounds;
 mod sweep;

@@ -1,9 +1,10 @@
 //! The equations for the expected visits, ordered so that most are solved by one sweep.
 //!
 //! Each position is a cell with `diagonal * x = sum of weight * x[source] + rhs`, and one source
-//! for each move. The cut is the cells with a source that the search found later than them. Given
+//! for each move. The cut is the cells with a source that comes later in the order. Given
 //! their values, every other cell follows from earlier ones.
 
+use super::order::Order;
 use crate::chain::{Chain, Target};
 use crate::game::{Bias, Game, Move, Player, Position, START};
 
@@ -20,6 +21,8 @@ pub struct System {
     /// The number of cells, `NOWHERE` included.
     pub cells: usize,
     pub start: usize,
+    /// An estimate of the entries in the cut's factors. In a thin chain they form a band.
+    pub cut_entries: f64,
     sources: Vec<u32>,
     /// The cells and moves that win for Alice. If `mirrored`, those that land on (0,0).
     pub exits: Vec<(usize, usize)>,
@@ -59,21 +62,13 @@ impl System {
             chain.moves.iter().partition(|step| step.alice + step.bob == 0);
         let moving = |state| chain.targets(state).skip(standstill.len()).enumerate();
 
-        let mut in_cut = vec![false; chain.len()];
-        for state in 0..chain.len() {
-            for (_, target) in moving(state) {
-                if let Target::State(next) = target {
-                    in_cut[next] |= next <= state;
-                }
-            }
+        let Order { states, in_cut, cut, span } = Order::best(game, &chain);
+        let (mut last_cell, mut cell_of) = ([cut, 0], vec![0; chain.len()]);
+        for state in states.into_iter().map(|state| state as usize) {
+            let last = &mut last_cell[usize::from(in_cut[state])];
+            *last += 1;
+            cell_of[state] = *last;
         }
-        let cut = in_cut.iter().filter(|&&in_cut| in_cut).count();
-        let mut last_cell = [cut, 0];
-        let number = |&in_cut: &bool| {
-            last_cell[usize::from(in_cut)] += 1;
-            last_cell[usize::from(in_cut)]
-        };
-        let cell_of: Vec<usize> = in_cut.iter().map(number).collect();
 
         let cells = chain.len() + 1;
         let mut sources = vec![NOWHERE; cells * moves.len()];
@@ -102,17 +97,25 @@ impl System {
             }
         }
         let (standstill, start) = (standstill.first().copied(), cell_of[0]);
-        Self { moves, standstill, cut, cells, start, sources, exits, mirrored, unpaired }
+        let band = if moves.len() > 2 { 2 * span * cut } else { 8 * (cells + cut) };
+        let cut_entries = (cut * cut).min(band) as f64;
+        Self {
+            moves,
+            standstill,
+            cut,
+            cells,
+            start,
+            cut_entries,
+            sources,
+            exits,
+            mirrored,
+            unpaired,
+        }
     }
 
     /// The cell from which each move leads to `cell`.
     #[inline(always)]
     pub fn sources(&self, cell: usize) -> &[u32] {
         &self.sources[cell * self.moves.len()..][..self.moves.len()]
-    }
-
-    /// An estimate of the entries in the cut's factors. In a thin chain they form a band.
-    pub fn cut_entries(&self) -> f64 {
-        (self.cut as f64).powi(2).min(8.0 * (self.cells + self.cut) as f64)
     }
 }
