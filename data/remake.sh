@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 chipgame table -n 3..12 --exact -o data/tables/exact-odds.csv
 chipgame table -n 3..9 --exact --caption 'Exact odds with a fair coin.' -o data/tables/exact-odds.tex
 chipgame table -a 2 -b 5 -n 11,101,1009,10007,100003 --digits 9 \
-    --columns 'n,alice,(alice-1/2)^2*n' -o data/tables/edge.md
+    --columns 'n,alice,(alice-1/2)^2*n' -o data/tables/edge.csv
 chipgame table --coins independent --goal at-least -a 1 -b 2 -n 1..26 --exact \
     --columns 'n,bob*4^(n-1)' -o data/tables/a265919.csv
 
