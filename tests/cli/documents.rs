@@ -9,10 +9,6 @@ fn in_project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-fn without_padding(text: &str) -> Vec<Vec<&str>> {
-    text.trim_end().lines().map(|line| line.split_whitespace().collect()).collect()
-}
-
 /// In a `console` block, each `$ chipgame` line is followed by all that it prints.
 #[test]
 fn transcripts_are_real() {
@@ -26,13 +22,7 @@ fn transcripts_are_real() {
             let transcript = transcript.replace("\\\n", "");
             let (arguments, shown) = transcript.split_once('\n').unwrap_or((&transcript, ""));
             let ran = run_in(folder.path(), arguments);
-            let printed = ran.out + &ran.err;
-            // A streamed table takes its column widths from the rows that are ready in time.
-            if arguments.starts_with("table") || arguments.starts_with("lengths") {
-                assert_eq!(without_padding(&printed), without_padding(shown), "{arguments}");
-            } else {
-                assert_eq!(printed.trim_end(), shown.trim_end(), "{arguments}");
-            }
+            assert_eq!((ran.out + &ran.err).trim_end(), shown.trim_end(), "{arguments}");
             checked += 1;
         }
     }
