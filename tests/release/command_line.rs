@@ -14,7 +14,7 @@ fn run(arguments: &str) -> (i64, String) {
 }
 
 fn records() -> impl Iterator<Item = (String, Value)> {
-    include_str!("records.jsonl").lines().map(|line| {
+    concat!(include_str!("records.jsonl"), include_str!("records-2.jsonl")).lines().map(|line| {
         let record: Value = serde_json::from_str(line).unwrap();
         (record["command"].as_str().unwrap().to_owned(), record)
     })
@@ -67,7 +67,9 @@ fn csv_keeps_its_columns_and_their_order() {
 
 #[test]
 fn commands_keep_their_exit_statuses() {
-    for row in rows(include_str!("statuses.csv")) {
+    for row in
+        [include_str!("statuses.csv"), include_str!("statuses-2.csv")].into_iter().flat_map(rows)
+    {
         assert_eq!(run(&row[1]).0.to_string(), row[0], "{}", &row[1]);
     }
 }
@@ -81,6 +83,18 @@ fn seeds_keep_their_counts_on_any_number_of_threads() {
         let found: Value = serde_json::from_str(&run(&command).1).unwrap();
         for (column, key) in [(1, "alice_wins"), (2, "bob_wins"), (3, "sim_rounds")] {
             assert_eq!(found[key].as_f64(), row[column].parse().ok(), "{command}: {key}");
+        }
+    }
+}
+
+#[test]
+fn commands_keep_their_options() {
+    for row in rows(include_str!("options.csv")) {
+        let help = run(&format!("{} --help", &row[0])).1;
+        let listed: Vec<_> =
+            help.lines().flat_map(|line| line.trim().split([' ', ',']).take(3)).collect();
+        for option in row[1].split(' ') {
+            assert!(listed.contains(&option), "{} has lost {option}", &row[0]);
         }
     }
 }
