@@ -6,7 +6,7 @@ use clap::builder::PossibleValuesParser;
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 
 use crate::error::{Result, spelled};
-use crate::study::setting::Group;
+use crate::study::request::Group;
 use crate::study::{Command, Request, Setting};
 use crate::theory::Statement;
 

@@ -3,12 +3,12 @@
 use dashu_base::BitTest;
 use dashu_ratio::RBig;
 
-use super::expression::{Expression, Parser, Scope, Type};
-use super::parameter::{Item, Point};
-use super::typed;
 use crate::error::{Error, Result};
 use crate::fraction::Fraction;
 use crate::model::{Die, Draw};
+use crate::study::expression::{Expression, Parser, Scope, Type};
+use crate::study::games::parameter::{Item, Point};
+use crate::study::request::typed;
 
 /// Unlike dice are added face by face. This many products of a word take about a second.
 const MAX_PRODUCTS: usize = 5_000_000;

@@ -16,40 +16,25 @@
 //! # Ok::<(), chipgame::Error>(())
 //! ```
 
-mod case;
-mod class;
-pub(crate) mod column;
 mod commands;
 mod dice;
-pub(crate) mod digits;
 pub(crate) mod expression;
-mod facts;
-pub(crate) mod field;
-mod games;
-mod inquiry;
-mod number;
-mod ordered;
-pub(crate) mod parameter;
-mod plot;
-mod range;
-mod request;
-mod rules;
-pub(crate) mod setting;
-pub(crate) mod story;
-mod sweep;
+pub(crate) mod facts;
+pub(crate) mod games;
+pub(crate) mod request;
 pub(crate) mod table;
-#[cfg(test)]
-mod tests;
-pub(crate) mod typed;
-pub(crate) mod value;
 
-pub use self::column::Column;
-pub use self::plot::{Plot, plot};
-pub use self::request::Request;
-pub use self::setting::{Command, Setting};
-pub use self::table::{Entry, Note, Row, Rows, Table};
+pub(crate) use self::facts::{digits, field};
+use self::request::Key;
+pub(crate) use self::request::typed;
+pub use self::request::{Command, Note, Request, Setting};
+pub use self::table::column::Column;
+pub use self::table::{Entry, Row, Rows, Table};
+pub(crate) use self::table::{column, story};
 use crate::context::Context;
 use crate::error::Result;
+pub(crate) use crate::expr::value;
+pub use crate::plot::{Plot, plot};
 
 /// Answers a command in full.
 pub fn run(command: Command, request: &Request, context: &Context) -> Result<Table> {
@@ -60,7 +45,7 @@ pub fn run(command: Command, request: &Request, context: &Context) -> Result<Tab
 pub fn start(command: Command, request: &Request, context: &Context) -> Result<Rows> {
     request.check_suits(command)?;
     let mut rows = commands::start(command, request, context)?;
-    rows.table.places = request.read("digits", digits::places)?;
+    rows.table.places = request.read(Key::Digits, digits::places)?;
     Ok(rows)
 }
 

@@ -5,19 +5,20 @@ use super::places_of;
 use super::symbolic::Symbolic;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
+use crate::expr::value::Value;
 use crate::model::{Player, Ties};
 use crate::solve::{Formula, OddsFormulas};
-use crate::study::column::{self, Column, Computed};
-use crate::study::digits::Digits;
 use crate::study::facts::Facts;
-use crate::study::field::{Need, Shape};
+use crate::study::facts::digits::Digits;
+use crate::study::facts::field::{Need, Shape};
+use crate::study::facts::inquiry::Inquiry;
+use crate::study::facts::sweep::{GLANCE, Sweep};
 use crate::study::games::Games;
-use crate::study::inquiry::Inquiry;
-use crate::study::parameter::P;
-use crate::study::story::Story;
-use crate::study::sweep::{GLANCE, Sweep};
-use crate::study::value::Value;
-use crate::study::{Request, Table};
+use crate::study::games::parameter::P;
+use crate::study::request::{Key, Request};
+use crate::study::table::Table;
+use crate::study::table::column::{self, Column, Computed};
+use crate::study::table::story::Story;
 
 /// The rules are checked at a value of `p`. A weight such as `1 - 3*p` rules some values out.
 const SAMPLES: [&str; 4] = ["37/101", "1/1009", "1008/1009", "71/101"];
@@ -25,12 +26,12 @@ const SAMPLES: [&str; 4] = ["37/101", "1/1009", "1008/1009", "71/101"];
 type Named = Vec<(String, Formula)>;
 
 pub fn formulas(request: &Request, context: &Context) -> Result<Table> {
-    let request = request.clone().without("p");
+    let request = request.clone().dropping(Key::P);
     let at_sample = |sample| {
         let games = Games::one(&request).map(|(games, _)| games).or_else(|_| Games::many(&request));
         match games.is_ok_and(|games| games.ranges.get(P).is_none()) {
             true => at(&request, context),
-            false => at(&request.clone().set("p", sample)?, context),
+            false => at(&request.clone().with(Key::P, sample), context),
         }
     };
     SAMPLES[1..].iter().fold(at_sample(SAMPLES[0]), |outcome, sample| match outcome {
@@ -41,7 +42,7 @@ pub fn formulas(request: &Request, context: &Context) -> Result<Table> {
 
 fn at(request: &Request, context: &Context) -> Result<Table> {
     let mut inquiry_and_case = match Inquiry::of_one(request, context) {
-        Ok(one) if !request.has("where") => one,
+        Ok(one) if !request.has(Key::Where) => one,
         one => match Games::many(request) {
             Ok(games) if games.ranges.parameters.iter().any(|p| p.is_free) || one.is_ok() => {
                 return of_ranges(games, context);
@@ -113,7 +114,7 @@ fn prepare(inquiry: &mut Inquiry) -> Result<Option<Vec<&'static str>>> {
     let games = &inquiry.games;
     let places = games.rules.places().into_iter().flat_map(|place| place.uses.parameters.clone());
     let implied =
-        (0..P).filter(|&place| games.rules.is_coin() || place >= crate::study::parameter::M);
+        (0..P).filter(|&place| games.rules.is_coin() || place >= crate::study::games::parameter::M);
     if places.chain(implied).any(|place| Symbolic::follows_p(games, place)) {
         return Err(Error::invalid(
             "in a formula, p can be in the weights only, as in `steps=1@p,2@1-p`",
@@ -121,9 +122,9 @@ fn prepare(inquiry: &mut Inquiry) -> Result<Option<Vec<&'static str>>> {
     }
     let all: Vec<_> =
         Player::ALL.iter().map(|p| p.name()).chain(["tie", "rounds", "rounds_variance"]).collect();
-    let short_names = games.request.get("columns").map(|list| list.replace("_formula", ""));
+    let short_names = games.request.text(Key::Columns).map(|list| list.replace("_formula", ""));
     let request =
-        short_names.into_iter().try_fold(Request::new(), |r, list| r.set("columns", list))?;
+        short_names.into_iter().fold(Request::new(), |r, list| r.with(Key::Columns, list));
     let chosen = places_of(&request, &all)?
         .map(|places| places.into_iter().map(|k| all[k]).collect::<Vec<_>>());
     for (name, need) in [("tie", Need::Tie), ("rounds_variance", Need::Variance)] {

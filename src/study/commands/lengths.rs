@@ -3,17 +3,18 @@
 use super::about_game;
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
+use crate::expr::value::Value;
 use crate::model::{Model, Outcome};
 use crate::solve::{LengthOptions, Quantity, RoundOdds, SolveOptions};
-use crate::study::case::Case;
-use crate::study::column::Column;
-use crate::study::digits::{Digits, Reader};
 use crate::study::facts::Effort;
-use crate::study::field::{self, Shape};
-use crate::study::inquiry::Inquiry;
-use crate::study::story::Story;
-use crate::study::value::Value;
-use crate::study::{Note, Rows, typed};
+use crate::study::facts::digits::{Digits, Reader};
+use crate::study::facts::field::{self, Shape};
+use crate::study::facts::inquiry::Inquiry;
+use crate::study::games::case::Case;
+use crate::study::request::{Key, Note, typed};
+use crate::study::table::Rows;
+use crate::study::table::column::Column;
+use crate::study::table::story::Story;
 
 /// Without `up-to`, the rows go on until this share of the games that end have ended.
 const SHOWN: f64 = 0.995;
@@ -58,12 +59,12 @@ pub fn is_unsettled(quantity: &Quantity, shape: Shape, digits: Digits) -> bool {
 
 pub fn start(inquiry: Inquiry, case: Case) -> Result<Rows> {
     let (request, model, context) = (&inquiry.games.request, case.model(), &inquiry.context);
-    let given = request.read("up-to", typed::whole)?;
+    let given = request.read(Key::UpTo, typed::whole)?;
     let (up_to, is_enough) =
         given.map_or_else(|| usual_last_round(model, context), |last| Ok((last, true)))?;
     let (outcomes, digits) = (model.outcomes(), inquiry.reader.digits_in_table(inquiry.places));
     let options = LengthOptions::default().context(context.quiet());
-    let mut is_exact = request.has("exact");
+    let mut is_exact = request.has(Key::Exact);
     if !is_exact && matches!(digits, Digits::Asked(_)) {
         // Digits that were asked for must all be known, which a first pass finds out.
         for round in model.lengths(up_to, &options)? {
@@ -75,11 +76,11 @@ pub fn start(inquiry: Inquiry, case: Case) -> Result<Rows> {
         }
     }
     let rounds = model.lengths(up_to, &if is_exact { options.exact() } else { options });
-    let rounds = rounds.map_err(|error| match is_exact && !request.has("exact") {
+    let rounds = rounds.map_err(|error| match is_exact && !request.has(Key::Exact) {
         true => error.within("`digits` needs fractions here"),
         false => error,
     })?;
-    let is_played = request.has("games") || request.has("seed");
+    let is_played = request.has(Key::Games) || request.has(Key::Seed);
     let simulate = || model.simulate(&inquiry.simulator_for(&case)?.with_lengths());
     let tally = is_played.then(simulate).transpose()?;
 
@@ -89,8 +90,8 @@ pub fn start(inquiry: Inquiry, case: Case) -> Result<Rows> {
         Outcome::Draw => ("tie", "Draw".into()),
     });
     let named: Vec<_> = named.chain([("ended", "Ended so far".into())]).collect();
-    let is_chosen = request.has("columns");
-    let with_fractions = request.has("exact")
+    let is_chosen = request.has(Key::Columns);
+    let with_fractions = request.has(Key::Exact)
         || is_chosen
         || matches!(inquiry.reader, Reader::Json | Reader::Library);
     let mut columns = vec![Column::new("round", "Round", Shape::Whole)];

@@ -13,15 +13,16 @@ mod table;
 mod verify;
 
 pub use self::odds::explain;
-use super::case::Case;
-use super::column::Column;
-use super::field::Shape;
-use super::inquiry::Inquiry;
-use super::story::Story;
-use super::{Command, Request, Rows, Table};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::model::Player;
+use crate::study::facts::field::Shape;
+use crate::study::facts::inquiry::Inquiry;
+use crate::study::games::case::Case;
+use crate::study::request::{Command, Key, Request};
+use crate::study::table::column::Column;
+use crate::study::table::story::Story;
+use crate::study::table::{Rows, Table};
 
 pub fn start(command: Command, request: &Request, context: &Context) -> Result<Rows> {
     let of_one_game = |answer: fn(Inquiry, Case) -> Result<Rows>| {
@@ -68,7 +69,7 @@ fn places_of(request: &Request, names: &[&str]) -> Result<Option<Vec<usize>>> {
             Error::invalid(format!("'{name}' is not one of {}", names.join(", ")))
         })
     };
-    request.read("columns", |list| {
+    request.read(Key::Columns, |list| {
         let places = list.split(',').map(place).collect::<Result<Vec<_>>>()?;
         match (0..places.len()).find(|&k| places[..k].contains(&places[k])) {
             Some(k) => {

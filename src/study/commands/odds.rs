@@ -4,16 +4,17 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::model::Player;
 use crate::solve::Odds;
-use crate::study::case::Case;
-use crate::study::column::{self, Computed};
-use crate::study::digits::Reader;
 use crate::study::facts::Facts;
-use crate::study::field::{Event, Need, Source};
+use crate::study::facts::digits::Reader;
+use crate::study::facts::field::{Event, Need, Source};
+use crate::study::facts::inquiry::Inquiry;
 use crate::study::games::Games;
-use crate::study::inquiry::Inquiry;
-use crate::study::parameter::BUILT_IN;
-use crate::study::story::{Story, Voices};
-use crate::study::{Command, Note, Request, Table};
+use crate::study::games::case::Case;
+use crate::study::games::parameter::BUILT_IN;
+use crate::study::request::{Command, Key, Note, Request};
+use crate::study::table::Table;
+use crate::study::table::column::{self, Computed};
+use crate::study::table::story::{Story, Voices};
 
 /// Bounds are usually narrower than this, so a wider pair is worth a word.
 const NOTABLE_WIDTH: f64 = 2e-12;
@@ -57,7 +58,7 @@ fn usual_columns(command: Command, games: &Games, case: &Case) -> Vec<Computed> 
         names.extend(counted.flat_map(|name| ends(format!("sim_{name}"))));
         names.extend(words("", "sim_rounds_lower sim_rounds_upper sim_rounds_sd"));
     }
-    if is_plain && games.request.has("max-rounds") {
+    if is_plain && games.request.has(Key::MaxRounds) {
         names.extend(words("max_rounds unfinished", ""));
     }
     if command == Command::Compare {
@@ -74,7 +75,7 @@ fn prepare(
     context: &Context,
 ) -> Result<(Inquiry, Case, Vec<Computed>)> {
     let (mut inquiry, case) = Inquiry::of_one(request, context)?;
-    let chosen = request.read("columns", |text| {
+    let chosen = request.read(Key::Columns, |text| {
         Computed::list(text, &inquiry.games, &mut inquiry.games.scope.with_fields())
     })?;
     inquiry.fractions_on_demand = chosen.is_some();

@@ -6,14 +6,15 @@ use dashu_ratio::RBig;
 
 use crate::decimal;
 use crate::error::{Error, Result};
-use crate::study::column::{Column, Computed, Title};
+use crate::expr::value::Value;
 use crate::study::expression::{Piece, Scope, Type};
 use crate::study::facts::Facts;
-use crate::study::field::Shape;
+use crate::study::facts::field::Shape;
 use crate::study::games::Games;
+use crate::study::request::Note;
 use crate::study::table::Deliver;
-use crate::study::value::Value;
-use crate::study::{Note, Table};
+use crate::study::table::Table;
+use crate::study::table::column::{Column, Computed, Title};
 
 /// A grid is held in memory until it is complete.
 const MAX_CELLS: usize = 1_000_000;

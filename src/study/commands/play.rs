@@ -2,20 +2,21 @@
 
 use super::{about_game, chips_column, winner_column};
 use crate::error::{Error, Result};
-use crate::study::case::Case;
-use crate::study::column::Column;
-use crate::study::field::Shape;
-use crate::study::inquiry::Inquiry;
-use crate::study::story::Story;
-use crate::study::value::Value;
-use crate::study::{Note, Rows, typed};
+use crate::expr::value::Value;
+use crate::study::facts::field::Shape;
+use crate::study::facts::inquiry::Inquiry;
+use crate::study::games::case::Case;
+use crate::study::request::{Key, Note, typed};
+use crate::study::table::Rows;
+use crate::study::table::column::Column;
+use crate::study::table::story::Story;
 
 /// Rounds between two looks at the context, which take well under a millisecond.
 const ROUNDS_A_CHECK: u64 = 256;
 
 pub fn start(inquiry: Inquiry, case: Case) -> Result<Rows> {
     let (model, seed) = (case.model().clone(), inquiry.seed_for(&case)?);
-    let max_rounds = inquiry.games.request.read("max-rounds", typed::whole)?;
+    let max_rounds = inquiry.games.request.read(Key::MaxRounds, typed::whole)?;
     let max_rounds = max_rounds.or(model.default_max_rounds()).unwrap_or(u64::MAX);
     if max_rounds == 0 {
         return Err(Error::invalid("`max-rounds` must be at least 1"));

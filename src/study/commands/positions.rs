@@ -3,15 +3,16 @@
 use super::lengths::is_unsettled;
 use super::{about_game, chips_column, winner_column};
 use crate::error::{Error, Result};
+use crate::expr::value::Value;
 use crate::fraction;
 use crate::solve::{Quantity, SolveOptions};
-use crate::study::Rows;
-use crate::study::case::Case;
-use crate::study::column::Column;
-use crate::study::digits::Digits;
-use crate::study::field::{self, Shape};
-use crate::study::inquiry::Inquiry;
-use crate::study::value::Value;
+use crate::study::facts::digits::Digits;
+use crate::study::facts::field::{self, Shape};
+use crate::study::facts::inquiry::Inquiry;
+use crate::study::games::case::Case;
+use crate::study::request::Key;
+use crate::study::table::Rows;
+use crate::study::table::column::Column;
 
 /// People are shown fractions unasked if none has more bits than this: about eight digits.
 const SHORT_BITS: usize = 27;
@@ -41,7 +42,7 @@ fn shows_fractions(inquiry: &Inquiry, mut quantities: impl Iterator<Item = Quant
         |q: Quantity| q.exact.is_some_and(|exact| fraction::bits(&exact.0) <= SHORT_BITS);
     inquiry.solver.is_exact()
         || inquiry.reader.is_program()
-        || inquiry.games.request.has("columns")
+        || inquiry.games.request.has(Key::Columns)
         || quantities.all(is_short)
 }
 

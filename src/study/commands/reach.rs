@@ -5,16 +5,17 @@ use std::sync::Arc;
 use super::odds::game_columns;
 use super::{about_game, chips_column, winner_column};
 use crate::error::Result;
+use crate::expr::value::Value;
 use crate::model::Player;
-use crate::study::case::Case;
-use crate::study::column::{self, Column, Computed};
-use crate::study::digits::Digits;
 use crate::study::facts::Facts;
-use crate::study::field::Shape;
-use crate::study::inquiry::Inquiry;
-use crate::study::story::{Story, reason};
-use crate::study::value::Value;
-use crate::study::{Rows, Table, typed};
+use crate::study::facts::digits::Digits;
+use crate::study::facts::field::Shape;
+use crate::study::facts::inquiry::Inquiry;
+use crate::study::games::case::Case;
+use crate::study::request::{Key, typed};
+use crate::study::table::column::{self, Column, Computed};
+use crate::study::table::story::{Story, reason};
+use crate::study::table::{Rows, Table};
 use crate::theory::{Reach, Route};
 
 const FIELDS: &str = "reachable unreachable all_reachable alice_can_win bob_can_win \
@@ -22,10 +23,10 @@ const FIELDS: &str = "reachable unreachable all_reachable alice_can_win bob_can_
 
 pub fn start(inquiry: Inquiry, case: Case) -> Result<Rows> {
     let (request, game) = (&inquiry.games.request, case.paper_game()?);
-    request.check_apart("to", "list")?;
-    let which =
-        request.read("list", |text| typed::choice(text, &["reachable", "unreachable", "all"]))?;
-    let to = request.read("to", typed::position)?;
+    request.check_apart(Key::To, Key::List)?;
+    let which = request
+        .read(Key::List, |text| typed::choice(text, &["reachable", "unreachable", "all"]))?;
+    let to = request.read(Key::To, typed::position)?;
     let route = to.map(|(x, y)| game.route(x, y, &inquiry.context)).transpose()?;
     let reach = game.reach(&inquiry.context)?;
     if let Some(which) = which {

@@ -5,11 +5,12 @@ use std::cmp::Ordering;
 use dashu_ratio::RBig;
 
 use crate::error::{Error, Result};
-use crate::study::column::Computed;
+use crate::expr::value::Value;
 use crate::study::expression::{Expression, Scope, Type};
+use crate::study::request::{Key, Note, Request};
 use crate::study::table::Deliver;
-use crate::study::value::Value;
-use crate::study::{Note, Request, Table};
+use crate::study::table::Table;
+use crate::study::table::column::Computed;
 
 /// Rows are held until all are known. This many take about a gigabyte.
 const MAX_ROWS: usize = 2_000_000;
@@ -30,8 +31,8 @@ struct Keyed {
 
 impl Order {
     pub fn of(request: &Request, scope: &Scope) -> Result<Option<Self>> {
-        let key = request.read("sort", |text| Expression::parse(text, scope, Type::Number))?;
-        let is_descending = request.has("descending");
+        let key = request.read(Key::Sort, |text| Expression::parse(text, scope, Type::Number))?;
+        let is_descending = request.has(Key::Descending);
         if is_descending && key.is_none() {
             return Err(Error::invalid("`descending` needs a value to go by, as in `sort=alice`"));
         }

@@ -3,14 +3,14 @@
 use dashu_ratio::RBig;
 
 use crate::error::{Error, Result};
+use crate::expr::number::Number;
 use crate::fraction::{self, Fraction};
 use crate::game::Coins;
 use crate::study::dice::WrittenDie;
 use crate::study::expression::{Expression, Node};
 use crate::study::games::Games;
-use crate::study::number::Number;
-use crate::study::parameter::{P, Point};
-use crate::study::rules::Chance;
+use crate::study::games::parameter::{P, Point};
+use crate::study::games::rules::Chance;
 
 /// Far above the degree of any weight for which a formula can be found.
 const MAX_DEGREE: usize = 200;

@@ -5,18 +5,19 @@ use super::pivot::Pivot;
 use super::sort::Order;
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::expr::number::Number;
 use crate::model::{Model, Player, Ties};
-use crate::study::column::{self, Computed};
-use crate::study::digits::Digits;
 use crate::study::facts::Facts;
-use crate::study::field::{Shape, Source};
+use crate::study::facts::digits::Digits;
+use crate::study::facts::field::{Shape, Source};
+use crate::study::facts::inquiry::Inquiry;
+use crate::study::facts::sweep::{GLANCE, Sweep, THOROUGH};
 use crate::study::games::Games;
-use crate::study::inquiry::Inquiry;
-use crate::study::number::Number;
-use crate::study::parameter::{GAMES, PLAYERS, SEED};
-use crate::study::sweep::{GLANCE, Sweep, THOROUGH};
+use crate::study::games::parameter::{GAMES, PLAYERS, SEED};
+use crate::study::request::{Key, Note, Request, typed};
+use crate::study::table::column::{self, Computed};
 use crate::study::table::{Deliver, enough};
-use crate::study::{Note, Request, Rows, Table, typed};
+use crate::study::table::{Rows, Table};
 
 /// What the first games have, which decides the default columns.
 #[derive(Default)]
@@ -30,12 +31,12 @@ struct Features {
 pub fn start(request: &Request, context: &Context) -> Result<Rows> {
     let games = Games::many(request)?;
     let mut scope = games.scope.with_fields();
-    let chosen = request.read("columns", |text| Computed::list(text, &games, &mut scope))?;
-    let pivot = request.read("pivot", |text| Pivot::new(text, &games, &scope))?;
+    let chosen = request.read(Key::Columns, |text| Computed::list(text, &games, &mut scope))?;
+    let pivot = request.read(Key::Pivot, |text| Pivot::new(text, &games, &scope))?;
     let order = Order::of(request, &scope)?;
-    let limit = request.read("limit", |text| typed::whole_within(text, 1..=u32::MAX.into()))?;
+    let limit = request.read(Key::Limit, |text| typed::whole_within(text, 1..=u32::MAX.into()))?;
     let mut sweep = Sweep::new(games, &scope, context)?;
-    request.check_apart("pivot", "sort").and(request.check_apart("pivot", "limit"))?;
+    request.check_apart(Key::Pivot, Key::Sort).and(request.check_apart(Key::Pivot, Key::Limit))?;
 
     let mut columns = match chosen {
         Some(chosen) => chosen,
@@ -107,7 +108,7 @@ fn features(sweep: &Sweep) -> Result<Features> {
 }
 
 fn is_played(games: &Games) -> bool {
-    ["games", "margin", "seed"].iter().any(|name| games.request.has(name))
+    [Key::Games, Key::Margin, Key::Seed].into_iter().any(|key| games.request.has(key))
 }
 
 fn usual_columns(inquiry: &Inquiry, features: &Features) -> Vec<Computed> {
@@ -134,7 +135,7 @@ fn usual_columns(inquiry: &Inquiry, features: &Features) -> Vec<Computed> {
     }
     if is_played(games) {
         names.extend(["sim_alice", "sim_alice_lower", "sim_alice_upper"].map(String::from));
-        let may_be_cut = features.may_be_cut || games.request.has("max-rounds");
+        let may_be_cut = features.may_be_cut || games.request.has(Key::MaxRounds);
         names.extend(may_be_cut.then(|| "unfinished".into()));
     }
     settings.chain(names.iter().map(|name| Computed::of_field(name))).collect()
@@ -150,7 +151,9 @@ fn show_fractions(columns: &mut [Computed], is_for_programs: bool) {
             (None, Shape::Whole) => Shape::Rational,
             (None, Shape::Decimal | Shape::Mean) if !expression.uses.reals => Shape::Fraction,
             (Some(_), _) if is_for_programs || texts.contains(&exact_name) => continue,
-            (Some(_), _) if crate::study::field::find(&exact_name).is_some() => Shape::Fraction,
+            (Some(_), _) if crate::study::facts::field::find(&exact_name).is_some() => {
+                Shape::Fraction
+            }
             _ => continue,
         };
     }

@@ -2,20 +2,19 @@
 
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::expr::value::Value;
 use crate::game::{Coins, Game, Goal};
-use crate::study::column::Column;
-use crate::study::digits::Reader;
 use crate::study::expression::{Expression, Question, Type};
 use crate::study::facts::Facts;
-use crate::study::field::{self, Shape};
+use crate::study::facts::digits::Reader;
+use crate::study::facts::field::{self, Shape};
+use crate::study::facts::sweep::{GLANCE, Sweep};
 use crate::study::games::Games;
-use crate::study::parameter::{BUILT_IN, P, PLAYERS};
-use crate::study::request::within;
-use crate::study::setting::{Group, Setting};
-use crate::study::story::{Counterexample, Finding, Story};
-use crate::study::sweep::{GLANCE, Sweep};
-use crate::study::value::Value;
-use crate::study::{Note, Request, Table, typed};
+use crate::study::games::parameter::{BUILT_IN, P, PLAYERS};
+use crate::study::request::{Group, Key, Note, Request, Setting, typed, within};
+use crate::study::table::Table;
+use crate::study::table::column::Column;
+use crate::study::table::story::{Counterexample, Finding, Story};
 use crate::theory::{Statement, Verdict, VerifyOptions, verify};
 
 /// Counterexamples that are kept with their values.
@@ -28,14 +27,14 @@ const ABOUT_THE_FALSE_ONE: &str = "The paper's corollary as printed is false: it
     gcd. To see the counterexamples, verify `statement=corollary-as-printed` `max=60`.";
 
 pub fn findings(request: &Request, context: &Context) -> Result<Table> {
-    request.check_apart("statement", "claim")?;
-    let max = request.read("max", typed::whole)?;
-    let (findings, further, mut notes) = match request.has("claim") {
-        true => own_claim(&up_to(request, max)?, context)?,
+    request.check_apart(Key::Statement, Key::Claim)?;
+    let max = request.read(Key::Max, typed::whole)?;
+    let (findings, further, mut notes) = match request.has(Key::Claim) {
+        true => own_claim(&up_to(request, max), context)?,
         false => (statements(request, max, context)?, Vec::new(), Vec::new()),
     };
     let remark =
-        (!request.has("claim") && !request.has("statement")).then_some(ABOUT_THE_FALSE_ONE);
+        (!request.has(Key::Claim) && !request.has(Key::Statement)).then_some(ABOUT_THE_FALSE_ONE);
     if Reader::of(request)? != Reader::Terminal {
         notes.extend(remark.map(Note::new));
     }
@@ -68,12 +67,12 @@ pub fn findings(request: &Request, context: &Context) -> Result<Table> {
 }
 
 /// The request with the targets that were left out running up to `max`.
-fn up_to(request: &Request, max: Option<u64>) -> Result<Request> {
-    let is_coin = !request.has("steps") && !request.has("moves");
+fn up_to(request: &Request, max: Option<u64>) -> Request {
+    let is_coin = !request.has(Key::Steps) && !request.has(Key::Moves);
     let targets =
-        ["m", "n"].into_iter().filter(|&name| !request.has(name) && (is_coin || name == "n"));
-    let mut targets = targets.filter_map(|name| Some((name, format!("1..{}", max?))));
-    targets.try_fold(request.clone().without("max"), |request, (name, all)| request.set(name, all))
+        [Key::M, Key::N].into_iter().filter(|&key| !request.has(key) && (is_coin || key == Key::N));
+    let targets = targets.filter_map(|key| Some((key, format!("1..{}", max?))));
+    targets.fold(request.clone().dropping(Key::Max), |request, (key, all)| request.with(key, all))
 }
 
 fn is_of_the_game(name: &str) -> bool {
@@ -83,7 +82,8 @@ fn is_of_the_game(name: &str) -> bool {
 /// The settings of a table of the games that refute a claim.
 fn listing(request: &Request, claim: &str) -> Vec<(&'static str, String)> {
     let games = request.iter().filter(|(name, _)| is_of_the_game(name));
-    let filter = request.get("where").map(|filter| format!("({filter}) and ")).unwrap_or_default();
+    let filter =
+        request.text(Key::Where).map(|filter| format!("({filter}) and ")).unwrap_or_default();
     games
         .map(|(name, text)| (name, text.into()))
         .chain([("where", format!("{filter}not ({claim})"))])
@@ -104,14 +104,14 @@ fn statements(request: &Request, max: Option<u64>, context: &Context) -> Result<
     }
     let missing =
         || Error::invalid("give `max` to test the paper's statements, or ranges and `claim`");
-    let (part, parts) = request.read("shard", typed::shard)?.unwrap_or((1, 1));
-    let chosen = request.all("statement").map(|name| typed::choice(name, Statement::ALL));
-    let mut chosen = chosen.collect::<Result<Vec<_>>>().map_err(within("statement"))?;
+    let (part, parts) = request.read(Key::Shard, typed::shard)?.unwrap_or((1, 1));
+    let chosen = request.all(Key::Statement).map(|name| typed::choice(name, Statement::ALL));
+    let mut chosen = chosen.collect::<Result<Vec<_>>>().map_err(within(Key::Statement))?;
     if chosen.is_empty() {
         chosen.extend(Statement::ALL.iter().filter(|&&one| one != Statement::CorollaryAsPrinted));
     }
     let options = VerifyOptions::up_to(max.ok_or_else(missing)?).shard(part, parts);
-    let all_games = up_to(&Request::new(), max)?;
+    let all_games = up_to(&Request::new(), max);
     let finding = |verdict: Verdict| {
         let counterexample = |game: Game| {
             let parameters =
@@ -141,8 +141,8 @@ fn own_claim(
 ) -> Result<(Vec<Finding>, Vec<String>, Vec<Note>)> {
     let games = Games::many(request)?;
     let scope = games.scope.with_fields();
-    let text = request.get("claim").unwrap_or_default();
-    let claim = Expression::parse(text, &scope, Type::Truth).map_err(within("claim"))?;
+    let text = request.text(Key::Claim).unwrap_or_default();
+    let claim = Expression::parse(text, &scope, Type::Truth).map_err(within(Key::Claim))?;
     let mut sweep = Sweep::new(games, &scope, context)?;
     if sweep.filter.iter().chain([&claim]).any(Expression::is_sampled) {
         return Err(Error::invalid(

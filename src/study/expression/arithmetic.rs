@@ -8,8 +8,8 @@ use super::Fault;
 use super::real::{self, Side};
 use crate::arithmetic::{gcd, is_prime};
 use crate::error::Error;
+use crate::expr::value::Value;
 use crate::fraction::bits;
-use crate::study::value::Value;
 
 /// The most bits in a numerator or a denominator: over 600,000 digits.
 const MAX_BITS: usize = 1 << 21;

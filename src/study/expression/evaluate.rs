@@ -2,9 +2,9 @@
 
 use super::{Node, arithmetic};
 use crate::error::{Error, Result};
-use crate::study::field::Field;
-use crate::study::number::Number;
-use crate::study::value::Value;
+use crate::expr::number::Number;
+use crate::expr::value::Value;
+use crate::study::facts::field::Field;
 
 /// The precision of real functions at first: far more than a double's, so that it seldom matters.
 pub const USUAL_BITS: usize = 128;

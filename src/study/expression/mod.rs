@@ -17,9 +17,9 @@ pub use self::name::Scope;
 pub use self::parse::{Parser, Type};
 pub use self::token::symbol_named;
 use super::field::{Field, Source};
-use super::number::Number;
 use super::value::Value;
 use crate::error::{Error, Result};
+use crate::expr::number::Number;
 
 #[derive(Clone, Debug)]
 pub enum Node {

@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::token::{Kind, MAX_LENGTH, tokens};
 use super::{Expression, Node, Parser, Type, Uses};
 use crate::error::{Error, Result};
-use crate::study::field::{self, Field, Shape};
-use crate::study::parameter::{BUILT_IN, PLAYERS};
-use crate::study::value::Value;
+use crate::expr::value::Value;
+use crate::study::facts::field::{self, Field, Shape};
+use crate::study::games::parameter::{BUILT_IN, PLAYERS};
 
 /// Each function, the fewest and the most numbers that it takes, and what it gives.
 const FUNCTIONS: &[(&str, usize, usize, Type)] = &[

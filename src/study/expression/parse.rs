@@ -7,9 +7,9 @@ use dashu_ratio::RBig;
 use super::token::{Kind, Token, error_at, tokens, with_dice};
 use super::{Expression, Node, Piece, Scope, Uses};
 use crate::error::{Error, Result};
-use crate::study::field::{Field, Shape};
-use crate::study::number::Number;
-use crate::study::value::Value;
+use crate::expr::number::Number;
+use crate::expr::value::Value;
+use crate::study::facts::field::{Field, Shape};
 
 const MAX_NESTING: usize = 100;
 

@@ -10,13 +10,14 @@ mod places;
 use std::fmt;
 use std::str::FromStr;
 
-use super::parameter::Parameter;
-use super::{Command, Note, Request, typed};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::model::{Model, Player};
 use crate::report::figure::{self, Figure, Label, Look, Measure};
 use crate::simulate::fresh_seed;
+use crate::study::games::parameter::Parameter;
+use crate::study::request::Key;
+use crate::study::{Command, Note, Request, typed};
 
 /// Each position of `reach` is looked at, which takes seconds at this limit.
 const MAX_POSITIONS: u64 = 400_000_000;
@@ -142,9 +143,9 @@ pub fn plot(
     }
 
     let simulates = kind == Plot::Convergence || job.asks_for_games();
-    let drawn_seed = (simulates && !job.request.has("seed")).then(fresh_seed);
+    let drawn_seed = (simulates && !job.request.has(Key::Seed)).then(fresh_seed);
     if let Some(seed) = drawn_seed {
-        job.request = job.request.set("seed", seed)?;
+        job.request = job.request.with(Key::Seed, seed);
     }
     let mut figure = match kind {
         Plot::Odds => odds::draw(&job),
@@ -171,7 +172,7 @@ struct Job<'a> {
 
 impl Job<'_> {
     fn asks_for_games(&self) -> bool {
-        ["games", "seed", "margin"].iter().any(|name| self.request.has(name))
+        [Key::Games, Key::Seed, Key::Margin].into_iter().any(|key| self.request.has(key))
     }
 
     /// The lines of a title: the numbers that are not on an axis, and any rules but the paper's.
@@ -188,10 +189,19 @@ impl Job<'_> {
             };
             numbers.push(Label::expression(&format!("{name}\u{a0}=\u{a0}{}", quoted(text))));
         }
-        for name in
-            ["steps", "moves", "coins", "goal", "targets", "start", "floor", "ties", "where"]
-        {
-            let texts: Vec<_> = self.request.all(name).map(quoted).collect();
+        for key in [
+            Key::Steps,
+            Key::Moves,
+            Key::Coins,
+            Key::Goal,
+            Key::Targets,
+            Key::Start,
+            Key::Floor,
+            Key::Ties,
+            Key::Where,
+        ] {
+            let name = key.name();
+            let texts: Vec<_> = self.request.all(key).map(quoted).collect();
             let text = texts.join(" and ");
             rules.extend(match (name, text.to_lowercase().as_str()) {
                 (_, "") | ("coins", "shared") | ("ties", "first") => None,
@@ -211,7 +221,7 @@ impl Job<'_> {
     }
 
     fn is_coin(&self) -> bool {
-        !self.request.has("steps") && !self.request.has("moves")
+        !self.request.has(Key::Steps) && !self.request.has(Key::Moves)
     }
 
     /// The one field that `columns` names, as its place among the players and then `others`.
@@ -221,7 +231,7 @@ impl Job<'_> {
         // A lone player's chance says little.
         let usual =
             if model.players().len() == 1 && !model.may_never_end() { "rounds" } else { "alice" };
-        let name = self.request.get("columns").map_or(usual, str::trim);
+        let name = self.request.text(Key::Columns).map_or(usual, str::trim);
         let place = names.iter().position(|known| *known == name).ok_or_else(|| {
             Error::invalid(format!("`columns` must here be one of {}", names.join(", ")))
         })?;

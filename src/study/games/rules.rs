@@ -5,16 +5,15 @@ use std::sync::{Mutex, OnceLock};
 use dashu_ratio::RBig;
 
 use super::case::Case;
-use super::dice::{self, WrittenDie, WrittenMove};
-use super::expression::{Expression, Scope, Type};
-use super::number::Number;
-use super::parameter::{A, B, BUILT_IN, M, N, P, PLAYERS, Point};
-use super::request::{Request, within};
-use super::typed;
+use super::parameter::{A, B, BUILT_IN, KEYS, M, N, P, PLAYERS, Point};
 use crate::error::{Error, Result};
+use crate::expr::number::Number;
 use crate::fraction::Fraction;
 use crate::game::{Bias, Coins, Game, Goal};
 use crate::model::{Die, Model, ModelBuilder, Player, Ties};
+use crate::study::dice::{self, WrittenDie, WrittenMove};
+use crate::study::expression::{Expression, Scope, Type};
+use crate::study::request::{Key, Request, typed, within};
 
 pub enum Chance {
     /// The amounts `a` and `b`, and the chance `p`.
@@ -39,22 +38,23 @@ pub struct Rules {
 
 impl Rules {
     pub fn parse(request: &Request, scope: &Scope) -> Result<Self> {
-        request.check_apart("steps", "moves")?;
-        request.check_apart("coins", "steps")?;
-        request.check_apart("coins", "moves")?;
-        let dice = request.all("steps").map(|text| WrittenDie::parse(text, scope));
-        let dice = dice.collect::<Result<Vec<_>>>().map_err(within("steps"))?;
+        request.check_apart(Key::Steps, Key::Moves)?;
+        request.check_apart(Key::Coins, Key::Steps)?;
+        request.check_apart(Key::Coins, Key::Moves)?;
+        let dice = request.all(Key::Steps).map(|text| WrittenDie::parse(text, scope));
+        let dice = dice.collect::<Result<Vec<_>>>().map_err(within(Key::Steps))?;
         let coins =
-            request.read("coins", |t| typed::choice(t, &[Coins::Shared, Coins::Independent]));
-        let chance = match request.read("moves", |text| WrittenMove::parse_all(text, scope))? {
+            request.read(Key::Coins, |t| typed::choice(t, &[Coins::Shared, Coins::Independent]));
+        let chance = match request.read(Key::Moves, |text| WrittenMove::parse_all(text, scope))? {
             Some(moves) => Chance::Moves(moves),
             None if dice.is_empty() => Chance::Coin(coins?.unwrap_or_default()),
             None => Chance::Dice(dice),
         };
-        let goal = request.read("goal", |t| typed::choice(t, &[Goal::Multiple, Goal::AtLeast]))?;
+        let goal =
+            request.read(Key::Goal, |t| typed::choice(t, &[Goal::Multiple, Goal::AtLeast]))?;
         let goal = goal.or(matches!(chance, Chance::Coin(_)).then_some(Goal::Multiple));
         let ties =
-            request.read("ties", |t| typed::choice(t, &[Ties::First, Ties::Last, Ties::Draw]));
+            request.read(Key::Ties, |t| typed::choice(t, &[Ties::First, Ties::Last, Ties::Draw]));
         Ok(Self {
             chance,
             goal: goal.ok_or_else(|| {
@@ -66,9 +66,9 @@ impl Rules {
             ties: ties?.unwrap_or_default(),
             fixed_bias: None,
             last_dice: Mutex::default(),
-            targets: request.read("targets", |text| dice::parse_list(text, scope))?,
-            start: request.read("start", |text| dice::parse_list(text, scope))?,
-            floor: request.read("floor", |text| Expression::parse(text, scope, Type::Number))?,
+            targets: request.read(Key::Targets, |text| dice::parse_list(text, scope))?,
+            start: request.read(Key::Start, |text| dice::parse_list(text, scope))?,
+            floor: request.read(Key::Floor, |text| Expression::parse(text, scope, Type::Number))?,
         })
     }
 
@@ -120,7 +120,7 @@ impl Rules {
             // An omitted m is n, so any fault is first laid at n's door.
             true => whole(point, N).and_then(|n| Ok((whole(point, M)?, n)))?,
             false => {
-                let start = list("start", &self.start, point)?.unwrap_or_default();
+                let start = list(Key::Start, &self.start, point)?.unwrap_or_default();
                 let is_usual = (self.floor.is_none() && self.ties == Ties::First)
                     && (self.players(point)? == 2 && start.len() <= 2)
                     && start.iter().all(|&chips| chips == 0);
@@ -190,7 +190,7 @@ impl Rules {
                 let moves = moves
                     .iter()
                     .map(|one| Ok((one.steps(point)?, dice::weight(one.weight.as_ref(), point)?)));
-                Model::with_moves(moves.collect::<Result<Vec<_>>>().map_err(within("moves"))?)
+                Model::with_moves(moves.collect::<Result<Vec<_>>>().map_err(within(Key::Moves))?)
             }
         })
     }
@@ -205,20 +205,20 @@ impl Rules {
             return Ok(dice.clone());
         }
         let dice = written.iter().map(|die| die.build(point)).collect::<Result<Vec<_>>>();
-        Ok(last.insert((values, dice.map_err(within_unless_named("steps"))?)).1.clone())
+        Ok(last.insert((values, dice.map_err(within_unless_named(Key::Steps))?)).1.clone())
     }
 
     /// Gives a game whose draws are set the rest of its rules.
     fn finish(&self, draws: ModelBuilder, point: &Point) -> Result<Model> {
-        let start = list("start", &self.start, point)?.unwrap_or(vec![0]);
+        let start = list(Key::Start, &self.start, point)?.unwrap_or(vec![0]);
         let rules = draws.goal(self.goal).targets(&self.targets(point)?).start(&start);
         let floor = self.floor.as_ref().map(|floor| dice::chips(floor, point)).transpose();
-        let floor = floor.map_err(within("floor"))?;
+        let floor = floor.map_err(within(Key::Floor))?;
         floor.into_iter().fold(rules.ties(self.ties), ModelBuilder::floor).build()
     }
 
     fn targets(&self, point: &Point) -> Result<Vec<i64>> {
-        if let Some(targets) = list("targets", &self.targets, point)? {
+        if let Some(targets) = list(Key::Targets, &self.targets, point)? {
             return Ok(targets);
         }
         let target = |player| {
@@ -257,8 +257,8 @@ impl Rules {
 }
 
 /// Says in which setting an error arose, unless it begins by saying so itself.
-fn within_unless_named(name: &str) -> impl Fn(Error) -> Error {
-    move |error| if error.setting() == Some(name) { error } else { within(name)(error) }
+fn within_unless_named(key: Key) -> impl Fn(Error) -> Error {
+    move |error| if error.setting() == Some(key.name()) { error } else { within(key)(error) }
 }
 
 #[inline]
@@ -266,16 +266,16 @@ fn whole(point: &Point, place: usize) -> Result<i64> {
     if let Some(Number::Small(number)) = point[place] {
         return Ok(number);
     }
-    let name = BUILT_IN[place];
-    let missing = || Error::invalid(format!("`{name}` is missing; give it a value"));
-    typed::chips(point[place].as_ref().ok_or_else(missing)?).map_err(within(name))
+    let key = KEYS[place];
+    let missing = || Error::invalid(format!("`{key}` is missing; give it a value"));
+    typed::chips(point[place].as_ref().ok_or_else(missing)?).map_err(within(key))
 }
 
 pub fn bias(point: &Point) -> Result<Bias> {
     point[P].as_ref().map_or(Ok(Bias::FAIR), |p| Bias::from_ratio(&p.ratio()))
 }
 
-fn list(name: &str, list: &Option<Vec<Expression>>, point: &Point) -> Result<Option<Vec<i64>>> {
+fn list(key: Key, list: &Option<Vec<Expression>>, point: &Point) -> Result<Option<Vec<i64>>> {
     let values = |list: &Vec<_>| list.iter().map(|number| dice::chips(number, point)).collect();
-    list.as_ref().map(values).transpose().map_err(within(name))
+    list.as_ref().map(values).transpose().map_err(within(key))
 }

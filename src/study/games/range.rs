@@ -2,9 +2,9 @@
 
 use dashu_ratio::RBig;
 
-use super::number::Number::{self, Small};
 use super::parameter::{A, B, BUILT_IN, GAMES, Item, M, N, P, PLAYERS, Parameter, Point, SEED};
 use crate::error::{Error, Result};
+use crate::expr::number::Number::{self, Small};
 use crate::game::{Goal, MAX_TARGET};
 
 /// The built-in parameters, from the outermost loop inwards. The user's own lie outside them.

@@ -6,16 +6,17 @@ use std::sync::LazyLock;
 use dashu_ratio::RBig;
 use rustc_hash::FxHashMap;
 
-use super::expression::square_root;
-use super::facts::Facts;
-use super::parameter::{A, B, BUILT_IN, GAMES, M, N, P, PLAYERS, SEED};
-use super::rules::Chance as Written;
-use super::value::Value;
+use super::Facts;
 use crate::error::Result;
 use crate::estimate::Estimate;
+use crate::expr::value::Value;
 use crate::model::Player;
 use crate::simulate::{Count, Tally};
 use crate::solve::{Odds, Quantity};
+use crate::study::expression::square_root;
+use crate::study::games::parameter::{A, B, BUILT_IN, GAMES, M, N, P, PLAYERS, SEED};
+use crate::study::games::rules::Chance as Written;
+use crate::study::request::Key;
 use crate::theory::Statement;
 
 /// The relative error of the simulator's intervals, and of a p-value summed over 10^9 terms.
@@ -218,8 +219,8 @@ fn list(numbers: &[i64]) -> Value {
     Value::Text(numbers.iter().map(i64::to_string).collect::<Vec<_>>().join(","))
 }
 
-fn as_written(facts: &Facts, setting: &str) -> Value {
-    let texts: Vec<_> = facts.inquiry.games.request.all(setting).map(str::trim).collect();
+fn as_written(facts: &Facts, key: Key) -> Value {
+    let texts: Vec<_> = facts.inquiry.games.request.all(key).map(str::trim).collect();
     (!texts.is_empty()).then(|| Value::Text(texts.join("; "))).into()
 }
 
@@ -249,8 +250,8 @@ fn of_the_game() -> Vec<Field> {
             _ => Ok(Value::Null),
         }),
         field("goal", "Goal", (Game, Text), |f| Ok(Value::text(f.inquiry.games.rules.goal))),
-        field("steps", "Steps", (Game, Text), |f| Ok(as_written(f, "steps"))),
-        field("moves", "Moves", (Game, Text), |f| Ok(as_written(f, "moves"))),
+        field("steps", "Steps", (Game, Text), |f| Ok(as_written(f, Key::Steps))),
+        field("moves", "Moves", (Game, Text), |f| Ok(as_written(f, Key::Moves))),
         field("targets", "Targets", (Game, Text), |f| Ok(list(f.case.model().targets()))),
         field("start", "Start", (Game, Text), |f| Ok(list(f.case.model().start()))),
         field("floor", "Floor", (Game, Whole), |f| Ok(f.case.model().floor().map(Value::whole).into())),

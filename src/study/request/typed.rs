@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use dashu_ratio::RBig;
 
-use super::expression::{Expression, Scope, Type};
-use super::number::Number;
 use crate::error::{Error, Result};
+use crate::expr::number::Number;
 use crate::fraction::Fraction;
+use crate::study::expression::{Expression, Scope, Type};
 
 /// Whether the text is digits in groups of three, such as `1,000,000`.
 pub fn is_grouped(text: &str) -> bool {

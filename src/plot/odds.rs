@@ -5,17 +5,18 @@ use dashu_ratio::RBig;
 use super::{Job, measure_of};
 use crate::decimal;
 use crate::error::{Error, Result};
+use crate::expr::value::Value;
 use crate::fraction::power_of_ten;
 use crate::model::Player;
 use crate::report::figure::curves::{Curve, Curves, Sample};
 use crate::report::figure::heat::{HeatMap, Side};
 use crate::report::figure::{Figure, Label, Measure};
 use crate::report::grouped;
-use crate::study::column::{Column, Title};
-use crate::study::field::Shape;
+use crate::study::facts::field::Shape;
 use crate::study::games::Games;
-use crate::study::parameter::{Item, P, Parameter};
-use crate::study::value::Value;
+use crate::study::games::parameter::{Item, P, Parameter};
+use crate::study::request::Key;
+use crate::study::table::column::{Column, Title};
 use crate::study::{Command, Note, Request, start};
 
 /// More cells or points than this cannot be told apart, and exhaust TeX's memory.
@@ -59,9 +60,9 @@ pub(super) fn draw(job: &Job) -> Result<Figure> {
 
     let is_lone = axes.len() == 2 || by.is_some();
     let list = request
-        .get("columns")
+        .text(Key::Columns)
         .map_or_else(|| usual_columns(job, &request, is_lone), |list| Ok(list.into()))?;
-    let columns = start(Command::Table, &request.clone().set("columns", &list)?, job.context)?
+    let columns = start(Command::Table, &request.clone().with(Key::Columns, &list), job.context)?
         .columns()
         .to_vec();
     if columns.iter().any(|column| matches!(column.shape, Shape::Truth | Shape::Text)) {
@@ -148,7 +149,7 @@ fn with_steps_of_p(job: &Job) -> Result<Request> {
 type Found = (Vec<Column>, Vec<Vec<Value>>, Vec<Note>);
 
 fn rows(job: &Job, request: &Request, columns: &str) -> Result<Found> {
-    let request = request.clone().set("columns", columns)?;
+    let request = request.clone().with(Key::Columns, columns);
     let (table, mut rows) = (start(Command::Table, &request, job.context)?, Vec::new());
     let columns = table.columns().to_vec();
     let notes = table.deliver(&mut |row| {
@@ -217,7 +218,7 @@ fn simulated_columns(columns: &[Column], list: &str, axes: usize) -> Result<Stri
 
 fn samples_name(request: &Request, on_axes: &[&str]) -> String {
     let given = |name| request.get(name).filter(|_| !on_axes.contains(&name));
-    let count = |text: &str| crate::study::typed::whole(text).map_or(text.into(), grouped);
+    let count = |text: &str| crate::study::request::typed::whole(text).map_or(text.into(), grouped);
     let games =
         given("games").map_or("simulated".into(), |games| format!("{} games each", count(games)));
     let seed = given("seed").map(|seed| format!(", seed {seed}")).unwrap_or_default();

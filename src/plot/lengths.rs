@@ -8,7 +8,7 @@ use crate::report::figure::curves::Sample;
 use crate::report::figure::{Figure, Label, Measure};
 use crate::report::grouped;
 use crate::solve::{LengthOptions, SolveOptions};
-use crate::study::typed;
+use crate::study::request::{Key, typed};
 
 /// Without `up-to`, the figure shows this share of the games that end, if `MAX_ROUNDS` suffice.
 const SHOWN: f64 = 0.995;
@@ -26,7 +26,7 @@ const ROUNDS_A_REPORT: i64 = 64;
 
 pub(super) fn draw(job: &Job) -> Result<Figure> {
     let (model, context) = (job.request.model()?, job.context);
-    let up_to = job.request.read("up-to", typed::whole)?;
+    let up_to = job.request.read(Key::UpTo, typed::whole)?;
     if up_to.is_some_and(|rounds| rounds > MAX_ROUNDS) {
         return Err(Error::too_large("a figure shows up to 5 million rounds; lower `up-to`"));
     }

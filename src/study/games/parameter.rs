@@ -1,10 +1,10 @@
 //! The numbers that say which game is meant, and the values that each was given.
 
-use super::expression::{Expression, Parser, Scope, Type};
-use super::number::Number;
-use super::typed;
 use crate::error::{Error, Result};
+use crate::expr::number::Number;
 use crate::fraction::Fraction;
+use crate::study::expression::{Expression, Parser, Scope, Type};
+use crate::study::request::{Key, typed};
 
 pub const A: usize = 0;
 pub const B: usize = 1;
@@ -16,6 +16,10 @@ pub const GAMES: usize = 6;
 pub const SEED: usize = 7;
 /// The names of those above. The user's own come after them.
 pub const BUILT_IN: [&str; 8] = ["a", "b", "m", "n", "p", "players", "games", "seed"];
+
+/// The settings that give them.
+pub const KEYS: [Key; 8] =
+    [Key::A, Key::B, Key::M, Key::N, Key::P, Key::Players, Key::Games, Key::Seed];
 
 /// A value for each parameter that the game has.
 pub type Point = Vec<Option<Number>>;

@@ -1,8 +1,10 @@
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::games::Games;
-use super::*;
+use super::Games;
+use crate::context::Context;
+use crate::error::Result;
+use crate::study::request::Request;
 
 /// The first games of options written as `a b m n p`, with `_` for one left out.
 fn games(options: &str) -> Result<Vec<String>> {

@@ -1,13 +1,13 @@
 //! The columns of a table, and how a game's row is computed for them.
 
-use super::digits::Digits;
-use super::expression::{Expression, Parser, Piece, Scope, Type};
-use super::facts::Facts;
-use super::field::{self, Field, Shape, Source};
-use super::games::Games;
-use super::parameter::BUILT_IN;
-use super::value::Value;
 use crate::error::{Error, Result};
+use crate::expr::value::Value;
+use crate::study::expression::{Expression, Parser, Piece, Scope, Type};
+use crate::study::facts::Facts;
+use crate::study::facts::digits::Digits;
+use crate::study::facts::field::{self, Field, Shape, Source};
+use crate::study::games::Games;
+use crate::study::games::parameter::BUILT_IN;
 
 /// A column of a [`Table`](super::Table).
 #[derive(Clone, Debug, PartialEq)]

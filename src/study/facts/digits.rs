@@ -2,14 +2,13 @@
 
 use dashu_ratio::RBig;
 
-use super::facts::Effort;
+use super::Effort;
 use super::field::Shape;
-use super::request::Request;
-use super::typed;
-use super::value::Value;
 use crate::decimal::{self, Known, Rounding};
 use crate::error::Result;
 use crate::estimate::Estimate;
+use crate::expr::value::Value;
+use crate::study::request::{Key, Request, typed};
 
 const MAX_PLACES: u64 = 10_000;
 /// Places in a table for people, and in CSV or a lone result, unless `digits` is given.
@@ -51,7 +50,7 @@ impl Reader {
         let names =
             ["text", "json", "csv", "markdown", "latex", "typst", "txt", "md", "tex", "typ"];
         Ok(request
-            .read("format", |text| typed::choice(text, &names))?
+            .read(Key::Format, |text| typed::choice(text, &names))?
             .map_or(Self::Library, Self::named))
     }
 

@@ -1,16 +1,20 @@
 //! Answers: typed rows, held in a table or streamed as they are found.
 
+pub mod column;
+pub mod story;
+
 use std::fmt;
 use std::ops::ControlFlow;
 
-use super::column::Column;
-use super::field::Shape;
-use super::story::Story;
-use super::value::Value;
+use self::column::Column;
+use self::story::Story;
 use crate::error::{Error, ErrorKind, Result};
 use crate::estimate::Estimate;
+use crate::expr::value::Value;
 use crate::fraction::Fraction;
 use crate::solve::Formula;
+use crate::study::facts::field::Shape;
+use crate::study::request::Note;
 
 /// One value of a row.
 #[derive(Clone, Debug, PartialEq)]
@@ -84,31 +88,6 @@ impl<'a> Row<'a> {
     /// The entries, in the order of the columns.
     pub fn entries(&self) -> impl ExactSizeIterator<Item = Entry> + use<'a> {
         self.values.iter().zip(self.columns).map(|(value, column)| Entry::of(value, column.shape))
-    }
-}
-
-/// Something that the person who asked should know, such as a seed that was drawn.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Note(String);
-
-impl Note {
-    pub(crate) fn new(text: impl Into<String>) -> Self {
-        Self(text.into())
-    }
-
-    pub(crate) fn of_seed(seed: u64) -> Self {
-        Self(format!("`seed={seed}` repeats what was played here"))
-    }
-
-    /// The text, with its settings written as in [`Error::spelled`].
-    pub fn spelled(&self, spell: impl Fn(&str, Option<&str>) -> String) -> String {
-        crate::error::spelled(&self.0, spell)
-    }
-}
-
-impl fmt::Display for Note {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
     }
 }
 

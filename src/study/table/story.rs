@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use super::case::Case;
-use super::field::{Field, Shape};
-use super::games::Games;
-use super::parameter::{BUILT_IN, M, P, PLAYERS, Parameter};
-use super::value::Value;
 use crate::compare::Agreement;
 use crate::decimal;
+use crate::expr::value::Value;
 use crate::game::Game;
 use crate::simulate::Tally;
 use crate::solve::{Formula, Odds};
+use crate::study::facts::field::{Field, Shape};
+use crate::study::games::Games;
+use crate::study::games::case::Case;
+use crate::study::games::parameter::{BUILT_IN, M, P, PLAYERS, Parameter};
 use crate::theory::{Reach, Route};
 
 #[derive(Clone, Debug)]

@@ -1,18 +1,25 @@
 //! From a request's options to its games. One game and a range of them take this same path.
 
+pub mod case;
+pub mod parameter;
+mod range;
+pub mod rules;
+#[cfg(test)]
+mod tests;
+
 use std::sync::OnceLock;
 
-use super::case::Case;
-use super::expression::{Expression, Scope};
-use super::number::Number;
-use super::parameter::{A, B, BUILT_IN, M, N, P, Parameter, Point};
-use super::range::{Coin, ROW_ORDER, Ranges, Turn};
-use super::request::{Request, within};
-use super::rules::{self, Rules};
+use self::case::Case;
+use self::parameter::{A, B, BUILT_IN, KEYS, M, N, P, Parameter, Point};
+use self::range::{Coin, ROW_ORDER, Ranges, Turn};
+use self::rules::Rules;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
+use crate::expr::number::Number;
 use crate::game::{Bias, Goal};
 use crate::model::Model;
+use crate::study::expression::{Expression, Scope};
+use crate::study::request::{Key, Request, within};
 
 /// If a parameter depends on one that sorts after it, the games must be held and sorted.
 const MAX_SORTED: usize = 1_000_000;
@@ -62,10 +69,10 @@ impl Games {
 
     fn parse(request: &Request, is_single: bool) -> Result<Self> {
         let mut scope = Scope::new();
-        let mut texts: Vec<_> = BUILT_IN.iter().map(|name| request.all(name).next()).collect();
-        for assignment in request.all("let") {
+        let mut texts: Vec<_> = KEYS.iter().map(|&key| request.text(key)).collect();
+        for assignment in request.all(Key::Let) {
             let (name, text) = assignment.split_once('=').unwrap_or_default();
-            scope.add_parameter(name.trim()).map_err(within("let"))?;
+            scope.add_parameter(name.trim()).map_err(within(Key::Let))?;
             texts.push(Some(text));
         }
         let mut rules = Rules::parse(request, &scope)?;
@@ -182,8 +189,8 @@ impl Games {
 
     /// Whether every game is a [`Game`](crate::Game), as nothing that goes beyond one was given.
     pub fn is_as_ever(&self) -> bool {
-        let may_be_negative = self.request.get("a").is_some_and(has_a_minus_sign);
-        self.rules.is_plain() && !self.request.has("players") && !may_be_negative
+        let may_be_negative = self.request.text(Key::A).is_some_and(has_a_minus_sign);
+        self.rules.is_plain() && !self.request.has(Key::Players) && !may_be_negative
     }
 
     pub fn why_no_game(&self) -> String {
@@ -211,10 +218,19 @@ impl Games {
 
     /// The rules that were given beside the parameters, as `steps d6`.
     pub fn written_rules(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        let names = ["steps", "moves", "coins", "goal", "targets", "start", "floor", "ties"];
+        let names = [
+            Key::Steps,
+            Key::Moves,
+            Key::Coins,
+            Key::Goal,
+            Key::Targets,
+            Key::Start,
+            Key::Floor,
+            Key::Ties,
+        ];
         names
             .into_iter()
-            .flat_map(|name| self.request.all(name).map(move |text| (name, text.trim())))
+            .flat_map(|key| self.request.all(key).map(move |text| (key.name(), text.trim())))
     }
 }
 
@@ -234,7 +250,7 @@ fn is_written(place: usize, rules: &Rules, parameters: &[Parameter]) -> bool {
 }
 
 fn has_one_player(request: &Request) -> bool {
-    request.get("players").is_some_and(|players| players.trim() == "1")
+    request.text(Key::Players).is_some_and(|players| players.trim() == "1")
 }
 
 fn has_a_minus_sign(text: &str) -> bool {
@@ -253,13 +269,13 @@ fn default(
         P => return Ok("1/2"),
         M => return Ok("n"),
         A | B if rules.is_coin() && is_single => {
-            let name = if request.has("a") { "b" } else { "a" };
+            let name = if request.has(Key::A) { "b" } else { "a" };
             format!(
                 "`{name}` is missing; give the amounts, as in `a=2` `b=5`, or a die, as in `steps=d6`"
             )
         }
-        A | B if rules.is_coin() && (rules.goal == Goal::AtLeast || request.has("targets")) => {
-            let cause = if request.has("targets") { "targets" } else { "goal=at-least" };
+        A | B if rules.is_coin() && (rules.goal == Goal::AtLeast || request.has(Key::Targets)) => {
+            let cause = if request.has(Key::Targets) { "targets" } else { "goal=at-least" };
             format!("`{cause}` leaves the amounts open, so give both `a` and `b`")
         }
         A if rules.is_coin() => return Ok("1..min(m,n)-2"),

@@ -5,18 +5,16 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use super::case::Case;
-use super::expression::{Expression, Scope, Type};
-use super::facts::Facts;
-use super::games::Games;
 use super::inquiry::Inquiry;
-use super::ordered;
-use super::table::Note;
-use super::typed;
+use super::{Facts, ordered};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::progress::Progress;
 use crate::shard::Shard;
+use crate::study::expression::{Expression, Scope, Type};
+use crate::study::games::Games;
+use crate::study::games::case::Case;
+use crate::study::request::{Key, Note, typed};
 
 /// The most games that are looked over before the work starts: about a second's worth.
 pub const THOROUGH: usize = 2_000_000;
@@ -44,8 +42,8 @@ type Numbered = Result<(u64, Case)>;
 impl Sweep {
     pub fn new(games: Games, scope: &Scope, context: &Context) -> Result<Self> {
         let filter =
-            games.request.read("where", |text| Expression::parse(text, scope, Type::Truth))?;
-        let (part, parts) = games.request.read("shard", typed::shard)?.unwrap_or((1, 1));
+            games.request.read(Key::Where, |text| Expression::parse(text, scope, Type::Truth))?;
+        let (part, parts) = games.request.read(Key::Shard, typed::shard)?.unwrap_or((1, 1));
         let stop = Arc::new(AtomicBool::new(false));
         let (stopped, outer) = (stop.clone(), context.without_deadline());
         let watch = Progress::new(move |_| {

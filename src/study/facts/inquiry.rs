@@ -2,21 +2,19 @@
 
 use std::time::Duration;
 
-use super::case::Case;
 use super::class::Solutions;
 use super::digits::{self, Reader};
-use super::expression::{Expression, USUAL_BITS};
 use super::field::Need;
-use super::games::Games;
-use super::parameter::{GAMES, SEED};
-use super::request::{Request, within};
-use super::table::Note;
-use super::typed;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::fraction::Fraction;
 use crate::simulate::{SimulateOptions, fresh_seed};
 use crate::solve::{Method, SolveOptions};
+use crate::study::expression::{Expression, USUAL_BITS};
+use crate::study::games::Games;
+use crate::study::games::case::Case;
+use crate::study::games::parameter::{GAMES, SEED};
+use crate::study::request::{Key, Note, Request, typed, within};
 
 /// A decimal place is worth a little less than this many bits.
 const BITS_A_PLACE: usize = 4;
@@ -56,13 +54,13 @@ impl Inquiry {
 
     fn new(games: Games, usual: SolveOptions, context: &Context) -> Result<Self> {
         let request = &games.request;
-        let places = request.read("digits", digits::places)?;
+        let places = request.read(Key::Digits, digits::places)?;
         Ok(Self {
             context: context.clone(),
             solver: request.solver(usual)?.context(context.clone()),
-            time_limit: request.read("time-limit", typed::seconds)?,
+            time_limit: request.read(Key::TimeLimit, typed::seconds)?,
             simulator: request.simulator()?,
-            drawn_seed: (!request.has("seed")).then(fresh_seed),
+            drawn_seed: (!request.has(Key::Seed)).then(fresh_seed),
             fractions_on_demand: false,
             solutions: None,
             reader: Reader::of(request)?,
@@ -90,13 +88,13 @@ impl Inquiry {
 
     pub fn seed_for(&self, case: &Case) -> Result<u64> {
         let given =
-            case.point[SEED].as_ref().map(typed::count).transpose().map_err(within("seed"))?;
+            case.point[SEED].as_ref().map(typed::count).transpose().map_err(within(Key::Seed))?;
         Ok(given.or(self.drawn_seed).expect("a seed is drawn if none is given"))
     }
 
     pub fn simulator_for(&self, case: &Case) -> Result<SimulateOptions> {
         let games =
-            case.point[GAMES].as_ref().map(typed::count).transpose().map_err(within("games"))?;
+            case.point[GAMES].as_ref().map(typed::count).transpose().map_err(within(Key::Games))?;
         let options =
             self.simulator.clone().context(self.context.clone()).seed(self.seed_for(case)?);
         let options = games.into_iter().fold(options, SimulateOptions::games);
@@ -109,7 +107,7 @@ impl Inquiry {
         let games = written(GAMES).unwrap_or(self.simulator.checked_games()?.to_string());
         let seed =
             written(SEED).or(self.drawn_seed.map(|seed| seed.to_string())).unwrap_or_default();
-        let confidence = self.games.request.get("confidence").unwrap_or("95%");
+        let confidence = self.games.request.text(Key::Confidence).unwrap_or("95%");
         Ok(format!("{games} games with seed {seed}, confidence {confidence}"))
     }
 
@@ -129,35 +127,37 @@ impl Request {
 
     /// `usual` stands if no way of solving was chosen.
     fn solver(&self, usual: SolveOptions) -> Result<SolveOptions> {
-        self.check_apart("exact", "float")?;
-        self.check_apart("exact", "method")?;
-        let options = match self.read("method", |text| typed::choice(text, Method::ALL))? {
-            Some(Method::Exact) if self.has("float") => {
+        self.check_apart(Key::Exact, Key::Float)?;
+        self.check_apart(Key::Exact, Key::Method)?;
+        let options = match self.read(Key::Method, |text| typed::choice(text, Method::ALL))? {
+            Some(Method::Exact) if self.has(Key::Float) => {
                 return Err(Error::invalid(
                     "`float` and `method=exact` contradict each other; drop one",
                 ));
             }
             Some(method) => usual.method(method),
-            None if self.has("exact") => usual.exact(),
-            None if self.has("float") => usual.float(),
+            None if self.has(Key::Exact) => usual.exact(),
+            None if self.has(Key::Float) => usual.float(),
             None => usual,
         };
-        let options =
-            self.read("tolerance", typed::real)?.into_iter().fold(options, SolveOptions::tolerance);
-        let time_limit = self.read("time-limit", typed::seconds)?;
+        let options = self
+            .read(Key::Tolerance, typed::real)?
+            .into_iter()
+            .fold(options, SolveOptions::tolerance);
+        let time_limit = self.read(Key::TimeLimit, typed::seconds)?;
         let options = time_limit.into_iter().fold(options, SolveOptions::time_limit);
         options.check().map(|()| options)
     }
 
     fn simulator(&self) -> Result<SimulateOptions> {
-        self.check_apart("games", "margin")?;
-        let confidence = self.read("confidence", typed::number)?.map(Fraction);
+        self.check_apart(Key::Games, Key::Margin)?;
+        let confidence = self.read(Key::Confidence, typed::number)?.map(Fraction);
         let options = confidence
             .into_iter()
             .fold(SimulateOptions::default(), SimulateOptions::exact_confidence);
         let options =
-            self.read("margin", typed::real)?.into_iter().fold(options, SimulateOptions::margin);
-        let max_rounds = self.read("max-rounds", typed::whole)?;
+            self.read(Key::Margin, typed::real)?.into_iter().fold(options, SimulateOptions::margin);
+        let max_rounds = self.read(Key::MaxRounds, typed::whole)?;
         let options = max_rounds.into_iter().fold(options, SimulateOptions::max_rounds);
         options.checked_games().map(|_| options)
     }

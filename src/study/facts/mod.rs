@@ -1,20 +1,27 @@
 //! What is known about one game. Each part is computed when it is first asked for.
 
+mod class;
+pub mod digits;
+pub mod field;
+pub mod inquiry;
+mod ordered;
+pub mod sweep;
+
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::case::Case;
-use super::class::{self, Solved, Way};
-use super::expression::{Expression, Fault, Question};
-use super::field::Source;
-use super::inquiry::Inquiry;
-use super::number::Number;
-use super::value::Value;
+use self::class::{Solved, Way};
+use self::field::Source;
+use self::inquiry::Inquiry;
 use crate::compare::Agreement;
 use crate::error::{Error, ErrorKind, Result};
+use crate::expr::number::Number;
+use crate::expr::value::Value;
 use crate::model::{Model, Player};
 use crate::simulate::Tally;
 use crate::solve::{Method, Odds};
+use crate::study::expression::{Expression, Fault, Question};
+use crate::study::games::case::Case;
 use crate::theory::Survey;
 
 /// The precision of real functions is doubled up to this many bits beyond what was asked for.

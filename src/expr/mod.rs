@@ -1,0 +1,4 @@
+//! Expressions and dice.
+
+pub mod number;
+pub mod value;

@@ -1,0 +1,177 @@
+//! What a user asks for: options by name, as text.
+
+mod note;
+mod setting;
+pub mod typed;
+
+use std::fmt::Display;
+
+pub use self::note::Note;
+pub use self::setting::{Command, Setting};
+pub(crate) use self::setting::{Group, Key};
+use crate::error::{Error, Result};
+use crate::fraction::Fraction;
+
+/// Options by name, each as the text that a person would type.
+///
+/// The names are those of the command line's long options, with `_` or `-` between words. A value
+/// is read when the request is [run](crate::study::run), and an error then names its setting.
+///
+/// ```
+/// use chipgame::study::Request;
+///
+/// let race = Request::new().set("goal", "at-least")?.set("n", 100)?;
+/// let uneven = race.add("steps", "d6")?.add("steps", "d8")?;
+/// assert_eq!(uneven.get("n"), Some("100"));
+/// assert!(uneven.set("taget", 5).is_err());
+/// # Ok::<(), chipgame::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[must_use]
+pub struct Request(Vec<(Key, String)>);
+
+impl Request {
+    /// A request with nothing set.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Gives a setting this value, in place of any that it had. A flag takes `true` or `false`.
+    pub fn set(self, name: &str, value: impl Display) -> Result<Self> {
+        self.without(name).add(name, value)
+    }
+
+    /// Gives a setting one more value. Only `steps`, `let` and `statement` take several.
+    pub fn add(self, name: &str, value: impl Display) -> Result<Self> {
+        let (setting, value) = (Setting::named(name)?, value.to_string());
+        let key = setting.key;
+        if self.has(key) && !setting.repeats() {
+            return Err(Error::invalid(format!("`{key}` is given twice; drop one")));
+        }
+        let is_on =
+            !setting.is_flag() || typed::choice(&value, &[true, false]).map_err(within(key))?;
+        Ok(if is_on { self.inserting(key, value) } else { self })
+    }
+
+    /// Adds a list of numbers, such as the values of `n` in a table or each player's `start`.
+    /// Unlike text that is typed, a list of values may have millions of entries.
+    pub fn add_numbers(
+        self,
+        name: &str,
+        numbers: impl IntoIterator<Item = Fraction>,
+    ) -> Result<Self> {
+        self.add(name, joined(numbers.into_iter()))
+    }
+
+    /// Adds a die to `steps`, as its faces with their weights.
+    ///
+    /// ```
+    /// use chipgame::study::Request;
+    ///
+    /// let loaded = Request::new().add_faces([(-1, "2/3".parse()?), (2, "1/3".parse()?)])?;
+    /// assert_eq!(loaded.get("steps"), Some("-1@2/3, 2@1/3"));
+    /// # Ok::<(), chipgame::Error>(())
+    /// ```
+    pub fn add_faces(self, faces: impl IntoIterator<Item = (i64, Fraction)>) -> Result<Self> {
+        let faces = faces.into_iter().map(|(face, weight)| weighted(face.to_string(), &weight));
+        self.add(Key::Steps.name(), joined(faces))
+    }
+
+    /// Adds `moves`, each as a step for every player and a weight.
+    pub fn add_moves(self, moves: impl IntoIterator<Item = (Vec<i64>, Fraction)>) -> Result<Self> {
+        let written = |(steps, weight): (Vec<i64>, _)| {
+            weighted(format!("({})", joined(steps.into_iter())), &weight)
+        };
+        self.add(Key::Moves.name(), joined(moves.into_iter().map(written)))
+    }
+
+    /// The request without this setting.
+    pub fn without(self, name: &str) -> Self {
+        Setting::named(name)
+            .into_iter()
+            .fold(self, |request, setting| request.dropping(setting.key))
+    }
+
+    /// The request with the settings of `other` as well, which replace its own.
+    pub fn and(mut self, other: Self) -> Self {
+        self.0.retain(|(key, _)| !other.has(*key));
+        other.0.into_iter().fold(self, |request, (key, text)| request.inserting(key, text))
+    }
+
+    /// A setting's text, or the first if it has several.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.text(Setting::named(name).ok()?.key)
+    }
+
+    /// Every setting with its text, in the order of their names.
+    pub fn iter(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        self.0.iter().map(|(key, text)| (key.name(), text.as_str()))
+    }
+
+    /// A fixed order makes requests equal that say the same.
+    fn inserting(mut self, key: Key, text: String) -> Self {
+        let place = self.0.partition_point(|(other, _)| other.name() <= key.name());
+        self.0.insert(place, (key, text));
+        self
+    }
+
+    /// Gives a setting this value, in place of any that it had.
+    pub(crate) fn with(self, key: Key, value: impl Display) -> Self {
+        self.dropping(key).inserting(key, value.to_string())
+    }
+
+    pub(crate) fn dropping(mut self, key: Key) -> Self {
+        self.0.retain(|(other, _)| *other != key);
+        self
+    }
+
+    pub(crate) fn all(&self, key: Key) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(move |(other, _)| *other == key).map(|(_, text)| text.as_str())
+    }
+
+    pub(crate) fn text(&self, key: Key) -> Option<&str> {
+        self.all(key).next()
+    }
+
+    pub(crate) fn has(&self, key: Key) -> bool {
+        self.text(key).is_some()
+    }
+
+    /// Reads a setting's text, if it has one. An error names the setting.
+    pub(crate) fn read<T>(
+        &self,
+        key: Key,
+        read: impl FnOnce(&str) -> Result<T>,
+    ) -> Result<Option<T>> {
+        self.text(key).map(read).transpose().map_err(within(key))
+    }
+
+    /// Refuses to have both of two settings.
+    pub(crate) fn check_apart(&self, one: Key, other: Key) -> Result<()> {
+        if self.has(one) && self.has(other) {
+            return Err(Error::invalid(format!("`{one}` cannot be used with `{other}`; drop one")));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn check_suits(&self, command: Command) -> Result<()> {
+        match self.iter().find(|(name, _)| !command.takes(name)) {
+            Some((name, _)) => Err(Error::invalid(format!("'{command}' does not take `{name}`"))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The space after each comma keeps `1, 000` from being read as one number.
+fn joined(items: impl Iterator<Item = impl ToString>) -> String {
+    items.map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+fn weighted(outcome: String, weight: &Fraction) -> String {
+    if weight.0.is_one() { outcome } else { format!("{outcome}@{weight}") }
+}
+
+/// Says that an error arose in this setting.
+pub(crate) fn within(key: Key) -> impl Fn(Error) -> Error {
+    move |error| error.within(format_args!("`{key}`"))
+}
