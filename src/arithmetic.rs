@@ -1,7 +1,7 @@
 //! Number theory on machine words.
 
 use num_integer::Integer;
-use num_modular::{ModularCoreOps, ModularPow};
+use num_modular::ModularCoreOps;
 
 pub use primal_check::miller_rabin as is_prime;
 
@@ -15,10 +15,6 @@ pub fn lcm(x: u64, y: u64) -> u64 {
 
 pub fn mul_mod(x: u64, y: u64, modulus: u64) -> u64 {
     x.mulm(y, &modulus)
-}
-
-pub fn pow_mod(base: u64, exponent: u64, modulus: u64) -> u64 {
-    base.powm(exponent, &modulus)
 }
 
 /// The inverse of `x`, if it has one. The modulus must be below 2^63.

@@ -1,8 +1,12 @@
 //! An absorbing chain as sparse rows. It knows no rules and no players.
 
+use std::ops::Range;
 use std::sync::Arc;
 
+use dashu_base::Gcd;
 use dashu_int::UBig;
+#[cfg(test)]
+use rustc_hash::FxHashMap;
 
 /// Where a move leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +28,7 @@ impl Landing {
     }
 
     #[inline(always)]
-    fn unpacked(packed: u32) -> Self {
+    pub fn unpacked(packed: u32) -> Self {
         match packed & ENDING {
             0 => Self::State(packed as usize),
             _ => Self::Ending((packed ^ ENDING) as usize),
@@ -32,29 +36,175 @@ impl Landing {
     }
 }
 
-/// Every state has the same weighted moves, and each leads to a state or to an ending. Several
-/// may lead to one place. Every state can reach an ending.
+/// The weights that some rows share: their places in the palette, and their sum.
+#[derive(Clone, Debug)]
+pub struct RowKind {
+    pub weights: Range<usize>,
+    pub total: UBig,
+}
+
+/// Where a row's landings and its weights begin.
+#[derive(Clone, Copy, Debug, Default)]
+struct RowStart {
+    landing: u32,
+    weight: u32,
+}
+
+/// Each state has a row of moves with whole weights above 0, and each move leads to a state or to
+/// an ending. Several may lead to one place. The methods need every state to reach an ending.
 #[derive(Clone, Debug)]
 pub struct Chain {
-    /// A whole weight for each move, and their sum.
-    pub weights: Arc<[UBig]>,
-    pub total: UBig,
     pub start: usize,
     pub endings: usize,
-    /// A packed [`Landing`] for each state and move.
-    pub landings: Vec<u32>,
+    /// The palette: the weights of each kind of row, one kind after another.
+    pub weights: Arc<[UBig]>,
+    pub kinds: Vec<RowKind>,
+    /// A proven bound on the mean length from any state, if the chain's maker knows one.
+    pub longest_mean: Option<f64>,
+    /// One for each state and one more, or none if all rows are of one kind.
+    rows: Vec<RowStart>,
+    landings: Vec<u32>,
 }
 
 impl Chain {
+    /// A chain that starts in state 0, whose rows of packed landings all have these weights.
+    pub fn uniform(weights: Arc<[UBig]>, landings: Vec<u32>, endings: usize) -> Self {
+        let kinds = vec![RowKind { weights: 0..weights.len(), total: weights.iter().sum() }];
+        Self { start: 0, endings, weights, kinds, longest_mean: None, rows: Vec::new(), landings }
+    }
+
     /// The number of states.
     pub fn len(&self) -> usize {
-        self.landings.len() / self.weights.len()
+        self.rows.len().checked_sub(1).unwrap_or_else(|| self.landings.len() / self.weights.len())
+    }
+
+    /// The number of moves from all states together.
+    pub fn size(&self) -> usize {
+        self.landings.len()
+    }
+
+    /// A row's packed landings, and the place of its first weight.
+    #[inline(always)]
+    fn parts(&self, state: usize) -> (&[u32], usize) {
+        if self.rows.is_empty() {
+            return (&self.landings[state * self.weights.len()..][..self.weights.len()], 0);
+        }
+        let (row, next) = (self.rows[state], self.rows[state + 1]);
+        (&self.landings[row.landing as usize..next.landing as usize], row.weight as usize)
     }
 
     /// Where each move leads from `state`.
     #[inline(always)]
-    pub fn row(&self, state: usize) -> impl Iterator<Item = Landing> + Clone {
-        let row = &self.landings[state * self.weights.len()..][..self.weights.len()];
-        row.iter().map(|&packed| Landing::unpacked(packed))
+    pub fn row(&self, state: usize) -> impl ExactSizeIterator<Item = Landing> + Clone {
+        self.parts(state).0.iter().map(|&packed| Landing::unpacked(packed))
+    }
+
+    /// Each landing, with the place of its weight in the palette.
+    #[inline(always)]
+    pub fn moves(&self, state: usize) -> impl Iterator<Item = (Landing, usize)> + Clone {
+        self.row(state).zip(self.parts(state).1..)
+    }
+
+    /// Each landing with its entry of `palette`, which has one for each weight.
+    #[inline(always)]
+    pub fn moves_with<'a, T>(
+        &'a self,
+        state: usize,
+        palette: &'a [T],
+    ) -> impl Iterator<Item = (Landing, &'a T)> + Clone {
+        self.row(state).zip(&palette[self.parts(state).1..])
+    }
+
+    /// The place of a state's kind of row in `kinds`.
+    pub fn kind_of(&self, state: usize) -> usize {
+        let first = self.parts(state).1;
+        self.kinds.partition_point(|kind| kind.weights.start < first)
+    }
+
+    /// The states that move to an ending, each with that ending and the place of the weight.
+    pub fn exits(&self) -> impl Iterator<Item = (usize, usize, usize)> {
+        (0..self.len()).flat_map(|state| {
+            self.moves(state).filter_map(move |(landing, weight)| match landing {
+                Landing::Ending(ending) => Some((state, ending, weight)),
+                Landing::State(_) => None,
+            })
+        })
+    }
+
+    /// The palette with every kind of row scaled to one total, and that total, unless scaling
+    /// would make it one that is not `allowed`.
+    pub fn with_one_total(&self, allowed: impl Fn(&UBig) -> bool) -> Option<(Arc<[UBig]>, UBig)> {
+        if let [only] = &self.kinds[..] {
+            return Some((self.weights.clone(), only.total.clone()));
+        }
+        let total = self.kinds.iter().try_fold(UBig::ONE, |shared, RowKind { total, .. }| {
+            Some(&shared / (&shared).gcd(total) * total).filter(&allowed)
+        })?;
+        let scaled = |kind: &RowKind| {
+            let factor = &total / &kind.total;
+            self.weights[kind.weights.clone()].iter().map(move |weight| weight * &factor)
+        };
+        Some((self.kinds.iter().flat_map(scaled).collect(), total))
+    }
+
+    /// The same chain with its states in this order. `place` is the inverse of `order`.
+    pub fn reordered(&self, order: &[u32], place: &[u32]) -> Self {
+        let (mut rows, mut landings) =
+            (Vec::with_capacity(self.rows.len()), Vec::with_capacity(self.size()));
+        for &state in order {
+            let (row, weight) = self.parts(state as usize);
+            if !self.rows.is_empty() {
+                rows.push(RowStart { landing: landings.len() as u32, weight: weight as u32 });
+            }
+            landings
+                .extend(row.iter().map(|&to| if to < ENDING { place[to as usize] } else { to }));
+        }
+        rows.extend(self.rows.last());
+        let (weights, kinds) = (self.weights.clone(), self.kinds.clone());
+        Self { start: place[self.start] as usize, weights, kinds, rows, landings, ..*self }
+    }
+}
+
+/// Collects rows that have weights of their own, state by state.
+#[cfg(test)]
+#[derive(Clone, Default)]
+pub struct Rows {
+    weights: Vec<UBig>,
+    kinds: Vec<RowKind>,
+    first_weights: FxHashMap<Box<[UBig]>, u32>,
+    rows: Vec<RowStart>,
+    landings: Vec<u32>,
+}
+
+#[cfg(test)]
+impl Rows {
+    /// Adds the next state's row.
+    pub fn push(&mut self, weights: &[UBig], landings: impl Iterator<Item = Landing>) {
+        let weight = self.first_weights.get(weights).copied().unwrap_or_else(|| {
+            let first = self.weights.len();
+            self.weights.extend_from_slice(weights);
+            self.kinds
+                .push(RowKind { weights: first..self.weights.len(), total: weights.iter().sum() });
+            self.first_weights.insert(weights.into(), first as u32);
+            first as u32
+        });
+        self.rows.push(RowStart { landing: self.landings.len() as u32, weight });
+        self.landings.extend(landings.map(Landing::packed));
+    }
+
+    /// The chain that starts in state 0.
+    pub fn into_chain(self, endings: usize) -> Chain {
+        let Self { weights, kinds, mut rows, landings, .. } = self;
+        rows.push(RowStart { landing: landings.len() as u32, weight: 0 });
+        let rows = if kinds.len() == 1 { Vec::new() } else { rows };
+        Chain {
+            start: 0,
+            endings,
+            weights: weights.into(),
+            kinds,
+            longest_mean: None,
+            rows,
+            landings,
+        }
     }
 }

@@ -3,7 +3,7 @@
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 
-use super::{Graph, Landing, Search};
+use super::{Chain, Graph, Landing, Search};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::fraction::Fraction;
@@ -30,8 +30,7 @@ const MAX_STATES: usize = 4_000_000;
 pub struct Matrix {
     graph: Graph,
     outcomes: Vec<Outcome>,
-    /// The column of each of the chain's endings, and the chance of each move.
-    columns: Vec<usize>,
+    /// The chance that each weight of the palette stands for.
     chances: Vec<Fraction>,
 }
 
@@ -51,11 +50,11 @@ impl Model {
     pub(crate) fn matrix_up_to(&self, states: usize, context: &Context) -> Result<Option<Matrix>> {
         let graph = Graph::of(self, &Search::up_to(states), context)?;
         Ok(graph.map(|graph| {
-            let (outcomes, chain) = (self.outcomes(), &graph.chain);
-            let column = |outcome| chain.len() + outcomes.partition_point(|&other| other < outcome);
-            let columns = graph.endings.iter().map(|ending| column(ending.outcome)).collect();
-            let chances = chain.weights.iter().map(|w| share(w.clone(), &chain.total)).collect();
-            Matrix { graph, outcomes, columns, chances }
+            let Chain { weights, kinds, .. } = &graph.chain;
+            let chances = kinds.iter().flat_map(|kind| {
+                weights[kind.weights.clone()].iter().map(|w| share(w.clone(), &kind.total))
+            });
+            Matrix { chances: chances.collect(), graph, outcomes: self.outcomes() }
         }))
     }
 
@@ -96,16 +95,14 @@ impl Matrix {
         let chain = &self.graph.chain;
         let column = |landing| match landing {
             Landing::State(next) => next,
-            Landing::Ending(ending) => self.columns[ending],
+            Landing::Ending(ending) => chain.len() + self.graph.endings[ending].outcome,
         };
-        let mut moves: Vec<_> = chain.row(state).map(column).zip(0..).collect();
+        let mut moves: Vec<_> = chain.moves(state).map(|(to, k)| (column(to), k)).collect();
+        let total = &chain.kinds[chain.kind_of(state)].total;
         moves.sort_unstable();
         let merged = moves.chunk_by(|x, y| x.0 == y.0).map(|equal| match equal {
             &[(column, only)] => (column, self.chances[only].clone()),
-            _ => (
-                equal[0].0,
-                share(equal.iter().map(|&(_, k)| &chain.weights[k]).sum(), &chain.total),
-            ),
+            _ => (equal[0].0, share(equal.iter().map(|&(_, k)| &chain.weights[k]).sum(), total)),
         });
         merged.collect()
     }

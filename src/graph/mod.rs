@@ -1,235 +1,41 @@
-//! The positions of a model, found by breadth-first search, and the chain over them.
+//! A game as a chain: numbered states, weighted rows and named endings.
 
 mod chain;
 mod matrix;
 mod order;
+mod search;
 
-use rustc_hash::FxHashMap;
-
-pub use self::chain::{Chain, Landing};
+#[cfg(test)]
+pub use self::chain::Rows;
+pub use self::chain::{Chain, Landing, RowKind};
 pub use self::matrix::Matrix;
-use crate::context::Context;
-use crate::error::Result;
-use crate::model::{Axis, Draw, Finishers, Model, Outcome, Player};
-
-const MOST_PLAYERS: usize = Player::ALL.len();
-/// A round's joint moves are listed, at 56 to 100 bytes each.
-pub const MAX_MOVES: f64 = 4e6;
-/// The rows take four bytes for each state and move, and a second to fill 10^8 of those.
-pub const MAX_ENTRIES: f64 = 1e9;
-/// A grid up to this many times the positions gets a table; untouched pages cost nothing.
-const SPARSEST_TABLE: f64 = 16.0;
-/// A hash table's bytes for each position, while it grows.
-const HASHED_BYTES: usize = 180;
-/// Moves between two checks of the context: about a millisecond.
-const BETWEEN_CHECKS: usize = 1 << 17;
-
-type Position = [i64; MOST_PLAYERS];
+pub use self::search::{MAX_ENTRIES, MAX_MOVES, Search};
 
 /// One way for play to stop.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ending {
-    pub outcome: Outcome,
+    /// The place of the outcome in the game's list of them.
+    pub outcome: usize,
     /// Whether several finish, if the search told that apart.
     pub is_tie: bool,
     /// The last position, if the search told those apart, and else one of them.
     pub position: Vec<i64>,
 }
 
-/// How to search, and when to give up.
-#[derive(Clone, Debug)]
-pub struct Search {
-    pub most_states: usize,
-    /// The most positions that may lie at one distance from the start.
-    pub widest_level: usize,
-    /// Positions to begin with beside the start, one after another.
-    pub seeds: Vec<i64>,
-    /// Takes (x,y) and (y,x) for one state.
-    pub mirrored: bool,
-    /// Gives each last position an ending of its own.
-    pub last_positions: bool,
-    /// Tells a win by the tie rule from a win alone.
-    pub ties: bool,
-}
-
-impl Search {
-    pub fn up_to(most_states: usize) -> Self {
-        let (widest_level, seeds) = (usize::MAX, Vec::new());
-        Self {
-            most_states,
-            widest_level,
-            seeds,
-            mirrored: false,
-            last_positions: false,
-            ties: false,
-        }
-    }
-}
-
-/// A chain, and what its states and endings are in the game. The search makes the start state 0.
+/// A chain, and what its states and endings are in the game. A search makes the start state 0.
 #[derive(Clone, Debug)]
 pub struct Graph {
     pub chain: Chain,
     pub endings: Vec<Ending>,
-    players: usize,
+    /// Whether (x,y) and (y,x) are one state, in a game of two players whom a swap leaves alike.
+    pub is_mirrored: bool,
+    /// The numbers in one position.
+    width: usize,
     positions: Vec<i64>,
 }
 
-/// One more than the state of each position found so far, and 0 for the others.
-enum Numbers {
-    Table(Vec<Axis>, Vec<u32>),
-    Hashed(FxHashMap<Position, u32>),
-}
-
-impl Numbers {
-    /// The state of a position, which is added to `positions` if it is new.
-    #[inline(always)]
-    fn state(
-        &mut self,
-        position: &Position,
-        players: usize,
-        mirrored: bool,
-        positions: &mut Vec<i64>,
-    ) -> usize {
-        let mut key = *position;
-        if mirrored && key[0] > key[1] {
-            key.swap(0, 1);
-        }
-        let slot = match self {
-            Self::Table(axes, table) => {
-                let places = axes[..players].iter().zip(&key);
-                &mut table[places.fold(0, |index, (axis, &x)| index * axis.count + axis.place(x))
-                    as usize]
-            }
-            Self::Hashed(map) => map.entry(key).or_default(),
-        };
-        if *slot == 0 {
-            positions.extend_from_slice(&position[..players]);
-            *slot = (positions.len() / players) as u32;
-        }
-        *slot as usize - 1
-    }
-}
-
 impl Graph {
-    /// The graph, unless the search gives up or the positions are endless.
-    pub fn of(model: &Model, search: &Search, context: &Context) -> Result<Option<Self>> {
-        let draws =
-            if search.last_positions { model.draws().into() } else { model.simplest_draws() };
-        if draws.iter().map(|draw| draw.len() as f64).product::<f64>() > MAX_MOVES {
-            return Ok(None);
-        }
-        Self::with_moves(model, &Draw::together(&draws), search, context)
-    }
-
-    /// The same for these joint moves, which the chain keeps in their order.
-    pub fn with_moves(
-        model: &Model,
-        moves: &Draw,
-        search: &Search,
-        context: &Context,
-    ) -> Result<Option<Self>> {
-        let Some(axes) = model.axes() else { return Ok(None) };
-        // With the number of players known, the loops over them are unrolled.
-        match model.players().len() {
-            2 => Self::explore(2, model, axes, moves, search, context),
-            players => Self::explore(players, model, axes, moves, search, context),
-        }
-    }
-
     pub fn position(&self, state: usize) -> &[i64] {
-        &self.positions[state * self.players..][..self.players]
-    }
-
-    #[inline(always)]
-    fn explore(
-        players: usize,
-        model: &Model,
-        axes: Vec<Axis>,
-        moves: &Draw,
-        search: &Search,
-        context: &Context,
-    ) -> Result<Option<Self>> {
-        let most_states = search.most_states.min((MAX_ENTRIES / moves.len() as f64) as usize);
-        let expected = model.most_positions().min(most_states as f64);
-        let grid: f64 = axes.iter().map(|axis| axis.count as f64).product();
-        let bytes_a_state = 8 * players + 4 * moves.len();
-        let (mut numbers, mut room) = (Numbers::Hashed(FxHashMap::default()), 0);
-        if grid <= SPARSEST_TABLE * expected {
-            room = expected as usize + 1;
-            context.reserve((room * bytes_a_state) as u64 + 4 * grid as u64)?;
-            numbers = Numbers::Table(axes, vec![0; grid as usize]);
-        }
-        let mut positions = Vec::with_capacity(room * players);
-        let mut landings = Vec::with_capacity(room * moves.len());
-        let tracks = &model.tracks()[..players];
-        let start: Vec<_> = tracks.iter().map(|track| track.start).collect();
-        for seed in start.chunks(players).chain(search.seeds.chunks(players)) {
-            let seed = std::array::from_fn(|p| seed.get(p).copied().unwrap_or(0));
-            numbers.state(&seed, players, search.mirrored, &mut positions);
-        }
-
-        let mut endings =
-            Endings { model, search, numbers: FxHashMap::default(), found: Vec::new() };
-        let (mut state, mut level_end, mut unchecked) = (0, positions.len() / players, 0);
-        while state < level_end {
-            let (mut from, mut to) = (Position::default(), Position::default());
-            from[..players].copy_from_slice(&positions[state * players..][..players]);
-            for steps in moves.outcomes() {
-                let mut finishers = 0;
-                for (player, (track, &step)) in tracks.iter().zip(&steps[..players]).enumerate() {
-                    to[player] = track.land(from[player], step);
-                    finishers |= u8::from(track.has_finished(to[player])) << player;
-                }
-                let landing = match finishers {
-                    0 => {
-                        Landing::State(numbers.state(&to, players, search.mirrored, &mut positions))
-                    }
-                    _ => Landing::Ending(endings.number(Finishers(finishers), &to)),
-                };
-                landings.push(landing.packed());
-            }
-            (state, unchecked) = (state + 1, unchecked + moves.len());
-            let found = positions.len() / players;
-            if found.max(endings.found.len()) > most_states
-                || found - level_end > search.widest_level
-            {
-                return Ok(None);
-            }
-            level_end = if state == level_end { found } else { level_end };
-            if unchecked >= BETWEEN_CHECKS {
-                unchecked = 0;
-                context.check()?;
-                if found > room {
-                    room = 2 * found;
-                    context.reserve((room * (bytes_a_state + HASHED_BYTES)) as u64)?;
-                }
-            }
-        }
-        let (weights, total, endings) = (moves.weights.clone(), moves.total.clone(), endings.found);
-        let chain = Chain { weights, total, start: 0, endings: endings.len(), landings };
-        Ok(Some(Self { chain, endings, players, positions }))
-    }
-}
-
-/// Numbers the endings as they are met.
-struct Endings<'a> {
-    model: &'a Model,
-    search: &'a Search,
-    numbers: FxHashMap<(Outcome, bool, Option<Position>), usize>,
-    found: Vec<Ending>,
-}
-
-impl Endings<'_> {
-    #[inline(never)]
-    fn number(&mut self, finishers: Finishers, position: &Position) -> usize {
-        let outcome = self.model.outcome(finishers).expect("somebody has finished");
-        let (is_tie, players) =
-            (self.search.ties && finishers.is_tie(), self.model.players().len());
-        let key = (outcome, is_tie, self.search.last_positions.then_some(*position));
-        *self.numbers.entry(key).or_insert_with(|| {
-            self.found.push(Ending { outcome, is_tie, position: position[..players].into() });
-            self.found.len() - 1
-        })
+        &self.positions[state * self.width..][..self.width]
     }
 }

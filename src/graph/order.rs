@@ -15,7 +15,7 @@ impl Graph {
     /// backwards. With dice the search soon meets itself all over the grid, whereas one player's
     /// chips wrap round at one seam.
     pub fn order_for_sweeps(&mut self, model: &Model, context: &Context) -> Result<()> {
-        let mut scales: Vec<_> = (0..self.players).map(|player| Scale::of(model, player)).collect();
+        let mut scales: Vec<_> = (0..self.width).map(|player| Scale::of(model, player)).collect();
         // A player who always gains in a race leaves no move backwards at all.
         scales.sort_by(|x, y| {
             y.gains.cmp(&x.gains).then(y.rounds_across.total_cmp(&x.rounds_across))
@@ -37,18 +37,12 @@ impl Graph {
             return Ok(());
         }
         context.check()?;
-        let renamed = |landing| match landing {
-            Landing::State(next) => Landing::State(place[next] as usize).packed(),
-            ending => ending.packed(),
-        };
-        let mut landings = Vec::with_capacity(self.chain.landings.len());
+        let order: Vec<u32> = keyed.into_iter().map(|(_, state)| state).collect();
         let mut positions = Vec::with_capacity(self.positions.len());
-        for &(_, state) in &keyed {
-            landings.extend(self.chain.row(state as usize).map(renamed));
-            positions.extend(self.position(state as usize).iter().copied());
-        }
-        (self.chain.start, self.chain.landings, self.positions) =
-            (place[self.chain.start] as usize, landings, positions);
+        order
+            .iter()
+            .for_each(|&state| positions.extend(self.position(state as usize).iter().copied()));
+        (self.chain, self.positions) = (self.chain.reordered(&order, &place), positions);
         Ok(())
     }
 

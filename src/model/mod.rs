@@ -150,6 +150,14 @@ impl Model {
         finishers.outcome(self.0.ties)
     }
 
+    /// The place of that outcome in [`outcomes`](Self::outcomes).
+    pub(crate) fn outcome_place(&self, finishers: Finishers) -> Option<usize> {
+        self.outcome(finishers).map(|outcome| match outcome {
+            Outcome::Win(player) => player.index(),
+            Outcome::Draw => self.players().len(),
+        })
+    }
+
     /// A total that a player in play never falls below, if there is one.
     pub(crate) fn lowest(&self, player: usize) -> Option<i64> {
         self.0.lowest[player]

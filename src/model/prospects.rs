@@ -23,6 +23,27 @@ impl Model {
         (0..self.players().len()).filter_map(|player| self.race_times(player)[1]).min()
     }
 
+    /// The most rounds in which somebody moves, if the game is a race that bounds them.
+    pub(crate) fn moving_rounds(&self) -> Option<f64> {
+        let draws =
+            || self.draws().iter().filter(|draw| draw.players.clone().any(|p| self.can_finish(p)));
+        let players = || draws().flat_map(|draw| draw.players.clone());
+        let never_falls =
+            |p: usize| self.tracks()[p].modulus.is_none() && self.draw_of(p).extremes(p).0 >= 0;
+        let together = players().all(never_falls).then(|| {
+            let gains =
+                || draws().map(|draw| draw.outcomes().map(|steps| steps.iter().sum::<i64>()));
+            let least = match gains().filter_map(Iterator::min).sum() {
+                0 => gains().flatten().filter(|&gain| gain > 0).fold(i64::MAX, i64::min),
+                least => least,
+            };
+            let distance: i64 =
+                players().map(|p| self.tracks()[p].highest() + 1 - self.tracks()[p].start).sum();
+            (distance as u64).div_ceil(least as u64)
+        });
+        together.into_iter().chain(self.most_rounds()).min().map(|rounds| rounds as f64)
+    }
+
     /// The rounds that a player in a race needs with the best luck, and with the worst.
     fn race_times(&self, player: usize) -> [Option<u64>; 2] {
         let (track, (least, most)) =

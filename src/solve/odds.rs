@@ -2,8 +2,12 @@
 
 use std::fmt;
 
+use dashu_int::IBig;
 use dashu_ratio::RBig;
 
+use super::aim::Aim;
+use super::numeric::pair::UNDERFLOW;
+use crate::error::Result;
 use crate::estimate::Estimate;
 use crate::fraction::Fraction;
 
@@ -57,13 +61,106 @@ pub struct Odds {
     pub is_wide: bool,
 }
 
+impl Odds {
+    /// The fractions of a game that surely ends. `value` is asked for no more than is needed. Its
+    /// indices are those of the parts, and then come the mean and the mean square.
+    pub(super) fn exactly(aim: &Aim, value: impl Fn(usize) -> Result<RBig>) -> Result<Self> {
+        let mut wins = (0..aim.wins - 1).map(&value).collect::<Result<Vec<_>>>()?;
+        let tie = aim.tie.then(|| value(aim.wins)).transpose()?;
+        // The last outcome has the rest. Taking a whole number from a fraction needs no gcd.
+        let draw = tie.iter().filter(|_| aim.ties_are_draws);
+        let others = wins.iter().chain(draw).cloned().reduce(|sum, chance| sum + chance);
+        wins.push(-(others.unwrap_or_default() - IBig::ONE));
+        let mean = value(aim.wins + 1)?;
+        let square = aim.variance.then(|| value(aim.wins + 2)).transpose()?;
+        Ok(Self {
+            tie: tie.map(Quantity::exactly),
+            variance: square.map(|square| Quantity::exactly(square - mean.sqr())),
+            rounds: Some(Quantity::exactly(mean)),
+            ..Self::of_wins(Method::Exact, wins.into_iter().map(Quantity::exactly).collect())
+        })
+    }
+
+    /// Narrows each part's bounds by the others, as they add up to 1. A part or `never` is `None`
+    /// where it is known to be 0.
+    pub(super) fn bounded(
+        aim: &Aim,
+        method: Method,
+        parts: Vec<Option<Estimate>>,
+        never: Option<Estimate>,
+    ) -> Self {
+        let widened = |own: Estimate| Estimate {
+            lower: own.lower - UNDERFLOW,
+            upper: own.upper + UNDERFLOW,
+            ..own
+        };
+        let parts: Vec<_> =
+            parts.into_iter().chain([never]).map(|part| part.map(widened)).collect();
+        let is_in_sum = |index: usize| index != aim.wins || aim.ties_are_draws;
+        let narrowed = |index: usize| {
+            let Some(own) = parts[index] else { return Estimate::certain(0.0).into() };
+            let others = (0..parts.len()).filter(|&other| other != index && is_in_sum(other));
+            let less = |(lower, upper): (f64, f64), other: Estimate| {
+                ((lower - other.upper).next_down(), (upper - other.lower).next_up())
+            };
+            let (lower, upper) = match is_in_sum(index) {
+                true => others.filter_map(|other| parts[other]).fold((1.0, 1.0), less),
+                false => (0.0, 1.0),
+            };
+            let (lower, upper) = (own.lower.max(lower).max(0.0), own.upper.min(upper).min(1.0));
+            Quantity::from(Estimate { value: own.value.max(lower).min(upper), lower, upper })
+        };
+        let odds = Self::of_wins(method, (0..aim.wins).map(narrowed).collect());
+        let never = never.map_or(odds.never, |_| narrowed(aim.wins + 1));
+        Self { tie: aim.tie.then(|| narrowed(aim.wins)), never, ..odds }
+    }
+
+    fn of_wins(method: Method, wins: Vec<Quantity>) -> Self {
+        Self {
+            wins,
+            tie: None,
+            never: Quantity::exactly(RBig::ZERO),
+            rounds: None,
+            rounds_infinite: false,
+            variance: None,
+            method,
+            timed_out: false,
+            is_wide: false,
+        }
+    }
+
+    /// Adds the mean length and its variance, where they are narrow enough to be of use.
+    pub(super) fn with_moments(self, aim: &Aim, mean: Estimate, square: Option<Estimate>) -> Self {
+        let rounds = Some(mean).filter(|mean| mean.width() <= aim.mean_error() * mean.lower);
+        let square = square.filter(|square| rounds.is_some() && square.upper.is_finite());
+        let variance = square.and_then(|square| {
+            aim.settled_variance(Estimate::between(
+                square.lower - (mean.upper * mean.upper).next_up(),
+                square.value - mean.value * mean.value,
+                square.upper - (mean.lower * mean.lower).next_down(),
+            ))
+        });
+        Self { rounds: rounds.map(Into::into), variance: variance.map(Into::into), ..self }
+    }
+
+    /// The width of the widest chance.
+    pub(super) fn width(&self) -> f64 {
+        let chances = self.wins.iter().chain(&self.tie).chain([&self.never]);
+        chances.map(|chance| chance.bounds.width()).fold(0.0, f64::max)
+    }
+
+    pub(super) fn is_narrow(&self, aim: &Aim) -> bool {
+        self.width() <= aim.width(self.rounds.as_ref().map_or(0.0, |rounds| rounds.bounds.lower))
+    }
+}
+
 /// A way to solve a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Method {
     /// Fractions, in integer arithmetic throughout.
     Exact,
-    /// LU decomposition, for small games with ordinary chances.
+    /// nalgebra's LU decomposition, for small games with ordinary chances.
     Dense,
     /// The distribution pushed forward in time, for large games and independent players.
     Front,

@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use super::aim::{Aim, WIDTH};
+use super::choose::{MAX_SECONDS, Patience, UNNOTICED_SECONDS};
 use super::odds::Method;
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -9,6 +11,10 @@ use crate::progress::Progress;
 
 /// Bounds are doubles, which lie about 10^-16 apart, and are rounded outwards.
 const NARROWEST_TOLERANCE: f64 = 1e-15;
+/// With a rarer side than the first, chances can be tiny and deserve bounds relative to their size.
+/// With a rarer one than the second they usually are tiny.
+const ORDINARY_CHANCE: f64 = 0.01;
+const EXTREME_CHANCE: f64 = 1e-6;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Choice {
@@ -82,6 +88,10 @@ impl SolveOptions {
         Self { context, ..self }
     }
 
+    pub(crate) fn sharp(self) -> Self {
+        Self { sharp: true, ..self }
+    }
+
     pub(crate) fn is_exact(&self) -> bool {
         self.choice == Choice::Forced(Method::Exact)
     }
@@ -104,12 +114,41 @@ impl SolveOptions {
         }
     }
 
-    /// The time that a plan may count on, if it is limited. A time limit counts as it was given,
-    /// so that the plan does not depend on the clock.
-    pub(super) fn seconds_allowed(&self) -> Option<f64> {
+    /// The usual aim for a game with this many ways to win, whose rarest move has this chance.
+    pub(super) fn aim(&self, wins: usize, rarest: f64) -> Aim {
+        let seconds_for_digits = match if self.sharp { 0.0 } else { rarest } {
+            ..EXTREME_CHANCE => UNNOTICED_SECONDS,
+            // Such a chance is sharpened later, if a digit needs it.
+            ..ORDINARY_CHANCE => UNNOTICED_SECONDS / 20.0,
+            _ => 0.0,
+        };
+        Aim {
+            tolerance: self.tolerance,
+            usual_width: WIDTH,
+            width_a_round: 0.0,
+            working_width: self.tolerance.unwrap_or(WIDTH),
+            sharp: self.sharp,
+            seconds_for_digits,
+            wins,
+            tie: false,
+            ties_are_draws: false,
+            variance: self.variance,
+            is_race: false,
+        }
+    }
+
+    pub(super) fn forced(&self) -> Option<Method> {
+        if let Choice::Forced(method) = self.choice { Some(method) } else { None }
+    }
+
+    /// A time limit counts as it was given, so that the plan does not depend on the clock. It does
+    /// not make the refusal of a method that was asked for come sooner.
+    pub(super) fn patience(&self) -> Patience {
         let left =
             || self.context.ends_at().map(|end| end.saturating_duration_since(Instant::now()));
-        self.time_limit.or_else(left).map(|limit| limit.as_secs_f64())
+        let limit = self.time_limit.or_else(left).map(|limit| limit.as_secs_f64());
+        let least = if self.forced().is_some() { MAX_SECONDS } else { 0.0 };
+        Patience { seconds: limit.unwrap_or(MAX_SECONDS).max(least), has_deadline: limit.is_some() }
     }
 
     /// The context, with the time limit counted from now, or `at_least` if that is longer.

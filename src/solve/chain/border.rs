@@ -1,7 +1,7 @@
 //! The rows that elimination holds at one time, as a small dense matrix.
 
 use crate::graph::Landing;
-use crate::solve::pair::Pair;
+use crate::solve::numeric::pair::Pair;
 
 /// Column 0 is the rounds spent, and the endings come next.
 pub const ROUNDS: usize = 0;
@@ -113,19 +113,14 @@ impl Border {
     }
 
     #[inline(always)]
-    pub fn join(
-        &mut self,
-        state: usize,
-        landings: impl Iterator<Item = Landing>,
-        chances: &[Pair],
-    ) {
+    pub fn join<'a>(&mut self, state: usize, moves: impl Iterator<Item = (Landing, &'a Pair)>) {
         let mut row = self.spare_rows.pop().unwrap_or_default();
         row.clear();
         row.resize(self.pivot.len(), Block::default());
         row[0].set(ROUNDS, Pair::ONE);
         let last = self.rows.len();
         self.rows.push((state, row));
-        for (landing, &chance) in landings.zip(chances) {
+        for (landing, &chance) in moves {
             let column = match landing {
                 Landing::State(next) => self.column(next),
                 Landing::Ending(ending) => 1 + ending.min(self.endings - 1),

@@ -1,18 +1,22 @@
-//! Guesses from the LU factors of `I - Q`, on nalgebra's matrices.
+//! Guesses from nalgebra's LU decomposition of `I - Q`.
 //!
-//! Each row's diagonal outweighs the rest of it, so no pivots need choosing. The factors are made
-//! a column at a time, which lets the work be stopped. Time: cubic in the states. Memory: quadratic.
+//! A large matrix is factored a block of states at a time, so that the work can be stopped. The
+//! diagonal outweighs the rest of its row, so no pivot need come from outside a block.
+//! Time: cubic in the states. Memory: quadratic.
 
-use nalgebra::{DMatrix, DVector};
+use std::ops::Range;
 
-use super::{Direction, Guesser};
+use nalgebra::{DMatrix, DVector, Dyn, LU};
+
+use super::{Direction, Guesser, chances};
 use crate::context::Context;
 use crate::error::Result;
 use crate::graph::{Chain, Landing};
-use crate::solve::pair::Pair;
 
-/// LU takes a few seconds here, and other methods are far faster.
+/// LU takes about a second here, and other methods are far faster.
 pub const MAX_STATES: usize = 3_000;
+/// A block takes some tens of milliseconds in the largest matrix.
+const BLOCK: usize = 64;
 /// Measured times for the cube of the states, and for one state and move.
 const SECONDS_A_CUBE: f64 = 1e-10;
 const SECONDS_A_MOVE: f64 = 3e-8;
@@ -25,58 +29,82 @@ pub fn cost(states: f64, moves: f64) -> (f64, f64) {
     )
 }
 
-/// L below the diagonal, where L's own diagonal is 1, and U on and above it.
-pub struct Factors(DMatrix<f64>);
+pub struct Lu<'a> {
+    chain: &'a Chain,
+    /// The factors for the direction that was last asked for.
+    factors: Option<(Direction, Factors)>,
+}
 
-impl Factors {
-    pub fn of(chain: &Chain, context: &Context) -> Result<Self> {
-        let (len, chances) = (chain.len(), Pair::chances(&chain.weights, &chain.total));
-        let mut matrix = DMatrix::<f64>::identity(len, len);
-        for state in 0..len {
-            for (landing, chance) in chain.row(state).zip(&chances) {
-                if let Landing::State(next) = landing {
-                    matrix[(state, next)] -= chance.high;
-                }
-            }
-        }
-        for k in 0..len {
-            let (mut column, mut rest) = matrix.columns_range_pair_mut(k, k + 1..);
-            let pivot = column[k];
-            let mut below = column.rows_range_mut(k + 1..);
-            below /= pivot;
-            for mut other in rest.column_iter_mut().filter(|other| other[k] != 0.0) {
-                let factor = -other[k];
-                other.rows_range_mut(k + 1..).axpy(factor, &below, 1.0);
-            }
-            if k % 4 == 0 {
-                context.report(1.0 - (1.0 - k as f64 / len as f64).powi(3))?;
-            }
-        }
-        Ok(Self(matrix))
+struct Factors {
+    /// Each block of the diagonal, less what the earlier ones pass through it.
+    blocks: Vec<(Range<usize>, LU<f64, Dyn, Dyn>)>,
+    /// The multipliers below those blocks, and to their right the rows divided by them.
+    rest: DMatrix<f64>,
+}
+
+impl<'a> Lu<'a> {
+    pub fn new(chain: &'a Chain) -> Self {
+        Self { chain, factors: None }
     }
 }
 
-impl Guesser for Factors {
+impl Factors {
+    fn of(chain: &Chain, direction: Direction, context: &Context) -> Result<Self> {
+        let (len, chances) = (chain.len(), chances(chain));
+        let (mut rest, mut blocks) = (DMatrix::<f64>::identity(len, len), Vec::new());
+        for state in 0..len {
+            for (landing, chance) in chain.moves_with(state, &chances) {
+                let Landing::State(next) = landing else { continue };
+                rest[if direction == Direction::Forward {
+                    (next, state)
+                } else {
+                    (state, next)
+                }] -= chance.high;
+            }
+        }
+        for first in (0..len).step_by(BLOCK) {
+            let (own, later) = (first..len.min(first + BLOCK), len.min(first + BLOCK)..len);
+            let lu = rest.view_range(own.clone(), own.clone()).into_owned().lu();
+            if !later.is_empty() {
+                let mut right = rest.view_range(own.clone(), later.clone()).into_owned();
+                // A pivot that rounds to 0 spoils the guess, and the residual will say so.
+                lu.solve_mut(&mut right);
+                let below = rest.view_range(later.clone(), own.clone()).into_owned();
+                rest.view_range_mut(later.clone(), later.clone()).gemm(-1.0, &below, &right, 1.0);
+                rest.view_range_mut(own.clone(), later).copy_from(&right);
+            }
+            blocks.push((own, lu));
+            context.report(1.0 - (1.0 - first as f64 / len as f64).powi(3))?;
+        }
+        Ok(Self { blocks, rest })
+    }
+
+    fn solve(&self, source: &[f64]) -> Vec<f64> {
+        let (mut x, len) = (DVector::from_column_slice(source), source.len());
+        for (own, lu) in &self.blocks {
+            let (mut here, mut later) = x.rows_range_pair_mut(own.clone(), own.end..len);
+            lu.solve_mut(&mut here);
+            later.gemv(-1.0, &self.rest.view_range(own.end..len, own.clone()), &here, 1.0);
+        }
+        for (own, _) in self.blocks.iter().rev() {
+            let (mut here, later) = x.rows_range_pair_mut(own.clone(), own.end..len);
+            here.gemv(-1.0, &self.rest.view_range(own.clone(), own.end..len), &later, 1.0);
+        }
+        x.data.into()
+    }
+}
+
+impl Guesser for Lu<'_> {
     fn guess(
         &mut self,
         direction: Direction,
         source: &[f64],
         _: f64,
-        _: &Context,
+        context: &Context,
     ) -> Result<Vec<f64>> {
-        let (Self(factors), mut x) = (self, DVector::from_column_slice(source));
-        match direction {
-            Direction::Backward => {
-                factors.solve_lower_triangular_with_diag_unchecked_mut(&mut x, 1.0);
-                factors.solve_upper_triangular_unchecked_mut(&mut x);
-            }
-            Direction::Forward => {
-                factors.tr_solve_upper_triangular_unchecked_mut(&mut x);
-                for k in (0..x.len()).rev() {
-                    x[k] -= factors.view_range(k + 1.., k).dot(&x.rows_range(k + 1..));
-                }
-            }
-        }
-        Ok(x.data.into())
+        let kept = self.factors.take().filter(|(own, _)| *own == direction);
+        let factors =
+            kept.map_or_else(|| Factors::of(self.chain, direction, context), |kept| Ok(kept.1))?;
+        Ok(self.factors.insert((direction, factors)).1.solve(source))
     }
 }

@@ -1,6 +1,6 @@
 //! Gaussian elimination without subtraction (Grassmann, Taksar and Heyman), in pairs of doubles.
 //!
-//! Positions are removed from the farthest to the start. Whoever could move to a removed position
+//! Positions are removed from the last to the first. Whoever could move to a removed position
 //! inherits its moves, scaled by the sum of its outflows, which stands in for `1 - self-loop`.
 //! Only the positions that border the removed part are held, as a small dense matrix. With `w`
 //! of them the time is `positions * w^2`, so it suits long thin chains and any small one.
@@ -11,14 +11,13 @@
 use fearless_simd::dispatch;
 
 use super::border::{BLOCK, Border, Factors, NONE, ROUNDS};
-use super::{Direction, Solved, at_start, pass, roundings_a_pass};
+use super::{Direction, Solved, at_start, chances, pass, roundings_a_pass};
 use crate::context::Context;
 use crate::error::Result;
 use crate::estimate::Estimate;
 use crate::graph::{Chain, Landing};
-use crate::solve::bounds::mean_square;
-use crate::solve::pair::{LONGEST_COVERED, PAIR_ROUNDING, Pair, UNDERFLOW};
-use crate::solve::residual::Flows;
+use crate::solve::numeric::pair::{LONGEST_COVERED, PAIR_ROUNDING, Pair, UNDERFLOW};
+use crate::solve::numeric::residual::{Flows, mean_square};
 
 /// The chain takes about 40 bytes a position while it is built.
 pub const MAX_STATES: f64 = 3e7;
@@ -54,23 +53,24 @@ pub fn widest_affordable(states: f64, seconds: f64) -> usize {
 
 /// What is left when all states are removed.
 pub struct Eliminated {
-    /// The start's row: the mean, and then the chance of each ending.
-    start: Vec<Pair>,
+    /// The row of state 0: the mean, and then the chance of each ending.
+    last_row: Vec<Pair>,
     /// The relative error of that, and of any one entry of the factors.
     error: f64,
     /// A bound on the mean from any position.
-    longest: f64,
+    longest_mean: f64,
     factors: Option<Factors>,
 }
 
-/// The flows from state 0, or `None` if they would take longer than `allowance` or overflow.
+/// The flows from the start, or `None` if they would take longer than `allowance` or overflow.
 pub fn flows(
     chain: &Chain,
     with_square: bool,
     allowance: f64,
     context: &Context,
 ) -> Result<Option<Flows>> {
-    let keeps_factors = with_square || chain.endings > MOST_ENDINGS;
+    let needs_visits = chain.start != 0 || chain.endings > MOST_ENDINGS;
+    let keeps_factors = with_square || needs_visits;
     let Some(done) = Eliminated::of(chain, keeps_factors, allowance, context)? else {
         return Ok(None);
     };
@@ -78,14 +78,16 @@ pub fn flows(
     let chance = |mass: &Pair, error: f64| Estimate::around(mass.high, mass.high * error + lost);
     let moment =
         |sum: Pair, error: f64| Estimate::around(sum.high, sum.high * (error + 2.0 * lost));
-    let mut endings: Vec<_> = done.start[1..].iter().map(|mass| chance(mass, done.error)).collect();
-    let (mean, mut square) = (moment(done.start[ROUNDS], done.error), None);
+    let mut endings: Vec<_> =
+        done.last_row[1..].iter().map(|mass| chance(mass, done.error)).collect();
+    let (mut mean, mut square) = (moment(done.last_row[ROUNDS], done.error), None);
     if keeps_factors {
         let visits = done.solve(Direction::Forward, at_start(chain), context)?;
         let error = visits.relative + roundings_a_pass(chain) * PAIR_ROUNDING;
-        if chain.endings > MOST_ENDINGS {
-            let flows = pass(chain, Direction::Forward, &visits.values, context)?.endings;
-            endings = flows.iter().map(|mass| chance(mass, error)).collect();
+        if needs_visits {
+            let flows = pass(chain, Direction::Forward, &visits.values, context)?;
+            endings = flows.endings.iter().map(|mass| chance(mass, error)).collect();
+            mean = moment(flows.rounds, error);
         }
         if with_square {
             // The visits that follow each visit add up to the mean of T (T + 1) / 2.
@@ -128,17 +130,17 @@ impl Eliminated {
             }
             context.check()?;
         }
-        let chances = Pair::chances(&chain.weights, &chain.total);
+        let chances = chances(chain);
         let endings = if chain.endings > MOST_ENDINGS { 1 } else { chain.endings };
         let (mut border, mut factors) =
             (Border::new(chain.len(), endings), keeps_factors.then(Factors::default));
         // Each of a row's chances is rounded, and added to those of the moves with its landing.
-        let mut roundings = (chain.len() * (chances.len() + 2)) as f64;
+        let mut roundings = (chain.size() + 2 * chain.len()) as f64;
         let (mut seconds, mut checked, mut slowest, mut reserved) = (0.0, 0.0, 0.0, 0);
         for state in (0..chain.len()).rev() {
             let mut joiner = first_joiner[state];
             while joiner != NONE {
-                border.join(joiner as usize, chain.row(joiner as usize), &chances);
+                border.join(joiner as usize, chain.moves_with(joiner as usize, &chances));
                 joiner = next_joiner[joiner as usize];
             }
             // Each row's entries meet the pivot's sum, its inverse, two products and an addition.
@@ -165,20 +167,20 @@ impl Eliminated {
                 return Ok(None);
             }
         }
-        let start =
+        let last_row =
             (0..=endings).map(|column| border.pivot[column / BLOCK].get(column % BLOCK)).collect();
         // An answer is a ratio, so the errors of its two parts add up.
         Ok(Some(Self {
-            start,
+            last_row,
             error: (2.0 * roundings * PAIR_ROUNDING).exp_m1(),
-            longest: slowest,
+            longest_mean: slowest,
             factors,
         }))
     }
 
     /// What underflow can take from a chance, or from a mean as a share of it.
     fn underflow(&self) -> f64 {
-        UNDERFLOW * (self.longest / LONGEST_COVERED).max(1.0)
+        UNDERFLOW * (self.longest_mean / LONGEST_COVERED).max(1.0)
     }
 
     /// Solves for a source that is nowhere negative. The factors must have been kept.

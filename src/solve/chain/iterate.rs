@@ -4,12 +4,11 @@
 //! order follows the drift, a sweep is a whole lap of the game. Where sweeps gain little, as with
 //! no drift, BiCGStab combines them. Time: the sweeps times the moves. Memory: linear.
 
-use super::{Direction, Guesser, batches};
+use super::{Direction, Guesser, batches, chances};
 use crate::context::Context;
 use crate::error::Result;
 use crate::graph::{Chain, Landing};
-use crate::solve::krylov;
-use crate::solve::pair::Pair;
+use crate::solve::numeric::krylov;
 
 /// Measured times for one state and move: in a sweep, and for the search, the order and the check.
 const SECONDS_A_MOVE: f64 = 1.2e-9;
@@ -41,11 +40,10 @@ pub struct Sweeps<'a> {
 
 impl<'a> Sweeps<'a> {
     pub fn new(chain: &'a Chain, allowance: f64) -> Self {
-        let chances: Vec<_> =
-            Pair::chances(&chain.weights, &chain.total).iter().map(|c| c.high).collect();
+        let chances: Vec<_> = chances(chain).iter().map(|c| c.high).collect();
         let stays = |state: usize| {
             let leaving =
-                chain.row(state).zip(&chances).filter(|&(to, _)| to != Landing::State(state));
+                chain.moves_with(state, &chances).filter(|&(to, _)| to != Landing::State(state));
             1.0 / leaving.map(|(_, chance)| chance).sum::<f64>()
         };
         Self { chain, stays: (0..chain.len()).map(stays).collect(), chances, allowance }
@@ -61,7 +59,7 @@ impl<'a> Sweeps<'a> {
     ) -> Result<()> {
         let Self { chain, chances, stays, .. } = &*self;
         let moves = |state: usize| {
-            chain.row(state).zip(chances).filter_map(|(landing, &chance)| match landing {
+            chain.moves_with(state, chances).filter_map(|(landing, &chance)| match landing {
                 Landing::State(next) => Some((next, chance)),
                 Landing::Ending(_) => None,
             })
@@ -94,8 +92,7 @@ impl<'a> Sweeps<'a> {
                     .sum();
             }
         }
-        self.allowance -=
-            (self.chain.landings.len() + 2 * self.chain.len()) as f64 * SECONDS_A_MOVE;
+        self.allowance -= (self.chain.size() + 2 * self.chain.len()) as f64 * SECONDS_A_MOVE;
         Ok(())
     }
 }

@@ -1,13 +1,20 @@
-//! Methods for any finite chain. They know no rules and no players.
+//! Methods for any finite chain. They know no rules and no players, and give a value for each
+//! ending or for each state.
 
 mod border;
 pub mod dense;
 pub mod eliminate;
 pub mod exact;
-pub mod iterate;
+mod float;
+mod iterate;
+mod offers;
+#[cfg(test)]
+mod tests;
 
-use super::pair::Pair;
-use super::residual::{Pass, Recurrent};
+pub use self::float::{Solver, flows};
+pub use self::offers::{Chained, Detail, Shape, Technique, offers};
+use super::numeric::pair::Pair;
+use super::numeric::residual::Pass;
 use crate::context::Context;
 use crate::error::Result;
 use crate::graph::{Chain, Landing};
@@ -31,8 +38,9 @@ pub struct Solved {
     pub absolute: f64,
 }
 
-pub trait Guesser {
-    /// See [`Recurrent::guess`].
+/// A source of guesses for the residual to check.
+trait Guesser {
+    /// Any answer is safe. A good one leaves the share `reduction` of the source as its residual.
     fn guess(
         &mut self,
         direction: Direction,
@@ -42,34 +50,17 @@ pub trait Guesser {
     ) -> Result<Vec<f64>>;
 }
 
-/// A chain's system, with guesses for the residual to check.
-pub struct Guessed<'a> {
-    pub chain: &'a Chain,
-    pub direction: Direction,
-    pub guesser: &'a mut dyn Guesser,
+/// The chance that each weight of the palette stands for.
+pub fn chances(chain: &Chain) -> Vec<Pair> {
+    let kinds = chain.kinds.iter();
+    kinds
+        .flat_map(|kind| Pair::chances(&chain.weights[kind.weights.clone()], &kind.total))
+        .collect()
 }
 
-impl Recurrent for Guessed<'_> {
-    fn pass(&mut self, mass: &[Pair], context: &Context) -> Result<Pass> {
-        pass(self.chain, self.direction, mass, context)
-    }
-
-    fn roundings(&self) -> f64 {
-        roundings_a_pass(self.chain)
-    }
-
-    fn rounds_a_pass(&self) -> f64 {
-        1.0
-    }
-
-    fn guess(&mut self, source: &[f64], reduction: f64, context: &Context) -> Result<Vec<f64>> {
-        self.guesser.guess(self.direction, source, reduction, context)
-    }
-}
-
-/// A sum has at most a term for each state and move, and a term is a product of a rounded chance.
+/// A sum has at most a term for each move, and a term is a product of a rounded chance.
 pub fn roundings_a_pass(chain: &Chain) -> f64 {
-    chain.landings.len() as f64 + 2.0
+    chain.size() as f64 + 2.0
 }
 
 /// The mass of 1 on the start.
@@ -79,12 +70,12 @@ pub fn at_start(chain: &Chain) -> Vec<Pair> {
 
 /// One round, in pairs of doubles.
 pub fn pass(chain: &Chain, direction: Direction, mass: &[Pair], context: &Context) -> Result<Pass> {
-    let chances = Pair::chances(&chain.weights, &chain.total);
+    let chances = chances(chain);
     let (mut onward, mut endings) =
         (vec![Pair::ZERO; chain.len()], vec![Pair::ZERO; chain.endings]);
     for states in batches(chain) {
         fearless_simd::dispatch!(crate::simd::level(), _ => for state in states {
-            for (landing, &chance) in chain.row(state).zip(&chances) {
+            for (landing, &chance) in chain.moves_with(state, &chances) {
                 match (landing, direction) {
                     (Landing::State(next), Direction::Forward) => onward[next] += mass[state] * chance,
                     (Landing::State(next), Direction::Backward) => onward[state] += mass[next] * chance,
@@ -100,6 +91,7 @@ pub fn pass(chain: &Chain, direction: Direction, mass: &[Pair], context: &Contex
 
 /// The states, in runs that take some milliseconds each.
 fn batches(chain: &Chain) -> impl DoubleEndedIterator<Item = std::ops::Range<usize>> + use<> {
-    let (len, batch) = (chain.len(), BETWEEN_CHECKS.div_ceil(chain.weights.len()));
+    let len = chain.len();
+    let batch = BETWEEN_CHECKS.div_ceil(chain.size().div_ceil(len));
     (0..len).step_by(batch).map(move |first| first..len.min(first + batch))
 }

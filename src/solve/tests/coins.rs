@@ -30,21 +30,19 @@ fn check_every_method(game: &Game, methods: &[Method], may_refuse: impl Fn(Metho
 }
 
 /// Whatever the front has after this much modelled time.
-fn front(game: &Game, leaps: Leaps, sharp: bool, seconds: f64) -> bounds::Bounds {
+fn front(game: &Game, leaps: Leaps, sharp: bool, seconds: f64) -> Odds {
     let (model, context) = (Model::from(game), Context::default());
     let mut problem = Problem::new(&model, &everything());
     (problem.aim.sharp, problem.aim.variance) = (sharp, sharp);
-    let horizon = Horizon::of(&model, &problem.draws, 1e9, &context).unwrap();
+    let horizon = problem.find_horizon(1.5, &context).unwrap();
     front::solve(&problem, horizon, Style { leaps, precise: false }, seconds, &context).unwrap()
 }
 
 #[track_caller]
-fn assert_front_holds(game: &Game, bounds: &bounds::Bounds, truth: &Odds) {
-    let found =
-        bounds.wins.iter().copied().map(Some).chain([bounds.tie, bounds.rounds, bounds.variance]);
-    for (found, truth) in found.zip(quantities(truth)) {
+fn assert_front_holds(game: &Game, bounds: &Odds, truth: &Odds) {
+    for (found, truth) in quantities(bounds).into_iter().zip(quantities(truth)) {
         assert!(
-            found.is_none_or(|found| holds(found, truth.unwrap().bounds)),
+            found.is_none_or(|found| holds(found.bounds, truth.unwrap().bounds)),
             "{game}: {found:?} for {truth:?}"
         );
     }
@@ -103,8 +101,9 @@ fn leaps_agree_with_plain_rounds_on_large_games() {
     let compared = games.par_iter().filter(|game| {
         let [leapt, plain] =
             [Leaps::WhereFaster, Leaps::Never].map(|leaps| front(game, leaps, false, 0.3));
+        let means = leapt.rounds.iter().zip(&plain.rounds);
         for (x, y) in
-            [(leapt.wins[0], plain.wins[0])].into_iter().chain(leapt.rounds.zip(plain.rounds))
+            leapt.wins.iter().zip(&plain.wins).chain(means).map(|(x, y)| (x.bounds, y.bounds))
         {
             assert!(x.lower <= y.upper && y.lower <= x.upper, "{game}: {leapt:?} {plain:?}");
         }
@@ -130,14 +129,16 @@ fn the_exact_techniques_agree_with_lifting() {
     let mut used = std::collections::BTreeSet::new();
     for model in small_games(6, &["1/2", "2/7", "1e-9", "0"]).map(Model::from) {
         let options = SolveOptions::default().with_tie();
-        let lifted = by(Technique::Lifting, &model, &options, 1.0).unwrap();
-        for Cost { technique, .. } in costs::of_exact(&Problem::new(&model, &options)) {
+        let lifted = by("exact, by lifting", &model, &options, 1.0).unwrap();
+        for technique in
+            odds::exact_offers(&problem(&model, &options), None).iter().map(|x| x.quote.name())
+        {
             assert_eq!(
-                by(technique, &model, &options, 1.0).unwrap(),
+                by(&technique, &model, &options, 1.0).unwrap(),
                 lifted,
                 "{model} by {technique:?}"
             );
-            used.insert(technique.name());
+            used.insert(technique);
         }
     }
     assert_eq!(used.len(), 6, "{used:?}");

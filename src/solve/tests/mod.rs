@@ -5,35 +5,47 @@ mod models;
 mod reference;
 mod stopping;
 
-use super::costs::{self, Cost, Technique};
-use super::plan::Step;
+use std::time::Duration;
+
+use super::choose::{Offer, Patience, Quote};
+use super::problem::Problem;
+use super::queries::odds;
+use super::walks::offers::{LEAPING, PLAIN, PRECISE, front};
 use super::*;
-use crate::{Context, Estimate};
+use crate::{Context, ErrorKind, Estimate};
 
 fn everything() -> SolveOptions {
     SolveOptions::default().with_tie().with_variance()
 }
 
-/// The techniques that can take the game, however slowly.
-fn techniques(model: &Model, options: &SolveOptions) -> Vec<Cost> {
-    let problem = Problem::new(model, options);
-    let horizon = Horizon::of(model, &problem.draws, 1e9, &Context::default()).unwrap();
-    [
-        costs::of_exact(&problem),
-        costs::of_chain(&problem, &horizon, true),
-        costs::of_walks(&problem, &horizon),
-    ]
-    .concat()
+fn problem<'a>(model: &'a Model, options: &SolveOptions) -> Problem<'a> {
+    let problem = odds::problem(model, options).unwrap();
+    problem.find_horizon(1.5, &Context::default()).unwrap();
+    problem
 }
 
-/// Runs one technique, with no other to fall back on.
-fn by(technique: Technique, model: &Model, options: &SolveOptions, allowance: f64) -> Result<Odds> {
-    let problem = Problem::new(model, options);
-    let horizon = Horizon::of(model, &problem.draws, 1e9, &Context::default())?;
-    let mut plan = Plan::in_order(&problem, Vec::new(), |_| 0.0, 0.0);
-    plan.steps.push(Step { cost: Cost { technique, seconds: 0.0, bytes: 0.0 }, allowance });
-    let (choice, context) = (Choice::Float, options.start(Duration::ZERO));
-    Run { problem: &problem, plan: &plan, horizon, choice, context }.odds()
+/// The offers of all techniques that can take the game, however slowly or coarsely.
+fn all_offers<'a>(problem: &'a Problem) -> Vec<Offer<'a, Odds>> {
+    let mut offers = odds::float_offers(problem, true);
+    offers.retain(|offer| offer.quote.method != Method::Front);
+    offers.extend([LEAPING, PLAIN, PRECISE].into_iter().filter_map(|style| front(problem, style)));
+    offers.extend(odds::exact_offers(problem, None));
+    offers
+}
+
+fn techniques(model: &Model, options: &SolveOptions) -> Vec<Quote> {
+    all_offers(&problem(model, options)).iter().map(|offer| offer.quote).collect()
+}
+
+/// Runs the technique of this name, with no other to fall back on.
+fn by(name: &str, model: &Model, options: &SolveOptions, allowance: f64) -> Result<Odds> {
+    let problem = problem(model, options);
+    let mut offers = all_offers(&problem);
+    offers.retain(|offer| offer.quote.name() == name);
+    offers[0].quote =
+        Quote { seconds: 0.0, bytes: 0.0, allowance: Some(allowance), ..offers[0].quote };
+    let plan = Plan::of(&offers, Patience::USUAL);
+    odds::bounds(&problem, (offers, plan), options, &options.start(Duration::ZERO))
 }
 
 /// The wins, the tie, the mean and the variance, as far as they are there.
@@ -51,7 +63,10 @@ fn holds(bounds: Estimate, truth: Estimate) -> bool {
 
 #[track_caller]
 fn assert_holds(model: &Model, found: &Odds, truth: &Odds) {
+    assert_eq!(found.wins.len(), truth.wins.len(), "{model}");
+    assert!(found.rounds.is_some(), "{model} by {}: no mean", found.method);
     for (own, true_one) in quantities(found).into_iter().zip(quantities(truth)) {
+        // Only the tie and the variance are extras. `assert_complete` checks for those.
         let Some((own, true_one)) = own.zip(true_one) else { continue };
         assert!(
             holds(own.bounds, true_one.bounds),
@@ -63,6 +78,21 @@ fn assert_holds(model: &Model, found: &Odds, truth: &Odds) {
             "{model}: {own:?} for {true_one:?}"
         );
     }
+}
+
+/// Nothing that the options ask for is missing. Floating point alone cannot settle a variance that
+/// is next to 0.
+#[track_caller]
+fn assert_complete(model: &Model, found: &Odds, truth: &Odds, options: &SolveOptions) {
+    let [mean, variance] =
+        [&truth.rounds, &truth.variance].map(|x| x.as_ref().unwrap().bounds.value);
+    assert!(found.tie.is_some() || !options.tie, "{model} by {}: no tie", found.method);
+    let is_settled = found.variance.is_some() || !options.variance;
+    assert!(
+        is_settled || variance < 1e-6 * mean * mean,
+        "{model} by {}: no variance",
+        found.method
+    );
 }
 
 /// The bounds hold, and are as narrow as the manual says.

@@ -35,6 +35,13 @@ fn assert_is(model: &Model, found: &Quantity, truth: &RBig, width: f64) {
     );
 }
 
+/// A wide chain cannot be shot, and the front in doubles rounds too much in a long game.
+fn may_give_up(quote: &Quote, error: &crate::Error, truth: &Odds) -> bool {
+    let is_long = truth.rounds.as_ref().unwrap().bounds.value > 50.0;
+    let is_coarse = quote.method == Method::Front && quote.detail != "in pairs of doubles";
+    error.kind() == ErrorKind::TooLarge && (quote.detail == "by shooting" || is_coarse && is_long)
+}
+
 #[test]
 fn every_technique_matches_the_plain_reference() {
     let check = |(model, truth): &(Model, reference::Reference)| {
@@ -54,21 +61,19 @@ fn every_technique_matches_the_plain_reference() {
                 &model.solve_sharply(&options.clone().float()).unwrap(),
                 &exact,
             );
-            for Cost { technique, .. } in
-                techniques(model, &options).into_iter().filter(|cost| cost.seconds < 0.05)
+            for quote in
+                techniques(model, &options).into_iter().filter(|quote| quote.seconds < 0.05)
             {
-                match by(technique, model, &options, 1.0) {
-                    Ok(found) => assert_as_promised(model, &found, &exact),
-                    // Doubles round too much in a long game, and a wide chain cannot be shot.
-                    Err(_)
-                        if technique == Technique::Shooting
-                            || truth.from[0].last().unwrap() > &RBig::from(50) =>
-                    {
-                        continue;
+                let technique = quote.name();
+                match by(&technique, model, &options, 1.0) {
+                    Ok(found) => {
+                        assert_as_promised(model, &found, &exact);
+                        assert_complete(model, &found, &exact, &options);
                     }
+                    Err(error) if may_give_up(&quote, &error, &exact) => continue,
                     Err(error) => panic!("{model} by {technique:?}: {error}"),
                 }
-                used.push(technique.name());
+                used.push(technique);
             }
         }
         used
@@ -108,11 +113,20 @@ fn techniques_agree_on_larger_games() {
     named.map(model).into_iter().chain(random).par_bridge().for_each(|model| {
         let exact = model.solve(&everything().exact()).unwrap();
         assert_as_promised(&model, &model.solve(&everything().float()).unwrap(), &exact);
-        let quick = techniques(&model, &everything()).into_iter().filter(|cost| cost.seconds < 0.2);
-        let found: Vec<_> =
-            quick.filter_map(|cost| by(cost.technique, &model, &everything(), 1.0).ok()).collect();
+        let quick =
+            techniques(&model, &everything()).into_iter().filter(|quote| quote.seconds < 0.2);
+        let answer = |quote: Quote| match by(&quote.name(), &model, &everything(), 1.0) {
+            Err(error) if may_give_up(&quote, &error, &exact) => None,
+            found => {
+                Some(found.unwrap_or_else(|error| panic!("{model} by {}: {error}", quote.name())))
+            }
+        };
+        let found: Vec<_> = quick.filter_map(answer).collect();
         assert!(found.len() >= 2, "{model}");
-        found.iter().for_each(|found| assert_holds(&model, found, &exact));
+        for found in &found {
+            assert_holds(&model, found, &exact);
+            assert_complete(&model, found, &exact, &everything());
+        }
     });
 }
 
@@ -126,7 +140,7 @@ fn endings_and_positions_match_the_plain_reference() {
                 && method != Method::Exact
                 && techniques(model, &options)
                     .iter()
-                    .all(|c| c.technique.method() != method || c.seconds > 0.05)
+                    .all(|c| c.method != method || c.seconds > 0.05)
             {
                 continue;
             }
@@ -291,15 +305,39 @@ fn a_variance_that_rests_on_rare_games_is_right_or_missing() {
         let truth = model.solve(&everything().exact()).unwrap().variance.unwrap().bounds.value;
         let is_right = |found: Quantity| (found.bounds.value - truth).abs() <= 1e-6 * truth;
         assert!(is_right(model.solve(&everything().float()).unwrap().variance.unwrap()), "{game}");
-        let by_front = by(
-            Technique::Front(walks::front::Style {
-                leaps: walks::front::Leaps::Never,
-                precise: false,
-            }),
-            &model,
-            &everything(),
-            1e-3,
-        );
+        let by_front = by("front, round by round", &model, &everything(), 1e-3);
         assert!(by_front.unwrap().variance.is_none_or(is_right), "{game}");
+    }
+}
+
+#[test]
+fn a_variance_has_six_digits_whatever_the_tolerance_or_the_method() {
+    let game = model("1..6 1..6; multiple 30");
+    let truth = game.solve(&everything().exact()).unwrap().variance.unwrap().bounds.value;
+    let loose = game.solve(&everything().float().tolerance(1e-2)).unwrap().variance.unwrap();
+    assert!((loose.bounds.value / truth - 1.0).abs() < 1e-6, "{loose:?}");
+    let fixed = model("1 1; at-least 5").solve(&everything().method(Method::Dense)).unwrap();
+    assert_eq!(
+        (fixed.method, fixed.variance.unwrap().bounds),
+        (Method::Dense, Estimate::certain(0.0))
+    );
+}
+
+#[test]
+fn each_kind_of_game_gets_the_method_that_suits_it() {
+    for (game, method) in [
+        ("(1,2) (2,1); multiple 7", Some(Method::Dense)),
+        ("(2,5) (5,2); multiple 100003", Some(Method::Front)),
+        ("(2,49999) (49999,2); multiple 100002", Some(Method::Eliminate)),
+        ("(3,1997) (1997,3); multiple 100000", Some(Method::Laps)),
+        ("(2,5) (5,2)@1e20; multiple 200", Some(Method::Cycles)),
+        ("(2,5) (5,2) (1,1); multiple 1009", Some(Method::Iterate)),
+        ("0@9999,1 0@9999,1; at-least 1095", Some(Method::Exact)),
+        ("1..6 1..6 1..6 1..6 1..6 1..6; at-least 1000", Some(Method::Front)),
+        ("-1@3,1 -1@3,1; at-least 40; floor 0", Some(Method::Eliminate)),
+        ("(2,5) (5,2); multiple 1000000000", None),
+    ] {
+        let plan = model(game).plan(&SolveOptions::default().float()).unwrap();
+        assert_eq!(plan.method(), method, "{game}: {plan}");
     }
 }

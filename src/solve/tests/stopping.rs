@@ -4,28 +4,26 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::walks::front::{Leaps, Style};
 use super::*;
 use crate::Progress;
 use crate::testing::model;
 
 /// For each technique, a game on which it would work for seconds or far more.
-fn long_work() -> Vec<(Technique, Model)> {
-    let front = |leaps, precise| Technique::Front(Style { leaps, precise });
+fn long_work() -> Vec<(&'static str, Model)> {
     let games = [
-        (Technique::Counting, "1..6 1..6; at-least 20000"),
-        (Technique::Waiting, "0,1 0,1; at-least 1000000"),
-        (Technique::Recurrences, "1..6 1..6; multiple 700"),
-        (Technique::Shooting, "(1,149998)@2 (149998,1); multiple 149999"),
-        (Technique::Lifting, "(2,5) (5,2); multiple 701"),
-        (Technique::Dense, "(2,5) (5,2); multiple 53"),
-        (Technique::Iterate, "(1,-1) (-1,1); at-least 100000"),
-        (Technique::Eliminate, "(2,5) (5,2); multiple 701"),
-        (Technique::Cycles, "(2,5)@999 (5,2); multiple 1000003"),
-        (Technique::Laps, "(2,5) (5,2); multiple 100003"),
-        (front(Leaps::WhereFaster, false), "(1,100002) (100002,1); multiple 100003"),
-        (front(Leaps::Never, false), "1..6 1..6; multiple 100000"),
-        (front(Leaps::WhereFaster, true), "1..6 1..6; at-least 100000000"),
+        ("exact, by counting paths", "1..6 1..6; at-least 20000"),
+        ("exact, by a closed recurrence", "0,1 0,1; at-least 1000000"),
+        ("exact, by recurrences", "1..6 1..6; multiple 700"),
+        ("exact, by shooting", "(1,149998)@2 (149998,1); multiple 149999"),
+        ("exact, by lifting", "(2,5) (5,2); multiple 701"),
+        ("dense", "(2,5) (5,2); multiple 53"),
+        ("iterate", "(1,-1) (-1,1); at-least 100000"),
+        ("eliminate", "(2,5) (5,2); multiple 701"),
+        ("cycles", "(2,5)@999 (5,2); multiple 1000003"),
+        ("laps", "(2,5) (5,2); multiple 100003"),
+        ("front", "(1,100002) (100002,1); multiple 100003"),
+        ("front, round by round", "1..6 1..6; multiple 100000"),
+        ("front, in pairs of doubles", "1..6 1..6; at-least 100000000"),
     ];
     games.map(|(technique, game)| (technique, model(game))).into()
 }
@@ -100,10 +98,8 @@ fn fractions_that_run_out_of_time_are_timed_out_however_narrow_the_bounds() {
 fn the_other_answers_can_be_cancelled() {
     let cancelled = || Context::from(at_call(5, || ControlFlow::Break(())).0).threads(1);
     for game in [model("(2,5) (5,2); multiple 701"), model("(2,5) (5,2) (1,1); multiple 701")] {
-        for options in [SolveOptions::default(), SolveOptions::default().exact()] {
-            let endings = game.endings(&options.clone().context(cancelled())).unwrap_err().kind();
-            assert!(endings == ErrorKind::Cancelled || options.is_exact());
-        }
+        let endings = game.endings(&SolveOptions::default().context(cancelled()));
+        assert_eq!(endings.unwrap_err().kind(), ErrorKind::Cancelled);
         assert_eq!(
             game.positions(&SolveOptions::default().context(cancelled())).unwrap_err().kind(),
             ErrorKind::Cancelled
@@ -115,6 +111,9 @@ fn the_other_answers_can_be_cancelled() {
             ErrorKind::Cancelled
         );
     }
+    let fractions = model("(2,5) (5,2); multiple 61")
+        .endings(&SolveOptions::default().exact().context(cancelled()));
+    assert_eq!(fractions.unwrap_err().kind(), ErrorKind::Cancelled);
     let formulas =
         Game::new(2, 5, 29, 29).unwrap().formulas(&SolveOptions::default().context(cancelled()));
     assert_eq!(formulas.unwrap_err().kind(), ErrorKind::Cancelled);
@@ -137,15 +136,28 @@ fn a_method_without_its_memory_says_how_much_it_needs() {
 #[test]
 fn a_time_limit_is_never_a_reason_to_refuse() {
     let limited = SolveOptions::default().time_limit(Duration::from_millis(200));
-    for game in [
-        "-1,1,100000 -1,1,100000; at-least 3",
-        "-1,1@1.000000000001 -1,1@1.000000000001; at-least 1",
-        "(1,2) (2,1) (3,3); multiple 2000",
+    // Alice wins in the first round with at least the first chance, and Bob with the second.
+    for (game, alice, bob) in [
+        ("-1,1,100000 -1,1,100000; at-least 3", 0.333, 0.222),
+        ("-1,1@1.000000000001 -1,1@1.000000000001; at-least 1", 0.499, 0.249),
     ] {
         let odds = model(game).solve(&limited).unwrap();
+        let Estimate { lower, upper, .. } = odds.wins[0].bounds;
         assert!(
-            odds.wins[0].bounds.upper > 0.5 && (odds.timed_out || !odds.is_wide),
+            alice < lower && upper < 1.0 - bob && (odds.timed_out || !odds.is_wide),
             "{game}: {odds:?}"
         );
     }
+    // A joint chain shows nothing until it is solved, and the answer says so.
+    let hurried = SolveOptions::default().time_limit(Duration::from_nanos(1));
+    let odds = model("(1,2) (2,1) (3,3); multiple 2000").solve(&hurried).unwrap();
+    assert!(odds.timed_out && odds.is_wide && odds.rounds.is_none(), "{odds:?}");
+}
+
+#[test]
+fn a_game_that_no_method_takes_is_told_the_real_limit() {
+    let limited = SolveOptions::default().time_limit(Duration::from_secs(1));
+    let error =
+        model("(1,0,0) (0,1,0) (0,0,1); at-least 1000").solve(&limited).unwrap_err().to_string();
+    assert!(error.contains("30 million positions") && !error.contains("time-limit"), "{error}");
 }

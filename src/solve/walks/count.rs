@@ -14,9 +14,9 @@ use super::finishing_sets;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{FinishLines, Finishers, Model, Walk};
-use crate::solve::bounds::parts_of;
-use crate::solve::exact::{Exact, bits_of};
-use crate::solve::problem::Problem;
+use crate::solve::numeric::primes::bits_of;
+use crate::solve::odds::Odds;
+use crate::solve::problem::{Problem, parts_of};
 
 /// Measured times for one term in one cell and round, and more for each of its bits.
 const SECONDS_A_TERM: f64 = 1.2e-8;
@@ -25,26 +25,6 @@ const SECONDS_A_BIT: f64 = 5e-12;
 const SECONDS_A_SQUARE_BIT: f64 = 2e-13;
 /// Terms between two checks of the context: some milliseconds, even with long numbers.
 const BETWEEN_CHECKS: usize = 1 << 12;
-
-/// The most rounds in which somebody moves, if the game is a race that bounds them.
-pub fn moving_rounds(model: &Model) -> Option<f64> {
-    let draws =
-        || model.draws().iter().filter(|draw| draw.players.clone().any(|p| model.can_finish(p)));
-    let players = || draws().flat_map(|draw| draw.players.clone());
-    let never_falls =
-        |p: usize| model.tracks()[p].modulus.is_none() && model.draw_of(p).extremes(p).0 >= 0;
-    let together = players().all(never_falls).then(|| {
-        let gains = || draws().map(|draw| draw.outcomes().map(|steps| steps.iter().sum::<i64>()));
-        let least = match gains().filter_map(Iterator::min).sum() {
-            0 => gains().flatten().filter(|&gain| gain > 0).fold(i64::MAX, i64::min),
-            least => least,
-        };
-        let distance: i64 =
-            players().map(|p| model.tracks()[p].highest() + 1 - model.tracks()[p].start).sum();
-        (distance as u64).div_ceil(least as u64)
-    });
-    together.into_iter().chain(model.most_rounds()).min().map(|rounds| rounds as f64)
-}
 
 /// The seconds and the bytes for this many rounds.
 pub fn cost(walks: &[Walk], rounds: f64) -> (f64, f64) {
@@ -225,8 +205,8 @@ impl Rounds {
     }
 }
 
-/// Adds up the rounds of a race that has [`moving_rounds`].
-pub fn solve(problem: &Problem, context: &Context) -> Result<Exact> {
+/// Adds up the rounds of a race that has a bound on the rounds in which somebody moves.
+pub fn solve(problem: &Problem, context: &Context) -> Result<Odds> {
     let (model, walks) = (problem.model, problem.walks.as_deref().expect("the plan has checked"));
     let mut rounds = Rounds::new(model, walks);
     let stays = |walk: &Walk| walk.finishes.iter().all(|finish| finish.base == 0);
@@ -235,7 +215,7 @@ pub fn solve(problem: &Problem, context: &Context) -> Result<Exact> {
     };
     let standstill = -IBig::from(walks.iter().map(weight).product::<UBig>());
     // Weighing by the round, and by its square, each raises the denominator's power by one.
-    let order = moving_rounds(model).expect("the plan has checked") as u64 + 2;
+    let order = model.moving_rounds().expect("the plan has checked") as u64 + 2;
 
     let players = model.players().len();
     let mut so_far = vec![IBig::ZERO; players + 3];
@@ -262,5 +242,5 @@ pub fn solve(problem: &Problem, context: &Context) -> Result<Exact> {
     let fraction = |index: usize| {
         context.check().map(|()| RBig::from_parts_signed(sums[index].clone(), denominator.clone()))
     };
-    Exact::new(problem, fraction)
+    problem.fractions(fraction)
 }

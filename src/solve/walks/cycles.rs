@@ -10,11 +10,11 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::estimate::Estimate;
 use crate::model::Finishers;
-use crate::solve::bounds::{Bounds, mean_square, parts_of};
-use crate::solve::horizon::Horizon;
-use crate::solve::odds::Method;
-use crate::solve::pair::{PAIR_ROUNDING, Pair};
-use crate::solve::problem::Problem;
+use crate::solve::numeric::pair::{PAIR_ROUNDING, Pair};
+use crate::solve::numeric::residual::mean_square;
+use crate::solve::odds::{Method, Odds};
+use crate::solve::problem::horizon::Horizon;
+use crate::solve::problem::{Problem, parts_of};
 
 /// The visits take 16 bytes a position.
 const MAX_LENGTH: u64 = 30_000_000;
@@ -74,7 +74,7 @@ impl<'a> Cycles<'a> {
         horizon: &Horizon,
         allowance: f64,
         context: &Context,
-    ) -> Result<Option<Bounds>> {
+    ) -> Result<Option<Odds>> {
         let (Problem { model, aim, .. }, common, rare) = (self.problem, self.common.1, self.rare.1);
         // The chance of a rare toss within one lap, 1 - common^length, as a geometric sum.
         let mut leaving = Pair::ZERO;
@@ -134,7 +134,7 @@ impl<'a> Cycles<'a> {
             // What goes on to another rare toss, and the same times the rounds that it has played.
             let [undecided, aged] =
                 sums.map(|sum| (sum + f64::from(tosses == 0).into()).high * rare.high * 1.001);
-            let (longest, done) = (horizon.longest, f64::from(tosses + 1));
+            let (longest, done) = (horizon.longest_mean, f64::from(tosses + 1));
             if undecided <= UNDECIDED.min(aim.undecided(totals[0].high, longest)) {
                 let error =
                     (ROUNDINGS_A_POSITION * done * self.length as f64 * PAIR_ROUNDING).exp_m1();
@@ -147,8 +147,7 @@ impl<'a> Cycles<'a> {
                 );
                 let square = mean_square(half, mean);
                 let parts = won.into_iter().map(|won| Some(bounded(won, undecided))).collect();
-                let bounds =
-                    Bounds::new(self.problem, Method::Cycles, parts, Estimate::certain(0.0));
+                let bounds = self.problem.bounds(Method::Cycles, parts, Estimate::certain(0.0));
                 return Ok(Some(bounds.with_moments(aim, mean, aim.variance.then_some(square))));
             }
             if done * self.length as f64 * SECONDS_A_POSITION > allowance {

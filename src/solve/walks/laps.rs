@@ -12,19 +12,18 @@ use std::sync::Arc;
 use rustfft::num_complex::Complex64;
 use rustfft::{Fft, FftPlanner};
 
-use super::Moments;
 use super::spread::Spread;
 use crate::arithmetic::mul_mod;
 use crate::context::Context;
 use crate::error::Result;
 use crate::estimate::Estimate;
 use crate::model::{Finishers, Lap, Walk};
-use crate::solve::bounds::{Bounds, parts_of};
-use crate::solve::krylov;
-use crate::solve::odds::Method;
-use crate::solve::pair::{Mass, Pair};
-use crate::solve::problem::Problem;
-use crate::solve::residual::{self, Pass, Recurrent};
+use crate::solve::numeric::krylov;
+use crate::solve::numeric::pair::{Mass, Pair};
+use crate::solve::numeric::residual::{self, Equations, Pass};
+use crate::solve::odds::{Method, Odds};
+use crate::solve::problem::horizon::Moments;
+use crate::solve::problem::{Problem, parts_of};
 
 /// A transform of this many cells takes about a tenth of a second, and cannot be stopped.
 const MAX_PERIOD: u64 = 1_100_000;
@@ -59,7 +58,7 @@ pub fn cost(problem: &Problem) -> Option<(f64, f64)> {
     Some((USUAL_LAPS * stiffness * seconds_a_lap(walk, lap), BYTES_A_CELL * lap.period as f64))
 }
 
-pub fn solve(problem: &Problem, longest: f64, allowance: f64, context: &Context) -> Result<Bounds> {
+pub fn solve(problem: &Problem, longest: f64, allowance: f64, context: &Context) -> Result<Odds> {
     let (walk, lap) = walk_of(problem).expect("the plan has checked");
     let mut planner = FftPlanner::new();
     let transforms = [
@@ -73,7 +72,7 @@ pub fn solve(problem: &Problem, longest: f64, allowance: f64, context: &Context)
     let start: Vec<_> = (0..lap.period).map(|cell| Pair::from(f64::from(cell == 0))).collect();
     let flows = residual::flows(&mut laps, &start, longest, &problem.aim, context)?;
     let parts = flows.endings.into_iter().map(Some).collect();
-    Ok(Bounds::new(problem, Method::Laps, parts, Estimate::certain(0.0)).with_moments(
+    Ok(problem.bounds(Method::Laps, parts, Estimate::certain(0.0)).with_moments(
         &problem.aim,
         flows.mean,
         flows.square,
@@ -137,7 +136,7 @@ impl Laps<'_> {
     }
 }
 
-impl Recurrent for Laps<'_> {
+impl Equations for Laps<'_> {
     fn pass(&mut self, mass: &[Pair], context: &Context) -> Result<Pass> {
         let (model, first) = (self.problem.model, self.precise.walk.copies[0]);
         let mut endings = vec![Pair::ZERO; model.players().len() + 1];

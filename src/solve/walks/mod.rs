@@ -4,34 +4,16 @@
 //! and a set of players ends the game in a round if they finish in it and all the others later.
 
 pub mod count;
-pub mod cycles;
+mod cycles;
 pub mod front;
-pub mod laps;
-pub mod recurrence;
+mod laps;
+pub mod offers;
+mod recurrence;
+mod repeating;
 mod spread;
-pub mod waiting;
+mod waiting;
 
-use super::pair::Pair;
-use crate::model::{Draw, Finishers};
-
-/// The mean and the variance of a player's step. Each is right to 10^-15 of its largest term.
-#[derive(Clone, Copy, Debug)]
-pub struct Moments {
-    pub mean: f64,
-    pub variance: f64,
-}
-
-impl Moments {
-    pub fn of(draw: &Draw, player: usize) -> Self {
-        let chances = Pair::chances(&draw.weights, &draw.total);
-        let mean_of = |value: &dyn Fn(f64) -> f64| {
-            let terms = draw.steps_of(player).zip(&chances);
-            terms.map(|(step, &chance)| chance * value(step as f64).into()).sum::<Pair>().high
-        };
-        let mean = mean_of(&|step| step);
-        Self { mean, variance: mean_of(&|step| (step - mean) * (step - mean)) }
-    }
-}
+use crate::model::Finishers;
 
 /// Sets `sets` to each set of independent players with the chance that just they finish in a
 /// round, and the rest later. The empty set comes first. A player is given with the chance of

@@ -16,11 +16,10 @@ use crate::arithmetic::{inverse_mod, mul_mod};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Finish, Finishers, Walk};
-use crate::solve::bounds::parts_of;
-use crate::solve::chain::exact::modular::{self, Reducer};
-use crate::solve::exact::{Exact, bits_of, on_threads};
-use crate::solve::problem::Problem;
-use crate::solve::reconstruct::{self, Residues, Sizes};
+use crate::solve::numeric::primes::{Reducer, bits_of, on_threads, primes};
+use crate::solve::numeric::reconstruct::{self, Residues, Sizes};
+use crate::solve::odds::Odds;
+use crate::solve::problem::{Problem, parts_of};
 
 /// Sums of this many products of residues fit 128 bits, with room for the longest needed.
 const MOST_TOTALS: f64 = 20_000.0;
@@ -93,7 +92,7 @@ impl Sequence {
         // The roots are at most the total weight in size, which bounds the coefficients.
         let bits = (order as f64 * (bits_of(&walk.law.total) + 1.0)) as usize + 3;
         let mut known = Residues::unknown(0);
-        for prime in modular::primes() {
+        for prime in primes() {
             let values = shortest_recurrence(&reduced(&terms, prime), prime, context)?;
             let found = Residues::modulo(prime, values);
             // At an unlucky prime the recurrence is too short.
@@ -251,7 +250,7 @@ fn sums_modulo(
     Ok(Some(sums))
 }
 
-pub fn solve(problem: &Problem, context: &Context) -> Result<Exact> {
+pub fn solve(problem: &Problem, context: &Context) -> Result<Odds> {
     let walks = problem.walks.as_deref().expect("the plan has checked");
     let first = Sequence::of(&walks[0], context)?;
     let second =
@@ -263,7 +262,7 @@ pub fn solve(problem: &Problem, context: &Context) -> Result<Exact> {
         joint_size(walks).zip(cost(walks)).expect("the plan has checked");
     let extra_bits = (states.log2() + 2.0 * bits) as usize + 3;
     let sizes = Sizes { determinant_bits: (states * bits) as usize + 2, extra_bits, has_square };
-    let primes = Mutex::new(modular::primes());
+    let primes = Mutex::new(primes());
     let residues = |bits: usize, context: &Context| {
         let mut known = Residues::unknown(3 + usize::from(has_square));
         while known.modulus.bit_len() <= bits {
@@ -297,5 +296,5 @@ pub fn solve(problem: &Problem, context: &Context) -> Result<Exact> {
     }
     values.push(mean.clone());
     values.extend(sums.get(3).map(|weighted| weighted * IBig::from(2) + mean));
-    Exact::new(problem, |index| Ok(values[index].clone()))
+    problem.fractions(|index| Ok(values[index].clone()))
 }

@@ -8,7 +8,7 @@ use fearless_simd::dispatch;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{FinishLines, Finishers, Walk};
-use crate::solve::pair::{Mass, Pair};
+use crate::solve::numeric::pair::{Mass, Pair};
 
 /// Adding up a run cannot use vector lanes, and costs as much as this many single faces.
 pub const SHORTEST_RUN: usize = 32;

@@ -13,7 +13,7 @@ use dashu_ratio::RBig;
 use crate::context::Context;
 use crate::error::Result;
 use crate::game::{Coins, Game};
-use crate::solve::exact::Exact;
+use crate::solve::odds::Odds;
 use crate::solve::problem::Problem;
 
 /// Measured time for one term and one bit.
@@ -33,7 +33,7 @@ pub fn cost(problem: &Problem, rounds: f64) -> Option<(f64, f64)> {
     game_of(problem).map(|_| (rounds * bits * SECONDS_A_BIT, 2.0 * bits))
 }
 
-pub fn solve(problem: &Problem, context: &Context) -> Result<Exact> {
+pub fn solve(problem: &Problem, context: &Context) -> Result<Odds> {
     let game = game_of(problem).expect("the plan has checked");
     let [alice_needs, bob_needs] = [game.m(), game.n()].map(|target| target.div_ceil(game.b()));
     let [alone, both] = game.p().weights().map(IBig::from);
@@ -59,7 +59,7 @@ pub fn solve(problem: &Problem, context: &Context) -> Result<Exact> {
 
     let denominator = all.pow((alice_needs + bob_needs - 1) as usize);
     let chance = |paths: IBig| RBig::from_parts_signed(paths, denominator.clone());
-    Exact::new(problem, |index| match index {
+    problem.fractions(|index| match index {
         0 => Ok(chance(alice.clone())),
         2 => {
             along(alice_needs - 1, bob_needs, &|j| &both * u8::from(j + 1 == bob_needs)).map(chance)

@@ -1,8 +1,8 @@
 //! Dixon's p-adic lifting.
 //!
 //! Each step solves the system modulo a prime `P`, which gives one more digit of the solution in
-//! base `P`, and divides the residual by `P`. The determinant is at most `diagonal^cells`, which
-//! says how many digits prove the fractions. Threads take a prime each.
+//! base `P`, and divides the residual by `P`. The determinant is at most the diagonal's product,
+//! which says how many digits prove the fractions. Threads take a prime each.
 //! Time: quadratic in the positions. Memory: linear.
 
 use std::sync::Mutex;
@@ -12,13 +12,14 @@ use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 use fearless_simd::Level;
 
-use super::modular::{self, Modular};
+use super::modular::Modular;
 use super::sweep::{self, MAX_DIAGONAL, Runs, Sweeps};
 use super::system::{Output, Question, System};
 use crate::context::Context;
 use crate::error::Result;
-use crate::solve::exact::{check_seconds, on_threads, too_much_memory};
-use crate::solve::reconstruct::{self, Residues, from_digits};
+use crate::solve::numeric::primes::{self, bits_of, on_threads};
+use crate::solve::numeric::reconstruct::{self, Residues, from_digits};
+use crate::solve::refusal::{slow_fractions, too_much_memory};
 
 /// Setting up takes about 100 bytes a position.
 pub const MAX_STATES: f64 = 1.2e7;
@@ -34,7 +35,8 @@ const SECONDS_A_CUT_CELL: f64 = 4e-8;
 const SECONDS_A_COLUMN_TERM: f64 = 7e-10;
 
 /// What the time depends on.
-pub struct Shape {
+#[derive(Clone, Copy, Debug)]
+pub struct Work {
     pub cells: f64,
     pub terms: f64,
     pub cut: f64,
@@ -42,13 +44,15 @@ pub struct Shape {
     /// The bits of the diagonal, and of the determinant.
     pub bits: f64,
     pub determinant_bits: f64,
+    /// Whether all rows have one diagonal, which vector lanes need.
+    pub is_even: bool,
 }
 
-impl Shape {
+impl Work {
     /// The seconds and the bytes, on one thread.
     pub fn cost(&self) -> (f64, f64) {
-        let Self { cells, terms, cut, cut_entries, bits, determinant_bits } = *self;
-        let (a_term, digit_bits) = match bits <= (MAX_DIAGONAL as f64).log2() {
+        let Self { cells, terms, cut, cut_entries, bits, determinant_bits, is_even } = *self;
+        let (a_term, digit_bits) = match is_even && bits <= (MAX_DIAGONAL as f64).log2() {
             true => (SECONDS_A_TERM, 49.0 - bits),
             false => (SECONDS_A_WIDE_TERM, 56.0),
         };
@@ -80,25 +84,29 @@ fn solve_on(
     context: &Context,
 ) -> Result<Vec<RBig>> {
     let sizes = system.sizes(question);
-    let (seconds, bytes) = Shape {
+    let (seconds, bytes) = Work {
         cells: system.cells as f64,
         terms: system.term_count() as f64,
         cut: system.cut as f64,
         cut_entries: system.cut_entries,
-        bits: system.diagonal.to_f64().value().log2().min(1e6),
+        bits: bits_of(system.largest_diagonal()),
+        is_even: system.even_diagonal().is_some(),
         determinant_bits: sizes.determinant_bits as f64,
     }
     .cost();
-    check_seconds(seconds, allowance)?;
+    if seconds > allowance {
+        return Err(slow_fractions(seconds));
+    }
     if system.cut_entries > MAX_CUT_ENTRIES {
         return Err(too_much_memory());
     }
-    let narrow = u64::try_from(&system.diagonal).ok().filter(|&v| v <= MAX_DIAGONAL);
+    let narrow =
+        system.even_diagonal().and_then(|v| u64::try_from(v).ok()).filter(|&v| v <= MAX_DIAGONAL);
     let narrow =
         narrow.filter(|_| question.rhs.iter().all(|(_, entry)| *entry <= MAX_DIAGONAL.into()));
     let primes: Box<dyn Iterator<Item = u64> + Send> = match narrow {
         Some(diagonal) => Box::new(sweep::primes(diagonal)),
-        None => Box::new(modular::primes()),
+        None => Box::new(primes::primes()),
     };
     let lifting = Lifting {
         level,
@@ -158,7 +166,7 @@ impl Lifting<'_> {
                 .zip(&question.outputs)
                 .for_each(|(digits, output)| digits.push(first.read(output, total)));
             if let Some((output, layer)) = &mut second {
-                layer.feed(&first);
+                layer.feed(&first, system);
                 let total = layer.step(self, &solver, prime);
                 digits[question.outputs.len()].push(layer.read(output, total));
             }
@@ -196,26 +204,27 @@ impl Layer<'_> {
             Self::Wide { residual, digits } => (residual, digits),
         };
         let modulus = IBig::from(prime);
-        *x = solver.solve(
-            &residual.iter().map(|entry| entry.rem_euclid(&modulus) % prime).collect::<Vec<_>>(),
-        );
+        *x =
+            solver.solve(residual.iter().map(|entry| entry.rem_euclid(&modulus) % prime).collect());
         for (cell, residual) in residual.iter_mut().enumerate() {
             for term in system.terms(cell) {
                 *residual += &system.weights[term.weight as usize] * x[term.source as usize];
             }
             let (quotient, misfit) =
-                (std::mem::take(residual) - &system.diagonal * x[cell]).div_rem(&modulus);
+                (std::mem::take(residual) - system.diagonal(cell) * x[cell]).div_rem(&modulus);
             assert!(misfit.is_zero(), "the digits must solve the system modulo the prime");
             *residual = quotient;
         }
         x.iter().map(|&digit| i128::from(digit)).sum()
     }
 
-    fn feed(&mut self, other: &Self) {
+    fn feed(&mut self, other: &Self, system: &System) {
         match (self, other) {
             (Self::Narrow(own), Self::Narrow(other)) => own.feed(other),
             (Self::Wide { residual, .. }, Self::Wide { digits, .. }) => {
-                residual.iter_mut().zip(digits).for_each(|(residual, digit)| *residual += digit);
+                for (cell, (residual, digit)) in residual.iter_mut().zip(digits).enumerate() {
+                    *residual += system.own_total(cell) * digit;
+                }
             }
             _ => unreachable!("both layers have the same weights"),
         }

@@ -4,9 +4,8 @@
 
 use crate::arithmetic::{inverse_mod, mul_mod};
 use crate::error::Result;
-use crate::solve::exact::too_much_memory;
+use crate::solve::refusal::too_much_memory;
 
-pub const MAX_PRIME: u64 = 1 << 56;
 /// The most terms in one sum, with one to spare for what the sum starts from.
 pub const MAX_TERMS: usize = (1 << 16) - 1;
 

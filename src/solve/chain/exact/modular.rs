@@ -1,46 +1,17 @@
 //! The system solved modulo a prime: a sweep, the cut's factors, and a second sweep.
 
-use super::lu::{Lu, MAX_PRIME, Row};
+use super::lu::{Lu, Row};
 use super::system::{System, Term};
-use crate::arithmetic::{inverse_mod, is_prime, mul_mod, pow_mod};
+use crate::arithmetic::{inverse_mod, mul_mod};
 use crate::context::Context;
 use crate::error::Result;
+use crate::solve::chain::Direction;
+use crate::solve::numeric::primes::Reducer;
 
 /// Columns of the cut's matrix that one sweep finds. They share its look-ups.
 const COLUMNS: usize = 4;
 
-/// The primes below 2^56, largest first.
-pub fn primes() -> impl Iterator<Item = u64> + Send {
-    (0..MAX_PRIME / 2).rev().map(|half| 2 * half + 1).filter(|&candidate| is_prime(candidate))
-}
-
-/// Division by 2^64 modulo a prime, which takes no division (Montgomery).
-#[derive(Clone, Copy)]
-pub struct Reducer {
-    pub prime: u64,
-    negated_inverse: u64,
-}
-
-impl Reducer {
-    /// With a prime below 2^56, a sum of this many products is below the prime times 2^64.
-    const MOST_PRODUCTS: usize = 255;
-
-    pub fn new(prime: u64) -> Self {
-        // Newton's iteration doubles the correct low bits of the inverse, from three.
-        let refine = |x: u64, _| x.wrapping_mul(2u64.wrapping_sub(prime.wrapping_mul(x)));
-        Self { prime, negated_inverse: (0..5).fold(prime, refine).wrapping_neg() }
-    }
-
-    /// For a sum of up to `MOST_PRODUCTS` products of residues.
-    #[inline(always)]
-    pub fn reduce(self, sum: u128) -> u64 {
-        let multiple = (sum as u64).wrapping_mul(self.negated_inverse);
-        let value = ((sum + u128::from(multiple) * u128::from(self.prime)) >> 64) as u64;
-        value.min(value.wrapping_sub(self.prime))
-    }
-}
-
-/// The equations divided by their diagonal, with the weights times 2^64.
+/// The equations with each weight divided by its row's diagonal, and times 2^64.
 struct Sweeper<'a> {
     system: &'a System,
     reducer: Reducer,
@@ -89,7 +60,8 @@ pub struct Modular<'a> {
     sweeper: Sweeper<'a>,
     /// The factors of what remains of the cut's equations, each divided by the diagonal.
     pub cut: Lu,
-    diagonal: u64,
+    /// For each kind of row, its diagonal, and 2^64 over that.
+    diagonals: Vec<(u64, u64)>,
 }
 
 impl<'a> Modular<'a> {
@@ -100,11 +72,16 @@ impl<'a> Modular<'a> {
         weights: &[u64],
         context: &Context,
     ) -> Result<Option<Self>> {
-        let moving = weights.iter().enumerate().filter(|&(k, _)| Some(k) != system.standstill);
-        let diagonal = moving.fold(0, |sum, (_, weight)| (sum + weight) % prime);
-        let Some(inverse) = inverse_mod(diagonal, prime) else { return Ok(None) };
-        let rhs_weight = ((u128::from(inverse) << 64) % u128::from(prime)) as u64;
-        let weights = weights.iter().map(|&weight| mul_mod(weight, rhs_weight, prime)).collect();
+        let rhs_weight = ((1 << 64) % u128::from(prime)) as u64;
+        let (mut weights, mut diagonals) = (weights.to_vec(), Vec::new());
+        for kind in &system.kinds {
+            let moving = kind.weights.clone().filter(|&k| !system.stays[k]);
+            let diagonal = moving.fold(0, |sum, k| (sum + weights[k]) % prime);
+            let Some(inverse) = inverse_mod(diagonal, prime) else { return Ok(None) };
+            let scale = mul_mod(inverse, rhs_weight, prime);
+            weights[kind.weights.clone()].iter_mut().for_each(|w| *w = mul_mod(*w, scale, prime));
+            diagonals.push((diagonal, scale));
+        }
         let sweeper = Sweeper { system, reducer: Reducer::new(prime), weights, rhs_weight };
 
         let (mut rows, mut x) =
@@ -128,11 +105,24 @@ impl<'a> Modular<'a> {
             context.check()?;
         }
         let cut = Lu::new(rows, prime, || context.check())?;
-        Ok(cut.map(|cut| Self { sweeper, cut, diagonal }))
+        Ok(cut.map(|cut| Self { sweeper, cut, diagonals }))
     }
 
-    pub fn solve(&self, rhs: &[u64]) -> Vec<u64> {
-        let System { cut, cells, .. } = *self.sweeper.system;
+    /// Going backward an equation is divided by its diagonal first. Going forward the weights
+    /// belong to their sources' rows, and so the solution is divided last.
+    pub fn solve(&self, mut rhs: Vec<u64>) -> Vec<u64> {
+        let System { cut, cells, direction, ref kind_of, .. } = *self.sweeper.system;
+        let divide = |x: &mut [u64]| {
+            for (x, &kind) in x.iter_mut().zip(kind_of) {
+                *x = self
+                    .sweeper
+                    .reducer
+                    .reduce(u128::from(*x) * u128::from(self.diagonals[kind as usize].1));
+            }
+        };
+        if direction == Direction::Backward {
+            divide(&mut rhs);
+        }
         let mut x = vec![[0]; cells];
         self.sweeper.sweep(&mut x, |cell| rhs[cell]);
         let mut on_cut: Vec<_> =
@@ -140,11 +130,15 @@ impl<'a> Modular<'a> {
         self.cut.solve(&mut on_cut);
         x.as_flattened_mut()[..cut].copy_from_slice(&on_cut);
         self.sweeper.sweep(&mut x, |cell| rhs[cell]);
+        if direction == Direction::Forward {
+            divide(x.as_flattened_mut());
+        }
         x.into_flattened()
     }
 
     pub fn determinant(&self) -> u64 {
-        let (cells, prime) = (self.sweeper.system.cells as u64, self.sweeper.reducer.prime);
-        mul_mod(self.cut.determinant, pow_mod(self.diagonal, cells, prime), prime)
+        let Sweeper { system, reducer, .. } = self.sweeper;
+        let diagonals = system.kind_of.iter().map(|&kind| self.diagonals[kind as usize].0);
+        diagonals.fold(self.cut.determinant, |product, own| mul_mod(product, own, reducer.prime))
     }
 }

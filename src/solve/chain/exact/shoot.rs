@@ -50,13 +50,16 @@ pub fn solve(
     allowance: f64,
     context: &Context,
 ) -> Result<Option<Vec<RBig>>> {
+    if system.kinds.iter().any(|kind| kind.total.bit_len() as f64 > MOST_BITS + 1.0) {
+        return Ok(None);
+    }
     let equations = equations(system);
     let Some(steps) = steps(&equations, context)? else { return Ok(None) };
     let columns = 1 + steps.iter().filter(|step| matches!(step, Step::Free { .. })).count();
     let layers = 1 + usize::from(question.second.is_some());
     let (scale, depth) = scale(&equations, &steps);
     let bits = layers as f64 * scale.bit_len() as f64
-        + (depth * (system.diagonal.bit_len() + 1)) as f64 / 2.0;
+        + (depth * (system.largest_diagonal().bit_len() + 1)) as f64 / 2.0;
     if layers as f64
         * seconds((system.term_count() + system.cells) as f64, columns as f64 - 1.0, bits)
         > allowance
@@ -101,7 +104,8 @@ pub fn solve(
                 sum[0] += rhs.get(&equation).unwrap_or(&IBig::ZERO);
                 let (first, second) = sum.split_at_mut(columns);
                 divide(first, pivot);
-                add(second, 1, if equation == unknown { first } else { &values[equation] });
+                let total = word(system.own_total(equation));
+                add(second, total, if equation == unknown { first } else { &values[equation] });
                 divide(second, pivot);
                 for &(cell, _) in &equations[equation] {
                     uses[cell] -= 1;
@@ -146,11 +150,14 @@ pub fn solve(
     Ok(Some(found))
 }
 
+fn word(weight: &UBig) -> i64 {
+    i64::try_from(weight).expect("the bits were checked")
+}
+
 /// Each cell's equation, as distinct cells and their coefficients.
 fn equations(system: &System) -> Vec<Vec<(usize, i64)>> {
-    let word = |weight: &UBig| i64::try_from(weight).expect("the plan has checked the bits");
     let equation = |cell: usize| {
-        let mut merged = vec![(cell, word(&system.diagonal))];
+        let mut merged = vec![(cell, word(system.diagonal(cell)))];
         for term in system.terms(cell) {
             let (source, weight) =
                 (term.source as usize, word(&system.weights[term.weight as usize]));

@@ -15,11 +15,11 @@
 use fearless_simd::{Level, dispatch, f64x8, i64x8, prelude::*};
 
 use super::lu::Lu;
-use super::system::System;
+use super::system::{MAX_SHARED_TOTAL, System};
 use crate::arithmetic::{inverse_mod, is_prime, mul_mod};
 
 /// A larger diagonal would leave too few primes of the right form and size.
-pub const MAX_DIAGONAL: u64 = 1 << 20;
+pub const MAX_DIAGONAL: u64 = MAX_SHARED_TOTAL;
 /// Adding this and taking it away rounds a number below 2^51 to an integer.
 const ROUNDER: f64 = (3u64 << 51) as f64;
 /// Digits stay below this many times the prime, as no path has this many unreduced cells in a row.
@@ -126,7 +126,7 @@ impl<'a> Sweeps<'a> {
         let x = vec![0.0; system.cells + 8];
         let mut residual = x.clone();
         rhs.iter().for_each(|&(cell, entry)| residual[cell] = entry);
-        let diagonal = &system.diagonal % prime;
+        let diagonal = system.diagonal(0) % prime;
         let inverse_diagonal = inverse_mod(diagonal, prime).expect("the prime is -1 modulo it");
         Self {
             system,

@@ -2,33 +2,48 @@
 //!
 //! Each state is a cell with `diagonal * x = sum of weight * x[source] + rhs`, and any number of
 //! sources. The *cut* is the cells with a source that does not come earlier. Given their values,
-//! every other cell follows from earlier ones.
+//! every other cell follows from earlier ones. Going forward, `x` is a state's visits over the
+//! total weight of its row.
 
 use std::sync::Arc;
 
-use dashu_base::{BitTest, EstimatedLog2, UnsignedAbs};
+use dashu_base::{BitTest, UnsignedAbs};
 use dashu_int::{IBig, UBig};
+use rustc_hash::FxHashMap;
 
 use super::lu::MAX_TERMS;
 use crate::context::Context;
 use crate::error::Result;
-use crate::graph::{Chain, Landing};
+use crate::graph::{Chain, Landing, RowKind};
 use crate::solve::chain::{Direction, batches};
-use crate::solve::exact::too_much_memory;
-use crate::solve::reconstruct::Sizes;
+use crate::solve::numeric::primes::bits_of;
+use crate::solve::numeric::reconstruct::Sizes;
+use crate::solve::refusal::too_much_memory;
+
+/// Rows are brought to one total if that is at most this. It lets the digits use vector lanes.
+pub const MAX_SHARED_TOTAL: u64 = 1 << 20;
+static ONE: UBig = UBig::ONE;
 
 #[derive(Clone, Copy, Default)]
 pub struct Term {
     pub source: u32,
-    /// The move whose weight it has.
+    /// The place of its weight in the palette.
     pub weight: u32,
 }
 
 pub struct System {
+    pub direction: Direction,
+    /// The chain's palette, with the kinds of row perhaps scaled to one total.
     pub weights: Arc<[UBig]>,
-    /// The move that changes no position, if any. It has no terms, and lowers the diagonal.
-    pub standstill: Option<usize>,
-    pub diagonal: UBig,
+    pub kinds: Vec<RowKind>,
+    /// For each weight, whether its move always stays put. That has no terms, and lowers the diagonal.
+    pub stays: Vec<bool>,
+    /// For each kind of row.
+    diagonals: Vec<UBig>,
+    /// Whether all rows have one total and one diagonal.
+    is_even: bool,
+    /// The kind of each cell's row.
+    pub kind_of: Vec<u32>,
     pub cells: usize,
     /// The first this many cells are the cut. The others follow in the order of the sweep.
     pub cut: usize,
@@ -42,16 +57,31 @@ pub struct System {
 }
 
 /// A sum of cells with whole coefficients.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Output {
     pub every_cell: IBig,
     pub groups: Vec<(IBig, Vec<u32>)>,
 }
 
+impl Output {
+    /// The sum of these cells, each times its coefficient.
+    pub fn of(mut terms: Vec<(&UBig, u32)>) -> Self {
+        terms.sort_unstable();
+        let group = |equal: &[(&UBig, u32)]| {
+            (equal[0].0.clone().into(), equal.iter().map(|term| term.1).collect())
+        };
+        Self {
+            every_cell: IBig::ZERO,
+            groups: terms.chunk_by(|x, y| x.0 == y.0).map(group).collect(),
+        }
+    }
+}
+
 pub struct Question {
     pub rhs: Vec<(usize, UBig)>,
     pub outputs: Vec<Output>,
-    /// An output of a second solve, which has the first one's solution as its right-hand side.
+    /// An output of a second solve, whose right-hand side is the first one's solution, each
+    /// cell times its own total.
     pub second: Option<Output>,
 }
 
@@ -65,17 +95,26 @@ impl System {
         context: &Context,
     ) -> Result<Self> {
         let (cells, is_forward) = (chain.len(), direction == Direction::Forward);
-        let stays = |k: usize| {
-            (0..cells).all(|state| chain.row(state).nth(k) == Some(Landing::State(state)))
-        };
-        let standstill = (0..chain.weights.len()).find(|&k| stays(k));
+        let shared = chain.with_one_total(|total| *total <= MAX_SHARED_TOTAL.into());
+        // Lowering the diagonals of some kinds only would undo what the scaling gained.
+        let mut stays = vec![shared.is_none() || chain.kinds.len() == 1; chain.weights.len()];
+        for state in 0..cells {
+            chain.moves(state).for_each(|(to, k)| stays[k] &= to == Landing::State(state));
+        }
+        let is_even = shared.is_some();
+        let (mut weights, mut kinds) = (chain.weights.clone(), chain.kinds.clone());
+        if let Some((scaled, total)) = shared {
+            kinds.iter_mut().for_each(|kind| kind.total = total.clone());
+            weights = scaled;
+        }
+        let moving =
+            |kind: &RowKind| kind.weights.clone().filter(|&k| !stays[k]).map(|k| &weights[k]).sum();
+        let diagonals: Vec<UBig> = kinds.iter().map(moving).collect();
         // Each term in turn: the state whose equation has it, its source and its move.
         let each_term = |visit: &mut dyn FnMut(usize, usize, usize)| -> Result<()> {
             for states in batches(chain) {
                 for state in states {
-                    for (k, landing) in
-                        chain.row(state).enumerate().filter(|&(k, _)| Some(k) != standstill)
-                    {
+                    for (landing, k) in chain.moves(state).filter(|&(_, k)| !stays[k]) {
                         let Landing::State(next) = landing else { continue };
                         let (own, source) = if is_forward { (next, state) } else { (state, next) };
                         // Both moves from (x,x) lead to one state, and each to one of its positions.
@@ -92,10 +131,9 @@ impl System {
             Ok(())
         };
 
-        let diagonal = &chain.total - standstill.map_or(&UBig::ZERO, |k| &chain.weights[k]);
         let small = |weight: &UBig| u32::try_from(weight).map_or(0, u64::from);
         let (small_weights, mut inflow) =
-            (chain.weights.iter().map(small).collect::<Vec<_>>(), vec![0; cells]);
+            (weights.iter().map(small).collect::<Vec<_>>(), vec![0; cells]);
         let (mut in_cut, mut counts, mut span) = (vec![false; cells], vec![0u32; cells], 0);
         let (mut depths, mut can_recur) = (vec![1u32; cells], false);
         each_term(&mut |own, source, k| {
@@ -112,7 +150,8 @@ impl System {
             return Err(too_much_memory());
         }
         // Where several positions land on one, digits on vector lanes could outgrow a double.
-        let most = u32::try_from(&diagonal).map_or(u64::MAX, u64::from);
+        let most =
+            u32::try_from(&diagonals[0]).ok().filter(|_| is_even).map_or(u64::MAX, u64::from);
         in_cut.iter_mut().zip(inflow).for_each(|(in_cut, inflow)| *in_cut |= inflow > most);
 
         let cut = in_cut.iter().filter(|&&in_cut| in_cut).count();
@@ -122,6 +161,8 @@ impl System {
             (cell_of[state], ends[*next + 1]) = (*next as u32, counts[state]);
             *next += 1;
         }
+        let mut kind_of = vec![0; cells];
+        (0..cells).for_each(|state| kind_of[cell_of[state] as usize] = chain.kind_of(state) as u32);
         (0..cells).for_each(|cell| ends[cell + 1] += ends[cell]);
         let mut terms = vec![Term::default(); ends[cells] as usize];
         each_term(&mut |own, source, k| {
@@ -130,11 +171,15 @@ impl System {
             counts[own] -= 1;
         })?;
         let band = if chain.weights.len() > 2 { 2 * span * cut + cut } else { 8 * (cells + cut) };
-        let (weights, cut_entries) = (chain.weights.clone(), (cut * cut).min(band) as f64);
+        let cut_entries = (cut * cut).min(band) as f64;
         Ok(Self {
+            direction,
             weights,
-            standstill,
-            diagonal,
+            kinds,
+            stays,
+            diagonals,
+            is_even,
+            kind_of,
             cells,
             cut,
             cut_entries,
@@ -154,8 +199,45 @@ impl System {
         self.terms.len()
     }
 
-    /// No minor of the equations exceeds the product of their diagonal. If no state can recur,
-    /// the diagonal to the power of the longest path is a common denominator too.
+    pub fn diagonal(&self, cell: usize) -> &UBig {
+        &self.diagonals[self.kind_of[cell] as usize]
+    }
+
+    pub fn largest_diagonal(&self) -> &UBig {
+        self.diagonals.iter().max().expect("a chain has a row")
+    }
+
+    /// The diagonal of every equation, if the rows have one total and one diagonal.
+    pub fn even_diagonal(&self) -> Option<&UBig> {
+        self.is_even.then(|| &self.diagonals[0])
+    }
+
+    /// A row's total weight is this times [`own_total`](Self::own_total). One of the two is 1.
+    pub fn shared_total(&self) -> &UBig {
+        if self.is_even { &self.kinds[0].total } else { &ONE }
+    }
+
+    pub fn own_total(&self, cell: usize) -> &UBig {
+        if self.is_even { &ONE } else { &self.kinds[self.kind_of[cell] as usize].total }
+    }
+
+    /// No minor of the equations exceeds the product of their diagonal. If no state can recur, it
+    /// is a common denominator even with no factor more often than a path has states.
+    fn determinant_bits(&self) -> f64 {
+        let mut cells_of_kind = vec![0; self.kinds.len()];
+        self.kind_of.iter().for_each(|&kind| cells_of_kind[kind as usize] += 1);
+        let mut counts = FxHashMap::<&UBig, usize>::default();
+        self.diagonals
+            .iter()
+            .zip(cells_of_kind)
+            .for_each(|(own, cells)| *counts.entry(own).or_default() += cells);
+        let bits = |(diagonal, count): (&UBig, usize)| {
+            count.min(self.longest_path) as f64 * bits_of(diagonal)
+        };
+        // The factor outweighs the roundings of the sum.
+        counts.into_iter().map(bits).sum::<f64>() * (1.0 + 1e-8)
+    }
+
     pub fn sizes(&self, question: &Question) -> Sizes {
         let size = |output: &Output| {
             let groups = output
@@ -168,9 +250,7 @@ impl System {
             question.outputs.iter().chain(&question.second).map(size).fold(UBig::ONE, Ord::max);
         let rhs: UBig = question.rhs.iter().map(|(_, entry)| entry).sum();
         Sizes {
-            determinant_bits: (self.longest_path as f64 * f64::from(self.diagonal.log2_bounds().1))
-                as usize
-                + 2,
+            determinant_bits: self.determinant_bits() as usize + 2,
             // One more bit is for states that stand for two positions.
             extra_bits: (largest * rhs).bit_len() + 1,
             has_square: question.second.is_some(),

@@ -7,7 +7,7 @@
 
 use fearless_simd::dispatch;
 
-use crate::solve::pair::Pair;
+use crate::solve::numeric::pair::Pair;
 
 /// The most mass that trimming takes from one row.
 pub const TRIMMED: f64 = 1e-22;
@@ -148,7 +148,7 @@ mod tests {
     use dashu_ratio::RBig;
 
     use super::*;
-    use crate::solve::pair::ROUNDING;
+    use crate::solve::numeric::pair::ROUNDING;
 
     #[test]
     fn rows_are_as_accurate_and_as_complete_as_stated() {

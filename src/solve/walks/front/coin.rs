@@ -8,7 +8,7 @@ use super::{Leaps, cost, kernels};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{FinishLines, Walk};
-use crate::solve::pair::{Pair, ROUNDING};
+use crate::solve::numeric::pair::{Pair, ROUNDING};
 
 /// Rounds between two trims of the tails.
 const BETWEEN_TRIMS: u64 = 32;

@@ -8,10 +8,10 @@ use super::outlook::have_one_die;
 use super::{Kernel, Leaps, Style};
 use crate::arithmetic::gcd;
 use crate::model::{Finish, Walk};
-use crate::solve::horizon::Horizon;
-use crate::solve::pair::{Mass, Pair, ROUNDING};
+use crate::solve::numeric::pair::{Mass, Pair, ROUNDING};
 use crate::solve::problem::Problem;
-use crate::solve::walks::Moments;
+use crate::solve::problem::horizon::Horizon;
+use crate::solve::problem::horizon::Moments;
 use crate::solve::walks::spread::{SHORTEST_RUN, Tap, taps};
 
 const A_ROUND: f64 = 2e-8;
@@ -76,7 +76,7 @@ pub fn of_die_round<M: Mass>(taps: f64, width: f64, span: f64) -> f64 {
 /// The rounds after which the front can stop.
 pub fn rounds_needed(problem: &Problem, horizon: &Horizon) -> f64 {
     let (model, walks) = (problem.model, problem.walks.as_deref().unwrap_or_default());
-    if horizon.longest.is_finite() || model.is_finite() {
+    if horizon.longest_mean.is_finite() || model.is_finite() {
         return horizon.rounds;
     }
     // The distance and the drift of each endless player, in standard deviations of a step.
@@ -192,15 +192,21 @@ fn of_die<M: Mass>(walk: &Walk, cell: Moments, rounds: f64, leaps: Leaps) -> f64
     }
 }
 
-/// Whether an endless game reaches its working width in a time that nobody minds.
-pub fn is_quick(problem: &Problem) -> bool {
+/// Widens the working width of a game with no drift, as far as its promise allows, until it can be
+/// reached in a time that nobody minds.
+pub fn widen_until_quick(problem: &mut Problem) {
     const SECONDS: f64 = 0.2;
-    let (walks, style) = (
-        problem.walks.as_deref().unwrap_or_default(),
-        Style { leaps: Leaps::WhereFaster, precise: false },
-    );
-    let rounds = rounds_needed(problem, &Horizon::UNBOUNDED);
-    // The few games that last long are all that rounding has time to act on.
-    of_walks(walks, rounds, style).0 <= SECONDS
-        && rounding_width(walks, rounds.sqrt()) <= problem.aim.working_width / 8.0
+    let style = Style { leaps: Leaps::WhereFaster, precise: false };
+    while problem.aim.tolerance.is_none()
+        && problem.aim.working_width < problem.aim.usual_width / 2.0
+    {
+        let walks = problem.walks.as_deref().unwrap_or_default();
+        let rounds = rounds_needed(problem, &Horizon::UNBOUNDED);
+        // The few games that last long are all that rounding has time to act on.
+        let is_precise = rounding_width(walks, rounds.sqrt()) <= problem.aim.working_width / 8.0;
+        if of_walks(walks, rounds, style).0 <= SECONDS && is_precise {
+            break;
+        }
+        problem.aim.working_width *= 10.0;
+    }
 }

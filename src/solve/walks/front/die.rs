@@ -9,8 +9,8 @@ use super::{Leaps, cost};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Finish, Finishers, Walk};
-use crate::solve::pair::{Mass, ROUNDING};
-use crate::solve::walks::Moments;
+use crate::solve::numeric::pair::{Mass, ROUNDING};
+use crate::solve::problem::horizon::Moments;
 use crate::solve::walks::spread::{Spread, Tap, convolve};
 
 /// The chance that a leap may overlook a finish or the floor.

@@ -7,7 +7,7 @@ use super::{Kernel, Style};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::Walk;
-use crate::solve::pair::{Pair, ROUNDING};
+use crate::solve::numeric::pair::{Pair, ROUNDING};
 use crate::solve::walks::finishing_sets;
 
 struct Lane {

@@ -16,7 +16,7 @@ use super::coin::CoinWindow;
 use super::window::Win;
 use super::{Leaps, cost, kernels};
 use crate::model::Finishers;
-use crate::solve::pair::ROUNDING;
+use crate::solve::numeric::pair::ROUNDING;
 
 /// A winning cell. Its round and its cell count from the leap's start and the window's.
 struct Hit {

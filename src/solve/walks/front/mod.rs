@@ -13,19 +13,20 @@ mod field;
 mod kernels;
 mod leap;
 mod outlook;
+pub mod rounds;
 mod tally;
 mod window;
 
-pub use self::field::Field;
+use self::field::Field;
 use self::outlook::Forecaster;
 use self::tally::Tally;
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::model::Walk;
-use crate::solve::bounds::Bounds;
-use crate::solve::horizon::Horizon;
-use crate::solve::pair::{Pair, UNDERFLOW};
+use crate::solve::numeric::pair::{Pair, UNDERFLOW};
+use crate::solve::odds::Odds;
 use crate::solve::problem::Problem;
+use crate::solve::problem::horizon::Horizon;
 
 /// A stretch of rounds is at most this share of those before it, which bounds the overshoot.
 const STRETCH_SHARE: u64 = 16;
@@ -86,10 +87,10 @@ pub fn solve(
     style: Style,
     allowance: f64,
     context: &Context,
-) -> Result<Bounds> {
+) -> Result<Odds> {
     let (model, walks) = (problem.model, problem.walks.as_deref().expect("the plan has checked"));
     let (mut field, mut tally) = (Field::new(walks, style), Tally::new(problem, horizon));
-    let forecaster = horizon.longest.is_infinite() && !model.is_finite();
+    let forecaster = horizon.longest_mean.is_infinite() && !model.is_finite();
     let forecaster = forecaster.then(|| Forecaster::new(model, walks));
     let last_round = walks.iter().map(Walk::most_rounds).min().unwrap_or(0);
     let expected = cost::rounds_needed(problem, &horizon);
@@ -109,7 +110,7 @@ pub fn solve(
         let (round, mean) = (tally.round, tally.mean_so_far());
         let may_stay =
             |longest: f64| may_stay_undecided(problem, &tally, style, mean, longest) / 2.0;
-        let longest = horizon.longest_after(round);
+        let longest = horizon.longest_mean_after(round);
         let (mut enough, trim_limit) = (may_stay(longest), may_stay(longest + round.max(expected)));
         if let Some(forecaster) = forecaster.as_ref().filter(|_| tally.in_play > 0.0) {
             tally.outlook = forecaster.outlook(&field);

@@ -12,8 +12,8 @@ use super::field::Field;
 use super::window::Window;
 use crate::arithmetic::gcd;
 use crate::model::{Finish, Model, Walk};
-use crate::solve::horizon::mean_growth;
-use crate::solve::pair::Pair;
+use crate::solve::numeric::pair::Pair;
+use crate::solve::problem::horizon::mean_growth;
 
 /// Bringing two players onto the same cells is tried for this many rounds times faces.
 const MOST_ALIGNING: usize = 64;

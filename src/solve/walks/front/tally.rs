@@ -6,11 +6,10 @@ use super::field::Field;
 use super::outlook::Outlook;
 use crate::estimate::Estimate;
 use crate::model::{Finishers, Player};
-use crate::solve::bounds::{Bounds, parts_of};
-use crate::solve::horizon::Horizon;
-use crate::solve::odds::Method;
-use crate::solve::pair::{PAIR_ROUNDING, Pair, ROUNDING, UNDERFLOW};
-use crate::solve::problem::Problem;
+use crate::solve::numeric::pair::{PAIR_ROUNDING, Pair, ROUNDING, UNDERFLOW};
+use crate::solve::odds::{Method, Odds};
+use crate::solve::problem::horizon::Horizon;
+use crate::solve::problem::{Problem, parts_of};
 
 /// Wins are added up in plain doubles this many at a time, which is four times as fast as pairs.
 const WINS_A_SUM: usize = 12;
@@ -100,7 +99,8 @@ impl<'a> Tally<'a> {
             (field.noise(), field.trimmed(), field.error_of_mass());
         (self.round, self.in_play) = (field.round as f64, field.in_play());
         let misplaced = self.noise + self.trimmed - misplaced_before;
-        self.misplaced_rounds += misplaced * (self.round + self.horizon.longest_after(self.round));
+        self.misplaced_rounds +=
+            misplaced * (self.round + self.horizon.longest_mean_after(self.round));
     }
 
     /// The mean length, if no game went on past this round.
@@ -113,7 +113,7 @@ impl<'a> Tally<'a> {
         1.001 * (1.0 + self.error_of_mass).powi(2)
     }
 
-    pub fn bounds(&self) -> Bounds {
+    pub fn bounds(&self) -> Odds {
         let (in_play, margin) = (self.in_play, self.margin());
         let (noise, trimmed) = (self.noise * margin, self.trimmed * margin);
         let of_mass = |[least, most]: [f64; 2]| {
@@ -140,7 +140,8 @@ impl<'a> Tally<'a> {
         let [least, most] = of_mass(self.outlook.never);
         let never = Estimate::between(least - noise, most, most + (noise + trimmed));
 
-        let (ended, longest) = (self.ended_rounds.high, self.horizon.longest_after(self.round));
+        let (ended, longest) =
+            (self.ended_rounds.high, self.horizon.longest_mean_after(self.round));
         let misplaced = self.misplaced_rounds * margin;
         let (error, so_far) = (self.rounds_error + misplaced, self.round * in_play);
         let further = (in_play + UNDERFLOW) * longest * margin;
@@ -153,10 +154,10 @@ impl<'a> Tally<'a> {
         let is_settled = misplaced + further <= self.problem.aim.mean_error() * rounds.lower;
         let variance =
             (self.problem.aim.variance && is_settled).then(|| self.variance(rounds)).flatten();
-        Bounds {
-            rounds: is_settled.then_some(rounds),
-            variance,
-            ..Bounds::new(self.problem, Method::Front, parts, never)
+        Odds {
+            rounds: is_settled.then(|| rounds.into()),
+            variance: variance.map(Into::into),
+            ..self.problem.bounds(Method::Front, parts, never)
         }
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::Finishers;
-use crate::solve::pair::Mass;
+use crate::solve::numeric::pair::Mass;
 
 /// Mass that lands on winning cells in one round.
 #[derive(Clone, Copy, Debug)]

@@ -5,11 +5,11 @@
 //! off by at most `|r|_1`; the mean by `H |r|_1`; and the mean square by `2 H^2 |r|_1`. The proof
 //! does not care where the guess came from. It is refined until the residual is small enough.
 
-use super::bounds::Aim;
 use super::pair::{PAIR_ROUNDING, Pair};
 use crate::context::Context;
 use crate::error::Result;
 use crate::estimate::Estimate;
+use crate::solve::aim::Aim;
 
 /// A guess in doubles can shrink the residual by about this much at once.
 const BEST_REDUCTION: f64 = 1e-13;
@@ -29,8 +29,8 @@ pub struct Pass {
     pub squares: Pair,
 }
 
-/// A linear map `Q`, with a way to guess at `x = source + Q x`.
-pub trait Recurrent {
+/// The equations `x = source + Q x`, with a way to guess at their solution.
+pub trait Equations {
     /// `Q` itself, without subtraction.
     fn pass(&mut self, mass: &[Pair], context: &Context) -> Result<Pass>;
 
@@ -56,7 +56,7 @@ pub struct Refined {
 
 /// Solves `x = source + Q x` until the residual is under `enough`, which hears the mean so far.
 pub fn refine(
-    system: &mut dyn Recurrent,
+    system: &mut dyn Equations,
     source: &[Pair],
     norm: Norm,
     enough: impl Fn(f64) -> f64,
@@ -103,16 +103,16 @@ pub struct Flows {
     pub square: Option<Estimate>,
 }
 
-/// The flows from a start. `longest` bounds the mean from every position.
+/// The flows from a start. `longest_mean` bounds the mean from every position.
 pub fn flows(
-    system: &mut dyn Recurrent,
+    system: &mut dyn Equations,
     start: &[Pair],
-    longest: f64,
+    longest_mean: f64,
     aim: &Aim,
     context: &Context,
 ) -> Result<Flows> {
     let enough =
-        |mean| aim.undecided(mean, longest).min(if aim.sharp { SHARP_RESIDUAL } else { 1.0 });
+        |mean| aim.undecided(mean, longest_mean).min(if aim.sharp { SHARP_RESIDUAL } else { 1.0 });
     let Refined { pass, residual, .. } = refine(system, start, SUM, enough, context)?;
     let relative = system.roundings() * PAIR_ROUNDING * MARGIN;
     let around = |value: Pair, error: f64| {
@@ -122,13 +122,25 @@ pub fn flows(
     if aim.variance {
         // Solving again from what goes onward counts each visit once for each earlier pass.
         let (lap, first_mean) = (system.rounds_a_pass(), pass.rounds.high.max(1.0));
-        let again =
-            refine(system, &pass.onward, SUM, |_| enough(first_mean) * longest / lap, context)?;
+        let again = refine(
+            system,
+            &pass.onward,
+            SUM,
+            |_| enough(first_mean) * longest_mean / lap,
+            context,
+        )?;
         // The source of that solve was itself rounded.
         let source_error = relative * pass.onward.iter().map(|mass| mass.high).sum::<f64>();
-        let error = 2.0 * longest * (longest * residual + lap * (again.residual + source_error));
+        let error =
+            2.0 * longest_mean * (longest_mean * residual + lap * (again.residual + source_error));
         square = Some(around(again.pass.rounds * (2.0 * lap).into() + pass.squares, error));
     }
     let endings = pass.endings.iter().map(|&mass| around(mass, residual)).collect();
-    Ok(Flows { endings, mean: around(pass.rounds, residual * longest), square })
+    Ok(Flows { endings, mean: around(pass.rounds, residual * longest_mean), square })
+}
+
+/// The mean square of the length T, from the means of T (T + 1) / 2 and of T.
+pub fn mean_square(triangular: Estimate, mean: Estimate) -> Estimate {
+    let Estimate { value, lower, upper } = triangular;
+    Estimate::between(2.0 * lower - mean.upper, 2.0 * value - mean.value, 2.0 * upper - mean.lower)
 }

@@ -6,7 +6,7 @@ use dashu_base::UnsignedAbs;
 use dashu_int::IBig;
 use dashu_ratio::RBig;
 
-use super::polynomial::Polynomial;
+use super::numeric::polynomial::Polynomial;
 use crate::fraction::Fraction;
 use crate::game::Bias;
 

@@ -1,8 +1,11 @@
-//! Pairs of doubles, for sums and products of numbers that are never negative.
+//! Pairs of doubles (double-double arithmetic), which hold about 32 digits.
 //!
 //! These are the algorithms analysed by Joldes, Muller and Popescu in "Tight and rigorous error
-//! bounds for basic building blocks of double-word arithmetic". Without cancellation each has a
-//! relative error of a few times 2^-106.
+//! bounds for basic building blocks of double-word arithmetic". Products, quotients, and sums of
+//! numbers with one sign, have a relative error of a few times 2^-106.
+//!
+//! A sum `x + y` with unlike signs errs by that share of `|x| + |y|` instead. The high parts add
+//! without error. All else is at most 2^-52 of `|x| + |y|`, and meets at most three roundings.
 
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Div, Mul};
@@ -183,6 +186,9 @@ mod tests {
             let [x, y] = Pair::chances(&weights, &total)[..] else { panic!() };
             check(x, RBig::from_parts(weights[0].clone().into(), total));
             check(x + y, exactly(x) + exactly(y));
+            let negated = Pair { high: -y.high, low: -y.low };
+            let error = (exactly(x + negated) - exactly(x) + exactly(y)).abs();
+            assert!(error <= (exactly(x) + exactly(y)) * &allowed);
             check(x * y, exactly(x) * exactly(y));
             check(y / x, exactly(y) / exactly(x));
         }

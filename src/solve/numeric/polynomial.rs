@@ -3,8 +3,8 @@
 use dashu_base::{BitTest, DivRem, Gcd, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 
+use super::primes::Reducer;
 use crate::arithmetic::{inverse_mod, mul_mod};
-use crate::solve::chain::exact::modular::Reducer;
 
 pub type Polynomial = Vec<IBig>;
 

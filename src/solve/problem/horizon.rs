@@ -13,12 +13,11 @@
 
 use std::f64::consts::{PI, SQRT_2};
 
-use super::pair::Pair;
-use super::walks::Moments;
 use crate::arithmetic::gcd;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Draw, Model};
+use crate::solve::numeric::pair::Pair;
 
 /// What is in play shrinks by e^26, about 10^11, before the front may stop.
 const DECAYS_NEEDED: f64 = 26.0;
@@ -34,14 +33,33 @@ const MARGIN: f64 = 1.001;
 /// Terms between two checks of the context: some milliseconds.
 const BETWEEN_CHECKS: u64 = 1 << 22;
 
+/// The mean and the variance of a player's step. Each is right to 10^-15 of its largest term.
+#[derive(Clone, Copy, Debug)]
+pub struct Moments {
+    pub mean: f64,
+    pub variance: f64,
+}
+
+impl Moments {
+    pub fn of(draw: &Draw, player: usize) -> Self {
+        let chances = Pair::chances(&draw.weights, &draw.total);
+        let mean_of = |value: &dyn Fn(f64) -> f64| {
+            let terms = draw.steps_of(player).zip(&chances);
+            terms.map(|(step, &chance)| chance * value(step as f64).into()).sum::<Pair>().high
+        };
+        let mean = mean_of(&|step| step);
+        Self { mean, variance: mean_of(&|step| (step - mean) * (step - mean)) }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Horizon {
     /// A proven bound on the mean number of further rounds, from any position. It may be infinite.
-    pub longest: f64,
-    /// Where totals can fall without limit, `longest` is for the start, and grows by this a round.
+    pub longest_mean: f64,
+    /// Where totals can fall without limit, `longest_mean` is for the start, and grows by this a round.
     growth: f64,
     /// There, a step's standard deviation over its mean.
-    unsteadiness: f64,
+    step_spread: f64,
     /// An estimate of the mean length.
     pub mean: f64,
     /// An estimate of the rounds after which next to nothing is in play.
@@ -52,9 +70,9 @@ pub struct Horizon {
 
 impl Horizon {
     pub const UNBOUNDED: Self = Self {
-        longest: f64::INFINITY,
+        longest_mean: f64::INFINITY,
         growth: 0.0,
-        unsteadiness: 0.0,
+        step_spread: 0.0,
         mean: f64::INFINITY,
         rounds: f64::INFINITY,
         is_rough: false,
@@ -88,30 +106,30 @@ impl Horizon {
             best = best.or(own, |x, y| 1.0 / (1.0 / x + 1.0 / y));
             before = Some(((modulus, alone), own));
         }
-        Ok(Self { longest: best.longest * MARGIN, growth: best.growth * MARGIN, ..best })
+        Ok(Self { longest_mean: best.longest_mean * MARGIN, growth: best.growth * MARGIN, ..best })
     }
 
     /// A proven bound on the mean number of further rounds, from any position of this round.
-    pub fn longest_after(&self, round: f64) -> f64 {
-        self.longest + self.growth * round
+    pub fn longest_mean_after(&self, round: f64) -> f64 {
+        self.longest_mean + self.growth * round
     }
 
     /// The same for the root of their mean square. With one bound `H` for all positions the mean
     /// square is at most `2 H^2`; otherwise this is Wald's second identity.
     pub fn root_mean_square_after(&self, round: f64) -> f64 {
-        let longest = self.longest_after(round);
+        let longest = self.longest_mean_after(round);
         MARGIN
             * if self.growth == 0.0 {
                 SQRT_2 * longest
             } else {
-                longest + self.unsteadiness * longest.sqrt()
+                longest + self.step_spread * longest.sqrt()
             }
     }
 
     /// The horizon of two players together, with `join` for their estimates.
     fn or(self, other: Self, join: fn(f64, f64) -> f64) -> Self {
         let (mean, rounds) = (join(self.mean, other.mean), join(self.rounds, other.rounds));
-        let at_end = |horizon: &Self| horizon.longest_after(rounds.min(f64::MAX));
+        let at_end = |horizon: &Self| horizon.longest_mean_after(rounds.min(f64::MAX));
         let is_rough = if self.rounds <= other.rounds { self.is_rough } else { other.is_rough };
         Self {
             mean,
@@ -136,9 +154,9 @@ impl Horizon {
             let spread = DEVIATIONS_NEEDED * step.variance.sqrt();
             let root = (spread + (spread * spread + 4.0 * drift * distance).sqrt()) / (2.0 * drift);
             horizon = Self {
-                longest: (farthest / drift).min(at_worst),
+                longest_mean: (farthest / drift).min(at_worst),
                 growth: if lowest.is_some() { 0.0 } else { -least as f64 / drift },
-                unsteadiness: step.variance.sqrt() / drift,
+                step_spread: step.variance.sqrt() / drift,
                 mean: (distance / drift).max(1.0),
                 rounds: (root * root + 1.0).min(at_worst),
                 is_rough: false,
@@ -157,7 +175,7 @@ impl Horizon {
         let longest = rates.map(bound).fold(f64::INFINITY, f64::min);
         // With no drift that bound is about four times the truth.
         let (mean, rounds) = (longest / 4.0, DECAYS_NEEDED * longest / 4.0);
-        horizon.or(Self { longest, mean, rounds, ..Self::UNBOUNDED }, f64::min)
+        horizon.or(Self { longest_mean: longest, mean, rounds, ..Self::UNBOUNDED }, f64::min)
     }
 
     fn of_laps(modulus: u64, die: &Draw, most_terms: f64, context: &Context) -> Result<Self> {
@@ -169,7 +187,13 @@ impl Horizon {
             // Crossing an edge takes at most order / chance rounds, and a path has under `order`.
             let rarest = chances.iter().map(|chance| chance.high).fold(1.0, f64::min);
             let (longest, rounds) = (size * size / rarest, DECAYS_NEEDED * size);
-            return Ok(Self { longest, mean: size, rounds, is_rough: true, ..Self::UNBOUNDED });
+            return Ok(Self {
+                longest_mean: longest,
+                mean: size,
+                rounds,
+                is_rough: true,
+                ..Self::UNBOUNDED
+            });
         }
         let mut faces: Vec<_> = steps()
             .zip(chances)
@@ -189,7 +213,7 @@ impl Horizon {
         }
         let mean = real.max(1.0);
         Ok(Self {
-            longest: 2.0 * absolute + 1.0,
+            longest_mean: 2.0 * absolute + 1.0,
             mean,
             rounds: DECAYS_NEEDED * mean,
             ..Self::UNBOUNDED
@@ -287,7 +311,7 @@ mod tests {
             for terms in [0.0, 1e9] {
                 let horizon =
                     Horizon::of(&model, &model.simplest_draws(), terms, &Context::default());
-                assert!(longest <= horizon.unwrap().longest, "{model}");
+                assert!(longest <= horizon.unwrap().longest_mean, "{model}");
             }
         }
     }

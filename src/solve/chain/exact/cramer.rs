@@ -1,0 +1,191 @@
+//! A chain whose weights are polynomials, solved by Cramer's rule.
+//!
+//! The answers are ratios of determinants. Those are evaluated at enough points modulo enough
+//! primes, interpolated, and joined by the Chinese remainder theorem. Bounds on the degree and the
+//! coefficients say what is enough. Time: the fourth power of the states.
+
+use std::collections::BTreeMap;
+
+use dashu_base::{BitTest, UnsignedAbs};
+use dashu_int::{IBig, UBig};
+use rayon::prelude::*;
+
+use super::modular::Modular;
+use super::system::System;
+use crate::arithmetic::mul_mod;
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::graph::{Chain, Landing, RowKind};
+use crate::progress::duration_in_words;
+use crate::solve::chain::Direction;
+use crate::solve::choose::MAX_SECONDS;
+use crate::solve::numeric::polynomial::{self, Polynomial, sum, trimmed};
+use crate::solve::numeric::primes::primes;
+use crate::solve::numeric::reconstruct::Residues;
+
+/// Measured time for one product modulo a prime.
+const SECONDS_A_PRODUCT: f64 = 1e-9;
+/// Less work than this for a prime is not worth starting threads for.
+const PARALLEL_SECONDS: f64 = 1e-3;
+
+/// The determinant; the flow into each group and the mean, times it; and if asked for the
+/// variance, times its square. `weights` takes the place of the chain's palette.
+pub fn polynomials(
+    chain: &Chain,
+    weights: Vec<Polynomial>,
+    groups: &super::Groups,
+    variance: bool,
+    context: &Context,
+) -> Result<Vec<Polynomial>> {
+    let system = System::new(chain, Direction::Forward, |_| 1, context)?;
+    let cell = |state: usize| system.cell_of[state] as usize;
+    let exits = chain.exits().flat_map(|(state, ending, k)| {
+        groups.of_ending[ending].iter().map(move |&group| (group, cell(state), k))
+    });
+    let (exits, start, output_bits) =
+        (exits.collect(), cell(chain.start), output_bits(chain, &weights));
+    Cramer { system, weights, exits, start, output_bits, groups: groups.count, variance }
+        .polynomials(context)
+}
+
+/// A bound on the bits of the coefficients of the determinant, and of any output times it.
+///
+/// No coefficient exceeds a polynomial's size on the unit circle. There, by Hadamard's inequality,
+/// a minor is at most the product of the rows' lengths. An output adds up a minor for each state,
+/// each times some of the weights.
+fn output_bits(chain: &Chain, weights: &[Polynomial]) -> usize {
+    let size = |polynomial: &Polynomial| polynomial.iter().map(|c| c.unsigned_abs()).sum::<UBig>();
+    let total = |kind: &RowKind| {
+        size(
+            &weights[kind.weights.clone()]
+                .iter()
+                .fold(Vec::new(), |total, weight| sum(&total, weight)),
+        )
+    };
+    let totals: Vec<UBig> = chain.kinds.iter().map(total).collect();
+    let sizes: Vec<UBig> = weights.iter().map(size).collect();
+    let squared_length = |state: usize| {
+        let mut entries = BTreeMap::from([(state, totals[chain.kind_of(state)].clone())]);
+        for (landing, size) in chain.moves_with(state, &sizes) {
+            if let Landing::State(next) = landing {
+                *entries.entry(next).or_default() += size;
+            }
+        }
+        entries.values().map(UBig::sqr).sum::<UBig>().max(UBig::ONE)
+    };
+    let minor_bits = (0..chain.len()).map(squared_length).product::<UBig>().bit_len().div_ceil(2);
+    minor_bits + (sizes.iter().sum::<UBig>() * chain.len()).bit_len()
+}
+
+struct Cramer {
+    system: System,
+    weights: Vec<Polynomial>,
+    /// A group, and a cell and a weight that add to it.
+    exits: Vec<(usize, usize, usize)>,
+    start: usize,
+    output_bits: usize,
+    groups: usize,
+    variance: bool,
+}
+
+impl Cramer {
+    fn polynomials(&self, context: &Context) -> Result<Vec<Polynomial>> {
+        let System { kinds, kind_of, .. } = &self.system;
+        let degree_of = |&kind: &u32| {
+            let weights = self.weights[kinds[kind as usize].weights.clone()].iter();
+            weights.map(|weight| weight.len() - 1).fold(0, usize::max)
+        };
+        let power = 1 + usize::from(self.variance);
+        let degree = power * kind_of.iter().map(degree_of).sum::<usize>();
+        // The variance adds up four products of two outputs, and a coefficient has a sign.
+        let bits = power * self.output_bits + 3;
+
+        let System { cut, cut_entries, .. } = self.system;
+        let a_point = (self.system.term_count() * (cut + 2)) as f64
+            + cut_entries * cut as f64 / 3.0
+            + 30.0 * degree as f64;
+        let a_prime = SECONDS_A_PRODUCT * a_point * degree as f64;
+        let seconds = a_prime * bits as f64 / 56.0;
+        if seconds > MAX_SECONDS {
+            return Err(Error::too_large(format!(
+                "these formulas would take {}; choose smaller targets",
+                duration_in_words(seconds)
+            )));
+        }
+        let mut known = Residues::unknown((degree + 1) * (self.groups + 1 + power));
+        for prime in primes() {
+            let quiet = &context.quiet();
+            let images = match a_prime > PARALLEL_SECONDS {
+                true => context.in_parallel(|| self.interpolate(prime, degree, true, quiet))?,
+                false => self.interpolate(prime, degree, false, quiet),
+            };
+            if let Some(images) = images? {
+                known = known.joined(Residues::modulo(prime, images), context)?;
+            }
+            context.report(known.modulus.bit_len() as f64 / bits as f64)?;
+            if known.modulus.bit_len() > bits {
+                break;
+            }
+        }
+        Ok(known.signed().chunks(degree + 1).map(|polynomial| trimmed(polynomial.into())).collect())
+    }
+
+    /// The coefficients of all the polynomials modulo a prime, one after another.
+    fn interpolate(
+        &self,
+        prime: u64,
+        degree: usize,
+        in_parallel: bool,
+        context: &Context,
+    ) -> Result<Option<Vec<u64>>> {
+        // Consecutive points, far from those like 0 and 1 where a pivot vanishes for every prime.
+        let point = |index: usize| (1 << 40) + index as u64;
+        let evaluate = |index| self.evaluate(prime, point(index), context);
+        let values: Result<Option<Vec<_>>> = match in_parallel {
+            true => (0..=degree).into_par_iter().map(evaluate).collect(),
+            false => (0..=degree).map(evaluate).collect(),
+        };
+        let Some(values) = values? else { return Ok(None) };
+        let mut coefficients = Vec::new();
+        for which in 0..values[0].len() {
+            let mut c: Vec<u64> = values.iter().map(|values| values[which]).collect();
+            polynomial::through_points(&mut c, point(0), prime);
+            coefficients.extend(c);
+            context.check()?;
+        }
+        Ok(Some(coefficients))
+    }
+
+    fn evaluate(&self, prime: u64, p: u64, context: &Context) -> Result<Option<Vec<u64>>> {
+        let (add, times) = (|x: u64, y: u64| (x + y) % prime, |x, y| mul_mod(x, y, prime));
+        let residue = |c: &IBig| (c % prime as i64).rem_euclid(prime as i64) as u64;
+        let at_p = |weight: &Polynomial| {
+            weight.iter().rfold(0, |value, c| add(times(value, p), residue(c)))
+        };
+        let weights: Vec<u64> = self.weights.iter().map(at_p).collect();
+        let Some(solver) = Modular::new(&self.system, prime, &weights, context)? else {
+            return Ok(None);
+        };
+        let System { cells, kinds, kind_of, .. } = &self.system;
+        let sum = |terms: &[u64]| terms.iter().copied().fold(0, add);
+        let totals: Vec<u64> =
+            kinds.iter().map(|kind| sum(&weights[kind.weights.clone()])).collect();
+        let visits = |x: Vec<u64>| -> Vec<u64> {
+            x.into_iter().zip(kind_of).map(|(x, &kind)| times(x, totals[kind as usize])).collect()
+        };
+        let x = solver.solve((0..*cells).map(|cell| u64::from(cell == self.start)).collect());
+        let (mut values, determinant) = (vec![0; self.groups], solver.determinant());
+        for &(group, cell, k) in &self.exits {
+            values[group] = add(values[group], times(x[cell], weights[k]));
+        }
+        let first = visits(x);
+        let mean = sum(&first);
+        values.push(mean);
+        if self.variance {
+            // The visits that follow each visit add up to the mean of T (T + 1) / 2.
+            let half = sum(&visits(solver.solve(first)));
+            values.push(times(add(2 * half, prime - times(mean, mean + 1)), determinant));
+        }
+        Ok(Some([1].into_iter().chain(values).map(|value| times(value, determinant)).collect()))
+    }
+}

@@ -1,0 +1,218 @@
+//! Every chain method on chains that no built-in game gives, against Gauss-Jordan in fractions.
+
+use dashu_int::UBig;
+use dashu_ratio::RBig;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use super::exact::{self, Everywhere, Groups, cramer};
+use super::*;
+use crate::SolveOptions;
+use crate::estimate::Estimate;
+use crate::graph::Rows;
+use crate::solve::choose::Turn;
+
+/// Rows of any length, with weights of their own and repeated landings, and any start. Every state
+/// may move to the one before it, and state 0 may end.
+fn random_chain(seed: u64) -> Chain {
+    let mut random = Pcg64Mcg::seed_from_u64(seed);
+    let (states, endings) =
+        (random.random_range(1..14usize), [1, 2, 3, 20][random.random_range(0..4)]);
+    let (largest, is_acyclic) =
+        ([2, 4, 1000, u64::MAX][random.random_range(0..4)], random.random_ratio(1, 4));
+    let mut rows = Rows::default();
+    for state in 0..states {
+        let mut landings = vec![state.checked_sub(1).map_or(Landing::Ending(0), Landing::State)];
+        for _ in 0..random.random_range(0..4) {
+            landings.push(
+                match random
+                    .random_range(0..=if is_acyclic { state } else { states })
+                    .checked_sub(1)
+                {
+                    Some(next) => Landing::State(next),
+                    None => Landing::Ending(random.random_range(0..endings)),
+                },
+            );
+        }
+        let weights: Vec<UBig> = landings
+            .iter()
+            .map(|_| random.random_range(largest / 4 + 1..=largest).into())
+            .collect();
+        rows.push(&weights, landings.into_iter());
+    }
+    let mut chain = rows.into_chain(endings);
+    chain.start = random.random_range(0..states);
+    let reversed: Vec<u32> = (0..states as u32).rev().collect();
+    if random.random() { chain.reordered(&reversed, &reversed) } else { chain }
+}
+
+/// For each state: the visits to each state, the chance of each ending, and the mean length.
+struct Truth {
+    visits: Vec<Vec<RBig>>,
+    chances: Vec<Vec<RBig>>,
+    means: Vec<RBig>,
+}
+
+fn sum(terms: impl Iterator<Item = RBig>) -> RBig {
+    terms.fold(RBig::ZERO, |sum, term| sum + term)
+}
+
+fn truth(chain: &Chain) -> Truth {
+    let len = chain.len();
+    let mut rows = vec![vec![RBig::ZERO; 2 * len + chain.endings]; len];
+    for (state, row) in rows.iter_mut().enumerate() {
+        (row[state], row[len + state]) = (RBig::ONE, RBig::ONE);
+        let total: UBig = chain.moves_with(state, &chain.weights).map(|(_, weight)| weight).sum();
+        for (landing, weight) in chain.moves_with(state, &chain.weights) {
+            let chance = RBig::from_parts(weight.clone().into(), total.clone());
+            match landing {
+                Landing::State(next) => row[next] -= chance,
+                Landing::Ending(ending) => row[2 * len + ending] += chance,
+            }
+        }
+    }
+    for k in 0..len {
+        let pivot: Vec<_> = rows[k].iter().map(|entry| entry / &rows[k][k]).collect();
+        for row in &mut rows {
+            let factor = row[k].clone();
+            row.iter_mut().zip(&pivot).for_each(|(entry, pivot)| *entry -= pivot * &factor);
+        }
+        rows[k] = pivot;
+    }
+    let visits: Vec<_> = rows.iter().map(|row| row[len..2 * len].to_vec()).collect();
+    let means = visits.iter().map(|row| sum(row.iter().cloned())).collect();
+    Truth { chances: rows.iter().map(|row| row[2 * len..].to_vec()).collect(), visits, means }
+}
+
+impl Truth {
+    fn square(&self, start: usize) -> RBig {
+        sum(self.visits[start].iter().zip(&self.means).map(|(x, y)| x * y)) * RBig::from(2)
+            - &self.means[start]
+    }
+}
+
+fn each_ending(chain: &Chain) -> Groups {
+    Groups { count: chain.endings, of_ending: (0..chain.endings).map(|k| vec![k]).collect() }
+}
+
+#[track_caller]
+fn assert_near(bounds: Estimate, truth: &RBig, seed: u64) {
+    let [lower, upper] = [bounds.lower, bounds.upper].map(|end| RBig::try_from(end).unwrap());
+    assert!(lower <= *truth && *truth <= upper, "seed {seed}: {bounds:?} for {truth}");
+    assert!(bounds.width() <= 1e-9 * bounds.value.max(1.0), "seed {seed}: {bounds:?}");
+}
+
+#[test]
+fn floating_point_holds_the_truth_of_any_chain() {
+    let (context, aim) = (&Context::default(), SolveOptions::default().with_variance().aim(1, 0.5));
+    let turn = Turn { seconds: 0.0, allowance: 1.0, context };
+    for (seed, chain) in (0..300).map(|seed| (seed, random_chain(seed))) {
+        let (truth, start) = (truth(&chain), chain.start);
+        for technique in [Technique::Dense, Technique::Iterate, Technique::Eliminate] {
+            let found = flows(&chain, technique, &aim, turn).unwrap().unwrap();
+            assert_eq!(found.endings.len(), chain.endings);
+            found
+                .endings
+                .iter()
+                .zip(&truth.chances[start])
+                .for_each(|(&x, y)| assert_near(x, y, seed));
+            assert_near(found.mean, &truth.means[start], seed);
+            assert_near(found.square.unwrap(), &truth.square(start), seed);
+
+            let mut solver = Solver::new(&chain, technique, turn).unwrap().unwrap();
+            for (direction, source, truths) in [
+                (Direction::Backward, vec![Pair::ONE; chain.len()], &truth.means),
+                (Direction::Forward, at_start(&chain), &truth.visits[start]),
+            ] {
+                let Solved { values, relative, absolute } =
+                    solver.solve(direction, source, 1e-14, context).unwrap();
+                for (Pair { high, .. }, truth) in values.into_iter().zip(truths) {
+                    assert_near(Estimate::around(high, high * relative + absolute), truth, seed);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn fractions_are_those_of_any_chain() {
+    let turn = Turn { seconds: 0.0, allowance: 9.0, context: &Context::default() };
+    let mut shot = 0;
+    for (seed, chain) in (0..300).map(|seed| (seed, random_chain(seed))) {
+        let (truth, start) = (truth(&chain), chain.start);
+        for technique in [Technique::Lifting, Technique::Shooting] {
+            let Some(found) =
+                exact::flows(&chain, technique, &each_ending(&chain), true, |_| 1, turn).unwrap()
+            else {
+                assert!(
+                    chain.weights.iter().any(|weight| *weight > (1u64 << 60).into()),
+                    "seed {seed}"
+                );
+                continue;
+            };
+            assert_eq!(found.groups, truth.chances[start], "seed {seed}");
+            assert_eq!(
+                (&found.mean, found.square),
+                (&truth.means[start], Some(truth.square(start))),
+                "seed {seed}"
+            );
+            shot += usize::from(technique == Technique::Shooting);
+        }
+        let [backward, forward] = [Direction::Backward, Direction::Forward]
+            .map(|way| Everywhere::new(&chain, way, turn).unwrap());
+        assert!(
+            backward
+                .chances(|end| end == 0)
+                .unwrap()
+                .iter()
+                .eq(truth.chances.iter().map(|row| &row[0])),
+            "seed {seed}"
+        );
+        assert_eq!(backward.rounds().unwrap(), truth.means, "seed {seed}");
+        assert_eq!(forward.rounds().unwrap(), truth.visits[start], "seed {seed}");
+    }
+    assert!(shot > 200);
+}
+
+#[test]
+fn polynomials_take_the_values_of_any_chain() {
+    for (seed, chain) in (0..60).map(|seed| (seed, random_chain(seed))) {
+        // Each weight is a line through its own value at 3.
+        let line = |(k, weight): (usize, &UBig)| {
+            let slope = dashu_int::IBig::from(k % 2 + 1);
+            vec![weight - &slope * 3u8, slope]
+        };
+        let weights = chain.weights.iter().enumerate().map(line).collect();
+        let tops =
+            cramer::polynomials(&chain, weights, &each_ending(&chain), true, &Context::default())
+                .unwrap();
+        let at_3: Vec<_> = tops
+            .iter()
+            .map(|top| top.iter().rfold(RBig::ZERO, |sum, c| sum * RBig::from(3) + c))
+            .collect();
+        let (truth, start) = (truth(&chain), chain.start);
+        let variance = (truth.square(start) - truth.means[start].sqr()) * &at_3[0];
+        let expected = truth.chances[start].iter().chain([&truth.means[start], &variance]);
+        assert!(at_3[1..].iter().map(|top| top / &at_3[0]).eq(expected.cloned()), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_matrix_of_several_blocks_gives_the_gamblers_ruin() {
+    let (mut rows, states) = (Rows::default(), 199);
+    for state in 0..states {
+        let up = if state + 1 == states { Landing::Ending(1) } else { Landing::State(state + 1) };
+        rows.push(
+            &[UBig::ONE, UBig::ONE],
+            [state.checked_sub(1).map_or(Landing::Ending(0), Landing::State), up].into_iter(),
+        );
+    }
+    let mut chain = rows.into_chain(2);
+    chain.start = 149;
+    let turn = Turn { seconds: 0.0, allowance: 1.0, context: &Context::default() };
+    let found = flows(&chain, Technique::Dense, &SolveOptions::default().aim(2, 0.5), turn)
+        .unwrap()
+        .unwrap();
+    assert_near(found.endings[1], &RBig::from_parts(3.into(), 4u8.into()), 0);
+    assert_near(found.mean, &RBig::from(150 * 50), 0);
+}

@@ -1,0 +1,96 @@
+//! The choice of method.
+//!
+//! Each technique that suits a question makes an [`Offer`]. [`Plan::of`] puts the offers in order,
+//! and [`Plan::run`] tries them until one gives a good answer. The order rests on predictions and
+//! never on a clock, so a question gets the same answer each time.
+
+mod plan;
+mod show;
+
+pub use self::plan::{Grade, Patience, Plan, Tried};
+use super::odds::Method;
+use crate::context::Context;
+use crate::error::Result;
+
+/// Work that is predicted to take longer than an hour is refused, unless a time limit is given.
+pub const MAX_SECONDS: f64 = 3600.0;
+/// A time that nobody notices.
+pub const UNNOTICED_SECONDS: f64 = 0.05;
+
+/// A reason to come before or after quicker offers. The first here is tried first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Preference {
+    /// The game is small, and so gets fractions unasked.
+    Fractions,
+    /// A chance may be tiny, and this keeps all of its digits.
+    AllDigits,
+    /// The same, for most of them.
+    MostDigits,
+    /// The chain is so small that nothing is noticeably quicker than this.
+    SmallChain,
+    /// It is floating point and takes no noticeable time, so fractions could gain nothing.
+    Instant,
+    Usual,
+    LastResort,
+}
+
+/// What a technique says of itself for one question.
+#[derive(Clone, Copy, Debug)]
+pub struct Quote {
+    pub method: Method,
+    /// What sets it apart from the method's other techniques, if there are any.
+    pub detail: &'static str,
+    pub seconds: f64,
+    pub bytes: f64,
+    pub preference: Preference,
+    /// The time after which it gives up, if its prediction is not to decide that.
+    pub allowance: Option<f64>,
+    /// Whether it has bounds whenever it is stopped, and asks for its memory as it goes.
+    pub is_gradual: bool,
+}
+
+impl Quote {
+    pub fn new(method: Method, detail: &'static str, (seconds, bytes): (f64, f64)) -> Self {
+        let is_instant = method != Method::Exact && seconds <= UNNOTICED_SECONDS;
+        let preference = if is_instant { Preference::Instant } else { Preference::Usual };
+        Self { method, detail, seconds, bytes, preference, allowance: None, is_gradual: false }
+    }
+
+    pub fn preferred_if(self, condition: bool, preference: Preference) -> Self {
+        if condition { Self { preference, ..self } } else { self }
+    }
+
+    /// The quote for doing the work this many times.
+    pub fn times(self, solves: f64) -> Self {
+        Self::new(self.method, self.detail, (solves * self.seconds, self.bytes))
+    }
+
+    /// The offer to answer by `run`, which gives `None` if it gives up.
+    pub fn offer<'a, T>(self, run: impl Fn(Turn) -> Result<Option<T>> + 'a) -> Offer<'a, T> {
+        Offer { quote: self, run: Box::new(run) }
+    }
+
+    pub fn name(&self) -> String {
+        let method = self.method;
+        if self.detail.is_empty() {
+            method.to_string()
+        } else {
+            format!("{method}, {}", self.detail)
+        }
+    }
+}
+
+pub struct Offer<'a, T> {
+    pub quote: Quote,
+    pub run: Box<dyn Fn(Turn) -> Result<Option<T>> + 'a>,
+}
+
+/// What an offer gets when its turn comes.
+#[derive(Clone, Copy)]
+pub struct Turn<'a> {
+    /// Its own prediction.
+    pub seconds: f64,
+    /// The time after which it should give up, by its own count of its work.
+    pub allowance: f64,
+    pub context: &'a Context,
+}

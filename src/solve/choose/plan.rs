@@ -1,0 +1,246 @@
+//! The order of the offers, and the one loop that tries them.
+
+use std::time::Instant;
+
+use super::{MAX_SECONDS, Offer, Quote, Turn, UNNOTICED_SECONDS};
+use crate::context::Context;
+use crate::error::{Error, ErrorKind, Result};
+use crate::solve::odds::Method;
+
+/// An offer gives up when it has taken this many times its prediction, and as long as the next.
+const OVERRUN: f64 = 4.0;
+/// A slow game often ends early by luck of its lattice, so a gradual offer gets a trial: this
+/// share of the best offer's time, and at most the second number.
+const TRIAL_SHARE: f64 = 0.05;
+const TRIAL_SECONDS: f64 = 0.1;
+/// The most that is spent on one more offer when a usable answer is in hand.
+const POLISHING_SECONDS: f64 = 60.0;
+
+/// How long the user will wait.
+#[derive(Clone, Copy, Debug)]
+pub struct Patience {
+    /// An offer that predicts more is too slow.
+    pub seconds: f64,
+    /// Whether a deadline will stop the work. Then nothing is lost by trying slow offers too.
+    pub has_deadline: bool,
+}
+
+impl Patience {
+    pub const USUAL: Self = Self { seconds: MAX_SECONDS, has_deadline: false };
+}
+
+/// How good an answer is. The better comes first, and each number is the width of the bounds.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Grade {
+    Good,
+    /// It keeps the usual promises, but misses a narrow tolerance or the variance.
+    Usable(f64),
+    Wide(f64),
+    /// It lacks the mean.
+    Incomplete(f64),
+}
+
+/// What came of a plan.
+pub struct Tried<T> {
+    pub best: Option<(T, Grade)>,
+    /// The first refusal that an offer gave, as for lack of memory.
+    pub refusal: Option<Error>,
+    pub timed_out: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Step {
+    offer: usize,
+    pub quote: Quote,
+    pub allowance: f64,
+}
+
+/// The methods that a game will be solved by, in the order in which they are tried.
+///
+/// It prints as a table of all that were weighed, with the predicted time and memory of each.
+///
+/// ```
+/// use chipgame::{Game, Method, Model, SolveOptions};
+///
+/// let plan = Model::from(Game::new(2, 5, 100_003, 100_003)?).plan(&SolveOptions::default())?;
+/// assert_eq!(plan.method(), Some(Method::Front));
+/// # Ok::<(), chipgame::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub(super) steps: Vec<Step>,
+    pub(super) too_slow: Vec<Quote>,
+    /// A bound on the game's positions, and its moves, for the heading.
+    pub(crate) size: [f64; 2],
+}
+
+impl Plan {
+    pub(crate) fn of<T>(offers: &[Offer<T>], patience: Patience) -> Self {
+        Self::in_order(offers.iter().map(|offer| offer.quote).collect(), patience)
+    }
+
+    /// The affordable offers, by preference and then by seconds.
+    fn in_order(quotes: Vec<Quote>, patience: Patience) -> Self {
+        let step = |(offer, quote)| Step { offer, quote, allowance: f64::INFINITY };
+        let mut all: Vec<_> = quotes.into_iter().enumerate().map(step).collect();
+        let gradual = all.iter().find(|step| step.quote.is_gradual).copied();
+        all.sort_by(|Step { quote: x, .. }, Step { quote: y, .. }| {
+            x.preference.cmp(&y.preference).then(x.seconds.total_cmp(&y.seconds))
+        });
+        let (mut steps, mut slow): (Vec<_>, Vec<_>) = all.into_iter().partition(|step| {
+            step.quote.seconds.min(step.quote.allowance.unwrap_or(f64::MAX)) <= patience.seconds
+        });
+        for index in 0..steps.len() {
+            steps[index].allowance = allowance(&steps[index..], patience);
+        }
+        let too_slow = slow.iter().map(|step| step.quote).collect();
+        if patience.has_deadline {
+            // A gradual offer makes the most of too short a time.
+            slow.sort_by_key(|step| !step.quote.is_gradual);
+            steps.extend(slow);
+        }
+        let best = steps.first().map(|step| step.quote);
+        if best.is_none_or(|best| !best.is_gradual && best.seconds > UNNOTICED_SECONDS) {
+            let allowance =
+                TRIAL_SECONDS.min(best.map_or(f64::MAX, |best| TRIAL_SHARE * best.seconds));
+            steps.splice(..0, gradual.map(|step| Step { allowance, ..step }));
+        }
+        Self { steps, too_slow, size: [f64::INFINITY; 2] }
+    }
+
+    /// Tries the offers in turn, until one gives a good answer or the time is up.
+    pub(crate) fn run<T>(
+        &self,
+        offers: &[Offer<T>],
+        grade: impl Fn(&T) -> Grade,
+        context: &Context,
+    ) -> Result<Tried<T>> {
+        let mut tried = Tried { best: None, refusal: None, timed_out: false };
+        for &Step { offer, quote, allowance } in &self.steps {
+            let so_far = tried.best.as_ref().map(|(_, grade)| *grade);
+            if matches!(so_far, Some(Grade::Usable(_))) && quote.seconds > POLISHING_SECONDS {
+                continue;
+            }
+            let bytes = if quote.is_gradual { 0 } else { quote.bytes as u64 };
+            let turn = Turn { seconds: quote.seconds, allowance, context };
+            let answer = context.reserve(bytes).and_then(|()| (offers[offer].run)(turn));
+            match answer.map(|answer| answer.map(|answer| (grade(&answer), answer))) {
+                Ok(Some((grade, answer))) if so_far.is_none_or(|best| grade < best) => {
+                    tried.best = Some((answer, grade));
+                    if grade == Grade::Good {
+                        break;
+                    }
+                }
+                Ok(_) => {}
+                Err(error) => match error.kind() {
+                    ErrorKind::TooLarge => tried.refusal = tried.refusal.or(Some(error)),
+                    ErrorKind::TimedOut => {}
+                    _ => return Err(error),
+                },
+            }
+            if context.ends_at().is_some_and(|end| Instant::now() >= end) {
+                tried.timed_out = true;
+                break;
+            }
+        }
+        Ok(tried)
+    }
+
+    /// The predicted seconds of the quickest offer that is too slow.
+    pub(crate) fn quickest_refused(&self) -> Option<f64> {
+        self.too_slow.iter().map(|quote| quote.seconds).reduce(f64::min)
+    }
+
+    /// The method that is expected to give the answer, or `None` if all are too slow.
+    pub fn method(&self) -> Option<Method> {
+        self.expected().map(|quote| quote.method)
+    }
+
+    /// That method's predicted seconds, on one core of an ordinary machine.
+    pub fn seconds(&self) -> Option<f64> {
+        self.expected().map(|quote| quote.seconds)
+    }
+
+    /// Its predicted bytes of memory.
+    pub fn bytes(&self) -> Option<u64> {
+        self.expected().map(|quote| quote.bytes as u64)
+    }
+
+    fn expected(&self) -> Option<Quote> {
+        self.steps.iter().find(|step| step.quote.seconds <= step.allowance).map(|step| step.quote)
+    }
+}
+
+/// The time after which the first of these steps gives way to the others.
+fn allowance(steps: &[Step], patience: Patience) -> f64 {
+    let own = steps[0].quote;
+    // The styles of one floating-point method are slow on the same games.
+    let is_rival = |next: &&Step| next.quote.method != own.method || own.method == Method::Exact;
+    let rival = steps[1..].iter().find(is_rival);
+    let next = rival.map_or(OVERRUN * patience.seconds, |next| next.quote.seconds);
+    own.allowance.unwrap_or(next.max(OVERRUN * own.seconds).max(UNNOTICED_SECONDS))
+}
+
+impl<T> Tried<T> {
+    /// The answer to a question that has no partial ones. `otherwise` says why there is none.
+    pub fn or_refuse(self, context: &Context, otherwise: impl FnOnce() -> Error) -> Result<T> {
+        match self.best {
+            Some((answer, _)) => Ok(answer),
+            None => context.check().and_then(|()| Err(self.refusal.unwrap_or_else(otherwise))),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::Preference;
+    use super::*;
+
+    fn quote(method: Method, seconds: f64) -> Quote {
+        Quote { is_gradual: method == Method::Front, ..Quote::new(method, "", (seconds, 0.0)) }
+    }
+
+    fn order(quotes: &[Quote], patience: Patience) -> Vec<(Method, f64)> {
+        let plan = Plan::in_order(quotes.into(), patience);
+        plan.steps.iter().map(|step| (step.quote.method, step.allowance)).collect()
+    }
+
+    #[test]
+    fn preference_comes_before_speed_and_each_gives_way_to_the_next() {
+        let careful = quote(Method::Eliminate, 0.5).preferred_if(true, Preference::AllDigits);
+        let quotes = [
+            quote(Method::Exact, 7.0),
+            quote(Method::Dense, 1.0),
+            careful,
+            quote(Method::Iterate, 1e4),
+        ];
+        let expected = [(Method::Eliminate, 2.0), (Method::Dense, 7.0), (Method::Exact, 14_400.0)];
+        assert_eq!(order(&quotes, Patience::USUAL), expected);
+    }
+
+    #[test]
+    fn a_gradual_offer_gets_a_trial_and_any_time_that_is_too_short() {
+        let quotes = [quote(Method::Front, 1e5), quote(Method::Eliminate, 40.0)];
+        assert_eq!(
+            order(&quotes, Patience::USUAL),
+            [(Method::Front, 0.1), (Method::Eliminate, 14_400.0)]
+        );
+        let hurried = order(&quotes, Patience { seconds: 1.0, has_deadline: true });
+        assert_eq!(hurried, [(Method::Front, f64::INFINITY), (Method::Eliminate, f64::INFINITY)]);
+    }
+
+    #[test]
+    fn the_loop_keeps_the_best_answer_and_the_first_refusal() {
+        let offers = [
+            quote(Method::Dense, 1.0).offer(|_| Err(Error::too_large("first"))),
+            quote(Method::Iterate, 2.0).offer(|_| Ok(Some(Grade::Usable(0.1)))),
+            quote(Method::Cycles, 3.0).offer(|_| Ok(Some(Grade::Wide(0.01)))),
+            quote(Method::Eliminate, 4.0).offer(|_| Err(Error::too_large("second"))),
+            quote(Method::Exact, 61.0).offer(|_| Ok(Some(Grade::Good))),
+        ];
+        let plan = Plan::of(&offers, Patience::USUAL);
+        let tried = plan.run(&offers, |&grade| grade, &Context::default()).unwrap();
+        assert_eq!(tried.best.unwrap().0, Grade::Usable(0.1));
+        assert_eq!(tried.refusal.unwrap().to_string(), "first");
+    }
+}

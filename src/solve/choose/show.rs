@@ -1,0 +1,51 @@
+//! A plan as a table for people.
+
+use std::fmt;
+
+use super::{Plan, Quote};
+use crate::context::bytes_in_words;
+use crate::progress::duration_in_words;
+
+impl fmt::Display for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [positions, moves] = self.size.map(|count| match count {
+            ..1e9 => count.ceil().to_string(),
+            _ => format!("{count:.1e}"),
+        });
+        let positions = if self.size[0].is_finite() {
+            format!("at most {positions}")
+        } else {
+            "endless".into()
+        };
+        write!(
+            f,
+            "the methods for {positions} positions and {moves} moves, with predicted time and memory:"
+        )?;
+        let mut has_begun = false;
+        let steps = self.steps.iter().map(|step| match step.quote.seconds > step.allowance {
+            true => (format!("for {}", time_in_words(step.allowance)), step.quote),
+            false if std::mem::replace(&mut has_begun, true) => {
+                ("if that fails".into(), step.quote)
+            }
+            false => ("chosen".into(), step.quote),
+        });
+        let is_untried =
+            |quote: &&Quote| self.steps.iter().all(|step| step.quote.name() != quote.name());
+        let untried =
+            self.too_slow.iter().filter(is_untried).map(|&quote| ("too slow".into(), quote));
+        for (role, quote) in steps.chain(untried) {
+            let (time, memory) = (time_in_words(quote.seconds), bytes_in_words(quote.bytes));
+            write!(f, "\n  {role:<14} {:<30} {time:<22} {memory}", quote.name())?;
+        }
+        Ok(())
+    }
+}
+
+fn time_in_words(seconds: f64) -> String {
+    match seconds {
+        ..1e-3 => "under 1 ms".into(),
+        ..1.5 => format!("{:.0} ms", 1e3 * seconds),
+        f64::INFINITY => "too many rounds".into(),
+        _ => duration_in_words(seconds),
+    }
+}

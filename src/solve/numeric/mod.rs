@@ -1,0 +1,8 @@
+//! Arithmetic that the methods share. It knows neither games nor chains.
+
+pub mod krylov;
+pub mod pair;
+pub mod polynomial;
+pub mod primes;
+pub mod reconstruct;
+pub mod residual;

@@ -1,0 +1,173 @@
+//! The odds as rational functions of `p`.
+
+use std::collections::BTreeMap;
+
+use dashu_base::Gcd;
+use dashu_int::{IBig, UBig};
+use dashu_ratio::RBig;
+
+use super::flows::groups_of_parts;
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::fraction::Fraction;
+use crate::game::{Coins, Game};
+use crate::graph::{Graph, Search};
+use crate::model::{Draw, Model};
+use crate::progress::Progress;
+use crate::solve::aim::Aim;
+use crate::solve::chain::exact::cramer;
+use crate::solve::formula::Formula;
+use crate::solve::numeric::polynomial::{Polynomial, lowest_terms, product, sum};
+use crate::solve::options::SolveOptions;
+use crate::solve::problem::Problem;
+
+/// The time grows as the fourth power of the positions, and the text as the square.
+const MAX_POSITIONS: usize = 1000;
+/// Each joint move has a polynomial of its own.
+const MAX_MOVES: f64 = 1e4;
+
+/// The outcomes of one draw: the steps, and a weight as a polynomial in `p`, lowest power first.
+type Outcomes = Vec<(Vec<i64>, Vec<Fraction>)>;
+
+/// The odds of any game, for every value of `p`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct OddsFormulas {
+    /// Each player's chance to win.
+    pub wins: Vec<Formula>,
+    /// The chance that two or more finish in the last round, if it was asked for or is a draw.
+    pub tie: Option<Formula>,
+    /// The mean length in rounds.
+    pub rounds: Formula,
+    /// The variance of the length, if it was asked for.
+    pub variance: Option<Formula>,
+}
+
+/// The odds of a game for every coin.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Formulas {
+    /// The chance that Alice wins.
+    pub alice: Formula,
+    /// The chance that Bob wins.
+    pub bob: Formula,
+    /// The mean length in rounds.
+    pub rounds: Formula,
+}
+
+/// The odds as functions of `p`, for a chain of up to 1,000 positions. The game's own coin is ignored.
+///
+/// ```
+/// use chipgame::{Coins, Game, Goal, Progress, formula};
+///
+/// let race = Game::builder(1, 2, 2, 2).coins(Coins::Independent).goal(Goal::AtLeast).build()?;
+/// assert_eq!(formula(&race, &Progress::default())?.alice.to_string(), "p^2 - p + 1");
+/// # Ok::<(), chipgame::Error>(())
+/// ```
+pub fn formula(game: &Game, progress: &Progress) -> Result<Formulas> {
+    let OddsFormulas { wins, rounds, .. } =
+        game.formulas(&SolveOptions::default().progress(progress.clone()))?;
+    let [alice, bob] = wins.try_into().expect("a coin game has two players");
+    Ok(Formulas { alice, bob, rounds })
+}
+
+impl Game {
+    /// As [`formula`], with the tie and the variance if the options ask for them.
+    pub fn formulas(&self, options: &SolveOptions) -> Result<OddsFormulas> {
+        let polynomial = |coefficients: [i8; 2]| coefficients.map(|c| Fraction(c.into())).to_vec();
+        let coin = |heads: &[i64], tails: &[i64]| {
+            vec![(heads.into(), polynomial([0, 1])), (tails.into(), polynomial([1, -1]))]
+        };
+        let (a, b) = (self.a() as i64, self.b() as i64);
+        let draws = match self.coins() {
+            Coins::Shared => vec![coin(&[a, b], &[b, a])],
+            Coins::Independent => vec![coin(&[a], &[b]); 2],
+        };
+        Model::from(self.with_fair_coin()).formulas(&draws, options)
+    }
+}
+
+impl Model {
+    /// The odds as functions of `p`, for a chain of up to 1,000 positions.
+    ///
+    /// `draws` is a die for each player, or one list of joint moves. An outcome is its steps, and a
+    /// weight that is a polynomial in `p`, lowest power first. The model must have just these
+    /// outcomes, and its own weights are ignored. The formulas hold where all weights are positive.
+    pub(crate) fn formulas(
+        &self,
+        draws: &[Outcomes],
+        options: &SolveOptions,
+    ) -> Result<OddsFormulas> {
+        self.check_finite("a formula")?;
+        let (context, problem) = (&options.start(Default::default()), Problem::new(self, options));
+        let too_large = || {
+            Error::too_large(format!(
+                "a formula handles chains of up to {MAX_POSITIONS} positions and 10,000 moves, and this one has \
+                 more; choose smaller targets, or solve with `exact` for one `p`"
+            ))
+        };
+        if draws.iter().map(|draw| draw.len() as f64).product::<f64>() > MAX_MOVES {
+            return Err(too_large());
+        }
+        let (moves, weights) = joint_moves(self, draws)?;
+        Graph::with_moves(self, &moves, &Search::up_to(MAX_POSITIONS), context)?
+            .ok_or_else(too_large)?;
+        let search = Search { seeds: problem.first_row(), ties: true, ..Search::up_to(usize::MAX) };
+        let mut graph = Graph::with_moves(self, &moves, &search, context)?.ok_or_else(too_large)?;
+        graph.order_for_sweeps(self, context)?;
+        formulas_of(&graph, weights, &problem.aim, context)
+    }
+}
+
+/// The formulas of a graph, with `weights` in place of its palette.
+fn formulas_of(
+    graph: &Graph,
+    weights: Vec<Polynomial>,
+    aim: &Aim,
+    context: &Context,
+) -> Result<OddsFormulas> {
+    let groups = groups_of_parts(graph, aim, &Vec::from_iter(0..=aim.wins));
+    let mut tops = cramer::polynomials(&graph.chain, weights, &groups, aim.variance, context)?;
+    let determinant = tops.remove(0);
+    let formula = |top: &Polynomial, bottom: &[IBig]| {
+        let (numerator, denominator) = lowest_terms(top, bottom);
+        context.check().map(|()| Formula { numerator, denominator })
+    };
+    let variance =
+        tops.get(aim.wins + 2).map(|top| formula(top, &product(&determinant, &determinant)));
+    Ok(OddsFormulas {
+        wins: tops[..aim.wins]
+            .iter()
+            .map(|top| formula(top, &determinant))
+            .collect::<Result<_>>()?,
+        tie: aim.tie.then(|| formula(&tops[aim.wins], &determinant)).transpose()?,
+        rounds: formula(&tops[aim.wins + 1], &determinant)?,
+        variance: variance.transpose()?,
+    })
+}
+
+/// The joint moves, and for each a weight with whole coefficients.
+fn joint_moves(model: &Model, draws: &[Outcomes]) -> Result<(Draw, Vec<Polynomial>)> {
+    let mut joint = BTreeMap::from([(Vec::new(), vec![IBig::ONE])]);
+    for draw in draws {
+        let denominators = draw.iter().flat_map(|(_, weight)| weight).map(|c| c.0.denominator());
+        let scale = RBig::from(
+            denominators.fold(UBig::ONE, |scale, other| &scale / (&scale).gcd(other) * other),
+        );
+        for ((before, chance), (steps, weight)) in
+            std::mem::take(&mut joint).iter().flat_map(|x| draw.iter().map(move |y| (x, y)))
+        {
+            let whole: Polynomial = weight.iter().map(|c| (&c.0 * &scale).trunc()).collect();
+            let entry = joint.entry([&before[..], steps].concat()).or_default();
+            *entry = sum(entry, &product(chance, &whole));
+        }
+        joint.retain(|_, weight| !weight.is_empty());
+    }
+    let own: f64 = model.draws().iter().map(|draw| draw.len() as f64).product();
+    let moves = (own == joint.len() as f64).then(|| Draw::together(model.draws()));
+    let moves = moves.filter(|moves| moves.outcomes().eq(joint.keys().map(Vec::as_slice)));
+    let moves = moves.ok_or_else(|| {
+        Error::invalid("the weights in `p` must belong to just the outcomes that the game has")
+    })?;
+    Ok((moves, joint.into_values().collect()))
+}

@@ -1,0 +1,132 @@
+//! The offers of the methods for walks.
+
+use super::cycles::Cycles;
+use super::front::{self, Leaps, Style};
+use super::{count, laps, recurrence, repeating, waiting};
+use crate::context::Context;
+use crate::error::Result;
+use crate::solve::aim::WIDTH;
+use crate::solve::choose::{Offer, Preference, Quote, Turn};
+use crate::solve::odds::{Method, Odds};
+use crate::solve::problem::Problem;
+use crate::solve::problem::horizon::Horizon;
+
+/// Time that is spent on plain rounds to resolve a tiny chance, and on pairs of doubles to keep
+/// the bounds of a large game with dice within the usual width.
+const SHARPENING_SECONDS: f64 = 0.3;
+const PRECISION_SECONDS: f64 = 2.0;
+/// Without a tolerance or a time limit, an endless game with no drift gets this long.
+const DRIFTLESS_SECONDS: f64 = 4.0;
+
+pub const LEAPING: Style = Style { leaps: Leaps::WhereFaster, precise: false };
+pub const PLAIN: Style = Style { leaps: Leaps::Never, precise: false };
+pub const PRECISE: Style = Style { leaps: Leaps::WhereFaster, precise: true };
+
+pub fn exact<'a>(problem: &'a Problem) -> Vec<Offer<'a, Odds>> {
+    let offer =
+        |detail, cost: Option<(f64, f64)>, solve: fn(&Problem, &Context) -> Result<Odds>| {
+            let quote = Quote::new(Method::Exact, detail, cost?).times(problem.aim.solves());
+            Some(quote.offer(move |turn| solve(problem, turn.context).map(Some)))
+        };
+    if problem.moves == 1.0 {
+        return Vec::from_iter(offer("by the one way to play", Some((0.0, 0.0)), |p, _| {
+            repeating::solve(p)
+        }));
+    }
+    let (walks, rounds) = (problem.walks.as_deref(), problem.model.moving_rounds());
+    let offers = [
+        offer(
+            "by counting paths",
+            walks.zip(rounds).map(|(walks, rounds)| count::cost(walks, rounds)),
+            count::solve,
+        ),
+        offer(
+            "by a closed recurrence",
+            rounds.and_then(|rounds| waiting::cost(problem, rounds)),
+            waiting::solve,
+        ),
+        offer("by recurrences", walks.and_then(recurrence::cost), recurrence::solve),
+    ];
+    offers.into_iter().flatten().collect()
+}
+
+pub fn float<'a>(problem: &'a Problem, has_deadline: bool) -> Vec<Offer<'a, Odds>> {
+    let quote = |method, cost| Quote::new(method, "", cost).times(problem.aim.solves());
+    let mut offers = fronts(problem, has_deadline);
+    if let Some(cycles) = Cycles::of(problem) {
+        let quote = quote(Method::Cycles, cycles.cost(&problem.horizon()));
+        let quote = quote
+            .preferred_if(quote.seconds <= problem.aim.seconds_for_digits, Preference::MostDigits);
+        offers.push(with_horizon(problem, quote, move |horizon, turn| {
+            cycles.solve(&horizon, turn.allowance, turn.context)
+        }));
+    }
+    offers.extend(laps::cost(problem).map(|cost| {
+        with_horizon(problem, quote(Method::Laps, cost), |horizon, turn| {
+            laps::solve(problem, horizon.longest_mean, turn.allowance, turn.context).map(Some)
+        })
+    }));
+    offers
+}
+
+/// The front in one style, if the game is made of walks.
+pub fn front<'a>(problem: &'a Problem, style: Style) -> Option<Offer<'a, Odds>> {
+    let detail = match style {
+        PLAIN => "round by round",
+        PRECISE => "in pairs of doubles",
+        _ => "",
+    };
+    let rounds = front::cost::rounds_needed(problem, &problem.horizon());
+    let cost = front::cost::of_walks(problem.walks.as_deref()?, rounds, style);
+    let quote = Quote {
+        is_gradual: true,
+        ..Quote::new(Method::Front, detail, cost).times(problem.aim.solves())
+    };
+    Some(with_horizon(problem, quote, move |horizon, turn| {
+        front::solve(problem, horizon, style, turn.allowance, turn.context).map(Some)
+    }))
+}
+
+/// The styles of the front that rounding lets reach the aim, the usual one first.
+fn fronts<'a>(problem: &'a Problem, has_deadline: bool) -> Vec<Offer<'a, Odds>> {
+    let (Some(walks), [Some(mut leaping), Some(mut plain), Some(precise)]) =
+        (&problem.walks, [LEAPING, PLAIN, PRECISE].map(|style| front(problem, style)))
+    else {
+        return Vec::new();
+    };
+    let (aim, horizon) = (&problem.aim, problem.horizon());
+    if problem.is_driftless() && aim.tolerance.is_none() && !has_deadline {
+        leaping.quote.allowance = Some(DRIFTLESS_SECONDS);
+        return vec![leaping];
+    }
+    let rounds = front::cost::rounds_needed(problem, &horizon);
+    let mean = if problem.is_driftless() { rounds.sqrt() } else { horizon.mean.min(rounds) };
+    let (rounding, is_coin) =
+        (front::cost::rounding_width(walks, mean), problem.model.as_game().is_some());
+    let is_too_coarse = rounding > aim.tolerance.unwrap_or(aim.working_width.max(WIDTH));
+    let is_worth_pairs = precise.quote.seconds <= PRECISION_SECONDS || rounding > aim.width(mean);
+    if !is_coin && !problem.is_driftless() && is_too_coarse && is_worth_pairs {
+        return vec![precise];
+    }
+    // Leaps make absolute errors, which plain rounds do not; but those drift by the round.
+    let plain_helps = aim.width(mean) >= 1e-16 * mean
+        && (aim.sharp || plain.quote.seconds > leaping.quote.seconds);
+    if aim.sharp && plain.quote.seconds <= SHARPENING_SECONDS {
+        (plain.quote.preference, plain.quote.allowance) =
+            (Preference::MostDigits, Some(SHARPENING_SECONDS));
+    }
+    [Some(leaping), plain_helps.then_some(plain), (!is_coin).then_some(precise)]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
+fn with_horizon<'a>(
+    problem: &'a Problem,
+    quote: Quote,
+    solve: impl Fn(Horizon, Turn) -> Result<Option<Odds>> + 'a,
+) -> Offer<'a, Odds> {
+    quote.offer(move |turn| {
+        problem.firm_horizon(turn)?.map_or(Ok(None), |horizon| solve(horizon, turn))
+    })
+}
