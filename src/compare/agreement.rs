@@ -3,11 +3,11 @@
 use super::mean_length::{self, Sample};
 use super::p_value::{kindest_p_value, p_value};
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::game::Game;
 use crate::model::{Model, Outcome, Player};
 use crate::simulate::Tally;
-use crate::solve::Odds;
+use crate::solve::{Method, Odds, Quantity, SolveOptions};
 use crate::theory::Statement;
 
 /// Below these p-values the simulation contradicts the solver. They add up to 10^-6, so that
@@ -16,6 +16,8 @@ pub(crate) const SMALLEST_P_VALUE: f64 = 0.999e-6;
 pub(crate) const SMALLEST_ROUNDS_P_VALUE: f64 = 0.001e-6;
 /// A search of this many positions takes a few seconds.
 const MAX_SEARCH: f64 = 2e8;
+/// LU takes a millisecond or two for a chain with this many positions and moves.
+const MAX_LU: [f64; 2] = [300.0, 1000.0];
 
 /// What the solver, the simulator and the theorem say of any game, and whether they agree.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +25,8 @@ const MAX_SEARCH: f64 = 2e8;
 pub struct Agreement {
     /// The odds from the solver.
     pub odds: Odds,
+    /// For a small chain, the odds once more, from nalgebra's LU decomposition.
+    pub by_lu: Option<Odds>,
     /// The odds from played games.
     pub tally: Tally,
     /// The p-value of all outcomes together: the smallest two-sided binomial p-value among them,
@@ -43,7 +47,10 @@ impl Agreement {
         let game = model.as_game();
         let bob_can_win =
             game.map(|game| bob_can_win(&game, &odds, context)).transpose()?.flatten();
+        let moves: f64 = model.draws().iter().map(|draw| draw.len() as f64).product();
+        let is_small = model.most_positions() <= MAX_LU[0] && moves <= MAX_LU[1];
         Ok(Self {
+            by_lu: if is_small { by_lu(|options| model.solve(options), context)? } else { None },
             p_value: outcomes_p_value(model, &odds, &tally),
             rounds_p_value: rounds_p_value(&odds, &tally),
             bob_can_win,
@@ -54,10 +61,10 @@ impl Agreement {
         })
     }
 
-    /// Whether the games fit the odds and the mean length, and nothing contradicts the theorem.
-    /// It is false by chance at most once in a million runs.
+    /// Whether the games and LU fit the odds and the mean length, and nothing contradicts the
+    /// theorem. It is false by chance at most once in a million runs.
     pub fn consistent(&self) -> bool {
-        self.outcomes_fit() && self.lengths_fit() && !self.contradicts_theorem()
+        self.outcomes_fit() && self.lengths_fit() && self.lu_fits() && !self.contradicts_theorem()
     }
 
     pub(crate) fn outcomes_fit(&self) -> bool {
@@ -68,11 +75,33 @@ impl Agreement {
         self.rounds_p_value.is_none_or(|p_value| p_value >= SMALLEST_ROUNDS_P_VALUE)
     }
 
+    /// Both have proven bounds, so those must overlap.
+    pub(crate) fn lu_fits(&self) -> bool {
+        let overlap = |(x, y): (&Quantity, &Quantity)| {
+            x.bounds.lower <= y.bounds.upper && y.bounds.lower <= x.bounds.upper
+        };
+        self.by_lu.iter().all(|lu| {
+            lu.wins
+                .iter()
+                .zip(&self.odds.wins)
+                .chain(lu.rounds.iter().zip(&self.odds.rounds))
+                .all(overlap)
+        })
+    }
+
     pub(crate) fn contradicts_theorem(&self) -> bool {
         self.bob_can_win_by_theorem.is_some_and(|says| {
             let has_won = self.tally.wins[Player::Bob.index()].games > 0;
             self.bob_can_win == Some(!says) || has_won && !says
         })
+    }
+}
+
+/// The odds by LU, unless the game lasts too long for that to be trusted.
+fn by_lu(solve: impl Fn(&SolveOptions) -> Result<Odds>, context: &Context) -> Result<Option<Odds>> {
+    match solve(&SolveOptions::default().method(Method::Dense).context(context.quiet())) {
+        Err(error) if error.kind() == ErrorKind::Cancelled => Err(error),
+        found => Ok(found.ok()),
     }
 }
 

@@ -104,3 +104,13 @@ fn the_voices_agree_on_games_with_dice() {
         assert!(all.consistent() && all.rounds_p_value.is_none(), "{model}: {all:?}");
     }
 }
+
+#[test]
+fn lu_catches_an_error_far_too_small_for_the_simulation() {
+    let model = Model::from(Game::new(2, 5, 11, 11).unwrap());
+    let honest = honestly(&model);
+    assert!(honest.consistent() && honest.by_lu.unwrap().method == crate::Method::Dense);
+    let all = tampered(&model, |odds| shift(&mut odds.wins[0], 1e-9));
+    assert!(all.outcomes_fit() && !all.lu_fits() && !all.consistent());
+    assert_eq!(honestly(&Game::new(2, 5, 101, 101).unwrap().into()).by_lu, None);
+}

@@ -29,7 +29,7 @@ pub fn parts(voices: &Voices, digits: Digits, places: Option<usize>) -> Vec<Stri
     if let Some(agreement) = agreement {
         let game = subject.case.as_game();
         parts.extend(game.as_ref().map(theory::theorem_on_bob));
-        parts.push(verdict(agreement, game.is_some()));
+        parts.push(verdict(agreement, &label(events(voices)[0], voices), game.is_some()));
     }
     parts
 }
@@ -166,7 +166,7 @@ fn simulation(voices: &Voices, tally: &Tally, places: Option<usize>) -> String {
     title + &aligned(&lines) + &notes.iter().map(|note| paragraph(2, note)).collect::<String>()
 }
 
-fn verdict(agreement: &Agreement, is_coin_game: bool) -> String {
+fn verdict(agreement: &Agreement, first: &str, is_coin_game: bool) -> String {
     let test = |what: &str, fits: bool, p_value: f64| {
         let p_value = number(&field::p_value(p_value), Shape::Decimal, Digits::Usual(3));
         format!(
@@ -180,6 +180,11 @@ fn verdict(agreement: &Agreement, is_coin_game: bool) -> String {
     text.extend(
         agreement.rounds_p_value.map(|p| test("Its mean length", agreement.lengths_fit(), p)),
     );
+    text.extend(agreement.by_lu.as_ref().map(|lu| {
+        let chance = number(&(&lu.wins[0]).into(), Shape::Decimal, Digits::Usual(10));
+        let relation = if agreement.lu_fits() { "fits" } else { "contradicts" };
+        format!("  nalgebra's LU {relation} the chain ({first} {chance}).\n")
+    }));
     let bob = match (agreement.bob_can_win, agreement.bob_can_win_by_theorem) {
         (None, _) => "Whether Bob can win is not checked: the chain is too large to search.".into(),
         (Some(can), None) => format!("The chain shows that {}.", can_win("Bob", can)),
