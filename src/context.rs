@@ -11,11 +11,14 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::progress::Progress;
 
 /// Less than this is taken without asking. A process that cannot get it cannot start either.
-const TRIFLING_BYTES: f64 = 1e6;
+const TRIFLING_BYTES: u64 = 1_000_000;
+/// The system takes a tenth of a millisecond to say what it has, so it is asked only for more.
+const MODEST_BYTES: u64 = 16_000_000;
 
 /// The deadline, the cancellation, the threads and the memory of a piece of work.
 ///
-/// The default has no deadline, and uses all cores and whatever memory the system grants.
+/// The default has no deadline, and uses all cores and the memory that the machine or its
+/// container has available.
 ///
 /// ```
 /// use chipgame::{Context, ErrorKind, Game, Model};
@@ -55,9 +58,24 @@ impl Context {
         Self { threads: Some(threads.max(1)), pool: Arc::default(), ..self }
     }
 
-    /// Refuses a step of the work that needs more than this many bytes.
+    /// Refuses a step of the work that needs more than this many bytes, in place of asking the
+    /// system what is available.
     pub fn memory(self, bytes: u64) -> Self {
         Self { memory: Some(bytes), ..self }
+    }
+
+    /// Reads an amount of [memory](Self::memory): `500MB`, `4G`, `1.5 GiB`, or a number of bytes.
+    pub fn parse_memory(text: &str) -> Result<u64> {
+        let text = text.trim().to_lowercase();
+        let number = text.trim_end_matches(char::is_alphabetic);
+        let prefix = text[number.len()..].strip_suffix('b').unwrap_or(&text[number.len()..]);
+        let (prefix, base) = prefix.strip_suffix('i').map_or((prefix, 1e3), |p| (p, 1024f64));
+        let power = ["", "k", "m", "g", "t"].iter().position(|known| *known == prefix);
+        let bytes = number.trim().parse::<f64>().ok().zip(power);
+        let bytes = bytes.map(|(number, power)| number * base.powi(power as i32));
+        bytes.filter(|&bytes| bytes >= TRIFLING_BYTES as f64).map(|bytes| bytes as u64).ok_or_else(
+            || Error::invalid("`memory` needs at least 1MB, with a unit as in 500MB, 4GB or 16GiB"),
+        )
     }
 
     /// The same context for an inner piece of work, whose own shares are not reported.
@@ -91,24 +109,36 @@ impl Context {
         Ok(())
     }
 
+    /// The bytes that a step of the work may take.
+    pub(crate) fn allowance(&self) -> u64 {
+        self.memory.unwrap_or_else(available_memory)
+    }
+
     /// Fails, and says how much is needed, unless this much more memory can be had.
     pub(crate) fn reserve(&self, bytes: u64) -> Result<()> {
-        // Pages that are never touched cost nothing, so asking the allocator is a cheap test.
+        // Only the allocator knows of `ulimit -v`. Pages that are never touched cost nothing.
         let is_granted = || {
             let mut trial = Vec::<u8>::new();
             let outcome = trial.try_reserve_exact(bytes.try_into().unwrap_or(usize::MAX));
             std::hint::black_box(&trial);
             outcome.is_ok()
         };
-        let is_allowed = self.memory.is_none_or(|allowance| bytes <= allowance);
-        if is_allowed && (bytes as f64 <= TRIFLING_BYTES || is_granted()) {
-            return Ok(());
-        }
-        Err(Error::too_large(format!(
-            "this needs about {} of memory, which is not available; choose a smaller game, or \
-             allow more",
-            bytes_in_words(bytes as f64)
-        )))
+        let is_modest = self.memory.is_none() && bytes <= MODEST_BYTES;
+        let allowance = if is_modest { MODEST_BYTES } else { self.allowance() };
+        let obstacle = match (bytes > allowance, self.memory) {
+            (true, Some(_)) => format!(
+                "and `memory` allows {}; raise it, or choose a smaller game",
+                bytes_in_words(allowance as f64)
+            ),
+            (true, None) => format!(
+                "and {} is available; choose a smaller game, or set `memory` to try anyway",
+                bytes_in_words(allowance as f64)
+            ),
+            _ if bytes <= TRIFLING_BYTES || is_granted() => return Ok(()),
+            _ => "which the system refuses; choose a smaller game, or allow more".into(),
+        };
+        let needed = bytes_in_words(bytes as f64);
+        Err(Error::too_large(format!("this needs about {needed} of memory, {obstacle}")))
     }
 
     /// The number of threads that `in_parallel` has.
@@ -150,11 +180,55 @@ impl From<Progress> for Context {
     }
 }
 
+/// What is left of the machine's memory and swap, and of its container's limit. Many systems grant
+/// more than that, and then kill the process that uses it.
+fn available_memory() -> u64 {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    if system.total_memory() == 0 {
+        // The system does not say.
+        return u64::MAX;
+    }
+    let container = system.cgroup_limits().filter(|it| it.total_memory < system.total_memory());
+    let left = container.map_or(u64::MAX, |it| it.total_memory.saturating_sub(it.rss));
+    left.min(system.available_memory() + system.free_swap())
+}
+
 /// An amount of memory in words, such as "250 MB".
 pub(crate) fn bytes_in_words(bytes: f64) -> String {
     match bytes {
         ..1e9 => format!("{:.0} MB", (bytes / 1e6).ceil().max(1.0)),
         ..1e13 => format!("{:.1} GB", bytes / 1e9),
         _ => format!("{:.0e} GB", bytes / 1e9),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn memory_is_read_with_its_unit() {
+        for (text, bytes) in [
+            ("500MB", 500_000_000),
+            ("4g", 4_000_000_000),
+            ("1.5 GiB", 3 << 29),
+            ("2e6", 2_000_000),
+        ] {
+            assert_eq!(Context::parse_memory(text), Ok(bytes));
+        }
+        assert!(
+            ["", "4", "-1GB", "4 gallons", "nan"]
+                .iter()
+                .all(|text| Context::parse_memory(text).is_err())
+        );
+    }
+
+    #[test]
+    fn more_than_the_system_has_is_refused_though_it_might_be_granted() {
+        let available = available_memory();
+        assert!((MODEST_BYTES..1 << 50).contains(&available));
+        let refusal = Context::default().reserve(2 * available).unwrap_err().to_string();
+        assert!(refusal.contains("B is available"), "{refusal}");
     }
 }

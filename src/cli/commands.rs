@@ -2,7 +2,7 @@
 
 use std::io;
 
-use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches, Subcommand, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
 use super::output::OutputOptions;
 use super::{Failure, Outcome, export, help, meter, options, plot};
@@ -19,14 +19,17 @@ pub fn program() -> clap::Command {
         .help("The number of threads [default: all cores]")
         .display_order(100)
         .allow_hyphen_values(true);
-    let plot =
-        plot::Figure::augment_subcommands(clap::Command::new("plot")).subcommand_required(true);
-    let export = export::Arguments::augment_args(clap::Command::new("export"));
     let shell =
         Arg::new("shell").required(true).value_name("SHELL").help("The shell").ignore_case(true);
     let completions = clap::Command::new("completions")
         .arg(shell.value_parser(value_parser!(clap_complete::Shell)));
-    let others = [plot.arg_required_else_help(true), export, completions];
+    let others = [plot::command(), export::command(), completions];
+    let memory = Arg::new("memory").long("memory").global(true).value_name("SIZE");
+    let memory = memory
+        .help("The most memory to use, such as 4GB [default: what is available]")
+        .display_order(101)
+        .hide_short_help(true)
+        .allow_hyphen_values(true);
     clap::Command::new("chipgame")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Odds of games with chips, coins and dice: exact, bounded and simulated")
@@ -35,6 +38,7 @@ pub fn program() -> clap::Command {
         .subcommand_required(true)
         .arg_required_else_help(true)
         .arg(threads.value_parser(|text: &str| typed::whole_within(text, 1..=MAX_THREADS)))
+        .arg(memory.value_parser(Context::parse_memory))
         .subcommands(Command::ALL.iter().copied().map(of_library).chain(others).map(help::describe))
 }
 
@@ -46,7 +50,7 @@ fn of_library(command: Command) -> clap::Command {
         .help_heading("Solver");
     let arguments = options::settings_of(command).map(options::argument);
     let arguments = arguments.chain(can_explain(command).then_some(explain));
-    OutputOptions::augment_args(clap::Command::new(command.to_string()).args(arguments))
+    clap::Command::new(command.to_string()).args(arguments).args(OutputOptions::arguments())
 }
 
 fn can_explain(command: Command) -> bool {
@@ -68,7 +72,7 @@ pub fn activity(name: &str) -> &'static str {
 }
 
 pub fn run(command: Command, matches: &ArgMatches, context: &Context) -> Outcome {
-    let output = OutputOptions::from_arg_matches(matches)?;
+    let output = OutputOptions::of(matches);
     let request =
         options::request(options::settings_of(command), matches)?.set("format", output.format())?;
     let request =
@@ -89,7 +93,7 @@ pub fn run(command: Command, matches: &ArgMatches, context: &Context) -> Outcome
     match written.map_err(Failure::from) {
         Ok(later) => notes.extend(later),
         Err(Failure::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => return Ok(passed),
-        Err(failure) => return Err(failure),
+        Err(failure) => return out.keep_rows(failure),
     }
     out.finish("")?;
     notes.into_iter().for_each(tell);

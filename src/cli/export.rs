@@ -1,30 +1,27 @@
 //! The `export` command.
 
-use std::path::PathBuf;
+use clap::ArgMatches;
 
-use clap::Args;
-
-use super::options::GameOptions;
-use super::output::{Output, choice};
-use super::{Outcome, meter};
+use super::output::{Output, choice, file_of, file_option};
+use super::{Outcome, meter, options};
 use crate::context::Context;
 use crate::error::Error;
 use crate::report::{Format, Language, Picture};
+use crate::study::Command;
 
-#[derive(Args)]
-pub struct Arguments {
-    /// The language [default: by the ending of -o]
-    #[arg(long, value_name = "LANGUAGE", ignore_case = true, value_parser = choice::<Language>())]
-    to: Option<Language>,
-    /// Write to this file
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-    #[command(flatten)]
-    game: GameOptions,
+pub fn command() -> clap::Command {
+    clap::Command::new("export")
+        .arg(
+            choice::<Language>("LANGUAGE", "The language [default: by the ending of -o]")
+                .help_heading(None),
+        )
+        .arg(file_option("Write to this file").help_heading(None))
+        .args(options::settings_of(Command::Matrix).map(options::argument))
 }
 
-pub fn run(Arguments { to, output, game }: &Arguments, context: &Context) -> Outcome {
-    let (model, path) = (game.request()?.model()?, output.as_deref());
+pub fn run(matches: &ArgMatches, context: &Context) -> Outcome {
+    let model = options::request(options::settings_of(Command::Matrix), matches)?.model()?;
+    let (to, path) = (matches.get_one("to").copied(), file_of(matches));
     let unnamed = || Error::invalid("`to` is missing; give `to=prism`, `to=mtx` or `to=dot`");
     let language = to.or(path.and_then(Language::of_file)).ok_or_else(unnamed)?;
     let mut out = Output::open(path)?;

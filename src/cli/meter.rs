@@ -2,13 +2,13 @@
 
 use std::io::{self, IsTerminal};
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, Once, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::{flag, low_level};
+#[cfg(unix)]
+use signal_hook::{consts, flag, low_level};
 
 use crate::progress::{Progress, duration_in_words};
 
@@ -19,6 +19,8 @@ const BETWEEN_DRAWS: Duration = Duration::from_millis(100);
 const PACE_KNOWN: Duration = Duration::from_secs(2);
 const LONG_SECONDS: f64 = 600.0;
 const STEPS: u64 = 1000;
+/// The number of Ctrl-C's signal on every system.
+const SIGINT: usize = 2;
 
 struct Meter {
     doing: &'static str,
@@ -34,21 +36,36 @@ static METER: Mutex<Option<Meter>> = Mutex::new(None);
 /// The signal that has asked the program to stop, or 0.
 static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
-/// From now on, Ctrl-C cancels the work, so that a table is closed. A second one ends the program.
+/// From now on, Ctrl-C cancels the work, so that a table is closed and no draft is left. A second
+/// one ends the program.
 pub fn stop_gently_on_signals() {
-    let is_second = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
-        // Where this fails, the signal just ends the program at once.
-        let _ = flag::register_conditional_default(signal, is_second.clone())
-            .and_then(|_| flag::register(signal, is_second.clone()))
-            .and_then(|_| flag::register_usize(signal, SIGNAL.clone(), signal as usize));
-    }
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        // This declines if Ctrl-C is being ignored, as it is by a script's background jobs.
+        let _ = ctrlc::try_set_handler(|| {
+            obey_any_signal();
+            SIGNAL.store(SIGINT, Ordering::Relaxed);
+        });
+        // Where these fail, the signal just ends the program at once.
+        #[cfg(unix)]
+        {
+            let (term, is_second) = (consts::SIGTERM, Arc::default());
+            let _ = flag::register_conditional_default(term, Arc::clone(&is_second))
+                .and_then(|_| flag::register(term, is_second))
+                .and_then(|_| flag::register_usize(term, SIGNAL.clone(), term as usize));
+            // A file that outgrows `ulimit -f` is then a write that fails.
+            let _ = flag::register(consts::SIGXFSZ, Arc::default());
+        }
+    });
 }
 
 /// Ends the program by the signal that it got, if it got one, so that a calling script stops too.
+/// Windows has no such signals, and gets the status that a shell would report.
 pub fn obey_any_signal() {
-    if let signal @ 1.. = SIGNAL.load(Ordering::Relaxed) {
-        let _ = low_level::emulate_default_handler(signal as i32);
+    if let signal @ 1.. = SIGNAL.load(Ordering::Relaxed) as i32 {
+        #[cfg(unix)]
+        let _ = low_level::emulate_default_handler(signal);
+        std::process::exit(128 + signal);
     }
 }
 

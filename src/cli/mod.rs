@@ -12,8 +12,8 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use clap::ArgMatches;
 use clap::error::{ContextKind, ContextValue};
-use clap::{ArgMatches, FromArgMatches};
 
 use crate::context::Context;
 use crate::error::{Error, spelled};
@@ -90,9 +90,10 @@ fn dispatch(matches: &ArgMatches) -> Outcome {
     let (name, matches) = matches.subcommand().expect("clap requires a command");
     let context = Context::from(meter::progress(commands::activity(name)));
     let context = matches.get_one("threads").into_iter().copied().fold(context, Context::threads);
+    let context = matches.get_one("memory").into_iter().copied().fold(context, Context::memory);
     match name {
-        "plot" => plot::run(&plot::Figure::from_arg_matches(matches)?, &context),
-        "export" => export::run(&export::Arguments::from_arg_matches(matches)?, &context),
+        "plot" => plot::run(matches, &context),
+        "export" => export::run(matches, &context),
         "completions" => {
             let shell: &clap_complete::Shell = matches.get_one("shell").expect("clap requires it");
             let mut script = Vec::new();

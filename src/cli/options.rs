@@ -1,9 +1,7 @@
 //! The library's settings as options of the command line, and back.
 
-use std::marker::PhantomData;
-
 use clap::builder::PossibleValuesParser;
-use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
+use clap::{Arg, ArgAction, ArgMatches};
 
 use crate::error::{Result, spelled};
 use crate::study::request::Group;
@@ -78,63 +76,4 @@ pub fn request(
         }
     }
     Ok(request)
-}
-
-/// Some settings, for a command that is not one of the library's.
-pub trait Selection {
-    fn settings() -> impl Iterator<Item = &'static Setting>;
-}
-
-/// Options that can be flattened into a command, and give a request.
-pub struct Options<S>(Result<Request>, PhantomData<S>);
-
-pub struct OfGame;
-pub struct OfRanges;
-pub struct OfSimulator;
-pub type GameOptions = Options<OfGame>;
-pub type RangeOptions = Options<OfRanges>;
-pub type SimulatorOptions = Options<OfSimulator>;
-
-impl Selection for OfGame {
-    fn settings() -> impl Iterator<Item = &'static Setting> {
-        settings_of(Command::Matrix)
-    }
-}
-
-impl Selection for OfRanges {
-    fn settings() -> impl Iterator<Item = &'static Setting> {
-        Setting::named("where").into_iter().chain(OfGame::settings())
-    }
-}
-
-impl Selection for OfSimulator {
-    fn settings() -> impl Iterator<Item = &'static Setting> {
-        Command::Simulate.settings().filter(|setting| setting.group == Group::Simulator)
-    }
-}
-
-impl<S> Options<S> {
-    pub fn request(&self) -> Result<Request> {
-        self.0.clone()
-    }
-}
-
-impl<S: Selection> FromArgMatches for Options<S> {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        Ok(Self(request(S::settings(), matches), PhantomData))
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|options| *self = options)
-    }
-}
-
-impl<S: Selection> Args for Options<S> {
-    fn augment_args(command: clap::Command) -> clap::Command {
-        command.args(S::settings().map(argument))
-    }
-
-    fn augment_args_for_update(command: clap::Command) -> clap::Command {
-        Self::augment_args(command)
-    }
 }

@@ -1,193 +1,100 @@
 //! The `plot` command.
 
-use std::path::PathBuf;
+use clap::parser::ValueSource;
+use clap::{Arg, ArgAction, ArgMatches};
 
-use clap::{Args, Subcommand};
-
-use super::options::{
-    GameOptions, Options, RangeOptions, Selection, SimulatorOptions, settings_of,
-};
-use super::output::{Output, choice, command_line};
-use super::{Outcome, help, meter};
+use super::output::{Output, choice, command_line, file_of, file_option, flag, option};
+use super::{Outcome, help, meter, options};
 use crate::context::Context;
 use crate::error::Error;
 use crate::report::Picture;
-use crate::report::markup::print::latex_text;
-use crate::study::{Command, Plot, Setting, plot};
+use crate::study::{Command, Plot, plot};
 
-#[derive(Subcommand)]
-pub enum Figure {
-    /// Curves over one varying option, or a heat map over two
-    #[command(after_help = help::PLOT)]
-    Odds {
-        /// Fields and expressions to plot [default: each player's chance, or Alice's alone]
-        #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
-        columns: Option<String>,
-        /// Draw a curve for each value of this option
-        #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
-        by: Option<String>,
-        #[command(flatten)]
-        ranges: RangeOptions,
-        #[command(flatten)]
-        simulator: SimulatorOptions,
-        #[command(flatten)]
-        look: LookOptions,
-    },
-    /// The distribution of the length, split by winner
-    #[command(after_help = help::PLOT)]
-    Lengths {
-        #[command(flatten)]
-        game: Options<OfLengths>,
-        #[command(flatten)]
-        look: LookOptions,
-    },
-    /// The simulated estimate closing in on the exact value
-    #[command(after_help = help::PLOT)]
-    Convergence {
-        /// The value to follow: a player, tie or rounds [default: alice]
-        #[arg(long, value_name = "FIELD")]
-        columns: Option<String>,
-        #[command(flatten)]
-        game: GameOptions,
-        #[command(flatten)]
-        simulator: SimulatorOptions,
-        #[command(flatten)]
-        look: LookOptions,
-    },
-    /// The chance of each last position
-    #[command(after_help = help::PLOT)]
-    Endings(OfGame),
-    /// A heat map of the odds from each position
-    #[command(after_help = help::PLOT)]
-    Positions {
-        /// The value to show: a player, rounds or visits [default: alice]
-        #[arg(long, value_name = "FIELD")]
-        columns: Option<String>,
-        #[command(flatten)]
-        rest: OfGame,
-    },
-    /// The state diagram of a small game
-    #[command(after_help = help::PLOT)]
-    Chain(OfGame),
-    /// The grid of reachable and winning positions in the paper's game
-    #[command(after_help = help::PLOT)]
-    Reach(OfGame),
+pub fn command() -> clap::Command {
+    let command = clap::Command::new("plot").subcommand_required(true).arg_required_else_help(true);
+    command.subcommands(Plot::ALL.iter().map(|&kind| of_kind(kind)))
 }
 
-pub struct OfLengths;
-
-impl Selection for OfLengths {
-    fn settings() -> impl Iterator<Item = &'static Setting> {
-        settings_of(Command::Lengths).filter(|setting| Plot::Lengths.takes(setting.name()))
-    }
-}
-
-#[derive(Args)]
-pub struct OfGame {
-    #[command(flatten)]
-    game: GameOptions,
-    #[command(flatten)]
-    look: LookOptions,
-}
-
-#[derive(Args)]
-#[command(next_help_heading = "Output")]
-pub struct LookOptions {
-    /// Write to this file: .pdf, .svg, .png, or .tex for TikZ
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-    /// The format [default: by the ending of -o, or SVG without -o]
-    #[arg(long, ignore_case = true, value_parser = choice::<Picture>(), hide_short_help = true)]
-    format: Option<Picture>,
-    /// The width of the whole figure, in cm, mm, in or pt [default: 11.5cm]
-    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true)]
-    width: Option<String>,
-    /// The height [default: to suit the width]
-    #[arg(long, value_name = "LENGTH", allow_hyphen_values = true, hide_short_help = true)]
-    height: Option<String>,
-    /// Logarithmic scales: x, y, x,y or colour
-    #[arg(long, value_name = "SCALES")]
-    log: Vec<String>,
-    /// The values shown, up the side or by colour
-    #[arg(long, value_name = "LOW..HIGH", allow_hyphen_values = true)]
-    range: Option<String>,
-    /// The title; an empty one is none [default: the game]
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
-    title: Option<String>,
-    /// The words along the bottom
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, hide_short_help = true)]
-    x_label: Option<String>,
-    /// The words up the side
-    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, hide_short_help = true)]
-    y_label: Option<String>,
-    /// In TikZ, take the title, the labels and the names given with 'as' for LaTeX
-    #[arg(long, hide_short_help = true)]
-    raw: bool,
-    /// Write TikZ as a whole LaTeX document
-    #[arg(long, hide_short_help = true)]
-    standalone: bool,
-}
-
-impl LookOptions {
-    fn settings(&self) -> impl Iterator<Item = (&str, &str)> {
-        let flag = |is_set: bool| is_set.then_some("true");
-        let single = [
-            ("width", self.width.as_deref()),
-            ("height", self.height.as_deref()),
-            ("range", self.range.as_deref()),
-            ("title", self.title.as_deref()),
-            ("x-label", self.x_label.as_deref()),
-            ("y-label", self.y_label.as_deref()),
-            ("raw", flag(self.raw)),
-            ("standalone", flag(self.standalone)),
-        ];
-        let given = single.into_iter().filter_map(|(name, text)| Some((name, text?)));
-        given.chain(self.log.iter().map(|scales| ("log", scales.as_str())))
-    }
-}
-
-pub fn run(figure: &Figure, context: &Context) -> Outcome {
-    let (kind, request, look) = match figure {
-        Figure::Odds { ranges, simulator, look, .. } => {
-            (Plot::Odds, ranges.request()?.and(simulator.request()?), look)
-        }
-        Figure::Convergence { game, simulator, look, .. } => {
-            (Plot::Convergence, game.request()?.and(simulator.request()?), look)
-        }
-        Figure::Lengths { game, look } => (Plot::Lengths, game.request()?, look),
-        Figure::Positions { rest, .. } => (Plot::Positions, rest.game.request()?, &rest.look),
-        Figure::Endings(of) => (Plot::Endings, of.game.request()?, &of.look),
-        Figure::Chain(of) => (Plot::Chain, of.game.request()?, &of.look),
-        Figure::Reach(of) => (Plot::Reach, of.game.request()?, &of.look),
+fn of_kind(kind: Plot) -> clap::Command {
+    let (purpose, columns) = match kind {
+        Plot::Odds => (
+            "Curves over one varying option, or a heat map over two",
+            "Fields and expressions to plot [default: each player's chance, or Alice's alone]",
+        ),
+        Plot::Lengths => ("The distribution of the length, split by winner", ""),
+        Plot::Convergence => (
+            "The simulated estimate closing in on the exact value",
+            "The value to follow: a player, tie or rounds [default: alice]",
+        ),
+        Plot::Endings => ("The chance of each last position", ""),
+        Plot::Positions => (
+            "A heat map of the odds from each position",
+            "The value to show: a player, rounds or visits [default: alice]",
+        ),
+        Plot::Chain => ("The state diagram of a small game", ""),
+        Plot::Reach => ("The grid of reachable and winning positions in the paper's game", ""),
     };
-    let mut settings: Vec<_> = look.settings().collect();
-    for (name, text) in request.iter() {
-        settings.push((name, text));
-    }
-    if let Figure::Odds { columns, .. }
-    | Figure::Convergence { columns, .. }
-    | Figure::Positions { columns, .. } = figure
+    let by = "Draw a curve for each value of this option or expression";
+    let own = [option("columns", "LIST", columns), option("by", "EXPR", by)];
+    let mut arguments = Vec::from(own.map(|option| option.help_heading(None)));
+    for setting in [Command::Lengths, Command::Matrix, Command::Table]
+        .into_iter()
+        .flat_map(options::settings_of)
     {
-        settings.extend(columns.as_deref().map(|list| ("columns", list)));
+        let is_new = arguments.iter().all(|known| known.get_id() != setting.name());
+        arguments.extend(is_new.then(|| options::argument(setting)));
     }
-    if let Figure::Odds { by: Some(name), .. } = figure {
-        settings.push(("by", name));
-    }
+    arguments.retain(|argument| kind.takes(argument.get_id().as_str()));
+    arguments.extend(of_look());
+    clap::Command::new(kind.to_string()).about(purpose).after_help(help::PLOT).args(arguments)
+}
 
-    let path = look.output.as_deref().filter(|path| path.as_os_str() != "-");
-    let picture = look.format.or(path.map_or(Some(Picture::Svg), Picture::of_file));
+fn of_look() -> Vec<Arg> {
+    let rare = |option: Arg| option.hide_short_help(true);
+    let repeated = |option: Arg| option.action(ArgAction::Append);
+    vec![
+        file_option("Write to this file: .pdf, .svg, .png, or .tex for TikZ"),
+        rare(choice::<Picture>(
+            "FORMAT",
+            "The format [default: by the ending of -o, or SVG without -o]",
+        )),
+        option(
+            "width",
+            "LENGTH",
+            "The width of the whole figure, in cm, mm, in or pt [default: 11.5cm]",
+        ),
+        rare(option("height", "LENGTH", "The height [default: to suit the width]")),
+        option("font-size", "SIZE", "The lettering, with which all else grows [default: 8pt]"),
+        repeated(option("log", "SCALES", "Logarithmic scales: x, y, x,y or colour")),
+        option("range", "LOW..HIGH", "The values shown, up the side or by colour"),
+        repeated(option("line", "VALUE", "A reference line at this value")),
+        option("title", "TEXT", "The title; an empty one is none [default: the game]"),
+        rare(option("x-label", "TEXT", "The words along the bottom")),
+        rare(option("y-label", "TEXT", "The words up the side")),
+        flag("raw", "In TikZ, take the title, the labels and the names given with 'as' for LaTeX"),
+        flag("standalone", "Write TikZ as a whole LaTeX document"),
+    ]
+}
+
+pub fn run(matches: &ArgMatches, context: &Context) -> Outcome {
+    let (kind, matches) = matches.subcommand().expect("clap requires a kind");
+    let (kind, path) = (kind.parse::<Plot>()?, file_of(matches));
+    let is_given = |name: &&str| matches.value_source(name) == Some(ValueSource::CommandLine);
+    let names =
+        matches.ids().map(clap::Id::as_str).filter(|name| kind.takes(name)).filter(is_given);
+    let values = |name| matches.get_raw(name).into_iter().flatten();
+    let settings =
+        names.flat_map(|name| values(name).map(move |text| (name, text.to_string_lossy())));
+
+    let by_ending = path.map_or(Some(Picture::Svg), Picture::of_file);
     let unknown =
         || Error::invalid("`output` must end in .pdf, .svg, .png or .tex; or give `format`");
-    let picture = picture.ok_or_else(unknown)?;
+    let picture = matches.get_one("format").copied().or(by_ending).ok_or_else(unknown)?;
     let out = Output::open(path)?;
     let mut figure = plot(kind, settings, context)?;
     figure.command = command_line();
     let bytes = figure.render(picture)?;
-    figure.notes().iter().for_each(|note| meter::note(&note.to_string()));
-    if picture == Picture::Tikz {
-        latex_text::complaint(&String::from_utf8_lossy(&bytes)).iter().for_each(|n| meter::note(n));
-    } else if look.raw {
-        meter::note("`raw` words are typeset only in TikZ; here they are shown as they were typed");
-    }
+    let notes = figure.notes().iter().cloned().chain(figure.warning(picture));
+    notes.for_each(|note| meter::note(&note.to_string()));
     out.finish(bytes)
 }

@@ -66,6 +66,8 @@ impl Plot {
     pub const SETTINGS: &[&str] = &[
         "width",
         "height",
+        "font-size",
+        "line",
         "title",
         "x-label",
         "y-label",

@@ -13,6 +13,7 @@ pub(crate) mod prose;
 mod record;
 mod stored;
 mod summary;
+pub(crate) mod whole_file;
 
 pub use self::export::{Export, Language};
 pub use self::figure::{Figure, Picture};

@@ -39,7 +39,7 @@ pub fn write(table: &Table, document: &Document, out: &mut dyn Write) -> io::Res
 /// Writes rows as they are found, and returns the notes that arose on the way.
 ///
 /// If finding them fails, the `io::Error` wraps that [`Error`](crate::Error). After a
-/// cancellation, the rows so far are kept and the table is closed.
+/// cancellation, any rows so far are kept and their table is closed.
 pub fn stream(rows: Rows, document: &Document, out: &mut dyn Write) -> io::Result<Vec<Note>> {
     let notes = rows.table.notes.clone();
     Ok([notes, stream_new_notes(rows, document, out, in_backticks)?].concat())
@@ -156,7 +156,10 @@ pub(crate) fn stream_new_notes(
     written?;
     match found {
         Ok(notes) => Ok(notes.into_iter().chain(sheet.finish([])?.map(Note::new)).collect()),
-        Err(error) if matches!(error.kind(), ErrorKind::Cancelled | ErrorKind::TimedOut) => {
+        Err(error)
+            if matches!(error.kind(), ErrorKind::Cancelled | ErrorKind::TimedOut)
+                && sheet.has_rows() =>
+        {
             sheet.finish([]).and(Err(io::Error::other(error)))
         }
         Err(error) => sheet.abandon().and(Err(io::Error::other(error))),

@@ -153,3 +153,116 @@ fn ctrl_c_closes_the_table_and_keeps_its_rows() {
     let rows: Vec<Value> = serde_json::from_slice(&written).unwrap();
     assert_eq!(rows.iter().map(|row| number(row, "games")).collect::<Vec<_>>(), [10.0, 20.0]);
 }
+
+/// The files of a folder, each with its text.
+#[cfg(unix)]
+fn contents(folder: &Path) -> Vec<(String, String)> {
+    let entry = |entry: fs::DirEntry| {
+        (entry.file_name().into_string().unwrap(), fs::read_to_string(entry.path()).unwrap())
+    };
+    let mut files: Vec<_> = fs::read_dir(folder).unwrap().map(Result::unwrap).map(entry).collect();
+    files.sort();
+    files
+}
+
+/// A shell script, in which `$0` is the program.
+#[cfg(unix)]
+fn script(folder: &Path, script: &str) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script, env!("CARGO_BIN_EXE_chipgame")]).current_dir(folder);
+    shell
+}
+
+#[cfg(unix)]
+fn send(signal: &str, child: &std::process::Child) {
+    let kill = format!("kill -{signal} {}", child.id());
+    assert!(script(Path::new("."), &kill).status().unwrap().success());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_leaves_the_old_file_and_no_stub() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("old"), "precious").unwrap();
+    for large in
+        ["table -n 3..20", "export -a 2 -b 5 -n 31 --to dot", "plot odds -n 41 --format svg"]
+    {
+        for name in ["old", "new"] {
+            let limited = format!("ulimit -f 8; exec \"$0\" {large} -o {name}");
+            let ran = finish(&mut script(folder.path(), &limited));
+            assert_eq!(ran.status, 2, "{large}");
+            assert_contains(&ran.err, &format!("cannot write -o {name}"));
+            assert_eq!(contents(folder.path()), [("old".into(), "precious".into())]);
+        }
+    }
+}
+
+/// Sends Ctrl-C to a command once it has begun a draft beside the old file, and gives the text of
+/// that file afterwards.
+#[cfg(unix)]
+fn after_ctrl_c(arguments: &str) -> String {
+    use std::os::unix::process::ExitStatusExt;
+
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("old"), "precious").unwrap();
+    let mut child = command(&format!("{arguments} -o old")).current_dir(&folder).spawn().unwrap();
+    while fs::read_dir(&folder).unwrap().count() < 2 {
+        assert!(child.try_wait().unwrap().is_none(), "it ended before it was interrupted");
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    send("INT", &child);
+    assert_eq!(child.wait().unwrap().signal(), Some(2));
+    let [(_, text)] = contents(folder.path()).try_into().unwrap();
+    text
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_keeps_the_old_file_unless_it_closes_a_table() {
+    assert_eq!(after_ctrl_c("export -a 2 -b 5 -n 1009 --to dot"), "precious");
+    let table = "table -a 2 -b 5 -n 11 --games 10,1e15 --columns games,sim_alice --format json";
+    let rows: Vec<Value> = serde_json::from_str(&after_ctrl_c(table)).unwrap();
+    assert_eq!(rows.iter().map(|row| number(row, "games")).collect::<Vec<_>>(), [10.0]);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_ignored_ctrl_c_stays_ignored() {
+    use std::os::unix::process::ExitStatusExt;
+
+    // The table is far longer than a pipe, so it cannot end before it is read.
+    let table = "trap '' INT; exec \"$0\" table -n 300 --columns index --format csv";
+    let mut child = script(Path::new("."), table).stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert_eq!(lines.next().unwrap(), "index");
+    send("INT", &child);
+    assert_eq!(lines.count(), 299 * 298 / 2);
+    let status = child.wait().unwrap();
+    assert_eq!((status.code(), status.signal()), (Some(0), None));
+}
+
+#[cfg(unix)]
+#[test]
+fn links_pipes_and_devices_stay_what_they_are() {
+    let folder = tempfile::tempdir().unwrap();
+    let steps = r#"set -e
+        write() { "$0" table -n "$1" -a 1 -b 2 --columns n --format csv -o "$2"; }
+        echo old > real; chmod 640 real; ln -s real soft; ln -s nowhere dangling; mkfifo pipe
+        write 4 soft; test -L soft; cat real; ls -l real | cut -c 1-10
+        ln real hard; write 5 hard; cat real
+        write 6 dangling; test -L dangling; cat nowhere
+        write 7 pipe & cat pipe; test -p pipe
+        { echo before; write 8 /dev/stdout; } > log; cat log
+        write 9 /dev/null; test -c /dev/null"#;
+    let ran = finish(&mut script(folder.path(), steps));
+    let expected = "n 4 -rw-r----- n 5 n 6 n 7 before n 8 ";
+    assert_eq!((ran.status, &*ran.out.replace('\n', " ")), (0, expected), "{}", ran.err);
+}
+
+#[test]
+fn the_memory_can_be_set() {
+    let export = "export -a 2 -b 5 -n 1999 --to mtx --memory";
+    assert_contains(&run(&format!("{export} 2MB")).err, "--memory allows 2 MB");
+    assert_contains(&run(&format!("{export} 8")).err, "as in 500MB");
+    assert_eq!(run("solve -a 2 -b 5 -n 11 --memory 1.5GiB").status, 0);
+}

@@ -209,6 +209,40 @@ fn every_kind_takes_any_game_at_any_size() {
 }
 
 #[test]
+fn everything_grows_with_the_lettering() {
+    let odds = "odds -a 1 -b 2 -n 4..9";
+    let usual = svg(&format!("{odds} --width 200pt"));
+    let large = svg(&format!("{odds} --width 500pt --font-size 20pt"));
+    assert_contains(&large.0, "width=\"500pt\"");
+    assert_contains(&large.0, "font-size=\"20\"");
+    assert_contains(&large.0, "stroke-width=\"2.75\" stroke-dasharray=\"10 5\"");
+    for (small, large) in usual.curve(ALICE).into_iter().zip(large.curve(ALICE)) {
+        assert!((2.5 * small.0 - large.0).hypot(2.5 * small.1 - large.1) < 0.05);
+    }
+    assert_contains(&text(&format!("plot {odds} --font-size 20 --format tikz")), "\\fontsize{20}");
+}
+
+#[test]
+fn a_reference_line_is_in_view_and_not_in_the_legend() {
+    for figure in ["odds -a 1 -b 2 -n 4..9", "lengths -a 1 -b 2 -n 4 -p 2/3"] {
+        let figure = svg(&format!("{figure} --line 3/4"));
+        let heights: Vec<_> =
+            figure.curve("#666666").iter().map(|end| figure.read(true, end.1)).collect();
+        assert_close(&[(heights[0], heights[1])], &[(0.75, 0.75)]);
+        assert_eq!(figure.lines("<polyline", "#666666").count(), 1);
+    }
+}
+
+#[test]
+fn a_character_that_the_font_lacks_gets_a_note() {
+    let note =
+        |title, file| run(&format!("plot lengths -a 1 -b 2 -n 4 --title {title} -o {file}")).err;
+    assert_contains(&note("概率", "x.pdf"), "no '概' (U+6982)");
+    assert_contains(&note("概率", "x.png"), "no '概'");
+    assert_eq!(note("概率", "x.svg") + &note("Игра", "x.pdf"), "");
+}
+
+#[test]
 fn an_empty_title_is_none() {
     assert!(svg("lengths -a 1 -b 2 -n 4").words().starts_with("a = 1, b = 2"));
     assert!(!svg("lengths -a 1 -b 2 -n 4 --title ''").words().contains('='));
@@ -234,6 +268,10 @@ fn bad_requests_are_refused_by_name() {
          plot lengths -a 1 -b 2 -n 5 --width 1e9cm              | from 2cm
          plot lengths -a 1 -b 2 -n 5 --height 2cm               | raise --height
          plot lengths -a 1 -b 2 -n 5 --range 1..0               | --range
+         plot lengths -a 1 -b 2 -n 5 --font-size 1pt            | from 4pt
+         plot lengths -a 1 -b 2 -n 5 --font-size 40 --width 8cm | lower --font-size
+         plot lengths -a 1 -b 2 -n 5 --line half                | --line needs numbers
+         plot odds -n 31 --line 1/2                             | does not apply
          plot lengths -a 1 -b 2 -n 5 --log z                    | --log takes
          plot lengths -a 1 -b 2 -n 5 -o figure.jpg              | .pdf",
     );

@@ -78,9 +78,9 @@ impl Bars {
         let highest = self.samples.iter().map(|s| s.interval.map_or(s.value, |ends| ends.1));
         let heights =
             self.bars.iter().map(height).chain(highest).flat_map(|h| [0.0, h / 2.0, 1.05 * h]);
+        let heights = heights.chain([0.0]).chain(look.lines.iter().map(|line| 1.05 * line));
         let chance = Measure::of("chance").chance();
-        let y =
-            Axis::over(chance, heights.chain([0.0]), look.log_y.then_some("log=y"), look.range)?;
+        let y = Axis::over(chance, heights, look.log_y.then_some("log=y"), look.range)?;
         self.remarks.extend(chart::omissions(&x, self.bars.iter().map(|bar| bar.0 as f64 + shift)));
         self.remarks.extend(chart::omissions(&y, self.bars.iter().map(height)));
         self.bars.retain(|bar| x.can_show(bar.0 as f64 + shift));

@@ -7,7 +7,7 @@ use super::key::{EDGE, Key, Words};
 use super::label::{FONT_SIZE, LINE_HEIGHT, Label};
 use super::scene::{Anchor, Colour, FRAME, PALE, Pen, Point, Scene, Shape};
 use super::{Figure, Look};
-use crate::error::{Error, Result};
+use crate::error::Result;
 
 /// 11.5 cm, which fits the text of `article`.
 pub(super) const USUAL_WIDTH: f64 = 326.0;
@@ -29,6 +29,8 @@ const TURNED_DENSITY: f64 = 1.4;
 const THINNEST_BAR: f64 = 0.3;
 /// Points that are closer print as one. Dropping them keeps long curves within TeX's memory.
 const CLOSEST_POINTS: f64 = 0.2;
+/// Thinner and paler than any curve.
+const REFERENCE: Pen = Pen { colour: Colour(0x666666), width: 0.6, dashes: &[3.0, 2.0] };
 
 /// Something to draw, in the units of the axes.
 pub(super) enum Layer {
@@ -135,7 +137,10 @@ impl Chart {
         self.words.title = look.title_or(std::mem::take(&mut self.words.title));
         [self.x.measure.title, self.y.measure.title] =
             look.labels_or([self.x.measure.title.clone(), self.y.measure.title.clone()]);
-        let width = look.width.unwrap_or(USUAL_WIDTH);
+        let level = |&y: &f64| vec![(self.x.from, y), (self.x.to, y)];
+        let lines = look.lines.iter().map(|y| Layer::Series(Key::Line(REFERENCE), level(y)));
+        self.layers.extend(lines);
+        let width = look.width().unwrap_or(USUAL_WIDTH);
         let marked = |(across, up): Point| {
             let shades = self.shades.as_ref().map(|(scale, _)| Marked::new(scale, up, false));
             (Marked::new(&self.x, across, true), Marked::new(&self.y, up, false), shades)
@@ -148,16 +153,15 @@ impl Chart {
             let [left, right, bottom] = margins;
             let across = width - left - right;
             let free = |height| height - self.words.height(width) - bottom - HEADROOM;
-            let size = (across, look.height.map_or(across * self.aspect, free));
+            let size = (across, look.height().map_or(across * self.aspect, free));
             if size.0.min(size.1) < SHORTEST_SIDE {
-                let side = if across >= SHORTEST_SIDE && look.height.is_some() {
+                let side = if across >= SHORTEST_SIDE && look.height().is_some() {
                     "height"
                 } else {
                     "width"
                 };
-                return Err(Error::invalid(format!(
-                    "the lettering leaves no room for the plot; raise `{side}`, or shorten the labels"
-                )));
+                let fault = "the lettering leaves no room for the plot";
+                return Err(look.too_small(fault, side, "shorten the labels"));
             }
             let (x, y, shades) = marked(size);
             let overhang = x.overhang(across);
@@ -188,7 +192,7 @@ impl Chart {
         }
         let [left, _, bottom] = margins;
         let shapes = shapes.into_iter().map(|shape| shape.shifted((left, bottom))).collect();
-        let plot = Scene { size: (width, bottom + size.1 + HEADROOM), shapes };
+        let plot = Scene::new((width, bottom + size.1 + HEADROOM), shapes);
         Ok(Figure::new(self.words.around(plot, left + size.0 / 2.0), look))
     }
 

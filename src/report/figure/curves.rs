@@ -41,6 +41,7 @@ fn ends(sample: &Sample) -> impl Iterator<Item = f64> + use<> {
 
 fn value_axis(measure: Measure, values: impl Iterator<Item = f64>, look: &Look) -> Result<Axis> {
     look.refuse("curves", &["log=colour"])?;
+    let values = values.chain(look.lines.iter().copied());
     let axis = Axis::over(measure, values, look.log_y.then_some("log=y"), look.range)?;
     Ok(if look.range.is_some() { axis } else { axis.padded() })
 }

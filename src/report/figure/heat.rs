@@ -52,6 +52,7 @@ impl Side {
 impl HeatMap {
     pub fn draw(mut self, look: &Look) -> Result<Figure> {
         look.refuse("a heat map, whose cells are equal", &["log=x", "log=y"])?;
+        look.refuse("a heat map", &["line"])?;
         self.cells.retain(|cell| cell.1.is_finite());
         self.cells.sort_by_key(|cell| cell.0);
         let values = || self.cells.iter().map(|cell| cell.1);

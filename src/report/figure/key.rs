@@ -88,7 +88,7 @@ pub(super) struct Words {
 impl Words {
     /// The height that they take in a figure of this width, with its edges.
     pub fn height(&self, width: f64) -> f64 {
-        self.around(Scene { size: (width, 0.0), shapes: Vec::new() }, width / 2.0).size.1
+        self.around(Scene::new((width, 0.0), Vec::new()), width / 2.0).size.1
     }
 
     /// The whole figure. Each line is centred on `middle`, as far as the edges let it be.
@@ -127,7 +127,7 @@ impl Words {
         shapes.extend(write(&self.remarks, &mut y));
         let height = EDGE - y;
         let shapes = shapes.into_iter().map(|shape| shape.shifted((0.0, height))).collect();
-        Scene { size: (width, height), shapes }
+        Scene::new((width, height), shapes)
     }
 
     /// The legend in the fewest equal rows that fit.

@@ -1,6 +1,6 @@
 //! The user's wishes for a figure: its size, scales and words.
 
-use super::label::Label;
+use super::label::{FONT_SIZE, Label};
 use crate::error::{Error, Result};
 use crate::fraction::Fraction;
 use crate::report::markup::flag;
@@ -10,11 +10,14 @@ const UNITS: [(&str, f64); 4] =
     [("cm", 72.0 / 2.54), ("mm", 7.2 / 2.54), ("in", 72.0), ("pt", 1.0)];
 /// From 2 cm, which holds little more than the lettering, to 1 m, which is a PNG of 900 MB.
 const LENGTHS: std::ops::RangeInclusive<f64> = 56.0..=2835.0;
+/// From the smallest print to the heading of a poster, in points.
+const FONT_SIZES: std::ops::RangeInclusive<f64> = 4.0..=72.0;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Look {
-    pub(super) width: Option<f64>,
-    pub(super) height: Option<f64>,
+    width: Option<f64>,
+    height: Option<f64>,
+    font_size: Option<f64>,
     /// Whether the size was given in points, which in TeX are a little smaller than elsewhere.
     pub(super) is_in_points: bool,
     title: Option<String>,
@@ -25,7 +28,9 @@ pub(crate) struct Look {
     pub log_colour: bool,
     /// The values shown: up the side of curves and bars, or by the colours of a heat map.
     pub(super) range: Option<(f64, f64)>,
-    raw: bool,
+    /// The values at which reference lines are drawn.
+    pub(super) lines: Vec<f64>,
+    pub(super) raw: bool,
     pub(super) standalone: bool,
 }
 
@@ -38,6 +43,8 @@ impl Look {
                 self.is_in_points = text.trim().ends_with("pt");
             }
             "height" => self.height = Some(length(name, text)?),
+            "font-size" => self.font_size = Some(font_size(text)?),
+            "line" => self.lines.extend(lines(text)?),
             "title" => self.title = Some(text.into()),
             "x-label" => self.x_label = Some(text.into()),
             "y-label" => self.y_label = Some(text.into()),
@@ -58,6 +65,26 @@ impl Look {
         Ok(())
     }
 
+    /// How many times as large as it is laid out the figure will be.
+    pub(super) fn zoom(&self) -> f64 {
+        self.font_size.map_or(1.0, |size| size / FONT_SIZE)
+    }
+
+    /// The width to lay out, if one was given.
+    pub(super) fn width(&self) -> Option<f64> {
+        Some(self.width? / self.zoom())
+    }
+
+    pub(super) fn height(&self) -> Option<f64> {
+        Some(self.height? / self.zoom())
+    }
+
+    /// The refusal of a figure that is too small on one side.
+    pub(super) fn too_small(&self, fault: &str, side: &str, remedy: &str) -> Error {
+        let smaller = if self.font_size.is_some() { ", lower `font-size`" } else { "" };
+        Error::invalid(format!("{fault}; raise `{side}`{smaller}, or {remedy}"))
+    }
+
     /// The user's own words.
     pub fn given(&self, text: &str) -> Label {
         if self.raw { Label::raw(text) } else { Label::plain(text) }
@@ -73,14 +100,15 @@ impl Look {
             .map(|(given, usual)| given.as_ref().map_or(usual, |text| self.given(text)))
     }
 
-    /// Refuses the settings among `log=x`, `log=y`, `log=colour`, `range`, `x-label` and `y-label`
-    /// that mean nothing in this figure.
+    /// Refuses the settings among `log=x`, `log=y`, `log=colour`, `range`, `line`, `x-label` and
+    /// `y-label` that mean nothing in this figure.
     pub(super) fn refuse(&self, figure: &str, settings: &[&str]) -> Result<()> {
         let given = [
             ("log=x", self.log_x),
             ("log=y", self.log_y),
             ("log=colour", self.log_colour),
             ("range", self.range.is_some()),
+            ("line", !self.lines.is_empty()),
             ("x-label", self.x_label.is_some()),
             ("y-label", self.y_label.is_some()),
         ];
@@ -93,12 +121,16 @@ impl Look {
     }
 }
 
-fn length(name: &str, text: &str) -> Result<f64> {
+fn in_points(text: &str) -> Option<f64> {
     let text = text.trim().to_lowercase();
     let in_unit = |(unit, points): &(&str, f64)| {
         Some(points * text.strip_suffix(unit)?.trim().parse::<f64>().ok()?)
     };
-    match UNITS.iter().find_map(in_unit) {
+    UNITS.iter().find_map(in_unit)
+}
+
+fn length(name: &str, text: &str) -> Result<f64> {
+    match in_points(text) {
         Some(points) if LENGTHS.contains(&points) => Ok(points),
         Some(_) => Err(Error::invalid(format!("`{name}` must be from 2cm to 100cm"))),
         None => Err(Error::invalid(format!(
@@ -107,12 +139,25 @@ fn length(name: &str, text: &str) -> Result<f64> {
     }
 }
 
+fn font_size(text: &str) -> Result<f64> {
+    let points = in_points(text).or(text.trim().parse().ok());
+    points
+        .filter(|points| FONT_SIZES.contains(points))
+        .ok_or_else(|| Error::invalid("`font-size` must be from 4pt to 72pt, such as 20pt"))
+}
+
+fn value(text: &str) -> Option<f64> {
+    let value = text.trim().parse::<Fraction>().ok().map(|value| value.to_f64());
+    value.filter(|value| value.abs() < 1e300)
+}
+
+fn lines(text: &str) -> Result<Vec<f64>> {
+    let values: Option<_> = text.split(',').map(value).collect();
+    values.ok_or_else(|| Error::invalid("`line` needs numbers, such as 1/2 or 0.25,0.75"))
+}
+
 fn range(text: &str) -> Result<(f64, f64)> {
-    let end = |text: &str| {
-        let end = text.trim().parse::<Fraction>().ok().map(|end| end.to_f64());
-        end.filter(|end| end.abs() < 1e300)
-    };
-    let ends = text.split_once("..").and_then(|(low, high)| end(low).zip(end(high)));
+    let ends = text.split_once("..").and_then(|(low, high)| value(low).zip(value(high)));
     ends.filter(|(low, high)| high - low > 1e-14 * high.abs().max(low.abs()).max(1e-280))
         .ok_or_else(|| Error::invalid("`range` needs a low and a higher end, such as 0.4..0.6"))
 }

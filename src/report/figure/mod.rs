@@ -6,6 +6,8 @@ pub(crate) mod bars;
 mod chart;
 pub(crate) mod curves;
 pub(crate) mod diagram;
+#[cfg(feature = "pictures")]
+mod font;
 pub(crate) mod heat;
 mod key;
 mod label;
@@ -19,15 +21,18 @@ mod scene;
 mod svg;
 mod tikz;
 
+use std::fmt;
+use std::io::{self, Write};
 use std::path::Path;
 use std::str::FromStr;
-use std::{fmt, fs, io};
 
 pub(crate) use self::axis::Measure;
 pub(crate) use self::label::Label;
 pub(crate) use self::look::Look;
 use self::scene::Scene;
 use super::markup::Choice;
+use super::markup::print::latex_text;
+use super::whole_file::WholeFile;
 use crate::error::{Error, Result};
 use crate::study::Note;
 
@@ -92,6 +97,7 @@ pub struct Figure {
 
 impl Figure {
     fn new(scene: Scene, look: &Look) -> Self {
+        let scene = scene.enlarged(look.zoom());
         Self { scene, look: look.clone(), command: String::new(), notes: Vec::new() }
     }
 
@@ -121,10 +127,29 @@ impl Figure {
         }
     }
 
-    /// Writes a file in the format that its ending names: `.svg`, `.png`, `.pdf` or `.tex`.
+    /// What will not look as it should in this format, such as a character that its font lacks.
+    pub fn warning(&self, picture: Picture) -> Option<Note> {
+        let text = match picture {
+            Picture::Tikz => latex_text::complaint(&tikz::write(&self.scene, "", &self.look)),
+            _ if self.look.raw => Some(
+                "`raw` words are typeset only in TikZ; here they are shown as they were typed"
+                    .into(),
+            ),
+            #[cfg(feature = "pictures")]
+            Picture::Png | Picture::Pdf => font::complaint(&self.scene),
+            _ => None,
+        };
+        text.map(Note::new)
+    }
+
+    /// Writes a file in the format that its ending names: `.svg`, `.png`, `.pdf` or `.tex`. An old
+    /// file stays until the new one is whole.
     pub fn save(&self, path: impl AsRef<Path>) -> io::Result<()> {
         let unknown = || Error::invalid("a figure's file must end in .svg, .png, .pdf or .tex");
         let bytes = Picture::of_file(&path).ok_or_else(unknown).and_then(|to| self.render(to));
-        fs::write(path, bytes.map_err(|error| io::Error::new(io::ErrorKind::InvalidInput, error))?)
+        let bytes = bytes.map_err(|error| io::Error::new(io::ErrorKind::InvalidInput, error))?;
+        let mut file = WholeFile::open(path.as_ref())?;
+        file.write_all(&bytes)?;
+        file.finish()
     }
 }

@@ -56,7 +56,7 @@ pub(crate) fn draw(
     look: &Look,
     context: &Context,
 ) -> Result<Figure> {
-    look.refuse("a grid of positions", &["log=x", "log=y", "log=colour", "range"])?;
+    look.refuse("a grid of positions", &["log=x", "log=y", "log=colour", "range", "line"])?;
     let is_fine = game.m().max(game.n()) > MOST_RULED;
     title.extend(is_fine.then(|| Label::plain(in_words(game, reach))));
     let (columns, rows) = (Side::new(game.m()), Side::new(game.n()));

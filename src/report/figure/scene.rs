@@ -1,6 +1,6 @@
 //! Shapes on a page, in points, with y upwards.
 
-use super::label::Label;
+use super::label::{FONT_SIZE, Label};
 use crate::model::Outcome;
 
 pub(crate) type Point = (f64, f64);
@@ -103,13 +103,16 @@ impl Shape {
         Self::ring(&[(left, bottom), (right, bottom), (right, top), (left, top)], FRAME)
     }
 
-    pub fn shifted(mut self, by: Point) -> Self {
-        let points = match &mut self {
+    fn points(&mut self) -> &mut [Point] {
+        match self {
             Self::Boxes(boxes, _) => boxes.as_flattened_mut(),
             Self::Area(points, _) | Self::Line(points, _) => points,
             Self::Text(point, ..) => std::slice::from_mut(point),
-        };
-        points.iter_mut().for_each(|point| *point = (point.0 + by.0, point.1 + by.1));
+        }
+    }
+
+    pub fn shifted(mut self, by: Point) -> Self {
+        self.points().iter_mut().for_each(|point| *point = (point.0 + by.0, point.1 + by.1));
         self
     }
 }
@@ -120,4 +123,37 @@ pub(super) const FRAME: Pen = Pen::solid(INK, 0.5);
 pub(super) struct Scene {
     pub size: Point,
     pub shapes: Vec<Shape>,
+    /// How many times as large as usual the lettering and the dashes are.
+    zoom: f64,
+}
+
+impl Scene {
+    pub fn new(size: Point, shapes: Vec<Shape>) -> Self {
+        Self { size, shapes, zoom: 1.0 }
+    }
+
+    /// Everything is laid out for one size of lettering, and then enlarged to any other.
+    pub fn enlarged(mut self, zoom: f64) -> Self {
+        let larger = |(x, y): Point| (zoom * x, zoom * y);
+        for shape in &mut self.shapes {
+            shape.points().iter_mut().for_each(|point| *point = larger(*point));
+            if let Shape::Line(_, pen) = shape {
+                pen.width *= zoom;
+            }
+        }
+        Self { size: larger(self.size), zoom: zoom * self.zoom, ..self }
+    }
+
+    pub fn font_size(&self) -> f64 {
+        in_hundredths(self.zoom * FONT_SIZE)
+    }
+
+    pub fn dashes(&self, pen: &Pen) -> impl Iterator<Item = f64> {
+        pen.dashes.iter().map(|length| in_hundredths(self.zoom * length))
+    }
+}
+
+/// A length to the precision at which it is written.
+pub(super) fn in_hundredths(length: f64) -> f64 {
+    (length * 100.0).round() / 100.0
 }

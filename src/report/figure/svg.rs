@@ -1,7 +1,7 @@
 //! A scene as SVG.
 
-use super::label::{EXPONENT_RISE, EXPONENT_SIZE, FONT_SIZE, Label, Style};
-use super::scene::{Anchor, BASELINE, Colour, Point, SEAM, Scene, Shape};
+use super::label::{EXPONENT_RISE, EXPONENT_SIZE, Label, Style};
+use super::scene::{Anchor, BASELINE, Colour, Point, SEAM, Scene, Shape, in_hundredths};
 use crate::report::markup::print::origin;
 
 fn escape(text: &str) -> String {
@@ -13,16 +13,18 @@ fn hex(Colour(colour): Colour) -> String {
     format!("#{colour:06x}")
 }
 
-fn spans(label: &Label) -> String {
+fn spans(label: &Label, font_size: f64) -> String {
     let (mut spans, mut is_raised) = (String::new(), false);
     for (style, text) in label.clone().tidied().0 {
         let mut attributes = match style {
             Style::Plain | Style::Raw => String::new(),
             Style::Variable => " font-style=\"italic\"".into(),
-            Style::Exponent => format!(" font-size=\"{}\"", EXPONENT_SIZE * FONT_SIZE),
+            Style::Exponent => {
+                format!(" font-size=\"{}\"", in_hundredths(EXPONENT_SIZE * font_size))
+            }
         };
         if is_raised != (style == Style::Exponent) {
-            let drop = EXPONENT_RISE * if is_raised { FONT_SIZE } else { -FONT_SIZE };
+            let drop = EXPONENT_RISE * if is_raised { font_size } else { -font_size };
             attributes += &format!(" dy=\"{drop:.1}\"");
             is_raised = !is_raised;
         }
@@ -35,7 +37,8 @@ fn spans(label: &Label) -> String {
 }
 
 pub(super) fn write(scene: &Scene, command: &str) -> String {
-    let [width, height] = [scene.size.0, scene.size.1].map(|side| (side * 100.0).round() / 100.0);
+    let [width, height] = [scene.size.0, scene.size.1].map(in_hundredths);
+    let font_size = scene.font_size();
     let at = |(x, y): Point| format!("{x:.2},{:.2}", height - y);
     let through =
         |points: &[Point]| points.iter().map(|&point| at(point)).collect::<Vec<_>>().join(" ");
@@ -43,7 +46,7 @@ pub(super) fn write(scene: &Scene, command: &str) -> String {
     let mut svg = format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}pt\" height=\"{height}pt\" \
          viewBox=\"0 0 {width} {height}\" font-family=\"DejaVu Sans, Verdana, sans-serif\" \
-         font-size=\"{FONT_SIZE}\" stroke-linejoin=\"round\">\n<desc>{}</desc>\n\
+         font-size=\"{font_size}\" stroke-linejoin=\"round\">\n<desc>{}</desc>\n\
          <rect width=\"100%\" height=\"100%\" fill=\"#ffffff\"/>\n",
         escape(&origin(command))
     );
@@ -62,7 +65,7 @@ pub(super) fn write(scene: &Scene, command: &str) -> String {
                 format!("<polygon fill=\"{}\" points=\"{}\"/>\n", hex(*colour), through(points))
             }
             Shape::Line(points, pen) => {
-                let dashes: Vec<_> = pen.dashes.iter().map(f64::to_string).collect();
+                let dashes: Vec<_> = scene.dashes(pen).map(|length| length.to_string()).collect();
                 let dashes = match dashes.join(" ") {
                     none if none.is_empty() => none,
                     dashes => format!(" stroke-dasharray=\"{dashes}\""),
@@ -81,10 +84,10 @@ pub(super) fn write(scene: &Scene, command: &str) -> String {
                     Anchor::End => ("end", ""),
                     Anchor::Upright => ("middle", " rotate(-90)"),
                 };
-                let (at, drop) = (at(*point), BASELINE * FONT_SIZE);
+                let (at, drop) = (at(*point), BASELINE * font_size);
                 format!(
                     "<text transform=\"translate({at}){turn}\" y=\"{drop:.1}\" text-anchor=\"{side}\">{}</text>\n",
-                    spans(label)
+                    spans(label, font_size)
                 )
             }
         };

@@ -1,7 +1,7 @@
 //! A scene as a TikZ picture with no background, lettered in the document's own font.
 
 use super::Look;
-use super::label::{FONT_SIZE, Label, Style};
+use super::label::{Label, Style};
 use super::scene::{Anchor, Colour, Point, SEAM, Scene, Shape};
 use crate::report::markup::print::latex_text::escape;
 use crate::report::markup::print::origin;
@@ -36,10 +36,11 @@ fn spans(label: &Label) -> String {
 
 pub(super) fn write(scene: &Scene, command: &str, look: &Look) -> String {
     let ((width, height), unit) = (scene.size, if look.is_in_points { "pt" } else { "bp" });
+    let (font_size, line) = (scene.font_size(), (1.25 * scene.font_size()).round());
     let mut tex = format!("% {}\n", origin(command));
     tex += &match look.standalone {
         true => format!(
-            "\\documentclass{{article}}\n\
+            "\\RequirePackage{{fix-cm}}\n\\documentclass{{article}}\n\
              \\usepackage[papersize={{{:.2}{unit},{:.2}{unit}}},margin=0pt]{{geometry}}\n\
              \\usepackage{{amssymb,tikz}}\n\\pagestyle{{empty}}\n\\begin{{document}}\n\\noindent\n",
             width + 0.02,
@@ -49,7 +50,7 @@ pub(super) fn write(scene: &Scene, command: &str, look: &Look) -> String {
     };
     tex += &format!(
         "\\begin{{tikzpicture}}[x=1{unit}, y=1{unit}, line join=round, inner sep=0pt, text height=1.5ex,\n  \
-         text depth=0.1ex, font=\\fontsize{{{FONT_SIZE}}}{{10}}\\selectfont]\n\
+         text depth=0.1ex, font=\\fontsize{{{font_size}}}{{{line}}}\\selectfont]\n\
          \\useasboundingbox (0,0) rectangle {};\n",
         at(scene.size)
     );
@@ -68,7 +69,8 @@ pub(super) fn write(scene: &Scene, command: &str, look: &Look) -> String {
             }
             Shape::Line(points, pen) => {
                 let dash = |pair: &[f64]| format!(" on {}pt off {}pt", pair[0], pair[1]);
-                let dashes: String = pen.dashes.chunks(2).map(dash).collect();
+                let dashes: Vec<_> = scene.dashes(pen).collect();
+                let dashes: String = dashes.chunks(2).map(dash).collect();
                 let dashes =
                     dashes.strip_prefix(' ').map(|dashes| format!(", dash pattern={dashes}"));
                 let (colour, dashes) = (rgb(pen.colour), dashes.unwrap_or_default());

@@ -115,6 +115,10 @@ impl<'a> Sheet<'a> {
         if self.held.len() < HOLD_ROWS { Ok(()) } else { self.open() }
     }
 
+    pub fn has_rows(&self) -> bool {
+        self.syntax.is_some() || !self.held.is_empty()
+    }
+
     /// Gets the finished rows out, as far as that cannot change the layout of a file.
     pub fn catch_up(&mut self) -> io::Result<()> {
         let is_urgent = self.document.format.is_data() || self.document.is_watched;

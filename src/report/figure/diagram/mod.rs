@@ -47,7 +47,7 @@ pub(crate) struct Diagram {
 
 impl Diagram {
     pub fn draw(mut self, look: &Look) -> Result<Figure> {
-        let scales = ["log=x", "log=y", "log=colour", "range", "x-label", "y-label"];
+        let scales = ["log=x", "log=y", "log=colour", "range", "line", "x-label", "y-label"];
         look.refuse("a state diagram", &scales)?;
         let title = look.title_or(std::mem::take(&mut self.title));
         let mut words = Words { title, ..Words::default() };
@@ -69,8 +69,8 @@ impl Diagram {
         } else {
             Board::good_width(nodes.len(), pitch)
         };
-        let width = look.width.unwrap_or(usual);
-        let height = look.height.map(|height| height - words.height(width));
+        let width = look.width().unwrap_or(usual);
+        let height = look.height().map(|height| height - words.height(width));
         let board = Board::new(nodes.len(), widest, pitch, width, height)?;
         let links: Vec<_> = self.moves.iter().map(|step| [step.from, step.to]).collect();
         let (centres, height) = board.arrange(nodes.len(), &links);
@@ -94,7 +94,7 @@ impl Diagram {
             shapes.push(Shape::ring(&oval.outline(), pen));
             shapes.push(Shape::Text(oval.centre, Anchor::Middle, label));
         }
-        Ok(Figure::new(words.around(Scene { size: (width, height), shapes }, width / 2.0), look))
+        Ok(Figure::new(words.around(Scene::new((width, height), shapes), width / 2.0), look))
     }
 
     /// The name and the colour of each oval. The moves are made to point at them.
