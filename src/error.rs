@@ -4,6 +4,7 @@
 //! spells that its own way.
 
 use std::fmt;
+use std::ops::Range;
 
 /// Why a request was not answered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +27,8 @@ pub enum ErrorKind {
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    /// The bytes of the user's text in which it arose, if it arose in an expression.
+    span: Option<Range<usize>>,
 }
 
 /// The result of every fallible function in this crate.
@@ -54,7 +57,7 @@ impl Error {
     }
 
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), span: None }
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
@@ -71,7 +74,19 @@ impl Error {
 
     /// Says where the error arose: in which option, or for which game.
     pub(crate) fn within(self, place: impl fmt::Display) -> Self {
-        Self::new(self.kind, format!("{place}: {}", self.message))
+        Self { message: format!("{place}: {}", self.message), ..self }
+    }
+
+    pub(crate) fn followed_by(self, more: impl fmt::Display) -> Self {
+        Self { message: format!("{}{more}", self.message), ..self }
+    }
+
+    pub(crate) fn at(self, span: Range<usize>) -> Self {
+        Self { span: Some(span), ..self }
+    }
+
+    pub(crate) fn span(&self) -> Option<Range<usize>> {
+        self.span.clone()
     }
 }
 

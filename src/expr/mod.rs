@@ -1,4 +1,40 @@
-//! Expressions and dice.
+//! Expressions and dice: one lexer, one parser and one evaluator, whatever the names mean.
+//!
+//! - [`Tokens`] is a cursor on a text. [`Tokens::new`] reads an option's value.
+//!   [`Tokens::of_statements`] also knows line ends, comments, and `=` apart from `==`. A caller
+//!   reads its own syntax with `sees`, `eat`, `name` and `refuse`, and calls
+//!   [`node`](Tokens::node) or [`dice`](Tokens::dice) where an expression or a die is due. Those stop at
+//!   what cannot continue them, and let brackets span lines.
+//! - A [`Scope`] says what each name means, and whether `roll` and `toss` are allowed. It is passed
+//!   to each call, so it can grow between them. A name for a set or a table is [`Meaning::Alias`].
+//! - The result is a tree of [`Node`]s, each with its span, its checked [`Type`] and its [`Form`].
+//! - [`Node::evaluate`] and [`Dice::die`] take a function that gives each name's value.
+//!   [`Unary::apply`], [`Binary::apply`] and [`Comparison::holds`] are the arithmetic on its own,
+//!   and [`Binary::on_words`] is the same on 64-bit integers.
+//! - Every error has a span. A parser's message already shows the place; [`marked`] shows it for
+//!   an error of evaluation.
 
+// Statements are read by the rules alone.
+#![allow(dead_code, unused_imports)]
+
+mod arithmetic;
+mod dice;
+mod evaluate;
+mod name;
 pub mod number;
+mod operand;
+mod parse;
+mod pool;
+mod real;
+#[cfg(test)]
+mod tests;
+mod token;
+mod tree;
 pub mod value;
+
+pub use self::arithmetic::square_root;
+pub use self::dice::{Dice, Faces};
+pub use self::evaluate::{Fault, Lookup, USUAL_BITS};
+pub use self::name::{Meaning, Scope, is_reserved};
+pub use self::token::{Kind, Piece, Span, Tokens, marked, symbol_named};
+pub use self::tree::{Binary, Comparison, Expression, Form, Logic, Node, Pool, Range, Type, Unary};

@@ -1,4 +1,4 @@
-//! A parameter's value. Nearly all are small whole numbers, which cost next to nothing this way.
+//! An exact number. Nearly all are small whole numbers, which cost next to nothing this way.
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -6,6 +6,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use dashu_ratio::RBig;
+
+use crate::error::{Error, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Number {
@@ -24,6 +26,17 @@ impl Number {
 
     pub fn is_whole(&self) -> bool {
         self.ratio().is_int()
+    }
+
+    #[inline]
+    pub fn to_i64(&self) -> Result<i64> {
+        match self {
+            Self::Small(number) => Ok(*number),
+            Self::Other(number) if number.is_int() => {
+                Err(Error::invalid("it is too large; give a smaller number"))
+            }
+            Self::Other(_) => Err(Error::invalid("give a whole number")),
+        }
     }
 
     #[inline]

@@ -18,6 +18,8 @@ pub enum Value {
     Bounded(Estimate),
     /// A number between two fractions, as arithmetic gives it.
     Between(Box<Interval>),
+    /// Greater than any number, as the mean length of some games is.
+    Infinite,
     Text(String),
 }
 

@@ -133,6 +133,7 @@ fn restore_column(stored: &Json) -> Option<Column> {
 fn store_value(value: &Value) -> Json {
     match value {
         Value::Null => Json::Null,
+        Value::Infinite => json!("infinite"),
         Value::Truth(truth) => json!(truth),
         Value::Text(text) => json!([text]),
         Value::Small(number) => json!(number.to_string()),
@@ -156,6 +157,7 @@ fn restore_value(stored: &Json) -> Option<Value> {
     };
     Some(match (stored, stored.as_array().map_or(&[][..], Vec::as_slice)) {
         (Json::Null, _) => Value::Null,
+        _ if stored == "infinite" => Value::Infinite,
         (Json::Bool(truth), _) => Value::Truth(*truth),
         (_, [Json::String(text)]) => Value::Text(text.clone()),
         (_, [lower @ Json::String(_), upper, value]) => {

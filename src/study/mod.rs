@@ -17,8 +17,7 @@
 //! ```
 
 mod commands;
-mod dice;
-pub(crate) mod expression;
+
 pub(crate) mod facts;
 pub(crate) mod games;
 pub(crate) mod request;
@@ -33,7 +32,7 @@ pub use self::table::{Entry, Row, Rows, Table};
 pub(crate) use self::table::{column, story};
 use crate::context::Context;
 use crate::error::Result;
-pub(crate) use crate::expr::value;
+pub(crate) use crate::expr::{self as expression, value};
 pub use crate::plot::{Plot, plot};
 
 /// Answers a command in full.

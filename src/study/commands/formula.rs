@@ -112,7 +112,7 @@ fn follows_p(games: &Games, computed: &Computed) -> bool {
 /// Checks that `p` is only in the weights, and returns the formulas that were chosen, if any were.
 fn prepare(inquiry: &mut Inquiry) -> Result<Option<Vec<&'static str>>> {
     let games = &inquiry.games;
-    let places = games.rules.places().into_iter().flat_map(|place| place.uses.parameters.clone());
+    let places = games.rules.in_places.iter().copied();
     let implied =
         (0..P).filter(|&place| games.rules.is_coin() || place >= crate::study::games::parameter::M);
     if places.chain(implied).any(|place| Symbolic::follows_p(games, place)) {

@@ -7,8 +7,9 @@ use dashu_ratio::RBig;
 use crate::decimal;
 use crate::error::{Error, Result};
 use crate::expr::value::Value;
-use crate::study::expression::{Piece, Scope, Type};
+use crate::expr::{Piece, Type};
 use crate::study::facts::Facts;
+use crate::study::facts::expression::Scope;
 use crate::study::facts::field::Shape;
 use crate::study::games::Games;
 use crate::study::request::Note;
@@ -58,7 +59,7 @@ impl Pivot {
     pub fn new(text: &str, games: &Games, scope: &Scope) -> Result<Self> {
         let is_number = |Computed { expression, .. }: &Computed| {
             let is_known = expression.is_cheap() || expression.as_parameter().is_some();
-            expression.kind == Type::Number && is_known
+            expression.root.kind == Type::Number && is_known
         };
         let axes = <[Computed; 2]>::try_from(Computed::list(text, games, &mut scope.clone())?).ok();
         let message = "give a row and a column in the game's numbers, such as a,b or n,b-a";

@@ -5,8 +5,9 @@ use std::cmp::Ordering;
 use dashu_ratio::RBig;
 
 use crate::error::{Error, Result};
+use crate::expr::Type;
 use crate::expr::value::Value;
-use crate::study::expression::{Expression, Scope, Type};
+use crate::study::facts::expression::{Expression, Scope};
 use crate::study::request::{Key, Note, Request};
 use crate::study::table::Deliver;
 use crate::study::table::Table;

@@ -4,13 +4,14 @@ use dashu_ratio::RBig;
 
 use crate::error::{Error, Result};
 use crate::expr::number::Number;
+use crate::expr::{Binary, Dice, Form, Node, USUAL_BITS, Unary};
 use crate::fraction::{self, Fraction};
 use crate::game::Coins;
-use crate::study::dice::WrittenDie;
-use crate::study::expression::{Expression, Node};
 use crate::study::games::Games;
+use crate::study::games::dice::WrittenDie;
 use crate::study::games::parameter::{P, Point};
 use crate::study::games::rules::Chance;
+use crate::study::games::scope::at;
 
 /// Far above the degree of any weight for which a formula can be found.
 const MAX_DEGREE: usize = 200;
@@ -44,6 +45,10 @@ impl Ratio {
         Self(vec![number], vec![RBig::ONE])
     }
 
+    fn p() -> Self {
+        Self(vec![RBig::ZERO, RBig::ONE], vec![RBig::ONE])
+    }
+
     fn times(&self, other: &Self) -> Result<Self> {
         Ok(Self(product(&self.0, &other.0)?, product(&self.1, &other.1)?))
     }
@@ -73,59 +78,60 @@ impl Symbolic<'_> {
         place == P || uses.any(|other| Self::follows_p(games, other))
     }
 
-    fn has_p(&self, node: &Node) -> bool {
-        match node {
-            Node::Parameter(place) => Self::follows_p(self.games, *place),
-            Node::Apply(_, operands) => operands.iter().any(|operand| self.has_p(operand)),
-            _ => false,
-        }
+    fn has_p(&self, node: &Node<usize>) -> bool {
+        node.names().any(|&place| Self::follows_p(self.games, place))
     }
 
-    fn ratio(&self, node: &Node) -> Result<Ratio> {
+    fn ratio(&self, node: &Node<usize>) -> Result<Ratio> {
         let unfit = || {
             Error::invalid("in a formula, a weight can use p only with + - * / and whole powers")
         };
-        if !self.has_p(node) {
-            return Ok(Ratio::constant(
-                node.number(self.point)?.ok_or_else(unfit)?.ratio().into_owned(),
-            ));
-        }
-        match node {
-            Node::Parameter(P) => Ok(Ratio(vec![RBig::ZERO, RBig::ONE], vec![RBig::ONE])),
-            Node::Parameter(place) => {
+        let lookup = &mut at(self.point);
+        match &node.form {
+            _ if !self.has_p(node) => Ok(Ratio::constant(node.exact(lookup)?.ratio().into_owned())),
+            Form::Name(P, _) => Ok(Ratio::p()),
+            Form::Name(place, _) => {
                 let parameter =
                     self.games.ranges.get(*place).filter(|parameter| !parameter.is_free);
                 self.ratio(&parameter.ok_or_else(unfit)?.items[0].first.root)
             }
-            Node::Apply("^", operands) if !self.has_p(&operands[1]) => {
-                let Some(Number::Small(exponent @ -1000..=1000)) =
-                    operands[1].number(self.point)?
-                else {
+            Form::Unary(Unary::Negate, operand) => {
+                Ratio::constant(RBig::ZERO).plus(&self.ratio(operand)?, -1)
+            }
+            Form::If(parts) if !self.has_p(&parts[0]) => {
+                let holds =
+                    parts[0].evaluate(USUAL_BITS, lookup).map_err(|_| unfit())? == true.into();
+                self.ratio(&parts[2 - usize::from(holds)])
+            }
+            Form::Binary(Binary::Power, pair) if !self.has_p(&pair[1]) => {
+                let Number::Small(exponent @ -1000..=1000) = pair[1].exact(lookup)? else {
                     return Err(unfit());
                 };
-                let (base, one) = (self.ratio(&operands[0])?, Ratio::constant(RBig::ONE));
+                let (base, one) = (self.ratio(&pair[0])?, Ratio::constant(RBig::ONE));
                 let power =
                     (0..exponent.unsigned_abs()).try_fold(one, |power, _| power.times(&base))?;
                 Ok(if exponent < 0 { power.inverse() } else { power })
             }
-            Node::Apply(symbol @ ("+" | "-" | "*" | "/"), operands) => {
-                let (left, right) = (self.ratio(&operands[0])?, self.ratio(&operands[1])?);
-                match *symbol {
-                    "*" => left.times(&right),
-                    "/" => left.times(&right.inverse()),
-                    _ => left.plus(&right, if *symbol == "+" { 1 } else { -1 }),
+            Form::Binary(binary, pair) => {
+                let (left, right) = (self.ratio(&pair[0])?, self.ratio(&pair[1])?);
+                match binary {
+                    Binary::Add => left.plus(&right, 1),
+                    Binary::Subtract => left.plus(&right, -1),
+                    Binary::Multiply => left.times(&right),
+                    Binary::Divide => left.times(&right.inverse()),
+                    _ => Err(unfit()),
                 }
             }
             _ => Err(unfit()),
         }
     }
 
-    fn weight(&self, weight: Option<&Expression>) -> Result<Ratio> {
-        weight.map_or(Ok(Ratio::constant(RBig::ONE)), |weight| self.ratio(&weight.root))
+    fn weight(&self, weight: Option<&Node<usize>>) -> Result<Ratio> {
+        weight.map_or(Ok(Ratio::constant(RBig::ONE)), |weight| self.ratio(weight))
     }
 
     fn die(&self, die: &WrittenDie) -> Result<Vec<(Vec<i64>, Ratio)>> {
-        let WrittenDie::Faces(faces) = die else {
+        let Dice::Faces(faces) = &die.dice else {
             let faces = die.build(self.point)?;
             let faces = faces.faces().take(MAX_OUTCOMES + 1);
             return Ok(faces
@@ -134,8 +140,8 @@ impl Symbolic<'_> {
         };
         let mut outcomes = Vec::new();
         for faces in faces {
-            let weight = self.weight(faces.weight.as_ref())?;
-            let steps = faces.steps(self.point)?.take(MAX_OUTCOMES + 1 - outcomes.len());
+            let weight = self.weight(faces.weight.as_deref())?;
+            let steps = faces.steps(&mut at(self.point))?.take(MAX_OUTCOMES + 1 - outcomes.len());
             outcomes.extend(steps.map(|step| (vec![step], weight.clone())));
         }
         Ok(outcomes)
@@ -146,7 +152,7 @@ impl Symbolic<'_> {
         let rules = &self.games.rules;
         let (draws, count) = match &rules.chance {
             Chance::Coin(coins) => {
-                let ([a, b], p) = (rules.amounts(self.point)?, self.ratio(&Node::Parameter(P))?);
+                let ([a, b], p) = (rules.amounts(self.point)?, Ratio::p());
                 let rest = Ratio::constant(RBig::ONE).plus(&p, -1)?;
                 match coins {
                     Coins::Shared => (vec![vec![(vec![a, b], p), (vec![b, a], rest)]], 1),
@@ -159,8 +165,9 @@ impl Symbolic<'_> {
             ),
             Chance::Moves(moves) => {
                 let moves = moves
+                    .moves
                     .iter()
-                    .map(|one| Ok((one.steps(self.point)?, self.weight(one.weight.as_ref())?)));
+                    .map(|one| Ok((one.steps(self.point)?, self.weight(one.weight.as_deref())?)));
                 (vec![moves.collect::<Result<_>>()?], 1)
             }
         };

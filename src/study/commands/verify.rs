@@ -2,11 +2,12 @@
 
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::expr::Type;
 use crate::expr::value::Value;
 use crate::game::{Coins, Game, Goal};
-use crate::study::expression::{Expression, Question, Type};
 use crate::study::facts::Facts;
 use crate::study::facts::digits::Reader;
+use crate::study::facts::expression::{Expression, Name};
 use crate::study::facts::field::{self, Shape};
 use crate::study::facts::sweep::{GLANCE, Sweep};
 use crate::study::games::Games;
@@ -182,22 +183,24 @@ fn counterexample(claim: &Expression, facts: &mut Facts, places: &[usize]) -> Co
     let mut values = Vec::<(String, _, _)>::new();
     let names = &facts.inquiry.games.scope.parameters;
     // The claim has just been decided, so this repeats no work and cannot fail.
-    let _ = claim.evaluate(facts.bits, &mut |question| {
-        let read = match &question {
-            Question::Field(field) if field.parameter.is_none() => {
-                Some((field.name.clone(), *field))
-            }
-            Question::Neighbour(field, changes) => {
-                let changes =
-                    changes.iter().map(|(place, value)| format!("{} = {value}", names[*place]));
+    let _ = claim.root.evaluate(facts.bits, &mut |name, changed| {
+        let read = match name {
+            Name::Field(field, _) if !changed.is_empty() => {
+                let changes = name
+                    .changes(changed)
+                    .into_iter()
+                    .map(|(place, value)| format!("{} = {value}", names[place]));
                 Some((
                     format!("{}({})", field.name, changes.collect::<Vec<_>>().join(", ")),
                     *field,
                 ))
             }
+            Name::Field(field, _) if field.parameter.is_none() => {
+                Some((field.name.clone(), *field))
+            }
             _ => None,
         };
-        let value = facts.answer(question)?;
+        let value = facts.look_up(name, changed)?;
         let read = read.filter(|(name, _)| values.iter().all(|shown| shown.0 != *name));
         values.extend(read.map(|(name, field)| (name, field, value.clone())));
         Ok(value)

@@ -4,16 +4,18 @@ use std::time::Duration;
 
 use super::class::Solutions;
 use super::digits::{self, Reader};
-use super::field::Need;
+use super::expression::Expression;
+use super::field::{self, Need};
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::expr::{Scope, USUAL_BITS};
 use crate::fraction::Fraction;
 use crate::simulate::{SimulateOptions, fresh_seed};
 use crate::solve::{Method, SolveOptions};
-use crate::study::expression::{Expression, USUAL_BITS};
 use crate::study::games::Games;
 use crate::study::games::case::Case;
-use crate::study::games::parameter::{GAMES, SEED};
+use crate::study::games::parameter::{BUILT_IN, GAMES, SEED};
+use crate::study::games::scope::already_means;
 use crate::study::request::{Key, Note, Request, typed, within};
 
 /// A decimal place is worth a little less than this many bits.
@@ -54,6 +56,11 @@ impl Inquiry {
 
     fn new(games: Games, usual: SolveOptions, context: &Context) -> Result<Self> {
         let request = &games.request;
+        if let Some(name) =
+            games.scope.names()[BUILT_IN.len()..].iter().find(|name| field::find(name).is_some())
+        {
+            return Err(within(Key::Let)(already_means(name)));
+        }
         let places = request.read(Key::Digits, digits::places)?;
         Ok(Self {
             context: context.clone(),

@@ -2,6 +2,7 @@
 
 mod class;
 pub mod digits;
+pub mod expression;
 pub mod field;
 pub mod inquiry;
 mod ordered;
@@ -11,16 +12,17 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use self::class::{Solved, Way};
+use self::expression::{Expression, Name};
 use self::field::Source;
 use self::inquiry::Inquiry;
 use crate::compare::Agreement;
 use crate::error::{Error, ErrorKind, Result};
+use crate::expr::Fault;
 use crate::expr::number::Number;
 use crate::expr::value::Value;
 use crate::model::{Model, Player};
 use crate::simulate::Tally;
 use crate::solve::{Method, Odds};
-use crate::study::expression::{Expression, Fault, Question};
 use crate::study::games::case::Case;
 use crate::theory::Survey;
 
@@ -257,13 +259,13 @@ impl<'a> Facts<'a> {
         self.bits > before
     }
 
-    pub fn answer(&mut self, question: Question) -> Result<Value> {
-        match question {
-            Question::Parameter(place) => Ok(self.case.point[place].as_ref().into()),
-            Question::Field(field) => (field.read)(self),
-            Question::Neighbour(field, changes) => {
-                self.neighbour(&changes)?.map_or(Ok(Value::Null), |facts| (field.read)(facts))
-            }
+    pub fn look_up(&mut self, name: &Name, values: &[Number]) -> Result<Value> {
+        match name {
+            Name::Parameter(place) => Ok(self.case.point[*place].as_ref().into()),
+            Name::Field(field, _) if values.is_empty() => (field.read)(self),
+            Name::Field(field, _) => self
+                .neighbour(&name.changes(values))?
+                .map_or(Ok(Value::Null), |facts| (field.read)(facts)),
         }
     }
 
@@ -288,7 +290,8 @@ impl<'a> Facts<'a> {
         let remedy = "compare with room to spare, as in abs(x - y) < 1e-9";
         loop {
             let before = self.revision();
-            let outcome = expression.evaluate(self.bits, &mut |question| self.answer(question));
+            let outcome =
+                expression.root.evaluate(self.bits, &mut |name, values| self.look_up(name, values));
             return match outcome {
                 // A field that was read early on came from a solution that is now out of date.
                 _ if self.revision() != before => continue,

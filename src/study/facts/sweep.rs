@@ -5,13 +5,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use super::expression::{Expression, Scope};
 use super::inquiry::Inquiry;
 use super::{Facts, ordered};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
+use crate::expr::Type;
 use crate::progress::Progress;
 use crate::shard::Shard;
-use crate::study::expression::{Expression, Scope, Type};
 use crate::study::games::Games;
 use crate::study::games::case::Case;
 use crate::study::request::{Key, Note, typed};
@@ -93,8 +94,9 @@ impl Sweep {
 
     /// Whether a late game might be refused for its ranges or by the filter's arithmetic.
     pub fn has_risks(&self) -> bool {
-        let ranges = self.inquiry.games.ranges.parameters.iter().flat_map(|p| p.expressions());
-        ranges.chain(self.cheap_filter()).any(|part| part.uses.risks)
+        let mut ranges = self.inquiry.games.ranges.parameters.iter().flat_map(|p| p.expressions());
+        ranges.any(|part| part.root.may_fail())
+            || self.cheap_filter().is_some_and(|filter| filter.uses.risks)
     }
 
     /// Gives `work` each game that passes a cheap filter, and `deliver` in order each result that

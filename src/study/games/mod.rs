@@ -1,9 +1,11 @@
 //! From a request's options to its games. One game and a range of them take this same path.
 
 pub mod case;
+pub mod dice;
 pub mod parameter;
 mod range;
 pub mod rules;
+pub mod scope;
 #[cfg(test)]
 mod tests;
 
@@ -13,12 +15,12 @@ use self::case::Case;
 use self::parameter::{A, B, BUILT_IN, KEYS, M, N, P, Parameter, Point};
 use self::range::{Coin, ROW_ORDER, Ranges, Turn};
 use self::rules::Rules;
+pub use self::scope::Scope;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::expr::number::Number;
 use crate::game::{Bias, Goal};
 use crate::model::Model;
-use crate::study::expression::{Expression, Scope};
 use crate::study::request::{Key, Request, within};
 
 /// If a parameter depends on one that sorts after it, the games must be held and sorted.
@@ -45,7 +47,7 @@ impl Request {
     /// The one game that the request describes, or the reason why it describes none.
     pub fn model(&self) -> Result<Model> {
         let (games, case) = Games::one(self)?;
-        games.check_all_used([]).map(|()| case.model().clone())
+        games.check_used_here_or(&[]).map(|()| case.model().clone())
     }
 
     /// The parameters that the request's games have, given or by default.
@@ -68,13 +70,9 @@ impl Games {
     }
 
     fn parse(request: &Request, is_single: bool) -> Result<Self> {
-        let mut scope = Scope::new();
-        let mut texts: Vec<_> = KEYS.iter().map(|&key| request.text(key)).collect();
-        for assignment in request.all(Key::Let) {
-            let (name, text) = assignment.split_once('=').unwrap_or_default();
-            scope.add_parameter(name.trim()).map_err(within(Key::Let))?;
-            texts.push(Some(text));
-        }
+        let (scope, own) = Scope::with_lets(request.all(Key::Let)).map_err(within(Key::Let))?;
+        let texts: Vec<_> =
+            KEYS.iter().map(|&key| request.text(key)).chain(own.into_iter().map(Some)).collect();
         let mut rules = Rules::parse(request, &scope)?;
         let given = texts.iter().enumerate().filter_map(|(place, text)| Some((place, (*text)?)));
         let given = given.map(|(place, text)| Parameter::parse(place, text, &scope, is_single));
@@ -98,24 +96,19 @@ impl Games {
         });
         let fixed_p =
             parameters.iter().find(|parameter| parameter.place == P && parameter.is_constant());
-        let fixed_p = fixed_p.and_then(|p| p.items[0].first.number(&[]).ok());
+        let fixed_p = fixed_p.and_then(|p| p.items[0].first.number(&Vec::new()).ok());
         rules.fixed_bias = fixed_p.and_then(|p| Bias::from_ratio(&p.ratio()).ok());
         let ranges = Ranges::new(parameters, scope.parameters.len(), coin)?;
         Ok(Self { request: request.clone(), scope, ranges, rules, first_skipped: OnceLock::new() })
     }
 
-    /// Refuses a parameter that neither the game nor one of these expressions uses.
-    pub fn check_all_used<'a>(
-        &self,
-        others: impl IntoIterator<Item = &'a Expression>,
-    ) -> Result<()> {
-        let others = others.into_iter().filter(|other| other.as_parameter().is_none());
-        let elsewhere: Vec<_> = others.flat_map(|other| &other.uses.parameters).collect();
+    /// Refuses a parameter that the game does not use, unless it is used `elsewhere`.
+    pub fn check_used_here_or(&self, elsewhere: &[usize]) -> Result<()> {
         let is_used = |place| {
             is_implied(place, &self.rules)
                 || is_written(place, &self.rules, &self.ranges.parameters)
                 || (P + 1..BUILT_IN.len()).contains(&place)
-                || elsewhere.contains(&&place)
+                || elsewhere.contains(&place)
         };
         let Some(idle) = self.ranges.parameters.iter().find(|p| !is_used(p.place)) else {
             return Ok(());
@@ -244,9 +237,10 @@ fn is_implied(place: usize, rules: &Rules) -> bool {
 }
 
 fn is_written(place: usize, rules: &Rules, parameters: &[Parameter]) -> bool {
-    let expressions = rules.places().into_iter().chain(rules.weights());
-    let mut expressions = expressions.chain(parameters.iter().flat_map(Parameter::expressions));
-    expressions.any(|expression| expression.uses.parameters.contains(&place))
+    let mut of_others = parameters.iter().flat_map(Parameter::uses);
+    rules.in_places.contains(&place)
+        || rules.in_weights.contains(&place)
+        || of_others.any(|used| used == place)
 }
 
 fn has_one_player(request: &Request) -> bool {

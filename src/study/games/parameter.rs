@@ -1,9 +1,10 @@
 //! The numbers that say which game is meant, and the values that each was given.
 
+use super::scope::{Expression, Scope};
 use crate::error::{Error, Result};
 use crate::expr::number::Number;
+use crate::expr::{Form, Range, Tokens, Type};
 use crate::fraction::Fraction;
-use crate::study::expression::{Expression, Parser, Scope, Type};
 use crate::study::request::{Key, typed};
 
 pub const A: usize = 0;
@@ -24,29 +25,7 @@ pub const KEYS: [Key; 8] =
 /// A value for each parameter that the game has.
 pub type Point = Vec<Option<Number>>;
 
-/// A value, or a run of them: `first..last`, `first..last:step` or `first..last:*ratio`.
-pub struct Item {
-    pub first: Expression,
-    pub last: Option<Expression>,
-    pub step: Option<Expression>,
-    /// Whether the step multiplies.
-    pub is_geometric: bool,
-}
-
-impl Item {
-    pub fn parse(parser: &mut Parser) -> Result<Self> {
-        let first = parser.expression(Some(Type::Number))?;
-        let last = parser.eat("..").then(|| parser.expression(Some(Type::Number))).transpose()?;
-        let has_step = last.is_some() && parser.eat(":");
-        let is_geometric = has_step && parser.eat("*");
-        let step = has_step.then(|| parser.expression(Some(Type::Number))).transpose()?;
-        Ok(Self { first, last, step, is_geometric })
-    }
-
-    pub fn expressions(&self) -> impl Iterator<Item = &Expression> {
-        [&self.first].into_iter().chain(&self.last).chain(&self.step)
-    }
-}
+pub type Item = Range<Expression>;
 
 /// The values that one parameter takes.
 pub struct Parameter {
@@ -90,18 +69,11 @@ impl Parameter {
         // A lone number can be typed in a few more ways than one within an expression.
         let plain = text.parse::<Fraction>();
         if let Ok(Fraction(number)) = plain {
-            let first = Expression::of_number(number.into(), &text);
-            return Ok(vec![Item { first, last: None, step: None, is_geometric: false }]);
+            let first = Expression::of(Form::Number(number.into()), Type::Number, &text);
+            return Ok(vec![Item::single(first)]);
         }
-        let parse = || {
-            let (mut parser, mut items) = (Parser::new(&text, scope)?, Vec::new());
-            while items.is_empty() || parser.eat(",") {
-                items.push(Item::parse(&mut parser)?);
-            }
-            parser.finish().map(|()| items)
-        };
         let is_word = text.len() > 2 && text.chars().all(char::is_alphabetic);
-        match (parse(), plain) {
+        match (Tokens::new(&text).list(|tokens| tokens.range(scope)), plain) {
             (Err(_), Err(no_number)) if is_single && is_word => Err(no_number),
             (items, _) => items,
         }
@@ -149,12 +121,12 @@ impl Parameter {
     }
 
     pub fn expressions(&self) -> impl Iterator<Item = &Expression> {
-        self.items.iter().flat_map(Item::expressions)
+        self.items.iter().flat_map(Item::parts)
     }
 
     /// The parameters on which it depends.
     pub fn uses(&self) -> impl Iterator<Item = usize> {
-        self.expressions().flat_map(|part| part.uses.parameters.iter().copied())
+        self.expressions().flat_map(|part| part.names.iter().copied())
     }
 
     pub fn is_constant(&self) -> bool {

@@ -1,5 +1,9 @@
 //! Every combination of the parameters' values, one at a time, in order of n, m, a, b and p.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
+
 use dashu_ratio::RBig;
 
 use super::parameter::{A, B, BUILT_IN, GAMES, Item, M, N, P, PLAYERS, Parameter, Point, SEED};
@@ -59,7 +63,7 @@ impl Ranges {
     }
 
     pub fn loops(&self) -> Loops<'_> {
-        let runs = self.parameters.iter().map(|_| Vec::new()).collect();
+        let runs = self.parameters.iter().map(|_| Runs::new()).collect();
         Loops { ranges: self, point: vec![None; self.places], runs, open: None }
     }
 
@@ -70,7 +74,7 @@ impl Ranges {
             match loops.turn().ok()? {
                 Turn::Finished => return Some(count),
                 // The innermost loop is counted as soon as it opens, and never run.
-                _ => count += loops.runs.last_mut()?.drain(..).map(|run| run.len()).sum::<f64>(),
+                _ => count += loops.runs.last_mut()?.drain().map(|run| run.0.len()).sum::<f64>(),
             }
         }
         None
@@ -122,7 +126,11 @@ fn rank(parameter: &Parameter) -> Option<usize> {
     ROW_ORDER.iter().position(|&place| place == parameter.place)
 }
 
+/// What is left of a parameter's items, with the least next value on top.
+type Runs = BinaryHeap<Reverse<Run>>;
+
 /// What is left of an item.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Run {
     next: Number,
     last: Number,
@@ -163,7 +171,7 @@ impl Run {
 pub struct Loops<'a> {
     ranges: &'a Ranges,
     pub point: Point,
-    runs: Vec<Vec<Run>>,
+    runs: Vec<Runs>,
     /// How many loops are open, once they have begun.
     open: Option<usize>,
 }
@@ -211,7 +219,7 @@ impl Loops<'_> {
         Ok(Turn::Partial)
     }
 
-    fn add_runs(&self, parameter: &Parameter, item: &Item, runs: &mut Vec<Run>) -> Result<()> {
+    fn add_runs(&self, parameter: &Parameter, item: &Item, runs: &mut Runs) -> Result<()> {
         let first = item.first.number(&self.point)?;
         let last = item.last.as_ref().map(|last| last.number(&self.point)).transpose()?;
         let step = item.step.as_ref().map(|step| step.number(&self.point)).transpose()?;
@@ -219,7 +227,7 @@ impl Loops<'_> {
         self.check_ends(parameter.place, &first, last.as_ref().unwrap_or(&first), is_typed_out)?;
         let run = match (last, step) {
             (None, _) if parameter.place != P => {
-                runs.push(Run::single(first));
+                runs.push(Reverse(Run::single(first)));
                 return Ok(());
             }
             (None, _) => Run::single(first),
@@ -228,7 +236,7 @@ impl Loops<'_> {
                 let values = geometric(first.ratio().into_owned(), &last.ratio(), &ratio.ratio())?;
                 let values =
                     values.into_iter().map(|x| if is_rounded { x.round().into() } else { x });
-                runs.extend(values.map(|value| Run::single(value.into())));
+                runs.extend(values.map(|value| Reverse(Run::single(value.into()))));
                 return Ok(());
             }
             (_, Some(step)) if step <= Small(0) => {
@@ -247,10 +255,10 @@ impl Loops<'_> {
                 Run { next: RBig::from(first.ratio().ceil()).into(), last, step: Small(1) }
             }
         };
-        runs.push(match self.bounds(parameter.place) {
+        runs.push(Reverse(match self.bounds(parameter.place) {
             Some((least, most)) => run.within(least, most),
             None => run,
-        });
+        }));
         Ok(())
     }
 
@@ -321,11 +329,18 @@ fn geometric(first: RBig, last: &RBig, ratio: &RBig) -> Result<Vec<RBig>> {
 }
 
 /// Takes the least value that is left, from every run that has it.
-fn take_least(runs: &mut Vec<Run>) -> Option<Number> {
-    runs.retain(|run| run.next <= run.last);
-    let least = runs.iter().map(|run| &run.next).min()?.clone();
-    for run in runs.iter_mut().filter(|run| run.next == least) {
-        run.next = run.next.plus(&run.step);
+fn take_least(runs: &mut Runs) -> Option<Number> {
+    let mut least = None;
+    while let Some(mut top) = runs.peek_mut() {
+        let Reverse(run) = &mut *top;
+        if run.next > run.last {
+            PeekMut::pop(top);
+        } else if least.as_ref().is_none_or(|least| *least == run.next) {
+            let next = run.next.plus(&run.step);
+            least = Some(std::mem::replace(&mut run.next, next));
+        } else {
+            break;
+        }
     }
-    Some(least)
+    least
 }

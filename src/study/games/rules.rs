@@ -1,18 +1,20 @@
 //! A game's rules as they were written, which become a model once the parameters have values.
 
+use std::collections::BTreeSet;
 use std::sync::{Mutex, OnceLock};
 
 use dashu_ratio::RBig;
 
 use super::case::Case;
+use super::dice::{self, WrittenDie, WrittenMoves};
 use super::parameter::{A, B, BUILT_IN, KEYS, M, N, P, PLAYERS, Point};
+use super::scope::{Expression, Scope};
 use crate::error::{Error, Result};
 use crate::expr::number::Number;
+use crate::expr::{Node, Type};
 use crate::fraction::Fraction;
 use crate::game::{Bias, Coins, Game, Goal};
 use crate::model::{Die, Model, ModelBuilder, Player, Ties};
-use crate::study::dice::{self, WrittenDie, WrittenMove};
-use crate::study::expression::{Expression, Scope, Type};
 use crate::study::request::{Key, Request, typed, within};
 
 pub enum Chance {
@@ -20,7 +22,7 @@ pub enum Chance {
     Coin(Coins),
     /// One die for all, or one for each player.
     Dice(Vec<WrittenDie>),
-    Moves(Vec<WrittenMove>),
+    Moves(WrittenMoves),
 }
 
 pub struct Rules {
@@ -30,10 +32,14 @@ pub struct Rules {
     pub targets: Option<Vec<Expression>>,
     start: Option<Vec<Expression>>,
     floor: Option<Expression>,
+    /// The parameters that say where play can go, and those that the weights use.
+    pub in_places: BTreeSet<usize>,
+    pub in_weights: BTreeSet<usize>,
     /// The coin, if `p` is the same for all games, so that it is worked out just once.
     pub fixed_bias: Option<Bias>,
     /// The last dice, with the values that they used. The next game of a table often has the same.
     last_dice: Mutex<Option<(Point, Vec<Die>)>>,
+    in_dice: BTreeSet<usize>,
 }
 
 impl Rules {
@@ -45,7 +51,7 @@ impl Rules {
         let dice = dice.collect::<Result<Vec<_>>>().map_err(within(Key::Steps))?;
         let coins =
             request.read(Key::Coins, |t| typed::choice(t, &[Coins::Shared, Coins::Independent]));
-        let chance = match request.read(Key::Moves, |text| WrittenMove::parse_all(text, scope))? {
+        let chance = match request.read(Key::Moves, |text| WrittenMoves::parse(text, scope))? {
             Some(moves) => Chance::Moves(moves),
             None if dice.is_empty() => Chance::Coin(coins?.unwrap_or_default()),
             None => Chance::Dice(dice),
@@ -55,7 +61,10 @@ impl Rules {
         let goal = goal.or(matches!(chance, Chance::Coin(_)).then_some(Goal::Multiple));
         let ties =
             request.read(Key::Ties, |t| typed::choice(t, &[Ties::First, Ties::Last, Ties::Draw]));
-        Ok(Self {
+        let rules = Self {
+            in_places: BTreeSet::new(),
+            in_weights: BTreeSet::new(),
+            in_dice: BTreeSet::new(),
             chance,
             goal: goal.ok_or_else(|| {
                 Error::invalid(
@@ -69,6 +78,20 @@ impl Rules {
             targets: request.read(Key::Targets, |text| dice::parse_list(text, scope))?,
             start: request.read(Key::Start, |text| dice::parse_list(text, scope))?,
             floor: request.read(Key::Floor, |text| Expression::parse(text, scope, Type::Number))?,
+        };
+        let names =
+            |nodes: Vec<&Node<usize>>| nodes.into_iter().flat_map(Node::names).copied().collect();
+        let in_dice = match &rules.chance {
+            Chance::Dice(dice) => names(
+                dice.iter().flat_map(|die| die.dice.faces().chain(die.dice.weights())).collect(),
+            ),
+            _ => BTreeSet::new(),
+        };
+        Ok(Self {
+            in_dice,
+            in_places: names(rules.places()),
+            in_weights: names(rules.weights()),
+            ..rules
         })
     }
 
@@ -83,21 +106,23 @@ impl Rules {
     }
 
     /// The expressions that say where play can go: all but the weights.
-    pub fn places(&self) -> Vec<&Expression> {
+    pub fn places(&self) -> Vec<&Node<usize>> {
         let steps: Vec<_> = match &self.chance {
             Chance::Coin(_) => Vec::new(),
-            Chance::Dice(dice) => dice.iter().flat_map(WrittenDie::faces).collect(),
-            Chance::Moves(moves) => moves.iter().flat_map(|one| &one.steps).collect(),
+            Chance::Dice(dice) => dice.iter().flat_map(|die| die.dice.faces()).collect(),
+            Chance::Moves(moves) => moves.moves.iter().flat_map(|one| &one.steps).collect(),
         };
         let lists = self.targets.iter().chain(&self.start).flatten();
-        steps.into_iter().chain(lists).chain(&self.floor).collect()
+        steps.into_iter().chain(lists.chain(&self.floor).map(|number| &*number.root)).collect()
     }
 
-    pub fn weights(&self) -> Vec<&Expression> {
+    fn weights(&self) -> Vec<&Node<usize>> {
         match &self.chance {
             Chance::Coin(_) => Vec::new(),
-            Chance::Dice(dice) => dice.iter().flat_map(WrittenDie::weights).collect(),
-            Chance::Moves(moves) => moves.iter().flat_map(|one| &one.weight).collect(),
+            Chance::Dice(dice) => dice.iter().flat_map(|die| die.dice.weights()).collect(),
+            Chance::Moves(moves) => {
+                moves.moves.iter().flat_map(|one| one.weight.as_deref()).collect()
+            }
         }
     }
 
@@ -150,7 +175,7 @@ impl Rules {
         let (setting, written) = match &self.chance {
             Chance::Coin(Coins::Shared) => ("coins=shared", Some(2)),
             Chance::Dice(dice) if dice.len() > 1 => ("steps", Some(dice.len())),
-            Chance::Moves(moves) => ("moves", Some(moves[0].steps.len())),
+            Chance::Moves(moves) => ("moves", Some(moves.moves[0].steps.len())),
             _ => ("", None),
         };
         let listed = || self.targets.iter().chain(&self.start).map(Vec::len).find(|&len| len > 1);
@@ -187,19 +212,13 @@ impl Rules {
             }
             Chance::Dice(dice) => for_each_player(self.dice(dice, point)?),
             Chance::Moves(moves) => {
-                let moves = moves
-                    .iter()
-                    .map(|one| Ok((one.steps(point)?, dice::weight(one.weight.as_ref(), point)?)));
-                Model::with_moves(moves.collect::<Result<Vec<_>>>().map_err(within(Key::Moves))?)
+                Model::with_moves(moves.build(point).map_err(within(Key::Moves))?)
             }
         })
     }
 
     fn dice(&self, written: &[WrittenDie], point: &Point) -> Result<Vec<Die>> {
-        let expressions =
-            written.iter().flat_map(|die| die.faces().into_iter().chain(die.weights()));
-        let used = expressions.flat_map(|expression| &expression.uses.parameters);
-        let values: Point = used.map(|&place| point[place].clone()).collect();
+        let values: Point = self.in_dice.iter().map(|&place| point[place].clone()).collect();
         let mut last = self.last_dice.lock().expect("building a die does not panic");
         if let Some((_, dice)) = last.as_ref().filter(|(known, _)| *known == values) {
             return Ok(dice.clone());
@@ -212,7 +231,7 @@ impl Rules {
     fn finish(&self, draws: ModelBuilder, point: &Point) -> Result<Model> {
         let start = list(Key::Start, &self.start, point)?.unwrap_or(vec![0]);
         let rules = draws.goal(self.goal).targets(&self.targets(point)?).start(&start);
-        let floor = self.floor.as_ref().map(|floor| dice::chips(floor, point)).transpose();
+        let floor = self.floor.as_ref().map(|floor| floor.chips(point)).transpose();
         let floor = floor.map_err(within(Key::Floor))?;
         floor.into_iter().fold(rules.ties(self.ties), ModelBuilder::floor).build()
     }
@@ -268,7 +287,7 @@ fn whole(point: &Point, place: usize) -> Result<i64> {
     }
     let key = KEYS[place];
     let missing = || Error::invalid(format!("`{key}` is missing; give it a value"));
-    typed::chips(point[place].as_ref().ok_or_else(missing)?).map_err(within(key))
+    point[place].as_ref().ok_or_else(missing)?.to_i64().map_err(within(key))
 }
 
 pub fn bias(point: &Point) -> Result<Bias> {
@@ -276,6 +295,6 @@ pub fn bias(point: &Point) -> Result<Bias> {
 }
 
 fn list(key: Key, list: &Option<Vec<Expression>>, point: &Point) -> Result<Option<Vec<i64>>> {
-    let values = |list: &Vec<_>| list.iter().map(|number| dice::chips(number, point)).collect();
+    let values = |list: &Vec<Expression>| list.iter().map(|number| number.chips(point)).collect();
     list.as_ref().map(values).transpose().map_err(within(key))
 }

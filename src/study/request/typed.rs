@@ -8,8 +8,28 @@ use dashu_ratio::RBig;
 
 use crate::error::{Error, Result};
 use crate::expr::number::Number;
+use crate::expr::value::Value;
+use crate::expr::{Expression, Meaning, Scope, Type};
 use crate::fraction::Fraction;
-use crate::study::expression::{Expression, Scope, Type};
+
+/// The scope of a constant.
+struct NoNames;
+
+impl Scope for NoNames {
+    type Name = ();
+
+    fn meaning(&self, _: &str) -> Option<Meaning<()>> {
+        None
+    }
+
+    fn names(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
+    fn advice(&self, _: &str) -> String {
+        String::new()
+    }
+}
 
 /// Whether the text is digits in groups of three, such as `1,000,000`.
 pub fn is_grouped(text: &str) -> bool {
@@ -22,12 +42,8 @@ pub fn is_grouped(text: &str) -> bool {
 /// A number such as `1/3`, `30%`, `1e-9` or `1 - 10^-3`.
 pub fn number(text: &str) -> Result<RBig> {
     text.parse().map(|Fraction(number)| number).or_else(|not_plain| {
-        let expression = Expression::parse(text, &Scope::new(), Type::Number).ok();
-        expression
-            .filter(Expression::is_constant)
-            .ok_or(not_plain)?
-            .number(&[])
-            .map(|number| number.ratio().into_owned())
+        let expression = Expression::parse(text, &NoNames, Type::Number).map_err(|_| not_plain)?;
+        Ok(expression.root.exact(&mut |_, _| Ok(Value::Null))?.ratio().into_owned())
     })
 }
 
@@ -50,21 +66,8 @@ pub fn count(number: &Number) -> Result<u64> {
     if !number.is_int() || *number < RBig::ZERO {
         return Err(Error::invalid("give a whole number, 0 or more"));
     }
-    u64::try_from(number.numerator()).map_err(|_| too_large())
-}
-
-/// A number of chips, which may be negative.
-#[inline]
-pub fn chips(number: &Number) -> Result<i64> {
-    match number {
-        Number::Small(chips) => Ok(*chips),
-        Number::Other(number) if number.is_int() => Err(too_large()),
-        Number::Other(_) => Err(Error::invalid("give a whole number")),
-    }
-}
-
-fn too_large() -> Error {
-    Error::invalid("it is too large; give a smaller number")
+    u64::try_from(number.numerator())
+        .map_err(|_| Error::invalid("it is too large; give a smaller number"))
 }
 
 pub fn whole_within(text: &str, allowed: RangeInclusive<u64>) -> Result<usize> {

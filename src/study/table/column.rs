@@ -1,10 +1,13 @@
 //! The columns of a table, and how a game's row is computed for them.
 
+use rustc_hash::FxHashSet;
+
 use crate::error::{Error, Result};
 use crate::expr::value::Value;
-use crate::study::expression::{Expression, Parser, Piece, Scope, Type};
+use crate::expr::{Kind, Piece, Tokens, Type};
 use crate::study::facts::Facts;
 use crate::study::facts::digits::Digits;
+use crate::study::facts::expression::{Expression, Scope};
 use crate::study::facts::field::{self, Field, Shape, Source};
 use crate::study::games::Games;
 use crate::study::games::parameter::BUILT_IN;
@@ -68,13 +71,16 @@ pub struct Computed {
 impl Computed {
     /// Parses a list such as `n, alice - 1/2 as edge, edge^2*n`, and adds its names to `scope`.
     pub fn list(text: &str, games: &Games, scope: &mut Scope) -> Result<Vec<Self>> {
-        let (mut list, mut progress) = (Vec::<Self>::new(), 0);
-        loop {
-            let mut parser = Parser::new(text, scope)?.resumed(progress);
-            let expression = parser.expression(None)?;
-            let alias = parser.eat("as").then(|| parser.title()).transpose()?;
-            let is_last = !parser.eat(",") && parser.finish().map(|()| true)?;
-            progress = parser.progress();
+        let mut names = FxHashSet::default();
+        Tokens::new(text).list(|tokens| {
+            let expression = Expression::from(tokens.expression(scope, None)?);
+            if matches!(expression.root.kind, Type::Set | Type::Table) {
+                return Err(tokens.error(
+                    &expression.root.span,
+                    "a column holds single values; a set or a table goes in `let`",
+                ));
+            }
+            let alias = tokens.eat("as").then(|| alias(tokens)).transpose()?;
             let mut computed = Self::new(expression);
             computed.follow_typing(games);
             if let Some(alias) = alias {
@@ -82,20 +88,19 @@ impl Computed {
                 computed.column = Column { name: alias, title: Title::Given, ..computed.column };
             }
             let name = &computed.column.name;
-            if list.iter().any(|earlier| earlier.column.name == *name) {
+            if !names.insert(name.clone()) {
                 let twice = format!("'{name}' is there twice; drop one, or rename it with 'as'");
                 return Err(Error::invalid(twice));
             }
-            list.push(computed);
-            if is_last {
-                return Ok(list);
-            }
-        }
+            Ok(computed)
+        })
     }
 
     pub fn new(expression: Expression) -> Self {
         let column = expression.as_field().map(Column::of).unwrap_or_else(|| {
             let (name, title) = (expression.text.clone(), Title::Math(expression.pieces.clone()));
+            let title =
+                if expression.pieces.is_empty() { Title::Words(name.clone()) } else { title };
             Column { name, title, shape: shape_of(&expression), is_setting: false }
         });
         Self { column, expression }
@@ -127,14 +132,26 @@ impl Computed {
     }
 }
 
+/// Reads what follows `as`: a name, or any text in double quotes.
+fn alias(tokens: &mut Tokens) -> Result<String> {
+    let (word, after) = (tokens.word(), tokens.ahead());
+    let alias = match tokens.peek().kind {
+        Kind::Name if after.sees(",") || after.finish().is_ok() => word,
+        Kind::Quoted => &word[1..word.len() - 1],
+        _ => return Err(tokens.refuse("one word or \"quoted text\" must follow 'as'")),
+    };
+    *tokens = after;
+    Ok(alias.into())
+}
+
 fn shape_of(expression: &Expression) -> Shape {
-    match expression.kind {
+    match expression.root.kind {
         Type::Truth => Shape::Truth,
         Type::Text => Shape::Text,
         _ if expression.as_parameter().is_some() => Shape::Rational,
         _ if expression.is_rounded() => Shape::Whole,
         _ if expression.uses.fractions || expression.uses.reals => {
-            expression.as_neighbour().map_or(Shape::Decimal, |field| field.shape)
+            expression.as_field_of_any_game().map_or(Shape::Decimal, |field| field.shape)
         }
         _ => Shape::Whole,
     }

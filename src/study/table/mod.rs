@@ -48,7 +48,7 @@ impl Entry {
     fn of(value: &Value, shape: Shape) -> Self {
         let around = |number: &_| Estimate::of(&Fraction(Clone::clone(number)));
         match (value, shape) {
-            (Value::Null, _) => Self::Null,
+            (Value::Null | Value::Infinite, _) => Self::Null,
             (Value::Small(number), Shape::Whole | Shape::Rational) => Self::Whole((*number).into()),
             (Value::Small(_), _) => Self::of(&value.clone().in_fractions(), shape),
             (Value::Truth(truth), _) => Self::Truth(*truth),

@@ -4,11 +4,11 @@ use dashu_base::{Abs, BitTest, Gcd, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
-use super::Fault;
 use super::real::{self, Side};
+use super::value::Value;
+use super::{Binary, Comparison, Fault, Unary};
 use crate::arithmetic::{gcd, is_prime};
 use crate::error::Error;
-use crate::expr::value::Value;
 use crate::fraction::bits;
 
 /// The most bits in a numerator or a denominator: over 600,000 digits.
@@ -18,7 +18,7 @@ const MAX_EXACT_ROOT: usize = 64;
 
 type Outcome = Result<Value, Fault>;
 
-pub fn ends(value: &Value) -> (&RBig, &RBig) {
+fn ends(value: &Value) -> (&RBig, &RBig) {
     value.ends().expect("the parser checks types")
 }
 
@@ -107,59 +107,137 @@ pub fn square_root(value: &Value, bits: usize) -> Value {
     rising(value, |x, side| real::sqrt(x, bits, side), f64::sqrt)
 }
 
-pub fn unary(name: &str, value: &Value, bits: usize) -> Outcome {
-    Ok(match name {
-        "sqrt" => check_positive(name, value, true).map(|()| square_root(value, bits))?,
-        "log" => {
-            check_positive(name, value, false)?;
+impl Unary {
+    /// The exact result on a number, or proven bounds with `bits` of precision.
+    pub fn apply(self, value: Value, bits: usize) -> Outcome {
+        if let Value::Small(x) = value
+            && let Some(result) = self.on_word(x)
+        {
+            return Ok(Value::Small(result));
+        }
+        match value {
+            Value::Infinite if matches!(self, Self::Negate | Self::IsPrime) => {
+                Err(Fault::Undefined)
+            }
+            Value::Infinite => Ok(value),
+            _ => unary(self, &value.in_fractions(), bits),
+        }
+    }
+
+    /// The result on a machine word, if it is surely one too.
+    pub fn on_word(self, x: i64) -> Option<i64> {
+        match self {
+            Self::Negate => x.checked_neg(),
+            Self::Abs => x.checked_abs(),
+            Self::Floor | Self::Ceil => Some(x),
+            _ => None,
+        }
+    }
+}
+
+fn unary(function: Unary, value: &Value, bits: usize) -> Outcome {
+    Ok(match function {
+        Unary::Sqrt => check_positive("sqrt", value, true).map(|()| square_root(value, bits))?,
+        Unary::Log => {
+            check_positive("log", value, false)?;
             rising(value, |x, side| real::log(x, bits, side), f64::ln)
         }
-        "exp" => {
+        Unary::Exp => {
             check_exponent(value)?;
             rising(value, |x, side| real::exp(x, bits, side), f64::exp)
         }
-        "abs" => monotone(value, |x| x.clone().abs(), f64::abs),
-        "floor" => monotone(value, |x| x.floor().into(), f64::floor),
-        "ceil" => monotone(value, |x| x.ceil().into(), f64::ceil),
-        _ => {
-            let candidate = whole(name, value)?.max(&IBig::ZERO).clone();
+        Unary::Negate => monotone(value, |x| -x, |x| 0.0 - x),
+        Unary::Abs => monotone(value, |x| x.clone().abs(), f64::abs),
+        Unary::Floor => monotone(value, |x| x.floor().into(), f64::floor),
+        Unary::Ceil => monotone(value, |x| x.ceil().into(), f64::ceil),
+        Unary::IsPrime => {
+            let candidate = whole("is_prime", value)?.max(&IBig::ZERO).clone();
             let overflow = |_| invalid("overflow: is_prime takes numbers below 2^64");
             Value::Truth(is_prime(candidate.try_into().map_err(overflow)?))
         }
     })
 }
 
-/// The usual operations on machine words, where those can hold the result.
-pub fn of_small(name: &str, x: i64, y: i64) -> Option<Value> {
-    Some(Value::Small(match name {
-        "+" => x.checked_add(y)?,
-        "-" => x.checked_sub(y)?,
-        "*" => x.checked_mul(y)?,
-        "%" => x.checked_rem_euclid(y)?,
-        "^" => x.checked_pow(y.try_into().ok()?)?,
-        "min" => x.min(y),
-        "max" => x.max(y),
-        "gcd" => gcd(x.unsigned_abs(), y.unsigned_abs()).try_into().ok()?,
-        "divides" => return Some(Value::Truth(y.checked_rem(x)? == 0)),
-        _ => return None,
-    }))
+impl Binary {
+    /// The exact result on two numbers, or proven bounds with `bits` of precision.
+    pub fn apply(self, left: Value, right: Value, bits: usize) -> Outcome {
+        if let (Value::Small(x), Value::Small(y)) = (&left, &right)
+            && let Some(result) = self.on_words(*x, *y)
+        {
+            return Ok(if self == Self::Divides {
+                Value::Truth(result == 1)
+            } else {
+                Value::Small(result)
+            });
+        }
+        if left == Value::Infinite || right == Value::Infinite {
+            return self.with_infinity(left, right);
+        }
+        binary(self, &left.in_fractions(), &right.in_fractions(), bits)
+    }
+
+    /// The result on machine words, if it is one too. `Divides` gives 1 or 0. `None` leaves the
+    /// fraction, the overflow or the error to [`apply`](Self::apply).
+    #[inline]
+    pub fn on_words(self, x: i64, y: i64) -> Option<i64> {
+        let divisor = || i64::try_from(gcd(x.unsigned_abs(), y.unsigned_abs())).ok();
+        match self {
+            Self::Add => x.checked_add(y),
+            Self::Subtract => x.checked_sub(y),
+            Self::Multiply => x.checked_mul(y),
+            Self::Divide => (x.checked_rem(y)? == 0).then(|| x / y),
+            Self::FloorDivide => {
+                Some(x.checked_div(y)? - i64::from(x % y != 0 && (x < 0) != (y < 0)))
+            }
+            Self::Remainder => x.checked_rem_euclid(y),
+            Self::Power => x.checked_pow(y.try_into().ok()?),
+            Self::Min => Some(x.min(y)),
+            Self::Max => Some(x.max(y)),
+            Self::Gcd => divisor(),
+            Self::Lcm => x.checked_div(divisor()?)?.checked_mul(y)?.checked_abs(),
+            Self::Divides => Some((y.checked_rem(x)? == 0).into()),
+        }
+    }
+
+    /// A result that is negative infinity, or has no one value, is undefined.
+    fn with_infinity(self, left: Value, right: Value) -> Outcome {
+        let (is_left, is_right) = (left == Value::Infinite, right == Value::Infinite);
+        let other = if is_left { right } else { left };
+        let is_positive = || Comparison::Greater.holds(&other, &Value::Small(0));
+        match self {
+            Self::Add | Self::Max => Ok(Value::Infinite),
+            Self::Min => Ok(other),
+            Self::Subtract if !is_right => Ok(Value::Infinite),
+            Self::Multiply if is_positive()? => Ok(Value::Infinite),
+            Self::Divide | Self::FloorDivide | Self::Power if !is_right && is_positive()? => {
+                Ok(Value::Infinite)
+            }
+            Self::Divide if !is_left => Ok(Value::Small(0)),
+            _ => Err(Fault::Undefined),
+        }
+    }
 }
 
-pub fn binary(name: &str, left: &Value, right: &Value, precision: usize) -> Outcome {
+fn binary(operator: Binary, left: &Value, right: &Value, precision: usize) -> Outcome {
     type Pair = (fn(&RBig, &RBig) -> RBig, fn(f64, f64) -> f64);
-    let (exactly, roughly): Pair = match name {
-        "+" => (|x, y| x + y, |x, y| x + y),
-        "-" => (|x, y| x - y, |x, y| x - y),
-        "*" => (|x, y| x * y, |x, y| x * y),
-        "/" => check_divisor(right).map::<Pair, _>(|()| (|x, y| x / y, |x, y| x / y))?,
-        "min" => (|x, y| x.min(y).clone(), f64::min),
-        "max" => (|x, y| x.max(y).clone(), f64::max),
-        "^" if matches!(right, Value::Exact(exponent) if exponent.is_int()) => {
+    let (exactly, roughly): Pair = match operator {
+        Binary::Add => (|x, y| x + y, |x, y| x + y),
+        Binary::Subtract => (|x, y| x - y, |x, y| x - y),
+        Binary::Multiply => (|x, y| x * y, |x, y| x * y),
+        Binary::Divide => check_divisor(right).map::<Pair, _>(|()| (|x, y| x / y, |x, y| x / y))?,
+        Binary::Min => (|x, y| x.min(y).clone(), f64::min),
+        Binary::Max => (|x, y| x.max(y).clone(), f64::max),
+        Binary::FloorDivide => {
+            return unary(Unary::Floor, &binary(Binary::Divide, left, right, 0)?, 0);
+        }
+        Binary::Power if matches!(right, Value::Exact(exponent) if exponent.is_int()) => {
             return power(left, ends(right).0.numerator());
         }
-        "^" => return real_power(left, right, precision),
-        "%" => return remainder(left, right),
-        _ => return on_whole_numbers(name, whole(name, left)?, whole(name, right)?),
+        Binary::Power => return real_power(left, right, precision),
+        Binary::Remainder => return remainder(left, right),
+        Binary::Gcd | Binary::Lcm | Binary::Divides => {
+            return on_whole_numbers(operator, left, right);
+        }
     };
     let value = match (left, right) {
         (Value::Exact(x), Value::Exact(y)) => Value::Exact(exactly(x, y)),
@@ -198,7 +276,11 @@ fn real_power(base: &Value, exponent: &Value, bits: usize) -> Outcome {
         return power(&Value::Exact(root), exponent.numerator());
     }
     let by_logarithm = |base: &Value| {
-        unary("exp", &binary("*", &unary("log", base, bits)?, exponent, bits)?, bits)
+        unary(
+            Unary::Exp,
+            &binary(Binary::Multiply, &unary(Unary::Log, base, bits)?, exponent, bits)?,
+            bits,
+        )
     };
     match ends(base) {
         (_, upper) if upper.is_zero() => Ok(RBig::ZERO.into()),
@@ -221,14 +303,20 @@ fn power(base: &Value, exponent: &IBig) -> Outcome {
     };
     check_size(times.saturating_mul(size - 1))?;
     let power = monotone(base, |x| x.pow(times as _), |x| x.powf(times as f64));
-    if *exponent < IBig::ZERO { binary("/", &RBig::ONE.into(), &power, 0) } else { Ok(power) }
+    if *exponent < IBig::ZERO {
+        binary(Binary::Divide, &RBig::ONE.into(), &power, 0)
+    } else {
+        Ok(power)
+    }
 }
 
-fn on_whole_numbers(name: &str, x: &IBig, y: &IBig) -> Outcome {
+fn on_whole_numbers(function: Binary, left: &Value, right: &Value) -> Outcome {
+    let name = format!("{function:?}").to_lowercase();
+    let (x, y) = (whole(&name, left)?, whole(&name, right)?);
     let divisor = if x.is_zero() && y.is_zero() { IBig::ZERO } else { x.gcd(y).into() };
-    Ok(match name {
-        "divides" => Value::Truth(divisor == x.clone().abs()),
-        "lcm" if !divisor.is_zero() => {
+    Ok(match function {
+        Binary::Divides => Value::Truth(divisor == x.clone().abs()),
+        Binary::Lcm if !divisor.is_zero() => {
             let multiple = RBig::from((x / divisor * y).abs());
             check_size(bits(&multiple)).map(|()| Value::Exact(multiple))?
         }
@@ -236,16 +324,32 @@ fn on_whole_numbers(name: &str, x: &IBig, y: &IBig) -> Outcome {
     })
 }
 
-/// Decides a comparison only if every pair of numbers within the bounds agrees on it.
-pub fn compare<T: Ord>(symbol: &str, left: (&T, &T), right: (&T, &T)) -> Result<bool, Fault> {
-    let ((x0, x1), (y0, y1)) = (left, right);
-    let (surely, surely_not) = match symbol {
-        "<" => (x1 < y0, x0 >= y1),
-        "<=" => (x1 <= y0, x0 > y1),
-        ">" => return compare("<", right, left),
-        ">=" => return compare("<=", right, left),
-        "==" => (x0 == y1 && x1 == y0, x1 < y0 || y1 < x0),
-        _ => return compare("==", left, right).map(|equal| !equal),
-    };
-    if surely || surely_not { Ok(surely) } else { Err(Fault::Undecided) }
+impl Comparison {
+    /// Decides a comparison only if every pair of numbers within the bounds agrees on it.
+    pub fn holds(self, left: &Value, right: &Value) -> Result<bool, Fault> {
+        match (left, right) {
+            (Value::Small(x), Value::Small(y)) => self.between((x, x), (y, y)),
+            (Value::Infinite, _) | (_, Value::Infinite) => {
+                let [x, y] = [left, right].map(|value| *value == Value::Infinite);
+                self.between((&x, &x), (&y, &y))
+            }
+            _ => {
+                let [left, right] = [left, right].map(|value| value.clone().in_fractions());
+                self.between(ends(&left), ends(&right))
+            }
+        }
+    }
+
+    fn between<T: Ord>(self, left: (&T, &T), right: (&T, &T)) -> Result<bool, Fault> {
+        let ((x0, x1), (y0, y1)) = (left, right);
+        let (surely, surely_not) = match self {
+            Self::Less => (x1 < y0, x0 >= y1),
+            Self::AtMost => (x1 <= y0, x0 > y1),
+            Self::Greater => return Self::Less.between(right, left),
+            Self::AtLeast => return Self::AtMost.between(right, left),
+            Self::Equal => (x0 == y1 && x1 == y0, x1 < y0 || y1 < x0),
+            Self::Unequal => return Self::Equal.between(left, right).map(|equal| !equal),
+        };
+        if surely || surely_not { Ok(surely) } else { Err(Fault::Undecided) }
+    }
 }

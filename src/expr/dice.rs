@@ -1,0 +1,226 @@
+//! Dice as players write them: `2d6+1`, `4d6kh3`, `-1@2/3,2@1/3` and `1..k`.
+
+use super::number::Number;
+use super::parse::Parser;
+use super::token::Token;
+use super::{Form, Kind, Lookup, Node, Pool, Range, Scope, Type, Unary};
+use crate::error::{Error, Result};
+use crate::fraction::Fraction;
+use crate::model::Die;
+
+#[derive(Clone, Debug)]
+pub enum Dice<N> {
+    /// Arithmetic on pools of dice, of the type [`Type::Dice`].
+    Roll(Node<N>),
+    Faces(Vec<Faces<N>>),
+}
+
+/// A face or a run of faces, and the weight of each.
+#[derive(Clone, Debug)]
+pub struct Faces<N> {
+    pub range: Range<Box<Node<N>>>,
+    pub weight: Option<Box<Node<N>>>,
+}
+
+impl<N> Dice<N> {
+    /// The expressions that say what the faces are.
+    pub fn faces(&self) -> impl Iterator<Item = &Node<N>> {
+        let roll = if let Self::Roll(roll) = self { Some(roll) } else { None };
+        roll.into_iter()
+            .chain(self.listed().iter().flat_map(|faces| faces.range.parts()).map(|part| &**part))
+    }
+
+    pub fn weights(&self) -> impl Iterator<Item = &Node<N>> {
+        self.listed().iter().filter_map(|faces| faces.weight.as_deref())
+    }
+
+    /// The faces as they were listed. A roll has none.
+    pub fn listed(&self) -> &[Faces<N>] {
+        if let Self::Faces(faces) = self { faces } else { &[] }
+    }
+
+    /// The die, for these values of the names. Faces whose weight is 0 are left out.
+    pub fn die(&self, lookup: &mut Lookup<N>) -> Result<Die> {
+        if let Self::Roll(roll) = self {
+            return roll.die(lookup);
+        }
+        let runs = self.listed().iter().map(|faces| {
+            let weight = faces.weight(lookup)?;
+            Ok(faces.steps(lookup)?.map(move |step| (step, weight.clone())))
+        });
+        Die::weighted(runs.collect::<Result<Vec<_>>>()?.into_iter().flatten())
+    }
+}
+
+impl<N> Faces<N> {
+    pub fn steps(&self, lookup: &mut Lookup<N>) -> Result<impl Iterator<Item = i64> + use<N>> {
+        let Range { first: from, last, step, .. } = &self.range;
+        let first = from.whole(lookup)?;
+        let last = last.as_ref().map_or(Ok(first), |last| last.whole(lookup))?;
+        let message = match step.as_ref().map_or(Ok(1), |step| step.whole(lookup))? {
+            ..=0 => "a step must be positive, as in 1..9:2".into(),
+            _ if first > last => {
+                format!("{first}..{last} has no faces; a range runs upwards, as in 1..6")
+            }
+            step => return Ok((first..=last).step_by(step as usize)),
+        };
+        let end = self.range.parts().last().map_or(0, |part| part.span.end);
+        Err(Error::invalid(message).at(from.span.start..end))
+    }
+
+    pub fn weight(&self, lookup: &mut Lookup<N>) -> Result<Fraction> {
+        let weight =
+            self.weight.as_ref().map_or(Ok(Number::Small(1)), |weight| weight.exact(lookup))?;
+        Ok(Fraction(weight.ratio().into_owned()))
+    }
+}
+
+impl<S: Scope> Parser<'_, '_, S> {
+    pub(super) fn dice(&mut self) -> Result<Dice<S::Name>> {
+        let was_in_dice = std::mem::replace(&mut self.is_in_dice, true);
+        let dice = self.roll_or_faces();
+        self.is_in_dice = was_in_dice;
+        dice
+    }
+
+    fn roll_or_faces(&mut self) -> Result<Dice<S::Name>> {
+        let (mut faces, pieces) = (Vec::new(), self.pieces.len());
+        while faces.is_empty() || self.eat(",") {
+            // A die is never set as mathematics, and may have millions of faces.
+            self.pieces.truncate(pieces);
+            let first = self.binding(0)?;
+            if first.kind == Type::Dice {
+                let advice = match (faces.is_empty(), self.tokens.sees(",")) {
+                    (true, true) if !self.scope.allows_chance() => {
+                        "give `steps` once for each player"
+                    }
+                    (true, false) if !self.tokens.sees("@") => return Ok(Dice::Roll(first)),
+                    _ => "list its faces, as in 0,1..6",
+                };
+                return Err(self
+                    .tokens
+                    .error(&first.span, format!("a roll such as d6 stands alone; {advice}")));
+            }
+            let range = self.range_from(first)?;
+            let weight = self.eat("@").then(|| self.typed(0, Type::Number)).transpose()?;
+            faces.push(Faces { range, weight: weight.map(Box::new) });
+        }
+        Ok(Dice::Faces(faces))
+    }
+
+    /// The next token. A word such as `d6`, `dk` or `kd6` is cut at its `d`, which is a symbol.
+    pub(super) fn peek(&self) -> Token {
+        let (token, word) = (self.tokens.peek().clone(), self.tokens.word());
+        if token.kind != Kind::Name || !word.contains(['d', 'D']) {
+            return token;
+        }
+        let is_called = self.tokens.text[token.span.end..].starts_with('(');
+        let is_known = |name: &str| self.scope.meaning(name).is_some();
+        let splits_at = |&at: &usize| {
+            let (count, sides) = (&word[..at], &word[at + 1..]);
+            let has_sides = match sides {
+                "" => self.is_in_dice || is_called && !is_known(word),
+                _ => {
+                    sides.starts_with(|c: char| c.is_ascii_digit())
+                        || self.name_of_sides(sides).is_some()
+                }
+            };
+            has_sides && (count.is_empty() || is_known(count))
+        };
+        let mut places = word.match_indices(['d', 'D']).map(|(at, _)| at);
+        let start = token.span.start;
+        match places.find(splits_at).filter(|_| !is_known(word) || is_called && self.is_in_dice) {
+            Some(0) => Token { kind: Kind::Symbol("d"), span: start..start + 1 },
+            Some(at) => Token { kind: Kind::Name, span: start..start + at },
+            None => token,
+        }
+    }
+
+    /// The name or the `F` that gives the sides, if `word` is one, perhaps before `kh3` or `kl1`.
+    fn name_of_sides<'w>(&self, word: &'w str) -> Option<&'w str> {
+        let cuts = ["kh", "kl"].into_iter().filter_map(|keep| word.rfind(keep));
+        let mut names = [word].into_iter().chain(cuts.map(|cut| &word[..cut]));
+        names.find(|name| self.scope.meaning(name).is_some() || matches!(*name, "F" | "f"))
+    }
+
+    /// Reads from the `d` of a pool on.
+    pub(super) fn pool(&mut self, count: Option<Node<S::Name>>) -> Result<Node<S::Name>> {
+        let letter = self.take().span;
+        let count = count.map_or_else(
+            || self.constant(1, letter.start),
+            |count| self.checked(count, Type::Number),
+        )?;
+        // The sign of `-2d6` belongs to the roll, not to the count.
+        let (start, is_negated) =
+            (count.span.start, self.tokens.text[count.span.clone()].starts_with(['-', '−']));
+        let count = if is_negated { self.unary(Unary::Negate, count, start)? } else { count };
+        let sides = self.sides()?;
+        let (kept, keeps_lowest) = self.kept()?;
+        let pool = self.node(
+            Form::Pool(Pool { count, sides, kept, keeps_lowest }.into()),
+            Type::Dice,
+            start,
+        )?;
+        if is_negated { self.unary(Unary::Negate, pool, start) } else { Ok(pool) }
+    }
+
+    fn constant(&self, number: i64, start: usize) -> Result<Node<S::Name>> {
+        self.node(Form::Number(Number::Small(number)), Type::Number, start)
+    }
+
+    fn sides(&mut self) -> Result<Option<Node<S::Name>>> {
+        let (Token { kind, span }, word) = (self.tokens.peek().clone(), self.tokens.word());
+        match (kind, self.name_of_sides(word)) {
+            (Kind::Name, Some(name)) => {
+                let name = span.start..span.start + name.len();
+                self.tokens.skip_to(name.end);
+                let is_fudge = self.scope.meaning(&self.tokens.text[name.clone()]).is_none();
+                (!is_fudge).then(|| self.named(name)).transpose()
+            }
+            (Kind::Symbol("%"), _) => {
+                self.take();
+                self.constant(100, span.start).map(Some)
+            }
+            // A die of one side cannot explode, so d1e6 has a million sides.
+            (Kind::Number, _)
+                if word.contains(['e', 'E'])
+                    && !word.to_lowercase().starts_with("1e")
+                    && !word.contains('.') =>
+            {
+                let message =
+                    format!("an exploding die needs `rules`; for that many sides write d({word})");
+                Err(self.tokens.error(&span, message))
+            }
+            (Kind::Symbol("{"), _) => {
+                Err(self.tokens.refuse("list a die's own faces with no d, as in 1,1,2"))
+            }
+            _ => self.typed(u8::MAX, Type::Number).map(Some),
+        }
+    }
+
+    /// Reads any `kh3` or `kl1`, and refuses the other things that players write after a die.
+    fn kept(&mut self) -> Result<(Option<Node<S::Name>>, bool)> {
+        let (span, word) = (self.tokens.peek().span.clone(), self.tokens.word().to_lowercase());
+        let is_attached = self.tokens.span_from(0).end == span.start;
+        let letters = word.trim_end_matches(|c: char| c.is_ascii_digit());
+        if word.starts_with("kh") || word.starts_with("kl") {
+            self.tokens.skip_to(span.start + 2);
+            let has_number = word.len() > 2 || self.tokens.sees("(");
+            let kept = if has_number {
+                self.typed(u8::MAX, Type::Number)?
+            } else {
+                self.constant(1, span.start)?
+            };
+            return Ok((Some(kept), word.starts_with("kl")));
+        }
+        Err(self.tokens.refuse(match letters {
+            _ if !is_attached => return Ok((None, false)),
+            "!" | "e" | "x" | "ex" => "an exploding die needs `rules`",
+            "r" | "ro" | "rr" | "ra" => "a reroll needs `rules`",
+            "k" | "d" | "dl" | "dh" | "h" | "l" | "b" | "w" => {
+                "say which dice count: 4d6kh3 keeps the highest three, and 2d20kl1 the lowest one"
+            }
+            _ => return Ok((None, false)),
+        }))
+    }
+}

@@ -1,0 +1,193 @@
+//! Evaluates a tree, asking for a name only when its value matters.
+
+use super::number::Number;
+use super::value::Value;
+use super::{Comparison, Form, Logic, Node, Range, arithmetic};
+use crate::error::{Error, Result};
+
+/// The precision of real functions at first: far more than a double's, so that it seldom matters.
+pub const USUAL_BITS: usize = 128;
+
+/// Gives the value of a name, with the values of any changes that follow it.
+pub type Lookup<'a, N> = dyn FnMut(&N, &[Number]) -> Result<Value> + 'a;
+
+/// Why an expression has no value.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// The bounds are too wide to tell.
+    Undecided,
+    /// It uses a value that is null.
+    Undefined,
+    Failed(Error),
+}
+
+type Outcome<T = Value> = Result<T, Fault>;
+
+impl<N> Node<N> {
+    /// The value. Real functions have `bits` of precision.
+    pub fn evaluate(&self, bits: usize, lookup: &mut Lookup<N>) -> Outcome {
+        Evaluator { bits, lookup }.value(self)
+    }
+
+    /// The value, which must be an exact number.
+    pub fn exact(&self, lookup: &mut Lookup<N>) -> Result<Number> {
+        match self.evaluate(USUAL_BITS, lookup).map(Value::into_number) {
+            Ok(Some(number)) => Ok(number),
+            Err(Fault::Failed(error)) => Err(error),
+            _ => {
+                let message = "it must be an exact number; round it with floor() or ceil()";
+                Err(Error::invalid(message).at(self.span.clone()))
+            }
+        }
+    }
+
+    /// The value, which must be a whole number of 64 bits.
+    pub fn whole(&self, lookup: &mut Lookup<N>) -> Result<i64> {
+        self.exact(lookup)?.to_i64().map_err(|error| error.at(self.span.clone()))
+    }
+}
+
+struct Evaluator<'e, 'a, N> {
+    bits: usize,
+    lookup: &'e mut Lookup<'a, N>,
+}
+
+impl<N> Evaluator<'_, '_, N> {
+    /// A long sum recurses through this function, so the rarer forms are kept out of its frame.
+    fn value(&mut self, node: &Node<N>) -> Outcome {
+        let outcome = match &node.form {
+            Form::Number(number) => return Ok(number.into()),
+            Form::Binary(binary, pair) => {
+                binary.apply(self.value(&pair[0])?, self.value(&pair[1])?, self.bits)
+            }
+            _ => self.other(node),
+        };
+        outcome.map_err(|fault| match fault {
+            Fault::Failed(error)
+                if error.span().is_none() || matches!(node.form, Form::Alias(_)) =>
+            {
+                Fault::Failed(error.at(node.span.clone()))
+            }
+            fault => fault,
+        })
+    }
+
+    fn other(&mut self, node: &Node<N>) -> Outcome {
+        match &node.form {
+            Form::Truth(truth) => Ok(Value::Truth(*truth)),
+            Form::Pi => Ok(arithmetic::pi(self.bits)),
+            Form::Name(name, changes) => self.name(name, changes),
+            Form::Alias(node) => self.value(node),
+            Form::Unary(unary, operand) => unary.apply(self.value(operand)?, self.bits),
+            Form::Not(operand) => self.truth(operand).map(|truth| Value::Truth(!truth)),
+            Form::Logic(logic, pair) => self.logic(*logic, pair).map(Value::Truth),
+            Form::Compare(first, links) => self.compare(first, links).map(Value::Truth),
+            Form::If(parts) => {
+                self.truth(&parts[0]).and_then(|holds| self.value(&parts[2 - usize::from(holds)]))
+            }
+            Form::In(pair) => self.is_in(pair).map(Value::Truth),
+            Form::Entry(pair) => self.entry(pair),
+            _ => Err(Fault::Failed(Error::invalid("this has no single value"))),
+        }
+    }
+
+    fn truth(&mut self, node: &Node<N>) -> Outcome<bool> {
+        Ok(self.value(node)? == Value::Truth(true))
+    }
+
+    fn number(&mut self, node: &Node<N>) -> Outcome<Number> {
+        match self.value(node)? {
+            Value::Infinite => Err(Fault::Undefined),
+            value => value.into_number().ok_or(Fault::Undecided),
+        }
+    }
+
+    fn name(&mut self, name: &N, changes: &[Node<N>]) -> Outcome {
+        let changes =
+            changes.iter().map(|change| self.number(change)).collect::<Outcome<Vec<_>>>()?;
+        match (self.lookup)(name, &changes).map_err(Fault::Failed)? {
+            Value::Null => Err(Fault::Undefined),
+            value => Ok(value),
+        }
+    }
+
+    fn logic(&mut self, logic: Logic, [left, right]: &[Node<N>; 2]) -> Outcome<bool> {
+        let left = self.truth(left)?;
+        Ok(match logic {
+            Logic::And => left && self.truth(right)?,
+            Logic::Or => left || self.truth(right)?,
+            Logic::Implies => !left || self.truth(right)?,
+            Logic::Iff => left == self.truth(right)?,
+        })
+    }
+
+    fn compare(&mut self, first: &Node<N>, links: &[(Comparison, Node<N>)]) -> Outcome<bool> {
+        let mut left = self.value(first)?;
+        for (comparison, node) in links {
+            let right = self.value(node)?;
+            if !comparison.holds(&left, &right)? {
+                return Ok(false);
+            }
+            left = right;
+        }
+        Ok(true)
+    }
+
+    fn is_in(&mut self, [member, collection]: &[Node<N>; 2]) -> Outcome<bool> {
+        let member = self.value(member)?;
+        let Form::Set(ranges) = &collection.resolved().form else {
+            return Ok(self.find(collection, &member)?.is_some());
+        };
+        for range in ranges {
+            if self.is_in_range(&member, range)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn is_in_range(&mut self, member: &Value, range: &Range<Box<Node<N>>>) -> Outcome<bool> {
+        let Some(last) = &range.last else {
+            return Comparison::Equal.holds(member, &self.value(&range.first)?);
+        };
+        let (first, last) = (self.number(&range.first)?, self.number(last)?);
+        let refuse = |message| Err(Fault::Failed(Error::invalid(message)));
+        let step = match range.step.as_ref().map(|step| self.number(step)).transpose()? {
+            Some(step) if step > Number::Small(0) => step,
+            Some(_) => return refuse("a step must be positive, as in 1..9:2"),
+            None if first.is_whole() && last.is_whole() => Number::Small(1),
+            None => {
+                return refuse(
+                    "a range of fractions needs a step; for an interval write 0.2 <= x <= 0.5",
+                );
+            }
+        };
+        let at_most = |x: &Value, y: &Value| Comparison::AtMost.holds(x, y);
+        if !(at_most(&(&first).into(), member)? && at_most(member, &(&last).into())?) {
+            return Ok(false);
+        }
+        let member = member.clone().into_number().ok_or(Fault::Undecided)?;
+        Ok(((&*member.ratio() - &*first.ratio()) / &*step.ratio()).is_int())
+    }
+
+    fn find<'n>(&mut self, table: &'n Node<N>, wanted: &Value) -> Outcome<Option<&'n Node<N>>> {
+        let Form::Table(entries) = &table.resolved().form else { return Ok(None) };
+        for [key, entry] in entries {
+            if Comparison::Equal.holds(wanted, &self.value(key)?)? {
+                return Ok(Some(entry));
+            }
+        }
+        Ok(None)
+    }
+
+    fn entry(&mut self, [table, key]: &[Node<N>; 2]) -> Outcome {
+        let key = self.number(key)?;
+        let missing = || {
+            Fault::Failed(Error::invalid(format!(
+                "the table has no key {key}; test for it with 'in'"
+            )))
+        };
+        let entry = self.find(table, &(&key).into())?.ok_or_else(missing)?;
+        self.value(entry)
+    }
+}

@@ -1,0 +1,222 @@
+//! What a word stands for: a name of the scope's, a function or a constant.
+
+use std::sync::Arc;
+
+use super::parse::Parser;
+use super::{Binary, Form, Kind, Node, Span, Tokens, Type, Unary};
+use crate::error::Result;
+
+/// The names that an expression may use.
+pub trait Scope {
+    /// What the tree holds for a name.
+    type Name: Clone;
+
+    fn meaning(&self, name: &str) -> Option<Meaning<Self::Name>>;
+
+    /// Every name, so that one can be suggested for a misspelling.
+    fn names(&self) -> Vec<&str>;
+
+    /// What to say of an unknown name that resembles none of them.
+    fn advice(&self, unknown: &str) -> String;
+
+    /// Whether `roll` and `toss` may be used.
+    fn allows_chance(&self) -> bool {
+        false
+    }
+
+    /// What `name(other = ...)` stands for, or why it is wrong. `None` if `name` takes no changes.
+    fn changed(
+        &self,
+        _name: &Self::Name,
+        _other: &str,
+    ) -> Option<Result<Self::Name, &'static str>> {
+        None
+    }
+}
+
+pub enum Meaning<N> {
+    /// A value that is looked up when the expression is evaluated.
+    Value(N, Type),
+    /// An earlier expression, which may be a set or a table.
+    Alias(Arc<Node<N>>),
+}
+
+#[derive(Clone, Copy)]
+enum Function {
+    OfOne(Unary),
+    OfTwo(Binary),
+}
+
+const FUNCTIONS: &[(&str, Function)] = &[
+    ("gcd", Function::OfTwo(Binary::Gcd)),
+    ("lcm", Function::OfTwo(Binary::Lcm)),
+    ("min", Function::OfTwo(Binary::Min)),
+    ("max", Function::OfTwo(Binary::Max)),
+    ("abs", Function::OfOne(Unary::Abs)),
+    ("floor", Function::OfOne(Unary::Floor)),
+    ("ceil", Function::OfOne(Unary::Ceil)),
+    ("sqrt", Function::OfOne(Unary::Sqrt)),
+    ("log", Function::OfOne(Unary::Log)),
+    ("exp", Function::OfOne(Unary::Exp)),
+    ("divides", Function::OfTwo(Binary::Divides)),
+    ("is_prime", Function::OfOne(Unary::IsPrime)),
+];
+
+/// Words from R, Python, spreadsheets and AnyDice, and what to write here.
+const HABITS: &[(&[&str], &str)] = &[
+    (&["nan", "na", "none", "null"], "a value is missing; give a number in its place"),
+    (&["inf", "infinity", "oo"], "a number must be finite"),
+    (&["c", "list"], "a list takes just commas, as in 1,2,3"),
+    (&["seq", "range"], "write a range as 1..6, or with a step as 1..9:2"),
+    (&["ln"], "log is the natural logarithm"),
+    (&["ceiling", "roundup"], "write ceil"),
+    (&["int", "rounddown"], "write floor"),
+    (&["pow", "power"], "write x^y"),
+    (&["ifelse"], "write if C then X else Y"),
+    (&["randbetween", "randint", "sample"], "write a die as d6 or 1..6"),
+    (&["output"], "give just the die, as in 3d6"),
+];
+
+/// Whether expressions already have a use for this word.
+pub fn is_reserved(word: &str) -> bool {
+    FUNCTIONS.iter().any(|function| function.0 == word)
+        || matches!(word, "pi" | "true" | "false")
+        || matches!(Tokens::new(word).peek().kind, Kind::Symbol(_))
+            && word.chars().all(char::is_alphabetic)
+}
+
+impl<S: Scope> Parser<'_, '_, S> {
+    /// Reads what begins with the name that was just taken.
+    pub(super) fn named(&mut self, span: Span) -> Result<Node<S::Name>> {
+        let (name, is_called) = (&self.tokens.text[span.clone()], self.tokens.sees("("));
+        let function = FUNCTIONS.iter().find(|function| function.0 == name);
+        let (form, kind) = match (self.scope.meaning(name), function, name) {
+            (meaning, Some(&(_, function)), _) if is_called || meaning.is_none() => {
+                return self.call(function, span);
+            }
+            (meaning, _, "roll" | "toss")
+                if is_called && (meaning.is_none() || self.scope.allows_chance()) =>
+            {
+                self.chance(&span)?
+            }
+            (Some(Meaning::Value(name, kind)), ..) => (self.with_changes(name)?, kind),
+            (Some(Meaning::Alias(node)), ..) => (Form::Alias(node.clone()), node.kind),
+            (_, _, "if") => self.choice()?,
+            (_, _, "pi") => (Form::Pi, Type::Number),
+            (_, _, "true" | "True" | "TRUE") => (Form::Truth(true), Type::Truth),
+            (_, _, "false" | "False" | "FALSE") => (Form::Truth(false), Type::Truth),
+            _ => return Err(self.tokens.error(&span, self.about_unknown(name))),
+        };
+        self.node(form, kind, span.start)
+    }
+
+    fn call(&mut self, function: Function, span: Span) -> Result<Node<S::Name>> {
+        use Binary::{Divides, Max, Min};
+        let takes_dice =
+            matches!(function, Function::OfOne(Unary::Abs) | Function::OfTwo(Min | Max));
+        let mut arguments = Vec::new();
+        while self.eat(if arguments.is_empty() { "(" } else { "," }) {
+            let argument = self.binding(0)?;
+            arguments.push(self.number_or_dice(argument, takes_dice)?);
+        }
+        if !arguments.is_empty() {
+            self.close(")")?;
+        }
+        let (count, mut arguments) = (arguments.len(), arguments.into_iter());
+        let (takes, example) = match (function, arguments.next()) {
+            (Function::OfOne(unary), Some(only)) if count == 1 => {
+                return self.unary(unary, only, span.start);
+            }
+            (Function::OfTwo(binary), Some(first))
+                if count == 2 || count > 2 && binary != Divides =>
+            {
+                return arguments
+                    .try_fold(first, |left, right| self.binary(binary, [left, right], span.start));
+            }
+            (Function::OfOne(_), _) => ("one number", "x"),
+            (Function::OfTwo(Divides), _) => ("two numbers", "x, y"),
+            (Function::OfTwo(_), _) => ("two or more numbers", "x, y"),
+        };
+        let name = &self.tokens.text[span.clone()];
+        Err(self.tokens.error(&span, format!("{name} takes {takes}, as in {name}({example})")))
+    }
+
+    /// Reads the brackets after `roll` or `toss`.
+    fn chance(&mut self, span: &Span) -> Result<(Form<S::Name>, Type)> {
+        let name = &self.tokens.text[span.clone()];
+        if !self.scope.allows_chance() {
+            return Err(self.tokens.error(span, format!("{name} belongs in a round of `rules`")));
+        }
+        self.eat("(");
+        let read = match name {
+            "roll" => (Form::Roll(self.dice()?.into()), Type::Number),
+            _ => (Form::Toss(self.typed(0, Type::Number)?.into()), Type::Truth),
+        };
+        self.close(")").map(|()| read)
+    }
+
+    /// Reads `C then X else Y`.
+    fn choice(&mut self) -> Result<(Form<S::Name>, Type)> {
+        let condition = self.typed(0, Type::Truth)?;
+        let expect = |parser: &mut Self, word| {
+            parser.tokens.skip_line_ends();
+            if !parser.eat(word) {
+                return Err(parser
+                    .tokens
+                    .refuse(&format!("'{word}' is missing here, as in if C then X else Y")));
+            }
+            parser.tokens.skip_line_ends();
+            Ok(())
+        };
+        let chosen = expect(self, "then").and_then(|()| self.binding(0))?;
+        let kind = if matches!(chosen.kind, Type::Truth | Type::Text) {
+            chosen.kind
+        } else {
+            Type::Number
+        };
+        let chosen = self.checked(chosen, kind)?;
+        let otherwise = expect(self, "else").and_then(|()| self.typed(0, kind))?;
+        Ok((Form::If([condition, chosen, otherwise].into()), kind))
+    }
+
+    /// Reads any `(n = n+1, ...)` after a name.
+    fn with_changes(&mut self, mut name: S::Name) -> Result<Form<S::Name>> {
+        let mut changes = Vec::new();
+        while self.tokens.sees(if changes.is_empty() { "(" } else { "," }) {
+            let other = self.tokens.ahead();
+            let has_value = other.ahead().sees("=") || other.ahead().sees("==");
+            let changed = self.scope.changed(&name, if has_value { other.word() } else { "" });
+            let Some(changed) = changed.filter(|_| has_value || !changes.is_empty()) else { break };
+            name = changed.map_err(|why| other.refuse(why))?;
+            (0..3).for_each(|_| drop(self.take()));
+            changes.push(self.typed(0, Type::Number)?);
+        }
+        if !changes.is_empty() {
+            self.close(")")?;
+        }
+        Ok(Form::Name(name, changes))
+    }
+
+    fn about_unknown(&self, typed: &str) -> String {
+        let (lower, length) = (typed.to_lowercase(), typed.chars().count());
+        let is_called = self.tokens.sees("(") && !self.tokens.ahead().ahead().sees("=");
+        let functions = FUNCTIONS.iter().map(|function| function.0);
+        let names = self.scope.names().into_iter().filter(|_| !is_called).chain(functions.clone());
+        let distance = |name: &&str| strsim::damerau_levenshtein(name, &lower);
+        let near = names.min_by_key(distance);
+        let near = near.filter(|name| distance(name) <= length.div_ceil(3).min((length - 1) / 2));
+        let habit =
+            HABITS.iter().find(|(words, _)| words.contains(&&*lower) && (length > 1 || is_called));
+        match (habit, near) {
+            (Some((_, advice)), _) => format!("'{typed}' cannot be used here: {advice}"),
+            (_, Some(name)) => format!("'{typed}' is unknown; did you mean '{name}'?"),
+            _ if is_called => {
+                format!(
+                    "'{typed}' is unknown; the functions are {}",
+                    functions.collect::<Vec<_>>().join(", ")
+                )
+            }
+            _ => format!("'{typed}' is unknown; {}", self.scope.advice(typed)),
+        }
+    }
+}

@@ -1,0 +1,359 @@
+//! Operators, by precedence climbing. Names and types are checked on the way.
+
+use super::token::Token;
+use super::{
+    Binary, Comparison, Dice, Expression, Form, Kind, Logic, Node, Piece, Range, Scope, Tokens,
+    Type, Unary,
+};
+use crate::error::Result;
+
+/// These limits keep reading and evaluating within the stack, and quick.
+const MAX_NESTING: usize = 100;
+const MAX_DEPTH: u16 = 1000;
+const MAX_SIZE: u32 = 100_000;
+
+/// How tightly operators bind. One with `power` takes operands of a higher power.
+pub(super) const NOT: u8 = 5;
+const COMPARISON: u8 = 6;
+pub(super) const SUM: u8 = 7;
+const PRODUCT: u8 = 8;
+pub(super) const SIGN: u8 = 9;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Operator {
+    Logic(Logic),
+    Compare(Comparison),
+    In,
+    Binary(Binary),
+    /// The `d` of `2d6`.
+    Dice,
+}
+
+impl<'a> Tokens<'a> {
+    /// Reads one expression, and stops at what cannot continue it. If no type is `wanted`, it may
+    /// have any but that of dice.
+    pub fn expression<S: Scope>(
+        &mut self,
+        scope: &S,
+        wanted: Option<Type>,
+    ) -> Result<Expression<S::Name>> {
+        let mut parser = Parser::new(self, scope);
+        let root = parser.whole_expression(wanted)?;
+        let is_mathematics = |node: &Node<_>| {
+            !matches!(
+                node.form,
+                Form::If(_) | Form::In(_) | Form::Entry(_) | Form::Binary(Binary::FloorDivide, _)
+            )
+        };
+        let pieces = if root.walk().all(is_mathematics) { parser.pieces } else { Vec::new() };
+        let (text, names) =
+            (self.text[root.span.clone()].to_owned(), root.names().cloned().collect());
+        Ok(Expression { text, pieces, names, root: root.into() })
+    }
+
+    /// As [`expression`](Self::expression), but gives just the tree.
+    pub fn node<S: Scope>(&mut self, scope: &S, wanted: Option<Type>) -> Result<Node<S::Name>> {
+        Parser::new(self, scope).whole_expression(wanted)
+    }
+
+    /// Reads one die: a roll such as `2d6+1`, or faces such as `-1@2/3, 1..6`.
+    pub fn dice<S: Scope>(&mut self, scope: &S) -> Result<Dice<S::Name>> {
+        Parser::new(self, scope).dice()
+    }
+
+    /// Reads a number or a range of numbers.
+    pub fn range<S: Scope>(&mut self, scope: &S) -> Result<Range<Expression<S::Name>>> {
+        let first = self.expression(scope, Some(Type::Number))?;
+        let last =
+            self.eat("..").then(|| self.expression(scope, Some(Type::Number))).transpose()?;
+        let has_step = last.is_some() && self.eat(":");
+        let is_geometric = has_step && self.eat("*");
+        let step = has_step.then(|| self.expression(scope, Some(Type::Number))).transpose()?;
+        Ok(Range { first, last, step, is_geometric })
+    }
+
+    /// Reads all that is left as items with commas between them.
+    pub fn list<T>(mut self, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let mut items = Vec::new();
+        while items.is_empty() || self.eat(",") {
+            items.push(item(&mut self)?);
+        }
+        self.finish().map(|()| items)
+    }
+}
+
+impl<N: Clone> Expression<N> {
+    /// Parses a text that is one expression of this type.
+    pub fn parse(text: &str, scope: &impl Scope<Name = N>, kind: Type) -> Result<Self> {
+        let mut tokens = Tokens::new(text);
+        let expression = tokens.expression(scope, Some(kind))?;
+        tokens.finish().map(|()| expression)
+    }
+}
+
+pub(super) struct Parser<'p, 'a, S> {
+    pub tokens: &'p mut Tokens<'a>,
+    pub scope: &'p S,
+    pub pieces: Vec<Piece>,
+    /// Whether a die is being read, so that a lone `d` is no misspelt name.
+    pub is_in_dice: bool,
+    nesting: usize,
+}
+
+impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
+    fn new(tokens: &'p mut Tokens<'a>, scope: &'p S) -> Self {
+        Self { tokens, scope, pieces: Vec::new(), is_in_dice: false, nesting: 0 }
+    }
+
+    fn whole_expression(&mut self, wanted: Option<Type>) -> Result<Node<S::Name>> {
+        let root = self.binding(0)?;
+        let own = if root.kind == Type::Dice { Type::Number } else { root.kind };
+        self.checked(root, wanted.unwrap_or(own))
+    }
+
+    pub fn take(&mut self) -> Token {
+        let token = self.peek();
+        self.pieces.push(match token.kind {
+            Kind::Symbol("^") => Piece::ExponentStart,
+            Kind::Symbol("=") => Piece::Symbol("=="),
+            Kind::Symbol(symbol) => Piece::Symbol(symbol),
+            _ => Piece::Word(self.tokens.text[token.span.clone()].to_owned()),
+        });
+        if token.span == self.tokens.peek().span {
+            self.tokens.take();
+        } else {
+            self.tokens.skip_to(token.span.end);
+        }
+        token
+    }
+
+    pub fn eat(&mut self, word: &str) -> bool {
+        self.tokens.sees(word).then(|| self.take()).is_some()
+    }
+
+    pub fn close(&mut self, bracket: &'static str) -> Result<()> {
+        self.pieces.push(Piece::Symbol(bracket));
+        self.tokens.close(bracket)
+    }
+
+    /// A node for the text from `start` to here.
+    pub fn node(&self, form: Form<S::Name>, kind: Type, start: usize) -> Result<Node<S::Name>> {
+        let node = Node::new(form, kind, self.tokens.span_from(start));
+        if node.depth > MAX_DEPTH || node.size > MAX_SIZE {
+            let message = "this is too long: an expression has up to 1,000 terms in a row, and \
+                           100,000 parts with the names in it written out";
+            return Err(self.tokens.error(&node.span, message));
+        }
+        Ok(node)
+    }
+
+    pub fn unary(
+        &self,
+        unary: Unary,
+        operand: Node<S::Name>,
+        start: usize,
+    ) -> Result<Node<S::Name>> {
+        let kind = if unary == Unary::IsPrime { Type::Truth } else { operand.kind };
+        self.node(Form::Unary(unary, operand.into()), kind, start)
+    }
+
+    pub fn binary(
+        &self,
+        binary: Binary,
+        pair: [Node<S::Name>; 2],
+        start: usize,
+    ) -> Result<Node<S::Name>> {
+        let kind = match pair.iter().any(|operand| operand.kind == Type::Dice) {
+            true => Type::Dice,
+            false if binary == Binary::Divides => Type::Truth,
+            false => Type::Number,
+        };
+        self.node(Form::Binary(binary, pair.into()), kind, start)
+    }
+
+    pub fn typed(&mut self, weakest: u8, wanted: Type) -> Result<Node<S::Name>> {
+        let node = self.binding(weakest)?;
+        self.checked(node, wanted)
+    }
+
+    pub fn number_or_dice(&self, node: Node<S::Name>, takes_dice: bool) -> Result<Node<S::Name>> {
+        if takes_dice && node.kind == Type::Dice {
+            Ok(node)
+        } else {
+            self.checked(node, Type::Number)
+        }
+    }
+
+    pub fn checked(&self, node: Node<S::Name>, wanted: Type) -> Result<Node<S::Name>> {
+        let name = |kind| match kind {
+            Type::Number => "a number",
+            Type::Truth => "a condition",
+            Type::Text => "text",
+            Type::Set => "a set",
+            Type::Table => "a table",
+            Type::Dice => "a die",
+        };
+        let next = self.tokens.peek();
+        let is_glued =
+            next.span.start == node.span.end && matches!(next.kind, Kind::Name | Kind::Symbol("("));
+        let text = &self.tokens.text[node.span.clone()];
+        let advice = match (node.kind, wanted) {
+            (found, _) if found == wanted => return Ok(node),
+            // In `2a < n` the fault is not that 2 is a number.
+            _ if is_glued || matches!(next.kind, Kind::Unreadable(_)) => {
+                return Err(self.tokens.unexpected(""));
+            }
+            (Type::Dice, _) if self.is_in_dice => {
+                "; dice take + - * // % min max and abs, and anything else needs `rules`".into()
+            }
+            (Type::Dice, _) if self.scope.allows_chance() => format!("; write roll({text})"),
+            (Type::Dice, _) => {
+                "; a die goes in `steps`, once for all players or once for each".into()
+            }
+            (Type::Truth, Type::Number) => "; write if C then 1 else 0".into(),
+            (_, Type::Truth) => ", such as n > 5".into(),
+            (Type::Set, Type::Number) => "; a list takes no braces, as in 1,2,3".into(),
+            _ => String::new(),
+        };
+        let message =
+            format!("this is {}, and it must be {}{advice}", name(node.kind), name(wanted));
+        Err(self.tokens.error(&node.span, message))
+    }
+
+    /// Reads operators that bind at least as tightly as `weakest`.
+    pub fn binding(&mut self, weakest: u8) -> Result<Node<S::Name>> {
+        if self.nesting > MAX_NESTING {
+            return Err(self
+                .tokens
+                .refuse(&format!("this is nested more than {MAX_NESTING} deep; flatten it")));
+        }
+        self.nesting += 1;
+        let first_piece = self.pieces.len();
+        let mut left = self.operand()?;
+        while let Some((operator, power)) = self.operator().filter(|&(_, power)| power >= weakest) {
+            left = match operator {
+                Operator::Logic(logic) => self.logic(left, logic, power)?,
+                Operator::Compare(comparison) => self.comparison(left, comparison)?,
+                Operator::In => self.membership(left)?,
+                Operator::Binary(binary) => self.arithmetic(left, binary, power)?,
+                Operator::Dice => self.pool(Some(left))?,
+            };
+            // In print, "1 + n mod 3" would be read as the remainder of the sum.
+            if operator == Operator::Binary(Binary::Remainder)
+                && (weakest > SUM || self.operator().is_some_and(|(_, power)| power >= SUM))
+            {
+                self.pieces.insert(first_piece, Piece::Symbol("("));
+                self.pieces.push(Piece::Symbol(")"));
+            }
+        }
+        self.nesting -= 1;
+        Ok(left)
+    }
+
+    fn operator(&self) -> Option<(Operator, u8)> {
+        let compare = |comparison| (Operator::Compare(comparison), COMPARISON);
+        let symbol = match self.peek().kind {
+            Kind::Symbol("not") if self.tokens.ahead().sees("in") => "in",
+            Kind::Symbol(symbol) => symbol,
+            _ => self.tokens.sees("in").then_some("in")?,
+        };
+        Some(match symbol {
+            "iff" => (Operator::Logic(Logic::Iff), 1),
+            "implies" => (Operator::Logic(Logic::Implies), 2),
+            "or" => (Operator::Logic(Logic::Or), 3),
+            "and" => (Operator::Logic(Logic::And), 4),
+            "==" | "=" => compare(Comparison::Equal),
+            "!=" => compare(Comparison::Unequal),
+            "<" => compare(Comparison::Less),
+            "<=" => compare(Comparison::AtMost),
+            ">" => compare(Comparison::Greater),
+            ">=" => compare(Comparison::AtLeast),
+            "in" => (Operator::In, COMPARISON),
+            "+" => (Operator::Binary(Binary::Add), SUM),
+            "-" => (Operator::Binary(Binary::Subtract), SUM),
+            "*" => (Operator::Binary(Binary::Multiply), PRODUCT),
+            "/" => (Operator::Binary(Binary::Divide), PRODUCT),
+            "//" => (Operator::Binary(Binary::FloorDivide), PRODUCT),
+            "%" => (Operator::Binary(Binary::Remainder), PRODUCT),
+            "d" => (Operator::Dice, PRODUCT),
+            "^" => (Operator::Binary(Binary::Power), SIGN + 1),
+            _ => return None,
+        })
+    }
+
+    /// Takes an operator, and reads what follows it, which may be on the next line.
+    fn right_side(&mut self, weakest: u8) -> Result<Node<S::Name>> {
+        if self.tokens.sees("=") && self.tokens.has_statements() {
+            return Err(self.tokens.refuse("write == to compare; = sets a name"));
+        }
+        self.take();
+        self.tokens.skip_line_ends();
+        self.binding(weakest)
+    }
+
+    fn logic(&mut self, left: Node<S::Name>, logic: Logic, power: u8) -> Result<Node<S::Name>> {
+        let (start, left) = (left.span.start, self.checked(left, Type::Truth)?);
+        let right = self.right_side(power + u8::from(logic != Logic::Implies))?;
+        self.node(
+            Form::Logic(logic, [left, self.checked(right, Type::Truth)?].into()),
+            Type::Truth,
+            start,
+        )
+    }
+
+    fn comparison(&mut self, left: Node<S::Name>, first: Comparison) -> Result<Node<S::Name>> {
+        let start = left.span.start;
+        if left.kind == Type::Truth && matches!(first, Comparison::Equal | Comparison::Unequal) {
+            let same = self.logic(left, Logic::Iff, COMPARISON)?;
+            return if first == Comparison::Equal {
+                Ok(same)
+            } else {
+                self.node(Form::Not(same.into()), Type::Truth, start)
+            };
+        }
+        let (left, mut links) = (self.checked(left, Type::Number)?, Vec::new());
+        while let Some((Operator::Compare(comparison), _)) = self.operator() {
+            let right = self.right_side(SUM)?;
+            links.push((comparison, self.checked(right, Type::Number)?));
+        }
+        self.node(Form::Compare(left.into(), links), Type::Truth, start)
+    }
+
+    fn membership(&mut self, left: Node<S::Name>) -> Result<Node<S::Name>> {
+        let (start, left) = (left.span.start, self.checked(left, Type::Number)?);
+        let is_negated = self.eat("not");
+        let mut right = self.right_side(SUM)?;
+        if right.kind == Type::Number && self.tokens.sees("..") {
+            let start = right.span.start;
+            let range = self.range_from(right)?;
+            right = self.node(Form::Set(vec![range]), Type::Set, start)?;
+        }
+        if !matches!(right.kind, Type::Set | Type::Table) {
+            let message = "'in' takes a set such as {2, 3, 12}, a range such as 1..6, or a table";
+            return Err(self.tokens.error(&right.span, message));
+        }
+        let inside = self.node(Form::In([left, right].into()), Type::Truth, start)?;
+        if is_negated {
+            self.node(Form::Not(inside.into()), Type::Truth, start)
+        } else {
+            Ok(inside)
+        }
+    }
+
+    fn arithmetic(
+        &mut self,
+        left: Node<S::Name>,
+        binary: Binary,
+        power: u8,
+    ) -> Result<Node<S::Name>> {
+        let takes_dice = !matches!(binary, Binary::Divide | Binary::Power);
+        let (start, left) = (left.span.start, self.number_or_dice(left, takes_dice)?);
+        let mut right = self.right_side(power + u8::from(binary != Binary::Power))?;
+        // `2*3d6` is twice a roll, whereas in `k/2d6` the quotient can only be the count.
+        if binary == Binary::Multiply && self.peek().kind == Kind::Symbol("d") {
+            right = self.pool(Some(right))?;
+        }
+        self.pieces.extend((binary == Binary::Power).then_some(Piece::ExponentEnd));
+        self.binary(binary, [left, self.number_or_dice(right, takes_dice)?], start)
+    }
+}

@@ -1,0 +1,246 @@
+//! What the parser makes: a tree whose names are of any type `N`.
+
+use std::sync::Arc;
+
+use super::number::Number;
+use super::{Dice, Piece, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Number,
+    Truth,
+    Text,
+    Set,
+    Table,
+    /// Arithmetic on dice, such as `2d6+1`. It occurs only within [`Dice`].
+    Dice,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unary {
+    Negate,
+    Abs,
+    Floor,
+    Ceil,
+    Sqrt,
+    Log,
+    Exp,
+    IsPrime,
+}
+
+/// A function of two numbers. `min(x, y, z)` is `min(min(x, y), z)`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binary {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    FloorDivide,
+    /// Never negative.
+    Remainder,
+    Power,
+    Min,
+    Max,
+    Gcd,
+    Lcm,
+    Divides,
+}
+
+/// The right side is evaluated only if it matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Logic {
+    And,
+    Or,
+    Implies,
+    Iff,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Less,
+    AtMost,
+    Equal,
+    Unequal,
+    AtLeast,
+    Greater,
+}
+
+/// A value, or a run of them: `first..last`, `first..last:step` or `first..last:*ratio`.
+#[derive(Clone, Debug)]
+pub struct Range<T> {
+    pub first: T,
+    pub last: Option<T>,
+    pub step: Option<T>,
+    /// Whether the step multiplies. It never does in a set or a die.
+    pub is_geometric: bool,
+}
+
+impl<T> Range<T> {
+    pub fn single(first: T) -> Self {
+        Self { first, last: None, step: None, is_geometric: false }
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = &T> {
+        [&self.first].into_iter().chain(&self.last).chain(&self.step)
+    }
+}
+
+/// Equal dice that are rolled together, such as `4d6kh3`.
+#[derive(Clone, Debug)]
+pub struct Pool<N> {
+    pub count: Node<N>,
+    /// Fudge dice have none, and the faces -1, 0 and 1.
+    pub sides: Option<Node<N>>,
+    /// How many are added up, if not all are.
+    pub kept: Option<Node<N>>,
+    pub keeps_lowest: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Form<N> {
+    Number(Number),
+    Truth(bool),
+    Pi,
+    /// A name, with the values of any changes that follow it, as in `alice(n = n+1)`.
+    Name(N, Vec<Node<N>>),
+    /// An earlier expression, by the name that it was given. Its spans are those of its own text.
+    Alias(Arc<Node<N>>),
+    Unary(Unary, Box<Node<N>>),
+    Binary(Binary, Box<[Node<N>; 2]>),
+    Not(Box<Node<N>>),
+    Logic(Logic, Box<[Node<N>; 2]>),
+    /// `x < y <= z`: the first number, and each comparison with the next.
+    Compare(Box<Node<N>>, Vec<(Comparison, Node<N>)>),
+    /// The condition, the value if it holds, and the value otherwise.
+    If(Box<[Node<N>; 3]>),
+    /// `{2, 3, 10..12}`, or the range after `in`.
+    Set(Vec<Range<Box<Node<N>>>>),
+    /// Keys with their entries.
+    Table(Vec<[Node<N>; 2]>),
+    /// A number, and a set or a table.
+    In(Box<[Node<N>; 2]>),
+    /// A table, and a key.
+    Entry(Box<[Node<N>; 2]>),
+    Pool(Box<Pool<N>>),
+    Roll(Box<Dice<N>>),
+    Toss(Box<Node<N>>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Node<N> {
+    pub form: Form<N>,
+    pub kind: Type,
+    pub span: Span,
+    /// The levels and the nodes of the tree, with its aliases written out.
+    pub(super) depth: u16,
+    pub(super) size: u32,
+}
+
+impl<N> Node<N> {
+    pub fn new(form: Form<N>, kind: Type, span: Span) -> Self {
+        let leaf = Self { form, kind, span, depth: 1, size: 1 };
+        let (depth, size) = leaf.children().iter().fold((0, 1u32), |(depth, size), child| {
+            (child.depth.max(depth), size.saturating_add(child.size))
+        });
+        Self { depth: depth + 1, size, ..leaf }
+    }
+
+    /// The nodes directly below this one, in the order of the text.
+    pub fn children(&self) -> Vec<&Self> {
+        match &self.form {
+            Form::Number(_) | Form::Truth(_) | Form::Pi => Vec::new(),
+            Form::Name(_, changes) => changes.iter().collect(),
+            Form::Alias(node) => vec![node],
+            Form::Unary(_, node) | Form::Not(node) | Form::Toss(node) => vec![node],
+            Form::Binary(_, pair) | Form::Logic(_, pair) | Form::In(pair) | Form::Entry(pair) => {
+                pair.iter().collect()
+            }
+            Form::Compare(first, links) => {
+                [&**first].into_iter().chain(links.iter().map(|link| &link.1)).collect()
+            }
+            Form::If(parts) => parts.iter().collect(),
+            Form::Set(ranges) => ranges.iter().flat_map(Range::parts).map(|part| &**part).collect(),
+            Form::Table(entries) => entries.iter().flatten().collect(),
+            Form::Pool(pool) => {
+                [&pool.count].into_iter().chain(&pool.sides).chain(&pool.kept).collect()
+            }
+            Form::Roll(dice) => dice.faces().chain(dice.weights()).collect(),
+        }
+    }
+
+    /// This node and all below it, in the order of the text.
+    pub fn walk(&self) -> impl Iterator<Item = &Self> {
+        let (mut first, mut waiting) = (Some(self), Vec::new());
+        std::iter::from_fn(move || {
+            let node = first.take().or_else(|| waiting.pop())?;
+            waiting.extend(node.children().into_iter().rev());
+            Some(node)
+        })
+    }
+
+    /// The names in the tree, as often as they occur.
+    pub fn names(&self) -> impl Iterator<Item = &N> {
+        self.walk()
+            .filter_map(|node| if let Form::Name(name, _) = &node.form { Some(name) } else { None })
+    }
+
+    /// The node itself, or what it is another name for.
+    pub fn resolved(&self) -> &Self {
+        if let Form::Alias(node) = &self.form { node.resolved() } else { self }
+    }
+
+    /// Whether the text divides or has decimals, or a name in it `is_fraction`.
+    pub fn has_fractions(&self, is_fraction: &dyn Fn(&N) -> bool) -> bool {
+        self.walk().any(|node| match &node.form {
+            Form::Number(number) => !number.is_whole(),
+            Form::Name(name, _) => is_fraction(name),
+            form => matches!(form, Form::Binary(Binary::Divide, _)),
+        })
+    }
+
+    /// Whether it takes a root, a logarithm or the like, and so may have no exact value.
+    pub fn has_reals(&self, is_fraction: &dyn Fn(&N) -> bool) -> bool {
+        self.walk().any(|node| match &node.form {
+            Form::Binary(Binary::Power, pair) => pair[1].has_fractions(is_fraction),
+            form => {
+                matches!(form, Form::Pi | Form::Unary(Unary::Sqrt | Unary::Log | Unary::Exp, _))
+            }
+        })
+    }
+
+    /// Whether some values of its names might make it fail, as by a division by zero.
+    pub fn may_fail(&self) -> bool {
+        use Binary::{Divide, Divides, FloorDivide, Gcd, Lcm, Power, Remainder};
+        self.walk().any(|node| match &node.form {
+            Form::Binary(Divide | FloorDivide | Remainder | Power, pair) => {
+                !matches!(&pair[1].form, Form::Number(number) if *number != Number::Small(0))
+            }
+            Form::Binary(Gcd | Lcm | Divides, _) | Form::Unary(Unary::IsPrime, _) => {
+                node.has_fractions(&|_| false)
+            }
+            form => matches!(
+                form,
+                Form::Entry(_) | Form::Unary(Unary::Sqrt | Unary::Log | Unary::Exp, _)
+            ),
+        })
+    }
+}
+
+/// A tree, with its text and the names that it uses.
+#[derive(Clone, Debug)]
+pub struct Expression<N> {
+    pub text: String,
+    /// The text as mathematics, or nothing if it has words or braces that do not suit that.
+    pub pieces: Vec<Piece>,
+    pub names: Vec<N>,
+    pub root: Arc<Node<N>>,
+}
+
+impl<N: Clone> Expression<N> {
+    /// An expression that was not parsed from its text.
+    pub fn of(form: Form<N>, kind: Type, text: &str) -> Self {
+        let root = Node::new(form, kind, 0..text.len());
+        let names = root.names().cloned().collect();
+        Self { text: text.into(), pieces: Vec::new(), names, root: root.into() }
+    }
+}
