@@ -6,7 +6,8 @@ use num_modular::ModularCoreOps;
 pub use primal_check::miller_rabin as is_prime;
 
 pub fn gcd(x: u64, y: u64) -> u64 {
-    num_integer::gcd(x, y)
+    // The gcd of a die's millions of faces is usually 1 after the first few.
+    if x == 1 { 1 } else { num_integer::gcd(x, y) }
 }
 
 pub fn lcm(x: u64, y: u64) -> u64 {

@@ -32,7 +32,8 @@ Examples:
 const RANGES: &str = "Each of -a, -b, -m, -n, -p, --players and --let takes a list or a range, \
     such as 5,7,11 or 3..20 or 3..99:2 or 10..1e6:*10, and may use the others, as in -b n-a. An \
     omitted -a or -b takes every valid value.";
-const EXPRESSIONS: &str = "+ - * / % ^, comparisons, and or not implies iff, gcd lcm min max abs \
+const EXPRESSIONS: &str = "+ - * / // % ^, comparisons, in {2, 3}, in 1..6, if C then X else Y, \
+    {1: 38}[x], and or not implies iff, gcd lcm min max abs \
     floor ceil divides(d, x) is_prime, sqrt log exp pi, and a neighbouring game's field as in \
     alice(n = n+1). Arithmetic is exact, and only known digits are shown.";
 

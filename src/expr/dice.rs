@@ -44,9 +44,12 @@ impl<N> Dice<N> {
         if let Self::Roll(roll) = self {
             return roll.die(lookup);
         }
+        let mut count = 0;
         let runs = self.listed().iter().map(|faces| {
             let weight = faces.weight(lookup)?;
-            Ok(faces.steps(lookup)?.map(move |step| (step, weight.clone())))
+            let steps = faces.steps(lookup)?;
+            count = steps.size_hint().0.saturating_add(count);
+            Die::check_size(count).map(|()| steps.map(move |step| (step, weight.clone())))
         });
         Die::weighted(runs.collect::<Result<Vec<_>>>()?.into_iter().flatten())
     }
@@ -100,6 +103,11 @@ impl<S: Scope> Parser<'_, '_, S> {
                 return Err(self
                     .tokens
                     .error(&first.span, format!("a roll such as d6 stands alone; {advice}")));
+            }
+            if matches!(first.kind, Type::Table | Type::Truth) || self.tokens.sees(":") {
+                let message =
+                    "write faces as 1,2,3, a range with two dots as 1..6, and a weight as 1@0.5";
+                return Err(self.tokens.error(&first.span, message));
             }
             let range = self.range_from(first)?;
             let weight = self.eat("@").then(|| self.typed(0, Type::Number)).transpose()?;

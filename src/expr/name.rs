@@ -66,14 +66,16 @@ const FUNCTIONS: &[(&str, Function)] = &[
 const HABITS: &[(&[&str], &str)] = &[
     (&["nan", "na", "none", "null"], "a value is missing; give a number in its place"),
     (&["inf", "infinity", "oo"], "a number must be finite"),
-    (&["c", "list"], "a list takes just commas, as in 1,2,3"),
+    (&["c", "list"], "a list takes just commas, as in 1,2,3, and a set takes braces"),
     (&["seq", "range"], "write a range as 1..6, or with a step as 1..9:2"),
     (&["ln"], "log is the natural logarithm"),
     (&["ceiling", "roundup"], "write ceil"),
     (&["int", "rounddown"], "write floor"),
     (&["pow", "power"], "write x^y"),
-    (&["ifelse"], "write if C then X else Y"),
+    (&["ifelse", "if"], "write if C then X else Y"),
     (&["randbetween", "randint", "sample"], "write a die as d6 or 1..6"),
+    (&["mod"], "write x % y"),
+    (&["and", "or", "not"], "write conditions as a > 1 and not (b > 5 or n > 9)"),
     (&["output"], "give just the die, as in 3d6"),
 ];
 

@@ -28,6 +28,14 @@ impl<S: Scope> Parser<'_, '_, S> {
                     false => "a list takes no square brackets, and a set takes braces, as in {2, 3}",
                 }));
             }
+            Kind::Symbol("=") if start == 0 => {
+                return Err(self.tokens.refuse("an expression begins without ="));
+            }
+            Kind::Quoted => {
+                return Err(self
+                    .tokens
+                    .refuse("a number or a name is missing here; leave the quotes out"));
+            }
             _ => return Err(self.tokens.refuse("a number or a name is missing here")),
         };
         if !self.eat("[") {

@@ -378,6 +378,10 @@ fn a_wrong_die_is_told_the_way_that_works() {
         ("c(1,2)", "just commas"),
         ("1:6", "two dots"),
         ("1;2", "takes commas"),
+        ("1:0.5,2:0.5", "1@0.5"),
+        ("{1: 2}", "1@0.5"),
+        ("1 to 6", "1..6"),
+        ("4d6 drop lowest", "4d6kh3"),
         ("1 2 3", "takes commas"),
         ("d6*1e9", "10^9"),
     ] {

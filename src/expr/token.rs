@@ -206,6 +206,12 @@ impl<'a> Tokens<'a> {
             Kind::Number if is_apart => {
                 "an operator or a comma is missing before this; a list takes commas, as in 1,2,3"
             }
+            Kind::Name if matches!(self.word(), "to" | "by") => {
+                "write a range as 1..6, or with a step as 1..9:2"
+            }
+            Kind::Name if matches!(self.word(), "keep" | "drop") => {
+                "write 4d6kh3 to keep the highest three, or 2d20kl1 for the lowest one"
+            }
             Kind::Name | Kind::Number | Kind::Symbol("(") => {
                 "an operator or a comma is missing before this; write 2*a for 2a"
             }

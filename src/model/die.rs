@@ -62,8 +62,8 @@ impl Die {
                  1000d6 or 300d100; roll fewer"
             )));
         }
-        let (mut weights, sides) = (vec![UBig::ONE], sides as usize);
-        for _ in (0..count).take_while(|_| sides > 1) {
+        let (mut weights, sides) = (vec![UBig::ONE; sides as usize], sides as usize);
+        for _ in (1..count).take_while(|_| sides > 1) {
             let mut sum = UBig::ZERO;
             let slide = |index: usize| {
                 sum += weights.get(index).unwrap_or(&UBig::ZERO);
@@ -74,6 +74,11 @@ impl Die {
         }
         let steps: Vec<_> = (count as i64..).take(weights.len()).collect();
         Ok(Self(Draw::new(0..1, &steps, &weights)))
+    }
+
+    /// Refuses a die of this many faces before they are listed.
+    pub(crate) fn check_size(faces: usize) -> Result<()> {
+        check_count("steps", faces)
     }
 
     /// The same die with `amount` added to each face, such as d6-3.

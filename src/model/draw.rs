@@ -32,6 +32,15 @@ impl Draw {
     /// Sorts the outcomes, merges equal ones, and drops those with no weight.
     pub fn new(players: Range<usize>, steps: &[i64], weights: &[UBig]) -> Self {
         let outcome = |index: usize| &steps[index * players.len()..][..players.len()];
+        let is_in_order = (1..weights.len()).all(|index| outcome(index - 1) < outcome(index));
+        if is_in_order && weights.iter().all(UBig::is_one) {
+            return Self {
+                players,
+                steps: steps.into(),
+                total: weights.len().into(),
+                weights: weights.into(),
+            };
+        }
         let mut order: Vec<_> = (0..weights.len()).filter(|&k| !weights[k].is_zero()).collect();
         order.sort_by_key(|&index| outcome(index));
         let (mut steps, mut merged) = (Vec::new(), Vec::<UBig>::new());

@@ -44,7 +44,7 @@ impl Cell {
     /// The cell for a value, with only the digits that are known.
     pub fn of(value: &Value, shape: Shape, style: Style) -> Self {
         match (value, shape) {
-            (Value::Null, _) => Self::Null,
+            (Value::Null | Value::Infinite, _) => Self::Null,
             (Value::Small(number), Shape::Whole | Shape::Rational) => {
                 Self::Number(number.to_string())
             }

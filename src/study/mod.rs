@@ -4,6 +4,9 @@
 //! [`Table`], and [`start`] with [`Rows`] that are found as they are taken.
 //! [`report`](crate::report) writes either in any format.
 //!
+//! Its rooms each use only those before them: `request` holds the options, `games` makes games of
+//! them, `facts` finds each game's fields, `table` holds rows, and `commands` puts those together.
+//!
 //! ```
 //! use chipgame::Context;
 //! use chipgame::study::{self, Command, Entry, Request};
@@ -31,21 +34,34 @@ pub use self::table::column::Column;
 pub use self::table::{Entry, Row, Rows, Table};
 pub(crate) use self::table::{column, story};
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 pub(crate) use crate::expr::{self as expression, value};
 pub use crate::plot::{Plot, plot};
 
 /// Answers a command in full.
 pub fn run(command: Command, request: &Request, context: &Context) -> Result<Table> {
-    start(command, request, context)?.into_table()
+    start(command, request, context)?
+        .into_table()
+        .map_err(|error| with_doubts(error, command, request))
 }
 
 /// Checks the request, and does the work that must come before the first row.
 pub fn start(command: Command, request: &Request, context: &Context) -> Result<Rows> {
     request.check_suits(command)?;
-    let mut rows = commands::start(command, request, context)?;
+    let mut rows = commands::start(command, request, context)
+        .map_err(|error| with_doubts(error, command, request))?;
+    rows.table.notes.splice(..0, games::doubts(command, request));
     rows.table.places = request.read(Key::Digits, digits::places)?;
     Ok(rows)
+}
+
+/// The cause of a refusal may be that the input was read in another way than it was meant.
+fn with_doubts(error: Error, command: Command, request: &Request) -> Error {
+    let doubts = (error.kind() == ErrorKind::Invalid).then(|| games::doubts(command, request));
+    doubts
+        .into_iter()
+        .flatten()
+        .fold(error, |error, note| error.followed_by(format_args!("\nnote: {note}")))
 }
 
 /// Which methods `solve` or `compare` would weigh for the request, with their time and memory.

@@ -6,6 +6,7 @@ mod documents;
 mod exploring;
 mod files;
 mod hard_cases;
+mod input;
 mod library;
 mod odds;
 mod refusals;

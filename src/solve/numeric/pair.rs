@@ -54,7 +54,11 @@ impl Pair {
                 top / bottom * 2f64.powi(shift / 2).into() * 2f64.powi(shift - shift / 2).into()
             }
         };
-        weights.iter().map(leading).map(chance).collect()
+        let mut chances = Vec::with_capacity(weights.len());
+        for equal in weights.chunk_by(|x, y| x == y) {
+            chances.extend(std::iter::repeat_n(chance(leading(&equal[0])), equal.len()));
+        }
+        chances
     }
 
     /// The difference, within one `ROUNDING` of itself and one `PAIR_ROUNDING` of the two.

@@ -24,13 +24,20 @@ pub struct Tap<M> {
 }
 
 pub fn taps<M: Mass>(walk: &Walk) -> Vec<Tap<M>> {
-    let chances = Pair::chances(&walk.law.weights, &walk.law.total);
-    let faces: Vec<_> = walk.law.steps_of(0).zip(&*walk.law.weights).zip(chances).collect();
-    let runs = faces.chunk_by(|((x, left), _), ((y, right), _)| x + 1 == *y && left == right);
-    let runs =
-        runs.flat_map(|run| run.chunks(if run.len() < SHORTEST_RUN { 1 } else { run.len() }));
-    runs.map(|run| Tap { offset: run[0].0.0 as usize, len: run.len(), chance: M::of(run[0].1) })
-        .collect()
+    let (law, mut taps, mut first) = (&walk.law, Vec::new(), 0);
+    let chances = Pair::chances(&law.weights, &law.total);
+    let face = |index: usize| law.outcome(index)[0] as usize;
+    let continues = |k: usize| face(k - 1) + 1 == face(k) && law.weights[k - 1] == law.weights[k];
+    for end in (1..=law.len()).filter(|&end| end == law.len() || !continues(end)) {
+        let len = if end - first < SHORTEST_RUN { 1 } else { end - first };
+        taps.extend((first..end).step_by(len).map(|k| Tap {
+            offset: face(k),
+            len,
+            chance: M::of(chances[k]),
+        }));
+        first = end;
+    }
+    taps
 }
 
 /// Sets `out` to the convolution. A path meets as many roundings as there are faces, and two more.

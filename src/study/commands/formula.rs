@@ -15,7 +15,7 @@ use crate::study::facts::inquiry::Inquiry;
 use crate::study::facts::sweep::{GLANCE, Sweep};
 use crate::study::games::Games;
 use crate::study::games::parameter::P;
-use crate::study::request::{Key, Request};
+use crate::study::request::{Key, Note, Request};
 use crate::study::table::Table;
 use crate::study::table::column::{self, Column, Computed};
 use crate::study::table::story::Story;
@@ -26,7 +26,16 @@ const SAMPLES: [&str; 4] = ["37/101", "1/1009", "1008/1009", "71/101"];
 type Named = Vec<(String, Formula)>;
 
 pub fn formulas(request: &Request, context: &Context) -> Result<Table> {
-    let request = request.clone().dropping(Key::P);
+    let mut table = for_any_p(request.clone().dropping(Key::P), context)?;
+    if request.text(Key::P).is_some_and(|p| p.trim() != "p") {
+        let first = Games::many(request).and_then(|games| games.cases(context).next().transpose());
+        let fault = first.err().filter(|error| error.setting() == Some("p"));
+        table.notes.extend(fault.map(|_| Note::new("`p` is ignored, since a formula holds for every p; its value is no chance from 0 to 1")));
+    }
+    Ok(table)
+}
+
+fn for_any_p(request: Request, context: &Context) -> Result<Table> {
     let at_sample = |sample| {
         let games = Games::one(&request).map(|(games, _)| games).or_else(|_| Games::many(&request));
         match games.is_ok_and(|games| games.ranges.get(P).is_none()) {
@@ -112,6 +121,7 @@ fn follows_p(games: &Games, computed: &Computed) -> bool {
 /// Checks that `p` is only in the weights, and returns the formulas that were chosen, if any were.
 fn prepare(inquiry: &mut Inquiry) -> Result<Option<Vec<&'static str>>> {
     let games = &inquiry.games;
+    games.rules.one_tie_rule()?;
     let places = games.rules.in_places.iter().copied();
     let implied =
         (0..P).filter(|&place| games.rules.is_coin() || place >= crate::study::games::parameter::M);
@@ -128,7 +138,7 @@ fn prepare(inquiry: &mut Inquiry) -> Result<Option<Vec<&'static str>>> {
     let chosen = places_of(&request, &all)?
         .map(|places| places.into_iter().map(|k| all[k]).collect::<Vec<_>>());
     for (name, need) in [("tie", Need::Tie), ("rounds_variance", Need::Variance)] {
-        let is_usual = need == Need::Tie && inquiry.games.rules.ties == Ties::Draw;
+        let is_usual = need == Need::Tie && inquiry.games.rules.ties == [Ties::Draw];
         if chosen.as_ref().map_or(is_usual, |chosen| chosen.contains(&name)) {
             inquiry.provide(need);
         }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use dashu_ratio::RBig;
 
+use crate::context::Context;
 use crate::decimal;
 use crate::error::{Error, Result};
 use crate::expr::value::Value;
@@ -11,7 +12,7 @@ use crate::expr::{Piece, Type};
 use crate::study::facts::Facts;
 use crate::study::facts::expression::Scope;
 use crate::study::facts::field::Shape;
-use crate::study::games::Games;
+use crate::study::games::{Games, make_room};
 use crate::study::request::Note;
 use crate::study::table::Deliver;
 use crate::study::table::Table;
@@ -19,6 +20,8 @@ use crate::study::table::column::{Column, Computed, Title};
 
 /// A grid is held in memory until it is complete.
 const MAX_CELLS: usize = 1_000_000;
+/// A key and a value in a tree whose nodes are half full, and then in the table.
+const BYTES_A_CELL: usize = 300;
 
 /// What runs down the grid, and what runs across it.
 pub struct Pivot([Computed; 2]);
@@ -26,11 +29,13 @@ pub struct Pivot([Computed; 2]);
 struct Grid<T> {
     rows: BTreeMap<RBig, BTreeMap<RBig, T>>,
     columns: BTreeSet<RBig>,
+    cells: usize,
+    context: Context,
 }
 
 impl<T> Grid<T> {
-    fn new() -> Self {
-        Self { rows: BTreeMap::new(), columns: BTreeSet::new() }
+    fn new(context: &Context) -> Self {
+        Self { rows: BTreeMap::new(), columns: BTreeSet::new(), cells: 0, context: context.clone() }
     }
 
     /// Fills a cell. `name` says what was in it, if it was full.
@@ -38,6 +43,8 @@ impl<T> Grid<T> {
         let [Value::Exact(row), Value::Exact(column)] = place.map(Value::in_fractions) else {
             return Err(Error::invalid("`pivot` is undefined or not exact for this game"));
         };
+        make_room(&self.context, self.cells, BYTES_A_CELL)?;
+        self.cells += 1;
         self.columns.insert(column.clone());
         if let Some(other) = self.rows.entry(row).or_default().insert(column, cell) {
             return Err(Error::invalid(format!(
@@ -80,8 +87,8 @@ impl Pivot {
     }
 
     /// Places games without solving them, to refuse early those that would share a cell.
-    pub fn trial(&self) -> impl FnMut(&mut Facts) -> Result<()> {
-        let mut grid = Grid::new();
+    pub fn trial(&self, context: &Context) -> impl FnMut(&mut Facts) -> Result<()> {
+        let mut grid = Grid::new(context);
         move |facts| {
             let place = [facts.value(&self.0[0].expression)?, facts.value(&self.0[1].expression)?];
             let games = &facts.inquiry.games;
@@ -93,9 +100,10 @@ impl Pivot {
     pub fn lay_out(
         &self,
         mut table: Table,
+        context: &Context,
         find: impl FnOnce(&mut Deliver) -> Result<Vec<Note>>,
     ) -> Result<Table> {
-        let mut grid = Grid::new();
+        let mut grid = Grid::new(context);
         let notes = find(&mut |values| match values.map(<[Value; 3]>::try_from) {
             Some(Ok([value, row, column])) => {
                 grid.insert([row, column], value, |_| "another".into())

@@ -1,13 +1,14 @@
-//! A table's rows in the order of a value.
-
-use std::cmp::Ordering;
+//! A table's rows in the order of some values.
 
 use dashu_ratio::RBig;
 
+use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::expr::Type;
 use crate::expr::value::Value;
+use crate::expr::{Tokens, Type};
+use crate::fraction;
 use crate::study::facts::expression::{Expression, Scope};
+use crate::study::games::make_room;
 use crate::study::request::{Key, Note, Request};
 use crate::study::table::Deliver;
 use crate::study::table::Table;
@@ -19,47 +20,58 @@ const MAX_ROWS: usize = 2_000_000;
 const SPARE_ROWS: usize = 50_000;
 
 pub struct Order {
-    key: Expression,
+    /// Each decides between the rows that those before it leave equal.
+    keys: Vec<Expression>,
     is_descending: bool,
 }
 
-struct Keyed {
-    /// The ends of the key, negated if the order descends. An undefined key has none.
-    ends: Option<(RBig, RBig)>,
+/// Where a value sorts. The ends of a number are negated if the order descends.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    InfiniteFirst,
+    Between(RBig, RBig),
+    InfiniteLast,
+    Undefined,
+}
+
+struct Ranked {
+    ranks: Vec<Rank>,
     place: usize,
     values: Vec<Value>,
 }
 
 impl Order {
     pub fn of(request: &Request, scope: &Scope) -> Result<Option<Self>> {
-        let key = request.read(Key::Sort, |text| Expression::parse(text, scope, Type::Number))?;
+        let key = |tokens: &mut Tokens| {
+            tokens.expression(scope, Some(Type::Number)).map(Expression::from)
+        };
+        let keys = request.read(Key::Sort, |text| Tokens::new(text).list(key))?;
         let is_descending = request.has(Key::Descending);
-        if is_descending && key.is_none() {
+        if is_descending && keys.is_none() {
             return Err(Error::invalid("`descending` needs a value to go by, as in `sort=alice`"));
         }
-        Ok(key.map(|key| Self { key, is_descending }))
+        Ok(keys.map(|keys| Self { keys, is_descending }))
     }
 
-    pub fn column(&self) -> Computed {
-        Computed::new(self.key.clone())
+    pub fn columns(&self) -> impl Iterator<Item = Computed> {
+        self.keys.iter().cloned().map(Computed::new)
     }
 
-    /// Fills the table from rows whose last value is the key.
+    /// Fills the table from rows whose last values are the keys.
     pub fn arrange(
         &self,
         mut table: Table,
         limit: Option<usize>,
+        context: &Context,
         find: impl FnOnce(&mut Deliver) -> Result<Vec<Note>>,
     ) -> Result<Table> {
         let (limit, mut rows, mut place) = (limit.unwrap_or(MAX_ROWS), Vec::new(), 0);
         let notes = find(&mut |values| {
             let Some(mut values) = values else { return Ok(()) };
-            let key = values.pop().unwrap_or(Value::Null).in_fractions();
-            let ends = key.ends().map(|(lower, upper)| match self.is_descending {
-                true => (-upper, -lower),
-                false => (lower.clone(), upper.clone()),
-            });
-            rows.push(Keyed { ends, place, values });
+            let ranks = values.drain(table.columns.len()..).map(|key| self.rank(key)).collect();
+            let row = Ranked { ranks, place, values };
+            make_room(context, rows.len(), row.bytes())?;
+            rows.push(row);
             place += 1;
             if rows.len() > MAX_ROWS {
                 return Err(Error::too_large(
@@ -67,35 +79,56 @@ impl Order {
                 ));
             }
             if rows.len() >= 2 * limit + SPARE_ROWS {
-                keep_first(&mut rows, limit);
+                sort(&mut rows, 0);
+                rows.truncate(limit);
             }
             Ok(())
         })?;
-        keep_first(&mut rows, limit);
-        table.values = rows.into_iter().map(|row| row.values).collect();
+        sort(&mut rows, 0);
+        table.values = rows.into_iter().take(limit).map(|row| row.values).collect();
         table.notes.extend(notes);
         Ok(table)
     }
+
+    fn rank(&self, key: Value) -> Rank {
+        let key = key.in_fractions();
+        match (key.ends(), self.is_descending) {
+            (Some((lower, upper)), true) => Rank::Between(-upper, -lower),
+            (Some((lower, upper)), false) => Rank::Between(lower.clone(), upper.clone()),
+            _ if key != Value::Infinite => Rank::Undefined,
+            (None, true) => Rank::InfiniteFirst,
+            (None, false) => Rank::InfiniteLast,
+        }
+    }
 }
 
-/// Sorts the rows. Those whose bounds do not tell them apart keep the table's order, so that
-/// rounding never decides between equal values.
-fn keep_first(rows: &mut Vec<Keyed>, limit: usize) {
-    rows.sort_by(|x, y| match (&x.ends, &y.ends) {
-        (Some(x), Some(y)) => x.0.cmp(&y.0),
-        (x, y) => x.is_none().cmp(&y.is_none()).then(Ordering::Equal),
-    });
-    let mut from = 0;
-    while let Some((_, upper)) = rows.get(from).and_then(|row| row.ends.as_ref()) {
-        let mut common_upper = upper;
-        let ends = rows[from..].iter().map_while(|row| row.ends.as_ref());
-        let overlapping = ends.take_while(|(lower, upper)| {
-            common_upper = common_upper.min(upper);
-            lower <= common_upper
-        });
-        let to = from + overlapping.count();
-        rows[from..to].sort_by_key(|row| row.place);
-        from = to;
+impl Ranked {
+    fn bytes(&self) -> usize {
+        let digits =
+            self.values.iter().filter_map(Value::ends).map(|ends| fraction::bits(ends.0) / 4);
+        let lists = self.values.capacity() * size_of::<Value>() + size_of_val(&self.ranks[..]);
+        size_of::<Self>() + lists + digits.sum::<usize>()
     }
-    rows.truncate(limit);
+}
+
+/// Sorts the rows by their keys from this one on. Those whose bounds do not tell them apart go by
+/// the next key, and at last by the table's order, so that rounding never decides between equals.
+fn sort(mut rows: &mut [Ranked], key: usize) {
+    if rows.len() < 2 || key == rows[0].ranks.len() {
+        return rows.sort_unstable_by_key(|row| row.place);
+    }
+    rows.sort_by(|x, y| x.ranks[key].cmp(&y.ranks[key]));
+    while let Some(first) = rows.first().map(|row| &row.ranks[key]) {
+        let mut common_upper = None;
+        let are_equal = rows.iter().take_while(|row| match (first, &row.ranks[key]) {
+            (Rank::Between(..), Rank::Between(lower, upper)) => {
+                lower <= *common_upper.insert(upper.min(common_upper.unwrap_or(upper)))
+            }
+            (first, other) => first == other,
+        });
+        let count = are_equal.count();
+        let (equal, rest) = rows.split_at_mut(count);
+        sort(equal, key + 1);
+        rows = rest;
+    }
 }

@@ -54,7 +54,7 @@ pub fn start(request: &Request, context: &Context) -> Result<Rows> {
     let mut table =
         Table::new(columns.iter().map(|computed| computed.column.clone()).collect(), Vec::new());
     // What places a row is worked out as further columns, which are taken off again.
-    columns.extend(order.iter().map(Order::column).chain(pivot.iter().flat_map(Pivot::axes)));
+    columns.extend(order.iter().flat_map(Order::columns).chain(pivot.iter().flat_map(Pivot::axes)));
 
     let expressions = || columns.iter().map(|computed| &computed.expression);
     sweep.inquiry.provide_for(expressions());
@@ -76,8 +76,8 @@ pub fn start(request: &Request, context: &Context) -> Result<Rows> {
 
     let find = move |deliver: &mut Deliver| find_rows(&sweep, &columns, digits, deliver);
     match (pivot, order, limit) {
-        (Some(pivot), ..) => pivot.lay_out(table, find).map(Rows::from),
-        (_, Some(order), _) => order.arrange(table, limit, find).map(Rows::from),
+        (Some(pivot), ..) => pivot.lay_out(table, context, find).map(Rows::from),
+        (_, Some(order), _) => order.arrange(table, limit, context, find).map(Rows::from),
         (.., Some(limit)) => {
             let most = count.unwrap_or(u64::MAX).min(limit as u64);
             Ok(Rows::streamed(table, Some(most), move |deliver| first_rows(limit, find, deliver)))
@@ -121,7 +121,7 @@ fn usual_columns(inquiry: &Inquiry, features: &Features) -> Vec<Computed> {
         computed
     });
     let players = Player::ALL[..features.players].iter().map(|player| player.name());
-    let chances = players.chain((games.rules.ties == Ties::Draw).then_some("tie"));
+    let chances = players.chain(games.rules.ties.contains(&Ties::Draw).then_some("tie"));
     let chances = chances.chain(features.are_endless.then_some("never"));
     let mut names: Vec<_> = chances.clone().chain(["rounds"]).map(String::from).collect();
     names.extend(features.are_endless.then(|| "rounds_infinite".into()));
@@ -138,7 +138,8 @@ fn usual_columns(inquiry: &Inquiry, features: &Features) -> Vec<Computed> {
         let may_be_cut = features.may_be_cut || games.request.has(Key::MaxRounds);
         names.extend(may_be_cut.then(|| "unfinished".into()));
     }
-    settings.chain(names.iter().map(|name| Computed::of_field(name))).collect()
+    let ties = (games.rules.ties.len() > 1).then(|| Computed::of_field("ties"));
+    settings.chain(ties).chain(names.iter().map(|name| Computed::of_field(name))).collect()
 }
 
 /// Makes expressions fractions. For people the odds are too, unless those have a column already.
@@ -169,7 +170,7 @@ fn preview(sweep: &Sweep, columns: &[Computed], pivot: Option<&Pivot>) -> Result
     let needs_fractions = is_certain && !solver.is_timed() && columns.iter().any(is_exact);
     let risky = columns.iter().map(|computed| &computed.expression);
     let risky: Vec<_> = risky.filter(|e| is_certain && e.is_cheap() && e.uses.risks).collect();
-    let mut places = pivot.filter(|_| is_certain).map(Pivot::trial);
+    let mut places = pivot.filter(|_| is_certain).map(|pivot| pivot.trial(&sweep.inquiry.context));
     let is_thorough = needs_fractions || !risky.is_empty() || places.is_some() || sweep.has_risks();
     sweep.preview(if is_thorough { THOROUGH } else { GLANCE }, |facts: &mut Facts| {
         needs_fractions.then(|| facts.case.model().check_exact_size()).transpose()?;

@@ -255,7 +255,7 @@ fn of_the_game() -> Vec<Field> {
         field("targets", "Targets", (Game, Text), |f| Ok(list(f.case.model().targets()))),
         field("start", "Start", (Game, Text), |f| Ok(list(f.case.model().start()))),
         field("floor", "Floor", (Game, Whole), |f| Ok(f.case.model().floor().map(Value::whole).into())),
-        field("ties", "Ties", (Game, Text), |f| Ok(Value::text(f.inquiry.games.rules.ties))),
+        field("ties", "Ties", (Game, Text), |f| Ok(Value::text(f.case.ties))),
         field("all_reachable_by_theorem", "All reachable, by theorem", (Game, Truth),
             by_theorem(|game| Statement::Theorem11.says_all_reachable(game))),
         field("bob_can_win_by_theorem", "Bob can win, by theorem", (Game, Truth),
@@ -295,9 +295,21 @@ fn of_event(event: Event) -> Vec<Field> {
     chances.into_iter().map(|field| field.needing(solved)).chain(counts).collect()
 }
 
+fn mean(facts: &mut Facts) -> Result<Value> {
+    let odds = facts.odds()?;
+    Ok(if odds.rounds_infinite { Value::Infinite } else { odds.rounds.as_ref().into() })
+}
+
+fn variance(facts: &mut Facts) -> Result<Value> {
+    Ok(match facts.odds()?.variance.as_ref().map(Value::from) {
+        None if facts.case.model().has_infinite_moment(2) => Value::Infinite,
+        known => known.into(),
+    })
+}
+
 fn standard_deviation(facts: &mut Facts) -> Result<Value> {
-    let variance = Value::from(facts.odds()?.variance.as_ref()).in_fractions();
-    Ok(variance.ends().map(|_| square_root(&variance, facts.bits)).into())
+    let variance = variance(facts)?.in_fractions();
+    Ok(if variance.ends().is_some() { square_root(&variance, facts.bits) } else { variance })
 }
 
 fn unreachable(facts: &mut Facts) -> Result<Value> {
@@ -312,10 +324,10 @@ fn of_the_rest() -> Vec<Field> {
     use Source::{Comparison, Search, Simulator, Solver};
     let mean_interval = |end: fn(&Estimate) -> f64| move |f: &mut Facts| Ok(f.tally()?.rounds.as_ref().map(end).map(statistic).into());
     vec![
-        field("rounds", "Mean rounds", (Solver, Mean), |f| Ok(f.odds()?.rounds.as_ref().into())),
+        field("rounds", "Mean rounds", (Solver, Mean), mean),
         field("rounds_exact", "Mean rounds, exact", (Solver, Fraction), |f| Ok(f.odds_for_fractions()?.rounds.as_ref().map(fraction).into())),
         field("rounds_infinite", "Infinite mean", (Solver, Truth), |f| Ok(f.case.model().has_infinite_moment(1).into())),
-        field("rounds_variance", "Variance of rounds", (Solver, Mean), |f| Ok(f.odds()?.variance.as_ref().into())).needing(&[Variance]),
+        field("rounds_variance", "Variance of rounds", (Solver, Mean), variance).needing(&[Variance]),
         field("rounds_variance_exact", "Variance, exact", (Solver, Fraction), |f| Ok(f.odds_for_fractions()?.variance.as_ref().map(fraction).into())).needing(&[Variance]),
         field("rounds_sd", "SD of rounds", (Solver, Decimal), standard_deviation).needing(&[Variance]),
         field("method", "Method", (Solver, Text), |f| Ok(Value::text(f.odds()?.method))),

@@ -5,11 +5,12 @@ use std::sync::OnceLock;
 use super::parameter::Point;
 use crate::error::{Error, Result};
 use crate::game::Game;
-use crate::model::Model;
+use crate::model::{Model, Ties};
 
 #[derive(Clone, Debug)]
 pub struct Case {
     pub point: Point,
+    pub ties: Ties,
     /// How many combinations of the ranges came before, which tells how far a sweep has come.
     pub serial: u64,
     /// The game, if it was written as a coin game with nothing added.

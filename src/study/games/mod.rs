@@ -2,6 +2,7 @@
 
 pub mod case;
 pub mod dice;
+mod doubts;
 pub mod parameter;
 mod range;
 pub mod rules;
@@ -12,6 +13,7 @@ mod tests;
 use std::sync::OnceLock;
 
 use self::case::Case;
+pub use self::doubts::doubts;
 use self::parameter::{A, B, BUILT_IN, KEYS, M, N, P, Parameter, Point};
 use self::range::{Coin, ROW_ORDER, Ranges, Turn};
 use self::rules::Rules;
@@ -20,7 +22,7 @@ use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::expr::number::Number;
 use crate::game::{Bias, Goal};
-use crate::model::Model;
+use crate::model::{Model, Ties};
 use crate::study::request::{Key, Request, within};
 
 /// If a parameter depends on one that sorts after it, the games must be held and sorted.
@@ -31,6 +33,9 @@ const MAX_BARREN: u64 = 5_000_000;
 const TURNS_A_MODEL: u64 = 100;
 /// Turns between looks at the context, which take well under a millisecond.
 const TURNS_A_CHECK: u64 = 1024;
+/// A die or a list of more characters than this is cut short in captions.
+const LONGEST_SHOWN: usize = 2000;
+const BEGINNING_SHOWN: usize = 60;
 
 pub struct Games {
     pub request: Request,
@@ -52,7 +57,9 @@ impl Request {
 
     /// The parameters that the request's games have, given or by default.
     pub(crate) fn parameters(&self) -> Result<Vec<Parameter>> {
-        let mut parameters = Games::many(self)?.ranges.parameters;
+        let games = Games::many(self)?;
+        games.rules.one_tie_rule()?;
+        let mut parameters = games.ranges.parameters;
         parameters.sort_by_key(|parameter| parameter.place);
         Ok(parameters)
     }
@@ -61,7 +68,7 @@ impl Request {
 impl Games {
     pub fn one(request: &Request) -> Result<(Self, Case)> {
         let games = Self::parse(request, true)?;
-        let case = games.rules.case(games.ranges.moved(None, &[])?)?;
+        let case = games.rules.case(games.ranges.moved(None, &[])?, games.rules.one_tie_rule()?)?;
         Ok((games, case))
     }
 
@@ -124,9 +131,15 @@ impl Games {
     /// The games, in order. Combinations that are no game are left out.
     pub fn cases<'a>(&'a self, context: &'a Context) -> Cases<'a> {
         let (mut loops, mut turns, mut serial) = (self.ranges.loops(), 0u64, 0);
+        let mut ties_left = [].iter();
         let mut next = move || {
             let mut barren = 0;
             while barren < MAX_BARREN {
+                for &ties in ties_left.by_ref() {
+                    if let Some(case) = self.case_or_none(&loops.point, ties)? {
+                        return Ok(Some(Case { serial, ..case }));
+                    }
+                }
                 (barren, turns) = (barren + 1, turns + 1);
                 turns.is_multiple_of(TURNS_A_CHECK).then(|| context.check()).transpose()?;
                 match loops.turn()? {
@@ -135,10 +148,7 @@ impl Games {
                     Turn::Complete if self.rules.is_plain() => {}
                     Turn::Complete => barren += context.check().map(|()| TURNS_A_MODEL)?,
                 }
-                serial += 1;
-                if let Some(case) = self.case_or_none(&loops.point)? {
-                    return Ok(Some(Case { serial, ..case }));
-                }
+                (serial, ties_left) = (serial + 1, self.rules.ties.iter());
             }
             Err(Error::invalid(format!(
                 "too many combinations in a row are no game; {}",
@@ -146,11 +156,11 @@ impl Games {
             )))
         };
         let cases = std::iter::from_fn(move || next().transpose());
-        if self.ranges.needs_sorting() { sorted(cases) } else { Box::new(cases) }
+        if self.ranges.needs_sorting() { sorted(cases, context) } else { Box::new(cases) }
     }
 
-    fn case_or_none(&self, point: &Point) -> Result<Option<Case>> {
-        let error = match self.rules.case(point.clone()) {
+    fn case_or_none(&self, point: &Point, ties: Ties) -> Result<Option<Case>> {
+        let error = match self.rules.case(point.clone(), ties) {
             Ok(case) => return Ok(Some(case)),
             Err(error) => error,
         };
@@ -174,7 +184,7 @@ impl Games {
             let name = &self.scope.parameters[*place];
             return Err(Error::invalid(format!("the game has no `{name}` to change; give it one")));
         }
-        match self.rules.case(self.ranges.moved(Some(&case.point), changes)?) {
+        match self.rules.case(self.ranges.moved(Some(&case.point), changes)?, case.ties) {
             Err(error) if error.kind() == ErrorKind::Invalid => Ok(None),
             case => case.map(Some),
         }
@@ -201,16 +211,17 @@ impl Games {
             None => parameter.is_given || parameter.is_free,
         };
         let values = self.ranges.describe(&case.point, is_shown);
-        match case.game {
+        let name = match case.game {
             Some(game) if values.is_empty() => game.to_string(),
             Some(game) => format!("{game}, {values}"),
             None if values.is_empty() => case.model().to_string(),
             None => values,
-        }
+        };
+        if self.rules.ties.len() > 1 { format!("{name}, ties = {}", case.ties) } else { name }
     }
 
     /// The rules that were given beside the parameters, as `steps d6`.
-    pub fn written_rules(&self) -> impl Iterator<Item = (&'static str, &str)> {
+    pub fn written_rules(&self) -> impl Iterator<Item = (&'static str, String)> {
         let names = [
             Key::Steps,
             Key::Moves,
@@ -221,10 +232,36 @@ impl Games {
             Key::Floor,
             Key::Ties,
         ];
-        names
+        let rules = names
             .into_iter()
-            .flat_map(|key| self.request.all(key).map(move |text| (key.name(), text.trim())))
+            .flat_map(|key| self.request.all(key).map(move |text| (key.name(), shortened(text))));
+        let collections = self
+            .scope
+            .collections
+            .iter()
+            .map(|(name, value)| ("let", format!("{name} = {}", shortened(&value.text))));
+        rules.chain(collections)
     }
+}
+
+/// The text for a caption. Of a very long one, that is its beginning.
+fn shortened(text: &str) -> String {
+    match text.char_indices().nth(LONGEST_SHOWN) {
+        Some(_) => text.chars().take(BEGINNING_SHOWN).chain("...".chars()).collect(),
+        None => text.trim().into(),
+    }
+}
+
+/// To be called before each item joins those that are `held`. Whenever their number has doubled,
+/// it makes sure that there is memory for as many again.
+pub fn make_room(context: &Context, held: usize, bytes_each: usize) -> Result<()> {
+    let reserved = if held.is_power_of_two() {
+        context.reserve((2 * held * bytes_each) as u64)
+    } else {
+        Ok(())
+    };
+    reserved
+        .map_err(|error| error.within(format_args!("to hold over {held} rows until all are known")))
 }
 
 /// Whether the rules need the parameter without naming it.
@@ -280,8 +317,13 @@ fn default(
     }))
 }
 
-fn sorted<'a>(cases: impl Iterator<Item = Result<Case>>) -> Cases<'a> {
-    match cases.take(MAX_SORTED + 1).collect::<Result<Vec<_>>>() {
+fn sorted<'a>(cases: impl Iterator<Item = Result<Case>>, context: &Context) -> Cases<'a> {
+    let hold = |(held, case): (usize, Result<Case>)| {
+        let case = case?;
+        make_room(context, held, 2 * size_of::<Case>() + size_of_val(&case.point[..]))
+            .map(|()| case)
+    };
+    match cases.take(MAX_SORTED + 1).enumerate().map(hold).collect::<Result<Vec<_>>>() {
         Ok(mut all) if all.len() <= MAX_SORTED => {
             all.sort_by(|x, y| ROW_ORDER.map(|k| &x.point[k]).cmp(&ROW_ORDER.map(|k| &y.point[k])));
             Box::new((1..).zip(all).map(|(serial, case)| Ok(Case { serial, ..case })))

@@ -35,6 +35,14 @@ pub struct Ranges {
 
 impl Ranges {
     pub fn new(mut waiting: Vec<Parameter>, places: usize, coin: Option<Coin>) -> Result<Self> {
+        if let Some(own) =
+            waiting.iter().find(|parameter| parameter.uses().any(|k| k == parameter.place))
+        {
+            return Err(Error::invalid(format!(
+                "{} is given in terms of itself; give it a number, since only p can stay a symbol, and only in 'formula'",
+                own.setting()
+            )));
+        }
         // A constant is the cheapest outside all loops, where it is set just once.
         waiting.sort_by_key(|parameter| (!parameter.is_constant(), rank(parameter)));
         let mut parameters = Vec::<Parameter>::new();

@@ -28,7 +28,8 @@ pub enum Chance {
 pub struct Rules {
     pub chance: Chance,
     pub goal: Goal,
-    pub ties: Ties,
+    /// One rule, or in a table several, each of which makes a game.
+    pub ties: Vec<Ties>,
     pub targets: Option<Vec<Expression>>,
     start: Option<Vec<Expression>>,
     floor: Option<Expression>,
@@ -56,11 +57,9 @@ impl Rules {
             None if dice.is_empty() => Chance::Coin(coins?.unwrap_or_default()),
             None => Chance::Dice(dice),
         };
-        let goal =
-            request.read(Key::Goal, |t| typed::choice(t, &[Goal::Multiple, Goal::AtLeast]))?;
+        let goal = request.read(Key::Goal, read_goal)?;
         let goal = goal.or(matches!(chance, Chance::Coin(_)).then_some(Goal::Multiple));
-        let ties =
-            request.read(Key::Ties, |t| typed::choice(t, &[Ties::First, Ties::Last, Ties::Draw]));
+        let ties = request.read(Key::Ties, read_ties);
         let rules = Self {
             in_places: BTreeSet::new(),
             in_weights: BTreeSet::new(),
@@ -72,7 +71,7 @@ impl Rules {
                      `goal=multiple` to win on a multiple of it",
                 )
             })?,
-            ties: ties?.unwrap_or_default(),
+            ties: ties?.unwrap_or(vec![Ties::First]),
             fixed_bias: None,
             last_dice: Mutex::default(),
             targets: request.read(Key::Targets, |text| dice::parse_list(text, scope))?,
@@ -102,7 +101,14 @@ impl Rules {
     /// Whether a, b, m, n, p, the coins and the goal say it all.
     pub fn is_plain(&self) -> bool {
         let has_extras = self.targets.is_some() || self.start.is_some() || self.floor.is_some();
-        self.is_coin() && !has_extras && self.ties == Ties::First
+        self.is_coin() && !has_extras && self.ties == [Ties::First]
+    }
+
+    pub fn one_tie_rule(&self) -> Result<Ties> {
+        match self.ties[..] {
+            [ties] => Ok(ties),
+            _ => Err(Error::invalid("`ties` takes one value; a list is for 'table' and 'verify'")),
+        }
     }
 
     /// The expressions that say where play can go: all but the weights.
@@ -127,18 +133,18 @@ impl Rules {
     }
 
     /// The game that these values make, or the reason why they make none.
-    pub fn case(&self, point: Point) -> Result<Case> {
+    pub fn case(&self, point: Point, ties: Ties) -> Result<Case> {
         if let Chance::Coin(coins) = self.chance
-            && let Some(game) = self.coin_game(coins, &point)?
+            && let Some(game) = self.coin_game(coins, &point, ties)?
         {
-            return Ok(Case { point, serial: 0, game: Some(game), model: OnceLock::new() });
+            return Ok(Case { point, ties, serial: 0, game: Some(game), model: OnceLock::new() });
         }
-        let model = self.finish(self.begin(&point)?, &point)?;
-        Ok(Case { point, serial: 0, game: None, model: model.into() })
+        let model = self.finish(self.begin(&point)?.ties(ties), &point)?;
+        Ok(Case { point, ties, serial: 0, game: None, model: model.into() })
     }
 
     /// The coin game, if the values leave it just that. This is the quick way for most tables.
-    fn coin_game(&self, coins: Coins, point: &Point) -> Result<Option<Game>> {
+    fn coin_game(&self, coins: Coins, point: &Point, ties: Ties) -> Result<Option<Game>> {
         let (a, b) = (whole(point, A)?, whole(point, B)?);
         let (m, n) = match self.is_plain() && point[PLAYERS].is_none() {
             _ if a < 0 => return Ok(None),
@@ -146,7 +152,7 @@ impl Rules {
             true => whole(point, N).and_then(|n| Ok((whole(point, M)?, n)))?,
             false => {
                 let start = list(Key::Start, &self.start, point)?.unwrap_or_default();
-                let is_usual = (self.floor.is_none() && self.ties == Ties::First)
+                let is_usual = (self.floor.is_none() && ties == Ties::First)
                     && (self.players(point)? == 2 && start.len() <= 2)
                     && start.iter().all(|&chips| chips == 0);
                 match self.targets(point)?[..] {
@@ -233,7 +239,7 @@ impl Rules {
         let rules = draws.goal(self.goal).targets(&self.targets(point)?).start(&start);
         let floor = self.floor.as_ref().map(|floor| floor.chips(point)).transpose();
         let floor = floor.map_err(within(Key::Floor))?;
-        floor.into_iter().fold(rules.ties(self.ties), ModelBuilder::floor).build()
+        floor.into_iter().fold(rules, ModelBuilder::floor).build()
     }
 
     fn targets(&self, point: &Point) -> Result<Vec<i64>> {
@@ -273,6 +279,29 @@ impl Rules {
             _ => return Ok([a, b]),
         }))
     }
+}
+
+fn read_goal(text: &str) -> Result<Goal> {
+    typed::choice(text, &[Goal::Multiple, Goal::AtLeast]).map_err(|error| {
+        error.followed_by(match text.contains(',') {
+            true => "",
+            false => "; any other goal, such as landing on the target exactly, needs `rules`",
+        })
+    })
+}
+
+fn read_ties(text: &str) -> Result<Vec<Ties>> {
+    let mut listed = Vec::new();
+    for name in text.split(',') {
+        let ties =
+            typed::choice(name, &[Ties::First, Ties::Last, Ties::Draw]).map_err(|error| {
+                error.followed_by(
+                    "; a tie that goes to the highest total, or is played again, needs `rules`",
+                )
+            })?;
+        listed.extend((!listed.contains(&ties)).then_some(ties));
+    }
+    Ok(listed)
 }
 
 /// Says in which setting an error arose, unless it begins by saying so itself.

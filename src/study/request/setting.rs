@@ -179,7 +179,7 @@ settings! {
     Columns("columns", "LIST", Own, COMMON, &[Compare, Solve, Simulate, Table, Formula, Lengths, Endings, Positions, Play], "The fields and expressions to give, each perhaps with 'as NAME'"),
     Where("where", "EXPR", Own, COMMON, &[Table, Verify, Formula], "Keep only the games for which this holds"),
     Pivot("pivot", "ROW,COLUMN", Own, COMMON, &[Table], "Lay one column out as a grid [default column: alice]"),
-    Sort("sort", "EXPR", Own, COMMON, &[Table], "Order the rows by this value, the least first"),
+    Sort("sort", "LIST", Own, COMMON, &[Table], "Order the rows by these values, the least first"),
     Descending("descending", "", Own, RARE, &[Table], "Put the greatest value of `sort` first"),
     Limit("limit", "K", Own, RARE, &[Table], "Keep only the first K rows"),
     Shard("shard", "K/N", Own, RARE, &[Table, Verify], "Take part K of N even, disjoint parts"),
@@ -192,7 +192,7 @@ settings! {
     N("n", "N", Game, COMMON, ALL, "The target"),
     M("m", "M", Game, COMMON, ALL, "Alice's own target [default: n]"),
     P("p", "P", Game, COMMON, ALL, "The chance that Alice gets a, read exactly: 1/3, 0.1, 30% [default: 1/2]"),
-    Steps("steps", "DIE", Game, COMMON, ALL, "Each player rolls this die instead: d6, 2d6, 1..6 or -1@2/3,2@1/3. Give it once, or once for each player"),
+    Steps("steps", "DIE", Game, COMMON, ALL, "Each player rolls this die instead: d6, 2d6, 4d6kh3, 1..6 or -1@2/3,2@1/3. Give it once, or once for each player"),
     Players("players", "K", Game, COMMON, ALL, "The number of players, from 1 to 6 [default: 2]"),
     Goal("goal", "GOAL", Game, COMMON, ALL, "Win on a 'multiple' of the target, or with 'at-least' the target [default for a coin: multiple]"),
 
@@ -202,7 +202,7 @@ settings! {
     Start("start", "X,Y,...", Rules, RARE, ALL, "The chips that each player holds at first; one number serves all [default: 0]"),
     Floor("floor", "F", Rules, RARE, ALL, "A total that would fall below F becomes F; needs `goal=at-least`"),
     Ties("ties", "RULE", Rules, RARE, ALL, "Who wins when several finish together: the 'first' in order, the 'last', or nobody in a 'draw' [default: first]"),
-    Let("let", "NAME=VALUE", Rules, RARE, ALL, "A parameter of your own, for faces, weights, targets and the like; in a table it takes a range"),
+    Let("let", "NAME=VALUE", Rules, RARE, ALL, "A parameter of your own, for faces, weights, targets and the like; in a table it takes a range. Several can have commas between them"),
 
     Exact("exact", "", Solver, COMMON, &[Compare, Solve, Table, Lengths, Endings, Positions], "Give exact fractions"),
     Float("float", "", Solver, RARE, &[Compare, Solve, Table, Endings, Positions], "Give proven bounds, however small the game"),

@@ -84,7 +84,10 @@ pub fn whole_within(text: &str, allowed: RangeInclusive<u64>) -> Result<usize> {
 pub fn seconds(text: &str) -> Result<Duration> {
     let seconds = real(text.trim().trim_end_matches('s'))?;
     let duration = Duration::try_from_secs_f64(seconds).ok().filter(|_| seconds > 0.0);
-    duration.ok_or(Error::invalid("give a positive number of seconds, such as 10 or 0.5"))
+    duration.ok_or(Error::invalid(match seconds > 0.0 {
+        true => "that is longer than a clock can count; leave it out for no limit",
+        false => "give a positive number of seconds, such as 10 or 0.5",
+    }))
 }
 
 fn pair(text: &str, separator: char, example: &str) -> Result<(u64, u64)> {
@@ -108,6 +111,11 @@ pub fn choice<T: Display + Clone>(text: &str, choices: &[T]) -> Result<T> {
     let found = choices.iter().find(|choice| choice.to_string().eq_ignore_ascii_case(&typed));
     found.cloned().ok_or_else(|| {
         let names: Vec<_> = choices.iter().map(ToString::to_string).collect();
-        Error::invalid(format!("'{}' is not one of {}", text.replace('`', "'"), names.join(", ")))
+        let count = if text.contains(',') { "; it takes one value" } else { "" };
+        Error::invalid(format!(
+            "'{}' is not one of {}{count}",
+            text.replace('`', "'"),
+            names.join(", ")
+        ))
     })
 }

@@ -111,7 +111,7 @@ impl Games {
 
     pub fn subject(&self, case: &Case) -> Subject {
         let dice = self.written_rules().filter(|(name, _)| matches!(*name, "steps" | "moves"));
-        let dice = dice.map(|(name, text)| (name.to_owned(), text.to_owned()));
+        let dice = dice.map(|(name, text)| (name.to_owned(), text));
         let value =
             |p: &Parameter| Some((p.name.clone(), case.point[p.place].as_ref()?.to_string()));
         let settings = dice.chain(self.listed().into_iter().filter_map(value)).collect();
