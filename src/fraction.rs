@@ -64,6 +64,17 @@ impl Fraction {
     }
 }
 
+macro_rules! from_whole_numbers {
+    ($($whole:ty),*) => {$(
+        impl From<$whole> for Fraction {
+            fn from(number: $whole) -> Self {
+                Self(number.into())
+            }
+        }
+    )*};
+}
+from_whole_numbers!(i32, u32, i64, u64, usize);
+
 impl fmt::Display for Fraction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&self.0.to_string())

@@ -14,12 +14,10 @@
 //! - Every error has a span. A parser's message already shows the place; [`marked`] shows it for
 //!   an error of evaluation.
 
-// Statements are read by the rules alone.
-#![allow(dead_code, unused_imports)]
-
 mod arithmetic;
 mod dice;
 mod evaluate;
+mod formula;
 mod name;
 pub mod number;
 mod operand;
@@ -33,7 +31,7 @@ mod tree;
 pub mod value;
 
 pub use self::arithmetic::square_root;
-pub use self::dice::{Dice, Faces};
+pub use self::dice::Dice;
 pub use self::evaluate::{Fault, Lookup, USUAL_BITS};
 pub use self::name::{Meaning, Scope, is_reserved};
 pub use self::token::{Kind, Piece, Span, Tokens, marked, symbol_named};

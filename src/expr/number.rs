@@ -9,7 +9,7 @@ use dashu_ratio::RBig;
 
 use crate::error::{Error, Result};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Number {
     Small(i64),
     /// Any number that is not `Small`.

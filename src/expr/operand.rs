@@ -98,6 +98,7 @@ impl<S: Scope> Parser<'_, '_, S> {
                     && self.scope.meaning(after.word()).is_none()
             }
             Kind::Number | Kind::Symbol("(") => false,
+            Kind::Symbol("{") => touches_number,
             Kind::Symbol("-" | "+") if touches_number && !touches_next(mark) => true,
             Kind::Symbol("-" | "+") if touches_number || !touches_next(&after) => {
                 return Err(mark.refuse(

@@ -83,6 +83,10 @@ impl<T> Range<T> {
     pub fn parts(&self) -> impl Iterator<Item = &T> {
         [&self.first].into_iter().chain(&self.last).chain(&self.step)
     }
+
+    fn parts_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        [&mut self.first].into_iter().chain(&mut self.last).chain(&mut self.step)
+    }
 }
 
 /// Equal dice that are rolled together, such as `4d6kh3`.
@@ -165,6 +169,38 @@ impl<N> Node<N> {
                 [&pool.count].into_iter().chain(&pool.sides).chain(&pool.kept).collect()
             }
             Form::Roll(dice) => dice.faces().chain(dice.weights()).collect(),
+        }
+    }
+
+    /// The same, to be replaced. An alias is shared, so what it stands for is left out.
+    pub fn children_mut(&mut self) -> Vec<&mut Self> {
+        match &mut self.form {
+            Form::Number(_) | Form::Truth(_) | Form::Pi | Form::Alias(_) => Vec::new(),
+            Form::Name(_, changes) => changes.iter_mut().collect(),
+            Form::Unary(_, node) | Form::Not(node) | Form::Toss(node) => vec![node],
+            Form::Binary(_, pair) | Form::Logic(_, pair) | Form::In(pair) | Form::Entry(pair) => {
+                pair.iter_mut().collect()
+            }
+            Form::Compare(first, links) => {
+                [&mut **first].into_iter().chain(links.iter_mut().map(|link| &mut link.1)).collect()
+            }
+            Form::If(parts) => parts.iter_mut().collect(),
+            Form::Set(ranges) => {
+                ranges.iter_mut().flat_map(Range::parts_mut).map(|part| &mut **part).collect()
+            }
+            Form::Table(entries) => entries.iter_mut().flatten().collect(),
+            Form::Pool(pool) => {
+                [&mut pool.count].into_iter().chain(&mut pool.sides).chain(&mut pool.kept).collect()
+            }
+            Form::Roll(dice) => match &mut **dice {
+                Dice::Roll(roll) => vec![roll],
+                Dice::Faces(faces) => {
+                    let parts = faces
+                        .iter_mut()
+                        .flat_map(|faces| faces.range.parts_mut().chain(&mut faces.weight));
+                    parts.map(|part| &mut **part).collect()
+                }
+            },
         }
     }
 

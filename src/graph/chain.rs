@@ -3,10 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use dashu_base::Gcd;
+use dashu_base::{BitTest, EstimatedLog2, Gcd};
 use dashu_int::UBig;
-#[cfg(test)]
-use rustc_hash::FxHashMap;
 
 /// Where a move leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +23,11 @@ impl Landing {
             Self::State(state) => state as u32,
             Self::Ending(ending) => ending as u32 | ENDING,
         }
+    }
+
+    #[inline(always)]
+    pub fn state(self) -> Option<usize> {
+        if let Self::State(state) = self { Some(state) } else { None }
     }
 
     #[inline(always)]
@@ -147,6 +150,19 @@ impl Chain {
         Some((self.kinds.iter().flat_map(scaled).collect(), total))
     }
 
+    /// Sends all moves of these states to a new ending.
+    pub fn end_at_once(&mut self, states: impl Fn(usize) -> bool) {
+        let mut first = 0;
+        for state in 0..self.len() {
+            let row = first..first + self.row(state).len();
+            first = row.end;
+            if states(state) {
+                self.landings[row].fill(Landing::Ending(self.endings).packed());
+            }
+        }
+        self.endings += 1;
+    }
+
     /// The same chain with its states in this order. `place` is the inverse of `order`.
     pub fn reordered(&self, order: &[u32], place: &[u32]) -> Self {
         let (mut rows, mut landings) =
@@ -166,30 +182,74 @@ impl Chain {
 }
 
 /// Collects rows that have weights of their own, state by state.
-#[cfg(test)]
 #[derive(Clone, Default)]
 pub struct Rows {
     weights: Vec<UBig>,
+    /// The chance of each weight, roughly.
+    shares: Vec<f32>,
     kinds: Vec<RowKind>,
-    first_weights: FxHashMap<Box<[UBig]>, u32>,
     rows: Vec<RowStart>,
     landings: Vec<u32>,
+    bytes_of_kinds: usize,
 }
 
-#[cfg(test)]
 impl Rows {
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// The number of moves from all states together.
+    pub fn size(&self) -> usize {
+        self.landings.len()
+    }
+
+    pub fn bytes(&self) -> usize {
+        8 * self.len() + 4 * self.size() + self.bytes_of_kinds
+    }
+
+    /// Adds a kind of row to the palette, and gives what [`push`](Self::push) knows it by.
+    pub fn add_kind(&mut self, weights: Vec<UBig>) -> u32 {
+        let (first, total) = (self.weights.len(), weights.iter().sum::<UBig>());
+        self.bytes_of_kinds += 100 + weights.len() * (40 + total.bit_len() / 8);
+        self.shares
+            .extend(weights.iter().map(|weight| (weight.log2_est() - total.log2_est()).exp2()));
+        self.weights.extend(weights);
+        self.kinds.push(RowKind { weights: first..self.weights.len(), total });
+        first as u32
+    }
+
     /// Adds the next state's row.
-    pub fn push(&mut self, weights: &[UBig], landings: impl Iterator<Item = Landing>) {
-        let weight = self.first_weights.get(weights).copied().unwrap_or_else(|| {
-            let first = self.weights.len();
-            self.weights.extend_from_slice(weights);
-            self.kinds
-                .push(RowKind { weights: first..self.weights.len(), total: weights.iter().sum() });
-            self.first_weights.insert(weights.into(), first as u32);
-            first as u32
-        });
-        self.rows.push(RowStart { landing: self.landings.len() as u32, weight });
+    #[inline]
+    pub fn push(&mut self, kind: u32, landings: impl Iterator<Item = Landing>) {
+        self.rows.push(RowStart { landing: self.landings.len() as u32, weight: kind });
         self.landings.extend(landings.map(Landing::packed));
+    }
+
+    /// Whether a few rough sweeps carry more than `enough` from state 0 to states that have no row.
+    pub fn escapes(&self, enough: f64, sweeps: usize) -> bool {
+        let (mut mass, mut escaped) = (vec![0.0; self.len()], 0.0);
+        mass[0] = 1.0;
+        let ends = || self.rows[1..].iter().map(|row| row.landing as usize).chain([self.size()]);
+        (0..sweeps).any(|_| {
+            for (state, (row, end)) in self.rows.iter().zip(ends()).enumerate() {
+                // What is this small cannot matter, and would slow the arithmetic.
+                let Some(here) =
+                    Some(std::mem::take(&mut mass[state])).filter(|&here| here > 1e-270)
+                else {
+                    continue;
+                };
+                for (&to, &share) in self.landings[row.landing as usize..end]
+                    .iter()
+                    .zip(&self.shares[row.weight as usize..])
+                {
+                    if to < ENDING {
+                        *mass.get_mut(to as usize).unwrap_or(&mut escaped) +=
+                            here * f64::from(share);
+                    }
+                }
+            }
+            escaped > enough
+        })
     }
 
     /// The chain that starts in state 0.

@@ -3,11 +3,12 @@
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 
-use super::{Chain, Graph, Landing, Search};
+use super::{Chain, Explorer, Graph, Landing, Search};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::fraction::Fraction;
 use crate::model::{Model, Outcome};
+use crate::process::CustomGame;
 
 /// Listed in full, this many states are about 300 MB of text.
 const MAX_STATES: usize = 4_000_000;
@@ -49,13 +50,7 @@ impl Model {
     /// The matrix, unless it has more states than this or endlessly many.
     pub(crate) fn matrix_up_to(&self, states: usize, context: &Context) -> Result<Option<Matrix>> {
         let graph = Graph::of(self, &Search::up_to(states), context)?;
-        Ok(graph.map(|graph| {
-            let Chain { weights, kinds, .. } = &graph.chain;
-            let chances = kinds.iter().flat_map(|kind| {
-                weights[kind.weights.clone()].iter().map(|w| share(w.clone(), &kind.total))
-            });
-            Matrix { chances: chances.collect(), graph, outcomes: self.outcomes() }
-        }))
+        Ok(graph.map(|graph| Matrix::new(graph, self.outcomes())))
     }
 
     /// Refuses `what` for a game with endlessly many positions.
@@ -70,11 +65,35 @@ impl Model {
     }
 }
 
+impl CustomGame {
+    /// The transition matrix, for up to 4 million states.
+    pub fn matrix(&self, context: &Context) -> Result<Matrix> {
+        self.matrix_up_to(MAX_STATES, context)?.ok_or_else(|| {
+            Error::too_large("a matrix lists up to 4 million states, and these rules have more, perhaps endlessly many; choose smaller parameters")
+        })
+    }
+
+    /// The matrix, unless it has more states than this.
+    pub(crate) fn matrix_up_to(&self, states: usize, context: &Context) -> Result<Option<Matrix>> {
+        let mut explorer = Explorer::new(self, false, context);
+        explorer.extend(states, u64::MAX, context)?;
+        Ok(explorer.is_closed().then(|| Matrix::new(explorer.into_graph(), self.outcomes().into())))
+    }
+}
+
 fn share(weight: UBig, total: &UBig) -> Fraction {
     Fraction(RBig::from_parts(weight.into(), total.clone()))
 }
 
 impl Matrix {
+    fn new(graph: Graph, outcomes: Vec<Outcome>) -> Self {
+        let Chain { weights, kinds, .. } = &graph.chain;
+        let chances = kinds.iter().flat_map(|kind| {
+            weights[kind.weights.clone()].iter().map(|w| share(w.clone(), &kind.total))
+        });
+        Self { chances: chances.collect(), graph, outcomes }
+    }
+
     /// The number of states from which a move is made.
     pub fn states(&self) -> usize {
         self.graph.chain.len()

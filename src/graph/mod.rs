@@ -1,13 +1,16 @@
 //! A game as a chain: numbered states, weighted rows and named endings.
 
 mod chain;
+mod explore;
 mod matrix;
+mod numbering;
 mod order;
 mod search;
 
 #[cfg(test)]
 pub use self::chain::Rows;
 pub use self::chain::{Chain, Landing, RowKind};
+pub use self::explore::Explorer;
 pub use self::matrix::Matrix;
 pub use self::search::{MAX_ENTRIES, MAX_MOVES, Search};
 

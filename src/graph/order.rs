@@ -9,10 +9,11 @@ use crate::model::Model;
 
 /// The most products that are spent on finding the shortest steps: some milliseconds.
 const MOST_TRIALS: u64 = 3_000_000;
+/// The states whose moves show which order suits a graph.
+const SAMPLE: usize = 200;
 
 impl Graph {
-    /// Orders the states by one player's chips, if that halves the states that are entered
-    /// backwards. With dice the search soon meets itself all over the grid, whereas one player's
+    /// Orders the states by one player's chips, if that is better. With dice the search soon meets itself all over the grid, whereas one player's
     /// chips wrap round at one seam.
     pub fn order_for_sweeps(&mut self, model: &Model, context: &Context) -> Result<()> {
         let mut scales: Vec<_> = (0..self.width).map(|player| Scale::of(model, player)).collect();
@@ -24,26 +25,65 @@ impl Graph {
             let places = scales.iter().map(|scale| (scale.place(self.position(state)), scale.size));
             places.fold(0u64, |key, (place, size)| key.saturating_mul(size).saturating_add(place))
         };
+        if let Some(ordered) = self.ordered_by(key, context)? {
+            *self = ordered;
+        }
+        Ok(())
+    }
+
+    /// The graph in a better order, if it has one, for a game of which only the positions are known.
+    /// Each of their numbers is tried as the first key, rising and falling, on a sample of the moves.
+    pub fn in_order_for_sweeps(&self, context: &Context) -> Result<Option<Self>> {
+        let extent = |place: usize| {
+            let numbers = self.positions.iter().skip(place).step_by(self.width);
+            numbers.fold((i64::MAX, i64::MIN), |(least, most), &x| (least.min(x), most.max(x)))
+        };
+        let extents: Vec<_> = (0..self.width).map(extent).collect();
+        let key = |(lead, falls): (usize, bool), state: usize| {
+            let position = self.position(state);
+            (lead..self.width).chain(0..lead).fold(0u64, |key, place| {
+                let (least, most) = extents[place];
+                let above = position[place].abs_diff(if falls { most } else { least });
+                key.saturating_mul(most.abs_diff(least).saturating_add(1)).saturating_add(above)
+            })
+        };
+        let sample = || (0..self.chain.len()).step_by((self.chain.len() / SAMPLE) | 1);
+        let backwards = |&order: &(usize, bool)| {
+            let moves = sample().flat_map(|state| {
+                self.chain.row(state).filter_map(Landing::state).map(move |next| (state, next))
+            });
+            moves.filter(|&(state, next)| key(order, next) <= key(order, state)).count()
+        };
+        let orders = (0..self.width).flat_map(|lead| [(lead, false), (lead, true)]);
+        let best = orders.min_by_key(backwards).expect("a position has a number");
+        self.ordered_by(|state| key(best, state), context)
+    }
+
+    /// The graph in the order of the keys, if that halves the states that are entered backwards.
+    fn ordered_by(&self, key: impl Fn(usize) -> u64, context: &Context) -> Result<Option<Self>> {
+        let before = self.entered_backwards(|state| state);
         let mut keyed: Vec<_> =
             (0..self.chain.len()).map(|state| (key(state), state as u32)).collect();
         context.check()?;
         sort(&mut keyed);
         context.check()?;
-        let mut place = vec![0; keyed.len()];
-        (0u32..).zip(&keyed).for_each(|(k, &(_, state))| place[state as usize] = k);
-        if 2 * self.entered_backwards(|state| place[state] as usize)
-            > self.entered_backwards(|state| state)
-        {
-            return Ok(());
+        let order: Vec<u32> = keyed.into_iter().map(|(_, state)| state).collect();
+        let mut place = vec![0; order.len()];
+        (0u32..).zip(&order).for_each(|(k, &state)| place[state as usize] = k);
+        if 2 * self.entered_backwards(|state| place[state] as usize) > before {
+            return Ok(None);
         }
         context.check()?;
-        let order: Vec<u32> = keyed.into_iter().map(|(_, state)| state).collect();
         let mut positions = Vec::with_capacity(self.positions.len());
         order
             .iter()
             .for_each(|&state| positions.extend(self.position(state as usize).iter().copied()));
-        (self.chain, self.positions) = (self.chain.reordered(&order, &place), positions);
-        Ok(())
+        Ok(Some(Self {
+            chain: self.chain.reordered(&order, &place),
+            endings: self.endings.clone(),
+            positions,
+            ..*self
+        }))
     }
 
     fn entered_backwards(&self, place: impl Fn(usize) -> usize) -> usize {

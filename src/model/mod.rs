@@ -152,10 +152,7 @@ impl Model {
 
     /// The place of that outcome in [`outcomes`](Self::outcomes).
     pub(crate) fn outcome_place(&self, finishers: Finishers) -> Option<usize> {
-        self.outcome(finishers).map(|outcome| match outcome {
-            Outcome::Win(player) => player.index(),
-            Outcome::Draw => self.players().len(),
-        })
+        self.outcome(finishers).map(|outcome| outcome.place().unwrap_or(self.players().len()))
     }
 
     /// A total that a player in play never falls below, if there is one.

@@ -68,14 +68,39 @@ pub enum Outcome {
     Win(Player),
     /// Several finish at once, under [`Ties::Draw`].
     Draw,
+    /// One of the [outcomes](crate::CustomGame::outcomes) of a custom game: its place, and its name.
+    Named(usize, &'static str),
+}
+
+impl Outcome {
+    /// The name in fields.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Win(player) => player.name(),
+            Self::Draw => "draw",
+            Self::Named(_, name) => name,
+        }
+    }
+
+    /// The place in a list of wins. A draw has none.
+    pub fn place(self) -> Option<usize> {
+        match self {
+            Self::Win(player) => Some(player.index()),
+            Self::Draw => None,
+            Self::Named(place, _) => Some(place),
+        }
+    }
+
+    /// The name for people. A player's is a proper name, in any game.
+    pub(crate) fn title(self) -> String {
+        let player = Player::ALL.iter().find(|player| player.name() == self.name());
+        player.map_or_else(|| self.name().into(), Player::to_string)
+    }
 }
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Win(player) => player.name(),
-            Self::Draw => "draw",
-        })
+        f.pad(self.name())
     }
 }
 

@@ -154,10 +154,7 @@ impl Export {
             writeln!(out, "  {state} [label=\"{}\"];", in_words(matrix.position(state)))?;
         }
         for (outcome, number) in matrix.outcomes().iter().zip(matrix.states()..) {
-            let name = match outcome {
-                Outcome::Win(player) => player.to_string(),
-                Outcome::Draw => outcome.to_string(),
-            };
+            let name = outcome.title();
             writeln!(out, "  {number} [label=\"{name}\", shape=doublecircle];")?;
         }
         for from in self.states(matrix) {

@@ -24,10 +24,7 @@ impl Referee {
         let (players, max_rounds) = (model.players().len(), max_rounds.unwrap_or(u64::MAX));
         let (mut precedence, mut rest) = (Vec::new(), (1 << players) - 1);
         while let Some(outcome) = model.outcome(Finishers(rest)) {
-            let next = match outcome {
-                Outcome::Win(player) => player.index(),
-                Outcome::Draw => rest.trailing_zeros() as usize,
-            };
+            let next = outcome.place().unwrap_or(rest.trailing_zeros() as usize);
             precedence.push(next);
             rest &= !(1 << next);
         }

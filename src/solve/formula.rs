@@ -6,9 +6,9 @@ use dashu_base::UnsignedAbs;
 use dashu_int::IBig;
 use dashu_ratio::RBig;
 
-use super::numeric::polynomial::Polynomial;
 use crate::fraction::Fraction;
 use crate::game::Bias;
+use crate::polynomial::Polynomial;
 
 /// A rational function of `p` in lowest terms, with integer coefficients.
 ///

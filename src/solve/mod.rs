@@ -9,7 +9,7 @@
 //! | `problem` | a built-in game's features, and its joint chain |
 //! | `chain` | methods for any chain |
 //! | `choose` | offers, their order, and the loop that runs them |
-//! | `numeric` | pairs of doubles, residuals, primes and polynomials |
+//! | `numeric` | pairs of doubles, residuals and primes |
 
 mod aim;
 mod chain;
@@ -28,7 +28,7 @@ mod walks;
 
 pub use self::choose::Plan;
 pub use self::formula::Formula;
-pub use self::odds::{Method, Odds, Quantity};
+pub use self::odds::{Method, Odds, Quantity, Unexplored};
 pub use self::options::SolveOptions;
 pub use self::queries::{
     Formulas, LastPosition, LengthOptions, OddsFormulas, Positions, Round, RoundOdds, formula,

@@ -59,6 +59,20 @@ pub struct Odds {
     /// Whether the bounds on the chances are wider than the tolerance. That happens after a time
     /// limit, and by default in the slowest endless games.
     pub is_wide: bool,
+    /// For a [`CustomGame`](crate::CustomGame), what was left when the search for positions stopped.
+    pub unexplored: Option<Unexplored>,
+}
+
+/// The part of a game that was not searched. The bounds on the chances allow for any end of it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Unexplored {
+    /// The number of positions that were met.
+    pub positions: u64,
+    /// The chance that play goes beyond them.
+    pub chance: Estimate,
+    /// A proven lower bound on the mean length. No upper one is known.
+    pub rounds_lower: f64,
 }
 
 impl Odds {
@@ -126,6 +140,7 @@ impl Odds {
             method,
             timed_out: false,
             is_wide: false,
+            unexplored: None,
         }
     }
 

@@ -15,6 +15,9 @@ const NARROWEST_TOLERANCE: f64 = 1e-15;
 /// With a rarer one than the second they usually are tiny.
 const ORDINARY_CHANCE: f64 = 0.01;
 const EXTREME_CHANCE: f64 = 1e-6;
+/// The default cap on a search, and the highest. The chain methods take no more.
+const USUAL_POSITIONS: u64 = 20_000_000;
+const MOST_POSITIONS: u64 = 29_000_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Choice {
@@ -33,6 +36,7 @@ pub struct SolveOptions {
     pub(super) sharp: bool,
     pub(super) tie: bool,
     pub(super) variance: bool,
+    pub(super) max_positions: Option<u64>,
     time_limit: Option<Duration>,
     pub(super) context: Context,
 }
@@ -65,6 +69,12 @@ impl SolveOptions {
     /// Stops after this long, with the wider bounds that are known by then.
     pub fn time_limit(self, time_limit: Duration) -> Self {
         Self { time_limit: Some(time_limit), ..self }
+    }
+
+    /// Searches up to this many positions of a [`CustomGame`](crate::CustomGame), however little
+    /// is left undecided before that. The default is to stop once that is negligible, or at 20 million.
+    pub fn max_positions(self, positions: u64) -> Self {
+        Self { max_positions: Some(positions), ..self }
     }
 
     /// Also finds the chance that two or more finish in the last round.
@@ -101,6 +111,9 @@ impl SolveOptions {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
+        if self.max_positions.is_some_and(|positions| !(1..=MOST_POSITIONS).contains(&positions)) {
+            return Err(Error::invalid("`max-positions` must be from 1 to 29 million"));
+        }
         match self.tolerance {
             Some(tolerance) if !(tolerance >= 0.0 && tolerance.is_finite()) => {
                 Err(Error::invalid("`tolerance` must be a positive number, such as 1e-9"))
@@ -135,6 +148,10 @@ impl SolveOptions {
             variance: self.variance,
             is_race: false,
         }
+    }
+
+    pub(super) fn most_positions(&self) -> usize {
+        self.max_positions.unwrap_or(USUAL_POSITIONS) as usize
     }
 
     pub(super) fn forced(&self) -> Option<Method> {

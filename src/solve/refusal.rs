@@ -24,6 +24,14 @@ pub fn irrational() -> Error {
     )
 }
 
+/// `needs` is such as "a formula needs".
+pub fn unclosed(needs: &str, most: usize) -> Error {
+    Error::too_large(format!(
+        "{needs} all the positions, and these rules have more than {most}, perhaps endlessly many; \
+         choose smaller parameters, or 'solve' without `exact` for proven bounds"
+    ))
+}
+
 pub fn too_slow(seconds: f64, remedy: &str) -> Error {
     let time = if seconds.is_finite() { duration_in_words(seconds) } else { "too long".into() };
     Error::too_large(format!(

@@ -73,7 +73,7 @@ impl Key {
 pub(super) fn in_words(outcome: Outcome) -> String {
     match outcome {
         Outcome::Win(player) => format!("{player} wins"),
-        Outcome::Draw => "draw".into(),
+        _ => outcome.title(),
     }
 }
 

@@ -29,10 +29,7 @@ const VIRIDIS: [u32; 9] =
 
 impl Colour {
     pub fn of(outcome: Outcome) -> Self {
-        match outcome {
-            Outcome::Win(player) => SERIES[player.index()],
-            Outcome::Draw => Self(0xdddddd),
-        }
+        outcome.place().map_or(Self(0xdddddd), |place| SERIES[place % SERIES.len()])
     }
 
     /// The colour `share` of the way from dark to light.

@@ -8,11 +8,13 @@ pub mod exact;
 mod float;
 mod iterate;
 mod offers;
+mod searched;
 #[cfg(test)]
 mod tests;
 
 pub use self::float::{Solver, flows};
 pub use self::offers::{Chained, Detail, Shape, Technique, offers};
+pub use self::searched::Searched;
 use super::numeric::pair::Pair;
 use super::numeric::residual::Pass;
 use crate::context::Context;

@@ -38,7 +38,8 @@ fn random_chain(seed: u64) -> Chain {
             .iter()
             .map(|_| random.random_range(largest / 4 + 1..=largest).into())
             .collect();
-        rows.push(&weights, landings.into_iter());
+        let kind = rows.add_kind(weights);
+        rows.push(kind, landings.into_iter());
     }
     let mut chain = rows.into_chain(endings);
     chain.start = random.random_range(0..states);
@@ -200,10 +201,11 @@ fn polynomials_take_the_values_of_any_chain() {
 #[test]
 fn a_matrix_of_several_blocks_gives_the_gamblers_ruin() {
     let (mut rows, states) = (Rows::default(), 199);
+    let kind = rows.add_kind(vec![UBig::ONE; 2]);
     for state in 0..states {
         let up = if state + 1 == states { Landing::Ending(1) } else { Landing::State(state + 1) };
         rows.push(
-            &[UBig::ONE, UBig::ONE],
+            kind,
             [state.checked_sub(1).map_or(Landing::Ending(0), Landing::State), up].into_iter(),
         );
     }

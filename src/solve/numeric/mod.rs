@@ -2,7 +2,6 @@
 
 pub mod krylov;
 pub mod pair;
-pub mod polynomial;
 pub mod primes;
 pub mod reconstruct;
 pub mod residual;

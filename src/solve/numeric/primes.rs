@@ -5,7 +5,7 @@ use dashu_int::UBig;
 use rayon::prelude::*;
 
 use super::reconstruct::Residues;
-use crate::arithmetic::is_prime;
+use crate::arithmetic::{inverse_mod, is_prime, mul_mod};
 use crate::context::Context;
 use crate::error::Result;
 
@@ -44,6 +44,29 @@ impl Reducer {
         let multiple = (sum as u64).wrapping_mul(self.negated_inverse);
         let value = ((sum + u128::from(multiple) * u128::from(self.prime)) >> 64) as u64;
         value.min(value.wrapping_sub(self.prime))
+    }
+}
+
+/// Replaces the values at `first`, `first + 1` and so on by the coefficients, modulo a prime.
+pub fn through_points(c: &mut [u64], first: u64, prime: u64) {
+    let (degree, reducer) = (c.len() - 1, Reducer::new(prime));
+    let scaled = |factor: u64| {
+        u128::from(mul_mod(factor, ((1u128 << 64) % u128::from(prime)) as u64, prime))
+    };
+    // Newton's divided differences, and then his form multiplied out from the inside.
+    for order in 1..=degree {
+        let inverse =
+            scaled(inverse_mod(order as u64, prime).expect("the degree is below the prime"));
+        for index in (order..=degree).rev() {
+            c[index] = reducer.reduce(u128::from(c[index] + prime - c[index - 1]) * inverse);
+        }
+    }
+    for order in (0..degree).rev() {
+        let point = scaled(prime - first - order as u64);
+        for index in order..degree {
+            let sum = c[index] + reducer.reduce(u128::from(c[index + 1]) * point);
+            c[index] = sum.min(sum.wrapping_sub(prime));
+        }
     }
 }
 

@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::estimate::Estimate;
 use crate::graph::{Ending, Graph, MAX_MOVES};
 use crate::model::{Model, Outcome};
+use crate::process::CustomGame;
 use crate::solve::aim::Aim;
 use crate::solve::chain::exact::{self, Groups};
 use crate::solve::chain::{self, Detail, Technique};
@@ -51,6 +52,36 @@ impl Model {
             chance,
         };
         Ok(endings.into_iter().map(last).collect())
+    }
+}
+
+impl CustomGame {
+    /// The chance of each last position and outcome, in order of the positions.
+    ///
+    /// If the search stopped early, it lists those that were met, and their bounds allow for the
+    /// rest. The second value is then a bound on the chance of all that was not searched.
+    pub fn endings(&self, options: &SolveOptions) -> Result<(Vec<LastPosition>, Option<f64>)> {
+        options.check()?;
+        let searched =
+            self.search(true, options, &options.start(Default::default()))?.0.with_aim(list::aim);
+        let mut endings = list::answer(&searched, Detail::LastPositions, 1, options, endings_of)?;
+        let rest = endings
+            .iter()
+            .find(|(ending, _)| ending.outcome > searched.outcomes)
+            .map(|(_, rest)| rest.bounds.upper);
+        endings.retain(|(ending, _)| ending.outcome < searched.outcomes);
+        let last = |(Ending { position, outcome, .. }, own): (Ending, Quantity)| {
+            let widened = rest.map(|rest| Estimate {
+                upper: (own.bounds.upper + rest).next_up().min(1.0),
+                ..own.bounds
+            });
+            LastPosition {
+                position,
+                outcome: self.outcomes()[outcome],
+                chance: widened.map_or(own, Into::into),
+            }
+        };
+        Ok((endings.into_iter().map(last).collect(), rest))
     }
 }
 

@@ -11,13 +11,14 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::fraction::Fraction;
 use crate::game::{Coins, Game};
-use crate::graph::{Graph, Search};
+use crate::graph::{Explorer, Graph, Search};
 use crate::model::{Draw, Model};
+use crate::polynomial::{Polynomial, lowest_terms, product, sum, without_denominators};
+use crate::process::CustomGame;
 use crate::progress::Progress;
 use crate::solve::aim::Aim;
 use crate::solve::chain::exact::cramer;
 use crate::solve::formula::Formula;
-use crate::solve::numeric::polynomial::{Polynomial, lowest_terms, product, sum};
 use crate::solve::options::SolveOptions;
 use crate::solve::problem::Problem;
 
@@ -116,6 +117,34 @@ impl Model {
         let mut graph = Graph::with_moves(self, &moves, &search, context)?.ok_or_else(too_large)?;
         graph.order_for_sweeps(self, context)?;
         formulas_of(&graph, weights, &problem.aim, context)
+    }
+}
+
+impl CustomGame {
+    /// The odds of a game whose chances are formulas, for a chain of up to 1,000 positions. If
+    /// play may never end, that chance comes with them, and their mean and variance mean nothing.
+    pub(crate) fn formulas(
+        &self,
+        options: &SolveOptions,
+    ) -> Result<(OddsFormulas, Option<Formula>)> {
+        let (context, outcomes) = (&options.start(Default::default()), self.outcomes().len());
+        let mut explorer = Explorer::new(self, false, context);
+        explorer.formulas = Some(Vec::new());
+        let mut explorer = self.closed("a formula needs", MAX_POSITIONS, explorer, context)?;
+        let chances = explorer.formulas.take().unwrap_or_default();
+        let mut graph = explorer.into_graph();
+        graph.end_traps(outcomes);
+        let graph = graph.in_order_for_sweeps(context)?.unwrap_or(graph);
+        let weights = graph
+            .chain
+            .kinds
+            .iter()
+            .flat_map(|kind| without_denominators(&chances[kind.weights.clone()]));
+        let may_never_end = graph.endings.iter().any(|ending| ending.outcome == outcomes);
+        let aim = options.aim(outcomes + usize::from(may_never_end), 1.0);
+        let mut formulas = formulas_of(&graph, weights.collect(), &aim, context)?;
+        let never = formulas.wins.split_off(outcomes).pop();
+        Ok((formulas, never))
     }
 }
 

@@ -8,9 +8,11 @@ use crate::error::{Error, Result};
 use crate::estimate::Estimate;
 use crate::fraction::Fraction;
 use crate::game::Game;
-use crate::graph::{Chain, Landing};
+use crate::graph::{Chain, Explorer, Landing};
 use crate::model::Model;
+use crate::process::CustomGame;
 use crate::progress::duration_in_words;
+use crate::solve::chain::exact::lift;
 use crate::solve::chain::{self, Chained, Detail, Direction};
 use crate::solve::choose::{Grade, Offer, Patience, Plan, Preference, Quote, Turn};
 use crate::solve::numeric::pair::{PAIR_ROUNDING, Pair, ROUNDING, UNDERFLOW};
@@ -147,6 +149,29 @@ impl Model {
     }
 }
 
+impl CustomGame {
+    /// The chance of each outcome in each round from 1 to `up_to`. It searches only as far as those
+    /// rounds go, so it is exact for endless positions too.
+    pub fn lengths(
+        &self,
+        up_to: u64,
+        options: &LengthOptions,
+    ) -> Result<impl Iterator<Item = Result<RoundOdds>> + Send + use<>> {
+        let (context, usual, outcomes) =
+            (&options.context, SolveOptions::default(), self.outcomes().len());
+        let (mut explorer, rounds) =
+            (Explorer::new(self, false, context), up_to.min(front::rounds::MAX_ROUNDS));
+        explorer.extend(usual.most_positions(), rounds, context)?;
+        if !explorer.covers(rounds) {
+            return Err(Error::too_large(
+                "these rounds reach over 20 million positions; lower `up-to`",
+            ));
+        }
+        let searched = self.searched(explorer.into_graph(), &usual, context)?;
+        each_round(chain_offers(&searched, outcomes, up_to as f64), outcomes, up_to, options)
+    }
+}
+
 /// The rounds from the best of the offers. The first `wins` outcomes are wins, and any other a draw.
 fn each_round(
     mut offers: Vec<Offer<Source<Quantity>>>,
@@ -197,9 +222,11 @@ fn chain_offers(
     rounds: f64,
 ) -> Vec<Offer<'_, Source<Quantity>>> {
     let (shape, [pair, big, bit]) = (game.shape(), SECONDS_A_MOVE);
-    let (moves, bits) = (rounds * shape.states * shape.moves, rounds * shape.equations.bits);
-    let counting =
-        moves * (big + bit * bits) + seconds_to_reduce(rounds, shape.equations.bits, outcomes);
+    // Rows with unlike totals are brought to their common multiple. That of the numbers up to n has 1.5 n bits.
+    let lift::Work { bits, is_even, .. } = shape.equations;
+    let bits_a_round = if is_even { bits } else { (shape.states * bits).min(1.5 * bits.exp2()) };
+    let (moves, bits) = (rounds * shape.states * shape.moves, rounds * bits_a_round);
+    let counting = moves * (big + bit * bits) + seconds_to_reduce(rounds, bits_a_round, outcomes);
     let from = move |source: fn(Chain, Vec<usize>, usize) -> Source<Quantity>| {
         move |turn: Turn| {
             let graph =

@@ -3,8 +3,9 @@
 use super::list;
 use crate::error::Result;
 use crate::estimate::Estimate;
-use crate::graph::Graph;
+use crate::graph::{Explorer, Graph};
 use crate::model::Model;
+use crate::process::CustomGame;
 use crate::solve::aim::Aim;
 use crate::solve::chain::exact::Everywhere;
 use crate::solve::chain::{self, Detail, Direction, Solved, Solver, Technique};
@@ -27,6 +28,14 @@ pub struct Positions {
     order: Vec<usize>,
     /// Each player's wins, the mean and the visits.
     columns: Vec<Column>,
+    /// In the order of the columns. It is empty for a built-in game, which surely ends.
+    fates: Vec<Fate>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Fate {
+    may_end: bool,
+    may_not: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -71,11 +80,17 @@ impl Positions {
 
     /// The mean number of further rounds.
     pub fn rounds(&self, state: usize) -> Quantity {
+        if self.fates.get(self.order[state]).is_some_and(|fate| fate.may_not) {
+            return Estimate::certain(f64::INFINITY).into();
+        }
         self.columns[self.columns.len() - 2].get(self.order[state], f64::INFINITY)
     }
 
     /// The mean number of rounds that begin in a state.
     pub fn visits(&self, state: usize) -> Quantity {
+        if self.fates.get(self.order[state]).is_some_and(|fate| !fate.may_end) {
+            return Estimate { value: 0.0, lower: 0.0, upper: f64::INFINITY }.into();
+        }
         self.columns[self.columns.len() - 1].get(self.order[state], f64::INFINITY)
     }
 
@@ -84,7 +99,7 @@ impl Positions {
         let mut order: Vec<_> = (0..graph.chain.len()).collect();
         order.sort_unstable_by_key(|&state| (state != graph.chain.start, graph.position(state)));
         let positions = order.iter().flat_map(|&state| graph.position(state)).copied().collect();
-        Self { positions, order, columns }
+        Self { positions, order, columns, fates: Vec::new() }
     }
 }
 
@@ -94,6 +109,49 @@ impl Model {
         self.check_finite("a list of positions")?;
         let (problem, solves) = (list::problem(self, options)?, self.players().len() + 2);
         list::answer(&problem, Detail::States, solves, options, positions_of)
+    }
+}
+
+impl CustomGame {
+    /// The odds from each position, and its expected visits. They are exact for a small game.
+    ///
+    /// Where play may never end, the mean has the bounds infinity and infinity. The visits to a
+    /// position from which it cannot end are not found, and have the bounds 0 and infinity.
+    pub fn positions(&self, options: &SolveOptions) -> Result<Positions> {
+        options.check()?;
+        let (context, most) = (
+            &options.start(Default::default()),
+            Detail::States.most_states().min(options.most_positions()),
+        );
+        let explorer = self.closed(
+            "a list of positions needs",
+            most,
+            Explorer::new(self, false, context),
+            context,
+        )?;
+        let (searched, never) = (
+            self.searched(explorer.into_graph(), options, context)?.with_aim(list::aim),
+            self.outcomes().len(),
+        );
+        list::answer(
+            &searched,
+            Detail::States,
+            never + 2,
+            options,
+            |graph, technique, aim, turn| {
+                let reaching = |counts: fn(&usize, &usize) -> bool| {
+                    graph.chain.reaching(|end| counts(&graph.endings[end].outcome, &never))
+                };
+                let positions = positions_of(graph, technique, &Aim { wins: never, ..*aim }, turn)?;
+                let fates = || {
+                    reaching(usize::lt)
+                        .into_iter()
+                        .zip(reaching(usize::eq))
+                        .map(|(may_end, may_not)| Fate { may_end, may_not })
+                };
+                Ok(positions.map(|positions| Positions { fates: fates().collect(), ..positions }))
+            },
+        )
     }
 }
 

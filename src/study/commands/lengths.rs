@@ -86,8 +86,8 @@ pub fn start(inquiry: Inquiry, case: Case) -> Result<Rows> {
 
     // Each outcome's column, and then that of the games that have ended.
     let named = outcomes.iter().map(|outcome| match outcome {
-        Outcome::Win(player) => (player.name(), player.to_string()),
         Outcome::Draw => ("tie", "Draw".into()),
+        _ => (outcome.name(), outcome.title()),
     });
     let named: Vec<_> = named.chain([("ended", "Ended so far".into())]).collect();
     let is_chosen = request.has(Key::Columns);

@@ -112,6 +112,7 @@ impl Diagram {
                 let name = match outcome {
                     Outcome::Win(player) if are_own => player.to_string()[..1].to_owned(),
                     Outcome::Win(player) => player.to_string(),
+                    Outcome::Named(..) => outcome.title(),
                     Outcome::Draw => if are_own { "=" } else { "draw" }.into(),
                 };
                 nodes.push((Label::plain(name), Colour::of(outcome)));

@@ -16,11 +16,11 @@ use crate::arithmetic::mul_mod;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::graph::{Chain, Landing, RowKind};
+use crate::polynomial::{Polynomial, sum, trimmed};
 use crate::progress::duration_in_words;
 use crate::solve::chain::Direction;
 use crate::solve::choose::MAX_SECONDS;
-use crate::solve::numeric::polynomial::{self, Polynomial, sum, trimmed};
-use crate::solve::numeric::primes::primes;
+use crate::solve::numeric::primes::{primes, through_points};
 use crate::solve::numeric::reconstruct::Residues;
 
 /// Measured time for one product modulo a prime.
@@ -149,7 +149,7 @@ impl Cramer {
         let mut coefficients = Vec::new();
         for which in 0..values[0].len() {
             let mut c: Vec<u64> = values.iter().map(|values| values[which]).collect();
-            polynomial::through_points(&mut c, point(0), prime);
+            through_points(&mut c, point(0), prime);
             coefficients.extend(c);
             context.check()?;
         }

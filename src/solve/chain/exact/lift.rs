@@ -13,7 +13,8 @@ use dashu_ratio::RBig;
 use fearless_simd::Level;
 
 use super::modular::Modular;
-use super::sweep::{self, MAX_DIAGONAL, Runs, Sweeps};
+pub use super::sweep::MAX_DIAGONAL;
+use super::sweep::{self, Runs, Sweeps};
 use super::system::{Output, Question, System};
 use crate::context::Context;
 use crate::error::Result;

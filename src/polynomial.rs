@@ -2,9 +2,7 @@
 
 use dashu_base::{BitTest, DivRem, Gcd, UnsignedAbs};
 use dashu_int::{IBig, UBig};
-
-use super::primes::Reducer;
-use crate::arithmetic::{inverse_mod, mul_mod};
+use dashu_ratio::RBig;
 
 pub type Polynomial = Vec<IBig>;
 
@@ -26,29 +24,6 @@ pub fn product(left: &[IBig], right: &[IBig]) -> Polynomial {
         product[shift..].iter_mut().zip(right).for_each(|(sum, c)| *sum += factor * c);
     }
     trimmed(product)
-}
-
-/// Replaces the values at `first`, `first + 1` and so on by the coefficients, modulo a prime.
-pub fn through_points(c: &mut [u64], first: u64, prime: u64) {
-    let (degree, reducer) = (c.len() - 1, Reducer::new(prime));
-    let scaled = |factor: u64| {
-        u128::from(mul_mod(factor, ((1u128 << 64) % u128::from(prime)) as u64, prime))
-    };
-    // Newton's divided differences, and then his form multiplied out from the inside.
-    for order in 1..=degree {
-        let inverse =
-            scaled(inverse_mod(order as u64, prime).expect("the degree is below the prime"));
-        for index in (order..=degree).rev() {
-            c[index] = reducer.reduce(u128::from(c[index] + prime - c[index - 1]) * inverse);
-        }
-    }
-    for order in (0..degree).rev() {
-        let point = scaled(prime - first - order as u64);
-        for index in order..degree {
-            let sum = c[index] + reducer.reduce(u128::from(c[index + 1]) * point);
-            c[index] = sum.min(sum.wrapping_sub(prime));
-        }
-    }
 }
 
 fn content<'a>(coefficients: impl Iterator<Item = &'a IBig>) -> IBig {
@@ -99,6 +74,69 @@ pub fn lowest_terms(top: &[IBig], bottom: &[IBig]) -> (Polynomial, Polynomial) {
         }
         bits += bits / 2 + 1;
     }
+}
+
+/// One polynomial over another, in lowest terms.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Quotient {
+    pub top: Polynomial,
+    pub bottom: Polynomial,
+}
+
+impl Quotient {
+    /// The denominator must not be 0.
+    pub fn new(top: Polynomial, bottom: Polynomial) -> Self {
+        let (top, bottom) = lowest_terms(&trimmed(top), &bottom);
+        Self { top, bottom }
+    }
+
+    pub fn constant(number: &RBig) -> Self {
+        Self {
+            top: trimmed(vec![number.numerator().clone()]),
+            bottom: vec![number.denominator().clone().into()],
+        }
+    }
+
+    pub fn variable() -> Self {
+        Self { top: vec![IBig::ZERO, IBig::ONE], bottom: vec![IBig::ONE] }
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.top.is_empty()
+    }
+
+    pub fn degree(&self) -> usize {
+        self.top.len().max(self.bottom.len()) - 1
+    }
+
+    pub fn times(&self, other: &Self) -> Self {
+        Self::new(product(&self.top, &other.top), product(&self.bottom, &other.bottom))
+    }
+
+    pub fn plus(&self, other: &Self) -> Self {
+        let top = sum(&product(&self.top, &other.bottom), &product(&other.top, &self.bottom));
+        Self::new(top, product(&self.bottom, &other.bottom))
+    }
+
+    pub fn negated(&self) -> Self {
+        Self { top: self.top.iter().map(|c| -c).collect(), bottom: self.bottom.clone() }
+    }
+
+    /// One over it, unless it is 0.
+    pub fn inverse(&self) -> Option<Self> {
+        (!self.is_zero()).then(|| Self::new(self.bottom.clone(), self.top.clone()))
+    }
+}
+
+/// Polynomials in the proportion of these quotients.
+pub fn without_denominators(quotients: &[Quotient]) -> Vec<Polynomial> {
+    let multiple =
+        |scale: Polynomial, own: &Quotient| product(&lowest_terms(&own.bottom, &scale).0, &scale);
+    let scale = quotients.iter().fold(vec![IBig::ONE], multiple);
+    let whole = |own: &Quotient| {
+        product(&own.top, &divide(&scale, &own.bottom).expect("the scale is a multiple"))
+    };
+    quotients.iter().map(whole).collect()
 }
 
 #[cfg(test)]

@@ -1,0 +1,148 @@
+//! Chances by number. Most games meet the same few again and again, so each product and each sum
+//! is worked out once, and after that looked up.
+
+use std::sync::Arc;
+
+use dashu_base::{BitTest, Gcd};
+use dashu_int::{IBig, UBig};
+use rustc_hash::FxHashMap;
+
+use crate::error::{Error, Result};
+use crate::polynomial::Quotient;
+
+/// The most bits in the denominator of a move's chance.
+const MAX_BITS: usize = 1 << 17;
+/// The highest degree of a move's chance as a formula.
+const MAX_DEGREE: usize = 1000;
+/// The bytes that a number or a remembered result takes beside its digits.
+const BYTES_AN_ENTRY: usize = 100;
+
+pub type ChanceId = u32;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Chance {
+    /// A numerator and a denominator. Lowest terms would cost more than they save.
+    Ratio(UBig, UBig),
+    /// A function of one parameter.
+    Formula(Quotient),
+}
+
+impl Chance {
+    fn formula(&self) -> Quotient {
+        match self {
+            Self::Ratio(top, bottom) => {
+                Quotient::new(vec![IBig::from(top.clone())], vec![bottom.clone().into()])
+            }
+            Self::Formula(formula) => formula.clone(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Chances {
+    values: Vec<Arc<Chance>>,
+    ids: FxHashMap<Arc<Chance>, ChanceId>,
+    products: FxHashMap<[ChanceId; 2], ChanceId>,
+    sums: FxHashMap<[ChanceId; 2], ChanceId>,
+    certain: Option<ChanceId>,
+    /// An estimate of the memory that is held.
+    pub bytes: usize,
+    /// How often all was forgotten. Numbers from an earlier time mean nothing.
+    pub era: u64,
+}
+
+impl Chances {
+    pub fn id(&mut self, chance: Chance) -> ChanceId {
+        self.bytes += BYTES_AN_ENTRY;
+        if let Some(&id) = self.ids.get(&chance) {
+            return id;
+        }
+        self.bytes += match &chance {
+            Chance::Ratio(_, bottom) => bottom.bit_len() / 4,
+            Chance::Formula(formula) => BYTES_AN_ENTRY * formula.degree(),
+        };
+        let (id, chance) = (self.values.len() as ChanceId, Arc::new(chance));
+        self.values.push(chance.clone());
+        self.ids.insert(chance, id);
+        id
+    }
+
+    /// The chance 1.
+    #[inline]
+    pub fn certain(&mut self) -> ChanceId {
+        self.certain.unwrap_or_else(|| {
+            let id = self.id(Chance::Ratio(UBig::ONE, UBig::ONE));
+            *self.certain.insert(id)
+        })
+    }
+
+    pub fn forget(&mut self) {
+        *self = Self { era: self.era + 1, ..Self::default() };
+    }
+
+    #[inline]
+    pub fn times(&mut self, x: ChanceId, y: ChanceId) -> Result<ChanceId> {
+        self.products.get(&[x, y]).copied().map_or_else(|| self.multiply(x, y), Ok)
+    }
+
+    #[inline]
+    pub fn plus(&mut self, x: ChanceId, y: ChanceId) -> ChanceId {
+        self.sums.get(&[x, y]).copied().unwrap_or_else(|| self.add(x, y))
+    }
+
+    fn multiply(&mut self, x: ChanceId, y: ChanceId) -> Result<ChanceId> {
+        let product = match [x, y].map(|id| &*self.values[id as usize]) {
+            [Chance::Ratio(a, b), Chance::Ratio(c, d)] => Chance::Ratio(a * c, b * d),
+            [x, y] => Chance::Formula(x.formula().times(&y.formula())),
+        };
+        let is_too_long = match &product {
+            Chance::Ratio(_, bottom) => bottom.bit_len() > MAX_BITS,
+            Chance::Formula(formula) => formula.degree() > MAX_DEGREE,
+        };
+        if is_too_long {
+            return Err(Error::too_large(format!(
+                "the chances of one round are past the limit of 2^17 bits, or as formulas of degree {MAX_DEGREE}; \
+                 spread its rolls over several rounds"
+            )));
+        }
+        let id = self.id(product);
+        self.products.insert([x, y], id);
+        Ok(id)
+    }
+
+    fn add(&mut self, x: ChanceId, y: ChanceId) -> ChanceId {
+        let sum = match [x, y].map(|id| &*self.values[id as usize]) {
+            [Chance::Ratio(a, b), Chance::Ratio(c, d)] if b == d => Chance::Ratio(a + c, b.clone()),
+            [Chance::Ratio(a, b), Chance::Ratio(c, d)] => {
+                let common = b.gcd(d);
+                Chance::Ratio(a * (d / &common) + c * (b / &common), b / common * d)
+            }
+            [x, y] => Chance::Formula(x.formula().plus(&y.formula())),
+        };
+        let id = self.id(sum);
+        self.sums.insert([x, y], id);
+        id
+    }
+
+    /// Whole weights in the proportion of these chances, with no common factor. A formula counts as 1.
+    pub fn weights(&self, ids: impl Iterator<Item = ChanceId> + Clone) -> Vec<UBig> {
+        static ONE: UBig = UBig::ONE;
+        let ratios = ids.map(|id| match &*self.values[id as usize] {
+            Chance::Ratio(top, bottom) => (top, bottom),
+            Chance::Formula(_) => (&ONE, &ONE),
+        });
+        let multiple = |scale: UBig, (_, bottom): (_, &UBig)| {
+            if scale == *bottom { scale } else { &scale / (&scale).gcd(bottom) * bottom }
+        };
+        let scale = ratios.clone().fold(UBig::ONE, multiple);
+        let weights: Vec<UBig> = ratios.map(|(top, bottom)| &scale / bottom * top).collect();
+        let common = weights
+            .iter()
+            .fold(UBig::ZERO, |common, w| if common.is_one() { common } else { common.gcd(w) });
+        weights.into_iter().map(|weight| weight / &common).collect()
+    }
+
+    pub fn formula(&self, id: ChanceId) -> Quotient {
+        self.values[id as usize].formula()
+    }
+}

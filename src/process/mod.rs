@@ -1,0 +1,221 @@
+//! Any game of pure chance, as a start and the moves of one round.
+//!
+//! The solver asks for all moves from a position, and the simulator rolls through one round. Both
+//! go to the rules themselves, so neither takes an answer from the other.
+
+mod chances;
+mod listed;
+mod moves;
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::sync::{Arc, Mutex};
+
+use dashu_int::UBig;
+
+pub(crate) use self::chances::{Chance, ChanceId, Chances};
+pub use self::moves::Moves;
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::model::Outcome;
+
+/// The most numbers in a position, and the most outcomes.
+pub(crate) const MAX_WIDTH: usize = 64;
+pub(crate) const MAX_OUTCOMES: usize = 2000;
+
+/// A game that you state in Rust. [`CustomGame::new`] makes it one that can be solved and played.
+///
+/// ```
+/// use chipgame::{CustomGame, Moves, Process, Result, SolveOptions};
+///
+/// /// The gambler's ruin, with 3 of 10 chips.
+/// struct Ruin;
+///
+/// impl Process for Ruin {
+///     fn start(&self) -> Vec<i64> {
+///         vec![3]
+///     }
+///
+///     fn outcomes(&self) -> Vec<String> {
+///         vec!["broke".into(), "rich".into()]
+///     }
+///
+///     fn moves(&self, from: &[i64], moves: &mut Moves) -> Result<()> {
+///         for chips in [from[0] - 1, from[0] + 1] {
+///             match chips {
+///                 0 => moves.end(1, 0, &[chips]),
+///                 10 => moves.end(1, 1, &[chips]),
+///                 _ => moves.go(1, &[chips]),
+///             }
+///         }
+///         Ok(())
+///     }
+/// }
+///
+/// let odds = CustomGame::new(Ruin)?.solve(&SolveOptions::default())?;
+/// assert_eq!(odds.wins[1].exact, Some("3/10".parse()?));
+/// assert_eq!(odds.rounds.unwrap().exact, Some(21.into()));
+/// # Ok::<(), chipgame::Error>(())
+/// ```
+pub trait Process: Send + Sync + 'static {
+    /// The first position. Every position has this many numbers, up to 64.
+    fn start(&self) -> Vec<i64>;
+
+    /// The names of the ways in which play can end.
+    fn outcomes(&self) -> Vec<String>;
+
+    /// Lists what one round can make of a position. It must list the same each time.
+    fn moves(&self, from: &[i64], moves: &mut Moves) -> Result<()>;
+
+    /// The names of a position's numbers. The default is `x1`, `x2` and so on.
+    fn names(&self) -> Vec<String> {
+        (1..=self.start().len()).map(|place| format!("x{place}")).collect()
+    }
+
+    /// How a position is shown, if not by its numbers.
+    fn label(&self, _position: &[i64]) -> Option<String> {
+        None
+    }
+}
+
+/// A game with rules of your own: [`Rules`](crate::Rules) with their parameters, or a [`Process`].
+///
+/// It answers the questions that a [`Model`](crate::Model) does, with its outcomes in the place of
+/// the players. It never changes, and is cheap to clone.
+#[derive(Clone)]
+pub struct CustomGame(Arc<Parts>);
+
+pub(crate) struct Parts {
+    pub names: Vec<String>,
+    pub outcomes: Vec<Outcome>,
+    pub start: Vec<i64>,
+    /// What sets the game apart from others with its rules, for a seed to be mixed with.
+    pub seed_words: Vec<u64>,
+    pub source: Box<dyn Source>,
+}
+
+pub(crate) trait Source: Send + Sync {
+    fn machine(&self, context: Context) -> Box<dyn Machine>;
+
+    fn label(&self, _position: &[i64]) -> Option<String> {
+        None
+    }
+}
+
+/// Carries out rounds, on one thread.
+pub(crate) trait Machine: Send {
+    /// Adds every move from a position. It is always given the same `moves`.
+    fn moves(&mut self, from: &[i64], moves: &mut Moves) -> Result<()>;
+
+    /// Plays on from a point until the round is over or `roll` declines, and leaves there the
+    /// point that it came to. Between rounds a point is a position, and within one it is longer.
+    fn play(
+        &mut self,
+        point: &mut Vec<i64>,
+        roll: &mut dyn FnMut(&Lottery) -> Option<usize>,
+    ) -> Result<Pause>;
+}
+
+/// Why a machine stopped playing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pause {
+    BeforeRoll,
+    RoundOver,
+    Ended(usize),
+}
+
+/// What one roll chooses from.
+pub(crate) struct Lottery {
+    /// They are left out where a move as a whole is drawn.
+    pub faces: Vec<i64>,
+    /// The running sums of the whole weights, which are above 0 and share no factor.
+    pub sums: Vec<UBig>,
+}
+
+impl Lottery {
+    pub fn new(faces: Vec<i64>, weights: &[UBig]) -> Self {
+        let add = |sum: &mut UBig, weight| {
+            *sum += weight;
+            Some(sum.clone())
+        };
+        Self { faces, sums: weights.iter().scan(UBig::ZERO, add).collect() }
+    }
+}
+
+pub(crate) fn round_too_long() -> Error {
+    Error::too_large(
+        "one round is past the limit of 50 million steps, for all its ways together; spread its rolls over \
+         several rounds, or keep fewer names",
+    )
+}
+
+/// An outcome holds its name for good, so each name that a program meets is kept, once.
+pub(crate) fn kept(name: &str) -> &'static str {
+    static NAMES: Mutex<BTreeSet<&str>> = Mutex::new(BTreeSet::new());
+    let mut names = NAMES.lock().expect("no one panics with the lock");
+    let name = names.get(name).copied().unwrap_or_else(|| String::leak(name.into()));
+    names.insert(name);
+    name
+}
+
+impl CustomGame {
+    /// The game of a process, if it has a position and an outcome.
+    pub fn new(process: impl Process) -> Result<Self> {
+        let (names, outcomes, start) = (process.names(), process.outcomes(), process.start());
+        if !(1..=MAX_WIDTH).contains(&start.len()) || names.len() != start.len() {
+            return Err(Error::invalid(format!(
+                "a position needs from 1 to {MAX_WIDTH} numbers, with a name each"
+            )));
+        }
+        if !(1..=MAX_OUTCOMES).contains(&outcomes.len()) {
+            return Err(Error::invalid(format!("a game needs from 1 to {MAX_OUTCOMES} outcomes")));
+        }
+        let source = Box::new(listed::Listed::new(Arc::new(process), start.len(), outcomes.len()));
+        let outcomes =
+            (0..).zip(outcomes).map(|(place, name)| Outcome::Named(place, kept(&name))).collect();
+        Ok(Self::of(Parts { names, outcomes, start, seed_words: Vec::new(), source }))
+    }
+
+    pub(crate) fn of(parts: Parts) -> Self {
+        Self(Arc::new(parts))
+    }
+
+    /// The names of a position's numbers.
+    pub fn names(&self) -> &[String] {
+        &self.0.names
+    }
+
+    /// The outcomes, in the order of every list of results. Each prints as its name.
+    pub fn outcomes(&self) -> &[Outcome] {
+        &self.0.outcomes
+    }
+
+    /// The first position.
+    pub fn start(&self) -> &[i64] {
+        &self.0.start
+    }
+
+    /// The text that stands for a position, if the process gives one.
+    pub fn label(&self, position: &[i64]) -> Option<String> {
+        self.0.source.label(position)
+    }
+
+    pub(crate) fn seed_words(&self) -> &[u64] {
+        &self.0.seed_words
+    }
+
+    pub(crate) fn machine(&self, context: &Context) -> Box<dyn Machine> {
+        self.0.source.machine(context.clone())
+    }
+}
+
+impl fmt::Debug for CustomGame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Parts { names, outcomes, start, .. } = &*self.0;
+        f.debug_struct("CustomGame")
+            .field("names", names)
+            .field("start", start)
+            .field("outcomes", outcomes)
+            .finish()
+    }
+}

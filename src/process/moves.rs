@@ -1,0 +1,59 @@
+//! The moves from one position.
+
+use dashu_base::UnsignedAbs;
+use dashu_ratio::RBig;
+
+use super::{Chance, ChanceId, Chances};
+use crate::fraction::Fraction;
+
+/// The list that a [`Process`](crate::Process) fills with the moves from one position.
+///
+/// A move's chance is its share of all the weights. A weight may be 0, and several moves may lead
+/// to one place.
+#[derive(Default)]
+pub struct Moves {
+    pub(crate) chances: Chances,
+    /// Each move's weight, and its outcome if it ends the game.
+    pub(crate) list: Vec<(ChanceId, Option<usize>)>,
+    pub(crate) positions: Vec<i64>,
+    pub(super) has_negative_weight: bool,
+}
+
+impl Moves {
+    /// Play goes on from `position`.
+    pub fn go(&mut self, weight: impl Into<Fraction>, position: &[i64]) {
+        self.weigh(weight.into(), None, position);
+    }
+
+    /// Play ends on `position`, with the outcome that has this place in the list of them.
+    pub fn end(&mut self, weight: impl Into<Fraction>, outcome: usize, position: &[i64]) {
+        self.weigh(weight.into(), Some(outcome), position);
+    }
+
+    fn weigh(&mut self, Fraction(weight): Fraction, outcome: Option<usize>, position: &[i64]) {
+        self.has_negative_weight |= weight < RBig::ZERO;
+        if weight > RBig::ZERO {
+            let (top, bottom) = weight.into_parts();
+            let chance = self.chances.id(Chance::Ratio(top.unsigned_abs(), bottom));
+            self.push(chance, outcome, position);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, chance: ChanceId, outcome: Option<usize>, position: &[i64]) {
+        self.list.push((chance, outcome));
+        position.iter().for_each(|&number| self.positions.push(number));
+    }
+
+    /// Empties the list for the next position.
+    pub(crate) fn clear(&mut self) {
+        /// Beyond this the chances hardly recur, and are not worth keeping.
+        const MOST_BYTES: usize = 30_000_000;
+        self.list.clear();
+        self.positions.clear();
+        self.has_negative_weight = false;
+        if self.chances.bytes > MOST_BYTES {
+            self.chances.forget();
+        }
+    }
+}

@@ -1,0 +1,385 @@
+//! Runs a round's code.
+//!
+//! For the solver, all ways through a round go together. Each waits at its next roll, where equal
+//! ones are merged, so `repeat 100` costs thousands of steps and not 2^100.
+
+use std::sync::Arc;
+
+use dashu_base::BitTest;
+use rustc_hash::FxHashMap;
+
+use super::code::{Node, Step};
+use super::compile::Compiled;
+use super::rolls::Thrown;
+use super::values::{Held, LEAST_WORD, Store, Values};
+use crate::context::Context;
+use crate::error::{Error, ErrorKind, Result};
+use crate::expr::number::Number;
+use crate::expr::{Type, marked};
+use crate::fraction::Fraction;
+use crate::process::{ChanceId, Lottery, Machine, Moves, Pause, round_too_long};
+
+/// The most steps for all ways through one round: about a second. One that needs more than words
+/// counts as many.
+const MAX_WORK: usize = 50_000_000;
+const SLOW_STEP: usize = 50;
+const MAX_REPEATS: i64 = 1_000_000;
+/// Fewer ways than this are not worth merging.
+const FEW_WAYS: usize = 8;
+/// Beyond this the dice and the fractions that were met hardly recur, and are forgotten.
+const MOST_KEPT_BYTES: usize = 50_000_000;
+const NO_ROLL: usize = usize::MAX;
+
+pub struct Runner {
+    compiled: Arc<Compiled>,
+    context: Context,
+    store: Store,
+    dice: Vec<Thrown>,
+    /// The place in `dice` for each step whose die never changes, and for any other step and its inputs.
+    fixed_dice: Vec<Option<usize>>,
+    other_dice: FxHashMap<Vec<i64>, usize>,
+    key: Vec<i64>,
+    /// For each step, the ways that wait there: their registers, chance and last roll.
+    waiting: Vec<Vec<i64>>,
+    busy_steps: Vec<usize>,
+    spare: [Vec<i64>; 2],
+    /// For an error's sake: where the round began, and each roll with its step and the roll before it.
+    from: Vec<i64>,
+    rolls: Vec<(i64, usize, usize)>,
+    work: usize,
+}
+
+enum Stop {
+    Roll(usize),
+    Over(Option<usize>),
+}
+
+impl Runner {
+    pub fn new(compiled: Arc<Compiled>, context: Context) -> Self {
+        let steps = compiled.program.steps.len();
+        Self {
+            compiled,
+            context,
+            store: Store::default(),
+            dice: Vec::new(),
+            fixed_dice: vec![None; steps],
+            other_dice: FxHashMap::default(),
+            key: Vec::new(),
+            waiting: vec![Vec::new(); steps],
+            busy_steps: Vec::new(),
+            spare: Default::default(),
+            from: Vec::new(),
+            rolls: Vec::new(),
+            work: 0,
+        }
+    }
+
+    fn begin(&mut self, position: Option<&[i64]>) {
+        if self.store.bytes > MOST_KEPT_BYTES {
+            (self.store, self.dice, self.other_dice) = Default::default();
+            self.fixed_dice.fill(None);
+        }
+        if let Some(position) = position {
+            self.from.clear();
+            position.iter().for_each(|&number| self.from.push(number));
+            self.rolls.clear();
+        }
+        self.work = 0;
+    }
+
+    fn values<'a>(&'a self, registers: &'a [i64]) -> Values<'a> {
+        Values { parameters: &self.compiled.parameters, registers, store: &self.store }
+    }
+
+    /// Runs from a step to the next roll, or to the end of the round.
+    #[inline]
+    fn run(&mut self, compiled: &Compiled, registers: &mut [i64], mut at: usize) -> Result<Stop> {
+        loop {
+            let Some(step) = compiled.program.steps.get(at) else { return Ok(Stop::Over(None)) };
+            let quick = &compiled.quick[at];
+            (at, self.work) = (at + 1, self.work + 1);
+            match step {
+                Step::Set(to, node) => {
+                    let word = quick.get(registers).filter(|&word| word >= LEAST_WORD);
+                    registers[*to] =
+                        word.map_or_else(|| self.slowly(node, Some(*to), registers), Ok)?;
+                }
+                Step::Count(to, node) => match quick
+                    .get(registers)
+                    .map_or_else(|| self.slowly(node, None, registers), Ok)?
+                {
+                    count @ 0..=MAX_REPEATS => registers[*to] = count,
+                    _ => {
+                        return Err(Error::invalid(
+                            "the count must be a whole number from 0 to a million",
+                        )
+                        .at(node.span.clone()));
+                    }
+                },
+                Step::Unless(node, to) => {
+                    let holds = quick
+                        .get(registers)
+                        .map_or_else(|| self.slowly(node, None, registers), Ok)?;
+                    at = if holds == 0 { *to } else { at };
+                }
+                Step::Jump(_) if self.work > MAX_WORK => return Err(round_too_long()),
+                Step::Jump(to) => at = *to,
+                Step::Roll(..) => return Ok(Stop::Roll(at - 1)),
+                Step::End(outcome) => return Ok(Stop::Over(Some(*outcome))),
+            }
+        }
+    }
+
+    #[cold]
+    fn slowly(&mut self, node: &Node, to: Option<usize>, registers: &[i64]) -> Result<i64> {
+        self.work += SLOW_STEP;
+        self.context.check()?;
+        if let Some(declared) = to.and_then(|to| self.compiled.program.start.get(to)) {
+            return self.values(registers).whole(node, &declared.name);
+        }
+        let value = self.values(registers).evaluate(node)?;
+        self.keep(0).map(|()| self.store.word(value))
+    }
+
+    /// Counts memory, of which one round may not take far more than is kept between rounds.
+    fn keep(&mut self, bytes: usize) -> Result<()> {
+        self.store.bytes += bytes;
+        if self.store.bytes > 10 * MOST_KEPT_BYTES { Err(round_too_long()) } else { Ok(()) }
+    }
+
+    /// The place in `dice` of what a step rolls.
+    #[inline]
+    fn die(&mut self, compiled: &Compiled, at: usize, registers: &[i64]) -> Result<usize> {
+        if let Some(die) = self.fixed_dice[at] {
+            return Ok(die);
+        }
+        self.key.clear();
+        self.key
+            .extend(compiled.inputs[at].iter().map(|&input| registers[input]).chain([at as i64]));
+        if let Some(&die) = self.other_dice.get(&self.key) {
+            return Ok(die);
+        }
+        self.context.check()?;
+        let thrown = Thrown::of(roll_at(compiled, at).1, self.values(registers))?;
+        let (faces, bits) =
+            (thrown.lottery.faces.len(), thrown.lottery.sums.last().map_or(0, BitTest::bit_len));
+        self.keep(300 + faces * (40 + bits / 8))?;
+        self.work += SLOW_STEP;
+        self.fixed_dice[at] = compiled.inputs[at].is_empty().then_some(self.dice.len());
+        self.other_dice.insert(self.key.clone(), self.dice.len());
+        self.dice.push(thrown);
+        Ok(self.dice.len() - 1)
+    }
+
+    /// Runs one way on, and lists its move or lets it wait at its next roll.
+    #[inline]
+    fn follow(
+        &mut self,
+        compiled: &Compiled,
+        registers: &mut [i64],
+        at: usize,
+        chance: ChanceId,
+        last_roll: usize,
+        moves: &mut Moves,
+    ) -> Result<()> {
+        match self.run(compiled, registers, at).map_err(|error| self.in_play(error, last_roll))? {
+            Stop::Over(outcome) => moves.push(chance, outcome, &registers[..compiled.width]),
+            Stop::Roll(at) => {
+                compiled.program.spent[at].iter().for_each(|&register| registers[register] = 0);
+                self.busy_steps.extend(self.waiting[at].is_empty().then_some(at));
+                self.waiting[at]
+                    .extend(registers.iter().copied().chain([chance.into(), last_roll as i64]));
+            }
+        }
+        Ok(())
+    }
+
+    /// Lets each of the ways that wait at a step roll each face.
+    fn branch(
+        &mut self,
+        compiled: &Compiled,
+        at: usize,
+        ways: &[i64],
+        registers: &mut [i64],
+        moves: &mut Moves,
+    ) -> Result<()> {
+        let (to, _) = roll_at(compiled, at);
+        for way in ways.chunks_exact(registers.len() + 2) {
+            let (chance, last_roll) =
+                (way[registers.len()] as ChanceId, way[registers.len() + 1] as usize);
+            let die =
+                self.die(compiled, at, way).map_err(|error| self.in_play(error, last_roll))?;
+            self.dice[die].number_chances(&mut moves.chances);
+            // Each way holds its registers, its roll and perhaps a long chance.
+            let before = self.work;
+            self.work += self.dice[die].ids.len() * (4 + registers.len());
+            if self.work > MAX_WORK || moves.chances.bytes > 20 * MOST_KEPT_BYTES {
+                return Err(self.in_play(round_too_long(), NO_ROLL));
+            }
+            if self.work >> 12 != before >> 12 {
+                self.context.check()?;
+            }
+            for side in 0..self.dice[die].ids.len() {
+                let face = self.dice[die].lottery.faces[side];
+                let chance = moves.chances.times(chance, self.dice[die].ids[side])?;
+                registers.iter_mut().zip(way).for_each(|(register, &word)| *register = word);
+                registers[to] = face;
+                self.rolls.push((face, at, last_roll));
+                self.follow(compiled, registers, at + 1, chance, self.rolls.len() - 1, moves)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Shows the line of an error, the position, and the rolls that led to it.
+    #[cold]
+    fn in_play(&self, error: Error, last_roll: usize) -> Error {
+        const MOST_SHOWN: usize = 20;
+        if matches!(error.kind(), ErrorKind::Cancelled | ErrorKind::TimedOut) {
+            return error;
+        }
+        let program = &self.compiled.program;
+        let position: Vec<_> = program
+            .start
+            .iter()
+            .zip(&self.from)
+            .map(|(number, x)| format!("{} = {x}", number.name))
+            .collect();
+        let rolls = std::iter::successors(self.rolls.get(last_roll), |roll| self.rolls.get(roll.2));
+        let shown = |&(face, at, _): &(i64, usize, usize)| match roll_at(&self.compiled, at).1.kind
+        {
+            Type::Truth => (face != 0).to_string(),
+            _ => face.to_string(),
+        };
+        let mut rolls: Vec<_> = rolls.map(shown).take(MOST_SHOWN + 1).collect();
+        rolls.iter_mut().skip(MOST_SHOWN).for_each(|earlier| *earlier = "...".into());
+        rolls.reverse();
+        let from = if position.is_empty() {
+            "in a round".into()
+        } else {
+            format!("in the round from {}", position.join(", "))
+        };
+        let after = if rolls.is_empty() {
+            String::new()
+        } else {
+            format!(", after rolling {}", rolls.join(", "))
+        };
+        marked(&program.text, error).followed_by(format_args!("\n    {from}{after}"))
+    }
+
+    /// Adds to the registers of a point its step, and each fraction in full. It can then outlive the store.
+    fn pack(&self, point: &mut Vec<i64>, at: usize) {
+        let registers = point.len();
+        self.compiled.program.spent[at].iter().for_each(|&register| point[register] = 0);
+        point.push(at as i64);
+        for register in 0..registers {
+            if let (..LEAST_WORD, Held::Number(number)) =
+                (point[register], self.store.value(point[register]))
+            {
+                point[register] = i64::MIN;
+                point.extend(format!("{number} ").bytes().map(i64::from));
+            }
+        }
+    }
+
+    fn unpack(&mut self, point: &mut Vec<i64>, registers: usize) -> usize {
+        let text: String =
+            point.drain(registers + 1..).map(|byte| char::from(byte as u8)).collect();
+        for (word, number) in
+            point.iter_mut().filter(|word| **word < LEAST_WORD).zip(text.split(' '))
+        {
+            let Fraction(number) = number.parse().expect("a fraction was packed");
+            *word = self.store.word(Held::Number(Number::from(number)));
+        }
+        point.pop().expect("a step was packed") as usize
+    }
+}
+
+fn roll_at(compiled: &Compiled, at: usize) -> (usize, &Node) {
+    let Step::Roll(to, node) = &compiled.program.steps[at] else {
+        unreachable!("only a roll stops a way")
+    };
+    (*to, node)
+}
+
+/// Joins the ways whose registers are equal.
+fn merge(ways: &mut Vec<i64>, registers: usize, moves: &mut Moves) {
+    let mut sorted: Vec<_> = ways.chunks_exact(registers + 2).collect();
+    sorted.sort_unstable();
+    let mut merged = Vec::with_capacity(ways.len());
+    for equal in sorted.chunk_by(|x, y| x[..registers] == y[..registers]) {
+        let chances = equal.iter().map(|way| way[registers] as ChanceId);
+        let chance = chances
+            .reduce(|sum, chance| moves.chances.plus(sum, chance))
+            .expect("a chunk has a way");
+        merged.extend(
+            equal[0][..registers].iter().copied().chain([chance.into(), equal[0][registers + 1]]),
+        );
+    }
+    *ways = merged;
+}
+
+impl Machine for Runner {
+    fn moves(&mut self, from: &[i64], moves: &mut Moves) -> Result<()> {
+        let (compiled, [mut registers, mut ways]) =
+            (self.compiled.clone(), std::mem::take(&mut self.spare));
+        self.begin(Some(from));
+        self.busy_steps.drain(..).for_each(|at| self.waiting[at].clear());
+        registers.clone_from(&self.from);
+        registers.resize(compiled.program.registers, 0);
+        let certain = moves.chances.certain();
+        self.follow(&compiled, &mut registers, 0, certain, NO_ROLL, moves)?;
+        // Going round the steps in order keeps the ways of a loop together.
+        let mut at = 0;
+        while let Some(next) = (0..self.busy_steps.len())
+            .min_by_key(|&k| (self.busy_steps[k] <= at, self.busy_steps[k]))
+        {
+            at = self.busy_steps.swap_remove(next);
+            ways.clear();
+            std::mem::swap(&mut ways, &mut self.waiting[at]);
+            if ways.len() >= FEW_WAYS * (registers.len() + 2) {
+                merge(&mut ways, registers.len(), moves);
+            }
+            self.branch(&compiled, at, &ways, &mut registers, moves)?;
+        }
+        self.spare = [registers, ways];
+        Ok(())
+    }
+
+    fn play(
+        &mut self,
+        point: &mut Vec<i64>,
+        roll: &mut dyn FnMut(&Lottery) -> Option<usize>,
+    ) -> Result<Pause> {
+        let (compiled, registers) = (self.compiled.clone(), self.compiled.program.registers);
+        let is_position = point.len() == compiled.width;
+        self.begin(is_position.then_some(point));
+        let mut at = if is_position { 0 } else { self.unpack(point, registers) };
+        point.resize(registers, 0);
+        loop {
+            let last_roll = self.rolls.len().wrapping_sub(1);
+            at = match self
+                .run(&compiled, point, at)
+                .map_err(|error| self.in_play(error, last_roll))?
+            {
+                Stop::Roll(at) => at,
+                Stop::Over(outcome) => {
+                    point.truncate(compiled.width);
+                    return Ok(outcome.map_or(Pause::RoundOver, Pause::Ended));
+                }
+            };
+            let die =
+                self.die(&compiled, at, point).map_err(|error| self.in_play(error, last_roll))?;
+            let Some(side) = roll(&self.dice[die].lottery) else {
+                self.pack(point, at);
+                return Ok(Pause::BeforeRoll);
+            };
+            let face = self.dice[die].lottery.faces[side];
+            if self.rolls.len() == 1 << 16 {
+                self.rolls.clear();
+            }
+            self.rolls.push((face, at, self.rolls.len().wrapping_sub(1)));
+            (point[roll_at(&compiled, at).0], at) = (face, at + 1);
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Rules of your own, from a few lines of text. docs/rules.md teaches the language.
+//!
+//! The text is read once, into flat code in which each roll is a step of its own (`parse`, `code`).
+//! With values for its parameters that code is compiled (`compile`), and a `machine` runs it: for
+//! the solver through all rolls at once, and for the simulator through one roll after another.
+
+mod code;
+mod compile;
+mod declare;
+mod machine;
+mod parse;
+mod quick;
+mod rolls;
+#[cfg(test)]
+mod tests;
+mod values;
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use self::code::Program;
+pub(crate) use self::values::Held;
+use crate::error::{Error, Result};
+use crate::expr::number::Number;
+use crate::fraction::Fraction;
+use crate::model::Outcome;
+use crate::process::CustomGame;
+
+/// The rules of a game of pure chance, in the language of `--rules`.
+///
+/// ```
+/// use chipgame::{Rules, SolveOptions};
+///
+/// let rules: Rules = "
+///     let k = 2, p = 3/5
+///     start lead = 0
+///     if toss(p) { lead += 1 } else { lead -= 1 }
+///     if lead == k { end alice }
+///     if lead == -k { end bob }
+/// ".parse()?;
+/// let odds = rules.game(&[("k", 3.into())])?.solve(&SolveOptions::default())?;
+/// assert_eq!(odds.wins[0].exact, Some("27/35".parse()?));
+/// # Ok::<(), chipgame::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Rules(Arc<Program>);
+
+impl Rules {
+    /// The names that `let` gives to numbers, in the order of the text.
+    pub fn parameters(&self) -> impl Iterator<Item = &str> {
+        self.0.parameters.iter().map(|parameter| parameter.name.as_str())
+    }
+
+    /// The names of a position's numbers.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.start.iter().map(|number| number.name.as_str())
+    }
+
+    /// The outcomes, in the order of the text.
+    pub fn outcomes(&self) -> &[Outcome] {
+        &self.0.outcomes
+    }
+
+    /// The game with these parameters, and the defaults of the others.
+    pub fn game(&self, values: &[(&str, Fraction)]) -> Result<CustomGame> {
+        let mut given = vec![None; self.0.parameters.len()];
+        for (name, value) in values {
+            let place = self.parameters().position(|known| known == *name);
+            let place = place
+                .ok_or_else(|| Error::invalid(format!("the rules have no parameter '{name}'")))?;
+            given[place] = Some(Held::Number(value.0.clone().into()));
+        }
+        self.game_of(given)
+    }
+
+    /// The game with a value, or else the default, for each parameter. A value may be a formula.
+    pub(crate) fn game_of(&self, given: Vec<Option<Held>>) -> Result<CustomGame> {
+        compile::game(&self.0, given)
+    }
+
+    /// Each parameter's value, with the defaults filled in.
+    pub(crate) fn values(&self, given: Vec<Option<Held>>) -> Result<Vec<Option<Number>>> {
+        Ok(compile::parameters(&self.0, given)?
+            .iter()
+            .map(|value| value.number().cloned())
+            .collect())
+    }
+
+    /// The earlier parameters that a parameter's default uses.
+    pub(crate) fn uses(&self, parameter: usize) -> impl Iterator<Item = usize> {
+        self.0.parameters[parameter].value.names().filter_map(|name| name.parameter())
+    }
+}
+
+impl FromStr for Rules {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        parse::program(text).map(Arc::new).map(Self)
+    }
+}
+
+impl fmt::Display for Rules {
+    /// The text that they were read from.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.text)
+    }
+}
+
+impl fmt::Debug for Rules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Rules").field(&self.0.text).finish()
+    }
+}

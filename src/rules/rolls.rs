@@ -1,0 +1,125 @@
+//! The die that a `roll` or a `toss` comes to, for the values at hand.
+
+use dashu_base::UnsignedAbs;
+use dashu_int::UBig;
+use dashu_ratio::RBig;
+
+use super::code::Node;
+use super::values::Values;
+use crate::error::{Error, Result};
+use crate::expr::Form;
+use crate::polynomial::Quotient;
+use crate::process::{Chance, ChanceId, Chances, Lottery};
+
+/// Far above the faces of any die for which a formula can be found.
+const MAX_FORMULA_FACES: usize = 100_000;
+
+/// A toss is a die with the faces 0 and 1. No face has the chance 0.
+pub struct Thrown {
+    pub lottery: Lottery,
+    /// Each face's chance, if those are formulas. The lottery's weights then mean nothing.
+    formulas: Vec<Quotient>,
+    /// Each face's chance by number, and the time from which those numbers are.
+    pub ids: Vec<ChanceId>,
+    era: u64,
+}
+
+impl Thrown {
+    pub fn of(node: &Node, values: Values) -> Result<Self> {
+        let thrown = if values.has_formula(node) {
+            Self::in_formulas(node, values)
+        } else {
+            Self::in_numbers(node, values)
+        };
+        // A die's own messages speak of the option that a built-in game takes it from.
+        let reworded = |error: &Error| {
+            Error::new(error.kind(), error.to_string().replace("`steps`", "this die"))
+        };
+        thrown.map_err(|error| reworded(&error).at(error.span().unwrap_or(node.span.clone())))
+    }
+
+    fn new(faces: Vec<i64>, weights: &[UBig], formulas: Vec<Quotient>) -> Self {
+        Self { lottery: Lottery::new(faces, weights), formulas, ids: Vec::new(), era: u64::MAX }
+    }
+
+    fn in_numbers(node: &Node, values: Values) -> Result<Self> {
+        let lookup = &mut |name: &_, _: &[_]| values.lookup(name);
+        if let Form::Roll(dice) = &node.form {
+            let draw = dice.die(lookup)?.0;
+            return Ok(Self::new(draw.steps_of(0).collect(), &draw.weights, Vec::new()));
+        }
+        let chance = node.children()[0].exact(lookup)?.ratio().into_owned();
+        if !(RBig::ZERO..=RBig::ONE).contains(&chance) {
+            let hint = if (RBig::ONE..=100.into()).contains(&chance) && chance.is_int() {
+                format!("; for a percentage write {chance}%")
+            } else {
+                String::new()
+            };
+            let shown = if crate::fraction::bits(&chance) <= 128 {
+                format!(", and this is {chance}")
+            } else {
+                String::new()
+            };
+            return Err(Error::invalid(format!("a chance must be from 0 to 1{shown}{hint}")));
+        }
+        let heads = chance.numerator().unsigned_abs();
+        let sides = [(0, chance.denominator() - &heads), (1, heads)].into_iter();
+        let (faces, weights): (_, Vec<_>) = sides.filter(|(_, weight)| !weight.is_zero()).unzip();
+        Ok(Self::new(faces, &weights, Vec::new()))
+    }
+
+    fn in_formulas(node: &Node, values: Values) -> Result<Self> {
+        let (one, mut sides) = (Quotient::constant(&RBig::ONE), Vec::new());
+        if let Form::Roll(dice) = &node.form {
+            let lookup = &mut |name: &_, _: &[_]| values.lookup(name);
+            if dice.listed().is_empty() {
+                return Self::in_numbers(node, values);
+            }
+            for faces in dice.listed() {
+                let weight = faces
+                    .weight
+                    .as_ref()
+                    .map_or(Ok(one.clone()), |weight| values.formula(weight))?;
+                sides.extend(
+                    faces
+                        .steps(lookup)?
+                        .take(MAX_FORMULA_FACES + 1 - sides.len())
+                        .map(|face| (face, weight.clone())),
+                );
+            }
+        } else {
+            let heads = values.formula(node.children()[0])?;
+            sides = vec![(0, one.plus(&heads.negated())), (1, heads)];
+        }
+        if sides.len() > MAX_FORMULA_FACES {
+            return Err(Error::too_large(
+                "a formula takes dice of up to 100,000 faces; choose a smaller one",
+            ));
+        }
+        let total = sides
+            .iter()
+            .fold(Quotient::constant(&RBig::ZERO), |total, (_, weight)| total.plus(weight));
+        let share = total
+            .inverse()
+            .ok_or_else(|| Error::invalid("the weights add up to 0; give at least one above 0"))?;
+        let sides = sides.into_iter().filter(|(_, weight)| !weight.is_zero());
+        let (faces, formulas) = sides.map(|(face, weight)| (face, weight.times(&share))).unzip();
+        Ok(Self::new(faces, &[], formulas))
+    }
+
+    /// Makes `ids` those of this table.
+    #[inline]
+    pub fn number_chances(&mut self, chances: &mut Chances) {
+        if std::mem::replace(&mut self.era, chances.era) == chances.era {
+            return;
+        }
+        let sums = &self.lottery.sums;
+        let ratio = |face: usize| {
+            let before = face.checked_sub(1).map_or(UBig::ZERO, |before| sums[before].clone());
+            Chance::Ratio(&sums[face] - before, sums[sums.len() - 1].clone())
+        };
+        let all =
+            (0..sums.len()).map(ratio).chain(self.formulas.iter().cloned().map(Chance::Formula));
+        self.ids = all.map(|chance| chances.id(chance)).collect();
+    }
+}

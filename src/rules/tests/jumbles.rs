@@ -1,0 +1,208 @@
+//! Seeded random rules, and seeded damage to good ones.
+
+use std::collections::BTreeMap;
+
+use dashu_int::UBig;
+use dashu_ratio::RBig;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use super::super::code::Step;
+use super::super::quick::Quick;
+use super::super::values::{Store, Values};
+use super::*;
+use crate::process::{Moves, Pause};
+use crate::{Context, ErrorKind};
+
+/// Fills each `N`, `C` and `S` of a pattern with a random number, condition or statement.
+fn filled(pattern: &str, depth: usize, random: &mut Pcg64Mcg) -> String {
+    const NUMBERS: &[&str] = &[
+        "x",
+        "y",
+        "t",
+        "0",
+        "1",
+        "2",
+        "3",
+        "-1",
+        "9223372036854775807",
+        "roll(d2)",
+        "roll(0, 1@2, 3)",
+        "(N + N)",
+        "(N - N)",
+        "N * N",
+        "(N / N)",
+        "(N // N)",
+        "(N % N)",
+        "(N)^2",
+        "min(N, N)",
+        "gcd(N, N)",
+        "lcm(N, N)",
+        "abs(N)",
+        "floor(N / N)",
+        "(-N)",
+        "(if C then N else N)",
+        "{0: 1, 1: N, 2: 7}[N]",
+        "roll(0@abs(N), 1)",
+    ];
+    const CONDITIONS: &[&str] = &[
+        "true",
+        "toss(1/3)",
+        "x == y",
+        "N < N",
+        "N <= N <= N",
+        "N != N",
+        "N >= N",
+        "(C and C)",
+        "(C or C)",
+        "(not C)",
+        "(C implies C)",
+        "(C iff C)",
+        "N in {0, 2..4}",
+        "N in {1: 2}",
+        "is_prime(N)",
+        "divides(N, N)",
+    ];
+    const STATEMENTS: &[&str] = &[
+        "x += 1",
+        "end up",
+        "t = roll(d3)",
+        "x = N",
+        "y += N",
+        "t = N",
+        "S; S",
+        "S\nS",
+        "if C { S }",
+        "if C { S } else if C { S } else { S }",
+        "repeat 2 { S; S }",
+        "repeat abs(x) % 3 { S }",
+    ];
+    let mut fill = |symbol| {
+        let (forms, leaves) = match symbol {
+            'N' => (NUMBERS, 11),
+            'C' => (CONDITIONS, 3),
+            'S' => (STATEMENTS, 3),
+            _ => return String::from(symbol),
+        };
+        let forms = if depth == 0 { &forms[..leaves] } else { forms };
+        filled(forms.choose(random).unwrap(), depth.saturating_sub(1), random)
+    };
+    pattern.chars().map(&mut fill).collect()
+}
+
+type Law = BTreeMap<(Option<usize>, Vec<i64>), RBig>;
+
+/// Every way through a round, one by one, as the simulator would roll it.
+fn one_by_one(game: &CustomGame, most: usize) -> Option<Result<Law>> {
+    let (mut machine, mut law) = (game.machine(&Context::default()), Law::new());
+    let mut waiting = vec![(game.start().to_vec(), RBig::ONE, None)];
+    for _ in 0..most {
+        let Some((point, chance, mut side)) = waiting.pop() else { return Some(Ok(law)) };
+        let (mut after, mut sums) = (point, Vec::new());
+        let pause = machine.play(&mut after, &mut |lottery| {
+            sums.clone_from(&lottery.sums);
+            side.take()
+        });
+        match pause {
+            Err(error) => return Some(Err(error)),
+            Ok(Pause::BeforeRoll) => waiting.extend((0..sums.len()).map(|k| {
+                let weight = &sums[k] - if k == 0 { UBig::ZERO } else { sums[k - 1].clone() };
+                (
+                    after.clone(),
+                    &chance * RBig::from_parts(weight.into(), sums[sums.len() - 1].clone()),
+                    Some(k),
+                )
+            })),
+            Ok(Pause::RoundOver) => *law.entry((None, after)).or_default() += chance,
+            Ok(Pause::Ended(outcome)) => *law.entry((Some(outcome), after)).or_default() += chance,
+        }
+    }
+    None
+}
+
+fn all_at_once(game: &CustomGame) -> Result<Law> {
+    let (mut moves, mut law) = (Moves::default(), Law::new());
+    game.machine(&Context::default()).moves(game.start(), &mut moves)?;
+    for (&(chance, outcome), position) in moves.list.iter().zip(moves.positions.chunks(2)) {
+        let chance = moves.chances.formula(chance);
+        *law.entry((outcome, position.into())).or_default() +=
+            RBig::from_parts_signed(chance.top[0].clone(), chance.bottom[0].clone());
+    }
+    Ok(law)
+}
+
+#[test]
+fn merged_ways_give_the_chances_of_all_ways_one_by_one() {
+    let (random, mut compared, mut long) = (&mut Pcg64Mcg::seed_from_u64(1), 0, 0);
+    for _ in 0..3000 {
+        let text = filled("start x = 2, y = -1; t = 1/2; S; S; S; if C { end down }", 3, random);
+        let game = game(&text);
+        let Some(truth) = one_by_one(&game, 2000) else { continue };
+        (compared, long) = (
+            compared + usize::from(truth.is_ok()),
+            long + usize::from(truth.as_ref().is_ok_and(|law| law.len() > 8)),
+        );
+        assert_eq!(all_at_once(&game).ok(), truth.ok(), "{text}");
+    }
+    assert!(compared > 1000 && long > 20, "{compared} {long}");
+}
+
+#[test]
+fn words_give_what_the_general_evaluator_gives() {
+    let (random, store, mut compared) = (&mut Pcg64Mcg::seed_from_u64(2), &Store::default(), 0);
+    for _ in 0..3000 {
+        let rules: Rules =
+            filled("start x = 0, y = 0, t = 0; x = N; if C { end }", 3, random).parse().unwrap();
+        let numbers = [0, 1, -1, 2, 7, -12, i64::MAX, 1 << 32];
+        let mut registers: Vec<i64> = (0..3).map(|_| *numbers.choose(random).unwrap()).collect();
+        registers.resize(rules.0.registers, random.random_range(0..2));
+        let values = Values { parameters: &[], registers: &registers, store };
+        for step in &rules.0.steps {
+            let (Step::Set(_, node) | Step::Unless(node, _)) = step else { continue };
+            if let Some(word) = Quick::of(node, values).get(&registers) {
+                assert_eq!(
+                    values.evaluate(node),
+                    Ok(Held::Number(Number::Small(word))),
+                    "{rules} at {registers:?}"
+                );
+                compared += 1;
+            }
+        }
+    }
+    assert!(compared > 4000, "{compared}");
+}
+
+#[test]
+fn damaged_rules_are_refused_or_played() {
+    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/rules")).unwrap();
+    let mut texts: Vec<_> =
+        files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    texts.sort();
+    let pieces: Vec<_> = texts
+        .iter()
+        .flat_map(|text| text.split_inclusive([' ', '\n', '(', '{']))
+        .chain(["é", "\"", "\r", "[", ";", "d"])
+        .collect();
+    let (random, mut played) = (&mut Pcg64Mcg::seed_from_u64(3), 0);
+    for _ in 0..5000 {
+        let mut text = texts.choose(random).unwrap().clone();
+        let from = random.random_range(0..text.len());
+        text.replace_range(
+            from..text.len().min(from + random.random_range(0..6)),
+            pieces.choose(random).unwrap(),
+        );
+        let game = text.parse::<Rules>().and_then(|rules| rules.game(&[]));
+        match game.and_then(|game| {
+            game.machine(&Context::default()).moves(game.start(), &mut Moves::default())
+        }) {
+            Ok(()) => played += 1,
+            Err(error) => {
+                let is_placed =
+                    error.to_string().contains('^') || error.to_string().contains("no 'end'");
+                assert!(is_placed || error.kind() == ErrorKind::TooLarge, "{text}\n{error}");
+            }
+        }
+    }
+    assert!((1000..9000).contains(&played), "{played}");
+}

@@ -1,0 +1,117 @@
+//! A graph that a search gave, whose shape is measured and not predicted.
+
+use std::rc::Rc;
+
+use super::exact::lift;
+use super::{Chained, Detail, Shape, Technique, chances};
+use crate::context::Context;
+use crate::error::Result;
+use crate::graph::{Chain, Graph, Landing};
+use crate::solve::aim::Aim;
+use crate::solve::choose::Turn;
+use crate::solve::numeric::primes::bits_of;
+
+/// Nothing but solving shows how many sweeps a chain with cycles needs. This is a usual number,
+/// and a sweep that overruns it gives way to elimination.
+const USUAL_SWEEPS: f64 = 60.0;
+
+pub struct Searched {
+    /// The game's own outcomes. The chain has up to two more: no end, and the unexplored.
+    pub outcomes: usize,
+    /// Elimination likes the order of the search, and the others one in which few moves go back.
+    as_found: Rc<Graph>,
+    for_sweeps: Rc<Graph>,
+    aim: Aim,
+    shape: Shape,
+}
+
+impl Searched {
+    /// `aim` hears the number of the chain's outcomes, and its rarest chance.
+    pub fn new(
+        mut graph: Graph,
+        outcomes: usize,
+        aim: impl Fn(usize, f64) -> Aim,
+        context: &Context,
+    ) -> Result<Self> {
+        graph.end_traps(outcomes);
+        let wins = graph.endings.iter().map(|ending| ending.outcome + 1).fold(outcomes, usize::max);
+        let rarest = chances(&graph.chain).iter().map(|chance| chance.high).fold(1.0, f64::min);
+        let (ordered, as_found) = (graph.in_order_for_sweeps(context)?, Rc::new(graph));
+        let for_sweeps = ordered.map_or_else(|| as_found.clone(), Rc::new);
+        let shape = measured(&as_found.chain, &for_sweeps.chain);
+        Ok(Self { outcomes, as_found, for_sweeps, aim: aim(wins, rarest), shape })
+    }
+
+    pub fn with_aim(self, change: impl FnOnce(Aim) -> Aim) -> Self {
+        Self { aim: change(self.aim), ..self }
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.aim.wins <= self.outcomes + 1
+    }
+
+    pub fn may_never_end(&self) -> bool {
+        self.as_found.endings.iter().any(|ending| ending.outcome == self.outcomes)
+    }
+}
+
+impl Chained for Searched {
+    fn aim(&self) -> &Aim {
+        &self.aim
+    }
+
+    fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    fn graph(&self, _: Detail, _: &Context) -> Result<Option<Rc<Graph>>> {
+        Ok(Some(self.as_found.clone()))
+    }
+
+    fn graph_for(&self, technique: Technique, _: Detail, _: Turn) -> Result<Option<Rc<Graph>>> {
+        Ok(Some(
+            if technique == Technique::Eliminate { &self.as_found } else { &self.for_sweeps }
+                .clone(),
+        ))
+    }
+}
+
+fn measured(as_found: &Chain, for_sweeps: &Chain) -> Shape {
+    let next_states = |chain, state| Chain::row(chain, state).filter_map(Landing::state);
+    // Elimination holds a row from when the last state that it moves to is removed.
+    let held = (0..as_found.len())
+        .map(|state| next_states(as_found, state).fold(state, usize::max) - state);
+    let states = as_found.len() as f64;
+    let width = 1.0 + held.sum::<usize>() as f64 / states;
+
+    let (mut is_cut, mut depths, mut span) =
+        (vec![false; as_found.len()], vec![1u32; as_found.len()], 0);
+    for state in 0..for_sweeps.len() {
+        for next in next_states(for_sweeps, state) {
+            (is_cut[next], span) =
+                (is_cut[next] | (next <= state), span.max(state.saturating_sub(next)));
+            depths[next] = depths[next].max(depths[state] + 1);
+        }
+    }
+    let cut = is_cut.into_iter().filter(|&is_cut| is_cut).count() as f64;
+    let shared = as_found.with_one_total(|total| *total <= lift::MAX_DIAGONAL.into());
+    let totals = as_found.kinds.iter().map(|kind| bits_of(&kind.total));
+    let bits =
+        shared.as_ref().map_or_else(|| totals.fold(0.0, f64::max), |(_, total)| bits_of(total));
+    let longest_path = if cut == 0.0 && shared.is_some() {
+        depths.into_iter().fold(0, u32::max).into()
+    } else {
+        states
+    };
+    let equations = lift::Work {
+        cells: states,
+        terms: as_found.size() as f64,
+        cut,
+        cut_entries: cut * cut.min(2.0 * span as f64 + 1.0),
+        bits,
+        determinant_bits: longest_path * bits,
+        is_even: shared.is_some(),
+    };
+    let sweeps = if span == 0 { 1.0 } else { USUAL_SWEEPS };
+    Shape { states, moves: equations.terms / states, width, sweeps, equations }
+}
