@@ -190,7 +190,10 @@ impl<S: Scope> Parser<'_, '_, S> {
             let changed = self.scope.changed(&name, if has_value { other.word() } else { "" });
             let Some(changed) = changed.filter(|_| has_value || !changes.is_empty()) else { break };
             name = changed.map_err(|why| other.refuse(why))?;
-            (0..3).for_each(|_| drop(self.take()));
+            // The bracket or the comma, the name, and `=`.
+            for _ in 0..3 {
+                self.take();
+            }
             changes.push(self.typed(0, Type::Number)?);
         }
         if !changes.is_empty() {

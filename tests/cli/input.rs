@@ -116,10 +116,10 @@ fn ordinary_input_works() {
 
 #[test]
 fn an_infinite_mean_is_greater_than_any_number() {
-    let table = "table --steps -1@1-p,1@p -p 0.4,0.5,0.8,0.9 --goal at-least -n 2 --columns p";
-    assert_eq!(rows(&format!("{table} --sort rounds --descending")), "2/5 1/2 4/5 9/10");
-    assert_eq!(rows(&format!("{table} --sort rounds")), "9/10 4/5 2/5 1/2");
-    assert_eq!(rows(&format!("{table} --where 'rounds > 100'")), "2/5 1/2");
+    let table = "table --steps -1@1-p,1@p -p 0.1,0.2,0.8,0.9 --goal at-least -n 2 --columns p";
+    assert_eq!(rows(&format!("{table} --sort rounds --descending")), "1/10 1/5 4/5 9/10");
+    assert_eq!(rows(&format!("{table} --sort rounds")), "9/10 4/5 1/10 1/5");
+    assert_eq!(rows(&format!("{table} --where 'rounds > 100'")), "1/10 1/5");
 }
 
 #[cfg(target_os = "linux")]

@@ -1,5 +1,7 @@
 //! What the second release added to the Rust API. Each line compiles only if it still holds.
 
+#![allow(clippy::type_complexity)]
+
 use std::io::{self, Write};
 use std::ops::{ControlFlow, Range};
 use std::time::Instant;
