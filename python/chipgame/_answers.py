@@ -3,6 +3,7 @@
 import csv
 import html
 import io
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -10,9 +11,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, SupportsIndex, TypeVar, overloa
 
 from . import _native
 from ._errors import InvalidInput, make
-from ._formula import Formula
+from ._formula import Formula, typeset
 from ._fractions import shortened
-from ._options import Settings, as_keywords, settings
+from ._options import Settings, as_keywords, doubts, settings
 from ._pickles import reduced
 from ._work import Work, perform
 
@@ -20,18 +21,28 @@ if TYPE_CHECKING:
     import pandas
 
 V = TypeVar("V", bound="_View")
-# For each row of `formula`, the text and the LaTeX of each name.
-Formulas = list[dict[str, tuple[str, str]]]
+# For each row of `formula`, the text of each name.
+Formulas = list[dict[str, str]]
 
-_FIELDS = frozenset(_native.fields())
+FIELDS = frozenset(_native.fields())
 # A screen shows no more of a table than this.
 _SHOWN_ROWS = 20
 _SHOWN_COLUMNS = 30
 _SHOWN_LINE = 120
 
 
-def _on_screen(text: str) -> str:
+def _narrowed(lines: list[str]) -> list[str]:
+    """A table whose long numbers were shortened, without the room that they took."""
+    start = len(lines) - lines[::-1].index("") if "" in lines else 0
+    rows = [re.split(" {2,}", line.strip()) for line in lines[start:]]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=False)]
+    return lines[:start] + ["  ".join(map(str.rjust, row, widths)) for row in rows]
+
+
+def _on_screen(text: str, is_table: bool = False) -> str:
     lines = shortened(text).rstrip().splitlines()
+    if is_table and lines != text.rstrip().splitlines():
+        lines = _narrowed(lines)
     return "\n".join(line[:_SHOWN_LINE] + "..." * (len(line) > _SHOWN_LINE) for line in lines)
 
 
@@ -70,7 +81,7 @@ class _View:
     @property
     def notes(self) -> list[str]:
         """What else there is to know, such as a seed that was drawn."""
-        return self._answer.notes()
+        return self._answer.notes() + doubts(self._settings)
 
     @property
     def passed(self) -> bool:
@@ -140,11 +151,24 @@ class _View:
             self._KIND, self._answer.store(), self._command, self._settings, self._formulas
         )
 
+    def _repr_latex_(self) -> str | None:
+        def left(row: int, name: str) -> str:
+            values = ", ".join(f"{x} = {self._answer.entry(row, x)}" for x in varied)
+            return (f"\\mathrm{{{name}}}" + f"({values})" * bool(values)).replace("_", r"\_")
+
+        if not 0 < len(self._formulas) <= _SHOWN_ROWS:
+            return None
+        given = (name for name in self.columns if not name.endswith("_formula"))
+        varied = [name for name in given if len(set(self._column(name))) > 1]
+        rows = enumerate(self._formulas)
+        named = [(left(k, name), Formula(text)) for k, row in rows for name, text in row.items()]
+        return typeset(named, names_q="q" not in self.columns)
+
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *filter(str.isidentifier, self.columns)]
 
     def _missing(self, name: str) -> AttributeError:
-        hint = "; name it in `columns`" if name in _FIELDS else ""
+        hint = "; name it in `columns`" if name in FIELDS else ""
         return AttributeError(f"this {self._KIND} has no field {name!r}{hint}", name=name, obj=self)
 
 
@@ -163,7 +187,7 @@ class Row(_View):
 
     def __getitem__(self, name: str) -> Any:
         if self._formulas and name in self._formulas[0]:
-            return Formula(*self._formulas[0][name])
+            return Formula(self._formulas[0][name])
         return self._answer.entry(0, name)
 
     def __getattr__(self, name: str) -> Any:
@@ -193,7 +217,7 @@ class Result(Row):
         try:
             return super().__getitem__(name)
         except KeyError:
-            if name not in _FIELDS:
+            if name not in FIELDS:
                 raise
         question = [setting for setting in self._settings if setting[0] != "columns"]
         if "seed" not in dict(question) and "seed" in self.columns:
@@ -207,11 +231,24 @@ class Result(Row):
             raise KeyError(name) from None
         return Row.__getitem__(further if isinstance(further, Row) else further[0], name)
 
-    def __repr__(self) -> str:
-        return _on_screen(str(self))
+    @property
+    def notes(self) -> list[str]:
+        """What else there is to know, such as a seed that was drawn."""
+        names = [name for name in self.columns if name.endswith("_exact")]
+        is_rough = names and all(self[name] is None for name in names)
+        if not is_rough or {"exact", "float", "method"} & dict(self._settings).keys():
+            return super().notes
+        hint = (
+            f"`{names[0]}` is None, as the game is not small; ask for `exact=True` to get fractions"
+        )
+        return [*super().notes, hint]
 
-    def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(repr(self))}</pre>"
+    def __repr__(self) -> str:
+        return "\n".join([_on_screen(str(self)), *(f"note: {note}" for note in self.notes)])
+
+    def _repr_html_(self) -> str | None:
+        # A notebook would prefer HTML to mathematics.
+        return None if self._repr_latex_() else f"<pre>{html.escape(repr(self))}</pre>"
 
 
 class Table(_View, Sequence[Row]):
@@ -258,11 +295,16 @@ class Table(_View, Sequence[Row]):
         return "\n".join([f"[{size}]"] * is_cut + self.notes)
 
     def __repr__(self) -> str:
-        return f"{_on_screen(str(self[:_SHOWN_ROWS]))}\n{self._footer()}".rstrip()
+        return f"{_on_screen(str(self[:_SHOWN_ROWS]), is_table=True)}\n{self._footer()}".rstrip()
 
-    def _repr_html_(self) -> str:
+    def _repr_html_(self) -> str | None:
+        if self._repr_latex_():
+            return None
+
         def line(tag: str, cells: list[str]) -> str:
-            shown = (html.escape(_on_screen(cell)) for cell in cells[:_SHOWN_COLUMNS])
+            shown = (
+                html.escape(_on_screen(cell.removeprefix("'"))) for cell in cells[:_SHOWN_COLUMNS]
+            )
             return f"<tr>{''.join(f'<{tag}>{cell}</{tag}>' for cell in shown)}</tr>"
 
         # The library's CSV has only the digits that are known.
@@ -274,10 +316,10 @@ class Table(_View, Sequence[Row]):
 
 def _formulas(answer: _native.Answer) -> Formulas:
     rows: Formulas = []
-    for name, text, latex in answer.formulas():
+    for name, text in answer.formulas():
         if not rows or name in rows[-1]:
             rows.append({})
-        rows[-1][name] = (text, latex)
+        rows[-1][name] = text
     return rows
 
 

@@ -5,7 +5,7 @@ from typing import Any, cast
 from . import _native
 from ._answers import Result, Table, ask
 from ._figure import Figure
-from ._help import with_keywords
+from ._help import with_figure_keywords, with_keywords
 from ._work import perform
 
 
@@ -38,6 +38,7 @@ def formula(**options: Any) -> Any:
     return ask("formula", [], options)
 
 
+@with_figure_keywords()
 def plot(figure: str, **options: Any) -> Figure:
     """A figure. "odds" draws curves if one option varies, and a heat map if two do.
 

@@ -34,12 +34,16 @@ class LongFraction(Fraction):
         return f"<Fraction of {sizes}; str() gives its digits>"
 
     def __format__(self, spec: str, /) -> str:
-        return super().__format__(spec) if spec else str(self)
+        if spec.endswith(tuple("eEfFgG%")):
+            return super().__format__(spec)
+        # As a number, it is flush right unless the specification says otherwise.
+        return format(str(self), f">{spec}" if spec.isdigit() else spec)
 
     def __reduce__(self) -> tuple[Any, ...]:
         from ._pickles import reduced
 
-        return reduced("fraction", self.numerator, self.denominator)
+        # The oldest protocols write an int in decimal.
+        return reduced("fraction", hex(self.numerator), hex(self.denominator))
 
 
 def in_lowest_terms(top: int, bottom: int) -> Fraction:

@@ -1,14 +1,15 @@
 """One game, and the questions that can be put to it."""
 
 import html
+import warnings
 from collections.abc import Callable
 from typing import Any, ClassVar, cast
 
 from . import _native
-from ._answers import Result, Table, ask
+from ._answers import FIELDS, Result, Table, ask
 from ._errors import make
 from ._figure import Figure
-from ._help import RULES, F, with_keywords
+from ._help import RULES, F, with_figure_keywords, with_keywords, with_signature
 from ._options import Settings, settings
 from ._pickles import reduced
 from ._work import perform
@@ -53,12 +54,13 @@ class Game:
     Fraction(506, 871)
 
     Each method is a command of the command line, and takes its options as keywords. All of them
-    also take `threads`, and `progress`, a function that hears the share of the work that is done.
+    also take `threads`, `memory`, and `progress`, a function that hears the share of the work that
+    is done. The rules are attributes, such as `game.n`.
     """
 
     __slots__ = ("_rules", "_settings")
 
-    @with_keywords("solve", RULES.__contains__)
+    @with_keywords("solve", RULES.__contains__, more=())
     def __init__(self, **rules: Any) -> None:
         """Checks the rules. A die is a string, a list of faces, or a mapping to their weights."""
         for name in rules.keys() - RULES:
@@ -73,6 +75,7 @@ class Game:
         game._settings, game._rules = settings, _native.rules(settings)
         return game
 
+    @with_signature(sorted(RULES))
     def replace(self, **rules: Any) -> "Game":
         """The game with some rules changed. None takes one away."""
         kept: dict[str, list[str]] = {}
@@ -130,6 +133,7 @@ class Game:
         """The labelled transition matrix, in fractions."""
         return ask("matrix", self._settings, options)._as(Matrix)
 
+    @with_figure_keywords(lambda name: name not in RULES)
     def plot(self, figure: str, **options: Any) -> Figure:
         """The figure "chain", "positions", "endings", "lengths", "convergence" or "reach".
 
@@ -139,10 +143,28 @@ class Game:
             perform(lambda more, work: _native.plot(figure, self._settings + more, work), options)
         )
 
-    def export(self, to: str, *, threads: int | None = None, progress: Any = None) -> str:
+    def export(
+        self, to: str, *, threads: int | None = None, memory: Any = None, progress: Any = None
+    ) -> str:
         """The chain for another tool: `to` is "prism", "mtx" or "dot"."""
-        options = {"threads": threads, "progress": progress}
-        return perform(lambda _, work: _native.export(self._rules, to, work), options)
+        options = {"threads": threads, "memory": memory, "progress": progress}
+        text, note = perform(lambda _, work: _native.export(self._rules, to, work), options)
+        if note:
+            warnings.warn(note, stacklevel=2)
+        return text
+
+    def __getattr__(self, name: str) -> Any:
+        """A rule: its value if it is a field, and otherwise its text. An unused one is None."""
+        if name not in RULES:
+            raise AttributeError(f"a game has no rule {name!r}", name=name, obj=self)
+        if name in FIELDS:
+            return ask("table", self._settings, {"columns": name})[name][0]
+        texts = [text for given, text in self._settings if given == name]
+        values = [int(text) if text.removeprefix("-").isdigit() else text for text in texts]
+        return values if len(values) > 1 else next(iter(values), None)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *RULES]
 
     def __eq__(self, other: object) -> bool:
         return self._rules == other._rules if isinstance(other, Game) else NotImplemented

@@ -21,21 +21,52 @@ _SEPARATORS = {"moves": " ", "shard": "/", "range": ".."}
 _MOST_ITEMS = 5_000_000
 # The deepest nesting is a list of dice or of moves. This also stops a list that holds itself.
 _DEEPEST = 2
+_WEIGHTED = {"steps", "moves"}
+_EXACT = {"p", "let", *_WEIGHTED}
+_FULL_FLOAT = re.compile(r"(?<!\d)\d{1,3}\.\d{14,18}(?![\de])")
 
 
 def settings(options: Mapping[str, Any]) -> Settings:
     """The keywords of a call as settings. One whose value is None is left out."""
     written = []
-    for name, value in options.items():
-        if value is not None:
+    for keyword, given in options.items():
+        if given is not None:
+            # Python's own words, such as `for`, are written with an underscore after them.
+            name, value = keyword.removesuffix("_"), _unframed(keyword, given)
             values = _repetitions(name, value) if name in _REPEATED else [value]
             written += [(name, _text(name, each)) for each in values]
     return written
 
 
+def doubts(settings: Settings) -> list[str]:
+    """A note if a float stands for a simple fraction that it is not."""
+    for name, text in settings:
+        for decimal in _FULL_FLOAT.findall(text[:1000]) if name in _EXACT else []:
+            meant = Fraction(decimal).limit_denominator(100)
+            if float(meant) == float(decimal):
+                return [f'in `{name}`, {decimal} is not quite {meant}; for that, write "{meant}"']
+    return []
+
+
 def as_keywords(prose: str) -> str:
     """Respells the settings that the library's prose names in backticks."""
     return re.sub(r"`[a-z-]+[`=]", lambda match: match[0].replace("-", "_"), prose)
+
+
+def _unframed(name: str, value: Any) -> Any:
+    """A data frame as its rows, and a Series as a mapping if it has an index of its own."""
+    if hasattr(value, "itertuples"):
+        return list(value.itertuples(index=False))
+    if not hasattr(value, "value_counts") or not hasattr(value, "index"):
+        return value
+    index = value.index
+    is_counted = index.name is not None or value.name in ("count", "proportion")
+    is_numbered = (getattr(index, "start", None), getattr(index, "step", None)) == (0, 1)
+    if name not in {"let", *_WEIGHTED} or (is_numbered and not is_counted):
+        return value
+    if not index.is_unique:
+        raise make(f"`{name}` is a Series whose index repeats; add up its weights", setting=name)
+    return dict(value.items())
 
 
 def _repetitions(name: str, value: Any) -> list[Any]:
@@ -45,7 +76,7 @@ def _repetitions(name: str, value: Any) -> list[Any]:
         return [value]
     items = _listed(name, value)
     is_one_die = name == "steps" and not any(isinstance(x, str) or _is_collection(x) for x in items)
-    return [items] if is_one_die else items
+    return [items] if is_one_die else [_unframed(name, item) for item in items]
 
 
 def _is_collection(value: Any) -> bool:
@@ -65,22 +96,27 @@ def _text(name: str, value: Any, depth: int = 0) -> str:
     if isinstance(value, str):
         return value
     if not _is_collection(value):
-        return _number(value)
+        return _number(name, value)
     if depth >= _DEEPEST:
         raise make(f"`{name}` has lists that are nested too deeply", setting=name)
     if isinstance(value, range) and value and depth == 0 and value.step > 0:
         return f"{value[0]}..{value[-1]}" + (f":{value.step}" if value.step > 1 else "")
     if isinstance(value, Mapping):
         pairs = _listed(name, value.items())
-        items = [f"{_text(name, face, depth + 1)}@{_number(w)}" for face, w in pairs]
+        items = [f"{_text(name, face, depth + 1)}@{_number(name, w)}" for face, w in pairs]
     else:
         items = [_text(name, item, depth + 1) for item in _listed(name, value)]
     return f"({', '.join(items)})" if depth else _SEPARATORS.get(name, ", ").join(items)
 
 
-def _number(value: Any) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
+def _number(name: str, value: Any) -> str:
+    if isinstance(value, bool) or getattr(getattr(value, "dtype", None), "kind", "") == "b":
+        # The faces of icepool's coin are False and True.
+        return str(int(value)) if name in _WEIGHTED else str(value).lower()
+    if isinstance(value, numbers.Real) and value != value:
+        raise make(f"`{name}` has a NaN, which is no number; drop it or fill it in", setting=name)
+    if name == "p" and getattr(value, "is_Symbol", False) is True and str(value) == "p":
+        raise make("`p` must be a number; `formula()` gives the odds for every p", setting=name)
     if isinstance(value, int):
         return digits(value)
     if isinstance(value, Fraction):

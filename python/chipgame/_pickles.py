@@ -5,7 +5,7 @@ from typing import Any
 
 from ._errors import Error
 
-VERSION = 1
+VERSION = 2
 
 
 def reduced(kind: str, *parts: Any) -> tuple[Any, ...]:
@@ -22,9 +22,12 @@ def load(version: int, kind: str, *parts: Any) -> Any:
     if kind == "game":
         return _game.Game._of(*parts)
     if kind == "fraction":
-        return _fractions.in_lowest_terms(*parts)
+        return _fractions.in_lowest_terms(*(int(x, 16) if version > 1 else x for x in parts))
     if kind == "formula":
-        return _formula.Formula(*parts)
-    stored, *question = parts
+        return _formula.Formula(parts[0])
+    stored, command, settings, formulas = parts
+    if version == 1:
+        formulas = [{name: text for name, (text, _) in row.items()} for row in formulas]
     kinds = {"row": _answers.Row, "result": _answers.Result, "table": _answers.Table}
-    return (kinds | {"matrix": _game.Matrix})[kind](_native.Answer.restore(stored), *question)
+    view = (kinds | {"matrix": _game.Matrix})[kind]
+    return view(_native.Answer.restore(stored), command, settings, formulas)

@@ -1,4 +1,4 @@
-"""The two keywords that every call takes: `threads` and `progress`."""
+"""The keywords that every call takes: `threads`, `memory` and `progress`."""
 
 import sys
 import time
@@ -9,8 +9,9 @@ from ._errors import make
 from ._options import Settings, settings
 
 T = TypeVar("T")
-Work = tuple[int | None, Callable[[float], object] | None]
+Work = tuple[int | None, str | None, Callable[[float], object] | None]
 
+KEYWORDS = ("threads", "memory", "progress")
 _MOST_THREADS = 1024
 # Shorter work shows no bar, and a bar is redrawn no more often than this.
 _BAR_SECONDS = 0.5
@@ -54,14 +55,15 @@ def _thread_count(threads: Any) -> int:
 
 def perform(job: Callable[[Settings, Work], T], options: dict[str, Any]) -> T:
     """Calls `job` with the other options as settings."""
-    threads, progress = options.pop("threads", None), options.pop("progress", None)
+    threads, memory, progress = (options.pop(name, None) for name in KEYWORDS)
+    memory = None if memory is None else settings({"memory": memory})[0][1]
     threads = None if threads is None else _thread_count(threads)
     if not (progress is None or isinstance(progress, bool) or callable(progress)):
         raise make("`progress` must be a function or False", setting="progress")
     if callable(progress) or progress is False or not _is_in_notebook():
-        return job(settings(options), (threads, progress if callable(progress) else None))
+        return job(settings(options), (threads, memory, progress if callable(progress) else None))
     bar = _Bar()
     try:
-        return job(settings(options), (threads, bar))
+        return job(settings(options), (threads, memory, bar))
     finally:
         bar.close()

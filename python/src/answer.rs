@@ -36,10 +36,9 @@ impl Answer {
         self.0.notes().iter().map(|note| note.spelled(keyword)).collect()
     }
 
-    /// The name, the text and the LaTeX of each formula, row by row.
-    fn formulas(&self) -> Vec<(&str, String, String)> {
-        let formulas = self.0.formulas();
-        formulas.map(|(name, formula)| (name, formula.to_string(), formula.to_latex())).collect()
+    /// The name and the text of each formula, row by row.
+    fn formulas(&self) -> Vec<(&str, String)> {
+        self.0.formulas().map(|(name, formula)| (name, formula.to_string())).collect()
     }
 
     /// It raises `KeyError` if there is no such column.

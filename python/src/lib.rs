@@ -60,6 +60,11 @@ mod _native {
             py.detach(|| self.0.save(&path)).or_raise(py)
         }
 
+        fn warning(&self, py: Python, picture: &str) -> PyResult<Option<String>> {
+            let picture = picture.parse::<Picture>().or_raise(py)?;
+            Ok(self.0.warning(picture).map(|note| note.spelled(keyword)))
+        }
+
         fn notes(&self) -> Vec<String> {
             self.0.notes().iter().map(|note| note.spelled(keyword)).collect()
         }
@@ -83,14 +88,35 @@ mod _native {
         work.run(py, move |context| study::plot(figure, settings.clone(), context)).map(Drawing)
     }
 
+    /// The text, and any note on what the other tool needs.
     #[pyfunction]
-    fn export(py: Python, rules: &Rules, to: &str, work: Work) -> PyResult<String> {
+    fn export(
+        py: Python,
+        rules: &Rules,
+        to: &str,
+        work: Work,
+    ) -> PyResult<(String, Option<String>)> {
         let (model, language) = (rules.0.clone(), to.parse::<Language>().or_raise(py)?);
-        let text = work.run(py, move |context| {
-            let mut text = Vec::new();
-            Ok(model.export(language, context)?.write_to(&mut text).map(|()| text))
+        let written = work.run(py, move |context| {
+            let (export, mut text) = (model.export(language, context)?, Vec::new());
+            Ok(export.write_to(&mut text).map(|()| (text, export.warning())))
         })?;
-        Ok(String::from_utf8(text.or_raise(py)?)?)
+        let (text, note) = written.or_raise(py)?;
+        Ok((String::from_utf8(text)?, note.map(|note| note.spelled(keyword))))
+    }
+
+    /// A printed formula in its shortest form, as text and as LaTeX.
+    #[pyfunction]
+    fn shortest(py: Python, formula: &str, names_q: bool) -> PyResult<(String, String)> {
+        Ok(formula.parse::<chipgame::Formula>().or_raise(py)?.shortest(names_q))
+    }
+
+    /// The names of the settings that some kind of figure takes.
+    #[pyfunction]
+    fn figure_settings() -> Vec<&'static str> {
+        let names = Command::ALL.iter().flat_map(|command| command.settings()).map(|s| s.name());
+        let taken = names.filter(|name| Plot::ALL.iter().any(|kind| kind.takes(name)));
+        taken.chain(Plot::SETTINGS.iter().copied()).collect()
     }
 
     /// The name and the meaning of each setting of a command, and whether it may be repeated.

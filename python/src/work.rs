@@ -20,12 +20,14 @@ use crate::errors::Raise;
 const MOMENT: Duration = Duration::from_millis(1);
 /// Too short a delay for a person to notice after Ctrl-C.
 const POLL_EVERY: Duration = Duration::from_millis(25);
+/// Work that is told to stop is waited for this long. It ends at its next look at the context.
+const TIME_TO_STOP: Duration = Duration::from_millis(250);
 /// As much as a program's main thread has, for which the parsers' depth is limited.
 const STACK_BYTES: usize = 8 << 20;
 
-/// The number of threads, and a function that hears the share of the work that is done.
+/// The number of threads, the memory, and a function that hears the share of the work that is done.
 #[derive(Default, FromPyObject)]
-pub struct Work(Option<usize>, Option<Py<PyAny>>);
+pub struct Work(Option<usize>, Option<String>, Option<Py<PyAny>>);
 
 /// What the working thread and the caller's tell each other.
 #[derive(Default)]
@@ -43,6 +45,8 @@ impl Work {
     ) -> PyResult<T> {
         // Each call has threads of its own, so none are left for the child of a fork to wait on.
         let context = self.0.into_iter().fold(Context::default(), Context::threads);
+        let memory = self.1.as_deref().map(Context::parse_memory).transpose().or_raise(py)?;
+        let context = memory.into_iter().fold(context, Context::memory);
         match py.detach(|| in_a_moment(&context, &job)) {
             Some(outcome) => outcome.or_raise(py),
             None => self.run_apart(py, context, job),
@@ -62,19 +66,25 @@ impl Work {
             go_on_unless(far_end.must_stop.load(Relaxed))
         }));
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-        thread.spawn(move || sender.send(job(&context)).ok())?;
+        let thread = thread.spawn(move || sender.send(job(&context)).ok())?;
         let receiver = Mutex::new(receiver);
+        let wait =
+            |time| py.detach(|| receiver.lock().expect("it has one user").recv_timeout(time));
         loop {
-            match py.detach(|| receiver.lock().expect("it has one user").recv_timeout(POLL_EVERY)) {
-                Ok(outcome) => return outcome.or_raise(py),
+            match wait(POLL_EVERY) {
+                Ok(outcome) => {
+                    py.detach(|| thread.join()).ok();
+                    return outcome.or_raise(py);
+                }
                 Err(RecvTimeoutError::Disconnected) => {
                     return Err(PyRuntimeError::new_err("chipgame failed; please report this"));
                 }
                 Err(RecvTimeoutError::Timeout) => {
                     let share_done = f64::from_bits(link.share_done.load(Relaxed));
-                    // The thread is not waited for: it ends at its next look at the context.
-                    self.poll(py, share_done)
-                        .inspect_err(|_| link.must_stop.store(true, Relaxed))?;
+                    self.poll(py, share_done).inspect_err(|_| {
+                        link.must_stop.store(true, Relaxed);
+                        wait(TIME_TO_STOP).ok();
+                    })?;
                 }
             }
         }
@@ -82,7 +92,7 @@ impl Work {
 
     fn poll(&self, py: Python, share_done: f64) -> PyResult<()> {
         py.check_signals()?;
-        self.1.iter().try_for_each(|progress| progress.call1(py, (share_done,)).map(drop))
+        self.2.iter().try_for_each(|progress| progress.call1(py, (share_done,)).map(drop))
     }
 }
 

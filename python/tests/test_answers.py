@@ -2,6 +2,7 @@
 
 import doctest
 import json
+import pickle
 import re
 import subprocess
 import sys
@@ -77,7 +78,7 @@ def test_every_method_gives_what_the_command_gives(name, options):
     )
     for row, fields in pairs:
         assert {k: str(v) if isinstance(v, Fraction) else v for k, v in dict(row).items()} == fields
-    assert "<" in answer._repr_html_()
+    assert "<" in (answer._repr_html_() or "") or "=" in answer._repr_latex_()
     assert 0 < len(repr(answer)) < 3000
 
 
@@ -93,6 +94,8 @@ def test_fractions_of_any_size_work_and_reprs_stay_short():
     assert solved.alice_exact.denominator > 10**4300
     assert solved.alice_exact + solved.bob_exact == 1
     assert f"{solved.alice_exact}" == json.loads(solved.to_json())["alice_exact"]
+    assert f"{solved.alice_exact:>10}" == str(solved.alice_exact)
+    assert pickle.loads(pickle.dumps(solved.alice_exact, protocol=0)) == solved.alice_exact
     assert len(repr(solved)) < 1000
     assert len(repr(solved.alice_exact)) < 100
     assert len(repr(chipgame.table(n=range(3, 40), columns="a,b,n"))) < 1000
@@ -156,6 +159,45 @@ def test_formulas_go_to_sympy():
         "0",
         "2*p^3 - 3*p^2 + 2*p",
     ]
+
+
+def test_a_formula_is_callable_and_displays_as_mathematics():
+    ruin = Game(moves="(1,-1)@p (-1,1)@1-p", goal="at-least", n=2).formula()
+    assert ruin.alice(0.3) == 9 / 58
+    assert ruin.alice("1/3") == ruin.alice(Fraction(1, 3)) == Fraction(1, 5)
+    assert ruin.alice(numpy.array([0, 0.5, 1])).tolist() == ruin.alice([0, 0.5, 1]) == [0, 0.5, 1]
+    p, x = sympy.symbols("p x")
+    assert sympy.factor(ruin.bob) == (p - 1) ** 2 / (2 * p**2 - 2 * p + 1)
+    assert sympy.cancel(ruin.alice(1 - x) - ruin.bob(x)) == 0
+    assert ruin._repr_html_() is None
+    assert r"\mathrm{alice} &= \frac{p^{2}}{p^{2} + q^{2}}" in ruin._repr_latex_()
+    assert "q = 1 - p" in ruin.alice._repr_latex_()
+    assert r"\mathrm{bob}(m = 4, n = 4)" in chipgame.formula(a=1, b=2, n=[3, 4])._repr_latex_()
+
+
+def test_a_long_formula_loses_no_digit_at_a_float():
+    game = Game(a=2, b=5, n=13)
+    assert game.formula().alice(0.9) == game.replace(p=0.9).solve(exact=True).alice
+
+
+def test_a_missing_fraction_gets_a_note():
+    assert "exact=True" in Game(a=1, b=2, n=301).solve().notes[0]
+    assert PAPER.solve().notes == PAPER.solve(float=True).notes == []
+
+
+def test_a_table_with_long_fractions_shows_its_header_and_its_short_ones():
+    games = {"steps": "d6", "goal": "at-least", "n": [3, 400]}
+    lines = repr(chipgame.table(**games, exact=True, columns=["n", "alice_exact"])).splitlines()
+    short = Game(**games | {"n": 3}).solve().alice_exact
+    assert [line.split() for line in lines[:2]] == [["n", "alice_exact"], ["3", str(short)]]
+    assert len({len(line) for line in lines}) == 1
+
+
+def test_what_a_format_cannot_show_is_a_warning():
+    with pytest.warns(UserWarning, match="U\\+6982"):
+        Game(a=1, b=2, n=4).plot("lengths", title="概率").to_pdf()
+    with pytest.warns(UserWarning, match="32 bits"):
+        Game(steps=["-1e9,5", "1"], goal="at-least", n=5).export("prism")
 
 
 def test_matrices_go_to_scipy_and_sympy():

@@ -1,6 +1,7 @@
 """Values as people really pass them, and what bad ones raise."""
 
 import contextlib
+import inspect
 import itertools
 from decimal import Decimal
 from fractions import Fraction
@@ -8,9 +9,12 @@ from fractions import Fraction
 import chipgame
 import icepool
 import numpy
+import pandas
 import pytest
 import sympy
 from chipgame import Game
+from IPython.core.completer import IPCompleter, provisionalcompleter
+from IPython.core.interactiveshell import InteractiveShell
 
 TENTHS = [0.1, "10%", Fraction(1, 10), Decimal("0.1"), numpy.float64(0.1), numpy.float32(0.1)]
 TENTHS += [sympy.Rational(1, 10), sympy.Float(0.1), numpy.array(0.1)]
@@ -108,3 +112,88 @@ def test_no_value_of_any_keyword_panics():
                     Game(**game | {name: value})
                 else:
                     Game(**game).compare(**{"games": 10, name: value})
+
+
+def test_a_series_with_an_index_of_its_own_is_a_mapping():
+    def race(steps):
+        return Game(steps=steps, goal="at-least", n=5)
+
+    for rolls in ([1, 1, 2], [0, 0, 1]):
+        assert (
+            race(pandas.Series(rolls).value_counts()) == race(pandas.Series(rolls)) == race(rolls)
+        )
+    assert race(pandas.Series([1, 1, 2]).value_counts()).solve().alice == pytest.approx(
+        0.700655, 1e-6
+    )
+    assert race([pandas.Series({1: 2, 2: 1}), "d6"]) == race(["1,1,2", "d6"])
+    targets = pandas.Series([3, 4, 5])
+    assert chipgame.table(a=1, b=2, n=targets[targets > 3], columns="n").n == [4, 5]
+    moves = pandas.DataFrame({"alice": [1, 1, 2], "bob": [2, 2, 1]})
+    for given in (moves, moves.value_counts()):
+        assert Game(moves=given, goal="multiple", n=7) == Game(a=1, b=2, n=7, p="2/3")
+
+
+def test_a_coin_of_icepool_has_the_faces_0_and_1():
+    rules = {"goal": "at-least", "n": 3}
+    assert Game(steps=icepool.coin(1, 3), **rules) == Game(steps="0@2,1", **rules)
+
+
+def test_containers_may_be_long():
+    biases = numpy.linspace(0, 1, 102)
+    assert chipgame.table(a=1, b=2, n=4, p=biases, columns="p").p == [
+        Fraction(str(p)) for p in biases
+    ]
+    assert chipgame.table(a=1, b=2, n=list(range(3, 1000)), columns="n").n == list(range(3, 1000))
+    rules = {"goal": "at-least", "n": 5}
+    assert Game(steps=30 @ icepool.d6, **rules) == Game(steps="30d6", **rules)
+    assert Game(steps=numpy.arange(1, 100_001), **rules) == Game(steps="d100000", **rules)
+    moves = list(itertools.product(range(1, 7), repeat=3))
+    dice = Game(steps="d6", players=3, **rules)
+    assert Game(moves=moves, **rules).solve().carol_exact == dice.solve().carol_exact
+    weights = {face: 1 / face**4 for face in range(1, 82)}
+    exact = {face: Fraction(repr(weight)) for face, weight in weights.items()}
+    once = Game(steps=weights, players=1, goal="at-least", n=2).solve(exact=True)
+    assert once.rounds_exact == 1 + exact[1] / sum(exact.values())
+
+
+def test_a_float_that_misses_a_simple_fraction_gets_a_note():
+    assert '"1/3"' in Game(a=1, b=2, n=4, p=1 / 3).solve().notes[0]
+    assert '"2/3"' in repr(chipgame.table(a=1, b=2, n=4, p=[0.5, 2 / 3]))
+    assert Game(a=1, b=2, n=4, p=0.3).solve().notes == []
+
+
+def test_a_refusal_names_the_real_cause():
+    with pytest.raises(ValueError, match="`steps` has a NaN"):
+        Game(steps={1: float("nan"), 2: 1}, goal="at-least", n=5)
+    with pytest.raises(ValueError, match=r"formula\(\)"):
+        Game(a=1, b=2, n=5, p=sympy.Symbol("p"))
+
+
+def test_the_memory_can_be_set():
+    for memory in ("2MB", 2_000_000):
+        with pytest.raises(chipgame.Error, match="`memory` allows 2 MB"):
+            Game(a=2, b=5, n=1999).export("mtx", memory=memory)
+    assert Game(a=1, b=2, n=7).solve(memory="1GB").alice == 0.508
+
+
+def test_keywords_complete_in_a_notebook():
+    game = Game(a=1, b=2, n=7)
+    completer = IPCompleter(InteractiveShell.instance(), {"game": game, "chipgame": chipgame})
+    for typed, keyword in [
+        ("game.solve(time_", "time_limit="),
+        ("game.plot('chain', font", "font_size="),
+        ("chipgame.Game(ste", "steps="),
+        ("chipgame.table(mem", "memory="),
+    ]:
+        with provisionalcompleter():
+            assert keyword in [found.text for found in completer.completions(typed, len(typed))]
+    assert "games" not in inspect.signature(game.solve).parameters
+
+
+def test_a_game_shows_its_rules():
+    game = Game(a=1, b=2, n="3+4")
+    assert (game.a, game.m, game.n, game.p, game.goal) == (1, 7, 7, Fraction(1, 2), "multiple")
+    dice = Game(steps="d6-3", floor=-2, goal="at-least", n=9, players=3)
+    assert (dice.steps, dice.floor, dice.n, dice.players, dice.a) == ("d6-3", -2, 9, 3, None)
+    assert "n" in dir(game)
+    assert not hasattr(game, "alice")

@@ -43,6 +43,8 @@ def test_everything_pickles():
     for name, thing in one_of_each().items():
         copy = pickle.loads(pickle.dumps(thing))
         assert (copy, type(copy), repr(copy)) == (thing, type(thing), repr(thing)), name
+        assert str(copy) == str(thing)
+        assert not hasattr(thing, "to_latex") or copy.to_latex() == thing.to_latex()
     with pytest.raises(chipgame.InvalidInput) as raised:
         Game(a=1, b=2, n=0)
     assert pickle.loads(pickle.dumps(raised.value)).setting == "n"

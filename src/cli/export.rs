@@ -7,7 +7,12 @@ use super::{Outcome, meter, options};
 use crate::context::Context;
 use crate::error::Error;
 use crate::report::{Format, Language, Picture};
-use crate::study::Command;
+use crate::study::request::Group;
+use crate::study::{Command, Setting};
+
+fn of_game() -> impl Iterator<Item = &'static Setting> {
+    Command::Matrix.settings().filter(|setting| matches!(setting.group, Group::Game | Group::Rules))
+}
 
 pub fn command() -> clap::Command {
     clap::Command::new("export")
@@ -16,16 +21,18 @@ pub fn command() -> clap::Command {
                 .help_heading(None),
         )
         .arg(file_option("Write to this file").help_heading(None))
-        .args(options::settings_of(Command::Matrix).map(options::argument))
+        .args(of_game().map(options::argument))
 }
 
 pub fn run(matches: &ArgMatches, context: &Context) -> Outcome {
-    let model = options::request(options::settings_of(Command::Matrix), matches)?.model()?;
+    let model = options::request(of_game(), matches)?.model()?;
     let (to, path) = (matches.get_one("to").copied(), file_of(matches));
     let unnamed = || Error::invalid("`to` is missing; give `to=prism`, `to=mtx` or `to=dot`");
     let language = to.or(path.and_then(Language::of_file)).ok_or_else(unnamed)?;
     let mut out = Output::open(path)?;
-    model.export(language, context)?.write_to(out.writer())?;
+    let export = model.export(language, context)?;
+    export.write_to(out.writer())?;
+    export.warning().iter().for_each(|note| meter::note(&note.to_string()));
 
     if let Some(path) = path {
         let remedy = match (Language::of_file(path), Picture::of_file(path), Format::of_file(path))

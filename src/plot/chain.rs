@@ -1,9 +1,11 @@
 //! The state diagram.
 
-use super::Job;
+use super::{Job, endings_of};
 use crate::error::{Error, Result};
 use crate::report::figure::diagram::{Diagram, Move};
 use crate::report::figure::{Figure, Label};
+use crate::study::request::Key;
+use crate::study::symbolic_rows;
 
 /// More states or arrows than these cannot be followed on a slide.
 const MAX_STATES: usize = 36;
@@ -21,20 +23,29 @@ pub(super) fn draw(job: &Job) -> Result<Figure> {
         ))
     };
     let matrix = model.matrix_up_to(MAX_STATES, job.context)?.ok_or_else(too_large)?;
-    let row = |from: usize| {
-        matrix.row(from).into_iter().map(move |(to, chance)| {
+    let mut moves = Vec::new();
+    for from in 0..matrix.states() {
+        moves.extend(matrix.row(from).into_iter().map(|(to, chance)| {
             let (fraction, chance) = (chance.to_string(), chance.to_f64());
             let is_short = fraction.len() <= LONGEST_FRACTION;
-            let chance_in_words = if is_short { fraction } else { format!("about {chance:.2e}") };
-            Move { from, to, chance, chance_in_words }
-        })
-    };
-    let moves: Vec<_> = (0..matrix.states()).flat_map(row).collect();
+            let name =
+                Label::plain(if is_short { fraction } else { format!("about {chance:.2e}") });
+            Move { from, to, chance, name }
+        }));
+    }
     if moves.len() > MAX_ARROWS {
         return Err(too_large());
     }
-    let name =
-        |state| matrix.position(state).iter().map(i64::to_string).collect::<Vec<_>>().join(",");
+    if job.request.has(Key::Symbolic) {
+        let formulas = symbolic_rows(&job.request, &matrix, job.context)?.into_iter().flatten();
+        for (step, (_, formula)) in moves.iter_mut().zip(formulas) {
+            step.name = Label::formula(&formula.shortest(false).0.replace(' ', ""));
+        }
+    }
+    let name = |state| {
+        let chips: Vec<_> = matrix.position(state).iter().map(i64::to_string).collect();
+        chips.join(",").replace('-', "−")
+    };
     let players: Vec<_> = model.players().iter().map(ToString::to_string).collect();
     let wrapped = if model.tracks()[0].modulus.is_some() { ", modulo the target" } else { "" };
     let key =
@@ -42,7 +53,7 @@ pub(super) fn draw(job: &Job) -> Result<Figure> {
     let diagram = Diagram {
         title: job.title(&[])?,
         states: (0..matrix.states()).map(name).collect(),
-        outcomes: matrix.outcomes().into(),
+        outcomes: endings_of(matrix.outcomes()),
         moves,
         remarks: vec![Label::plain(key)],
     };

@@ -1,12 +1,12 @@
 //! The distribution of the game's length, split by the winner.
 
-use super::Job;
+use super::{Job, endings_of};
 use crate::error::{Error, Result};
 use crate::model::{Model, Outcome, Track};
 use crate::report::figure::bars::{Bars, Places};
 use crate::report::figure::curves::Sample;
 use crate::report::figure::{Figure, Label, Measure};
-use crate::report::grouped;
+use crate::report::{grouped, percent};
 use crate::solve::{LengthOptions, SolveOptions};
 use crate::study::request::{Key, typed};
 
@@ -89,14 +89,21 @@ pub(super) fn draw(job: &Job) -> Result<Figure> {
             let count = |&outcome: &Outcome| tally.ended_in(round as u64, outcome);
             outcomes.iter().filter_map(count).map(|count| count.games).sum()
         };
-        let share = |round| games_in(round) as f64 / tally.games as f64;
-        let sample =
-            |bar: &(i64, _)| Sample { x: bar.0 as f64, value: share(bar.0), interval: None };
+        let sample = |&(round, _): &(i64, _)| {
+            let share = tally.share_of(games_in(round));
+            Sample {
+                x: round as f64,
+                value: share.value,
+                interval: Some((share.lower, share.upper)),
+            }
+        };
         samples = bars.iter().map(sample).collect();
-        samples_name = Label::plain(format!("{} games, seed {}", grouped(tally.games), tally.seed));
+        let (games, level) = (grouped(tally.games), percent(&tally.confidence));
+        samples_name =
+            Label::plain(format!("{games} games, seed {}, {level} intervals", tally.seed));
     }
     let places = Places::Numbers(Measure::of("length of the game in rounds").whole());
-    let (title, span) = (job.title(&[])?, (first, last));
+    let (title, span, outcomes) = (job.title(&[])?, (first, last), endings_of(&outcomes));
     Bars { title, places, span, outcomes, bars, samples, samples_name, remarks }.draw(&job.look)
 }
 

@@ -6,28 +6,21 @@ mod convergence;
 mod lengths;
 mod odds;
 mod places;
+mod title;
 
 use std::fmt;
 use std::str::FromStr;
 
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::model::{Model, Player};
-use crate::report::figure::{self, Figure, Label, Look, Measure};
+use crate::model::{Model, Outcome, Player};
+use crate::report::figure::{self, Ending, Figure, Look, Measure};
 use crate::simulate::fresh_seed;
-use crate::study::games::parameter::Parameter;
-use crate::study::request::Key;
-use crate::study::{Command, Note, Request, typed};
+use crate::study::request::{Group, Key};
+use crate::study::{Command, Note, Request, Setting, typed};
 
 /// Each position of `reach` is looked at, which takes seconds at this limit.
 const MAX_POSITIONS: u64 = 400_000_000;
-/// A title quotes no more of an option than this many characters.
-const LONGEST_QUOTED: usize = 70;
-/// The settings that give a game, which every figure takes.
-const GAME: [&str; 15] = [
-    "a", "b", "m", "n", "p", "players", "let", "steps", "moves", "coins", "goal", "targets",
-    "start", "floor", "ties",
-];
 const SIMULATOR: [&str; 5] = ["games", "seed", "margin", "confidence", "max-rounds"];
 
 /// A kind of figure.
@@ -85,13 +78,15 @@ impl Plot {
             Self::Odds => &["by", "columns", "where"],
             Self::Lengths => &["up-to"],
             Self::Convergence | Self::Positions => &["columns"],
-            Self::Endings | Self::Chain | Self::Reach => &[],
+            Self::Chain => &["symbolic"],
+            Self::Endings | Self::Reach => &[],
         };
         let simulates = match self {
             Self::Lengths => Command::Lengths.takes(name),
             other => matches!(other, Self::Odds | Self::Convergence),
         };
-        GAME.contains(&name)
+        let is_of_game = |setting: &Setting| matches!(setting.group, Group::Game | Group::Rules);
+        Setting::named(name).is_ok_and(is_of_game)
             || own.contains(&name)
             || simulates && SIMULATOR.contains(&name)
             || name != "by" && Self::SETTINGS.contains(&name)
@@ -177,55 +172,6 @@ impl Job<'_> {
         [Key::Games, Key::Seed, Key::Margin].into_iter().any(|key| self.request.has(key))
     }
 
-    /// The lines of a title: the numbers that are not on an axis, and any rules but the paper's.
-    fn title(&self, on_axes: &[&str]) -> Result<Vec<Label>> {
-        let (mut numbers, mut rules) = (Vec::new(), Vec::new());
-        let parameters = self.request.parameters()?;
-        let has_one_target = parameters.iter().any(|p| p.name == "m" && p.text == "n");
-        for Parameter { name, text, .. } in &parameters {
-            let name = match name.as_str() {
-                name if on_axes.contains(&name) || SIMULATOR.contains(&name) => continue,
-                "m" if has_one_target && !(self.is_coin() && on_axes.contains(&"n")) => continue,
-                "n" if has_one_target && self.is_coin() => "m\u{a0}=\u{a0}n",
-                name => name,
-            };
-            numbers.push(Label::expression(&format!("{name}\u{a0}=\u{a0}{}", quoted(text))));
-        }
-        for key in [
-            Key::Steps,
-            Key::Moves,
-            Key::Coins,
-            Key::Goal,
-            Key::Targets,
-            Key::Start,
-            Key::Floor,
-            Key::Ties,
-            Key::Where,
-        ] {
-            let name = key.name();
-            let texts: Vec<_> = self.request.all(key).map(quoted).collect();
-            let text = texts.join(" and ");
-            rules.extend(match (name, text.to_lowercase().as_str()) {
-                (_, "") | ("coins", "shared") | ("ties", "first") => None,
-                ("goal", "multiple") if self.is_coin() => None,
-                ("goal", "multiple") => Some(Label::plain("a multiple of the target wins")),
-                ("goal", _) => Some(Label::plain("reaching the target wins")),
-                ("coins", _) => Some(Label::plain("a coin each")),
-                ("ties", "last") => Some(Label::plain("the last player takes ties")),
-                ("ties", _) => Some(Label::plain("a tie is a draw")),
-                _ => Some(Label::expression(&format!("{name}\u{a0}{text}"))),
-            });
-        }
-        let joined = |parts: Vec<Label>, between: &str| {
-            parts.into_iter().reduce(|line, part| line.then(Label::plain(between)).then(part))
-        };
-        Ok(joined(numbers, ", ").into_iter().chain(joined(rules, "; ")).collect())
-    }
-
-    fn is_coin(&self) -> bool {
-        !self.request.has(Key::Steps) && !self.request.has(Key::Moves)
-    }
-
     /// The one field that `columns` names, as its place among the players and then `others`.
     fn field(&self, model: &Model, others: &[&'static str]) -> Result<(usize, &'static str)> {
         let players = model.players().iter().map(|player| player.name());
@@ -241,11 +187,18 @@ impl Job<'_> {
     }
 }
 
-fn quoted(text: &str) -> String {
-    match text.char_indices().nth(LONGEST_QUOTED) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.trim().into(),
-    }
+/// How a figure shows each way in which a game can end.
+fn endings_of(outcomes: &[Outcome]) -> Vec<Ending> {
+    let ending = |&outcome: &Outcome| {
+        let name = outcome.title();
+        let (initial, in_words) = match outcome {
+            Outcome::Win(player) => (name[..1].into(), format!("{player} wins")),
+            Outcome::Draw => ("=".into(), name.clone()),
+            _ => (name.clone(), name.clone()),
+        };
+        Ending { name, initial, in_words, series: outcome.place() }
+    };
+    outcomes.iter().map(ending).collect()
 }
 
 /// What a field is called on an axis, if it has such words.

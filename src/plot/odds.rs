@@ -42,23 +42,29 @@ pub(super) fn draw(job: &Job) -> Result<Figure> {
     let free: Vec<_> = request.parameters()?.into_iter().filter(|p| p.is_free).collect();
     // Names that no column of the user's can have.
     let places: String = free.iter().map(|p| format!(", {0} as \"#{0}\"", p.name)).collect();
-    let places = match job.by.as_ref().filter(|by| !free.iter().any(|p| p.name == **by)) {
-        Some(by) => {
-            return Err(Error::invalid(format!(
-                "`by` must name an option that varies, and {by} does not"
-            )));
-        }
-        None => places,
-    };
+    let expression = job.by.as_ref().filter(|by| !free.iter().any(|p| p.name == **by));
+    let places = places + &expression.map(|by| format!(", ({by}) as \"#\"")).unwrap_or_default();
     // A first pass solves nothing, unless the filter needs it, so that a refusal comes at once.
-    let (_, layout, _) = rows(job, &request, &format!("index{places}"))?;
+    let (_, layout, _) = rows(job, &request, &format!("index{places}")).map_err(|error| {
+        let is_of_by = expression.is_some() && error.setting() == Some("columns");
+        if is_of_by {
+            Error::invalid(error.to_string().replacen("`columns`", "`by`", 1))
+        } else {
+            error
+        }
+    })?;
     let is_varied = |k: &usize| layout.iter().any(|row| row[k + 1] != layout[0][k + 1]);
     let is_by = |k: &usize| job.by.as_ref() == Some(&free[*k].name);
     let axes: Vec<_> = (0..free.len()).filter(|k| is_varied(k) && !is_by(k)).collect();
     let by = (0..free.len()).find(is_by);
-    check_axes(axes.len(), by.is_some())?;
+    if let Some(by) = expression.filter(|_| !is_varied(&free.len())) {
+        return Err(Error::invalid(format!(
+            "`by` must name an option or an expression that varies, and {by} does not"
+        )));
+    }
+    check_axes(axes.len(), job.by.is_some())?;
 
-    let is_lone = axes.len() == 2 || by.is_some();
+    let is_lone = axes.len() == 2 || job.by.is_some();
     let list = request
         .text(Key::Columns)
         .map_or_else(|| usual_columns(job, &request, is_lone), |list| Ok(list.into()))?;
@@ -84,6 +90,7 @@ pub(super) fn draw(job: &Job) -> Result<Figure> {
             "every value is undefined or too large to plot; change `columns`",
         ));
     }
+    let place_of_by = columns.len() + free.len();
     let mut variables: Vec<_> = (free.into_iter().enumerate())
         .map(|(k, parameter)| {
             let exact = |row: &Vec<Value>| {
@@ -118,7 +125,12 @@ pub(super) fn draw(job: &Job) -> Result<Figure> {
                 samples(column),
             )
         });
-        let curves = curves(&axes[0], by.as_ref(), &series.collect::<Vec<_>>())?;
+        let groups = match (&by, expression) {
+            (Some(by), _) => by.values.iter().map(|value| Ok(by.group(value))).collect(),
+            (_, Some(by)) => table.iter().map(|row| group(by, &row[place_of_by])).collect(),
+            _ => Ok(vec![Group::default(); table.len()]),
+        };
+        let curves = curves(&axes[0], &groups?, &series.collect::<Vec<_>>())?;
         let samples_name = Label::plain(samples_name(&request, &names));
         Curves { title, x: axes[0].measure(), y: measure, curves, samples_name }.draw(&job.look)
     }?;
@@ -308,6 +320,10 @@ impl Variable {
         }
     }
 
+    fn group(&self, value: &RBig) -> Group {
+        (value.clone(), format!("{} = {}", self.parameter.name, self.name(value)))
+    }
+
     /// The side of a heat map, and each row's step on it.
     fn side(&self) -> (Side, Vec<usize>) {
         let distinct = self.distinct();
@@ -323,10 +339,23 @@ impl Variable {
 /// A column's name, its value in each row, and perhaps the simulated values with their two ends.
 type Series = (Label, Vec<f64>, Option<[Vec<f64>; 3]>);
 
-fn curves(across: &Variable, by: Option<&Variable>, series: &[Series]) -> Result<Vec<Curve>> {
-    let groups = by.map_or(vec![None], |by| {
-        by.distinct().into_iter().map(|value| Some((by, value))).collect()
-    });
+/// What the rows of one curve share: its place in the legend, and its name there.
+type Group = (RBig, String);
+
+fn group(by: &str, value: &Value) -> Result<Group> {
+    match value {
+        Value::Exact(number) => Ok((number.clone(), format!("{by} = {number}"))),
+        Value::Truth(true) => Ok((RBig::ZERO, by.into())),
+        Value::Truth(false) => Ok((RBig::ONE, "otherwise".into())),
+        Value::Text(text) => Ok((RBig::ZERO, text.clone())),
+        _ => Err(Error::invalid("`by` needs exact values, such as n%3, or a condition")),
+    }
+}
+
+fn curves(across: &Variable, of_rows: &[Group], series: &[Series]) -> Result<Vec<Curve>> {
+    let mut groups: Vec<_> = of_rows.iter().collect();
+    groups.sort_unstable();
+    groups.dedup();
     if groups.len() * series.len() > MAX_CURVES {
         return Err(Error::invalid(format!(
             "a figure has up to {MAX_CURVES} curves; give fewer `columns`, or fewer values for `by`"
@@ -339,16 +368,9 @@ fn curves(across: &Variable, by: Option<&Variable>, series: &[Series]) -> Result
     for (group, (name, values, samples)) in
         groups.iter().flat_map(|g| series.iter().map(move |s| (g, s)))
     {
-        let is_in_group = |row: &usize| group.is_none_or(|(by, value)| by.values[*row] == *value);
-        let rows: Vec<_> = order.iter().copied().filter(is_in_group).collect();
-        let name = group.map_or(name.clone(), |(by, value)| {
-            let comma = if series.len() > 1 { ", " } else { "" };
-            name.clone().then(Label::expression(&format!(
-                "{comma}{} = {}",
-                by.parameter.name,
-                by.name(value)
-            )))
-        });
+        let rows: Vec<_> = order.iter().copied().filter(|&row| of_rows[row] == **group).collect();
+        let comma = if series.len() > 1 && !group.1.is_empty() { ", " } else { "" };
+        let name = name.clone().then(Label::expression(&format!("{comma}{}", group.1)));
         let sample = |&row: &usize| {
             let [value, lower, upper] = samples.as_ref()?.each_ref().map(|values| values[row]);
             let interval = (lower <= upper).then_some((lower, upper));

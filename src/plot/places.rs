@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Job, measure_of};
+use super::{Job, endings_of, measure_of};
 use crate::error::Result;
 use crate::model::{Model, Outcome, in_words};
 use crate::report::figure::bars::{Bars, Places};
@@ -56,7 +56,7 @@ pub(super) fn endings(job: &Job) -> Result<Figure> {
     };
     let bars: Vec<_> = bars.into_iter().collect();
     let (samples, samples_name, remarks) = Default::default();
-    let title = job.title(&[])?;
+    let (title, outcomes) = (job.title(&[])?, endings_of(&outcomes));
     Bars { title, places, span, outcomes, bars, samples, samples_name, remarks }.draw(&job.look)
 }
 

@@ -2,7 +2,9 @@
 
 use dashu_ratio::RBig;
 
+use super::shortest::{Rest, Short};
 use crate::decimal::{self, Rounding};
+use crate::solve::Formula;
 use crate::study::digits::Digits;
 use crate::study::field::Shape;
 use crate::study::value::Value;
@@ -17,6 +19,8 @@ pub enum Cell {
     /// A whole number or a decimal, perhaps with an exponent, or a limit such as `<1e-12`.
     Number(String),
     Fraction(String),
+    /// A function of `p`, as SymPy reads it.
+    Formula(String),
     Text(String),
 }
 
@@ -25,6 +29,8 @@ pub struct Style {
     pub digits: Digits,
     /// Whether a parameter that was typed as a decimal stays one.
     pub keeps_typing: bool,
+    /// Whether a formula takes its shortest form, and an infinite mean is said to be that.
+    pub is_for_people: bool,
 }
 
 impl Cell {
@@ -32,18 +38,29 @@ impl Cell {
         Self::Text(text.to_string())
     }
 
+    /// Whether it is words, other than those that stand for a number.
+    pub fn is_words(&self) -> bool {
+        match self {
+            Self::Text(text) => text != "infinite" && !text.starts_with("at least "),
+            other => matches!(other, Self::Truth(_)),
+        }
+    }
+
     /// The cell without markup.
     pub fn plain(&self) -> &str {
         match self {
             Self::Null => "",
             Self::Truth(truth) => ["false", "true"][usize::from(*truth)],
-            Self::Number(text) | Self::Fraction(text) | Self::Text(text) => text,
+            Self::Number(text) | Self::Fraction(text) | Self::Formula(text) | Self::Text(text) => {
+                text
+            }
         }
     }
 
     /// The cell for a value, with only the digits that are known.
     pub fn of(value: &Value, shape: Shape, style: Style) -> Self {
         match (value, shape) {
+            (Value::Infinite, _) if style.is_for_people => Self::text("infinite"),
             (Value::Null | Value::Infinite, _) => Self::Null,
             (Value::Small(number), Shape::Whole | Shape::Rational) => {
                 Self::Number(number.to_string())
@@ -51,7 +68,12 @@ impl Cell {
             (Value::Small(number), Shape::Fraction) => Self::Fraction(number.to_string()),
             (Value::Small(_), _) => Self::of(&value.clone().in_fractions(), shape, style),
             (Value::Truth(truth), _) => Self::Truth(*truth),
-            (Value::Text(text), Shape::Formula) => Self::Fraction(text.clone()),
+            (Value::Text(text), Shape::Formula) => {
+                let formula = style.is_for_people.then(|| text.parse::<Formula>().ok()).flatten();
+                Self::Formula(
+                    formula.map_or_else(|| text.clone(), |f| Short::of(&f, Rest::InFull).text()),
+                )
+            }
             (Value::Text(text), _) => Self::Text(text.clone()),
             (Value::Exact(number), Shape::Whole | Shape::Rational) if number.is_int() => {
                 Self::Number(in_digits(number))

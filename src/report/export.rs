@@ -5,15 +5,23 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::str::FromStr;
 
+use dashu_int::UBig;
+
 use super::MAKER;
 use super::markup::Choice;
 use crate::context::Context;
+use crate::decimal::with_point;
 use crate::error::{Error, Result};
 use crate::graph::Matrix;
 use crate::model::{Draw, Finishers, Model, Outcome, Player, in_words};
+use crate::study::Note;
 
 /// The work is asked whether to stop after this many states, which take some milliseconds.
 const STATES_A_CHECK: usize = 1024;
+/// Matrix Market allows lines of 1,024 characters.
+const LONGEST_COMMENT: usize = 1000;
+/// PRISM reads a literal as a double, which has up to 308 digits before its point.
+const MOST_WHOLE_DIGITS: usize = 300;
 /// The PRISM variable for each player's chips.
 const CHIPS: [char; 6] = ['x', 'y', 'z', 'u', 'v', 'w'];
 
@@ -112,6 +120,17 @@ impl Export {
         }
     }
 
+    /// What the other tool needs in order to read it, if that is more than usual.
+    pub fn warning(&self) -> Option<Note> {
+        let is_too_deep = matches!(self.content, Content::Rules) && !suits_32_bits(&self.model);
+        is_too_deep.then(|| {
+            Note::new(
+                "a total can fall further than PRISM's integers of 32 bits reach, so this needs \
+                 Storm; for PRISM, give a `floor` or smaller steps",
+            )
+        })
+    }
+
     fn states(&self, matrix: &Matrix) -> impl Iterator<Item = io::Result<usize>> {
         let count = matrix.states();
         (0..count).map(move |state| {
@@ -124,7 +143,10 @@ impl Export {
 
     fn entries(&self, out: &mut dyn Write, matrix: &Matrix) -> io::Result<()> {
         let (model, size) = (&self.model, matrix.states() + matrix.outcomes().len());
-        writeln!(out, "%%MatrixMarket matrix coordinate real general\n% {MAKER}: {model}")?;
+        writeln!(out, "%%MatrixMarket matrix coordinate real general")?;
+        for line in textwrap::wrap(&format!("{MAKER}: {model}"), LONGEST_COMMENT) {
+            writeln!(out, "% {line}")?;
+        }
         writeln!(out, "% Entry (i,j) is the chance of a move from i to j, to the nearest double.")?;
         writeln!(out, "% State 1 is the start. Each state is the players' chips, or an outcome:")?;
         let mut entries = matrix.outcomes().len();
@@ -173,6 +195,9 @@ fn prism(out: &mut dyn Write, model: &Model) -> io::Result<()> {
     let queries: String =
         model.outcomes().iter().map(|end| format!("P=? [F \"{end}\"], ")).collect();
     writeln!(out, "// {MAKER}: {model}")?;
+    if !suits_32_bits(model) {
+        writeln!(out, "// This needs integers of 64 bits, which Storm has and PRISM has not.")?;
+    }
     writeln!(
         out,
         "// Check with {queries}P=? [F \"tie\"] and R{{\"rounds\"}}=? [F \"done\"].\ndtmc\n"
@@ -205,6 +230,20 @@ fn prism(out: &mut dyn Write, model: &Model) -> io::Result<()> {
         writeln!(out, "label \"{name}\" = {} > 1;", count.join(" + "))?;
     }
     writeln!(out, "label \"done\" = over;\n\nrewards \"rounds\"\n  !over : 1;\nendrewards")
+}
+
+/// Whether each variable's range, and a step down from its lowest value, fit PRISM's integers.
+fn suits_32_bits(model: &Model) -> bool {
+    model.tracks().iter().zip(model.targets()).enumerate().all(|(k, (track, target))| {
+        let lowest = model.lowest(k).expect("the positions are finite");
+        let fall = if track.modulus.is_some() { 0 } else { model.draw_of(k).extremes(k).0.min(0) };
+        i32::try_from(lowest + fall).is_ok() && i32::try_from(target - lowest + 1).is_ok()
+    })
+}
+
+/// `number / 10^places`. Literals with a point are read exactly, and are not limited to 32 bits.
+fn literal(number: &UBig, places: usize) -> String {
+    with_point(false, format!("{number}0"), places + 1)
 }
 
 fn target_name(model: &Model, player: usize) -> String {
@@ -241,14 +280,15 @@ fn module(out: &mut dyn Write, model: &Model, draw: &Draw) -> io::Result<()> {
             None => format!("({chips}'=max({chips}{step},{}))", lowest(k)),
         }
     };
+    let places = draw.total.to_string().len().saturating_sub(MOST_WHOLE_DIGITS);
+    let total = literal(&draw.total, places);
     for (index, steps) in draw.outcomes().enumerate() {
         let mut updates: Vec<_> = draw.players.clone().zip(steps).map(update).collect();
         updates.extend(is_first.then(|| "(moved'=true)".into()));
         let (sign, end) =
             (if index > 0 { "+" } else { " " }, if index + 1 < draw.len() { "" } else { ";" });
-        // Literals with a point are read exactly, and are not limited to 32 bits.
-        let (weight, total) = (&draw.weights[index], &draw.total);
-        writeln!(out, "    {sign} {weight}.0/{total}.0 : {}{end}", updates.join(" & "))?;
+        let weight = literal(&draw.weights[index], places);
+        writeln!(out, "    {sign} {weight}/{total} : {}{end}", updates.join(" & "))?;
     }
     writeln!(out, "{}endmodule", if is_first { "  [] over -> true;\n" } else { "" })
 }

@@ -3,7 +3,9 @@
 use super::markup::print::fit::{COLUMN_WIDTH, STANDALONE_WIDTH};
 use super::markup::print::{self, Typesetter, caption};
 use super::markup::{Document, Format};
+use super::shortest::{Notation, Rest, Short};
 use crate::solve::Formula;
+use crate::study::Table;
 use crate::study::expression::Piece;
 
 /// The ems that `(p) =` and a fraction's margins take.
@@ -17,27 +19,36 @@ pub(crate) struct Group {
     pub formulas: Vec<(String, Formula)>,
 }
 
+/// How a table's formulas write `1 - p`. A parameter of the user's may have taken the name `q`.
+pub(crate) fn rest_in(table: &Table) -> Rest {
+    if table.columns.iter().any(|column| column.name == "q") { Rest::InFull } else { Rest::Named }
+}
+
 /// The formulas in LaTeX or Typst. Each is displayed if it fits the line, and else runs as text.
-pub(crate) fn write(document: &Document, groups: &[Group]) -> String {
+pub(crate) fn write(document: &Document, groups: &[Group], rest: Rest) -> String {
     let syntax = print::typesetter(document.format);
     let mut page = syntax.head(document, "");
     page.extend(caption::write(syntax, document, &[]).map(|caption| caption + "\n\n"));
+    let mut has_q = false;
     for Group { about, formulas } in groups {
         // A lone game is introduced by the text that includes its formulas.
         if !about.is_empty() && (groups.len() > 1 || document.standalone) {
             page += &format!("\n{}:\n", caption::marked(syntax, about.trim_end_matches('.')));
         }
-        page.extend(formulas.iter().map(|(name, formula)| typeset(document, name, formula)));
+        for (name, formula) in formulas {
+            let short = Short::of(formula, rest);
+            has_q |= short.has_q();
+            page += &typeset(document, name, &short);
+        }
     }
+    page += if has_q { "where $q = 1 - p$.\n" } else { "" };
     page + syntax.foot(document)
 }
 
-fn typeset(document: &Document, name: &str, formula: &Formula) -> String {
+fn typeset(document: &Document, name: &str, formula: &Short) -> String {
     let syntax = print::typesetter(document.format);
-    let (top, bottom) = match document.format {
-        Format::Typst => formula.parts(" ", |k| format!("p^{k}")),
-        _ => formula.parts("", |k| format!("p^{{{k}}}")),
-    };
+    let notation = if document.format == Format::Typst { Notation::TYPST } else { Notation::LATEX };
+    let (top, bottom) = formula.parts(notation);
     let left = syntax.math(&[Piece::Word(name.into())]) + "(p)";
     let longest = width(&top).max(bottom.as_deref().map_or(0.0, width));
     let width = width(name) + AROUND_NAME + longest;

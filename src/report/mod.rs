@@ -11,6 +11,7 @@ pub(crate) mod grid;
 pub(crate) mod markup;
 pub(crate) mod prose;
 mod record;
+mod shortest;
 mod stored;
 mod summary;
 pub(crate) mod whole_file;

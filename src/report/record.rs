@@ -7,7 +7,8 @@ use super::formula::{self, Group};
 use super::markup::{Document, Format, Heading, Sheet, Title, write_record};
 use super::{prose, summary};
 use crate::error::{ErrorKind, spelled};
-use crate::study::digits::Reader;
+use crate::study::digits::{Digits, Reader};
+use crate::study::facts::field::Shape;
 use crate::study::story::Story;
 use crate::study::table::enough;
 use crate::study::value::Value;
@@ -63,7 +64,7 @@ pub(super) fn heading(column: &Column) -> Heading {
     if column.is_setting { heading.setting() } else { heading }
 }
 
-fn style(table: &Table, format: Format) -> Style {
+pub(super) fn style(table: &Table, format: Format) -> Style {
     let reader = Reader::named(&format.to_string());
     let is_alone = table.is_record || matches!(table.story, Story::Findings(..));
     let digits = if is_alone {
@@ -71,11 +72,36 @@ fn style(table: &Table, format: Format) -> Style {
     } else {
         reader.digits_in_table(table.places)
     };
-    Style { digits, keeps_typing: format.is_print() }
+    Style { digits, keeps_typing: format.is_print(), is_for_people: !format.is_data() }
 }
 
-fn cells(columns: &[Column], values: &[Value], style: Style) -> Vec<Cell> {
-    values.iter().zip(columns).map(|(value, column)| Cell::of(value, column.shape, style)).collect()
+/// Makes the cells of each row, and notices where one has fewer places than were asked for.
+struct Scribe<'a> {
+    columns: &'a [Column],
+    style: Style,
+    shortfall: Option<Note>,
+}
+
+impl Scribe<'_> {
+    fn cells(&mut self, values: &[Value]) -> Vec<Cell> {
+        let cell = |(value, column): (&Value, &Column)| {
+            let cell = Cell::of(value, column.shape, self.style);
+            if let (Digits::Asked(asked), Shape::Mean, Cell::Number(text), None) =
+                (self.style.digits, column.shape, &cell, &self.shortfall)
+                && matches!(value, Value::Bounded(_) | Value::Between(_))
+                && (text.contains('e')
+                    || text.split_once('.').map_or(0, |parts| parts.1.len()) < asked)
+            {
+                self.shortfall = Some(Note::new(format!(
+                    "{} has fewer than {asked} places where its proven bounds settle no more; \
+                     `exact` gives every digit",
+                    column.name
+                )));
+            }
+            cell
+        };
+        values.iter().zip(self.columns).map(cell).collect()
+    }
 }
 
 /// The document, with what the table is about.
@@ -84,12 +110,18 @@ fn described(table: &Table, document: &Document) -> Document {
     Document { about: parts.cloned().collect::<Vec<_>>().join(" "), ..document.clone() }
 }
 
-/// Writes the rules that come before the rows in text, if any do.
-fn write_preface(table: &Table, document: &Document, out: &mut dyn Write) -> io::Result<()> {
-    match (&table.story, document.format) {
-        (Story::RowsOf(subject), Format::Text) => writeln!(out, "{}", prose::game(subject)),
-        _ => Ok(()),
+/// The rules that come before the rows in text, if any do.
+pub(super) fn preface(table: &Table) -> Option<String> {
+    match &table.story {
+        Story::RowsOf(subject) => Some(prose::game(subject) + "\n"),
+        Story::Told(told) if told.has_rows => Some(told.text.clone()),
+        _ => None,
     }
+}
+
+fn write_preface(table: &Table, document: &Document, out: &mut dyn Write) -> io::Result<()> {
+    let preface = (document.format == Format::Text).then(|| preface(table)).flatten();
+    out.write_all(preface.unwrap_or_default().as_bytes())
 }
 
 fn write_spelled(
@@ -107,27 +139,29 @@ fn write_spelled(
     }
     write_preface(table, &document, out)?;
     let headings = table.columns.iter().map(heading).collect();
-    let mut rows = table.values.iter().map(|values| cells(&table.columns, values, style));
-    let note = match &table.story {
-        Story::Odds(voices) if document.format.is_print() => {
-            summary::write(voices, table.places, document, out)?
-        }
-        Story::Formulas { groups, .. } if document.format.is_print() => {
+    let mut scribe = Scribe { columns: &table.columns, style, shortfall: None };
+    let mut rows = table.values.iter().map(|values| scribe.cells(values));
+    let is_print = document.format.is_print();
+    let summary = is_print.then(|| summary::of_table(table)).flatten();
+    let note = match (summary, table.story.formulas()) {
+        (Some(summary), _) => summary::write(&summary, document, out)?,
+        (_, groups @ [_, ..]) if is_print => {
             let group = |(given, formulas): &(String, Vec<_>)| {
                 let about = if table.is_record { table.about.clone() } else { given.clone() };
                 Group { about, formulas: formulas.clone() }
             };
             let groups: Vec<_> = groups.iter().map(group).collect();
             let about = if table.is_record { String::new() } else { document.about.clone() };
-            out.write_all(formula::write(&Document { about, ..document }, &groups).as_bytes())
-                .map(|()| None)?
+            let page =
+                formula::write(&Document { about, ..document }, &groups, formula::rest_in(table));
+            out.write_all(page.as_bytes()).map(|()| None)?
         }
         _ if table.is_record => {
             write_record(out, &document, headings, rows.next().unwrap_or_default())?
         }
         _ => Sheet::new(out, &document, headings, Some(table.len() as u64)).finish(rows)?,
     };
-    Ok(note.map(Note::new))
+    Ok(note.map(Note::new).or(scribe.shortfall))
 }
 
 /// As [`stream`], but the table's own notes are left for the caller to give when it sees fit.
@@ -145,17 +179,22 @@ pub(crate) fn stream_new_notes(
     write_preface(&table, &document, out)?;
     let mut sheet =
         Sheet::new(out, &document, table.columns.iter().map(heading).collect(), most_rows);
+    let mut scribe = Scribe { columns: &table.columns, style, shortfall: None };
     let mut written = Ok(());
     let found = finder(&mut |values| {
         written = match values {
-            Some(values) => sheet.push(cells(&table.columns, &values, style)),
+            Some(values) => sheet.push(scribe.cells(&values)),
             None => sheet.catch_up(),
         };
         if written.is_ok() { Ok(()) } else { Err(enough()) }
     });
     written?;
     match found {
-        Ok(notes) => Ok(notes.into_iter().chain(sheet.finish([])?.map(Note::new)).collect()),
+        Ok(notes) => Ok(notes
+            .into_iter()
+            .chain(scribe.shortfall)
+            .chain(sheet.finish([])?.map(Note::new))
+            .collect()),
         Err(error)
             if matches!(error.kind(), ErrorKind::Cancelled | ErrorKind::TimedOut)
                 && sheet.has_rows() =>

@@ -2,13 +2,14 @@
 
 use serde_json::{Value as Json, json};
 
-use super::markup::{Document, Format};
+use super::markup::Format;
+use super::{prose, record, summary};
 use crate::error::{Error, Result};
 use crate::estimate::Estimate;
 use crate::study::column::Title;
 use crate::study::expression::{Piece, symbol_named};
 use crate::study::field::Shape;
-use crate::study::story::Story;
+use crate::study::story::{Story, Summary, Told};
 use crate::study::value::Value;
 use crate::study::{Column, Note, Table};
 
@@ -31,17 +32,14 @@ const SHAPES: [(&str, Shape); 13] = [
 ];
 
 /// The table as text for [`restore`], of this release or of any later one.
-///
-/// Its rows, notes and text are kept. A record's own layout in LaTeX and Typst is not, and nor
-/// are [formulas](Table::formulas) other than as text.
+/// The copy is written as the original is, in every format.
 pub fn store(table: &Table) -> String {
-    let mut text = Vec::new();
-    if !matches!(table.story, Story::Rows)
-        && (table.is_record || !matches!(table.story, Story::RowsOf(_)))
-    {
-        super::write(table, &Document::new(Format::Text), &mut text)
-            .expect("memory takes any write");
-    }
+    let text = prose::tell(table, record::style(table, Format::Text).digits);
+    let summary = summary::of_table(table).map(|summary| json!([summary.about, summary.columns]));
+    let formulas = table.story.formulas().iter().map(|(given, formulas)| {
+        let named = formulas.iter().map(|(name, formula)| json!([name, formula.to_string()]));
+        json!([given, named.collect::<Json>()])
+    });
     let rows = table.values.iter().map(|values| values.iter().map(store_value).collect::<Json>());
     let stored = json!({
         "version": VERSION,
@@ -52,7 +50,10 @@ pub fn store(table: &Table) -> String {
         "notes": table.notes.iter().map(Note::to_string).collect::<Json>(),
         "places": table.places,
         "about": table.about,
-        "text": String::from_utf8_lossy(&text),
+        "text": text.unwrap_or_default(),
+        "preface": record::preface(table),
+        "summary": summary,
+        "formulas": formulas.collect::<Json>(),
     });
     stored.to_string()
 }
@@ -73,7 +74,7 @@ fn each<T>(list: &Json, restore: impl Fn(&Json) -> Option<T>) -> Option<Vec<T>> 
 fn restore_table(stored: &Json) -> Option<Table> {
     let columns = each(&stored["columns"], restore_column).filter(|columns| !columns.is_empty())?;
     let row = |row: &Json| each(row, restore_value).filter(|values| values.len() == columns.len());
-    let (values, text) = (each(&stored["rows"], row)?, stored["text"].as_str()?);
+    let values = each(&stored["rows"], row)?;
     Some(Table {
         is_record: stored["is_record"]
             .as_bool()
@@ -86,8 +87,24 @@ fn restore_table(stored: &Json) -> Option<Table> {
             .transpose()
             .ok()?,
         about: stored["about"].as_str()?.into(),
-        story: if text.is_empty() { Story::Rows } else { Story::Told(text.into()) },
+        story: Story::Told(Box::new(restore_story(stored)?)),
         ..Table::new(columns, values)
+    })
+}
+
+/// The first releases stored only the text.
+fn restore_story(stored: &Json) -> Option<Told> {
+    let string = |text: &Json| text.as_str().map(String::from);
+    let column = |column: &Json| string(&column[0]).zip(each(&column[1], string));
+    let summary = string(&stored["summary"][0]).zip(each(&stored["summary"][1], column));
+    let formula = |named: &Json| string(&named[0]).zip(named[1].as_str()?.parse().ok());
+    let group = |group: &Json| string(&group[0]).zip(each(&group[1], formula));
+    let text = string(&stored["text"])?;
+    Some(Told {
+        has_rows: text.is_empty(),
+        text: string(&stored["preface"]).unwrap_or(text),
+        summary: summary.map(|(about, columns)| Summary { about, columns }),
+        formulas: each(&stored["formulas"], group).unwrap_or_default(),
     })
 }
 

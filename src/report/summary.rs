@@ -7,26 +7,54 @@ use super::markup::{Document, Heading, Sheet};
 use super::prose::odds::{events, simulated_places};
 use super::{counted, percent};
 use crate::solve::{Method, Quantity};
+use crate::study::Table;
 use crate::study::digits::{Digits, Reader};
 use crate::study::field::{self, Shape};
-use crate::study::story::Voices;
+use crate::study::story::{Story, Summary, Voices};
 use crate::study::value::Value;
 
 /// Beside a simulation, longer fractions would crowd the table, and are left out unless asked for.
 const LONGEST_FRACTION: usize = 40;
 
+const FRACTION: &str = "Fraction";
+
 pub fn write(
-    voices: &Voices,
-    places: Option<usize>,
+    summary: &Summary,
     mut document: Document,
     out: &mut dyn Write,
 ) -> io::Result<Option<String>> {
+    let (columns, count) =
+        (&summary.columns, summary.columns.first().map_or(0, |first| first.1.len()));
+    let cell = |title: &str, text: Option<&String>| match text.cloned().unwrap_or_default() {
+        text if text.is_empty() => Cell::Null,
+        text if title.is_empty() || text.starts_with(char::is_alphabetic) => Cell::Text(text),
+        text if title == FRACTION => Cell::Fraction(text),
+        text => Cell::Number(text),
+    };
+    let row = |row| columns.iter().map(|(title, texts)| cell(title, texts.get(row))).collect();
+    let headings = columns.iter().map(|(title, _)| Heading::titled(title, title)).collect();
+    document.about += &summary.about;
+    Sheet::new(out, &document, headings, None).finish((0..count).map(row))
+}
+
+pub fn of_table(table: &Table) -> Option<Summary> {
+    match &table.story {
+        Story::Odds(voices) => Some(of(voices, table.places)),
+        Story::Told(told) => told.summary.clone(),
+        _ => None,
+    }
+}
+
+fn of(voices: &Voices, places: Option<usize>) -> Summary {
+    let mut about = String::new();
     let Voices { odds, tally, agreement, .. } = voices;
     let digits = match tally {
         Some(tally) => Digits::Usual(places.unwrap_or(simulated_places(tally))),
         None => Reader::Page.digits_alone(places),
     };
-    let cell = |value: Value, shape| Cell::of(&value, shape, Style { digits, keeps_typing: false });
+    let cell = |value: Value, shape| {
+        Cell::of(&value, shape, Style { digits, keeps_typing: false, is_for_people: false })
+    };
     let events = events(voices);
     let labels =
         events.iter().map(|event| Cell::text(event.title())).chain([Cell::text("Mean rounds")]);
@@ -50,7 +78,7 @@ pub fn write(
         let fractions = column(field::fraction, Some(Shape::Fraction));
         let are_short = fractions.iter().all(|cell| cell.plain().len() <= LONGEST_FRACTION);
         if is_exact && (tally.is_none() || are_short || voices.wants_fractions) {
-            columns.push(("Fraction".into(), fractions));
+            columns.push((FRACTION.into(), fractions));
         } else if !is_exact && (tally.is_none() || voices.shortfall.is_some()) {
             columns.push((
                 "Lower bound".into(),
@@ -79,18 +107,18 @@ pub fn write(
                 .push((title.into(), ends.map(|end| cell(end.into(), Shape::Decimal)).collect()));
         }
         let (games, confidence) = (counted(tally.games, "game"), percent(&tally.confidence));
-        document.about += &format!("; {games} with seed {}, {confidence} intervals", tally.seed);
+        about += &format!("; {games} with seed {}, {confidence} intervals", tally.seed);
         if tally.unfinished > 0 {
-            document.about += &format!("; {} unfinished", super::grouped(tally.unfinished));
+            about += &format!("; {} unfinished", super::grouped(tally.unfinished));
         }
     }
     if let Some(agreement) = agreement {
         let p_value = Digits::Usual(3).write(&field::p_value(agreement.p_value), Shape::Decimal);
-        document.about +=
-            &format!("; p-value {}", p_value.unwrap_or_default().replace('<', "below "));
+        about += &format!("; p-value {}", p_value.unwrap_or_default().replace('<', "below "));
     }
-    let headings = columns.iter().map(|(title, _)| Heading::titled(title, title)).collect();
-    let rows =
-        (0..=events.len()).map(|row| columns.iter().map(|(_, cells)| cells[row].clone()).collect());
-    Sheet::new(out, &document, headings, None).finish(rows)
+    let texts = |cells: Vec<Cell>| cells.iter().map(|cell| cell.plain().into()).collect();
+    Summary {
+        about,
+        columns: columns.into_iter().map(|(title, cells)| (title, texts(cells))).collect(),
+    }
 }

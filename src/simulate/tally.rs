@@ -110,6 +110,11 @@ impl Tally {
         Some(Count { games, share: self.intervals.share(games, undecided, self.games) })
     }
 
+    /// The share that so many games are of all, with its interval.
+    pub(crate) fn share_of(&self, games: u64) -> Estimate {
+        self.intervals.share(games, 0, self.games)
+    }
+
     /// The length of the longest game that ended, if lengths were asked for.
     pub fn longest(&self) -> Option<u64> {
         self.lengths.as_ref()?.last_key_value().map(|(&(round, _), _)| round)

@@ -1,6 +1,7 @@
 //! A rational function of `p`, and how it is written.
 
 use std::fmt;
+use std::str::FromStr;
 
 use dashu_base::UnsignedAbs;
 use dashu_int::IBig;
@@ -9,6 +10,7 @@ use dashu_ratio::RBig;
 use crate::fraction::Fraction;
 use crate::game::Bias;
 use crate::polynomial::Polynomial;
+use crate::{Error, Result};
 
 /// A rational function of `p` in lowest terms, with integer coefficients.
 ///
@@ -39,12 +41,13 @@ impl Formula {
         }
     }
 
+    /// Those of the numerator and of the denominator, from the lowest power.
+    pub(crate) fn coefficients(&self) -> [&[IBig]; 2] {
+        [&self.numerator, &self.denominator]
+    }
+
     /// The numerator, and the denominator unless it is 1, with the highest power first.
-    pub(crate) fn parts(
-        &self,
-        times: &str,
-        power: fn(usize) -> String,
-    ) -> (String, Option<String>) {
+    fn parts(&self, times: &str, power: fn(usize) -> String) -> (String, Option<String>) {
         let write = |polynomial: &[IBig]| {
             let mut text = String::new();
             for (exponent, c) in polynomial.iter().enumerate().rev().filter(|(_, c)| !c.is_zero()) {
@@ -75,5 +78,38 @@ impl fmt::Display for Formula {
             (top, None) => f.write_str(&top),
             (top, Some(bottom)) => write!(f, "{}/{}", grouped(top), grouped(bottom)),
         }
+    }
+}
+
+impl FromStr for Formula {
+    type Err = Error;
+
+    /// Reads a formula just as it was printed.
+    fn from_str(text: &str) -> Result<Self> {
+        /// Far above the degree of any formula that can be found.
+        const MAX_DEGREE: usize = 1 << 20;
+        let polynomial = |text: &str| {
+            let mut coefficients = Vec::new();
+            for term in text.trim_matches(['(', ')']).replace(" - ", " + -").split(" + ") {
+                let (factor, power) = match term.split_once('p') {
+                    None => (term, 0),
+                    Some((factor, "")) => (factor, 1),
+                    Some((factor, power)) => (factor, power.strip_prefix('^')?.parse().ok()?),
+                };
+                coefficients.resize(coefficients.len().max(power.min(MAX_DEGREE) + 1), IBig::ZERO);
+                *coefficients.get_mut(power)? = match factor.trim_end_matches('*') {
+                    "" => IBig::ONE,
+                    "-" => IBig::NEG_ONE,
+                    digits => digits.parse().ok()?,
+                };
+            }
+            coefficients.pop_if(|last| last.is_zero());
+            Some(coefficients)
+        };
+        let (top, bottom) = text.split_once('/').unwrap_or((text, "1"));
+        let parts = polynomial(top).zip(polynomial(bottom).filter(|bottom| !bottom.is_empty()));
+        let formula = parts.map(|(numerator, denominator)| Self { numerator, denominator });
+        let formula = formula.filter(|formula| formula.to_string() == text);
+        formula.ok_or_else(|| Error::invalid("this is not a formula as chipgame prints it"))
     }
 }

@@ -78,10 +78,7 @@ fn formulas_range_over_games() {
         table.iter().map(|row| row["alice_formula"].clone()).collect::<Vec<_>>(),
         [3, 4, 5].map(each)
     );
-    assert_contains(
-        &text("formula -a 1 -b 2 -n 3..5"),
-        "n = 4:\n  alice = -2*p^3 + 3*p^2 - 2*p + 1\n",
-    );
+    assert_contains(&text("formula -a 1 -b 2 -n 3..5"), "n = 4:\n  alice = q*(2*p^2 - p + 1)\n");
 }
 
 #[test]

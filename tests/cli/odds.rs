@@ -153,7 +153,7 @@ fn formulas_are_printed_as_text_and_latex() {
     let race = "formula --coins independent --goal at-least -a 1 -b 2 -n 2";
     assert_eq!(json(race)["alice_formula"], "p^2 - p + 1");
     assert_eq!(json(race)["bob_formula"], "-p^2 + p");
-    assert_contains(&text(&format!("{race} --format latex")), "p^{2} - p + 1");
+    assert_contains(&text(&format!("{race} --format latex")), "= 1 - pq");
     // Alice needs one tails in a run of tosses, and takes ties: (1 - p) / (1 - p^2).
     assert_eq!(
         json("formula --coins independent --goal at-least -a 0 -b 1 -n 1")["alice_formula"],

@@ -4,7 +4,9 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
+from PIL import Image
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 FIGURES = [
@@ -63,6 +65,20 @@ def test_latex_includes_a_picture_at_its_stated_size(run, typeset, ending):
     Path("sizes.tex").write_text(picture + r"\the\wd0, \the\ht0\par\noindent\box0")
     sizes = re.search(r"([\d.]+)pt, ([\d.]+)pt", typeset("sizes.tex", "two columns"))
     assert [float(size) * 2.54 / 72.27 for size in sizes.groups()] == pytest.approx([8, 5], 2e-3)
+
+
+def test_a_png_looks_as_poppler_draws_the_pdf(run):
+    figure = (
+        "odds -a 1 -b 2 -n 5..9 --columns alice,bob --title 'Größe й' --font-size 20 --width 12cm"
+    )
+    for ending in ("png", "pdf"):
+        run(f"chipgame plot {figure} -o figure.{ending}")
+    run("pdftoppm -r 384 -png -singlefile figure.pdf poppler")
+    ours, theirs = (Image.open(f"{name}.png").convert("L") for name in ("figure", "poppler"))
+    inks = [
+        255.0 - np.array(picture.crop((0, 0, *ours.size)).reduce(8)) for picture in (ours, theirs)
+    ]
+    assert np.corrcoef(inks[0].ravel(), inks[1].ravel())[0, 1] > 0.97
 
 
 def test_typst_includes_svg_and_pdf(run, typeset):

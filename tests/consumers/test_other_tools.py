@@ -117,6 +117,25 @@ def test_sympy_reads_the_formulas_in_lowest_terms(record, game):
         assert sympy.Poly(top, p).gcd(sympy.Poly(bottom or "1", p)).as_expr() == 1
 
 
+@pytest.mark.parametrize("game", [*GAMES, "-a 1 -b 2 -n 5", "-a 1 -b 2 -n 9 --goal at-least"])
+def test_the_short_formulas_equal_the_expanded_ones(run, record, game):
+    expanded, p = record(f"formula {game}"), sympy.Rational(3, 7)
+    short = re.findall(r"^(alice|bob|rounds) = (.*)", run(f"chipgame formula {game}"), re.MULTILINE)
+    assert len(short) == 3
+    for name, text in short:
+        values = [
+            sympy.sympify(x, {"p": p, "q": 1 - p}) for x in (text, expanded[f"{name}_formula"])
+        ]
+        assert values[0] == values[1]
+
+
+def test_storm_reads_weights_beyond_a_double(run, record):
+    game = "--steps 1@10^400,2@3*10^400+1 --players 1 --goal multiple -n 3"
+    run(f"chipgame export {game} -o game.pm")
+    ours = record(f"solve {game} --exact")["rounds_exact"]
+    assert by_storm("game.pm", ['R{"rounds"}=? [F "done"]']) == [ours]
+
+
 def test_graphviz_draws_the_graph(run):
     run("chipgame export -a 1 -b 2 -n 3 --to dot -o game.dot")
     lines = [line.split() for line in run("dot -Tplain game.dot").splitlines()]

@@ -39,6 +39,7 @@ DOCUMENTS = [
     "table --steps d6 --players 6 --goal at-least -n 5..9 --games 1000 --seed 1",
     "table -a 2 -b 5 -n 11,101 --columns 'n, (alice-1/2)*sqrt(n), log(n)/pi, alice(n = n+1)'",
     "matrix -a 1 -b 2 -n 7",
+    "matrix --steps 1@p,2@1-p --goal at-least -n 3 --symbolic",
     "endings -a 1 -b 3 -n 8",
     "positions -a 1 -b 2 -n 7 --exact",
     "play --steps d6 --players 6 --goal at-least -n 30 --seed 1",
@@ -170,3 +171,28 @@ def test_labels_are_found_and_later_tables_keep_their_numbers(run, typeset, tabl
         Path(f"both.{ending}").write_text(text)
         typeset(f"both.{ending}", page)
         assert "SeeTable1andTable2" in squeezed(typeset(f"both.{ending}", page))
+
+
+@pytest.mark.parametrize("ending", ["tex", "typ"])
+def test_decimal_points_line_up_on_the_page(run, typeset, ending):
+    run(f"chipgame table -a 1 -b 2 -n 300,3000,30000 --columns rounds --standalone -o out.{ending}")
+    typeset(f"out.{ending}")
+    words = re.findall(
+        r'xMin="([\d.]+)".*xMax="([\d.]+)".*>(\d+)\.(\d+)<', run("pdftotext -bbox out.pdf -")
+    )
+    assert len({len(places) for *_, places in words}) == 3
+    # Each further whole digit moves the left edge by the width of a digit, which is about 5 points.
+    points = [float(left) + 4.9 * len(whole) for left, _, whole, _ in words]
+    assert max(points) - min(points) < 1
+
+
+def test_a_wide_table_compiles_on_a_slide(run):
+    run("chipgame table -a 2 -b 5 -n 11..23:4 --exact -o wide.tex")
+    run("chipgame table -a 2 -b 5 -n 11..23:4 --bare -o odds.tex")
+    Path("talk.tex").write_text(
+        "\\documentclass{beamer}\\usepackage{booktabs}\\begin{document}"
+        "\\begin{frame}\\input{wide}\\end{frame}"
+        "\\begin{frame}\\resizebox{\\linewidth}{!}{\\input{odds}}\\end{frame}\\end{document}"
+    )
+    run("pdflatex -interaction=nonstopmode -halt-on-error talk.tex")
+    assert "263147325727" in run("pdftotext talk.pdf -")

@@ -51,3 +51,32 @@ fn what_cannot_be_exported_is_refused() {
          export -a 2 -b 5 -n 11                              | --to is missing",
     );
 }
+
+#[test]
+fn prisms_literals_fit_a_double() {
+    let model =
+        text("export --steps 1@10^400,2@3*10^400+1 --players 1 --goal multiple -n 3 --to prism");
+    let chance = |line: &str| {
+        let (top, bottom) =
+            line.split_once(" : (")?.0.trim_start_matches([' ', '+']).split_once('/')?;
+        Some(top.parse::<f64>().ok()? / bottom.parse::<f64>().ok()?)
+    };
+    let chances: Vec<_> = model.lines().filter_map(chance).collect();
+    assert!(matches!(chances[..], [x, y] if (x - 0.25).hypot(y - 0.75) < 1e-15), "{chances:?}");
+}
+
+#[test]
+fn totals_beyond_prisms_integers_get_a_note() {
+    let export =
+        |fall| run(&format!("export --steps {fall},5 --steps 1 --goal at-least -n 5 --to prism"));
+    assert_contains(&export(-1_000_000_000).err, "32 bits");
+    assert_contains(&export(-1_000_000_000).out, "64 bits");
+    assert_eq!(export(-100_000_000).err, "");
+}
+
+#[test]
+fn a_long_comment_is_folded() {
+    let matrix = text("export --steps 1@10^1100,2 --goal at-least -n 2 --to mtx");
+    assert!(matrix.lines().all(|line| line.len() <= 1024));
+    assert_contains(&matrix.replace("\n% ", ""), &"0".repeat(1100));
+}

@@ -183,6 +183,49 @@ fn a_diagram_has_each_state_and_an_arrow_for_each_move() {
 }
 
 #[test]
+fn the_gamblers_ruin_is_a_line_from_bob_to_alice() {
+    let ruin = "chain --moves '(1,-1)@p (-1,1)@1-p' -p 3/5 --goal at-least -n 6 --start 2,4";
+    let figure = svg(ruin);
+    let place = |name| {
+        let name = format!(">{name}<");
+        numbers(attribute(figure.lines("<text", &name).next().unwrap(), "transform"))
+    };
+    let places = ["Bob", "1,5", "2,4", "3,3", "4,2", "5,1", "Alice"].map(place);
+    assert!(places.windows(2).all(|pair| pair[0][0] < pair[1][0] && pair[0][1] == pair[1][1]));
+    assert!(place("3/5")[1] < places[0][1] && places[0][1] < place("2/5")[1]);
+    assert_contains(&figure.words(), "Alice takes 1 from Bob with chance 3/5");
+    assert!(!figure.words().contains('@'));
+
+    let symbolic = svg(&format!("{ruin} --symbolic"));
+    let count =
+        |words| symbolic.lines("<text", "").filter(|line| without_tags(line) == words).count();
+    assert_eq!(["p", "1−p"].map(count), [5, 5]);
+    assert!(!symbolic.words().contains("3/5"));
+}
+
+#[test]
+fn by_takes_an_expression() {
+    let figure = svg("odds -a 1 -b 2 -n 4..12 --by n%3 --columns n");
+    assert_contains(&figure.words(), "n%3 = 0 n%3 = 1 n%3 = 2");
+    let read = |(x, y)| (figure.read(false, x), figure.read(true, y));
+    let second: Vec<_> = figure.curve(BOB).into_iter().map(read).collect();
+    assert_close(&second, &[(4.0, 4.0), (7.0, 7.0), (10.0, 10.0)]);
+    assert_contains(&svg("odds -a 1 -b 2 -n 4..12 --by 'is_prime(n)'").words(), "otherwise");
+    assert_refused("plot odds -a 1 -b 2 -n 4..12 --by k%3 | --by");
+}
+
+#[test]
+fn simulated_lengths_have_their_intervals() {
+    let figure = svg("lengths -a 1 -b 2 -n 4 --games 100 --seed 1");
+    assert_contains(&figure.words(), "95% intervals");
+    let whiskers: Vec<_> = figure.lines("<polyline", "\"0.60\"").collect();
+    assert_eq!(whiskers.len(), 2);
+    // Near a half, Wilson's interval for 100 games is 0.19 wide.
+    let ends = numbers(attribute(whiskers[0], "points"));
+    assert!((figure.read(true, ends[3]) - figure.read(true, ends[1]) - 0.19).abs() < 0.01);
+}
+
+#[test]
 fn every_kind_takes_any_game_at_any_size() {
     let games: [&[_]; 5] = [
         &[("steps", "d6"), ("players", "1"), ("goal", "at-least")],

@@ -94,3 +94,88 @@ fn settings_that_the_format_cannot_follow_are_refused() {
          table -n 3 --label 'a}b' -o x.tex  | --label",
     );
 }
+
+#[test]
+fn decimal_points_line_up_in_every_format_for_people() {
+    let table = "table -a 1 -b 2 -n 300,3000 --columns n,rounds --format";
+    for format in ["text", "markdown"] {
+        let table = text(&format!("{table} {format}"));
+        let points = table.lines().filter_map(|line| line.chars().position(|c| c == '.'));
+        assert!(matches!(points.collect::<Vec<_>>()[..], [x, y] if x == y), "{table}");
+    }
+    assert_contains(&text(&format!("{table} markdown")), "2252.00902\u{2007} |");
+    assert_contains(&text(&format!("{table} latex")), r"2252.00902\phantom{0} \\");
+    assert_contains(&text(&format!("{table} typst")), "[2252.00902#hide(\"0\")]");
+}
+
+#[test]
+fn a_mean_has_the_places_that_were_asked_for_or_a_note() {
+    let race = "table --steps 0@999,1 --players 1 --goal at-least --float --columns rounds";
+    // Each chip takes a thousand rounds on average.
+    let ran = run(&format!("{race} -n 3 --digits 6"));
+    assert_eq!((&*ran.out, &*ran.err), ("     rounds\n3000.000000\n", ""));
+    let ran = run("table -a 1 -b 2 -n 3000 --columns rounds --digits 12");
+    assert_contains(&ran.out, "2252.009017");
+    assert_contains(&ran.err, "fewer than 12 places");
+}
+
+#[test]
+fn a_spreadsheet_takes_no_limit_or_formula_for_its_own() {
+    let difference = text("table -a 2 -b 5 -n 1009 --columns alice+bob-1 --format csv");
+    assert_contains(&difference, "\n'+-");
+    assert_contains(&text("formula -a 1 -b 2 -n 4 --format csv"), ",(-2*p^3 + 3*p^2 - 2*p + 1),");
+}
+
+#[test]
+fn people_see_the_shortest_formula_and_programs_the_expanded_one() {
+    let formula = "formula -a 1 -b 2 -n 5 --columns alice";
+    assert_contains(&text(formula), "/(1 - p^5*q^5)\n\nwhere q = 1 - p\n");
+    assert_contains(&text(&format!("{formula} --format latex")), "{1 - p^{5}q^{5}}");
+    assert_contains(&text(&format!("{formula} --format typst")), "where $q = 1 - p$");
+    assert_contains(&text(&format!("{formula} --format json")), "(p^10 - 5*p^9 + 10*p^8");
+    let own_q = text("formula --moves '(1,-1)@p (-1,1)@1-p' --goal at-least -n q --let q=2");
+    assert_contains(&own_q, "alice = p^2/(2*p^2 - 2*p + 1)");
+}
+
+#[test]
+fn a_symbolic_matrix_shows_p() {
+    let matrix = "matrix --steps 1@p,2@1-p --goal at-least -n 2 --symbolic --format";
+    // From the start: both roll 1; Alice rolls 2; or Bob alone does.
+    assert_contains(&text(&format!("{matrix} csv")), "\"(0,0)\",0,p^2,(-p + 1),(-p^2 + p)\n");
+    assert_contains(&text(&format!("{matrix} latex")), "$0$ & $p^{2}$ & $1-p$ & $p-p^{2}$");
+    assert_contains(&text(&format!("{matrix} text")), "0 < p < 1");
+    assert_refused("matrix --steps 1,ceil(p) --goal at-least -n 3 --symbolic | weights only");
+}
+
+#[test]
+fn positions_can_be_had_in_order() {
+    let ruin = "positions --moves '(1,-1) (-1,1)' --goal at-least -n 4 --start 2,2 --format csv";
+    let sorted = |how| text(&format!("{ruin} --columns alice_chips,alice_exact --sort {how}"));
+    assert_eq!(sorted("alice_chips"), "alice_chips,alice_exact\n1,1/4\n2,1/2\n3,3/4\n");
+    assert_eq!(sorted("bob --descending"), sorted("alice_chips"));
+    assert_refused("positions -a 1 -b 2 -n 5 --sort chips | alice_chips, bob_chips");
+}
+
+#[test]
+fn a_stored_answer_is_written_as_the_original() {
+    use chipgame::report::{Document, Format, restore, store, write};
+    use chipgame::study::{self, Request};
+
+    for command in ["solve", "compare", "lengths", "formula", "matrix", "reach", "table"] {
+        let command: study::Command = command.parse().unwrap();
+        let settings = [("a", 1), ("b", 2), ("n", 5), ("games", 100), ("seed", 1)];
+        let taken = settings.into_iter().filter(|(name, _)| command.takes(name));
+        let request =
+            taken.fold(Request::new(), |request, (name, x)| request.set(name, x).unwrap());
+        let original = study::run(command, &request, &Default::default()).unwrap();
+        let copy = restore(&store(&restore(&store(&original)).unwrap())).unwrap();
+        for &format in Format::ALL {
+            let [original, copy] = [&original, &copy].map(|table| {
+                let mut text = Vec::new();
+                write(table, &Document::new(format), &mut text).unwrap();
+                String::from_utf8(text).unwrap()
+            });
+            assert_eq!(copy, original, "{command} as {format}");
+        }
+    }
+}

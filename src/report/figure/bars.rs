@@ -3,11 +3,10 @@
 use super::axis::{Axis, Measure, extent};
 use super::chart::{self, Chart, Layer};
 use super::curves::{self, Sample};
-use super::key::{self, Key};
-use super::scene::{Colour, INK, Pen};
+use super::key::{Ending, Key};
+use super::scene::{INK, Pen};
 use super::{Figure, Label, Look};
 use crate::error::Result;
-use crate::model::Outcome;
 
 /// More bars than this could not be told apart, and would exhaust TeX's memory.
 const MOST_BARS: usize = 1500;
@@ -31,7 +30,7 @@ pub(crate) struct Bars {
     pub places: Places,
     /// The first and the last place on the axis.
     pub span: (i64, i64),
-    pub outcomes: Vec<Outcome>,
+    pub outcomes: Vec<Ending>,
     /// The places in rising order, each with a chance for every outcome.
     pub bars: Vec<(i64, Vec<f64>)>,
     pub samples: Vec<Sample>,
@@ -90,15 +89,15 @@ impl Bars {
         let mut boxes = Vec::new();
         for (place, chances) in &self.bars {
             let (middle, mut bottom) = (*place as f64 + shift, 0.0);
-            for (chance, &outcome) in chances.iter().zip(&self.outcomes) {
+            for (chance, outcome) in chances.iter().zip(&self.outcomes) {
                 let corners = [(middle - half, bottom), (middle + half, bottom + chance)];
-                boxes.push((corners, Colour::of(outcome)));
+                boxes.push((corners, outcome.colour()));
                 bottom += chance;
             }
         }
         chart.layers.push(Layer::Boxes(boxes));
         let entry =
-            |&outcome| (Key::Fill(Colour::of(outcome)), Label::plain(key::in_words(outcome)));
+            |outcome: &Ending| (Key::Fill(outcome.colour()), Label::plain(&outcome.in_words));
         chart
             .words
             .legend

@@ -2,7 +2,6 @@
 
 use super::label::{LINE_HEIGHT, Label};
 use super::scene::{Anchor, Colour, Pen, Point, SERIES, Scene, Shape, WHITE};
-use crate::model::Outcome;
 
 /// The clear space round a figure.
 pub(super) const EDGE: f64 = 2.0;
@@ -70,10 +69,23 @@ impl Key {
     }
 }
 
-pub(super) fn in_words(outcome: Outcome) -> String {
-    match outcome {
-        Outcome::Win(player) => format!("{player} wins"),
-        _ => outcome.title(),
+/// A way for a game to end, as a figure shows it.
+#[derive(Clone)]
+pub(crate) struct Ending {
+    pub name: String,
+    /// For a small oval.
+    pub initial: String,
+    /// For the legend.
+    pub in_words: String,
+    /// Its place among the colours, or none for a grey.
+    pub series: Option<usize>,
+}
+
+impl Ending {
+    pub(super) fn colour(&self) -> Colour {
+        // Steps of the golden ratio keep neighbours apart, however many there are.
+        let on_scale = |index: usize| Colour::on_scale((0.618 * index as f64).fract());
+        self.series.map_or(Colour(0xdddddd), |k| SERIES.get(k).copied().unwrap_or(on_scale(k)))
     }
 }
 

@@ -18,7 +18,7 @@ const WIDTHS: [u8; 95] = [
     28, 97, 63, 61, 63, 63, 41, 52, 39, 63, 59, 82, 59, 59, 52, 64, 34, 64, 84,
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Style {
     Plain,
     Variable,
@@ -27,7 +27,7 @@ pub(super) enum Style {
     Raw,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Label(pub(super) Vec<(Style, String)>);
 
 impl Label {
@@ -56,6 +56,18 @@ impl Label {
             _ => (Style::Plain, word.iter().collect()),
         };
         Self(characters.chunk_by(|x, y| is_in_word(x) == is_in_word(y)).map(part).collect())
+    }
+
+    /// A formula whose factors stand side by side, and whose powers are written with `^`.
+    pub fn formula(text: &str) -> Self {
+        let mut parts = text.split('^');
+        let plain =
+            |text: &str| text.split('*').map(Self::expression).fold(Self::default(), Self::then);
+        let first = plain(parts.next().unwrap_or_default());
+        parts.fold(first, |label, part| {
+            let rest = part.trim_start_matches(|c: char| c.is_ascii_digit());
+            label.raised(part[..part.len() - rest.len()].parse().unwrap_or(1)).then(plain(rest))
+        })
     }
 
     pub fn then(mut self, other: Self) -> Self {

@@ -27,6 +27,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 pub(crate) use self::axis::Measure;
+pub(crate) use self::key::Ending;
 pub(crate) use self::label::Label;
 pub(crate) use self::look::Look;
 use self::scene::Scene;

@@ -1,7 +1,6 @@
 //! Shapes on a page, in points, with y upwards.
 
 use super::label::{FONT_SIZE, Label};
-use crate::model::Outcome;
 
 pub(crate) type Point = (f64, f64);
 
@@ -28,10 +27,6 @@ const VIRIDIS: [u32; 9] =
     [0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80, 0x5ec962, 0xaddc30, 0xfde725];
 
 impl Colour {
-    pub fn of(outcome: Outcome) -> Self {
-        outcome.place().map_or(Self(0xdddddd), |place| SERIES[place % SERIES.len()])
-    }
-
     /// The colour `share` of the way from dark to light.
     pub fn on_scale(share: f64) -> Self {
         let place = share.clamp(0.0, 1.0) * (VIRIDIS.len() - 1) as f64;

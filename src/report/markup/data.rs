@@ -19,7 +19,7 @@ fn json_members(keys: &[String], cells: &[Cell], separator: &str, out: &mut Stri
         match cell {
             Cell::Null => *out += "null",
             Cell::Truth(_) | Cell::Number(_) => *out += cell.plain(),
-            Cell::Fraction(text) => out.extend(["\"", text, "\""]),
+            Cell::Fraction(text) | Cell::Formula(text) => out.extend(["\"", text, "\""]),
             Cell::Text(text) => *out += &json_string(text),
         }
     }
@@ -81,6 +81,11 @@ impl Syntax for Csv {
                 Cell::Text(text) => *out += &csv_text(text),
                 Cell::Number(text) | Cell::Fraction(text) if self.numeric => {
                     *out += &plain_decimal(text);
+                }
+                Cell::Number(limit) if limit.starts_with("+-") => *out += &csv_text(limit),
+                // Brackets keep it from a spreadsheet, and leave it readable by SymPy.
+                Cell::Formula(formula) if formula.starts_with('-') => {
+                    out.extend(["(", formula, ")"]);
                 }
                 _ => *out += cell.plain(),
             }

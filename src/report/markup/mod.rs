@@ -3,6 +3,7 @@
 mod data;
 mod document;
 mod plain;
+mod points;
 pub(crate) mod print;
 
 use std::io::{self, Write};
@@ -59,7 +60,7 @@ struct Outline<'a> {
 
 /// Whether a column holds words, which are set flush left.
 fn holds_words(rows: &[Vec<Cell>], column: usize) -> bool {
-    rows.iter().any(|row| matches!(row[column], Cell::Text(_) | Cell::Truth(_)))
+    rows.iter().any(|row| row[column].is_words())
 }
 
 /// One format's syntax. Each is made together with the text that comes before its rows.

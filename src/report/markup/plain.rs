@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::points::Places;
 use super::{Opening, Outline, Syntax, Title, holds_words};
 use crate::report::cell::Cell;
 
@@ -12,25 +13,61 @@ const SPACES: &str = match str::from_utf8(&[b' '; WIDEST]) {
     Err(_) => unreachable!(),
 };
 
-struct Aligned {
-    widths: Vec<usize>,
-    flush_left: Vec<bool>,
+/// How a format writes its cells.
+#[derive(Clone, Copy)]
+struct Manner {
     /// What comes before, between and after the cells.
     rules: [&'static str; 3],
+    /// The spaces that stand for a decimal point and for a digit.
+    blanks: [&'static str; 2],
     write: fn(&Cell) -> Cow<str>,
 }
 
+const TEXT: Manner = Manner {
+    rules: ["", "  ", ""],
+    blanks: [" ", " "],
+    write: |cell| if *cell == Cell::Null { "-" } else { cell.plain() }.into(),
+};
+/// Ordinary spaces would vanish from the page, so these are the punctuation and figure spaces.
+const MARKDOWN: Manner = Manner {
+    rules: ["| ", " | ", " |"],
+    blanks: ["\u{2008}", "\u{2007}"],
+    write: |cell| markdown(cell.plain()).into(),
+};
+
+impl Manner {
+    fn padded(self, cell: &Cell, places: Places) -> Cow<'_, str> {
+        let (text, [point, digit]) = ((self.write)(cell), self.blanks);
+        match places.lacking(cell) {
+            (false, 0) => text,
+            (is_whole, digits) => {
+                [&text, &*point.repeat(is_whole.into()), &digit.repeat(digits)].concat().into()
+            }
+        }
+    }
+}
+
+struct Aligned {
+    widths: Vec<usize>,
+    flush_left: Vec<bool>,
+    places: Vec<Places>,
+    manner: Manner,
+}
+
 impl Aligned {
-    fn new(outline: &Outline, rules: [&'static str; 3], write: fn(&Cell) -> Cow<str>) -> Self {
+    fn new(outline: &Outline, manner: Manner) -> Self {
         let (columns, rows) = (0..outline.headings.len(), outline.first_rows);
-        let width = |cell: &Cell| write(cell).chars().count().min(WIDEST);
-        let widest = |k: usize| rows.iter().map(|row| width(&row[k])).fold(0, usize::max);
-        let flush_left = columns.clone().map(|k| holds_words(rows, k)).collect();
-        Self { widths: columns.map(widest).collect(), flush_left, rules, write }
+        let flush_left: Vec<_> = columns.clone().map(|k| holds_words(rows, k)).collect();
+        let numbers =
+            |k: usize| Places::of(rows.iter().filter(|_| !flush_left[k]).map(|row| &row[k]));
+        let places: Vec<_> = columns.clone().map(numbers).collect();
+        let width = |row: &[Cell], k: usize| manner.padded(&row[k], places[k]).chars().count();
+        let widest = |k| rows.iter().map(|row| width(row, k).min(WIDEST)).fold(0, usize::max);
+        Self { widths: columns.map(widest).collect(), flush_left, places, manner }
     }
 
     fn line(&mut self, texts: impl Iterator<Item = impl AsRef<str>>, line: &mut String) {
-        let [before, between, after] = self.rules;
+        let [before, between, after] = self.manner.rules;
         *line += before;
         for (k, text) in texts.enumerate() {
             let text = text.as_ref();
@@ -48,14 +85,17 @@ impl Aligned {
 
 impl Syntax for Aligned {
     fn row(&mut self, cells: Vec<Cell>, out: &mut String) {
-        self.line(cells.iter().map(self.write), out);
+        let (manner, places) = (self.manner, std::mem::take(&mut self.places));
+        self.line(
+            cells.iter().zip(&places).map(|(cell, &places)| manner.padded(cell, places)),
+            out,
+        );
+        self.places = places;
     }
 }
 
 pub(super) fn open_text(outline: &Outline) -> Opening {
-    let mut aligned = Aligned::new(outline, ["", "  ", ""], |cell| {
-        if *cell == Cell::Null { "-" } else { cell.plain() }.into()
-    });
+    let mut aligned = Aligned::new(outline, TEXT);
     let caption = outline.document.caption.iter().map(|caption| format!("{caption}\n\n"));
     let mut head = caption.collect();
     aligned.line(outline.headings.iter().map(|heading| &heading.name), &mut head);
@@ -64,8 +104,7 @@ pub(super) fn open_text(outline: &Outline) -> Opening {
 
 pub(super) fn open_markdown(outline: &Outline) -> Opening {
     let raw = outline.document.raw;
-    let mut aligned =
-        Aligned::new(outline, ["| ", " | ", " |"], |cell| markdown(cell.plain()).into());
+    let mut aligned = Aligned::new(outline, MARKDOWN);
     let caption = outline.document.caption.iter();
     let caption = caption.map(|text| if raw { text.clone() } else { paragraph(text) } + "\n\n");
     let names = outline.headings.iter().map(|heading| match &heading.title {

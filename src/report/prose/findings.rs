@@ -46,7 +46,7 @@ fn counterexample(Counterexample { name, values, .. }: &Counterexample, digits: 
         let shape = if is_short { Shape::Fraction } else { field.shape };
         format!(
             "; {name} = {}",
-            Cell::of(value, shape, Style { digits, keeps_typing: false }).plain()
+            Cell::of(value, shape, Style { digits, keeps_typing: false, is_for_people: true }).plain()
         )
     });
     name.clone() + &values.collect::<String>()

@@ -2,9 +2,10 @@
 
 mod findings;
 pub mod odds;
-mod rules;
+pub(crate) mod rules;
 mod theory;
 
+use super::shortest::Short;
 use crate::study::Table;
 use crate::study::digits::Digits;
 use crate::study::story::{Story, Subject};
@@ -23,7 +24,8 @@ pub fn paragraph(indent: usize, text: &str) -> String {
 pub fn tell(table: &Table, digits: Digits) -> Option<String> {
     let parts = match &table.story {
         Story::Rows | Story::RowsOf(_) => return None,
-        Story::Told(text) => vec![text.clone()],
+        Story::Told(told) if told.has_rows => return None,
+        Story::Told(told) => vec![told.text.clone()],
         Story::Findings(found, remark) => [findings::findings(found, digits)]
             .into_iter()
             .chain(remark.map(|remark| paragraph(0, remark)))
@@ -39,19 +41,24 @@ pub fn tell(table: &Table, digits: Digits) -> Option<String> {
             [self::game(subject)].into_iter().chain(found).chain(way).collect()
         }
         Story::Formulas { subject, groups } => {
-            // Each formula is on one line, however long, so that it can be pasted.
-            let group = |(given, formulas): &(String, Vec<(String, _)>)| {
-                let (given, indent) = if given.is_empty() {
+            let mut parts: Vec<_> = subject.iter().map(|subject| heading(subject, true)).collect();
+            let (rest, mut has_q) = (super::formula::rest_in(table), false);
+            for (given, formulas) in groups {
+                let (mut part, indent) = if given.is_empty() {
                     (String::new(), "")
                 } else {
                     (format!("{given}:\n"), "  ")
                 };
-                let lines =
-                    formulas.iter().map(|(name, formula)| format!("{indent}{name} = {formula}\n"));
-                given + &lines.collect::<String>()
-            };
-            let heading = subject.as_ref().map(|subject| heading(subject, true));
-            heading.into_iter().chain(groups.iter().map(group)).collect()
+                // Each formula is on one line, however long, so that it can be pasted.
+                for (name, formula) in formulas {
+                    let short = Short::of(formula, rest);
+                    has_q |= short.has_q();
+                    part += &format!("{indent}{name} = {}\n", short.text());
+                }
+                parts.push(part);
+            }
+            parts.extend(has_q.then(|| "where q = 1 - p\n".into()));
+            parts
         }
     };
     Some(parts.join("\n"))
@@ -64,10 +71,10 @@ pub fn rules(model: &crate::model::Model) -> String {
 
 /// The game and its rules.
 pub fn game(subject: &Subject) -> String {
-    heading(subject, false)
+    heading(subject, subject.is_p_open)
 }
 
-fn heading(Subject { case, settings }: &Subject, is_p_open: bool) -> String {
+fn heading(Subject { case, settings, .. }: &Subject, is_p_open: bool) -> String {
     let settings = settings.iter().map(|(name, value)| format!("{name} = {value}"));
     let settings: Vec<_> = settings.chain(is_p_open.then(|| "0 < p < 1".into())).collect();
     let rules = case

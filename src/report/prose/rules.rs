@@ -9,7 +9,7 @@ const MOST_LISTED: usize = 8;
 /// A longer fraction would hide the sentence that it is in.
 const LONGEST_FRACTION: usize = 30;
 
-pub fn of_coin(game: &Game) -> String {
+pub(crate) fn of_coin(game: &Game) -> String {
     let coins = if game.coins() == Coins::Shared { "One coin" } else { "A coin each" };
     let goal = if game.goal() == Goal::Multiple { "a multiple of" } else { "reaching" };
     format!("{coins}; Alice wins on {goal} m, Bob on {goal} n.")
@@ -22,7 +22,7 @@ fn listed(items: impl IntoIterator<Item = impl ToString>, and: &str) -> String {
     if items.is_empty() { last } else { format!("{} {and} {last}", items.join(", ")) }
 }
 
-fn outcomes(draw: &Draw, with_chances: bool) -> String {
+pub(crate) fn outcomes(draw: &Draw, with_chances: bool) -> String {
     let (first, last) = (draw.outcome(0), draw.outcome(draw.len() - 1));
     let (from, to, count) = (in_words(first), in_words(last), grouped(draw.len() as u64));
     let is_fair = draw.total == draw.len().into();
@@ -83,7 +83,7 @@ fn for_each(numbers: &[i64]) -> String {
 }
 
 /// Without `with_chances` the weights are left open, as they are in a formula.
-pub fn sentences(model: &Model, with_chances: bool) -> String {
+pub(crate) fn sentences(model: &Model, with_chances: bool) -> String {
     let mut sentences = vec![collecting(model, with_chances)];
     if model.start().iter().any(|&chips| chips != 0) {
         sentences.push(format!("The totals start at {}.", for_each(model.start())));

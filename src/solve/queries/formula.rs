@@ -200,3 +200,42 @@ fn joint_moves(model: &Model, draws: &[Outcomes]) -> Result<(Draw, Vec<Polynomia
     })?;
     Ok((moves, joint.into_values().collect()))
 }
+
+impl Model {
+    /// The rows of the model's matrix with their chances as functions of `p`, for `draws` as in
+    /// [`formulas`](Self::formulas).
+    pub(crate) fn rows_in_p(
+        &self,
+        draws: &[Outcomes],
+        matrix: &crate::Matrix,
+        context: &Context,
+    ) -> Result<Vec<Vec<(usize, Formula)>>> {
+        if draws.iter().map(|draw| draw.len() as f64).product::<f64>() > MAX_MOVES {
+            return Err(Error::too_large(
+                "`symbolic` takes up to 10,000 joint moves; leave it out",
+            ));
+        }
+        let (moves, weights) = joint_moves(self, draws)?;
+        let graph = Graph::with_moves(self, &moves, &Search::up_to(matrix.states()), context)?;
+        let graph = graph.expect("the same moves reach the same positions");
+        assert!((0..matrix.states()).all(|state| graph.position(state) == matrix.position(state)));
+        let total = weights.iter().fold(Vec::new(), |total, weight| sum(&total, weight));
+        let row = |state| {
+            let mut entries = BTreeMap::<_, Polynomial>::new();
+            for (landing, weight) in graph.chain.moves(state) {
+                let entry = entries.entry(match landing {
+                    crate::graph::Landing::State(next) => next,
+                    crate::graph::Landing::Ending(k) => matrix.states() + graph.endings[k].outcome,
+                });
+                let entry = entry.or_default();
+                *entry = sum(entry, &weights[weight]);
+            }
+            let chance = |(column, weight): (usize, Polynomial)| {
+                let (numerator, denominator) = lowest_terms(&weight, &total);
+                (column, Formula { numerator, denominator })
+            };
+            context.check().map(|()| entries.into_iter().map(chance).collect())
+        };
+        (0..matrix.states()).map(row).collect()
+    }
+}

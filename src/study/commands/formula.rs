@@ -183,3 +183,15 @@ fn assemble(computed: Vec<Computed>, rows: Vec<(Vec<Value>, Named)>) -> Table {
     };
     Table::new(columns, rows.into_iter().map(row).collect())
 }
+
+/// The rows of the matrix of a request's game, with their chances as functions of `p`.
+pub(crate) fn symbolic_rows(
+    request: &Request,
+    matrix: &crate::Matrix,
+    context: &Context,
+) -> Result<Vec<Vec<(usize, Formula)>>> {
+    let (mut inquiry, case) = Inquiry::of_one(request, context)?;
+    prepare(&mut inquiry)?;
+    let draws = Symbolic { games: &inquiry.games, point: &case.point }.draws()?;
+    case.model().rows_in_p(&draws, matrix, context)
+}

@@ -12,6 +12,7 @@ mod symbolic;
 mod table;
 mod verify;
 
+pub(crate) use self::formula::symbolic_rows;
 pub use self::odds::explain;
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -28,7 +29,7 @@ pub fn start(command: Command, request: &Request, context: &Context) -> Result<R
     let of_one_game = |answer: fn(Inquiry, Case) -> Result<Rows>| {
         let (inquiry, case) = Inquiry::of_one(request, context)?;
         inquiry.games.check_all_used([])?;
-        pick_columns(answer(inquiry, case)?, request)
+        pick_columns(sort::by_column(answer(inquiry, case)?, request)?, request)
     };
     match command {
         Command::Compare | Command::Solve | Command::Simulate => {

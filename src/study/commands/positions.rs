@@ -13,6 +13,7 @@ use crate::study::games::case::Case;
 use crate::study::request::Key;
 use crate::study::table::Rows;
 use crate::study::table::column::Column;
+use crate::study::table::story::Story;
 
 /// People are shown fractions unasked if none has more bits than this: about eight digits.
 const SHORT_BITS: usize = 27;
@@ -147,16 +148,36 @@ pub fn matrix(inquiry: Inquiry, case: Case) -> Result<Rows> {
     let labels =
         (0..matrix.states()).map(position).chain(matrix.outcomes().iter().map(ToString::to_string));
     let labels: Vec<_> = labels.collect();
-    let entries = labels.iter().map(|label| Column::new(label, label, Shape::Fraction));
+    let request = &inquiry.games.request;
+    let formulas = request
+        .has(Key::Symbolic)
+        .then(|| super::symbolic_rows(request, &matrix, &inquiry.context));
+    let formulas = formulas.transpose()?;
+    let is_symbolic = formulas.is_some();
+    let shape = if is_symbolic { Shape::Formula } else { Shape::Fraction };
+    let entries = labels.iter().map(|label| Column::new(label, label, shape));
     let columns = [Column::new("from", "From", Shape::Text)].into_iter().chain(entries).collect();
-    Ok(numbered(inquiry, &case, columns, labels.len(), move |state| {
-        let mut values = vec![Value::whole(0); 1 + labels.len()];
+    let about = inquiry.games.about(Some(&case), !is_symbolic);
+    let mut rows = numbered(inquiry, &case, columns, labels.len(), move |state| {
+        let [zero, one] =
+            [0, 1].map(|k| if is_symbolic { Value::text(k) } else { Value::whole(k) });
+        let mut values = vec![zero; 1 + labels.len()];
         values[0] = Value::text(&labels[state]);
-        if state < matrix.states() {
-            matrix.row(state).into_iter().for_each(|(to, chance)| values[1 + to] = chance.0.into());
-        } else {
-            values[1 + state] = Value::whole(1);
+        match &formulas {
+            _ if state >= matrix.states() => values[1 + state] = one,
+            Some(rows) => {
+                rows[state].iter().for_each(|(to, chance)| values[1 + to] = Value::text(chance))
+            }
+            None => matrix
+                .row(state)
+                .into_iter()
+                .for_each(|(to, chance)| values[1 + to] = chance.0.into()),
         }
         values
-    }))
+    });
+    if let (Story::RowsOf(subject), true) = (&mut rows.table.story, is_symbolic) {
+        subject.settings.retain(|(name, _)| name != "p");
+        (subject.is_p_open, rows.table.about) = (true, about);
+    }
+    Ok(rows)
 }

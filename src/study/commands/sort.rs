@@ -7,6 +7,7 @@ use crate::error::{Error, Result};
 use crate::expr::value::Value;
 use crate::expr::{Tokens, Type};
 use crate::fraction;
+use crate::study::Rows;
 use crate::study::facts::expression::{Expression, Scope};
 use crate::study::games::make_room;
 use crate::study::request::{Key, Note, Request};
@@ -131,4 +132,33 @@ fn sort(mut rows: &mut [Ranked], key: usize) {
         sort(equal, key + 1);
         rows = rest;
     }
+}
+
+/// The rows of one game in the order of the columns that `sort` names, if it names any.
+pub fn by_column(rows: Rows, request: &Request) -> Result<Rows> {
+    let names: Vec<_> = rows.columns().iter().map(|column| column.name()).collect();
+    let place = |name: &str| {
+        let unknown = || Error::invalid(format!("it takes the columns {}", names.join(", ")));
+        names.iter().position(|known| *known == name.trim()).ok_or_else(unknown)
+    };
+    let places = request.read(Key::Sort, |list| list.split(',').map(place).collect())?;
+    let is_descending = request.has(Key::Descending);
+    let Some::<Vec<_>>(places) = places else {
+        let fault = "`descending` needs a column to go by, as in `sort=alice_chips`";
+        return if is_descending { Err(Error::invalid(fault)) } else { Ok(rows) };
+    };
+    if rows.most_rows > Some(MAX_ROWS as u64) {
+        return Err(Error::too_large("`sort` holds 2 million rows; leave it out"));
+    }
+    let size = |value: &Value| value.to_f64().unwrap_or(f64::INFINITY);
+    let mut table = rows.into_table()?;
+    table.values.sort_by(|x, y| {
+        let orders = places.iter().map(|&place| match (&x[place], &y[place]) {
+            (Value::Text(x), Value::Text(y)) => x.cmp(y),
+            (x, y) => size(x).total_cmp(&size(y)),
+        });
+        let order = orders.fold(std::cmp::Ordering::Equal, std::cmp::Ordering::then);
+        if is_descending { order.reverse() } else { order }
+    });
+    Ok(table.into())
 }

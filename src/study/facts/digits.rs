@@ -14,7 +14,7 @@ const MAX_PLACES: u64 = 10_000;
 /// Places in a table for people, and in CSV or a lone result, unless `digits` is given.
 const TABLE_PLACES: usize = 6;
 const DATA_PLACES: usize = 10;
-/// The significant digits shown of a mean length from floating point.
+/// The significant digits shown of a mean length from floating point, unless places are asked for.
 const MEAN_DIGITS: isize = 9;
 /// Asking for more places than this is asking for fractions, even for a mean length.
 const FLOAT_PLACES: usize = 12;
@@ -127,10 +127,13 @@ impl Digits {
     fn quickly(self, bounds: &Estimate, shape: Shape) -> Option<(u128, usize)> {
         let asked = self.places()?;
         let places = match shape {
-            Shape::Mean if (1.0..1e8).contains(&bounds.upper) => {
-                let fewer = (MEAN_DIGITS - 1) as usize - (bounds.upper as u64).ilog10() as usize;
-                (asked <= fewer || !matches!(self, Self::Asked(_))).then_some(asked.min(fewer))?
-            }
+            Shape::Mean if (1.0..1e8).contains(&bounds.upper) => match self {
+                Self::Asked(_) if asked > FLOAT_PLACES => return None,
+                Self::Asked(_) => asked,
+                _ => {
+                    asked.min((MEAN_DIGITS - 1) as usize - (bounds.upper as u64).ilog10() as usize)
+                }
+            },
             Shape::Mean => return None,
             _ => asked,
         };
@@ -148,7 +151,11 @@ impl Digits {
         let Some(asked) = self.places() else { return (None, if_maybe_zero) };
         let is_float_mean = shape == Shape::Mean && lower != upper;
         let mean_places = || (MEAN_DIGITS - 1 - decimal::exponent(upper)).max(0) as usize;
-        let places = if is_float_mean { asked.min(mean_places()) } else { asked };
+        let places = if is_float_mean && !matches!(self, Self::Asked(_)) {
+            asked.min(mean_places())
+        } else {
+            asked
+        };
         let rounding = match shape {
             Shape::LowerBound => Rounding::Down,
             Shape::UpperBound => Rounding::Up,
@@ -163,7 +170,6 @@ impl Digits {
             (Self::Known(_), _) => if_maybe_zero,
             (Self::Asked(_), _) if is_float_mean && asked > FLOAT_PLACES => Some(Effort::Fractions),
             (Self::Asked(_), Known::Less) if !is_float_mean => Some(Effort::Fractions),
-            (Self::Asked(_), Known::All) if places < asked => Some(Effort::FractionsIfSmall),
             (_, Known::All) => None,
             _ => Some(Effort::FractionsIfSmall),
         };

@@ -34,8 +34,37 @@ pub enum Story {
         subject: Option<Subject>,
         groups: Vec<(String, Vec<(String, Formula)>)>,
     },
-    /// The text of an answer that was stored.
-    Told(String),
+    Told(Box<Told>),
+}
+
+impl Story {
+    /// The formulas of each game, if there are any.
+    pub fn formulas(&self) -> &[(String, Vec<(String, Formula)>)] {
+        match self {
+            Self::Formulas { groups, .. } => groups,
+            Self::Told(told) => &told.formulas,
+            _ => &[],
+        }
+    }
+}
+
+/// What is kept of a story when its answer is stored.
+#[derive(Clone, Debug, Default)]
+pub struct Told {
+    /// The whole answer in words, or what comes before the rows if it `has_rows`.
+    pub text: String,
+    pub has_rows: bool,
+    pub summary: Option<Summary>,
+    pub formulas: Vec<(String, Vec<(String, Formula)>)>,
+}
+
+/// One game's odds as a small table for a paper.
+#[derive(Clone, Debug)]
+pub struct Summary {
+    /// What its caption adds to the rules.
+    pub about: String,
+    /// Each has a title, and the text of its cells.
+    pub columns: Vec<(String, Vec<String>)>,
 }
 
 /// The one game that an answer is about.
@@ -44,6 +73,8 @@ pub struct Subject {
     pub case: Case,
     /// Its parameters and the like, each with its value.
     pub settings: Vec<(String, String)>,
+    /// Whether `p` is a symbol.
+    pub is_p_open: bool,
 }
 
 /// What the solver, the simulator and their comparison say, as far as each was asked.
@@ -115,7 +146,7 @@ impl Games {
         let value =
             |p: &Parameter| Some((p.name.clone(), case.point[p.place].as_ref()?.to_string()));
         let settings = dice.chain(self.listed().into_iter().filter_map(value)).collect();
-        Subject { case: case.clone(), settings }
+        Subject { case: case.clone(), settings, is_p_open: false }
     }
 
     /// For a caption, the parameters that do not range as they were typed, and the rules.

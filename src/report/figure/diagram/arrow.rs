@@ -47,7 +47,7 @@ fn distance(from: Point, to: Point) -> f64 {
 }
 
 impl Arrow {
-    fn bowed(from: &Oval, to: &Oval, bow: f64) -> Self {
+    pub fn bowed(from: &Oval, to: &Oval, bow: f64) -> Self {
         let (start, end, length) = (from.centre, to.centre, distance(from.centre, to.centre));
         let (dx, dy) = (end.0 - start.0, end.1 - start.1);
         let point = |k: usize| {
@@ -59,7 +59,7 @@ impl Arrow {
         Self((0..=STEPS).map(point).filter(is_outside).collect())
     }
 
-    fn looped(oval: &Oval, angle: f64) -> Self {
+    pub fn looped(oval: &Oval, angle: f64) -> Self {
         let rim = oval.rim(angle);
         let reach = 0.6 * LOOP_RADIUS;
         let centre = (rim.0 + reach * angle.cos(), rim.1 + reach * angle.sin());
@@ -68,6 +68,10 @@ impl Arrow {
             (centre.0 + LOOP_RADIUS * turn.cos(), centre.1 + LOOP_RADIUS * turn.sin())
         };
         Self((0..=STEPS).map(point).filter(|point| oval.distance(*point) > 0.3).collect())
+    }
+
+    pub fn middle(&self) -> Point {
+        self.0[self.0.len() / 2]
     }
 
     /// The least distance from the edges of the page, and from the ovals that it does not join.
@@ -111,7 +115,7 @@ pub(super) fn route(ovals: &[Oval], links: &[[usize; 2]], page: Point) -> Vec<Ar
         let loops =
             (0..16).map(|turn| Arrow::looped(&ovals[state], TAU * f64::from(turn + 4) / 16.0));
         arrows[k] = best(loops, |arrow| {
-            let nearest = nearest(&arrows, k, arrow.0[arrow.0.len() / 2]);
+            let nearest = nearest(&arrows, k, arrow.middle());
             nearest.min(3.0 * arrow.clearance(ovals, [state; 2], page)).min(6.0 * CLEAR)
         });
     }
@@ -123,8 +127,9 @@ pub(super) fn clearest_point(arrows: &[Arrow], index: usize, taken: &[Oval], rad
     let points = &arrows[index].0;
     let shares = [0.47, 0.4, 0.55, 0.33, 0.62, 0.26, 0.7];
     best(shares.into_iter().map(|share| points[(share * points.len() as f64) as usize]), |&point| {
-        let ovals = taken.iter().map(|oval| oval.distance(point));
-        ovals.fold(nearest(arrows, index, point), f64::min).min(radius + CLEAR)
+        // Touching another label is worse than touching an arrow: two would read as one.
+        let apart = taken.iter().map(|oval| oval.distance(point)).fold(radius + CLEAR, f64::min);
+        4.0 * apart + nearest(arrows, index, point).min(radius + CLEAR)
     })
 }
 

@@ -6,7 +6,6 @@
 use rand::{RngExt, SeedableRng};
 
 use super::arrow::Oval;
-use crate::error::{Error, Result};
 use crate::report::figure::scene::Point;
 
 /// Free places let the ovals move, and let arrows pass between them.
@@ -41,13 +40,14 @@ impl Board {
         (PLACES_A_NODE * nodes as f64 * pitch.0 * pitch.1 * 1.9).sqrt().round()
     }
 
+    /// The error is the side that is too short.
     pub fn new(
         nodes: usize,
         widest: f64,
         pitch: Point,
         width: f64,
         height: Option<f64>,
-    ) -> Result<Self> {
+    ) -> Result<Self, &'static str> {
         let wanted = (PLACES_A_NODE * nodes as f64).ceil();
         let (left, bottom) = (widest / 2.0 + BORDER / 2.0, Oval::HALF_HEIGHT + BORDER);
         let across = width - 2.0 * left;
@@ -57,10 +57,7 @@ impl Board {
         let up = height.map_or((rows - 1.0) * pitch.1, |height| height - 2.0 * bottom);
         let pitch = (across / (columns - 0.5), up / (rows - 1.0));
         if pitch.0 < widest + 8.0 || pitch.1 < 2.0 * Oval::HALF_HEIGHT + 6.0 {
-            let side = if pitch.0 < widest + 8.0 { "width" } else { "height" };
-            return Err(Error::invalid(format!(
-                "the states do not fit; raise `{side}`, or leave it out"
-            )));
+            return Err(if pitch.0 < widest + 8.0 { "width" } else { "height" });
         }
         let place = |k: usize| {
             let (row, column) = (k / columns as usize, k % columns as usize);

@@ -118,9 +118,11 @@ pub(super) fn panels(headings: &[Heading], rows: &[Vec<Cell>], page: &Page) -> V
     let mut all: Vec<_> = (0..headings.len()).collect();
     let titles: Vec<_> = headings.iter().map(|h| measure::title(&h.title, page.raw)).collect();
     let room = |width| Room { width, has_notes: !page.is_bare };
+    let places = super::places(headings.len(), rows);
     let cell_widths = |room: Room| -> Vec<f64> {
-        let widths = |k: usize| rows.iter().map(move |row| measure::cell(&row[k], &room).width);
-        (0..headings.len()).map(|k| widths(k).fold(0.0, f64::max)).collect()
+        let width = |row: &[Cell], k: usize| measure::padded(&row[k], &room, places[k]).width;
+        let widest = |k| rows.iter().map(|row| width(row, k)).fold(0.0, f64::max);
+        (0..headings.len()).map(widest).collect()
     };
     let fit = |columns: &[usize], cells: &[f64], style: Style, room| {
         let width = |&k: &usize| {

@@ -8,6 +8,9 @@ use super::{Document, Height, Panel, Piece, Typesetter, origin};
 const LEAVE_COLUMNS: &str = "\\let\\chipgameresume\\relax\n\
     \\csname if@twocolumn\\endcsname\\onecolumn\\let\\chipgameresume\\twocolumn\\fi\n";
 const RESUME_COLUMNS: &str = "\\chipgameresume\\relax\n";
+/// Classes with one column, such as beamer, may lack the float that spans two.
+const PROVIDE_WIDE: &str =
+    "\\ifcsname table*\\endcsname\\else\\newenvironment{table*}{\\table}{\\endtable}\\fi\n";
 /// TeX reads a line of its input whole, so a long number is spread over lines of this many parts.
 const PARTS_A_LINE: usize = 4;
 
@@ -44,6 +47,10 @@ impl Typesetter for Latex {
         let parts: Vec<_> = texts.iter().map(|text| escape(text)).collect();
         let lines: Vec<_> = parts.chunks(PARTS_A_LINE).map(|l| l.join("\\allowbreak ")).collect();
         lines.join("\\allowbreak\n")
+    }
+
+    fn blank(&self, digits: &str) -> String {
+        format!("\\phantom{{{digits}}}")
     }
 
     fn math(&self, pieces: &[Piece]) -> String {
@@ -114,10 +121,10 @@ impl Typesetter for Latex {
                 false => format!("{{{}%\n{tabular}}}\n", style.replace('\n', "")),
             };
         }
-        let float = if panel.is_wide { "table*" } else { "table" };
+        let (provide, float) = if panel.is_wide { (PROVIDE_WIDE, "table*") } else { ("", "table") };
         let caption = caption.map(|caption| caption + "\n\\medskip\n").unwrap_or_default();
         format!(
-            "\\begin{{{float}}}[htbp]\n\\centering\n{renumber}{caption}{style}{tabular}\n\
+            "{provide}\\begin{{{float}}}[htbp]\n\\centering\n{renumber}{caption}{style}{tabular}\n\
              \\end{{{float}}}\n"
         )
     }

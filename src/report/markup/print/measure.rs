@@ -1,6 +1,6 @@
 //! How much room a cell takes in print, in ems of Computer Modern. Typst's fonts are no wider.
 
-use super::{Cell, Piece, Title};
+use super::{Cell, Piece, Places, Title};
 
 /// The width of a digit, and of one in a fraction.
 const DIGIT: f64 = 0.5;
@@ -120,6 +120,10 @@ pub(super) fn title(title: &Title, raw: bool) -> Span {
 pub(super) fn cell(cell: &Cell, room: &Room) -> Size {
     let (size, is_too_long) = match cell {
         Cell::Number(text) | Cell::Fraction(text) => number(text, room.width),
+        Cell::Formula(text) => {
+            let width = math(&super::pieces(text)).whole;
+            (Size { form: Form::Whole, width, height: LINE }, width > room.width.max(STAND_IN))
+        }
         _ => match words(cell.plain()) {
             Span { whole, .. } if whole <= room.width || cell.plain().len() <= UNBROKEN => {
                 (Size { form: Form::Whole, width: whole, height: LINE }, false)
@@ -136,6 +140,15 @@ pub(super) fn cell(cell: &Cell, room: &Room) -> Size {
     match is_too_long && room.has_notes {
         true => Size { form: Form::Noted, width: STAND_IN, height: LINE },
         false => size,
+    }
+}
+
+/// The size of a cell with the space that brings its decimal point into line.
+pub(super) fn padded(cell: &Cell, room: &Room, places: Places) -> Size {
+    let size = self::cell(cell, room);
+    match size.form {
+        Form::Whole => Size { width: size.width + text(&places.padding_in_print(cell)), ..size },
+        _ => size,
     }
 }
 

@@ -14,6 +14,7 @@ use dashu_ratio::RBig;
 
 use self::fit::{Fit, Page};
 use self::measure::Form;
+use super::points::Places;
 use super::{Document, Format, Heading, Opening, Outline, Syntax, Title, holds_words};
 use crate::fraction::parse_decimal;
 use crate::report::MAKER;
@@ -39,6 +40,8 @@ pub(crate) trait Typesetter {
     fn text(&self, text: &str) -> String;
     /// Text that may break between any two of its parts.
     fn breakable(&self, texts: &[&str]) -> String;
+    /// As much blank space as these digits would take.
+    fn blank(&self, digits: &str) -> String;
     /// Mathematics, without the dollar signs that both programs put around it.
     fn math(&self, pieces: &[Piece]) -> String;
     /// In mathematics: a fraction, and small lines of digits one above the other.
@@ -180,17 +183,23 @@ impl Setter<'_> {
         });
         let titles = titles.collect();
         let mut widest = vec![(0.0, String::new()); fit.columns.len()];
+        let places = places(headings.len(), rows);
         let rows = rows.iter().filter(|row| fit.shows(row)).map(|row| {
             let (mut cells, mut height) = (Vec::new(), Height::Line);
             for (&k, widest) in fit.columns.iter().zip(&mut widest) {
-                let size = measure::cell(&row[k], &fit.room);
+                let size = measure::padded(&row[k], &fit.room, places[k]);
                 height = height.max(match (size.form, &row[k]) {
                     (Form::Stacked(_) | Form::Wrapped, _) => Height::Lines,
                     (Form::Whole, Cell::Fraction(text)) if text.contains('/') => Height::Fraction,
                     _ => Height::Line,
                 });
                 let markup = match size.form {
-                    Form::Whole => cell(self.syntax, &row[k], usize::MAX),
+                    Form::Whole => match places[k].padding_in_print(&row[k]).as_str() {
+                        "" => cell(self.syntax, &row[k], usize::MAX),
+                        lacking => {
+                            cell(self.syntax, &row[k], usize::MAX) + &self.syntax.blank(lacking)
+                        }
+                    },
                     Form::Stacked(digits) => cell(self.syntax, &row[k], digits),
                     Form::Wrapped => self.syntax.wrapped(
                         &self.syntax.text(row[k].plain()),
@@ -259,6 +268,12 @@ impl Setter<'_> {
     }
 }
 
+/// How the numbers of each column line up.
+fn places(columns: usize, rows: &[Vec<Cell>]) -> Vec<Places> {
+    let places = |k| Places::in_print(rows.iter().map(|row| &row[k]));
+    (0..columns).map(|k| if holds_words(rows, k) { Places::default() } else { places(k) }).collect()
+}
+
 /// Text whose long words and numbers may break.
 pub(crate) fn running(syntax: &dyn Typesetter, text: &str) -> String {
     let word = |word: &str| match word.len() > 2 * DIGITS_A_RUN {
@@ -294,9 +309,28 @@ fn cell(syntax: &dyn Typesetter, cell: &Cell, digits: usize) -> String {
         Cell::Null => String::new(),
         Cell::Truth(truth) => ["no", "yes"][usize::from(*truth)].into(),
         Cell::Text(text) => syntax.text(text),
+        Cell::Formula(text) => format!("${}$", syntax.math(&pieces(text))),
         Cell::Number(text) if text.len() <= digits && is_plain(text) => text.clone(),
         Cell::Number(text) | Cell::Fraction(text) => format!("${}$", number(syntax, text, digits)),
     }
+}
+
+/// A formula as mathematics, in which factors stand side by side.
+fn pieces(formula: &str) -> Vec<Piece> {
+    let (mut pieces, mut is_raised) = (Vec::new(), false);
+    for run in formula.as_bytes().chunk_by(|x, y| x.is_ascii_digit() && y.is_ascii_digit()) {
+        let run = String::from_utf8_lossy(run);
+        pieces.extend(match &*run {
+            "*" | " " => None,
+            "^" => Some(Piece::ExponentStart),
+            run => Some(
+                (["+", "-", "/", "(", ")"].into_iter().find(|symbol| *symbol == run))
+                    .map_or_else(|| Piece::Word(run.into()), Piece::Symbol),
+            ),
+        });
+        pieces.extend(std::mem::replace(&mut is_raised, run == "^").then_some(Piece::ExponentEnd));
+    }
+    pieces
 }
 
 /// In mathematics: a fraction, or a decimal with any sign, limit, exponent or percent sign.

@@ -47,6 +47,10 @@ impl Typesetter for Typst {
         format!("#({},).map(box).join();", parts.join(", "))
     }
 
+    fn blank(&self, digits: &str) -> String {
+        format!("#hide({})", string(digits))
+    }
+
     fn math(&self, pieces: &[Piece]) -> String {
         pieces.iter().map(math).collect::<Vec<_>>().join(" ").replace(" ^", "^")
     }
