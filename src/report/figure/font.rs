@@ -1,10 +1,8 @@
 //! The embedded fonts, and labels as glyphs of them. PDF and PNG share this, so they look alike.
 
-use skrifa::instance::{LocationRef, Size};
-use skrifa::{FontRef, GlyphId, MetadataProvider};
-
 use super::label::{EXPONENT_RISE, EXPONENT_SIZE, Label, Style};
 use super::scene::{Anchor, BASELINE, Point, Scene, Shape};
+use super::truetype::Face;
 
 /// Glyphs are measured in thousandths of an em, as PDF has it.
 pub(super) const EM: f32 = 1000.0;
@@ -20,19 +18,20 @@ impl Font {
         ["DejaVuSans", "DejaVuSans-Oblique"][self as usize]
     }
 
-    pub fn data(self) -> &'static [u8] {
-        [dejavu::sans::regular(), dejavu::sans::oblique()][self as usize]
+    pub fn face(self) -> Face {
+        Face([dejavu::sans::regular(), dejavu::sans::oblique()][self as usize])
     }
 
-    pub fn face(self) -> FontRef<'static> {
-        FontRef::new(self.data()).expect("the embedded font is sound")
+    /// What one unit of the face is, in thousandths of an em.
+    pub fn unit(self) -> f32 {
+        EM / self.face().units_an_em()
     }
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Glyph {
     pub character: char,
-    pub id: GlyphId,
+    pub id: u16,
     pub advance: f32,
 }
 
@@ -50,12 +49,10 @@ impl Run {
         let (size, rise) =
             if style == Style::Exponent { (EXPONENT_SIZE, EXPONENT_RISE) } else { (1.0, 0.0) };
         let face = font.face();
-        let (map, metrics) =
-            (face.charmap(), face.glyph_metrics(Size::new(EM), LocationRef::default()));
         let glyph = |character| {
-            let id = map.map(character).or_else(|| map.map(char::REPLACEMENT_CHARACTER));
+            let id = face.glyph(character).or_else(|| face.glyph(char::REPLACEMENT_CHARACTER));
             let id = id.unwrap_or_default();
-            Glyph { character, id, advance: metrics.advance_width(id).unwrap_or(0.0) }
+            Glyph { character, id, advance: font.unit() * face.advance(id) }
         };
         let glyphs = text.replace('\u{a0}', " ").chars().map(glyph).collect();
         Self { font, size: size * font_size, rise: rise * font_size, glyphs }
@@ -82,16 +79,33 @@ pub(super) fn set(label: &Label, (x, y): Point, anchor: Anchor, size: f64) -> (V
 
 /// A note for the user if the fonts lack some character of the scene.
 pub(super) fn complaint(scene: &Scene) -> Option<String> {
-    let map = Font::Upright.face().charmap();
     let labels = scene.shapes.iter().filter_map(|shape| match shape {
         Shape::Text(.., label) => Some(&label.0),
         _ => None,
     });
     let mut characters = labels.flatten().flat_map(|(_, text)| text.chars());
-    let missing = characters.find(|&character| map.map(character).is_none())?;
+    let missing = characters.find(|&character| Font::Upright.face().glyph(character).is_none())?;
     Some(format!(
         "the font of PDF and PNG has no '{missing}' (U+{:04X}), and shows a mark in its place; SVG \
          takes the viewer's fonts, and TikZ your document's",
         u32::from(missing)
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `tests/consumers` compares the outlines with those that Poppler draws.
+    #[test]
+    fn every_glyph_can_be_read_and_lies_within_the_fonts_bounds() {
+        for face in [Font::Upright.face(), Font::Oblique.face()] {
+            let [left, bottom, right, top] = face.bounds();
+            let glyphs: Vec<_> = ('\0'..'\u{2e00}').filter_map(|c| face.glyph(c)).collect();
+            assert!(glyphs.len() > 2000);
+            for ((x, y), _) in glyphs.into_iter().flat_map(|glyph| face.contours(glyph).concat()) {
+                assert!((left..=right).contains(&x) && (bottom..=top).contains(&y));
+            }
+        }
+    }
 }

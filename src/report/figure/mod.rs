@@ -20,6 +20,8 @@ pub(crate) mod reach;
 mod scene;
 mod svg;
 mod tikz;
+#[cfg(feature = "pictures")]
+mod truetype;
 
 use std::fmt;
 use std::io::{self, Write};

@@ -6,8 +6,6 @@ use std::hash::BuildHasher;
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use pdf_writer::types::{CidFontType, FontFlags, LineJoinStyle, SystemInfo, UnicodeCmap};
 use pdf_writer::{Content, Filter, Name, Pdf, Rect, Ref, Str, TextStr};
-use skrifa::MetadataProvider;
-use skrifa::instance::{LocationRef, Size};
 use subsetter::GlyphRemapper;
 
 use super::font::{self, EM, Font, Glyph};
@@ -28,14 +26,14 @@ struct Subset {
 
 impl Subset {
     fn encode(&mut self, glyph: Glyph) -> [u8; 2] {
-        let number = self.numbers.remap(glyph.id.to_u32() as u16);
+        let number = self.numbers.remap(glyph.id);
         self.used.insert(number, glyph);
         number.to_be_bytes()
     }
 
     fn embed(&self, font: Font, pdf: &mut Pdf, id: Ref, next: &mut Ref) -> Result<()> {
         let [glyphs, descriptor, characters, file] = [(); 4].map(|()| next.bump());
-        let subset = subsetter::subset(font.data(), 0, &self.numbers).map_err(|error| {
+        let subset = subsetter::subset(font.face().0, 0, &self.numbers).map_err(|error| {
             Error::invalid(format!("the PDF's font could not be made: {error}"))
         })?;
         // Different subsets need different names, or a paper with two figures may mix them up.
@@ -58,16 +56,16 @@ impl Subset {
             .cid_to_gid_map_predefined(Name(b"Identity"))
             .widths()
             .consecutive(1, self.used.values().map(|glyph| glyph.advance));
-        let metrics = font.face().metrics(Size::new(EM), LocationRef::default());
-        let bounds = metrics.bounds.unwrap_or_default();
+        let [left, bottom, right, top] = font.face().bounds().map(|side| side * font.unit());
+        let [ascent, descent] = font.face().ascent_and_descent().map(|side| side * font.unit());
         pdf.font_descriptor(descriptor)
             .name(name)
             .flags(FontFlags::SYMBOLIC)
-            .bbox(Rect::new(bounds.x_min, bounds.y_min, bounds.x_max, bounds.y_max))
-            .italic_angle(metrics.italic_angle)
-            .ascent(metrics.ascent)
-            .descent(metrics.descent)
-            .cap_height(metrics.cap_height.unwrap_or(metrics.ascent))
+            .bbox(Rect::new(left, bottom, right, top))
+            .italic_angle(font.face().italic_angle())
+            .ascent(ascent)
+            .descent(descent)
+            .cap_height(ascent)
             .stem_v(0.08 * EM)
             .font_file2(file);
         let mut map = UnicodeCmap::new(Name(b"Custom"), BY_GLYPH);

@@ -1,12 +1,10 @@
 //! A scene as PNG, lettered with the embedded fonts.
 
-use skrifa::MetadataProvider;
-use skrifa::instance::Size;
-use skrifa::outline::OutlinePen;
 use tiny_skia::{FillRule, LineJoin, Paint, PathBuilder, Pixmap, Stroke, StrokeDash, Transform};
 
 use super::font::{self, EM, Run};
 use super::scene::{Colour, Pen, Point, SEAM, Scene, Shape};
+use super::truetype::Knot;
 use crate::error::{Error, Result};
 
 const PIXELS_AN_INCH: f64 = 384.0;
@@ -74,14 +72,12 @@ impl Canvas<'_> {
     fn letter(&mut self, runs: &[Run], baseline: Transform) {
         let mut x = 0.0;
         for run in runs {
-            let (outlines, scale) = (run.font.face().outline_glyphs(), run.size as f32 / EM);
+            let (scale, unit) = (run.size as f32 / EM, run.font.unit());
             for glyph in &run.glyphs {
-                let mut path = Trace::default();
-                if let Some(outline) = outlines.get(glyph.id) {
-                    outline.draw(Size::new(EM), &mut path).expect("the embedded font is sound");
-                }
-                let place = baseline.pre_translate(x, run.rise as f32).pre_scale(scale, scale);
-                self.fill(path, Colour(0), place);
+                let contours = run.font.face().contours(glyph.id);
+                let path = contours.iter().fold(Trace::default(), |path, knots| path.round(knots));
+                let place = baseline.pre_translate(x, run.rise as f32);
+                self.fill(path, Colour(0), place.pre_scale(scale * unit, scale * unit));
                 x += glyph.advance * scale;
             }
         }
@@ -123,26 +119,20 @@ impl Trace {
         }
         self
     }
-}
 
-impl OutlinePen for Trace {
-    fn move_to(&mut self, x: f32, y: f32) {
-        self.0.move_to(x, y);
-    }
-
-    fn line_to(&mut self, x: f32, y: f32) {
-        self.0.line_to(x, y);
-    }
-
-    fn quad_to(&mut self, x1: f32, y1: f32, x: f32, y: f32) {
-        self.0.quad_to(x1, y1, x, y);
-    }
-
-    fn curve_to(&mut self, x1: f32, y1: f32, x2: f32, y2: f32, x: f32, y: f32) {
-        self.0.cubic_to(x1, y1, x2, y2, x, y);
-    }
-
-    fn close(&mut self) {
+    /// A closed curve. Each knot off it bends one parabola, which ends at the next knot if that is
+    /// on the curve, and otherwise halfway there.
+    fn round(mut self, knots: &[Knot]) -> Self {
+        let end = |k: usize| match (knots[k], knots[(k + 1) % knots.len()]) {
+            ((on, true), _) | (_, (on, true)) => on,
+            (((x, y), _), ((next_x, next_y), _)) => ((x + next_x) / 2.0, (y + next_y) / 2.0),
+        };
+        let start = end(knots.len() - 1);
+        self.0.move_to(start.0, start.1);
+        for (k, &((x, y), is_on)) in knots.iter().enumerate() {
+            if is_on { self.0.line_to(x, y) } else { self.0.quad_to(x, y, end(k).0, end(k).1) }
+        }
         self.0.close();
+        self
     }
 }
