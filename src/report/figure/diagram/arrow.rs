@@ -128,7 +128,11 @@ pub(super) fn clearest_point(arrows: &[Arrow], index: usize, taken: &[Oval], rad
     let shares = [0.47, 0.4, 0.55, 0.33, 0.62, 0.26, 0.7];
     best(shares.into_iter().map(|share| points[(share * points.len() as f64) as usize]), |&point| {
         // Touching another label is worse than touching an arrow: two would read as one.
-        let apart = taken.iter().map(|oval| oval.distance(point)).fold(radius + CLEAR, f64::min);
+        let gap = |oval: &Oval| {
+            let (across, up) = ((point.0 - oval.centre.0).abs(), (point.1 - oval.centre.1).abs());
+            (across - radius - oval.radius).max(up - Oval::HALF_HEIGHT)
+        };
+        let apart = taken.iter().map(gap).fold(CLEAR, f64::min);
         4.0 * apart + nearest(arrows, index, point).min(radius + CLEAR)
     })
 }
