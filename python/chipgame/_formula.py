@@ -39,7 +39,7 @@ class Formula:
         """The value at `p`: a float for a float, an array for an array, and otherwise exact."""
         if hasattr(p, "free_symbols"):
             return self.to_sympy().subs("p", p)
-        if hasattr(p, "__array__") and getattr(p, "ndim", 0):
+        if hasattr(p, "__array__") and getattr(p, "ndim", 0) > 0:
             import numpy
 
             return numpy.vectorize(self, otypes=[float])(p)

@@ -129,6 +129,22 @@ def test_the_short_formulas_equal_the_expanded_ones(run, record, game):
         assert values[0] == values[1]
 
 
+@pytest.mark.parametrize(
+    "game",
+    [
+        *(f"-a 1 -b 3 -m 4 -n 5 {rules}" for rules in RULES),
+        "--steps 1@p,2@1,5@p^2 --players 3 --goal multiple -n 2 --ties draw",
+        "--moves '(1,-2)@1/p (-2,1) (1,1)' --floor 0 --goal at-least -n 3 --start 1,0",
+    ],
+)
+def test_a_symbolic_matrix_is_the_matrix_for_any_p(record, game):
+    symbolic, ours = record(f"matrix {game} --symbolic"), record(f"matrix {game} -p 3/7")
+    for formulas, chances in zip(symbolic, ours, strict=True):
+        assert formulas.pop("from") == chances.pop("from")
+        at = {"p": sympy.Rational(3, 7)}
+        assert {to: str(sympy.sympify(text, at)) for to, text in formulas.items()} == chances
+
+
 def test_storm_reads_weights_beyond_a_double(run, record):
     game = "--steps 1@10^400,2@3*10^400+1 --players 1 --goal multiple -n 3"
     run(f"chipgame export {game} -o game.pm")

@@ -216,15 +216,18 @@ impl Model {
             ));
         }
         let (moves, weights) = joint_moves(self, draws)?;
-        let graph = Graph::with_moves(self, &moves, &Search::up_to(matrix.states()), context)?;
-        let graph = graph.expect("the same moves reach the same positions");
-        assert!((0..matrix.states()).all(|state| graph.position(state) == matrix.position(state)));
+        let graph = Graph::with_moves(self, &moves, &Search::up_to(usize::MAX), context)?;
+        let graph = graph.expect("the positions are those of the matrix");
+        // The matrix was searched with its moves merged, and may number the states otherwise.
+        let later = 1..matrix.states();
+        let places: BTreeMap<_, _> = later.map(|state| (matrix.position(state), state)).collect();
+        let place = |state| if state == 0 { 0 } else { places[graph.position(state)] };
         let total = weights.iter().fold(Vec::new(), |total, weight| sum(&total, weight));
         let row = |state| {
             let mut entries = BTreeMap::<_, Polynomial>::new();
             for (landing, weight) in graph.chain.moves(state) {
                 let entry = entries.entry(match landing {
-                    crate::graph::Landing::State(next) => next,
+                    crate::graph::Landing::State(next) => place(next),
                     crate::graph::Landing::Ending(k) => matrix.states() + graph.endings[k].outcome,
                 });
                 let entry = entry.or_default();
@@ -236,6 +239,8 @@ impl Model {
             };
             context.check().map(|()| entries.into_iter().map(chance).collect())
         };
-        (0..matrix.states()).map(row).collect()
+        let mut states = Vec::from_iter(0..matrix.states());
+        states.sort_by_key(|&state| place(state));
+        states.into_iter().map(row).collect()
     }
 }
