@@ -81,7 +81,9 @@ pub trait Board {
 /// A board with the narrowest lanes that hold every place. The width does not affect the counts.
 pub fn new(courses: &[Course]) -> Box<dyn Board + '_> {
     let extent = courses.iter().map(Course::extent).max().unwrap_or(0);
-    if extent <= i16::MAX.into() {
+    if extent <= i8::MAX.into() {
+        Box::new(Places::<i8>::new(courses))
+    } else if extent <= i16::MAX.into() {
         Box::new(Places::<i16>::new(courses))
     } else if extent <= i32::MAX.into() {
         Box::new(Places::<i32>::new(courses))
@@ -125,7 +127,7 @@ macro_rules! width {
         }
     )+};
 }
-width!(i16 in i16s, i32 in i32s, i64 in i64s);
+width!(i8 in i8s, i16 in i16s, i32 in i32s, i64 in i64s);
 
 struct Places<'a, T> {
     courses: &'a [Course],
@@ -182,11 +184,12 @@ fn advance<S: Simd, V: SimdInt<S>, const CIRCLE: bool>(
     players: &mut [Runner<V::Element>],
     Stretch { in_block, in_batch, fresh, finishes }: Stretch,
 ) {
-    let (zero, span) = (V::splat(simd, V::Element::default()), GROUP * V::LEN);
+    let group = GROUP.min(LANES / V::LEN);
+    let (zero, span) = (V::splat(simd, V::Element::default()), group * V::LEN);
     let nobody = [V::Mask::splat(simd, false); GROUP];
     for lane in (0..LANES).step_by(span) {
         let mut over = nobody;
-        for (i, over) in over.iter_mut().enumerate() {
+        for (i, over) in over[..group].iter_mut().enumerate() {
             *over = V::Mask::from_bitmask(simd, (fresh >> (lane + i * V::LEN)) as u64);
         }
         for (round, in_batch) in in_block.clone().zip(in_batch..) {
@@ -195,7 +198,7 @@ fn advance<S: Simd, V: SimdInt<S>, const CIRCLE: bool>(
                 let (start, edge) = (V::splat(simd, player.start), V::splat(simd, player.edge));
                 let steps = &player.steps[round].0[lane..lane + span];
                 let (places, mut finished) = (&mut player.places.0[lane..lane + span], nobody);
-                for i in 0..GROUP {
+                for i in 0..group {
                     let places = &mut places[i * V::LEN..][..V::LEN];
                     let from = fresh[i].select(start, V::from_slice(simd, places));
                     let to = from + V::from_slice(simd, &steps[i * V::LEN..][..V::LEN]);
@@ -230,7 +233,11 @@ fn steps_of<P: Copy + Into<i64>, T: Width>(
 ) {
     let (first, stride) = (T::of(course.steps[0]), course.stride.map(T::of));
     for (picks, steps) in picks.iter().zip(steps) {
-        if let Some(stride) = stride {
+        if course.stride == Some(1) {
+            for (step, &pick) in steps.0.iter_mut().zip(&picks.0) {
+                *step = first.onwards(T::of(pick.into()), T::of(1));
+            }
+        } else if let Some(stride) = stride {
             for (step, &pick) in steps.0.iter_mut().zip(&picks.0) {
                 *step = first.onwards(T::of(pick.into()), stride);
             }
@@ -239,7 +246,7 @@ fn steps_of<P: Copy + Into<i64>, T: Width>(
             for (outcome, &its_step) in course.steps.iter().enumerate().skip(1) {
                 for (step, &pick) in row.iter_mut().zip(&picks.0) {
                     *step =
-                        if pick.into() as u16 == outcome as u16 { T::of(its_step) } else { *step };
+                        if pick.into() as u8 == outcome as u8 { T::of(its_step) } else { *step };
                 }
             }
             steps.0 = row;

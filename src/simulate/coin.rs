@@ -107,14 +107,14 @@ impl Coin {
         let (mut tosses, coins) = ([[0; 2]; 2 * BLOCK], picks.len());
         self.toss(simd.level(), &mut tosses[..coins * BLOCK]);
         // A coin that always falls one way has only that outcome.
-        let tails = S::u16s::splat(simd, (!self.is_certain).into());
+        let tails = S::u8s::splat(simd, (!self.is_certain).into());
         for (coin, picks) in picks.iter_mut().enumerate() {
             let Picks::Narrow(rows) = picks else { unreachable!("a coin has two outcomes") };
             for (row, toss) in rows.iter_mut().zip(tosses[coin..].iter().step_by(coins)) {
-                for (i, picks) in row.0.chunks_exact_mut(S::u16s::LEN).enumerate() {
-                    let lane = i * S::u16s::LEN;
-                    let heads = S::mask16s::from_bitmask(simd, toss[lane / 64] >> (lane % 64));
-                    heads.select(S::u16s::splat(simd, 0), tails).store_slice(picks);
+                for (i, picks) in row.0.chunks_exact_mut(S::u8s::LEN).enumerate() {
+                    let lane = i * S::u8s::LEN;
+                    let heads = S::mask8s::from_bitmask(simd, toss[lane / 64] >> (lane % 64));
+                    heads.select(S::u8s::splat(simd, 0), tails).store_slice(picks);
                 }
             }
         }

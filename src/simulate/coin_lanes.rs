@@ -10,6 +10,8 @@
 //!     if the quota is not yet played: count the round, and a win if either needs 0
 //!     if either needs 0: alice_needs = m, bob_needs = n
 //! ```
+//!
+//! The squares of the lengths come from a second pass, over the quotas that each round left.
 
 use std::hint::black_box;
 use std::marker::PhantomData;
@@ -37,6 +39,7 @@ struct Chunk<'a> {
     game: &'a Game,
     games: u64,
     coin: Coin,
+    wants_squares: bool,
     /// The level on which the coin is tossed.
     level: Level,
     report: &'a dyn Fn(u64) -> Result<()>,
@@ -48,9 +51,10 @@ pub fn play(
     game: &Game,
     coin: Coin,
     games: u64,
+    wants_squares: bool,
     report: &dyn Fn(u64) -> Result<()>,
 ) -> Result<Counts> {
-    let chunk = Chunk { game, games, coin, level: instructions.level, report };
+    let chunk = Chunk { game, games, coin, wants_squares, level: instructions.level, report };
     // A wrapped difference must stay above every target, which takes one spare bit.
     let is_narrow = game.numbers().iter().all(|&number| number <= 1 << 15);
     #[cfg(target_arch = "x86_64")]
@@ -84,7 +88,7 @@ fn play_by_rules<V: Vectors>(v: V, chunk: Chunk) -> Result<Counts> {
 
 #[inline(always)]
 fn play_on<V: Vectors, const RACE: bool, const COINS: usize>(v: V, chunk: Chunk) -> Result<Counts> {
-    let Chunk { game, games, mut coin, level, report } = chunk;
+    let Chunk { game, games, mut coin, wants_squares, level, report } = chunk;
     let [a, b, m, n] = game.numbers();
     let numbers = [v.fill(|_| a), v.fill(|_| b), v.fill(|_| m), v.fill(|_| n)];
     let mut groups = Vec::new();
@@ -98,20 +102,24 @@ fn play_on<V: Vectors, const RACE: bool, const COINS: usize>(v: V, chunk: Chunk)
     }
     let (mut tosses, batch) = (vec![[0; 2]; BATCH * COINS], v.fill(|_| BATCH as u64));
     let (mut score, mut batches, mut reported) = (Score::default(), 0, 0);
+    let (mut quotas, mut squares) = (vec![[batch; GROUP]; BATCH], Squares::default());
     while score.games < games {
         coin.toss(level, &mut tosses);
         for group in &mut groups {
             // Counting no lane beyond a batch keeps the sum within 16 bits.
-            let mut left = v.fill(|_| 0);
+            let (before, mut left) = (group.left, v.fill(|_| 0));
             for &games in &group.left {
                 left = v.add(left, v.min(games, batch));
             }
             match v.sum(left) as usize {
-                0 => {}
+                0 => continue,
                 all if all == BATCH * GROUP * V::LEN => {
-                    group.play::<RACE, COINS, false>(v, numbers, &tosses, &mut score)
+                    group.play::<RACE, COINS, false>(v, numbers, &tosses, &mut quotas, &mut score)
                 }
-                _ => group.play::<RACE, COINS, true>(v, numbers, &tosses, &mut score),
+                _ => group.play::<RACE, COINS, true>(v, numbers, &tosses, &mut quotas, &mut score),
+            }
+            if wants_squares {
+                squares.add(v, group.first_lane, before, &quotas);
             }
         }
         batches += 1;
@@ -120,7 +128,7 @@ fn play_on<V: Vectors, const RACE: bool, const COINS: usize>(v: V, chunk: Chunk)
             reported = score.games;
         }
     }
-    let mut counts = Counts { rounds: score.rounds, ..Counts::default() };
+    let mut counts = Counts { rounds: score.rounds, squares: squares.total(), ..Counts::default() };
     counts.wins[..2].copy_from_slice(&[score.alice_wins, games - score.alice_wins]);
     Ok(counts)
 }
@@ -148,6 +156,7 @@ impl<V: Vectors> Group<V> {
         v: V,
         [a, b, m, n]: [V::Vector; 4],
         tosses: &[Toss],
+        quotas: &mut [[V::Vector; GROUP]],
         score: &mut Score,
     ) {
         // Were 1 a known constant, AVX-512 would get two instructions for each masked addition.
@@ -155,7 +164,7 @@ impl<V: Vectors> Group<V> {
         let one = if size_of::<V::Vector>() == 64 { black_box(one) } else { one };
         let Self { first_lane, mut alice_needs, mut bob_needs, mut left } = *self;
         let (mut wins, mut rounds) = ([zero; GROUP], zero);
-        for round in tosses.as_chunks::<COINS>().0 {
+        for (round, quotas) in tosses.as_chunks::<COINS>().0.iter().zip(quotas) {
             for i in 0..GROUP {
                 let lane = if GROUP * V::LEN == LANES { 0 } else { first_lane } + i * V::LEN;
                 let (word, shift) = (lane / 64 % 2, lane % 64);
@@ -171,6 +180,7 @@ impl<V: Vectors> Group<V> {
                 let weight = if ENDING { v.min(left[i], one) } else { one };
                 wins[i] = v.select(alice_wins, v.add(wins[i], weight), wins[i]);
                 left[i] = v.select(over, v.sub(left[i], weight), left[i]);
+                quotas[i] = left[i];
                 if ENDING {
                     rounds = v.add(rounds, weight);
                 }
@@ -201,4 +211,57 @@ impl<V: Vectors> Group<V> {
 #[inline(always)]
 fn collect<V: Vectors, const RACE: bool>(v: V, needs: V::Vector, amount: V::Vector) -> V::Vector {
     if RACE { v.saturating_sub(needs, amount) } else { v.sub(needs, amount) }
+}
+
+/// The square of a length L is the sum of 2 age + 1 over the ages 0 to L - 1.
+struct Squares {
+    /// The rounds since each lane's last game ended.
+    ages: [u64; LANES],
+    sum: u128,
+}
+
+impl Default for Squares {
+    fn default() -> Self {
+        Self { ages: [0; LANES], sum: 0 }
+    }
+}
+
+impl Squares {
+    /// Takes in a group's batch. A game has ended where a quota has changed.
+    #[inline(always)]
+    fn add<V: Vectors>(
+        &mut self,
+        v: V,
+        first_lane: usize,
+        before: [V::Vector; GROUP],
+        quotas: &[[V::Vector; GROUP]],
+    ) {
+        let (zero, one, lanes) = (v.fill(|_| 0), v.fill(|_| 1), GROUP * V::LEN);
+        let [mut last_ages, mut unbroken, mut sums] = [[0; LANES]; 3];
+        for (i, &before) in before.iter().enumerate() {
+            // Ages are counted from the batch's start at the earliest.
+            let (mut earlier, [mut age, mut first_game, mut sum]) = (before, [zero; 3]);
+            for quotas in quotas {
+                sum = v.add(sum, age);
+                age = v.select(v.equal(quotas[i], earlier), v.add(age, one), zero);
+                first_game = v.add(first_game, v.select(v.equal(earlier, before), one, zero));
+                earlier = quotas[i];
+            }
+            v.store(age, &mut last_ages[i * V::LEN..]);
+            v.store(first_game, &mut unbroken[i * V::LEN..]);
+            v.store(sum, &mut sums[i * V::LEN..]);
+        }
+        let mut all_ages = 0;
+        for (lane, age) in self.ages[first_lane..][..lanes].iter_mut().enumerate() {
+            all_ages += *age * u64::from(unbroken[lane]) + u64::from(sums[lane]);
+            *age =
+                u64::from(last_ages[lane]) + if last_ages[lane] == BATCH as u32 { *age } else { 0 };
+        }
+        self.sum += u128::from(2 * all_ages + (BATCH * lanes) as u64);
+    }
+
+    /// A lane ages on after its last game, and those rounds are no game's.
+    fn total(&self) -> u128 {
+        self.sum - self.ages.iter().map(|&age| u128::from(age).pow(2)).sum::<u128>()
+    }
 }

@@ -227,35 +227,37 @@ fn narrow_even<S: Simd, R: Iterator<Item = u64>>(
     simd: S,
     bases: &Row<u16>,
     bits: &Row<u16>,
-    picks: &mut [Row<u16>],
+    picks: &mut [Row<u8>],
     rest: impl Fn(usize) -> R,
 ) {
-    let (mut results, outcomes) = (1u16, bases.0[0]);
+    let (mut results, outcomes, mut fractions) = (1u16, bases.0[0], bits.0);
     for picks in &mut *picks {
         let mut digits = [0; LANES];
-        for ((digit, bits), &base) in digits.iter_mut().zip(&bits.0).zip(&bases.0) {
-            *digit = ((u32::from(bits.wrapping_mul(results)) * u32::from(base)) >> 16) as u16;
+        for ((digit, fraction), &base) in digits.iter_mut().zip(&mut fractions).zip(&bases.0) {
+            *digit = ((u32::from(*fraction) * u32::from(base)) >> 16) as u16;
+            *fraction = fraction.wrapping_mul(base);
         }
-        (picks.0, results) = (digits, results * outcomes);
+        store_bytes(simd, &digits, picks);
+        results *= outcomes;
     }
     // The unread bits add less than `results` to the fraction that the digits leave.
     let (safe, width) = (results.wrapping_neg(), S::u16s::LEN);
     let mut largest = S::u16s::splat(simd, 0);
-    for bits in bits.0.chunks_exact(width) {
-        largest = largest.max(S::u16s::from_slice(simd, bits) * results);
+    for fractions in fractions.chunks_exact(width) {
+        largest = largest.max(S::u16s::from_slice(simd, fractions));
     }
     if !largest.simd_gt(safe).any_true() {
         return;
     }
     let mut doubtful = 0;
-    for (i, bits) in bits.0.chunks_exact(width).enumerate() {
-        let may_carry = (S::u16s::from_slice(simd, bits) * results).simd_gt(safe);
+    for (i, fractions) in fractions.chunks_exact(width).enumerate() {
+        let may_carry = S::u16s::from_slice(simd, fractions).simd_gt(safe);
         doubtful |= u128::from(may_carry.to_bitmask()) << (i * width);
     }
     for lane in lanes_in(doubtful) {
-        let mut digits = settle_even(results.into(), bits.0[lane].into(), 16, rest(lane)) as u16;
+        let mut digits = settle_even(results.into(), bits.0[lane].into(), 16, rest(lane)) as u8;
         for picks in picks.iter_mut().rev() {
-            (picks.0[lane], digits) = (digits % outcomes, digits / outcomes);
+            (picks.0[lane], digits) = (digits % outcomes as u8, digits / outcomes as u8);
         }
     }
 }
@@ -265,22 +267,35 @@ fn narrow_uneven<S: Simd, R: Iterator<Item = u64> + Clone>(
     simd: S,
     cuts: &Cuts,
     bits: &Row<u16>,
-    picks: &mut Row<u16>,
+    picks: &mut Row<u8>,
     rest: impl Fn(usize) -> R,
 ) {
-    let (width, mut doubtful) = (S::u16s::LEN, 0);
-    for (i, picks) in picks.0.chunks_exact_mut(width).enumerate() {
+    let (width, mut doubtful, mut outcomes) = (S::u16s::LEN, 0, [0; LANES]);
+    for (i, outcomes) in outcomes.chunks_exact_mut(width).enumerate() {
         let bits = S::u16s::from_slice(simd, &bits.0[i * width..][..width]);
         let (mut passed, mut on_a_cut) = (S::u16s::splat(simd, 0), S::mask16s::splat(simd, false));
         for &cut in &cuts.leading {
             passed = bits.simd_gt(cut as u16).select(passed + 1, passed);
             on_a_cut |= bits.simd_eq(cut as u16);
         }
-        passed.store_slice(picks);
+        passed.store_slice(outcomes);
         doubtful |= u128::from(on_a_cut.to_bitmask()) << (i * width);
     }
+    store_bytes(simd, &outcomes, picks);
     for lane in lanes_in(doubtful) {
-        picks.0[lane] = cuts.settle(bits.0[lane].into(), rest(lane)) as u16;
+        picks.0[lane] = cuts.settle(bits.0[lane].into(), rest(lane)) as u8;
+    }
+}
+
+/// Stores numbers that are below 128.
+#[inline(always)]
+fn store_bytes<S: Simd>(simd: S, numbers: &[u16; LANES], bytes: &mut Row<u8>) {
+    let width = S::u16s::LEN;
+    for (numbers, bytes) in numbers.chunks_exact(2 * width).zip(bytes.0.chunks_exact_mut(2 * width))
+    {
+        let low: S::i16s = S::u16s::from_slice(simd, &numbers[..width]).bitcast();
+        let high: S::i16s = S::u16s::from_slice(simd, &numbers[width..]).bitcast();
+        low.saturating_narrow(high).bitcast::<S::u8s>().store_slice(bytes);
     }
 }
 

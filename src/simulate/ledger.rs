@@ -75,10 +75,11 @@ pub struct Ledger<'a> {
 /// What a batch did to each lane, with ages counted from the batch's start at the earliest.
 struct Entry {
     /// The rounds that were played, and how many of them belong to the lane's first game.
-    rounds: Row<u16>,
-    first_game: Row<u16>,
-    age_sum: Row<u16>,
-    last_age: Row<u16>,
+    rounds: Row<u8>,
+    first_game: Row<u8>,
+    last_age: Row<u8>,
+    /// The sum of the ages, over all rounds and lanes.
+    ages: u64,
 }
 
 impl<'a> Ledger<'a> {
@@ -139,13 +140,12 @@ impl<'a> Ledger<'a> {
     /// Adds up the rounds and the squares, and cuts off the games that have reached the limit.
     #[inline(always)]
     fn count_rounds(&mut self, entry: &Entry) -> Lanes {
-        let (mut all_rounds, mut all_ages, mut oldest) = (0, 0, 0);
+        let (mut all_rounds, mut all_ages, mut oldest) = (0, entry.ages, 0);
         for (lane, age) in self.ages.iter_mut().enumerate() {
             let [rounds, last_age] =
                 [&entry.rounds, &entry.last_age].map(|row| u64::from(row.0[lane]));
             all_rounds += rounds;
-            all_ages +=
-                *age * u64::from(entry.first_game.0[lane]) + u64::from(entry.age_sum.0[lane]);
+            all_ages += *age * u64::from(entry.first_game.0[lane]);
             *age = last_age + if last_age == rounds { *age } else { 0 };
             oldest = oldest.max(*age);
         }
@@ -167,7 +167,7 @@ impl<'a> Ledger<'a> {
 
     #[inline(always)]
     fn without_games(left: &Row<u16>) -> Lanes {
-        if !left.0.contains(&0) {
+        if left.0.iter().fold(u16::MAX, |least, &left| least.min(left)) > 0 {
             return 0;
         }
         left.0.iter().rev().fold(0, |lanes, &left| lanes << 1 | Lanes::from(left == 0))
@@ -240,37 +240,47 @@ fn words(history: &History) -> impl Iterator<Item = u64> {
 fn follow<S: Simd>(simd: S, games_left: &mut Row<u16>, over: &[[u64; 2]]) -> Entry {
     /// Two vectors at a time hide each other's latency, and still fit sixteen registers.
     const PAIR: usize = 2;
-    let (width, blank) = (S::u16s::LEN, Row([0; LANES]));
-    let mut entry = Entry { rounds: blank, first_game: blank, age_sum: blank, last_age: blank };
-    let (zero, one) = (S::u16s::splat(simd, 0), S::u16s::splat(simd, std::hint::black_box(1)));
+    let (width, blank) = (S::u8s::LEN, Row([0; LANES]));
+    let mut entry = Entry { rounds: blank, first_game: blank, last_age: blank, ages: 0 };
+    let (zero, one) = (S::u8s::splat(simd, 0), S::u8s::splat(simd, std::hint::black_box(1)));
+    // No lane ends more games in a batch than a byte holds.
+    let mut within_reach = blank;
+    for (within_reach, &left) in within_reach.0.iter_mut().zip(&games_left.0) {
+        *within_reach = left.min(u8::MAX.into()) as u8;
+    }
+    let (mut ended, mut sums) = (blank, Row([0; LANES]));
     for lane in (0..LANES).step_by(PAIR * width) {
         let mut before = [zero; PAIR];
         for (i, left) in before.iter_mut().enumerate() {
-            *left = S::u16s::from_slice(simd, &games_left.0[lane + i * width..][..width]);
+            *left = S::u8s::from_slice(simd, &within_reach.0[lane + i * width..][..width]);
         }
-        let (mut left, [mut rounds, mut first_game, mut age_sum, mut age]) =
-            (before, [[zero; PAIR]; 4]);
+        let (mut left, [mut rounds, mut first_game, mut age]) = (before, [[zero; PAIR]; 3]);
+        let mut ages = [S::u16s::splat(simd, 0); PAIR];
         for over in over {
             for i in 0..PAIR {
-                let over =
-                    S::mask16s::from_bitmask(simd, over[lane / 64] >> (lane % 64 + i * width));
+                let first = lane + i * width;
+                let over = S::mask8s::from_bitmask(simd, over[first / 64] >> (first % 64));
+                // A true mask is -1 in every lane.
+                let over: S::u8s = over.to_vector().bitcast();
                 let weight = left[i].min(one);
                 rounds[i] += weight;
                 age[i] += weight;
-                age_sum[i] += age[i];
-                first_game[i] = left[i].simd_eq(before[i]).select(rounds[i], first_game[i]);
-                left[i] = over.select(left[i].saturating_sub(one), left[i]);
-                age[i] = over.select(zero, age[i]);
+                ages[i] += age[i].pairwise_widening_add();
+                first_game[i] -= left[i].simd_eq(before[i]).to_vector().bitcast::<S::u8s>();
+                left[i] -= over & weight;
+                age[i] &= !over;
             }
         }
         for i in 0..PAIR {
             let lanes = lane + i * width..lane + (i + 1) * width;
-            left[i].store_slice(&mut games_left.0[lanes.clone()]);
+            (before[i] - left[i]).store_slice(&mut ended.0[lanes.clone()]);
             rounds[i].store_slice(&mut entry.rounds.0[lanes.clone()]);
             first_game[i].store_slice(&mut entry.first_game.0[lanes.clone()]);
-            age_sum[i].store_slice(&mut entry.age_sum.0[lanes.clone()]);
+            ages[i].store_slice(&mut sums.0[lanes.start / 2..lanes.end / 2]);
             age[i].store_slice(&mut entry.last_age.0[lanes]);
         }
     }
+    games_left.0.iter_mut().zip(ended.0).for_each(|(left, ended)| *left -= u16::from(ended));
+    entry.ages = sums.0[..LANES / 2].iter().map(|&sum| u32::from(sum)).sum::<u32>().into();
     entry
 }

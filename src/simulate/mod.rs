@@ -1,7 +1,7 @@
 //! Odds from games that are really played.
 //!
 //! Games are cut into chunks for the threads, and each chunk is played on 128 lanes. Any game goes
-//! to the `referee`. The wins of a coin game alone have a faster way, `coin_lanes`, which reads
+//! to the `referee`. The wins and the lengths' moments of a coin game have a faster way, `coin_lanes`, which reads
 //! the same tosses. docs/simulation.md says what a seed means.
 
 mod board;
@@ -99,13 +99,13 @@ fn count(
     let source = Source::new(model, run.seed);
     context.check()?;
     let referee = Referee::new(model, run.max_rounds, run.lengths);
-    let wants_wins_alone = !(run.tie || run.spread || run.lengths) && run.max_rounds.is_none();
+    let suits_coin_lanes = !(run.tie || run.lengths) && run.max_rounds.is_none();
     let play_chunk = |chunk: u64| {
         let games = CHUNK.min(games - chunk * CHUNK);
         match &source {
-            Source::Coin { game, key } if wants_wins_alone => {
+            Source::Coin { game, key } if suits_coin_lanes => {
                 let coin = Coin::new(game.p(), coin::generators(*key, chunk));
-                coin_lanes::play(instructions, game, coin, games, &report)
+                coin_lanes::play(instructions, game, coin, games, run.spread, &report)
             }
             _ => referee.play(instructions.level, source.chunk(chunk), games, &report),
         }

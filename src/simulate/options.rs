@@ -87,8 +87,8 @@ impl SimulateOptions {
         Self { tie: true, ..self }
     }
 
-    /// Measures the spread of a [`Game`](crate::Game)'s length too, which is slower. Other games
-    /// always do.
+    /// Measures the spread of a [`Game`](crate::Game)'s length too, which is a little slower. Other
+    /// games always do.
     pub fn with_spread(self) -> Self {
         Self { spread: true, ..self }
     }

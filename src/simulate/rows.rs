@@ -7,9 +7,9 @@ pub const LANES: usize = 128;
 /// random number divides them. It does not affect the counts.
 pub const BLOCK: usize = 24;
 
-/// The most rounds that are counted at a time. The ages from 1 to this sum to less than 2^16. It
-/// does not affect the counts.
-pub const BATCH: usize = 360;
+/// The most rounds that are counted at a time. They fit a byte, and twice the ages from 1 to this
+/// sum to less than 2^16. It does not affect the counts.
+pub const BATCH: usize = 240;
 
 /// A set of lanes. Lane 0 is the lowest bit.
 pub type Lanes = u128;
@@ -25,7 +25,7 @@ pub struct Row<T>(pub [T; LANES]);
 
 /// Which outcome of a draw each lane gets, in each round of a block.
 pub enum Picks {
-    Narrow(Vec<Row<u16>>),
+    Narrow(Vec<Row<u8>>),
     Wide(Vec<Row<u32>>),
 }
 

@@ -62,13 +62,20 @@ fn assert_levels_match(model: &Model, games: u64, max_rounds: Option<u64>) {
         let name = instructions.name;
         let counted = |all: bool| {
             let confidence = SimulateOptions::default().checked_confidence().unwrap();
-            let run =
-                Run { games, seed: 7, confidence, max_rounds, tie: all, spread: all, lengths: all };
+            let run = Run {
+                games,
+                seed: 7,
+                confidence,
+                max_rounds,
+                tie: all,
+                spread: true,
+                lengths: all,
+            };
             count(instructions, model, &run, &Context::default()).unwrap()
         };
         assert_eq!(counted(true), expected, "{model} on {name}");
-        let Counts { wins, rounds, .. } = counted(false);
-        assert_eq!((wins, rounds), (expected.wins, expected.rounds), "{model} on {name}");
+        let usual = |counts: &Counts| (counts.wins, counts.rounds, counts.squares);
+        assert_eq!(usual(&counted(false)), usual(&expected), "{model} on {name}");
     }
 }
 
@@ -127,7 +134,7 @@ fn every_level_counts_coin_games_like_plain_play() {
 #[test]
 fn every_level_counts_any_game_like_plain_play() {
     let sizes = [1, 127, 129, 700, 3_000].into_iter().cycle();
-    let limits = [1, 2, 7, 24, 360, 361, 1000].into_iter().cycle();
+    let limits = [1, 2, 7, 24, 240, 241, 1000].into_iter().cycle();
     let models = [1, 1_000, 2_000_000]
         .into_iter()
         .flat_map(|scale| random_models(scale as u64, scale).take(70));
@@ -140,7 +147,7 @@ fn every_level_counts_any_game_like_plain_play() {
 
 #[test]
 fn every_level_is_right_at_the_edges_of_the_lane_widths() {
-    for target in [32_766, 32_767, 32_768, 32_769, 65_536, 1_000_000_000] {
+    for target in [126, 127, 128, 129, 32_766, 32_767, 32_768, 32_769, 65_536, 1_000_000_000] {
         for coins in [Coins::Shared, Coins::Independent] {
             let sprint = game([1, target - 1, target, target], "1/3", (coins, Goal::AtLeast));
             assert_levels_match(&sprint.unwrap().into(), 300, None);

@@ -14,6 +14,7 @@ pub trait Vectors: Copy {
     fn fill(self, lane: impl Fn(usize) -> u64) -> Self::Vector;
     /// The sum of the lanes, which must fit one of them.
     fn sum(self, x: Self::Vector) -> u64;
+    fn store(self, x: Self::Vector, lanes: &mut [u32]);
     fn add(self, x: Self::Vector, y: Self::Vector) -> Self::Vector;
     fn sub(self, x: Self::Vector, y: Self::Vector) -> Self::Vector;
     fn saturating_sub(self, x: Self::Vector, y: Self::Vector) -> Self::Vector;
@@ -45,6 +46,8 @@ impl<S: Simd, V: SimdInt<S, Element: Into<u64>>> Vectors for Native<S, V> {
         fn fill(self, lane: impl Fn(usize) -> u64) -> V =
             V::from_fn(self.0, |i| V::Element::try_from(lane(i)).expect("the lanes are wide enough"));
         fn sum(self, x: V) -> u64 = x.reduce_sum().into();
+        fn store(self, x: V, lanes: &mut [u32]) -> () =
+            lanes.iter_mut().zip(x.as_slice()).for_each(|(lane, &x)| *lane = x.into() as u32);
         fn add(self, x: V, y: V) -> V = x + y;
         fn sub(self, x: V, y: V) -> V = x - y;
         fn saturating_sub(self, x: V, y: V) -> V = x.saturating_sub(y);
@@ -70,6 +73,8 @@ mod early_avx512 {
             fn fill(self, lane: impl Fn(usize) -> u64) -> u16x32 =
                 cast(std::array::from_fn::<_, 32, _>(|i| lane(i) as u16));
             fn sum(self, x: u16x32) -> u64 = cast::<_, [u16; 32]>(x).iter().sum::<u16>().into();
+            fn store(self, x: u16x32, lanes: &mut [u32]) -> () =
+                lanes.iter_mut().zip(cast::<_, [u16; 32]>(x)).for_each(|(lane, x)| *lane = x.into());
             fn add(self, x: u16x32, y: u16x32) -> u16x32 = self.wrapping_add_u16x32(x, y);
             fn sub(self, x: u16x32, y: u16x32) -> u16x32 = self.wrapping_sub_u16x32(x, y);
             fn saturating_sub(self, x: u16x32, y: u16x32) -> u16x32 = self.saturating_sub_u16x32(x, y);
