@@ -84,7 +84,8 @@ pub(super) fn draw(job: &Job) -> Result<Figure> {
 
     let (mut samples, mut samples_name) = (Vec::new(), Label::default());
     if job.asks_for_games() {
-        let tally = model.simulate(&job.request.simulate_options(context)?.with_lengths())?;
+        let options = model.for_lengths(last as u64, job.request.simulate_options(context)?);
+        let tally = model.simulate(&options)?;
         let games_in = |round: i64| -> u64 {
             let count = |&outcome: &Outcome| tally.ended_in(round as u64, outcome);
             outcomes.iter().filter_map(count).map(|count| count.games).sum()

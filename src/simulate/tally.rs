@@ -101,6 +101,17 @@ impl Tally {
         (self.unfinished == 0).then(|| self.total_rounds as f64 / self.games as f64)
     }
 
+    /// A warning if the lengths are too skewed for this many games to give the mean's interval
+    /// its confidence. Cochran's rule asks for 25 games times the squared skewness, and the time
+    /// to reach a goal has a skewness of about three times its spread over its mean.
+    pub(crate) fn skew_warning(&self) -> Option<&'static str> {
+        let skewness = 3.0 * self.rounds_sd? / (self.rounds?.value - 1.0);
+        ((self.games as f64) < 25.0 * skewness * skewness).then_some(
+            "The lengths are so skewed that the mean's interval is too narrow at this many games; \
+             raise `games`.",
+        )
+    }
+
     /// The games that ended in just this round and this way, if lengths were
     /// [asked for](crate::SimulateOptions::with_lengths).
     pub fn ended_in(&self, round: u64, outcome: Outcome) -> Option<Count> {

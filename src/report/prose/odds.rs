@@ -155,6 +155,7 @@ fn simulation(voices: &Voices, tally: &Tally, places: Option<usize>) -> String {
     } else {
         let remark = tally.rounds.map(interval).unwrap_or_default();
         lines.push(("mean rounds".into(), decimal(field::mean_played(tally)), remark));
+        notes.extend(tally.skew_warning().map(String::from));
         let is_infinite = voices.subject.case.model().has_infinite_moment(1);
         notes.extend(is_infinite.then(|| {
             "The true mean is infinite, so this one tends to grow with the games.".into()

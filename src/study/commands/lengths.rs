@@ -81,7 +81,7 @@ pub fn start(inquiry: Inquiry, case: Case) -> Result<Rows> {
         false => error,
     })?;
     let is_played = request.has(Key::Games) || request.has(Key::Seed);
-    let simulate = || model.simulate(&inquiry.simulator_for(&case)?.with_lengths());
+    let simulate = || model.simulate(&model.for_lengths(up_to, inquiry.simulator_for(&case)?));
     let tally = is_played.then(simulate).transpose()?;
 
     // Each outcome's column, and then that of the games that have ended.

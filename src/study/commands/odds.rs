@@ -85,7 +85,7 @@ fn prepare(
     if command == Command::Compare {
         inquiry.provide_for([&Computed::of_field("consistent").expression]);
     }
-    // The spread makes short coin games three times as slow to play, so it is seldom a default.
+    // The spread makes short coin games slower to play, so it is seldom a default.
     if command == Command::Simulate && inquiry.reader == Reader::Page {
         inquiry.provide(Need::Spread);
     }
@@ -115,6 +115,9 @@ pub fn record(command: Command, request: &Request, context: &Context) -> Result<
     let mut notes: Vec<_> = shortfall.iter().filter(|_| !is_in_prose).map(Note::new).collect();
     let is_sampled = columns.iter().any(|computed| computed.expression.needs(Source::Simulator));
     let drawn_seed = inquiry.drawn_seed.filter(|_| is_sampled || command == Command::Compare);
+    if is_sampled && !is_in_prose {
+        notes.extend(facts.tally()?.skew_warning().map(Note::new));
+    }
     let subject = inquiry.games.subject(&facts.case);
     let story = if is_chosen {
         notes.extend(drawn_seed.map(Note::of_seed));
