@@ -1,6 +1,6 @@
 """Time the default solve on a seeded sample of awkward games, and other methods on slow ones.
 
-Usage: python3 benches/choice.py CHIPGAME coins|dice [GAMES]
+Usage: python3 benches/choice.py CHIPGAME coins|dice|walks [GAMES [SEED]]
 
 Times are processor time on one thread.
 """
@@ -15,9 +15,13 @@ import sys
 from dataclasses import dataclass
 
 BINARY = sys.argv[1]
-METHODS = ["front", "eliminate", "cycles", "iterate", "laps", "exact"]
+METHODS = ["front", "eliminate", "cycles", "iterate", "laps", "waves", "exact"]
 BIASES = ["1/2", "1/2", "1/2", "1/3", "0.9", "1/1000", "0.9999", "1e-7", "1e-20"]
 DICE = ["d6", "d20", "2d6", "3d6", "d100", "0..3", "1,2,7", "-1,2", "d6-3", "-1,1", "-1@2,1"]
+# Dice whose mean step is 0, a little above it, and below it.
+LEVEL = ["-1,1", "-1,0,1", "-2,1,1", "-1@2,2", "2d6-7", "d6-d6", "-3,-1,4", "d21-11", "-5,2@5/2"]
+RISING = ["d6-3", "-1@49,1@51", "-1,2", "-1@19,20", "d20-10", "-1@999,1@1000"]
+SINKING = ["d6-4", "-1@2,1", "-1@19,1@18", "-1@36,35", "-1@25,2@12", "d20-11", "-1@1000,1@999"]
 GIVE_UP_SECONDS = 10.0
 # Below this, starting the process and the machine's noise hide the difference between methods.
 NOTICEABLE_SECONDS = 0.05
@@ -61,6 +65,20 @@ def dice_game(draw: random.Random) -> str:
     return f"{dice} --goal {goal} -n {n} --start {start}"
 
 
+def long_game(draw: random.Random) -> str:
+    """Independent players with little drift, who may differ in die, target and start."""
+    players, n = draw.choice([1, 2, 2, 2, 3, 4, 6]), draw.choice([20, 50, 100, 1000, 3000, 10_000])
+    kind = draw.choice([LEVEL, LEVEL, RISING, SINKING, LEVEL + RISING + SINKING])
+    dice = [draw.choice(kind) for _ in range(draw.choice([1, players]))]
+    targets = [n - draw.randrange(n // 4) for _ in range(draw.choice([1, 1, players]))]
+    start = [draw.randrange(n // 2) for _ in range(players)] if draw.random() < 0.3 else [0]
+    return (
+        f"--steps {' --steps '.join(dice)} --players {players} "
+        f"--goal {draw.choice(['multiple', 'at-least', 'at-least --floor 0'])} "
+        f"--targets {','.join(map(str, targets))} --start {','.join(map(str, start))}"
+    )
+
+
 def timed(options: str, limit: float) -> Timed:
     command = [BINARY, "solve", "--format", "json", "--threads", "1", *shlex.split(options)]
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -88,8 +106,9 @@ def regret(game: str, chosen: Timed) -> tuple[float, str]:
 
 
 def main() -> None:
-    draw, count = random.Random(1), int(sys.argv[3]) if len(sys.argv) > 3 else 300
-    sample = {"coins": coin_game, "dice": dice_game}[sys.argv[2]]
+    count, seed = [*map(int, sys.argv[3:]), *[300, 1][len(sys.argv) - 3 :]]
+    draw = random.Random(seed)
+    sample = {"coins": coin_game, "dice": dice_game, "walks": long_game}[sys.argv[2]]
     usual = min(timed("-a 2 -b 5 -n 100003", GIVE_UP_SECONDS) for _ in range(5)).seconds
     games = [sample(draw) for _ in range(count)]
     runs = sorted(((timed(game, GIVE_UP_SECONDS), game) for game in games), reverse=True)

@@ -188,6 +188,9 @@ pub enum Method {
     /// One lap at a time with Fourier transforms, checked by the residual, for slow games of
     /// multiples with one coin or one player.
     Laps,
+    /// Each player's finishing time as a sum of waves, checked against the rules, for long games of
+    /// independent players.
+    Waves,
 }
 
 impl Method {
@@ -200,6 +203,7 @@ impl Method {
         Self::Cycles,
         Self::Iterate,
         Self::Laps,
+        Self::Waves,
     ];
 }
 
@@ -213,6 +217,7 @@ impl fmt::Display for Method {
             Self::Cycles => "cycles",
             Self::Iterate => "iterate",
             Self::Laps => "laps",
+            Self::Waves => "waves",
         })
     }
 }

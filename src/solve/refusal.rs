@@ -83,6 +83,9 @@ pub fn unsuited(method: Method) -> Error {
         Method::Laps => {
             "is for games of multiples with one coin or one player, and a lap that fits in memory, and this is none"
         }
+        Method::Waves => {
+            "is for independent players with short steps and little drift towards the goal, and these are not"
+        }
         _ => "is for dice, and for joint moves that lie on a line, and these do not",
     };
     Error::too_large(format!("`method={method}` {suits}; leave `method` out"))

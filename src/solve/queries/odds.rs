@@ -14,7 +14,7 @@ use crate::solve::odds::{Method, Odds};
 use crate::solve::options::{Choice, SolveOptions};
 use crate::solve::problem::{PLANNING_SECONDS, Problem};
 use crate::solve::refusal;
-use crate::solve::walks::{self, front};
+use crate::solve::walks::{self, front, waves};
 
 /// A game is small if its fractions have at most this many bits, or in a race, which has far
 /// shorter fractions for its cost, the second number. Other than a coin game, it must be quick too.
@@ -162,6 +162,15 @@ fn for_bounds<'a>(problem: &'a Problem, options: &SolveOptions) -> Result<Agenda
             offers.extend(exact_offers(problem, None))
         }
         None => {}
+    }
+    if options.forced().is_none()
+        && waves::Field::of(problem).is_some_and(|field| field.outlasts_doubles())
+    {
+        // Such a mean is worth no long wait.
+        offers.retain(|Offer { quote, .. }| {
+            quote.method == Method::Waves
+                || quote.method == Method::Exact && quote.seconds <= SMALL_SECONDS
+        });
     }
     let plan = Plan::of(&offers, patience);
     Ok((offers, plan))

@@ -7,13 +7,29 @@ pub mod count;
 mod cycles;
 pub mod front;
 mod laps;
+pub mod lists;
 pub mod offers;
 mod recurrence;
 mod repeating;
 mod spread;
 mod waiting;
+pub mod waves;
 
+use super::numeric::pair::Pair;
+use super::problem::horizon::mean_growth;
 use crate::model::Finishers;
+
+/// Nearly the largest rate at which `exp(rate * chips)` is proven not to grow on average, or 0.
+fn downward_rate(steps: impl Iterator<Item = i64> + Clone, chances: &[Pair]) -> f64 {
+    let serves = |rate: f64| mean_growth(steps.clone(), chances, rate)[1] <= 0.0;
+    // Rates that serve form an interval from just above 0. At 700, `exp` is about to overflow.
+    let mut trials = std::iter::successors(Some(700.0), |rate| Some(rate / 2.0)).take(100);
+    let Some(mut rate) = trials.find(|&rate| serves(rate)) else { return 0.0 };
+    for digit in 1..8 {
+        rate = Some(rate * (1.0 + 0.5f64.powi(digit))).filter(|&rate| serves(rate)).unwrap_or(rate);
+    }
+    rate
+}
 
 /// Sets `sets` to each set of independent players with the chance that just they finish in a
 /// round, and the rest later. The empty set comes first. A player is given with the chance of

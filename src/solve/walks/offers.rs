@@ -2,7 +2,7 @@
 
 use super::cycles::Cycles;
 use super::front::{self, Leaps, Style};
-use super::{count, laps, recurrence, repeating, waiting};
+use super::{count, laps, recurrence, repeating, waiting, waves};
 use crate::context::Context;
 use crate::error::Result;
 use crate::solve::aim::WIDTH;
@@ -14,7 +14,7 @@ use crate::solve::problem::horizon::Horizon;
 /// Time that is spent on plain rounds to resolve a tiny chance, and on pairs of doubles to keep
 /// the bounds of a large game with dice within the usual width.
 const SHARPENING_SECONDS: f64 = 0.3;
-const PRECISION_SECONDS: f64 = 2.0;
+const PRECISION_SECONDS: f64 = 0.7;
 /// Without a tolerance or a time limit, an endless game with no drift gets this long.
 const DRIFTLESS_SECONDS: f64 = 4.0;
 
@@ -66,6 +66,19 @@ pub fn float<'a>(problem: &'a Problem, has_deadline: bool) -> Vec<Offer<'a, Odds
             laps::solve(problem, horizon.longest_mean, turn.allowance, turn.context).map(Some)
         })
     }));
+    if let Some(field) = waves::Field::of(problem) {
+        let quote = Quote::new(Method::Waves, "", field.cost());
+        // With no drift the front settles for wide bounds and no mean, however quick it is.
+        if problem.is_driftless()
+            && problem.aim.tolerance.is_none()
+            && quote.seconds <= DRIFTLESS_SECONDS
+        {
+            for Offer { quote, .. } in &mut offers {
+                (quote.preference, quote.is_gradual) = (Preference::LastResort, false);
+            }
+        }
+        offers.push(quote.offer(move |turn| field.solve(turn)));
+    }
     offers
 }
 

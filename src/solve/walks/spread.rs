@@ -81,13 +81,42 @@ fn set_to_both<M: Mass>(out: &mut [M], cells: &[M], stays: M, moves: M) {
 }
 
 #[inline(always)]
-fn add_taps<M: Mass>(out: &mut [M], cells: &[M], taps: &[Tap<M>]) {
+fn add_tap<M: Mass>(out: &mut [M], cells: &[M], chance: M) {
+    for (out, &cell) in out.iter_mut().zip(cells) {
+        *out = *out + cell * chance;
+    }
+}
+
+/// Four taps in one pass over the cells that they all reach, which saves loads and stores.
+#[inline(always)]
+fn add_four<M: Mass>(out: &mut [M], cells: &[M], taps: &[Tap<M>; 4]) {
+    let (from, len) = (taps[3].offset, cells.len() + taps[0].offset - taps[3].offset);
+    for tap in taps {
+        let skipped = from - tap.offset;
+        add_tap(&mut out[tap.offset..], &cells[..skipped], tap.chance);
+        add_tap(&mut out[from + len..], &cells[skipped + len..], tap.chance);
+    }
+    let inputs = |k: usize| &cells[from - taps[k].offset..][..len];
+    let ([a, b, c, d], out) = (taps.map(|tap| tap.chance), &mut out[from..][..len]);
+    let (first, second, third, fourth) = (inputs(0), inputs(1), inputs(2), inputs(3));
+    for i in 0..len {
+        out[i] = out[i] + first[i] * a + second[i] * b + third[i] * c + fourth[i] * d;
+    }
+}
+
+#[inline(always)]
+fn add_taps<M: Mass>(out: &mut [M], cells: &[M], mut taps: &[Tap<M>]) {
+    while let Some((four, rest)) = taps.split_first_chunk::<4>()
+        && four.iter().all(|tap| tap.len == 1)
+        && 4 * (four[3].offset - four[0].offset) < cells.len()
+    {
+        add_four(out, cells, four);
+        taps = rest;
+    }
     for &Tap { offset, len, chance } in taps {
         let out = &mut out[offset..];
         if len == 1 {
-            for (out, &cell) in out.iter_mut().zip(cells) {
-                *out = *out + cell * chance;
-            }
+            add_tap(out, cells, chance);
             continue;
         }
         // A stretch of `len` cells is the end of one block of that length, and the start of the next.
@@ -174,12 +203,14 @@ mod tests {
     fn runs_and_single_taps_give_the_plain_convolution() {
         let tap = |offset, len, chance| Tap { offset, len, chance };
         for taps in [
-            [tap(0, 1, 2.0), tap(1, 1, 3.0), tap(4, 5, 7.0)],
-            [tap(0, 40, 1.0), tap(41, 1, 5.0), tap(50, 3, 2.0)],
+            [0, 2, 3, 7, 8, 9, 11, 12, 20].map(|k| tap(k, 1, k as f64 + 1.0)).into(),
+            vec![tap(0, 1, 2.0), tap(1, 1, 3.0), tap(4, 5, 7.0)],
+            vec![tap(0, 40, 1.0), tap(41, 1, 5.0), tap(50, 3, 2.0)],
         ] {
             for len in [1, 2, 5, 39, 40, 41, 97] {
                 let cells: Vec<_> = (0..len).map(|i| ((i * i + 3) % 17) as f64).collect();
-                let mut expected = vec![0.0; len + taps[2].offset + taps[2].len - 1];
+                let last = taps[taps.len() - 1];
+                let mut expected = vec![0.0; len + last.offset + last.len - 1];
                 for (tap, i) in taps.iter().flat_map(|tap| (0..len).map(move |i| (tap, i))) {
                     (0..tap.len)
                         .for_each(|k| expected[i + tap.offset + k] += cells[i] * tap.chance);

@@ -13,7 +13,7 @@ use super::window::Window;
 use crate::arithmetic::gcd;
 use crate::model::{Finish, Model, Walk};
 use crate::solve::numeric::pair::Pair;
-use crate::solve::problem::horizon::mean_growth;
+use crate::solve::walks::downward_rate;
 
 /// Bringing two players onto the same cells is tried for this many rounds times faces.
 const MOST_ALIGNING: usize = 64;
@@ -115,14 +115,7 @@ fn rate(model: &Model, player: usize) -> f64 {
         return 0.0;
     }
     let chances = Pair::chances(&draw.weights, &draw.total);
-    let serves = |rate: f64| mean_growth(draw.steps_of(player), &chances, rate)[1] <= 0.0;
-    // Rates that serve form an interval from just above 0. At 700, `exp` is about to overflow.
-    let mut trials = std::iter::successors(Some(700.0), |rate| Some(rate / 2.0)).take(100);
-    let Some(mut rate) = trials.find(|&rate| serves(rate)) else { return 0.0 };
-    for digit in 1..8 {
-        rate = Some(rate * (1.0 + 0.5f64.powi(digit))).filter(|&rate| serves(rate)).unwrap_or(rate);
-    }
-    rate
+    downward_rate(draw.steps_of(player), &chances)
 }
 
 /// The share of a window's mass that can ever finish.

@@ -1,0 +1,217 @@
+//! When one player finishes: a guess made of waves, and a proof of how far off it can be.
+//!
+//! Let g(t, x) be the chance of finishing within t rounds from the place x. It is 1 at the finish,
+//! and otherwise g(t + 1, x) is the mean of g(t, ·) after a step. A mean never enlarges an error.
+//! So a guess is off by at most the sum of how far it misses g at the end of the opening, how far
+//! it misses 1 at the finish, and how far it fails that equation in all the rounds together.
+
+use std::f64::consts::TAU;
+
+use super::ball::{Ball, Number, Turns, larger};
+use super::contour::{Contour, Node};
+use super::modes::{Fit, Modes};
+use super::opening::Opening;
+use super::roots::{Root, Roots};
+use super::sum::{NEGLIGIBLE, Stretch, Wave, Waves};
+use super::walker::{Climb, Walker};
+use crate::context::Context;
+use crate::error::Result;
+use crate::solve::numeric::pair::Pair;
+
+pub struct Law {
+    /// The chance of having finished, for each round up to one beyond the opening.
+    pub opening: Vec<Pair>,
+    /// For the later rounds, the chance of still playing after one, and of finishing in it.
+    pub playing: Waves,
+    pub finishing: Waves,
+    /// A proven bound on the error of the chance of still playing, in any round.
+    pub error: f64,
+    /// The part of that which a more cautious contour could lessen.
+    pub of_contour: f64,
+}
+
+/// The waves so far, seen in each of the ways in which they are needed.
+struct Guess<'a> {
+    walker: &'a Walker,
+    rounds: Stretch,
+    in_time: Turns,
+    in_space: &'a Turns,
+    /// The chance of having finished at the end of the opening: near the ends, and between them.
+    opening: Opening,
+    middle: Stretch,
+    in_middle: Waves,
+    /// The guess at the finish, less 1.
+    at_finish: Waves,
+    playing: Waves,
+    finishing: Waves,
+    of_rounding: f64,
+}
+
+impl Law {
+    /// The law up to the last of `rounds`, after an opening that ends with the first.
+    pub fn of(
+        walker: &Walker,
+        contour: Contour,
+        rounds: Stretch,
+        context: &Context,
+    ) -> Result<Option<Self>> {
+        let (first, last) = rounds.clone().into_inner();
+        let (in_time, in_space) = (Turns::new(walker.period()), Turns::new(walker.spacing()));
+        let opening = Opening::play(walker, first as usize, context)?;
+        let deepest = i128::from(walker.start) - i128::from(walker.down) * last;
+        let lowest = walker
+            .lowest()
+            .map_or(deepest, |_| (opening.zones[opening.zones.len() - 1].ends[1] + 1).into());
+        let mut guess = Guess {
+            walker,
+            rounds,
+            in_space: &in_space,
+            middle: lowest..=(opening.zones[0].ends[0] - 1).into(),
+            opening,
+            in_middle: Waves::new(&in_space, 0.0),
+            at_finish: Waves::new(&in_time, -1.0),
+            playing: Waves::new(&in_time, 1.0),
+            finishing: Waves::new(&in_time, 0.0),
+            in_time,
+            of_rounding: 0.0,
+        };
+        let mut roots = Roots::new(walker);
+        for node in contour.nodes([first as f64, last as f64]) {
+            context.check()?;
+            let modes = Modes::new(walker, &in_space, roots.find(node.rate.exp_m1()));
+            if guess.add(&node, modes).is_none() {
+                return Ok(None);
+            }
+        }
+        let Guess { opening, playing, finishing, .. } = guess;
+        let near = opening.zones.iter().map(|zone| zone.largest()).fold(0.0, larger);
+        let at_first = larger(near, guess.in_middle.largest(guess.middle, context)?);
+        let of_contour = at_first + guess.at_finish.largest(guess.rounds, context)?;
+        let error = 1.001 * (of_contour + guess.of_rounding + opening.error + walker.cut);
+        Ok((error < 1.0).then_some(Self {
+            opening: opening.finished,
+            playing,
+            finishing,
+            error,
+            of_contour,
+        }))
+    }
+}
+
+impl Guess<'_> {
+    /// Adds a node's waves, and those of its turns by each root of unity, unless they are unsound.
+    fn add(&mut self, &Node { rate, weight }: &Node, mut modes: Modes) -> Option<()> {
+        let (first, last) = (*self.rounds.start(), *self.rounds.end() as f64);
+        // The factor's largest power in these rounds, and the sum of its powers relative to that.
+        let (decay, change) = (-rate.re.high, rate.exp_m1());
+        let largest = 1.001 * larger(-decay * first as f64, -decay * last).exp();
+        let lifetime = last.min(1.001 + 1.001 / decay.abs());
+        let misfits: Vec<_> =
+            modes.roots.iter().map(|root| root.misfit * self.exposure(root, lifetime)).collect();
+        let is_bounded = |root: &Root| match self.walker.lowest() {
+            Some(lowest) => root.log.radius * (-lowest as f64) < 1e-6,
+            None => root.log.re.high > 2.0 * root.log.radius,
+        };
+        modes.roots.iter().all(is_bounded).then_some(())?;
+        let at_first = (rate * Ball::whole(first)).exp();
+        let sweeps = self.sweeps(&modes);
+
+        for turn in 0..self.in_time.period() {
+            let in_time =
+                turn * self.walker.steps[0] * self.in_time.period() / self.in_space.period();
+            let turned = self.in_time.at(in_time, 1);
+            let change = if turn == 0 { change } else { turned * change + (turned - Ball::ONE) };
+            let factor = change + Ball::ONE;
+            let height = (weight * factor * change.inverse()).centre();
+            let scale = height.size() * largest;
+            let at_ends = |fit: &Fit| scale * (fit.at_finish + lifetime * fit.leak);
+            let fit = modes.fit(turn, |fit| at_ends(fit) <= NEGLIGIBLE)?;
+            let inside =
+                fit.heights.iter().zip(&misfits).map(|(height, misfit)| height.size() * misfit);
+            self.of_rounding += at_ends(&fit) + scale * inside.sum::<f64>();
+
+            let finished = height * modes.at_start(turn, &fit.heights, factor);
+            self.at_finish.push(in_time, Wave::new(height, rate, 0));
+            self.playing.push(in_time, Wave::new(-finished, rate, 0));
+            self.finishing.push(in_time, Wave::new(finished * change * factor.inverse(), rate, 0));
+            let height = height * at_first * self.in_time.at(in_time, first);
+            for (sweep, &own) in sweeps.iter().zip(&fit.heights) {
+                self.compare(sweep, turn, height * own);
+            }
+        }
+        Some(())
+    }
+
+    /// A bound on the sum over the rounds of the mean of a root's power, where play then is.
+    /// Against a drift, a power that falls quickly from the target is seldom met.
+    fn exposure(&self, root: &Root, lifetime: f64) -> f64 {
+        let steepness = 0.999 * root.log.re.high;
+        let Some(Climb { rate, fading }) =
+            self.walker.climb.filter(|climb| steepness >= climb.rate / 2.0)
+        else {
+            return lifetime;
+        };
+        let lifted = self
+            .walker
+            .lowest()
+            .map_or(0.0, |floor| Climb::lifted(steepness.min(rate), -1 - floor));
+        lifetime.min(1.001 / fading + lifetime * lifted)
+    }
+
+    fn sweeps(&self, modes: &Modes) -> Vec<Sweep> {
+        let ends = self.opening.zones.iter().map(|zone| zone.ends.map(|end| modes.powers_at(end)));
+        let (ends, period): (Vec<_>, _) = (ends.collect(), self.in_space.period());
+        let sweep = |(index, root): (usize, &Root)| {
+            let (anchor, w) = (modes.anchor(root), root.less_one + Ball::ONE);
+            let (falls, turns) =
+                (root.log.re.high >= 0.0, (root.log.im.high / TAU * period as f64).round() as i64);
+            let nearest = if falls { self.middle.end() } else { self.middle.start() };
+            Sweep {
+                anchor,
+                falls,
+                ratio: if falls { w.inverse() } else { w },
+                firsts: ends.iter().map(|powers| powers[usize::from(falls)][index]).collect(),
+                turns,
+                rate: if turns == 0 { root.log } else { root.log - Ball::angle(turns, period) },
+                in_middle: 1.001 * (root.log.re.high * (nearest - i128::from(anchor)) as f64).exp(),
+            }
+        };
+        modes.roots.iter().enumerate().map(sweep).collect()
+    }
+
+    /// Sets one power, at the end of the opening, against the chances that the opening found.
+    fn compare(&mut self, sweep: &Sweep, turn: i64, height: Ball) {
+        let end = usize::from(sweep.falls);
+        let ratio = sweep.ratio * self.in_space.at(turn, if sweep.falls { -1 } else { 1 });
+        for (zone, &first) in self.opening.zones.iter_mut().zip(&sweep.firsts) {
+            zone.subtract(
+                end,
+                height * first * self.in_space.at(turn, zone.ends[end].into()),
+                ratio,
+            );
+        }
+        match height.size() * sweep.in_middle {
+            _ if self.middle.is_empty() => {}
+            size if size <= NEGLIGIBLE => self.of_rounding += size,
+            _ => {
+                let height = height * self.in_space.at(-sweep.turns, sweep.anchor.into());
+                self.in_middle
+                    .push(turn + sweep.turns, Wave::new(height, sweep.rate, sweep.anchor.into()));
+            }
+        }
+    }
+}
+
+/// One root's power, followed from the end at which it is largest.
+struct Sweep {
+    anchor: i64,
+    /// Whether it is followed downwards, and its ratio from place to place.
+    falls: bool,
+    ratio: Ball,
+    /// Its value where it enters each zone, and a bound on it between the zones.
+    firsts: Vec<Ball>,
+    in_middle: f64,
+    /// The root, as the nearest root of unity and the logarithm of the rest.
+    turns: i64,
+    rate: Ball,
+}

@@ -1,0 +1,262 @@
+//! Long games of independent players, at a cost that hardly grows with the targets or the rounds.
+//!
+//! A *wave* is a function `factor^round * w^place` that a round carries into itself. One player's
+//! chance of having finished is close to a sum of a few hundred, and `law` proves how close.
+//! `race` sums the products of those chances over the rounds, and `tail` bounds the rest.
+//! docs/error-bounds.md has the proofs.
+//! Time: the logarithm of the rounds, times the square of the steps' range, times their period.
+//! A drift towards the target multiplies it by the root of how far it outweighs the noise.
+
+mod ball;
+mod band;
+mod bundle;
+mod contour;
+mod law;
+mod modes;
+mod opening;
+mod race;
+mod roots;
+mod series;
+mod sum;
+mod tail;
+#[cfg(test)]
+mod tests;
+mod walker;
+
+use num_integer::Integer;
+
+use self::contour::Contour;
+use self::law::Law;
+use self::race::Race;
+use self::series::Total;
+use self::tail::{Rest, Span, Tail};
+use self::walker::{Shape, Walker};
+use crate::context::Context;
+use crate::error::Result;
+use crate::estimate::Estimate;
+use crate::solve::choose::Turn;
+use crate::solve::numeric::pair::ROUNDING;
+use crate::solve::odds::{Method, Odds};
+use crate::solve::problem::Problem;
+
+/// A contour that leaves more than this is tried again with more caution.
+const GOOD_ERROR: f64 = 1e-15;
+const CAUTIONS: [f64; 3] = [1.0, 3.0, 9.0];
+/// The game counts as over when this share of it is left, and 100 times that of its mean.
+const SPENT: f64 = 1e-15;
+/// The waves are no use past this many plain rounds.
+const LONGEST_OPENING: f64 = 1e6;
+/// A chance of e to minus this has an inverse beyond a double's range.
+const PAST_DOUBLES: f64 = 690.0;
+
+/// Measured times: for a complex product and sum in pairs, for a real one on vector lanes, and for
+/// one player's products of series.
+const SECONDS_A_BALL: f64 = 8e-9;
+const SECONDS_A_PAIR: f64 = 1.2e-9;
+const SECONDS_A_PLAYER: f64 = 6e-6;
+
+/// A game of independent players, as the waves see it.
+pub struct Field<'a> {
+    problem: &'a Problem<'a>,
+    /// The different walkers; the players who can finish; and which walker each of those is.
+    walkers: Vec<Walker>,
+    players: Vec<usize>,
+    seats: Vec<usize>,
+    tail: Tail,
+    /// The rounds that the waves must cover, which may be none.
+    rounds: f64,
+}
+
+impl<'a> Field<'a> {
+    pub fn of(problem: &'a Problem) -> Option<Self> {
+        let model = problem.model;
+        let walks =
+            problem.walks.as_deref().filter(|_| model.draws().len() == model.players().len())?;
+        let walkers = walks
+            .iter()
+            .map(|walk| Walker::of(model.draw_of(walk.copies[0]), &model.tracks()[walk.copies[0]]));
+        let walkers = walkers.collect::<Option<Vec<_>>>()?;
+        let seat =
+            |player| Some((player, walks.iter().position(|walk| walk.copies.contains(&player))?));
+        let (players, seats): (Vec<_>, Vec<_>) =
+            (0..model.players().len()).filter_map(seat).unzip();
+        let seated: Vec<_> = seats.iter().map(|&seat| &walkers[seat]).collect();
+        let tail = Tail::of(&seated);
+        let rounds = tail.rounds_needed(&seated, &problem.horizon());
+        (rounds <= tail::MOST_ROUNDS).then_some(Self {
+            problem,
+            walkers,
+            players,
+            seats,
+            tail,
+            rounds,
+        })
+    }
+
+    /// Whether the mean length is too large for a double.
+    pub fn outlasts_doubles(&self) -> bool {
+        self.walkers.iter().all(|walker| tail::climb_from_floor(walker) > PAST_DOUBLES)
+    }
+
+    /// The rounds after which all players' waves have turned full circle.
+    fn period(&self) -> i64 {
+        self.walkers.iter().fold(1, |period, walker| period.lcm(&walker.period()))
+    }
+
+    /// The last round of the opening, and the last that the waves must hold for.
+    fn span(&self, caution: f64) -> [f64; 2] {
+        let needed = |walker: &Walker| {
+            let contour = Contour::new(walker, caution);
+            let apart = contour
+                .rounds_to_part(walker.period())
+                .max(6.0 * self.period() as f64 / contour.lean());
+            if apart > LONGEST_OPENING {
+                apart
+            } else {
+                apart.max(contour.rounds_to_settle(walker))
+            }
+        };
+        let first = (caution * self.walkers.iter().map(needed).fold(0.0, f64::max)).ceil();
+        [first, 2.0 * self.rounds.max(first + 2.0).ceil() + 2.0]
+    }
+
+    /// The seconds and the bytes.
+    pub fn cost(&self) -> (f64, f64) {
+        let band = |walker| {
+            self.tail.bottom(walker, self.seats.len()).map(|bottom| band::seconds(walker, bottom))
+        };
+        let (seconds, bytes) = self.cost_of_waves(CAUTIONS[0]);
+        (seconds + self.walkers.iter().filter_map(band).sum::<f64>(), bytes)
+    }
+
+    fn cost_of_waves(&self, caution: f64) -> (f64, f64) {
+        if self.rounds == 0.0 {
+            return (0.0, 0.0);
+        }
+        let span @ [first, last] = self.span(caution);
+        let (mut seconds, mut bytes) =
+            (if first > LONGEST_OPENING { f64::INFINITY } else { 0.0 }, 0.0);
+        for walker in &self.walkers {
+            let contour = Contour::new(walker, caution);
+            let (nodes, period) = (contour.count(span), walker.period() as f64);
+            let (roots, stretches) =
+                ((walker.down + walker.up) as f64, 2.5 * (last / first).ln() / contour.lean());
+            let cells = walker
+                .lowest()
+                .map_or(f64::MAX, |lowest| -lowest as f64)
+                .min(2.0 * opening::reach(walker, first));
+            let factoring = if walker.shape == Shape::Open { 0.0 } else { roots / 20.0 };
+            let a_turn =
+                roots * (roots * (3.0 + factoring) + 30.0) + cells / 4.0 + 40.0 * stretches;
+            seconds += SECONDS_A_BALL * nodes * (roots * (4.0 * roots + 150.0) + period * a_turn)
+                + SECONDS_A_PAIR * first * cells * walker.steps.len() as f64
+                + SECONDS_A_PLAYER
+                    * (stretches * self.period() as f64 + first / 8.0)
+                    * self.seats.len() as f64;
+            bytes += 1200.0 * nodes * period + 150.0 * cells + 200.0 * roots * roots;
+        }
+        (seconds, bytes)
+    }
+
+    pub fn solve(&self, turn: Turn) -> Result<Option<Odds>> {
+        let (horizon, players) = (self.problem.horizon(), self.seats.len());
+        let race = match self.rounds > 0.0 {
+            false => Race::at_start(players),
+            true => {
+                let Some(laws) = self.laws(turn)? else { return Ok(None) };
+                let is_over = |race: &Race| {
+                    let (round, in_play) = (race.round as f64, race.in_play.size());
+                    let left = in_play * horizon.longest_mean_after(round) / race.rounds.value();
+                    round >= self.rounds
+                        || self.tail == Tail::Spent && in_play <= SPENT && left <= 100.0 * SPENT
+                };
+                let ties = self.problem.model.ties();
+                Race::run(&laws, &self.seats, self.period().into(), ties, is_over, turn.context)?
+            }
+        };
+        let excursion = |walker| self.tail.excursion(walker, players, turn.context);
+        let excursions = self.walkers.iter().map(excursion).collect::<Result<Vec<_>>>()?;
+        let excursions: Vec<_> = self.seats.iter().flat_map(|&seat| &excursions[seat]).collect();
+        let seated: Vec<_> = self.seats.iter().map(|&seat| &self.walkers[seat]).collect();
+        let (round, middle, error) = (race.round as f64, race.in_play.terms[0], race.in_play.error);
+        let in_play = [(middle - error).next_down().max(0.0), (middle + error).next_up()];
+        let rest = match (self.tail, &excursions[..]) {
+            (Tail::Spent, _) => tail::spent(players, &horizon, round, in_play),
+            (Tail::Steady, cycles) => tail::steady(&seated, cycles, round, in_play),
+            (Tail::Endless, [only]) => tail::alone(seated[0], only),
+            (Tail::Endless, _) => tail::endless(&seated, round, in_play),
+        };
+        Ok(self.odds(&race, in_play, &rest))
+    }
+
+    /// Each walker's law, with as much caution as it takes and the allowance permits.
+    fn laws(&self, Turn { mut allowance, context, .. }: Turn) -> Result<Option<Vec<Law>>> {
+        let mut best = None;
+        for caution in CAUTIONS {
+            allowance -= self.cost_of_waves(caution).0;
+            if caution > CAUTIONS[0] && allowance < 0.0 {
+                break;
+            }
+            best = self.laws_with(caution, context)?.or(best);
+            if best
+                .as_ref()
+                .is_some_and(|laws: &Vec<Law>| laws.iter().all(|law| law.of_contour <= GOOD_ERROR))
+            {
+                break;
+            }
+        }
+        Ok(best)
+    }
+
+    fn laws_with(&self, caution: f64, context: &Context) -> Result<Option<Vec<Law>>> {
+        let [first, last] = self.span(caution).map(|round| round as i128);
+        let law = |(index, walker)| {
+            context.report(index as f64 / self.walkers.len() as f64)?;
+            let law = Law::of(walker, Contour::new(walker, caution), first..=last, context);
+            if std::env::var("WAVES").is_ok() {
+                eprintln!(
+                    "{caution} {first} {last:e} {:?} {} {:?}",
+                    Contour::new(walker, caution),
+                    Contour::new(walker, caution).count([first as f64, last as f64]),
+                    law.as_ref().map(|l| l.as_ref().map(|l| (l.of_contour, l.error)))
+                );
+            }
+            law
+        };
+        if first as f64 > LONGEST_OPENING {
+            Ok(None)
+        } else {
+            self.walkers.iter().enumerate().map(law).collect()
+        }
+    }
+
+    fn odds(&self, race: &Race, in_play: Span, rest: &Rest) -> Option<Odds> {
+        let joined = |total: &Total, [least, most]: Span| {
+            let (value, error) = (total.value(), 1.001 * total.error);
+            Estimate::between(
+                value + (least - error),
+                value + least.midpoint(most),
+                value + (most + error),
+            )
+        };
+        let mut parts = vec![None; self.problem.aim.wins + 1];
+        for ((&player, wins), &more) in self.players.iter().zip(&race.wins).zip(&rest.wins) {
+            parts[player] = Some(joined(wins, more));
+        }
+        // Whatever has ended, and was not won by one player alone, was a tie.
+        let (alone, error) = race.alone.iter().fold((0.0, 0.0), |(sum, error), total| {
+            (sum + total.value(), error + 1.001 * total.error + 4.0 * ROUNDING)
+        });
+        let [least, most] = [1.0 - alone - in_play[1] - error, 1.0 - alone - in_play[0] + error];
+        parts[self.problem.aim.wins] =
+            Some(Estimate::between(least, least.midpoint(most), most + rest.tie));
+        // `Estimate::between` would pass over an error that is no number.
+        let is_sound = |total: &Total| (total.value() + total.error).is_finite();
+        let totals = race.wins.iter().chain(&race.alone).chain([&race.rounds, &race.squares]);
+        let odds = self.problem.bounds(Method::Waves, parts, joined(&Total::default(), rest.never));
+        let square = self.problem.aim.variance.then(|| joined(&race.squares, rest.squares));
+        let odds = odds.with_moments(&self.problem.aim, joined(&race.rounds, rest.rounds), square);
+        ({ totals }.all(is_sound) && rest.wins.iter().flatten().all(|end| end.is_finite()))
+            .then_some(odds)
+    }
+}

@@ -1,0 +1,175 @@
+//! The function of the place that a round multiplies by one factor, and that is 1 at the finish.
+//!
+//! It is a sum of powers w^place, one for each root. Their heights are fixed by the places just
+//! outside of play: there it must be 1 where a step finishes, and otherwise what it is where the
+//! step lands. If all steps are equal modulo some spacing, then turning every root by a root of
+//! unity gives the roots of a turned factor, so one set of powers serves several factors.
+
+use nalgebra::{DMatrix, DVector, Dyn, LU};
+
+use super::ball::{Ball, Rough, Turns, larger};
+use super::bundle::{Bundle, LANES, bundled, dot};
+use super::roots::Root;
+use super::walker::{Shape, Walker};
+
+const MOST_REFINEMENTS: usize = 4;
+
+/// The powers of the roots for one factor.
+pub struct Modes<'a> {
+    walker: &'a Walker,
+    turns: &'a Turns,
+    pub roots: Vec<Root>,
+    /// Their values from `down` below the target to `up` above it, and likewise round the
+    /// circle's other end or the floor.
+    high: Vec<Vec<Bundle>>,
+    low: Vec<Vec<Bundle>>,
+    at_start: Vec<Bundle>,
+    less_one: Vec<Bundle>,
+    /// With no lower end, the equations are the same for every turn.
+    factors: Option<LU<Rough, Dyn, Dyn>>,
+}
+
+/// The heights of the powers, and how far they fail the equations.
+pub struct Fit {
+    pub heights: Vec<Ball>,
+    /// The most by which the function misses 1 at the finish.
+    pub at_finish: f64,
+    /// The most by which it differs between a place outside of play and where a step there lands.
+    pub leak: f64,
+}
+
+impl<'a> Modes<'a> {
+    pub fn new(walker: &'a Walker, turns: &'a Turns, mut roots: Vec<Root>) -> Self {
+        let Walker { down, up, shape, start, .. } = *walker;
+        if shape == Shape::Open {
+            // The others grow without limit as the place falls.
+            roots.truncate(up as usize);
+        }
+        let (empty, less_one) =
+            (Vec::new, bundled(&Vec::from_iter(roots.iter().map(|root| root.less_one))));
+        let mut modes = Self {
+            walker,
+            turns,
+            roots,
+            high: empty(),
+            low: empty(),
+            at_start: Vec::new(),
+            less_one,
+            factors: None,
+        };
+        (modes.high, modes.low) = match shape {
+            Shape::Circle(length) => {
+                (modes.table(-down, down + up + 1), modes.table(-length - down, down + up + 1))
+            }
+            Shape::Floor(floor) => (modes.table(0, up), modes.table(floor - down, down)),
+            Shape::Open => (modes.table(0, up), Vec::new()),
+        };
+        modes.at_start = bundled(&modes.powers_at(start));
+        modes
+    }
+
+    /// The end of play at which a root's power is largest. It is scaled to 1 there.
+    pub fn anchor(&self, root: &Root) -> i64 {
+        self.walker.lowest().filter(|_| root.log.re.high < 0.0).unwrap_or(-1)
+    }
+
+    pub fn powers_at(&self, place: i64) -> Vec<Ball> {
+        let power =
+            |root: &Root| (root.log * Ball::whole((place - self.anchor(root)).into())).exp();
+        self.roots.iter().map(power).collect()
+    }
+
+    fn table(&self, from: i64, count: i64) -> Vec<Vec<Bundle>> {
+        let next = |row: &Vec<Bundle>| Some(self.times_roots(row, Ball::ONE));
+        std::iter::successors(Some(bundled(&self.powers_at(from))), next)
+            .take(count as usize)
+            .collect()
+    }
+
+    /// Multiplies each power by its root, less 1, plus `more`.
+    fn times_roots(&self, row: &[Bundle], more: Ball) -> Vec<Bundle> {
+        row.iter()
+            .zip(&self.less_one)
+            .map(|(&powers, &roots)| powers * (roots + more.into()))
+            .collect()
+    }
+
+    /// Each equation's row, and the value of the function that it asks for, if that is not 0.
+    fn equations(&self, turn: i64) -> Vec<(Vec<Bundle>, Option<Ball>)> {
+        let back = |place: i64| self.turns.at(-turn, place.into());
+        let finish = |row: &Vec<Bundle>, place| (row.clone(), Some(back(place)));
+        let Shape::Circle(length) = self.walker.shape else {
+            // Below the floor, each place must have the value of the next.
+            let turned = if turn == 0 { Ball::ZERO } else { Ball::ONE - back(1) };
+            let level = |row: &Vec<Bundle>| (self.times_roots(row, turned), None);
+            let finishes = self.high.iter().zip(0..).map(|(row, place)| finish(row, place));
+            return finishes.chain(self.low.iter().map(level)).collect();
+        };
+        let (down, lap) = (self.walker.down, back(length));
+        let rows =
+            |place: i64| [&self.high, &self.low].map(|table| &table[(place + down) as usize]);
+        let wrap = |place| {
+            let [high, low] = rows(place);
+            (high.iter().zip(low).map(|(&high, &low)| high + low * (-lap).into()).collect(), None)
+        };
+        let wraps = (1 - down..self.walker.up).filter(|&place| place != 0).map(wrap);
+        let from_above = (down > 0).then(|| finish(rows(0)[1], -length));
+        wraps.chain([finish(rows(0)[0], 0)]).chain(from_above).collect()
+    }
+
+    /// Solves in doubles, and refines until `is_enough` or until only rounding is left.
+    pub fn fit(&mut self, turn: i64, is_enough: impl Fn(&Fit) -> bool) -> Option<Fit> {
+        let (equations, count) = (self.equations(turn), self.roots.len());
+        if self.factors.is_none() || self.walker.shape != Shape::Open {
+            self.factors = Some(
+                DMatrix::from_fn(count, count, |row, k| {
+                    equations[row].0[k / LANES].get(k % LANES).rough()
+                })
+                .lu(),
+            );
+        }
+        let mut misfits: Vec<_> =
+            equations.iter().map(|(_, value)| value.unwrap_or_default()).collect();
+        let mut fit = Fit { heights: vec![Ball::ZERO; count], at_finish: 1.0, leak: 0.0 };
+        for _ in 0..MOST_REFINEMENTS {
+            let wanted = DVector::from_iterator(count, misfits.iter().map(|misfit| misfit.rough()));
+            for (height, &change) in
+                fit.heights.iter_mut().zip(&self.factors.as_ref()?.solve(&wanted)?)
+            {
+                *height = (*height + change.into()).centre();
+            }
+            (fit.at_finish, fit.leak) = (0.0, 0.0);
+            let heights = bundled(&fit.heights);
+            for (misfit, (row, value)) in misfits.iter_mut().zip(&equations) {
+                *misfit = value.unwrap_or_default() - dot(row, &heights);
+                match value {
+                    Some(_) => fit.at_finish = larger(fit.at_finish, misfit.size()),
+                    None => fit.leak += misfit.size(),
+                }
+            }
+            if is_enough(&fit)
+                || misfits.iter().all(|misfit| misfit.rough().norm() <= misfit.radius)
+            {
+                break;
+            }
+        }
+        Some(fit)
+    }
+
+    /// The function at the start. A start on a circle's target is no place in play, so there it is
+    /// the mean after a step, over the factor.
+    pub fn at_start(&self, turn: i64, heights: &[Ball], factor: Ball) -> Ball {
+        let value =
+            |row: &[Ball], place: i64| dot(row, heights) * self.turns.at(turn, place.into());
+        let (Shape::Circle(length), 0) = (self.walker.shape, self.walker.start) else {
+            return value(&self.at_start, self.walker.start);
+        };
+        let after = |step: i64| match step {
+            ..0 => value(&self.high[(step + self.walker.down) as usize], step),
+            0 => Ball::ONE,
+            _ => value(&self.low[(step + self.walker.down) as usize], step - length),
+        };
+        let terms = self.walker.faces().map(|(step, chance)| after(step) * Ball::rounded(chance));
+        terms.fold(Ball::ZERO, |sum, term| sum + term) * factor.inverse()
+    }
+}

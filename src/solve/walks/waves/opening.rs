@@ -1,0 +1,148 @@
+//! The first rounds, played plainly, and the comparison of the waves with where they leave off.
+//!
+//! Only the places within reach of the target matter by then. So a long track is shortened to
+//! the stretches at its two ends, and from anywhere between them nobody has finished.
+
+use fearless_simd::dispatch;
+
+use super::ball::{Ball, larger, negated};
+use super::bundle::{Bundle, LANES};
+use super::sum::NEGLIGIBLE;
+use super::walker::{Shape, Walker};
+use crate::context::Context;
+use crate::error::Result;
+use crate::solve::numeric::pair::{PAIR_ROUNDING, Pair};
+use crate::solve::walks::spread::{Tap, convolve};
+
+/// The chance of going beyond reach, in one direction from one round on, is e to minus this.
+const REACH_EXPONENT: f64 = 64.0;
+/// The powers of a wave that are held at once.
+const BLOCK: usize = 8 * LANES;
+
+/// How far a walk strays in so many rounds, by Freedman's form of Bernstein's inequality.
+pub fn reach(walker: &Walker, rounds: f64) -> f64 {
+    let third = REACH_EXPONENT * (walker.down + walker.up) as f64 / 3.0;
+    let noise = third + (third * third + 2.0 * REACH_EXPONENT * rounds * walker.variance).sqrt();
+    let surely = rounds * walker.down.max(walker.up) as f64;
+    (1.001 * (noise + rounds * walker.drift.size())).min(surely).ceil() + 1.0
+}
+
+/// Neighbouring places, with each one's chance of having finished, less the waves so far.
+pub struct Zone {
+    pub ends: [i64; 2],
+    /// The two parts of that difference: one listed from the lowest place, and one from the highest.
+    from_ends: [Vec<Pair>; 2],
+    /// The sum of the sizes of all that was added, and a bound on the error of any place.
+    size: f64,
+    error: f64,
+}
+
+pub struct Opening {
+    /// The chance of having finished from the start, for each round up to one beyond the opening.
+    pub finished: Vec<Pair>,
+    /// The places near the target come first. There may be others near the lower end.
+    pub zones: Vec<Zone>,
+    /// A bound on the error of all these chances, and on those that were left out.
+    pub error: f64,
+}
+
+impl Opening {
+    pub fn play(walker: &Walker, rounds: usize, context: &Context) -> Result<Self> {
+        let (reach, lowest) = (reach(walker, rounds as f64 + 1.0) as i64, walker.lowest());
+        let count = lowest.map_or(2 * reach, |lowest| (-lowest).min(2 * reach));
+        let short = match walker.shape {
+            Shape::Circle(_) => Shape::Circle(count + 1),
+            _ => Shape::Floor(-count),
+        };
+        let index = |place: i64| match lowest {
+            _ if place >= -reach => Some((place + count) as usize),
+            Some(lowest) if place < lowest + reach => Some((place - lowest) as usize),
+            _ => None,
+        };
+        let tap = |(step, chance)| Tap { offset: (walker.up - step) as usize, len: 1, chance };
+        let mut taps: Vec<_> = walker.faces().map(tap).collect();
+        taps.reverse();
+        let (mut cells, mut finished) = (vec![Pair::ZERO; count as usize], vec![Pair::ZERO]);
+        let (mut padded, mut next) = (Vec::new(), Vec::new());
+        for round in 0..=rounds {
+            let after = |step: i64| match walker.shape.land(walker.start + step) {
+                Some(place) => index(place).map_or(Pair::ZERO, |index| cells[index]),
+                None => Pair::ONE,
+            };
+            finished.push(walker.faces().map(|(step, chance)| chance * after(step)).sum());
+            if round < rounds {
+                let outside = |place| {
+                    short.land(place).map_or(Pair::ONE, |place| cells[(place + count) as usize])
+                };
+                padded.clear();
+                padded.extend((-count - walker.down..-count).map(outside));
+                padded.extend_from_slice(&cells);
+                padded.extend((0..walker.up).map(outside));
+                convolve(&mut next, &padded, &taps, context)?;
+                cells
+                    .copy_from_slice(&next[(walker.down + walker.up) as usize..][..count as usize]);
+                context.check()?;
+            }
+        }
+        let zone = |ends: [i64; 2]| {
+            let chances: Vec<_> =
+                (ends[0]..=ends[1]).filter_map(index).map(|index| cells[index]).collect();
+            let nothing = vec![Pair::ZERO; chances.len()];
+            Zone { ends, from_ends: [chances, nothing], size: 1.0, error: 0.0 }
+        };
+        let zones = match lowest {
+            Some(lowest) if lowest == -count => vec![zone([lowest, -1])],
+            Some(lowest) => vec![zone([-reach, -1]), zone([lowest, lowest + reach - 1])],
+            None => vec![zone([-reach, -1])],
+        };
+        let a_round = 4.0 * (-REACH_EXPONENT).exp() + (2 * taps.len() + 2) as f64 * PAIR_ROUNDING;
+        Ok(Self { finished, zones, error: (rounds + 2) as f64 * a_round })
+    }
+}
+
+impl Zone {
+    /// Takes away the real part of `first * ratio^k` at the k-th place from one end. Rounding
+    /// aside, the ratio must be no larger than 1.
+    pub fn subtract(&mut self, end: usize, first: Ball, ratio: Ball) {
+        self.size += first.size();
+        if first.size() <= NEGLIGIBLE {
+            self.error += 1.001 * first.size();
+            return;
+        }
+        let (mut head, mut error, mut powers) = (-first, 0.0, [Ball::ONE; BLOCK]);
+        (1..LANES).for_each(|k| powers[k] = powers[k - 1] * ratio);
+        let (mut bundle, leap) = (Bundle::of(powers), powers[LANES - 1] * ratio);
+        for powers in powers.chunks_mut(LANES).skip(1) {
+            bundle = bundle * leap.into();
+            powers.iter_mut().enumerate().for_each(|(lane, power)| *power = bundle.get(lane));
+        }
+        let leap = powers[BLOCK - 1] * ratio;
+        let (re, im) = (powers.map(|power| power.re), powers.map(|power| power.im));
+        let of_powers = powers.iter().map(|power| power.radius).fold(0.0, larger);
+        for block in self.from_ends[end].chunks_mut(BLOCK) {
+            if head.size() <= NEGLIGIBLE {
+                error = larger(error, head.size());
+                break;
+            }
+            error = larger(error, head.radius + head.size() * (of_powers + PAIR_ROUNDING));
+            dispatch!(crate::simd::level(), _ => add_real_parts(block, &head, &re, &im));
+            head = head * leap;
+        }
+        self.error += 1.001 * (error + PAIR_ROUNDING * self.size);
+    }
+
+    /// A bound on what is left at any place.
+    pub fn largest(&self) -> f64 {
+        let left = self.from_ends[0].iter().zip(self.from_ends[1].iter().rev());
+        let largest = left.map(|(&x, &y)| (x + y).high.abs()).fold(0.0, larger);
+        1.001 * largest + self.error + PAIR_ROUNDING * self.size
+    }
+}
+
+#[inline(always)]
+fn add_real_parts(sums: &mut [Pair], head: &Ball, re: &[Pair], im: &[Pair]) {
+    let (x, y) = (head.re, negated(head.im));
+    for ((sum, &re), &im) in sums.iter_mut().zip(re).zip(im) {
+        *sum += x * re + y * im;
+    }
+}

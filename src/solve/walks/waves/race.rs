@@ -1,0 +1,176 @@
+//! The players' laws put together: sums over the rounds of products of their chances.
+//!
+//! On a stretch of rounds each chance is a polynomial in the round, and so is each product. A
+//! stretch can be a fixed share of all the rounds before it, so 10^30 rounds take a few hundred.
+
+use super::law::Law;
+use super::series::{Points, Series, Total};
+use super::sum::{Expansion, MOST_STRETCHES, NEGLIGIBLE, Stretch};
+use crate::context::Context;
+use crate::error::Result;
+use crate::model::Ties;
+use crate::solve::numeric::pair::Pair;
+
+/// One player's chances of playing before a round and after it, and of finishing in it.
+struct Chances {
+    before: Series,
+    after: Series,
+    finishing: Series,
+}
+
+/// What has happened by some round.
+pub struct Race {
+    pub round: i128,
+    /// For each player who can finish, the chance of a win, and of a win with nobody beside them.
+    pub wins: Vec<Total>,
+    pub alone: Vec<Total>,
+    /// The mean of the rounds played so far, and of their square.
+    pub rounds: Total,
+    pub squares: Total,
+    /// The chance that nobody has finished, as a constant.
+    pub in_play: Series,
+}
+
+impl Race {
+    pub fn at_start(players: usize) -> Self {
+        let (wins, nothing) = (vec![Total::default(); players], Total::default());
+        Self {
+            round: 0,
+            alone: wins.clone(),
+            wins,
+            rounds: nothing,
+            squares: nothing,
+            in_play: Series::one(),
+        }
+    }
+
+    /// Plays on until `is_over`. `seats` has each player's law, and all laws repeat their turns
+    /// after `period` rounds. No stretch is longer than the rounds before it.
+    pub fn run(
+        laws: &[Law],
+        seats: &[usize],
+        period: i128,
+        ties: Ties,
+        is_over: impl Fn(&Self) -> bool,
+        context: &Context,
+    ) -> Result<Self> {
+        let mut race = Self::at_start(seats.len());
+        let single = Points::even(0);
+        for round in 1..laws[0].opening.len() {
+            let chances = |law: &Law| {
+                let [before, after] = [law.opening[round - 1], law.opening[round]];
+                let less = |x: Pair, y: Pair| Series::rounded(vec![x.minus(y)]).widened(1e-30);
+                let playing = |finished| less(Pair::ONE, finished).widened(law.error);
+                Chances {
+                    before: playing(before),
+                    after: playing(after),
+                    finishing: less(after, before),
+                }
+            };
+            let chances: Vec<_> = laws.iter().map(chances).collect();
+            race.add(
+                &chances,
+                seats,
+                ties,
+                &Series::rounded(vec![(2 * round - 1) as f64]),
+                &single,
+            );
+            context.check()?;
+        }
+        race.round = laws[0].opening.len() as i128 - 1;
+        let mut doublings = 1;
+        for _ in 0..MOST_STRETCHES {
+            let playing = |law: &Law| {
+                law.playing
+                    .expand(&(race.round..=race.round), NEGLIGIBLE)
+                    .at(race.round)
+                    .widened(law.error)
+            };
+            let playing: Vec<_> = laws.iter().map(playing).collect();
+            race.in_play = seats.iter().fold(Series::one(), |all, &seat| &all * &playing[seat]);
+            if is_over(&race) {
+                break;
+            }
+            context.check()?;
+            let from = race.round + 1;
+            let stretch = |doublings: u32| from..=from + (period << doublings);
+            let fits = |&doublings: &u32| {
+                period << doublings <= race.round
+                    && laws.iter().all(|law| law.playing.fits(&stretch(doublings)))
+            };
+            doublings = (2..=doublings + 1).rfind(fits).unwrap_or(1);
+            let (radius, points) = (period << (doublings - 1), Points::even(doublings));
+            let expand = |law| expansions(law, &stretch(doublings), radius);
+            let expansions: Vec<_> = laws.iter().map(expand).collect();
+            let weight =
+                Series::rounded(vec![(2 * (from + radius) - 1) as f64, (2 * radius) as f64]);
+            for offset in 0..period {
+                let chances = |(law, [playing, finishing]): (&Law, &[Expansion; 2])| {
+                    let after = playing.at(from + offset).widened(law.error);
+                    let finishing = finishing.at(from + offset);
+                    Chances { before: &after + &finishing, after, finishing }
+                };
+                let chances: Vec<_> = laws.iter().zip(&expansions).map(chances).collect();
+                let points = points.moved((2 * offset - period) as f64 / (2 * radius) as f64);
+                race.add(&chances, seats, ties, &weight, &points);
+            }
+            race.round += 2 * radius;
+            // It holds only until it is worked out again, should the stretches run out first.
+            race.in_play = Series { terms: vec![0.5], error: 0.5 };
+        }
+        // The others' chance of still playing only falls. So by summation by parts, a law's error
+        // moves its player's sum by twice itself in the opening, and as much in the waves.
+        for totals in [&mut race.wins, &mut race.alone] {
+            totals
+                .iter_mut()
+                .zip(seats)
+                .for_each(|(total, &seat)| total.error += 4.0 * laws[seat].error);
+        }
+        Ok(race)
+    }
+
+    /// Adds the rounds at these points. `weight` is what a round adds to the square of the length.
+    fn add(
+        &mut self,
+        chances: &[Chances],
+        seats: &[usize],
+        ties: Ties,
+        weight: &Series,
+        points: &Points,
+    ) {
+        // For each player, the product over the earlier ones and that over the later ones.
+        let products = |of: fn(&Chances) -> &Series| {
+            let (mut earlier, mut later) = (vec![Series::one()], vec![Series::one()]);
+            for (count, (&first, &last)) in seats.iter().zip(seats.iter().rev()).enumerate() {
+                earlier.push(&earlier[count] * of(&chances[first]));
+                later.push(&later[count] * of(&chances[last]));
+            }
+            (earlier, later)
+        };
+        let (before, after) = (products(|own| &own.before), products(|own| &own.after));
+        for (player, &seat) in seats.iter().enumerate() {
+            let later = seats.len() - 1 - player;
+            let beside = |earlier: &[Series], others: &[Series]| {
+                &(&earlier[player] * &others[later]) * &chances[seat].finishing
+            };
+            let alone = beside(&after.0, &after.1);
+            self.alone[player].add(&alone, points);
+            let wins = match ties {
+                Ties::First => beside(&after.0, &before.1),
+                Ties::Last => beside(&before.0, &after.1),
+                Ties::Draw => alone,
+            };
+            self.wins[player].add(&wins, points);
+        }
+        self.rounds.add(&before.0[seats.len()], points);
+        self.squares.add(&(&before.0[seats.len()] * weight), points);
+    }
+}
+
+/// The chance of finishing is summed over the stretch, so less of it may be dropped.
+fn expansions<'a>(law: &'a Law, stretch: &Stretch, radius: i128) -> [Expansion<'a>; 2] {
+    [
+        law.playing.expand(stretch, NEGLIGIBLE),
+        law.finishing.expand(stretch, NEGLIGIBLE / radius as f64),
+    ]
+}
