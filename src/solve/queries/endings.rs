@@ -14,6 +14,7 @@ use crate::solve::numeric::pair::UNDERFLOW;
 use crate::solve::odds::Quantity;
 use crate::solve::options::SolveOptions;
 use crate::solve::refusal::too_many_rows;
+use crate::solve::walks::lists::{self, List};
 
 /// A position on which a game can end.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,14 +45,34 @@ impl Model {
         if self.draws().iter().map(|draw| draw.len() as f64).product::<f64>() > MAX_MOVES {
             return Err(too_many_rows());
         }
-        let (problem, outcomes) = (list::problem(self, options)?, self.outcomes());
-        let endings = list::answer(&problem, Detail::LastPositions, 1, options, endings_of)?;
+        let (problem, outcomes) = (&list::problem(self, options)?, self.outcomes());
+        let of_products = |list: List| {
+            let last = |(position, &chance): (&[i64], &f64)| LastPosition {
+                position: position.into(),
+                outcome: self.outcome(self.finishers(position)).expect("someone has finished"),
+                chance: widened(Estimate::around(chance, chance * lists::RELATIVE + list.absolute)),
+            };
+            list.positions.chunks(self.players().len()).zip(&list.columns[0]).map(last).collect()
+        };
+        let by_products = lists::quote(problem, true).map(|quote| {
+            quote.offer(move |turn| Ok(lists::endings(problem, turn)?.map(of_products)))
+        });
         let last = |(Ending { position, outcome, .. }, chance)| LastPosition {
             position,
             outcome: outcomes[outcome],
             chance,
         };
-        Ok(endings.into_iter().map(last).collect())
+        list::answer_or(
+            by_products,
+            problem,
+            Detail::LastPositions,
+            1,
+            options,
+            |graph, technique, aim, turn| {
+                Ok(endings_of(graph, technique, aim, turn)?
+                    .map(|endings| endings.into_iter().map(last).collect()))
+            },
+        )
     }
 }
 
@@ -98,17 +119,19 @@ fn endings_of(
         let flows = exact::flows(&graph.chain, technique, &groups, false, |_| 1, turn)?;
         flows.map(|flows| flows.groups.into_iter().map(Quantity::exactly).collect())
     } else {
-        let chance = |Estimate { value, lower, upper }| {
-            let (lower, upper) = ((lower - UNDERFLOW).max(0.0), (upper + UNDERFLOW).min(1.0));
-            Estimate { value: value.min(1.0), lower, upper }.into()
-        };
         let flows = chain::flows(&graph.chain, technique, aim, turn)?.map(|flows| flows.endings);
         let narrow = flows.filter(|flows| flows.iter().all(|flow| flow.width() <= aim.width(0.0)));
-        narrow.map(|flows| flows.into_iter().map(chance).collect())
+        narrow.map(|flows| flows.into_iter().map(widened).collect())
     };
     Ok(chances.map(|chances| {
         let mut endings: Vec<_> = graph.endings.iter().cloned().zip(chances).collect();
         endings.sort_by(|(x, _), (y, _)| (&x.position, x.outcome).cmp(&(&y.position, y.outcome)));
         endings
     }))
+}
+
+/// A chance, with room for underflow.
+fn widened(Estimate { value, lower, upper }: Estimate) -> Quantity {
+    let (lower, upper) = ((lower - UNDERFLOW).max(0.0), (upper + UNDERFLOW).min(1.0));
+    Estimate { value: value.min(1.0), lower, upper }.into()
 }

@@ -5,7 +5,7 @@ use crate::graph::Graph;
 use crate::model::Model;
 use crate::solve::aim::Aim;
 use crate::solve::chain::{self, Chained, Detail, Technique};
-use crate::solve::choose::{Grade, MAX_SECONDS, Patience, Plan, Preference, Quote, Turn};
+use crate::solve::choose::{Grade, MAX_SECONDS, Offer, Patience, Plan, Preference, Quote, Turn};
 use crate::solve::odds::Method;
 use crate::solve::options::{Choice, SolveOptions};
 use crate::solve::problem::{PLANNING_SECONDS, Problem};
@@ -43,6 +43,18 @@ pub fn answer<T>(
     options: &SolveOptions,
     of_graph: impl Fn(&Graph, Technique, &Aim, Turn) -> Result<Option<T>> + Copy,
 ) -> Result<T> {
+    answer_or(None, game, detail, solves, options, of_graph)
+}
+
+/// The same, with another offer beside those of the chain.
+pub fn answer_or<T>(
+    other: Option<Offer<T>>,
+    game: &dyn Chained,
+    detail: Detail,
+    solves: usize,
+    options: &SolveOptions,
+    of_graph: impl Fn(&Graph, Technique, &Aim, Turn) -> Result<Option<T>> + Copy,
+) -> Result<T> {
     let (shape, solves) = (game.shape(), solves as f64);
     let (fractions, bits) = (
         solves * shape.states,
@@ -72,14 +84,16 @@ pub fn answer<T>(
     // A list wants twice the digits of the odds.
     let mut quotes = shape.float_quotes(game.aim(), 2.0 * solves);
     quotes.extend(lifting.filter(|(_, quote)| quote.seconds <= MAX_SECONDS));
-    quotes.retain(|(_, quote)| options.forced().is_none_or(|method| method == quote.method));
-    let (offers, context) =
+    let (mut offers, context) =
         (chain::offers(game, quotes, detail, of_graph), options.start(Default::default()));
+    offers.extend(other);
+    offers.retain(|offer| options.forced().is_none_or(|method| method == offer.quote.method));
     let tried = Plan::of(&offers, Patience::USUAL).run(&offers, |_| Grade::Good, &context)?;
     tried.or_refuse(&context, || match options.forced() {
         None => refusal::too_many_rows(),
         Some(Method::Exact) => Error::too_large("these fractions would take over an hour, or too much memory; leave out `exact` for proven bounds"),
         Some(method @ (Method::Dense | Method::Iterate | Method::Eliminate)) => refusal::unsuited(method),
+        Some(Method::Front) => Error::invalid("`method=front` lists positions only for independent players in a short game; leave `method` out"),
         Some(method) => Error::invalid(format!("`method={method}` gives nothing for single positions; leave `method` out")),
     })
 }

@@ -13,6 +13,7 @@ use crate::solve::choose::Turn;
 use crate::solve::numeric::pair::{PAIR_ROUNDING, Pair};
 use crate::solve::odds::Quantity;
 use crate::solve::options::SolveOptions;
+use crate::solve::walks::lists::{self, List};
 
 /// What a residual may leave open of a chance, and of a position's visits, which are often small.
 const CHANCE_ERROR: f64 = 1e-14;
@@ -94,6 +95,26 @@ impl Positions {
         self.columns[self.columns.len() - 1].get(self.order[state], f64::INFINITY)
     }
 
+    fn of_list(model: &Model, List { mut positions, columns, absolute }: List) -> Self {
+        let start: Vec<_> = model.tracks().iter().map(|track| track.start).collect();
+        let first = positions
+            .chunks(start.len())
+            .position(|position| position == start)
+            .expect("the start is in play");
+        let mut order: Vec<_> = (0..columns[0].len()).collect();
+        order[..=first].rotate_right(1);
+        positions[..(first + 1) * start.len()].rotate_right(start.len());
+        let column = |(column, values)| {
+            let is_zero = column < start.len() && !model.may_win(column);
+            Column::Doubles {
+                values,
+                relative: lists::RELATIVE,
+                absolute: if is_zero { 0.0 } else { absolute },
+            }
+        };
+        Self { positions, order, columns: columns.into_iter().enumerate().map(column).collect() }
+    }
+
     /// The columns list the graph's states in its own order.
     fn new(graph: &Graph, columns: Vec<Column>) -> Self {
         let mut order: Vec<_> = (0..graph.chain.len()).collect();
@@ -107,8 +128,13 @@ impl Model {
     /// The odds from each position, and its expected visits. They are exact for a small game.
     pub fn positions(&self, options: &SolveOptions) -> Result<Positions> {
         self.check_finite("a list of positions")?;
-        let (problem, solves) = (list::problem(self, options)?, self.players().len() + 2);
-        list::answer(&problem, Detail::States, solves, options, positions_of)
+        let (problem, solves) = (&list::problem(self, options)?, self.players().len() + 2);
+        let by_products = lists::quote(problem, false).map(|quote| {
+            quote.offer(|turn| {
+                Ok(lists::positions(problem, turn)?.map(|list| Positions::of_list(self, list)))
+            })
+        });
+        list::answer_or(by_products, problem, Detail::States, solves, options, positions_of)
     }
 }
 

@@ -11,7 +11,7 @@ use super::ball::{Ball, Rough};
 use super::walker::{Shape, Walker};
 
 /// The rule aims at an error of e to minus this.
-const EXPONENT: f64 = 42.0;
+pub const EXPONENT: f64 = 42.0;
 /// How far left of the imaginary axis the path's surroundings may reach, as an angle.
 const WIDEST_ANGLE: f64 = 1.2;
 /// With a drift the integrand grows there, and it may do so by e to this.
@@ -32,6 +32,30 @@ pub struct Contour {
 pub struct Node {
     pub rate: Ball,
     pub weight: Ball,
+    /// The one root of unity that the factor is turned by, if not by each.
+    pub turn: Option<i64>,
+}
+
+/// What the time of a walker's waves depends on.
+pub struct Size {
+    /// The nodes, and the turns of each.
+    pub nodes: f64,
+    pub turns: f64,
+    /// The stretches of rounds, and the waves that count on each.
+    pub stretches: f64,
+    pub alive: f64,
+    /// The time to find the nodes.
+    pub seconds: f64,
+}
+
+/// Each root of unity of this order, less 1.
+pub fn changes(order: i64) -> Vec<Rough> {
+    let change = |k: i64| {
+        let (sin, cos) =
+            (TAU / 2.0 * (k - order * (2 * k / order)) as f64 / order as f64).sin_cos();
+        Rough::new(-2.0 * sin * sin, 2.0 * sin * cos)
+    };
+    (0..order).map(change).collect()
 }
 
 impl Contour {
@@ -54,24 +78,33 @@ impl Contour {
         Self { angle, growth: pull * (1.0 - angle.cos()) }
     }
 
-    pub fn lean(&self) -> f64 {
+    fn lean(&self) -> f64 {
         (self.angle / 2.0).sin()
     }
 
-    /// The rounds after which the paths round different roots of unity have died out before they meet.
-    pub fn rounds_to_part(&self, period: i64) -> f64 {
-        (24.0 * period as f64 + 16.0) / self.lean()
+    /// The rounds by which the paths round different roots of unity have died out before they meet,
+    /// and a stretch can hold the `period` of all players.
+    pub fn opening(&self, walker: &Walker, period: i64) -> f64 {
+        let to_part = (22 * walker.period() + 16).max(6 * period) as f64 / self.lean();
+        to_part.max(self.rounds_to_settle(walker))
+    }
+
+    pub fn size(&self, walker: &Walker, rounds @ [first, last]: [f64; 2]) -> Size {
+        let (nodes, turns) = (self.count(rounds), walker.period() as f64);
+        let stretches = 2.5 * (last / first).ln() / self.lean();
+        Size {
+            nodes,
+            turns,
+            stretches,
+            alive: turns * (3.0 / self.spacing() + nodes / 8.0),
+            seconds: 0.0,
+        }
     }
 
     /// The rounds after which the free walk's waves that lie outside the paths have died out.
-    pub fn rounds_to_settle(&self, walker: &Walker) -> f64 {
+    fn rounds_to_settle(&self, walker: &Walker) -> f64 {
         let count = 2 * SAMPLES * (walker.down + walker.up);
-        let changes: Vec<_> = (0..count)
-            .map(|k| {
-                let (sin, cos) = (TAU / 2.0 * k as f64 / count as f64).sin_cos();
-                Rough::new(-2.0 * sin * sin, 2.0 * sin * cos)
-            })
-            .collect();
+        let changes = changes(count);
         let (apart, pace) = (TAU / walker.period() as f64, walker.drift.re.high.abs());
         let rounds = |k: i64| {
             let terms = walker
@@ -93,7 +126,7 @@ impl Contour {
     }
 
     /// The nodes in the upper half, for the rounds from `first` to `last`.
-    pub fn count(&self, [first, last]: [f64; 2]) -> f64 {
+    fn count(&self, [first, last]: [f64; 2]) -> f64 {
         let reach = (EXPONENT + self.growth + 2.0) * last / first / self.lean();
         ((reach + 1.0 / self.lean()).acosh() / self.spacing()).ceil()
     }
@@ -110,6 +143,7 @@ impl Contour {
             Node {
                 rate: (scale * (Ball::ONE - sin * cosh + Ball::I * cos * sinh)).centre(),
                 weight: (unit * (cos * cosh + Ball::I * sin * sinh)).centre(),
+                turn: None,
             }
         })
     }

@@ -8,7 +8,7 @@
 use std::f64::consts::TAU;
 
 use super::ball::{Ball, Number, Turns, larger};
-use super::contour::{Contour, Node};
+use super::contour::Node;
 use super::modes::{Fit, Modes};
 use super::opening::Opening;
 use super::roots::{Root, Roots};
@@ -51,7 +51,7 @@ impl Law {
     /// The law up to the last of `rounds`, after an opening that ends with the first.
     pub fn of(
         walker: &Walker,
-        contour: Contour,
+        nodes: &[Node],
         rounds: Stretch,
         context: &Context,
     ) -> Result<Option<Self>> {
@@ -76,10 +76,10 @@ impl Law {
             of_rounding: 0.0,
         };
         let mut roots = Roots::new(walker);
-        for node in contour.nodes([first as f64, last as f64]) {
+        for node in nodes {
             context.check()?;
             let modes = Modes::new(walker, &in_space, roots.find(node.rate.exp_m1()));
-            if guess.add(&node, modes).is_none() {
+            if guess.add(node, modes).is_none() {
                 return Ok(None);
             }
         }
@@ -100,7 +100,7 @@ impl Law {
 
 impl Guess<'_> {
     /// Adds a node's waves, and those of its turns by each root of unity, unless they are unsound.
-    fn add(&mut self, &Node { rate, weight }: &Node, mut modes: Modes) -> Option<()> {
+    fn add(&mut self, &Node { rate, weight, turn: only }: &Node, mut modes: Modes) -> Option<()> {
         let (first, last) = (*self.rounds.start(), *self.rounds.end() as f64);
         // The factor's largest power in these rounds, and the sum of its powers relative to that.
         let (decay, change) = (-rate.re.high, rate.exp_m1());
@@ -119,6 +119,9 @@ impl Guess<'_> {
         for turn in 0..self.in_time.period() {
             let in_time =
                 turn * self.walker.steps[0] * self.in_time.period() / self.in_space.period();
+            if only.is_some_and(|only| only != in_time.rem_euclid(self.in_time.period())) {
+                continue;
+            }
             let turned = self.in_time.at(in_time, 1);
             let change = if turn == 0 { change } else { turned * change + (turned - Ball::ONE) };
             let factor = change + Ball::ONE;

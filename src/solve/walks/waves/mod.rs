@@ -14,6 +14,7 @@ mod contour;
 mod law;
 mod modes;
 mod opening;
+mod poles;
 mod race;
 mod roots;
 mod series;
@@ -54,6 +55,16 @@ const PAST_DOUBLES: f64 = 690.0;
 const SECONDS_A_BALL: f64 = 8e-9;
 const SECONDS_A_PAIR: f64 = 1.2e-9;
 const SECONDS_A_PLAYER: f64 = 6e-6;
+
+/// From this many times the noise on, a drift round a circle makes laps that stand apart.
+const PULL_OF_LAPS: f64 = 150.0;
+
+/// The length of a walker's circle, if its waves are to come from the poles and not from a contour.
+fn laps(walker: &Walker) -> Option<i64> {
+    let Shape::Circle(length @ ..=poles::LONGEST_CIRCLE) = walker.shape else { return None };
+    let pull = walker.drift.size() * length as f64 / walker.variance;
+    (pull >= PULL_OF_LAPS.max(length as f64 / 25.0)).then_some(length)
+}
 
 /// A game of independent players, as the waves see it.
 pub struct Field<'a> {
@@ -105,16 +116,9 @@ impl<'a> Field<'a> {
 
     /// The last round of the opening, and the last that the waves must hold for.
     fn span(&self, caution: f64) -> [f64; 2] {
-        let needed = |walker: &Walker| {
-            let contour = Contour::new(walker, caution);
-            let apart = contour
-                .rounds_to_part(walker.period())
-                .max(6.0 * self.period() as f64 / contour.lean());
-            if apart > LONGEST_OPENING {
-                apart
-            } else {
-                apart.max(contour.rounds_to_settle(walker))
-            }
+        let needed = |walker: &Walker| match laps(walker) {
+            Some(length) => poles::opening(walker, length, self.period()),
+            None => Contour::new(walker, caution).opening(walker, self.period()),
         };
         let first = (caution * self.walkers.iter().map(needed).fold(0.0, f64::max)).ceil();
         [first, 2.0 * self.rounds.max(first + 2.0).ceil() + 2.0]
@@ -133,28 +137,36 @@ impl<'a> Field<'a> {
         if self.rounds == 0.0 {
             return (0.0, 0.0);
         }
-        let span @ [first, last] = self.span(caution);
+        let span @ [first, _] = self.span(caution);
         let (mut seconds, mut bytes) =
             (if first > LONGEST_OPENING { f64::INFINITY } else { 0.0 }, 0.0);
+        let size = |walker| match laps(walker) {
+            Some(length) => poles::size(walker, length, first, 1.5 * self.problem.horizon().rounds),
+            None => Contour::new(walker, caution).size(walker, span),
+        };
+        let stretches =
+            self.walkers.iter().map(|walker| size(walker).stretches).fold(0.0, f64::max);
         for walker in &self.walkers {
-            let contour = Contour::new(walker, caution);
-            let (nodes, period) = (contour.count(span), walker.period() as f64);
-            let (roots, stretches) =
-                ((walker.down + walker.up) as f64, 2.5 * (last / first).ln() / contour.lean());
+            let (size, roots) = (size(walker), (walker.down + walker.up) as f64);
             let cells = walker
                 .lowest()
                 .map_or(f64::MAX, |lowest| -lowest as f64)
                 .min(2.0 * opening::reach(walker, first));
-            let factoring = if walker.shape == Shape::Open { 0.0 } else { roots / 20.0 };
-            let a_turn =
-                roots * (roots * (3.0 + factoring) + 30.0) + cells / 4.0 + 40.0 * stretches;
-            seconds += SECONDS_A_BALL * nodes * (roots * (4.0 * roots + 150.0) + period * a_turn)
-                + SECONDS_A_PAIR * first * cells * walker.steps.len() as f64
-                + SECONDS_A_PLAYER
-                    * (stretches * self.period() as f64 + first / 8.0)
-                    * self.seats.len() as f64;
-            bytes += 1200.0 * nodes * period + 150.0 * cells + 200.0 * roots * roots;
+            let factoring = if walker.shape == Shape::Open { 0.0 } else { roots / 8.0 };
+            let a_turn = roots * (roots * (3.0 + factoring) + 150.0) + cells / 2.0 + 300.0;
+            let balls = size.nodes * (roots * (8.0 * roots + 500.0) + size.turns * a_turn)
+                + 150.0 * stretches * size.alive;
+            seconds += size.seconds
+                + SECONDS_A_BALL * balls
+                + SECONDS_A_PAIR * first * cells * walker.steps.len() as f64;
+            bytes += 1200.0 * size.nodes * size.turns
+                + 150.0 * cells
+                + 200.0 * roots * roots
+                + 60.0 * laps(walker).unwrap_or(0) as f64;
         }
+        seconds += SECONDS_A_PLAYER
+            * (stretches * self.period() as f64 + first / 8.0)
+            * self.seats.len() as f64;
         (seconds, bytes)
     }
 
@@ -209,21 +221,26 @@ impl<'a> Field<'a> {
     }
 
     fn laws_with(&self, caution: f64, context: &Context) -> Result<Option<Vec<Law>>> {
-        let [first, last] = self.span(caution).map(|round| round as i128);
+        let span @ [first, last] = self.span(caution);
         let law = |(index, walker)| {
             context.report(index as f64 / self.walkers.len() as f64)?;
-            let law = Law::of(walker, Contour::new(walker, caution), first..=last, context);
+            let nodes = match laps(walker) {
+                Some(length) => poles::nodes(walker, length, first, context)?,
+                None => Contour::new(walker, caution).nodes(span).collect(),
+            };
+            let law = Law::of(walker, &nodes, first as i128..=last as i128, context);
             if std::env::var("WAVES").is_ok() {
                 eprintln!(
-                    "{caution} {first} {last:e} {:?} {} {:?}",
-                    Contour::new(walker, caution),
-                    Contour::new(walker, caution).count([first as f64, last as f64]),
-                    law.as_ref().map(|l| l.as_ref().map(|l| (l.of_contour, l.error)))
+                    "{caution} {first} {last:.1e} {} {:?}",
+                    nodes.len(),
+                    law.as_ref()
+                        .ok()
+                        .and_then(|l| l.as_ref().map(|l| (l.of_contour as f32, l.error as f32)))
                 );
             }
             law
         };
-        if first as f64 > LONGEST_OPENING {
+        if first > LONGEST_OPENING {
             Ok(None)
         } else {
             self.walkers.iter().enumerate().map(law).collect()

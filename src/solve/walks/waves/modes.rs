@@ -159,8 +159,9 @@ impl<'a> Modes<'a> {
     /// The function at the start. A start on a circle's target is no place in play, so there it is
     /// the mean after a step, over the factor.
     pub fn at_start(&self, turn: i64, heights: &[Ball], factor: Ball) -> Ball {
+        let heights = &bundled(heights);
         let value =
-            |row: &[Ball], place: i64| dot(row, heights) * self.turns.at(turn, place.into());
+            |row: &[Bundle], place: i64| dot(row, heights) * self.turns.at(turn, place.into());
         let (Shape::Circle(length), 0) = (self.walker.shape, self.walker.start) else {
             return value(&self.at_start, self.walker.start);
         };

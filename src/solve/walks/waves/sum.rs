@@ -14,8 +14,8 @@ pub const NEGLIGIBLE: f64 = 1e-22;
 const LOST_A_STRETCH: f64 = 2e-19;
 /// The logarithm of `TERMS` factorial, rounded down.
 const LOG_FACTORIAL: f64 = 85.0;
-/// Sound waves need a few stretches for each factor of 2 in the range, and never this many.
-pub const MOST_STRETCHES: usize = 4000;
+/// Waves that need more stretches than this are given up.
+pub const MOST_STRETCHES: usize = 100_000;
 
 pub type Stretch = RangeInclusive<i128>;
 
