@@ -4,6 +4,10 @@
 //! order follows the drift, a sweep is a whole lap of the game. Where sweeps gain little, as with
 //! no drift, BiCGStab combines them. Time: the sweeps times the moves. Memory: linear.
 
+use std::ops::Range;
+
+use fearless_simd::dispatch;
+
 use super::{Direction, Guesser, batches, chances};
 use crate::context::Context;
 use crate::error::Result;
@@ -18,6 +22,9 @@ const SECONDS_OF_SETUP: f64 = 5e-8;
 const SWEEPS_A_DIGIT: usize = 10;
 /// The vectors of BiCGStab and of the check, for each state.
 const BYTES_A_STATE: f64 = 200.0;
+/// A shorter run of states is swept one by one.
+const SHORTEST_RUN: usize = 16;
+const LONGEST_RUN: usize = 1024;
 
 /// The seconds and the bytes, if plain sweeps would number `sweeps`.
 pub fn cost(states: f64, moves: f64, sweeps: f64) -> (f64, f64) {
@@ -34,6 +41,7 @@ pub struct Sweeps<'a> {
     chances: Vec<f64>,
     /// The expected visits to each state for one arrival, counting moves that stay there.
     stays: Vec<f64>,
+    runs: Vec<Range<usize>>,
     /// The modelled time that is left.
     allowance: f64,
 }
@@ -46,7 +54,13 @@ impl<'a> Sweeps<'a> {
                 chain.moves_with(state, &chances).filter(|&(to, _)| to != Landing::State(state));
             1.0 / leaving.map(|(_, chance)| chance).sum::<f64>()
         };
-        Self { chain, stays: (0..chain.len()).map(stays).collect(), chances, allowance }
+        Self {
+            chain,
+            stays: (0..chain.len()).map(stays).collect(),
+            runs: runs(chain),
+            chances,
+            allowance,
+        }
     }
 
     /// Adds to `solution` what one sweep makes of `residual`, and leaves there what remains.
@@ -57,7 +71,7 @@ impl<'a> Sweeps<'a> {
         solution: &mut [f64],
         context: &Context,
     ) -> Result<()> {
-        let Self { chain, chances, stays, .. } = &*self;
+        let Self { chain, chances, stays, runs, .. } = &*self;
         let moves = |state: usize| {
             chain.moves_with(state, chances).filter_map(|(landing, &chance)| match landing {
                 Landing::State(next) => Some((next, chance)),
@@ -65,8 +79,16 @@ impl<'a> Sweeps<'a> {
             })
         };
         if direction == Direction::Forward {
+            let (mut runs, mut swept) = (runs.iter().peekable(), 0);
             for states in batches(chain) {
-                for state in states {
+                while swept < states.end {
+                    let state = swept;
+                    if let Some(run) = runs.next_if(|run| run.start == state) {
+                        dispatch!(crate::simd::level(), _ => sweep_run(run.clone(), moves(state), residual, solution));
+                        swept = run.end;
+                        continue;
+                    }
+                    swept += 1;
                     let visits = residual[state] * stays[state];
                     moves(state).for_each(|(next, chance)| residual[next] += visits * chance);
                     (solution[state], residual[state]) = (solution[state] + visits, 0.0);
@@ -95,6 +117,48 @@ impl<'a> Sweeps<'a> {
         self.allowance -= (self.chain.size() + 2 * self.chain.len()) as f64 * SECONDS_A_MOVE;
         Ok(())
     }
+}
+
+/// Stretches of states, as along a row of a grid, each of which moves like the one before it but to
+/// the next states, and none of which moves into its own stretch.
+fn runs(chain: &Chain) -> Vec<Range<usize>> {
+    let follows = |state: usize| {
+        let (before, own) = (chain.moves(state - 1), chain.moves(state));
+        let is_next = |((before, kind), (own, own_kind)): ((Landing, usize), (Landing, usize))| {
+            kind == own_kind && before.state().map(|next| next + 1) == own.state()
+        };
+        before.zip(own).all(is_next)
+    };
+    let (mut runs, mut first) = (Vec::new(), 0);
+    while first < chain.len() {
+        let distances =
+            chain.row(first).filter_map(Landing::state).map(|next| next.abs_diff(first));
+        let most = chain.len().min(first + distances.fold(LONGEST_RUN, usize::min).max(1));
+        let end = (first + 1..most).find(|&state| !follows(state)).unwrap_or(most);
+        runs.extend(Some(first..end).filter(|run| run.len() >= SHORTEST_RUN));
+        first = end;
+    }
+    runs
+}
+
+/// Sweeps a run on vector lanes. The moves are those of its first state.
+#[inline(always)]
+fn sweep_run(
+    run: Range<usize>,
+    moves: impl Iterator<Item = (usize, f64)>,
+    residual: &mut [f64],
+    solution: &mut [f64],
+) {
+    for (next, chance) in moves {
+        let [from, to] = residual
+            .get_disjoint_mut([run.clone(), next..next + run.len()])
+            .expect("no move stays in a run");
+        to.iter_mut().zip(from).for_each(|(to, from)| *to += *from * chance);
+    }
+    solution[run.clone()]
+        .iter_mut()
+        .zip(&mut residual[run])
+        .for_each(|(sum, visits)| *sum += std::mem::take(visits));
 }
 
 impl Guesser for Sweeps<'_> {

@@ -112,7 +112,12 @@ impl Positions {
                 absolute: if is_zero { 0.0 } else { absolute },
             }
         };
-        Self { positions, order, columns: columns.into_iter().enumerate().map(column).collect() }
+        Self {
+            positions,
+            order,
+            columns: columns.into_iter().enumerate().map(column).collect(),
+            fates: Vec::new(),
+        }
     }
 
     /// The columns list the graph's states in its own order.

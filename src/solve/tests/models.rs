@@ -80,7 +80,7 @@ fn every_technique_matches_the_plain_reference() {
     };
     let used: Vec<_> = with_references(5, 1200).par_iter().flat_map(check).collect();
     let names: std::collections::BTreeSet<_> = used.iter().collect();
-    assert_eq!(names.len(), 14, "{names:?}");
+    assert_eq!(names.len(), 15, "{names:?}");
 }
 
 #[test]
@@ -90,6 +90,7 @@ fn techniques_agree_on_larger_games() {
         "1..40 1..70; at-least 300,500",
         "1..70 1..70 1..70; multiple 9; ties draw",
         "1,2,4; at-least 3000",
+        "0,1@2,5@3 7,9,13; at-least 300,1100; start 11,0",
         "-1,2 -1,2; at-least 25; floor 0",
         "-1,3@20,4; at-least 2500; floor 0",
         "-1@3,1 -1@3,1; at-least 14; floor 0; start 0,5",
@@ -134,7 +135,9 @@ fn techniques_agree_on_larger_games() {
 fn endings_and_positions_match_the_plain_reference() {
     with_references(7, 400).par_iter().for_each(|(model, truth)| {
         let players = model.players().len();
-        for method in [Method::Exact, Method::Dense, Method::Iterate, Method::Eliminate] {
+        for method in
+            [Method::Exact, Method::Dense, Method::Iterate, Method::Eliminate, Method::Front]
+        {
             let options = SolveOptions::default().method(method);
             if method != Method::Eliminate
                 && method != Method::Exact
@@ -142,6 +145,9 @@ fn endings_and_positions_match_the_plain_reference() {
                     .iter()
                     .all(|c| c.method != method || c.seconds > 0.05)
             {
+                continue;
+            }
+            if method == Method::Front && model.dice().is_none() {
                 continue;
             }
             let endings = model.endings(&options).unwrap();

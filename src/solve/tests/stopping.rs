@@ -21,6 +21,7 @@ fn long_work() -> Vec<(&'static str, Model)> {
         ("eliminate", "(2,5) (5,2); multiple 701"),
         ("cycles", "(2,5)@999 (5,2); multiple 1000003"),
         ("laps", "(2,5) (5,2); multiple 100003"),
+        ("waves", "-50..50 -40..41; at-least 10000; floor 0"),
         ("front", "(1,100002) (100002,1); multiple 100003"),
         ("front, round by round", "1..6 1..6; multiple 100000"),
         ("front, in pairs of doubles", "1..6 1..6; at-least 100000000"),

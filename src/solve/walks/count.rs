@@ -3,6 +3,7 @@
 //! A race in which nobody falls back has at most `d` rounds in which somebody moves. If a round
 //! can change nothing, with chance `c`, the chances of ending have a generating function with the
 //! denominator `(1 - c z)^d`, so the first `d` of them fix their sum. With `c = 0` they are all.
+//! If nobody can fall back, only the cells just short of the finish are kept.
 //! Time: the rounds, times the cells in play, times the length of the numbers.
 
 use std::collections::VecDeque;
@@ -13,7 +14,7 @@ use dashu_ratio::RBig;
 use super::finishing_sets;
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::{FinishLines, Finishers, Model, Walk};
+use crate::model::{Finish, FinishLines, Finishers, Model, Walk};
 use crate::solve::numeric::primes::bits_of;
 use crate::solve::odds::Odds;
 use crate::solve::problem::{Problem, parts_of};
@@ -31,13 +32,8 @@ pub fn cost(walks: &[Walk], rounds: f64) -> (f64, f64) {
     let (mut a_round, mut bytes, mut all_bits, mut players) = (0.0, 0.0, 0.0, 0);
     for walk in walks {
         let (bits, span) = (rounds * bits_of(&walk.law.total), walk.span() as f64);
-        let line = &walk.finishes[0];
-        let lowest =
-            line.track.floor.or((line.base >= 0 && line.gain > 0).then_some(line.track.start));
-        let totals = lowest
-            .map_or(f64::MAX, |lowest| ((line.track.highest() - lowest) / line.gain + 1) as f64);
-        let totals = if line.track.modulus.is_some() { walk.period as f64 } else { totals };
-        let cells = (rounds * span / 2.0 + 1.0).min(totals) + span;
+        let cells =
+            cells_near_finish(walk).unwrap_or((rounds * span / 2.0 + 1.0).min(totals(walk)) + span);
         let (terms, sums) = differenced(walk);
         a_round += cells * (terms.len() + sums) as f64 * (SECONDS_A_TERM + SECONDS_A_BIT * bits);
         bytes += 2.0 * cells * (24.0 + bits / 8.0);
@@ -46,6 +42,24 @@ pub fn cost(walks: &[Walk], rounds: f64) -> (f64, f64) {
     }
     let products = if players > 1 { f64::from(2 << players) / players as f64 } else { 0.0 };
     (rounds * (a_round + products * SECONDS_A_SQUARE_BIT * all_bits * all_bits / 3.0), bytes)
+}
+
+/// The most cells that can be in play at once.
+fn totals(walk: &Walk) -> f64 {
+    let Finish { track, base, gain } = &walk.finishes[0];
+    let lowest = track.floor.or((*base >= 0 && *gain > 0).then_some(track.start));
+    let totals = lowest.map_or(f64::MAX, |lowest| ((track.highest() - lowest) / gain + 1) as f64);
+    if track.modulus.is_some() { walk.period as f64 } else { totals }
+}
+
+/// The cells that a round costs as much as if only those near the finish are kept, where that is less.
+fn cells_near_finish(walk: &Walk) -> Option<f64> {
+    let [Finish { track, base: base @ 0.., gain: gain @ 1.. }] = &walk.finishes[..] else {
+        return None;
+    };
+    let (span, faces) = (walk.span() as f64, walk.law.len() as f64);
+    let cells = 3.0 * span + (span + (base / gain + 1) as f64) * (faces + 4.0) * 2.0;
+    (track.modulus.is_none() && span > 0.0 && cells < totals(walk) / 2.0).then_some(cells)
 }
 
 /// The law as a few terms and a number of running sums: a run of equal weights is two terms and
@@ -81,6 +95,8 @@ pub struct Paths {
     first: u64,
     round: u64,
     lines: FinishLines,
+    /// Whether the cells far from the finish are left out.
+    is_near_finish: bool,
     pub in_play: IBig,
     /// The paths that won in the last round.
     won: Vec<(Finishers, IBig)>,
@@ -98,6 +114,7 @@ impl Paths {
             first: 0,
             round: 0,
             lines,
+            is_near_finish: cells_near_finish(walk).is_some(),
             in_play,
             won: Vec::new(),
         }
@@ -108,6 +125,9 @@ impl Paths {
         self.won.clear();
         if self.cells.is_empty() {
             return Ok(());
+        }
+        if self.is_near_finish {
+            self.follow_finish();
         }
         let (before, batch) = (self.cells.len(), BETWEEN_CHECKS.div_ceil(self.terms.len()));
         self.cells.resize(before + self.walk.span(), IBig::ZERO);
@@ -133,6 +153,11 @@ impl Paths {
             let (below, [cell, ..]) = cells.split_at_mut(index) else { unreachable!() };
             *cell += &below[index - 1];
         }
+        if self.is_near_finish && self.first > 0 {
+            // These lack the paths from the cells that were left out.
+            self.cells.drain(..self.walk.span());
+            self.first += self.walk.span() as u64;
+        }
         while self.cells.len() as u64 > self.walk.period {
             let beyond = self.cells.pop_back().expect("the cells outnumber the period");
             let index = self.cells.len() - self.walk.period as usize;
@@ -155,6 +180,10 @@ impl Paths {
         );
         self.in_play *= &self.walk.law.total;
         self.won.iter().for_each(|(_, paths)| self.in_play -= paths);
+        if self.is_near_finish {
+            self.cells.truncate((self.end_of_play() - self.first) as usize);
+            return context.check();
+        }
         self.cells.truncate(
             self.cells.iter().rposition(|cell| !cell.is_zero()).map_or(0, |last| last + 1),
         );
@@ -162,6 +191,31 @@ impl Paths {
         self.cells.drain(..empty);
         self.first += empty as u64;
         context.check()
+    }
+
+    /// The first cell that has finished in this round, or that no path has reached.
+    fn end_of_play(&self) -> u64 {
+        let Finish { track, base, gain } = &self.walk.finishes[0];
+        let missing = track.highest() + 1 - track.start - self.round as i64 * base;
+        (missing.max(0) as u64).div_ceil(*gain as u64).min(self.round * self.walk.span() as u64 + 1)
+    }
+
+    /// Keeps just the cells that this round needs. No path to them has passed the finish, so they
+    /// are terms of the law's power L^t, and L (L^t)' = t L' L^t gives each from those above it.
+    fn follow_finish(&mut self) {
+        let (span, rounds, law) = (self.walk.span() as i64, self.round as i64 - 1, &self.walk.law);
+        let wanted = self.end_of_play().saturating_sub(2 * span as u64);
+        self.cells.drain(..wanted.saturating_sub(self.first) as usize);
+        for cell in (wanted as i64..self.first as i64).rev() {
+            let term = |(step, weight): (i64, &UBig)| {
+                let above = self.cells.get(usize::try_from(span - step - 1).ok()?)?;
+                Some(above * (IBig::from(cell + span - (rounds + 1) * step) * weight))
+            };
+            let sum: IBig = law.steps_of(0).zip(&*law.weights).filter_map(term).sum();
+            self.cells
+                .push_front(sum / (IBig::from(rounds * span - cell) * &law.weights[law.len() - 1]));
+        }
+        self.first = wanted;
     }
 }
 

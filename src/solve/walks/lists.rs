@@ -174,7 +174,7 @@ impl Runner<'_> {
 
 /// A bound on what is missing of a chance or a mean, when this much is still in play.
 fn left_open(problem: &Problem, in_play: f64) -> f64 {
-    (1.001 * in_play + UNDERFLOW) * problem.horizon().longest_mean_after(0.0).max(1.0)
+    1.001 * in_play * problem.horizon().longest_mean.max(1.0) + UNDERFLOW
 }
 
 /// Whether the rounds so far will do, for a game whose chances are within their bounds.

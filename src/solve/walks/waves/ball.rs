@@ -53,6 +53,9 @@ impl Ball {
     }
 
     pub fn whole(number: i128) -> Self {
+        if number.abs() < 1 << 53 {
+            return (number as i64 as f64).into();
+        }
         let high = number as f64;
         let re = Pair { high, low: (number - high as i128) as f64 };
         if number.abs() < 1 << 104 { Self { re, ..Self::ZERO } } else { Self::rounded(re) }

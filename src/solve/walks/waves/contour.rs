@@ -67,7 +67,8 @@ impl Contour {
         let (angle, pull) = match walker.shape {
             // The more seldom a lap jumps over the target, the further its factors are from the unit circle.
             Shape::Circle(length) => {
-                let jumps = drift.abs() * (walker.down.max(walker.up) - 1) as f64 / walker.variance;
+                let spare = (walker.down.max(walker.up) - 1) as f64;
+                let jumps = drift.abs() * (spare / walker.variance).max(spare.min(1.0));
                 let of_laps = (2.0 * jumps.recip().ln_1p() / pull(length)).sqrt().atan();
                 (of_laps.min(of_growth(length)), pull(length))
             }

@@ -42,23 +42,25 @@ struct Guess<'a> {
     in_middle: Waves,
     /// The guess at the finish, less 1.
     at_finish: Waves,
-    playing: Waves,
-    finishing: Waves,
+    /// The chances of playing and of finishing, from each start.
+    from_starts: Vec<[Waves; 2]>,
     of_rounding: f64,
 }
 
 impl Law {
-    /// The law up to the last of `rounds`, after an opening that ends with the first.
+    /// The law from each of `starts` up to the last of `rounds`, after an opening that ends with the first.
     pub fn of(
         walker: &Walker,
+        starts: &[i64],
         nodes: &[Node],
         rounds: Stretch,
         context: &Context,
-    ) -> Result<Option<Self>> {
+    ) -> Result<Option<Vec<Self>>> {
         let (first, last) = rounds.clone().into_inner();
         let (in_time, in_space) = (Turns::new(walker.period()), Turns::new(walker.spacing()));
-        let opening = Opening::play(walker, first as usize, context)?;
-        let deepest = i128::from(walker.start) - i128::from(walker.down) * last;
+        let opening = Opening::play(walker, starts, first as usize, context)?;
+        let deepest =
+            i128::from(starts.iter().copied().fold(0, i64::min)) - i128::from(walker.down) * last;
         let lowest = walker
             .lowest()
             .map_or(deepest, |_| (opening.zones[opening.zones.len() - 1].ends[1] + 1).into());
@@ -70,31 +72,34 @@ impl Law {
             opening,
             in_middle: Waves::new(&in_space, 0.0),
             at_finish: Waves::new(&in_time, -1.0),
-            playing: Waves::new(&in_time, 1.0),
-            finishing: Waves::new(&in_time, 0.0),
+            from_starts: starts
+                .iter()
+                .map(|_| [1.0, 0.0].map(|at_first| Waves::new(&in_time, at_first)))
+                .collect(),
             in_time,
             of_rounding: 0.0,
         };
         let mut roots = Roots::new(walker);
         for node in nodes {
             context.check()?;
-            let modes = Modes::new(walker, &in_space, roots.find(node.rate.exp_m1()));
+            let modes = Modes::new(walker, starts, &in_space, roots.find(node.rate.exp_m1()));
             if guess.add(node, modes).is_none() {
                 return Ok(None);
             }
         }
-        let Guess { opening, playing, finishing, .. } = guess;
+        let Guess { opening, from_starts, .. } = guess;
         let near = opening.zones.iter().map(|zone| zone.largest()).fold(0.0, larger);
         let at_first = larger(near, guess.in_middle.largest(guess.middle, context)?);
         let of_contour = at_first + guess.at_finish.largest(guess.rounds, context)?;
         let error = 1.001 * (of_contour + guess.of_rounding + opening.error + walker.cut);
-        Ok((error < 1.0).then_some(Self {
-            opening: opening.finished,
+        let law = |(opening, [playing, finishing]): (_, [Waves; 2])| Self {
+            opening,
             playing,
             finishing,
             error,
             of_contour,
-        }))
+        };
+        Ok((error < 1.0).then(|| opening.finished.into_iter().zip(from_starts).map(law).collect()))
     }
 }
 
@@ -133,10 +138,13 @@ impl Guess<'_> {
                 fit.heights.iter().zip(&misfits).map(|(height, misfit)| height.size() * misfit);
             self.of_rounding += at_ends(&fit) + scale * inside.sum::<f64>();
 
-            let finished = height * modes.at_start(turn, &fit.heights, factor);
             self.at_finish.push(in_time, Wave::new(height, rate, 0));
-            self.playing.push(in_time, Wave::new(-finished, rate, 0));
-            self.finishing.push(in_time, Wave::new(finished * change * factor.inverse(), rate, 0));
+            let in_one_round = change * factor.inverse();
+            for (index, [playing, finishing]) in self.from_starts.iter_mut().enumerate() {
+                let finished = height * modes.at_start(index, turn, &fit.heights, factor);
+                playing.push(in_time, Wave::new(-finished, rate, 0));
+                finishing.push(in_time, Wave::new(finished * in_one_round, rate, 0));
+            }
             let height = height * at_first * self.in_time.at(in_time, first);
             for (sweep, &own) in sweeps.iter().zip(&fit.heights) {
                 self.compare(sweep, turn, height * own);

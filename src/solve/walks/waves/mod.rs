@@ -50,9 +50,9 @@ const LONGEST_OPENING: f64 = 1e6;
 /// A chance of e to minus this has an inverse beyond a double's range.
 const PAST_DOUBLES: f64 = 690.0;
 
-/// Measured times: for a complex product and sum in pairs, for a real one on vector lanes, and for
+/// Measured times: for a complex product and sum in pairs, for a real one, and for
 /// one player's products of series.
-const SECONDS_A_BALL: f64 = 8e-9;
+const SECONDS_A_BALL: f64 = 1e-8;
 const SECONDS_A_PAIR: f64 = 1.2e-9;
 const SECONDS_A_PLAYER: f64 = 6e-6;
 
@@ -86,7 +86,10 @@ impl<'a> Field<'a> {
         let walkers = walks
             .iter()
             .map(|walk| Walker::of(model.draw_of(walk.copies[0]), &model.tracks()[walk.copies[0]]));
-        let walkers = walkers.collect::<Option<Vec<_>>>()?;
+        let mut walkers: Vec<_> =
+            walkers.collect::<Option<Vec<_>>>()?.into_iter().zip(walks).collect();
+        walkers.sort_by_key(|(walker, _)| (walker.steps.clone(), walker.lowest()));
+        let (walkers, walks): (Vec<_>, Vec<_>) = walkers.into_iter().unzip();
         let seat =
             |player| Some((player, walks.iter().position(|walk| walk.copies.contains(&player))?));
         let (players, seats): (Vec<_>, Vec<_>) =
@@ -146,7 +149,8 @@ impl<'a> Field<'a> {
         };
         let stretches =
             self.walkers.iter().map(|walker| size(walker).stretches).fold(0.0, f64::max);
-        for walker in &self.walkers {
+        for group in self.walkers.chunk_by(Walker::is_like) {
+            let walker = &group[0];
             let (size, roots) = (size(walker), (walker.down + walker.up) as f64);
             let cells = walker
                 .lowest()
@@ -155,7 +159,7 @@ impl<'a> Field<'a> {
             let factoring = if walker.shape == Shape::Open { 0.0 } else { roots / 8.0 };
             let a_turn = roots * (roots * (3.0 + factoring) + 150.0) + cells / 2.0 + 300.0;
             let balls = size.nodes * (roots * (8.0 * roots + 500.0) + size.turns * a_turn)
-                + 150.0 * stretches * size.alive;
+                + 50.0 * (size.stretches + 2.0 * stretches * group.len() as f64) * size.alive;
             seconds += size.seconds
                 + SECONDS_A_BALL * balls
                 + SECONDS_A_PAIR * first * cells * walker.steps.len() as f64;
@@ -222,29 +226,23 @@ impl<'a> Field<'a> {
 
     fn laws_with(&self, caution: f64, context: &Context) -> Result<Option<Vec<Law>>> {
         let span @ [first, last] = self.span(caution);
-        let law = |(index, walker)| {
-            context.report(index as f64 / self.walkers.len() as f64)?;
+        let mut laws = Vec::new();
+        for group in self.walkers.chunk_by(Walker::is_like).filter(|_| first <= LONGEST_OPENING) {
+            context.report(laws.len() as f64 / self.walkers.len() as f64)?;
+            let (walker, starts) =
+                (&group[0], Vec::from_iter(group.iter().map(|walker| walker.start)));
             let nodes = match laps(walker) {
                 Some(length) => poles::nodes(walker, length, first, context)?,
                 None => Contour::new(walker, caution).nodes(span).collect(),
             };
-            let law = Law::of(walker, &nodes, first as i128..=last as i128, context);
-            if std::env::var("WAVES").is_ok() {
-                eprintln!(
-                    "{caution} {first} {last:.1e} {} {:?}",
-                    nodes.len(),
-                    law.as_ref()
-                        .ok()
-                        .and_then(|l| l.as_ref().map(|l| (l.of_contour as f32, l.error as f32)))
-                );
-            }
-            law
-        };
-        if first > LONGEST_OPENING {
-            Ok(None)
-        } else {
-            self.walkers.iter().enumerate().map(law).collect()
+            let Some(found) =
+                Law::of(walker, &starts, &nodes, first as i128..=last as i128, context)?
+            else {
+                break;
+            };
+            laws.extend(found);
         }
+        Ok((laws.len() == self.walkers.len()).then_some(laws))
     }
 
     fn odds(&self, race: &Race, in_play: Span, rest: &Rest) -> Option<Odds> {

@@ -23,7 +23,8 @@ pub struct Modes<'a> {
     /// circle's other end or the floor.
     high: Vec<Vec<Bundle>>,
     low: Vec<Vec<Bundle>>,
-    at_start: Vec<Bundle>,
+    /// Each start, and their values there.
+    starts: Vec<(i64, Vec<Bundle>)>,
     less_one: Vec<Bundle>,
     /// With no lower end, the equations are the same for every turn.
     factors: Option<LU<Rough, Dyn, Dyn>>,
@@ -39,8 +40,8 @@ pub struct Fit {
 }
 
 impl<'a> Modes<'a> {
-    pub fn new(walker: &'a Walker, turns: &'a Turns, mut roots: Vec<Root>) -> Self {
-        let Walker { down, up, shape, start, .. } = *walker;
+    pub fn new(walker: &'a Walker, starts: &[i64], turns: &'a Turns, mut roots: Vec<Root>) -> Self {
+        let Walker { down, up, shape, .. } = *walker;
         if shape == Shape::Open {
             // The others grow without limit as the place falls.
             roots.truncate(up as usize);
@@ -53,7 +54,7 @@ impl<'a> Modes<'a> {
             roots,
             high: empty(),
             low: empty(),
-            at_start: Vec::new(),
+            starts: Vec::new(),
             less_one,
             factors: None,
         };
@@ -64,7 +65,8 @@ impl<'a> Modes<'a> {
             Shape::Floor(floor) => (modes.table(0, up), modes.table(floor - down, down)),
             Shape::Open => (modes.table(0, up), Vec::new()),
         };
-        modes.at_start = bundled(&modes.powers_at(start));
+        modes.starts =
+            starts.iter().map(|&start| (start, bundled(&modes.powers_at(start)))).collect();
         modes
     }
 
@@ -156,14 +158,14 @@ impl<'a> Modes<'a> {
         Some(fit)
     }
 
-    /// The function at the start. A start on a circle's target is no place in play, so there it is
+    /// The function at one of the starts. A start on a circle's target is no place in play, so there it is
     /// the mean after a step, over the factor.
-    pub fn at_start(&self, turn: i64, heights: &[Ball], factor: Ball) -> Ball {
-        let heights = &bundled(heights);
+    pub fn at_start(&self, index: usize, turn: i64, heights: &[Ball], factor: Ball) -> Ball {
+        let (heights, (start, powers)) = (&bundled(heights), &self.starts[index]);
         let value =
             |row: &[Bundle], place: i64| dot(row, heights) * self.turns.at(turn, place.into());
-        let (Shape::Circle(length), 0) = (self.walker.shape, self.walker.start) else {
-            return value(&self.at_start, self.walker.start);
+        let (Shape::Circle(length), 0) = (self.walker.shape, start) else {
+            return value(powers, *start);
         };
         let after = |step: i64| match step {
             ..0 => value(&self.high[(step + self.walker.down) as usize], step),

@@ -38,8 +38,8 @@ pub struct Zone {
 }
 
 pub struct Opening {
-    /// The chance of having finished from the start, for each round up to one beyond the opening.
-    pub finished: Vec<Pair>,
+    /// The chance of having finished from each start, for each round up to one beyond the opening.
+    pub finished: Vec<Vec<Pair>>,
     /// The places near the target come first. There may be others near the lower end.
     pub zones: Vec<Zone>,
     /// A bound on the error of all these chances, and on those that were left out.
@@ -47,7 +47,7 @@ pub struct Opening {
 }
 
 impl Opening {
-    pub fn play(walker: &Walker, rounds: usize, context: &Context) -> Result<Self> {
+    pub fn play(walker: &Walker, starts: &[i64], rounds: usize, context: &Context) -> Result<Self> {
         let (reach, lowest) = (reach(walker, rounds as f64 + 1.0) as i64, walker.lowest());
         let count = lowest.map_or(2 * reach, |lowest| (-lowest).min(2 * reach));
         let short = match walker.shape {
@@ -62,14 +62,18 @@ impl Opening {
         let tap = |(step, chance)| Tap { offset: (walker.up - step) as usize, len: 1, chance };
         let mut taps: Vec<_> = walker.faces().map(tap).collect();
         taps.reverse();
-        let (mut cells, mut finished) = (vec![Pair::ZERO; count as usize], vec![Pair::ZERO]);
+        let (mut cells, mut finished) =
+            (vec![Pair::ZERO; count as usize], vec![vec![Pair::ZERO]; starts.len()]);
         let (mut padded, mut next) = (Vec::new(), Vec::new());
         for round in 0..=rounds {
-            let after = |step: i64| match walker.shape.land(walker.start + step) {
+            let after = |place: i64| match walker.shape.land(place) {
                 Some(place) => index(place).map_or(Pair::ZERO, |index| cells[index]),
                 None => Pair::ONE,
             };
-            finished.push(walker.faces().map(|(step, chance)| chance * after(step)).sum());
+            for (finished, start) in finished.iter_mut().zip(starts) {
+                finished
+                    .push(walker.faces().map(|(step, chance)| chance * after(start + step)).sum());
+            }
             if round < rounds {
                 let outside = |place| {
                     short.land(place).map_or(Pair::ONE, |place| cells[(place + count) as usize])

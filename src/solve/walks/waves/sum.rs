@@ -35,7 +35,9 @@ impl Wave {
     }
 
     fn log_size_at(&self, x: i128) -> f64 {
-        let distance = (x - self.anchor) as f64;
+        // A conversion from 128 bits is slow.
+        let distance = i64::try_from(x - self.anchor)
+            .map_or_else(|_| slowly(x - self.anchor), |short| short as f64);
         // The 0.01 covers these roundings, wherever the size is within a double's range.
         self.log_height + self.rate.re.high * distance + self.rate.radius * distance.abs() + 0.01
     }
@@ -167,6 +169,12 @@ fn add_powers(sums: &mut Vec<Bundle>, mut term: Bundle, step: Bundle, negligible
     let tail =
         2.0 * unbundled(&[term]).map(Ball::size).sum::<f64>() * INVERSE_FACTORIALS[TERMS].re.high;
     if TERMS as f64 >= 2.0 * size { tail } else { f64::INFINITY }
+}
+
+#[cold]
+#[inline(never)]
+fn slowly(number: i128) -> f64 {
+    number as f64
 }
 
 /// The centre and the radius of a stretch, whose length must be even.

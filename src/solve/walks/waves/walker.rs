@@ -30,6 +30,7 @@ pub enum Shape {
 
 #[derive(Clone, Debug)]
 pub struct Walker {
+    die: Draw,
     /// The steps in rising order, and their chances.
     pub steps: Vec<i64>,
     pub chances: Vec<Pair>,
@@ -107,6 +108,7 @@ impl Walker {
             variance: Moments::of(&die, 0).variance,
             cut: 0.0,
             climb: None,
+            die,
         };
         match shape {
             Shape::Circle(_) => {}
@@ -128,7 +130,9 @@ impl Walker {
     /// A player who drifts up hardly ever falls far, so a floor there changes next to nothing.
     fn cut_below(&mut self) -> Option<()> {
         let depth = (CUT_EXPONENT / self.climbing(-1)?.rate).ceil();
-        let floor = self.start - (depth < DEEPEST).then_some(depth)? as i64;
+        // Rounding it down lets players with other starts share a floor.
+        let depth = (depth < DEEPEST).then_some(depth)? as i64;
+        let floor = (self.start - depth).div_euclid(depth) * depth;
         if self.lowest().is_none_or(|lowest| lowest < floor) {
             (self.shape, self.cut) = (Shape::Floor(floor), 1.001 * (-CUT_EXPONENT).exp());
         }
@@ -142,6 +146,11 @@ impl Walker {
             Shape::Floor(floor) => Some(floor),
             Shape::Open => None,
         }
+    }
+
+    /// Whether the two differ only in where they start.
+    pub fn is_like(&self, other: &Self) -> bool {
+        (&self.die, self.shape, self.cut) == (&other.die, other.shape, other.cut)
     }
 
     pub fn faces(&self) -> impl Iterator<Item = (i64, Pair)> {
