@@ -1,6 +1,6 @@
 """Time chipgame, as a whole process on one thread, beside its peers, and print the ratios.
 
-Usage: ratios.py CHIPGAME [SECTION...]
+Usage: ratios.py CHIPGAME [simulation|bounds|fractions|dice|long|itself]...
 """
 
 import json
@@ -23,6 +23,23 @@ BINARY = sys.argv[1]
 RUNS, LONG_SECONDS = 5, 5.0
 # The usual amounts, and for each n some far from them.
 OTHER_AMOUNTS = {53: (13, 31), 503: (123, 311), 2003: (314, 777), 100_003: (31415, 77777)}
+
+# The vector levels that this CPU has, by the flag that shows each.
+FLAGS = {"avx512": "avx512_vbmi2", "avx512bw": "avx512bw", "avx2": "avx2", "neon": "asimd"}
+LEVELS = [
+    level for level, flag in FLAGS.items() if flag in Path("/proc/cpuinfo").read_text().split()
+]
+# Only the coin's kernel tells the two kinds of AVX-512 apart.
+KINDS = [level for level in LEVELS if level != "avx512bw"]
+LONG_GAMES = [
+    "--steps -1,1 --steps -2,1,1 --floor 0 --goal at-least -n 10000",
+    "--steps -1,1 --goal multiple -n 10000",
+    "--steps -1@2,1 --floor 0 --goal at-least -n 20 --players 4",
+    "--steps d6-4 --floor 0 --goal at-least -n 50 --players 3",
+    "--steps -1@36,35 --goal at-least -n 100 --players 1",
+    "--steps -1,1 --goal at-least -n 10000 --players 3",
+    "--steps d6 --goal multiple -n 10000",
+]
 
 
 @dataclass(frozen=True)
@@ -61,16 +78,20 @@ def timed_row(work: str, other: str, seconds: float, run: Run, target: str) -> N
 
 
 def simulation() -> None:
-    flags = Path("/proc/cpuinfo").read_text().split()
-    levels = [("avx512", "avx512_vbmi2", 20), ("avx512bw", "avx512bw", 20), ("avx2", "avx2", 10)]
     for n, p in [(11, "1/2"), (101, "1/2"), (1009, "1/2"), (101, "2/7")]:
         runs = [peers.numba_sim(2, 5, n, Fraction(p), 200_000_000 // n) for _ in range(RUNS)]
         theirs = max(run.tosses / run.seconds for run in runs)
-        for level, _, target in (level for level in levels if level[1] in flags):
+        for level in LEVELS:
             run = ours(f"simulate -a 2 -b 5 -n {n} -p {p} --games {4 * 10**9 // n}", simd=level)
             assert abs(run.record["sim_alice"] - runs[0].alice) < 0.01
             rate, work = run.tosses_a_second(), f"simulate, n = {n:,}, p = {p}, {level}"
-            row(work, f"numba, {theirs:.2g}/s", f"{rate:.2g}/s", rate / theirs, str(target))
+            row(
+                work,
+                f"numba, {theirs:.2g}/s",
+                f"{rate:.2g}/s",
+                rate / theirs,
+                "10" if level == "avx2" else "20",
+            )
     one, two = (ours("simulate -a 2 -b 5 -n 101 --games 2e8", threads) for threads in (1, 2))
     timed_row("simulate, two threads", "one thread", one.seconds, two, "1.8")
 
@@ -110,26 +131,36 @@ def with_dice() -> None:
         ("--steps -1,2 --floor 0 --goal at-least -n 16", floor, "1,000"),
         ("--steps d6 --goal multiple -n 11", multiples, ""),
     ]:
-        run = ours(f"solve {game} --exact")
-        assert Fraction(run.record["alice_exact"]) == theirs.alice
-        timed_row(f"exact, `{game}`", "icepool", theirs.seconds, run, target)
+        for level in KINDS:
+            run = ours(f"solve {game} --exact", simd=level)
+            assert Fraction(run.record["alice_exact"]) == theirs.alice
+            timed_row(f"exact, `{game}`, {level}", "icepool", theirs.seconds, run, target)
     run = ours("solve --steps d6 --goal multiple -n 100 --exact")
     timed_row("exact, the same with `-n 100`", "icepool at 11", multiples.seconds, run, "4")
 
     theirs = peers.storm([(2, 5), (5, 2), (1, 1)], 1009, exact=False)
-    run = ours("solve --moves '(2,5) (5,2) (1,1)' --goal multiple -n 1009")
-    assert abs(run.record["alice"] - theirs.alice) < 1e-9
-    timed_row("bounds, three joint moves, n = 1,009", "Storm, sound", theirs.seconds, run, "20")
+    for level in KINDS:
+        run = ours("solve --moves '(2,5) (5,2) (1,1)' --goal multiple -n 1009", simd=level)
+        assert abs(run.record["alice"] - theirs.alice) < 1e-9
+        work = f"bounds, three joint moves, n = 1,009, {level}"
+        timed_row(work, "Storm, sound", theirs.seconds, run, "20")
 
     runs = [dice.numba_race(100, 2_000_000) for _ in range(RUNS)]
     rate = max(run.tosses / run.seconds for run in runs)
-    run = ours("simulate --steps d6 --goal at-least -n 100 --games 4e7")
-    assert abs(run.record["sim_alice"] - runs[0].alice) < 0.01
-    mine = run.tosses_a_second()
-    row("simulate, a d6 each to 100", f"numba, {rate:.2g}/s", f"{mine:.2g}/s", mine / rate, "10")
+    for level in KINDS:
+        run = ours("simulate --steps d6 --goal at-least -n 100 --games 4e7", simd=level)
+        assert abs(run.record["sim_alice"] - runs[0].alice) < 0.01
+        mine, work = run.tosses_a_second(), f"simulate, a d6 each to 100, {level}"
+        row(work, f"numba, {rate:.2g}/s", f"{mine:.2g}/s", mine / rate, "10")
 
     short, long = (ours(f"solve --steps d6 --goal at-least -n {n}") for n in ("1e5", "1e6"))
     timed_row("bounds, a d6 each to 10^6", "ours to 10^5", short.seconds, long, "1/10")
+
+
+def long_games() -> None:
+    usual = ours("solve -a 2 -b 5 -n 100003").seconds
+    for game in LONG_GAMES:
+        timed_row(f"bounds, `{game}`", "bounds at 100,003", usual, ours(f"solve {game}"), "1/20")
 
 
 def beside_itself() -> None:
@@ -137,6 +168,9 @@ def beside_itself() -> None:
     for game in ["-a 1 -b 4999 -m 20000 -n 10000", "-a 2 -b 149 -n 151 --coins independent"]:
         run = ours(f"solve {game} --exact")
         timed_row(f"exact, `{game}`", "bounds at 100,003", usual, run, "1/10")
+    game = "-a 2 -b 5 -n 11 --games 1e8 --seed 1"
+    alone, both = (ours(f"{command} {game}") for command in ("simulate", "compare"))
+    timed_row(f"`compare {game}`", "`simulate`", alone.seconds, both, "2/3")
     part, whole = (ours(f"table {games} -n 503") for games in ("-a 1", ""))
     timed_row("`table -n 503`", "with `-a 1`", part.seconds, whole, "1/5")
     one, two = (ours("solve -a 2 -b 5 -n 503 --exact", threads) for threads in (1, 2))
@@ -150,6 +184,7 @@ def main() -> None:
         "bounds": [lambda: bounds(usual=True), lambda: bounds(usual=False)],
         "fractions": [lambda: fractions(usual=True), lambda: fractions(usual=False)],
         "dice": [with_dice],
+        "long": [long_games],
         "itself": [beside_itself],
     }
     print("| work | other | chipgame | times as fast | aim |\n| --- | --- | --- | ---: | ---: |")

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Installs the peers under target/, builds chipgame, and prints the table of ratios.
+# Name sections to run only those: simulation, bounds, fractions, dice, long, itself.
 # It needs python3-venv and GNU time, and takes some minutes and 1 GB. Run it on an idle machine.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
@@ -7,4 +8,4 @@ cd "$(dirname "$0")/../.."
 python3 -m venv target/peers
 target/peers/bin/pip install --quiet icepool numba numpy stormpy
 cargo build --release --locked
-target/peers/bin/python benches/peers/ratios.py target/release/chipgame
+target/peers/bin/python benches/peers/ratios.py target/release/chipgame "$@"

@@ -61,7 +61,7 @@ impl SolveOptions {
     /// Sets the widest allowed bounds on each chance.
     ///
     /// The default is 10^-12, or in a large game what rounding allows: for a coin game, 2 * 10^-15
-    /// times the mean length. For endless games with no drift it is 10^-4.
+    /// times the mean length. For endless games with no drift and very wide dice it is 10^-4.
     pub fn tolerance(self, tolerance: f64) -> Self {
         Self { tolerance: Some(tolerance), ..self }
     }
