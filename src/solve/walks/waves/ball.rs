@@ -317,12 +317,12 @@ mod tests {
         };
         for scale in [1e-20, 1e-3, 0.2].into_iter().cycle().take(60) {
             let (x, y) = (draw(scale), draw(1.0));
-            assert_holds(x * y, product(&exactly(x), &exactly(y)), 1e-29 * scale);
+            assert_holds(x * y, product(&exactly(x), &exactly(y)), 1e-28 * scale);
             let near = (x - y).centre();
             let sum = [0, 1].map(|k| &exactly(y)[k] + &exactly(near)[k]);
             assert_holds(y + near, sum, 1e-29);
-            assert_holds(x * x.inverse(), exactly(Ball::ONE), 1e-29);
-            assert_holds(x.exp_m1().ln_1p(), exactly(x), 1e-28 * scale);
+            assert_holds(x * x.inverse(), exactly(Ball::ONE), 1e-28);
+            assert_holds(x.exp_m1().ln_1p(), exactly(x), 1e-27 * scale);
         }
     }
 

@@ -133,6 +133,6 @@ fn endless_games_with_no_drift_get_narrow_bounds() {
 #[test]
 fn a_mean_beyond_doubles_leaves_the_odds_narrow() {
     // One more square to climb takes twice as long.
-    let odds = by_waves(&model("-1@2,1 -1@2,1; at-least 10000,10001; floor 0"));
+    let odds = model("-1@2,1 -1@2,1; at-least 10000,10001; floor 0").solve(&everything()).unwrap();
     assert!(odds.wins[0].bounds.contains(2.0 / 3.0) && odds.wins[0].bounds.width() < 1e-13);
 }
