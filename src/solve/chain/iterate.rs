@@ -174,6 +174,10 @@ impl Guesser for Sweeps<'_> {
         let (enough, mut before) = (size(source) * reduction, size(source));
         for sweeps in 1.. {
             self.sweep(direction, &mut residual, &mut solution, context)?;
+            // Measuring the residual costs a third as much as a sweep on vector lanes.
+            if sweeps > 4 && sweeps % 2 == 1 {
+                continue;
+            }
             let left = size(&residual);
             if left <= enough || self.allowance < 0.0 {
                 return Ok(solution);

@@ -340,7 +340,9 @@ fn each_kind_of_game_gets_the_method_that_suits_it() {
         ("(2,5) (5,2) (1,1); multiple 1009", Some(Method::Iterate)),
         ("0@9999,1 0@9999,1; at-least 1095", Some(Method::Exact)),
         ("1..6 1..6 1..6 1..6 1..6 1..6; at-least 1000", Some(Method::Front)),
-        ("-1@3,1 -1@3,1; at-least 40; floor 0", Some(Method::Eliminate)),
+        ("-1@3,1 -1@3,1; at-least 20; floor 0", Some(Method::Eliminate)),
+        ("-1@3,1 -1@3,1; at-least 40; floor 0", Some(Method::Waves)),
+        ("-1,1 -1,1 -1,1; at-least 20", Some(Method::Waves)),
         ("(2,5) (5,2); multiple 1000000000", None),
     ] {
         let plan = model(game).plan(&SolveOptions::default().float()).unwrap();

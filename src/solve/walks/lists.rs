@@ -130,7 +130,9 @@ pub fn positions(problem: &Problem, turn: Turn) -> Result<Option<List>> {
     let Some(mut landings) = Landings::of(problem, &runners, turn)? else { return Ok(None) };
     landings.keep(&runners, |has_finished, round| round == 0 || !has_finished);
     let positions = landings.together(&runners, &|_| true, turn.context)?;
-    let Some((prospects, left_open)) = prospects(problem, &runners, turn)? else { return Ok(None) };
+    let Some((prospects, left_open)) = prospects(problem, &runners, &landings, turn)? else {
+        return Ok(None);
+    };
     let wins = |player: usize| {
         let of_other = |other: usize| match problem.model.ties() {
             _ if other == player => &prospects[other].finishing,
@@ -302,6 +304,7 @@ struct Prospects {
 fn prospects(
     problem: &Problem,
     runners: &[Runner],
+    landings: &Landings,
     turn: Turn,
 ) -> Result<Option<(Vec<Prospects>, f64)>> {
     let empty = |runner: &Runner| vec![Vec::new(); runner.len()];
@@ -314,7 +317,8 @@ fn prospects(
         runners.iter().map(|runner| vec![[Pair::ONE, Pair::ZERO]; runner.len()]).collect();
     for round in 1..(turn.allowance / seconds_a_round(runners)) as usize {
         let mut in_play = 1.0;
-        for ((runner, latest), own) in runners.iter().zip(&mut latest).zip(&mut all) {
+        for (player, runner) in runners.iter().enumerate() {
+            let (latest, own) = (&mut latest[player], &mut all[player]);
             let on_finishing = [Pair::ZERO, f64::from(round == 1).into()];
             let from = |index| {
                 runner.moves(index).fold([Pair::ZERO; 2], |sums, (to, chance)| {
@@ -328,7 +332,11 @@ fn prospects(
                 own.after[index].push(playing.high);
                 own.finishing[index].push(finishing.high);
             }
-            in_play *= next.iter().map(|[playing, _]| playing.high).fold(0.0, f64::max);
+            let reached = next
+                .iter()
+                .zip(&landings.possible[player])
+                .filter(|(_, rounds)| !rounds.is_clear());
+            in_play *= reached.map(|([playing, _], _)| playing.high).fold(0.0, f64::max);
             *latest = next;
         }
         if is_spent(problem, round, in_play) {
