@@ -28,6 +28,7 @@
 //! The library prints nothing; long work reports to a [`Progress`] callback. With
 //! `default-features = false` it builds without the command line and its dependencies.
 
+mod any_game;
 mod arithmetic;
 mod compare;
 mod context;

@@ -25,12 +25,12 @@ pub fn command() -> clap::Command {
 }
 
 pub fn run(matches: &ArgMatches, context: &Context) -> Outcome {
-    let model = options::request(of_game(), matches)?.model()?;
+    let request = options::request(of_game(), matches)?;
     let (to, path) = (matches.get_one("to").copied(), file_of(matches));
     let unnamed = || Error::invalid("`to` is missing; give `to=prism`, `to=mtx` or `to=dot`");
     let language = to.or(path.and_then(Language::of_file)).ok_or_else(unnamed)?;
     let mut out = Output::open(path)?;
-    let export = model.export(language, context)?;
+    let export = request.export(language, context)?;
     export.write_to(out.writer())?;
     export.warning().iter().for_each(|note| meter::note(&note.to_string()));
 

@@ -2,6 +2,7 @@
 
 use super::mean_length::{self, Sample};
 use super::p_value::{kindest_p_value, p_value};
+use crate::any_game::AnyGame;
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::game::Game;
@@ -43,15 +44,13 @@ pub struct Agreement {
 
 impl Agreement {
     /// Puts side by side odds and a tally that were computed apart.
-    pub(crate) fn of(model: &Model, odds: Odds, tally: Tally, context: &Context) -> Result<Self> {
-        let game = model.as_game();
+    pub(crate) fn of(any: &AnyGame, odds: Odds, tally: Tally, context: &Context) -> Result<Self> {
+        let game = any.model().and_then(Model::as_game);
         let bob_can_win =
             game.map(|game| bob_can_win(&game, &odds, context)).transpose()?.flatten();
-        let moves: f64 = model.draws().iter().map(|draw| draw.len() as f64).product();
-        let is_small = model.most_positions() <= MAX_LU[0] && moves <= MAX_LU[1];
         Ok(Self {
-            by_lu: if is_small { by_lu(|options| model.solve(options), context)? } else { None },
-            p_value: outcomes_p_value(model, &odds, &tally),
+            by_lu: by_lu(any, context)?,
+            p_value: outcomes_p_value(any, &odds, &tally),
             rounds_p_value: rounds_p_value(&odds, &tally),
             bob_can_win,
             bob_can_win_by_theorem: game
@@ -97,27 +96,32 @@ impl Agreement {
     }
 }
 
-/// The odds by LU, unless the game lasts too long for that to be trusted.
-fn by_lu(solve: impl Fn(&SolveOptions) -> Result<Odds>, context: &Context) -> Result<Option<Odds>> {
-    match solve(&SolveOptions::default().method(Method::Dense).context(context.quiet())) {
-        Err(error) if error.kind() == ErrorKind::Cancelled => Err(error),
-        found => Ok(found.ok()),
+/// The odds by LU, if the chain is small and the game does not last too long for that to be trusted.
+fn by_lu(any: &AnyGame, context: &Context) -> Result<Option<Odds>> {
+    let moves = |model: &Model| model.draws().iter().map(|draw| draw.len() as f64).product::<f64>();
+    let is_large = any
+        .model()
+        .is_some_and(|model| model.most_positions() > MAX_LU[0] || moves(model) > MAX_LU[1]);
+    let options = SolveOptions::default().method(Method::Dense).max_positions(MAX_LU[0] as u64);
+    match (!is_large).then(|| any.solve(&options.context(context.quiet()))) {
+        Some(Err(error)) if error.kind() == ErrorKind::Cancelled => Err(error),
+        found => Ok(found.and_then(Result::ok).filter(|odds| odds.unexplored.is_none())),
     }
 }
 
 /// Bonferroni's correction needs no independence, and the binomial tails are summed exactly, so
 /// rare outcomes are safe where a chi-squared test would not be.
-fn outcomes_p_value(model: &Model, odds: &Odds, tally: &Tally) -> f64 {
+fn outcomes_p_value(any: &AnyGame, odds: &Odds, tally: &Tally) -> f64 {
     let wins =
         tally.wins.iter().zip(&odds.wins).map(|(count, chance)| (count.games, chance.bounds));
     let mut tests: Vec<_> = wins.collect();
     let may_never_end = odds.never.bounds.upper > 0.0;
-    if tests.len() == 2 && !may_never_end && !model.outcomes().contains(&Outcome::Draw) {
+    if tests.len() == 2 && !may_never_end && !any.outcomes().contains(&Outcome::Draw) {
         // The two tests are one. The rarer side's chance is the one that a double holds accurately.
         tests.remove(usize::from(tests[0].1.value <= tests[1].1.value));
     }
     // A coin game's p-value is that of its wins alone, whatever else was counted.
-    if model.as_game().is_none() && model.players().len() > 1 {
+    if any.model().is_some_and(|model| model.as_game().is_none() && model.players().len() > 1) {
         tests
             .extend(tally.tie.zip(odds.tie.as_ref()).map(|(count, tie)| (count.games, tie.bounds)));
     }

@@ -7,9 +7,11 @@ mod p_value;
 mod tests;
 
 pub use self::agreement::Agreement;
+use crate::any_game::AnyGame;
 use crate::error::Result;
 use crate::game::Game;
 use crate::model::Model;
+use crate::process::CustomGame;
 use crate::simulate::{SimulateOptions, Simulation};
 use crate::solve::{Solution, SolveOptions};
 
@@ -31,7 +33,16 @@ impl Model {
         let odds =
             self.solve(&if self.as_game().is_some() { solver } else { solver.with_tie() })?;
         let tally = self.simulate(&player.clone().with_spread())?;
-        Agreement::of(self, odds, tally, &player.context)
+        Agreement::of(&AnyGame::BuiltIn(self.clone()), odds, tally, &player.context)
+    }
+}
+
+impl CustomGame {
+    /// Solves the game, plays it, and tests all outcomes and the mean length.
+    pub fn compare(&self, solver: &SolveOptions, player: &SimulateOptions) -> Result<Agreement> {
+        player.checked_games()?;
+        let (odds, tally) = (self.solve(&solver.clone().with_variance())?, self.simulate(player)?);
+        Agreement::of(&AnyGame::Custom(self.clone()), odds, tally, &player.context)
     }
 }
 

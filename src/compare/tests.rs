@@ -18,7 +18,7 @@ fn honestly(model: &Model) -> Agreement {
 fn tampered(model: &Model, change: impl FnOnce(&mut Odds)) -> Agreement {
     let Agreement { mut odds, tally, .. } = honestly(model);
     change(&mut odds);
-    Agreement::of(model, odds, tally, &Context::default()).unwrap()
+    Agreement::of(&AnyGame::BuiltIn(model.clone()), odds, tally, &Context::default()).unwrap()
 }
 
 fn shift(quantity: &mut crate::Quantity, by: f64) {
@@ -30,7 +30,7 @@ fn mixed(told: [u64; 4], solved: [u64; 4], played: [u64; 4]) -> Agreement {
         [told, solved, played].map(|[a, b, m, n]| Model::from(Game::new(a, b, m, n).unwrap()));
     let odds = solved.solve(&SolveOptions::default()).unwrap();
     let tally = played.simulate(&SimulateOptions::default().seed(1)).unwrap();
-    Agreement::of(&told, odds, tally, &Context::default()).unwrap()
+    Agreement::of(&AnyGame::BuiltIn(told), odds, tally, &Context::default()).unwrap()
 }
 
 #[test]

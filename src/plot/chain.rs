@@ -1,6 +1,7 @@
 //! The state diagram.
 
 use super::{Job, endings_of};
+use crate::any_game::AnyGame;
 use crate::error::{Error, Result};
 use crate::report::figure::diagram::{Diagram, Move};
 use crate::report::figure::{Figure, Label};
@@ -14,15 +15,15 @@ const MAX_ARROWS: usize = 700;
 const LONGEST_FRACTION: usize = 24;
 
 pub(super) fn draw(job: &Job) -> Result<Figure> {
-    let model = job.request.model()?;
-    model.check_finite("a state diagram")?;
+    let game = job.request.any_game()?;
+    game.check_finite("a state diagram")?;
     let too_large = || {
         Error::too_large(format!(
             "a state diagram has up to {MAX_STATES} states and {MAX_ARROWS} arrows, and this game \
              has more; 'export' with `to=dot` gives its chain to Graphviz"
         ))
     };
-    let matrix = model.matrix_up_to(MAX_STATES, job.context)?.ok_or_else(too_large)?;
+    let matrix = game.matrix_up_to(MAX_STATES, job.context)?.ok_or_else(too_large)?;
     let mut moves = Vec::new();
     for from in 0..matrix.states() {
         moves.extend(matrix.row(from).into_iter().map(|(to, chance)| {
@@ -44,12 +45,19 @@ pub(super) fn draw(job: &Job) -> Result<Figure> {
     }
     let name = |state| {
         let chips: Vec<_> = matrix.position(state).iter().map(i64::to_string).collect();
-        chips.join(",").replace('-', "−")
+        game.label(matrix.position(state)).unwrap_or_else(|| chips.join(",").replace('-', "−"))
     };
-    let players: Vec<_> = model.players().iter().map(ToString::to_string).collect();
-    let wrapped = if model.tracks()[0].modulus.is_some() { ", modulo the target" } else { "" };
-    let key =
-        format!("ovals: chips of {}{wrapped}; play starts at the bold one", players.join(", "));
+    let ovals = match &game {
+        AnyGame::BuiltIn(model) => {
+            let players: Vec<_> = model.players().iter().map(ToString::to_string).collect();
+            let wrapped =
+                if model.tracks()[0].modulus.is_some() { ", modulo the target" } else { "" };
+            format!("chips of {}{wrapped}", players.join(", "))
+        }
+        AnyGame::Custom(game) if game.names().is_empty() => "the one position".into(),
+        AnyGame::Custom(game) => game.names().join(", "),
+    };
+    let key = format!("ovals: {ovals}; play starts at the bold one");
     let diagram = Diagram {
         title: job.title(&[])?,
         states: (0..matrix.states()).map(name).collect(),

@@ -18,8 +18,10 @@ const PLACES: usize = 6;
 
 /// With one seed, a shorter run plays some of the games of a longer one, so the points are nested.
 pub(super) fn draw(job: &Job) -> Result<Figure> {
-    let model = job.request.model()?;
-    let (place, field) = job.field(&model, &["tie", "rounds"])?;
+    let game = job.request.any_game()?;
+    let (place, field) =
+        job.field(&game, &["tie", "rounds"][usize::from(game.model().is_none())..])?;
+    let (win, is_tie) = (Some(place).filter(|&place| place < game.wins().len()), field == "tie");
     let mut simulator = job.request.simulate_options(&job.context.quiet())?;
     let mut solver = SolveOptions::default().context(job.context.quiet());
     match field {
@@ -31,10 +33,11 @@ pub(super) fn draw(job: &Job) -> Result<Figure> {
     if games < FEWEST_GAMES {
         return Err(Error::invalid("`games` must be at least 10 to show any convergence"));
     }
-    let odds = model.solve(&solver)?;
-    let truth = odds.wins.into_iter().map(Some).chain([odds.tie, odds.rounds]).nth(place).flatten();
+    let odds = game.solve(&solver)?;
+    let truth =
+        win.map_or(if is_tie { odds.tie } else { odds.rounds }, |win| Some(odds.wins[win].clone()));
     let truth = truth.ok_or_else(|| {
-        Error::invalid("the mean length is infinite or unknown; choose a player in `columns`")
+        Error::invalid("the mean length is infinite or unknown; choose an outcome in `columns`")
     })?;
 
     let first = if games >= 10_000 { 100.0 } else { 1.0 };
@@ -43,11 +46,11 @@ pub(super) fn draw(job: &Job) -> Result<Figure> {
     sizes.dedup();
     let mut runs = Vec::new();
     for size in sizes {
-        runs.push(model.simulate(&simulator.clone().games(size))?);
+        runs.push(game.simulate(&simulator.clone().games(size))?);
         job.context.report(size as f64 / games as f64)?;
     }
     let sample = |run: &Tally| {
-        let count = run.wins.iter().copied().map(Some).chain([run.tie]).nth(place).flatten();
+        let count = win.map(|win| run.wins[win]).or(run.tie.filter(|_| is_tie));
         let estimate = count.map(|count| count.share).or(run.rounds);
         let value = estimate.map(|estimate| estimate.value).or(run.mean_rounds());
         let interval = estimate.map(|estimate| (estimate.lower, estimate.upper));
@@ -61,7 +64,7 @@ pub(super) fn draw(job: &Job) -> Result<Figure> {
     }));
     let figure = Convergence {
         title,
-        y: measure_of(field).unwrap_or_default(),
+        y: measure_of(job, field).unwrap_or_default(),
         samples: runs.iter().map(sample).collect(),
         interval_name: Label::plain(format!("{} interval", percent(&last.confidence))),
         truth: truth.bounds.value,

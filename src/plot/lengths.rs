@@ -7,8 +7,9 @@ use crate::report::figure::bars::{Bars, Places};
 use crate::report::figure::curves::Sample;
 use crate::report::figure::{Figure, Label, Measure};
 use crate::report::{grouped, percent};
-use crate::solve::{LengthOptions, SolveOptions};
+use crate::solve::LengthOptions;
 use crate::study::request::{Key, typed};
+use crate::study::usual_last_round;
 
 /// Without `up-to`, the figure shows this share of the games that end, if `MAX_ROUNDS` suffice.
 const SHOWN: f64 = 0.995;
@@ -25,34 +26,32 @@ const BYTES_A_BAR: u64 = 64;
 const ROUNDS_A_REPORT: i64 = 64;
 
 pub(super) fn draw(job: &Job) -> Result<Figure> {
-    let (model, context) = (job.request.model()?, job.context);
+    let (game, context) = (job.request.any_game()?, job.context);
     let up_to = job.request.read(Key::UpTo, typed::whole)?;
     if up_to.is_some_and(|rounds| rounds > MAX_ROUNDS) {
         return Err(Error::too_large("a figure shows up to 5 million rounds; lower `up-to`"));
     }
-    if up_to.is_none() && fewest_rounds(&model) > MAX_ROUNDS {
+    if up_to.is_none() && game.model().map(fewest_rounds) > Some(MAX_ROUNDS) {
         return Err(Error::too_large(
             "a figure shows up to 5 million rounds, and every game lasts longer; choose smaller \
              targets",
         ));
     }
-    let never = match model.may_never_end() && up_to.is_none() {
-        true => {
-            model
-                .solve(&SolveOptions::default().float().context(context.quiet()))?
-                .never
-                .bounds
-                .upper
-        }
-        false => 0.0,
+    let never = if up_to.is_none() { game.most_never(context)? } else { 0.0 };
+    let may_never_end = game.model().map_or(never > QUIET_SHARE, Model::may_never_end);
+    let has_long_tail =
+        game.model().is_some_and(|model| model.has_infinite_moment(2)) && !may_never_end;
+    // Rules are searched as far as the rounds go, so those are counted first.
+    let most_rounds = match game.model() {
+        None if up_to.is_none() => usual_last_round(&game, context)?.0,
+        _ => up_to.unwrap_or(MAX_ROUNDS),
     };
-    let has_long_tail = model.has_infinite_moment(2) && !model.may_never_end();
     let enough = (1.0 - never) * if has_long_tail { SHOWN_OF_A_LONG_TAIL } else { SHOWN };
 
-    let outcomes = model.outcomes();
+    let outcomes = game.outcomes();
     let (mut bars, mut ended, mut quiet, mut last) = (Vec::new(), 0.0, 0, 1);
     let options = LengthOptions::default().context(context.quiet());
-    for round in model.lengths(up_to.unwrap_or(MAX_ROUNDS), &options)? {
+    for round in game.lengths(most_rounds, &options)? {
         let round = round?;
         let chances = round.wins.iter().chain([&round.draw]).take(outcomes.len());
         let chances: Vec<_> = chances.map(|chance| chance.bounds.value).collect();
@@ -75,7 +74,7 @@ pub(super) fn draw(job: &Job) -> Result<Figure> {
     bars.retain(|bar| bar.0 >= first);
     let mut remarks = Vec::new();
     if ended < 0.99 {
-        let or_endless = if model.may_never_end() { ", or never end" } else { "" };
+        let or_endless = if may_never_end { ", or never end" } else { "" };
         let percent = 100.0 * (1.0 - ended);
         remarks.push(Label::plain(format!(
             "about {percent:.0}% of the games last longer{or_endless}"
@@ -84,8 +83,8 @@ pub(super) fn draw(job: &Job) -> Result<Figure> {
 
     let (mut samples, mut samples_name) = (Vec::new(), Label::default());
     if job.asks_for_games() {
-        let options = model.for_lengths(last as u64, job.request.simulate_options(context)?);
-        let tally = model.simulate(&options)?;
+        let options = game.for_lengths(last as u64, job.request.simulate_options(context)?);
+        let tally = game.simulate(&options)?;
         let games_in = |round: i64| -> u64 {
             let count = |&outcome: &Outcome| tally.ended_in(round as u64, outcome);
             outcomes.iter().filter_map(count).map(|count| count.games).sum()

@@ -11,6 +11,7 @@ mod title;
 use std::fmt;
 use std::str::FromStr;
 
+use crate::any_game::AnyGame;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::model::{Model, Outcome, Player};
@@ -172,19 +173,26 @@ impl Job<'_> {
         [Key::Games, Key::Seed, Key::Margin].into_iter().any(|key| self.request.has(key))
     }
 
-    /// The one field that `columns` names, as its place among the players and then `others`.
-    fn field(&self, model: &Model, others: &[&'static str]) -> Result<(usize, &'static str)> {
-        let players = model.players().iter().map(|player| player.name());
-        let names: Vec<_> = players.chain(others.iter().copied()).collect();
-        // A lone player's chance says little.
-        let usual =
-            if model.players().len() == 1 && !model.may_never_end() { "rounds" } else { "alice" };
+    /// The one field that `columns` names, as its place among the wins and then `others`.
+    fn field(&self, game: &AnyGame, others: &[&'static str]) -> Result<(usize, &'static str)> {
+        let names: Vec<_> =
+            game.wins().iter().map(|win| win.name()).chain(others.iter().copied()).collect();
+        let usual = telling_wins(game, self.context).first().map_or("rounds", |win| win.name());
         let name = self.request.text(Key::Columns).map_or(usual, str::trim);
         let place = names.iter().position(|known| *known == name).ok_or_else(|| {
             Error::invalid(format!("`columns` must here be one of {}", names.join(", ")))
         })?;
         Ok((place, names[place]))
     }
+}
+
+/// The wins whose chances are worth a figure. The only one of a game that surely ends is not.
+fn telling_wins(game: &AnyGame, context: &Context) -> Vec<Outcome> {
+    let may_never_end = || match game {
+        AnyGame::BuiltIn(model) => model.may_never_end(),
+        AnyGame::Custom(game) => game.glance(context).is_ok_and(|[has_trap, _]| has_trap),
+    };
+    Some(game.wins()).filter(|wins| wins.len() > 1 || may_never_end()).unwrap_or_default()
 }
 
 /// How a figure shows each way in which a game can end.
@@ -202,9 +210,13 @@ fn endings_of(outcomes: &[Outcome]) -> Vec<Ending> {
 }
 
 /// What a field is called on an axis, if it has such words.
-fn measure_of(field: &str) -> Option<Measure> {
+fn measure_of(job: &Job, field: &str) -> Option<Measure> {
     let player = Player::ALL.iter().find(|player| player.name() == field);
+    let mut outcomes = job.request.own.iter().flat_map(|own| own.outcomes());
     Some(match (player, field) {
+        (None, _) if outcomes.any(|outcome| outcome.name() == field) => {
+            Measure::of(&format!("chance of {field}")).chance()
+        }
         (Some(player), _) => Measure::of(&format!("chance that {player} wins")).chance(),
         (_, "tie") => Measure::of("chance of a tie").chance(),
         (_, "never") => Measure::of("chance that nobody finishes").chance(),
@@ -215,7 +227,7 @@ fn measure_of(field: &str) -> Option<Measure> {
 }
 
 fn reach(job: &Job) -> Result<Figure> {
-    let game = job.request.model()?.as_game().ok_or_else(|| {
+    let game = job.request.any_game()?.model().and_then(Model::as_game).ok_or_else(|| {
         Error::invalid("'plot reach' belongs to the paper's game; 'plot positions' takes any")
     })?;
     if game.m().saturating_mul(game.n()) > MAX_POSITIONS {

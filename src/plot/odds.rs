@@ -2,7 +2,7 @@
 
 use dashu_ratio::RBig;
 
-use super::{Job, measure_of};
+use super::{Job, measure_of, telling_wins};
 use crate::decimal;
 use crate::error::{Error, Result};
 use crate::expr::value::Value;
@@ -14,7 +14,7 @@ use crate::report::figure::{Figure, Label, Measure};
 use crate::report::grouped;
 use crate::study::facts::field::Shape;
 use crate::study::games::Games;
-use crate::study::games::parameter::{Item, P, Parameter};
+use crate::study::games::parameter::{BUILT_IN, Item, P, Parameter};
 use crate::study::request::Key;
 use crate::study::table::column::{Column, Title};
 use crate::study::{Command, Note, Request, start};
@@ -75,7 +75,7 @@ pub(super) fn draw(job: &Job) -> Result<Figure> {
         return Err(Error::invalid("`columns` must be numbers here"));
     }
     let simulated = if job.asks_for_games() {
-        simulated_columns(&columns, &list, axes.len())?
+        simulated_columns(job, &columns, &list, axes.len())?
     } else {
         String::new()
     };
@@ -142,7 +142,9 @@ pub(super) fn draw(job: &Job) -> Result<Figure> {
 fn with_steps_of_p(job: &Job) -> Result<Request> {
     let parameters = job.request.parameters()?;
     let on_axes = parameters.iter().filter(|p| p.is_free && job.by.as_ref() != Some(&p.name));
-    let Some(p) = on_axes.clone().find(|parameter| parameter.place == P) else {
+    let Some(p) =
+        on_axes.clone().find(|parameter| parameter.name == "p" && parameter.is_a_chance())
+    else {
         return Ok(job.request.clone());
     };
     let parts = PARTS_OF_P[usize::from(on_axes.count() > 1)];
@@ -155,7 +157,10 @@ fn with_steps_of_p(job: &Job) -> Result<Request> {
             (Some(last), None) => format!("{first}..{last}:abs(({last})-({first}))/{parts}"),
         }
     };
-    job.request.clone().set("p", p.items.iter().map(item).collect::<Vec<_>>().join(", "))
+    Ok(job
+        .request
+        .clone()
+        .with_parameter("p", &p.items.iter().map(item).collect::<Vec<_>>().join(", ")))
 }
 
 type Found = (Vec<Column>, Vec<Vec<Value>>, Vec<Note>);
@@ -190,17 +195,12 @@ fn check_axes(count: usize, has_by: bool) -> Result<()> {
 fn usual_columns(job: &Job, request: &Request, is_lone: bool) -> Result<String> {
     let games = Games::many(request)?;
     let varies = games.ranges.parameters.iter().any(|p| p.name == "players" && p.is_free);
-    let mut players = 0;
+    let mut wins = Vec::new();
     for case in games.cases(job.context).take(if varies { MAX_GAMES } else { 1 }) {
-        let model = case?.model().clone();
-        players = players.max(
-            model.players().len()
-                - usize::from(model.players().len() == 1 && !model.may_never_end()),
-        );
+        wins = wins.max(telling_wins(case?.any(), job.context));
     }
-    let shown = &Player::ALL[..if is_lone || varies { players.min(1) } else { players }];
-    let names: Vec<_> = shown.iter().map(|player| player.name()).collect();
-    // A lone player's chance says little.
+    let shown = wins.iter().take(if is_lone || varies { 1 } else { MAX_CURVES });
+    let names: Vec<_> = shown.map(|win| win.name()).collect();
     Ok(if names.is_empty() { "rounds".into() } else { names.join(",") })
 }
 
@@ -210,10 +210,10 @@ fn field_of(column: &Column) -> Option<&str> {
 }
 
 /// The simulated value and its interval, for each column that has them.
-fn simulated_columns(columns: &[Column], list: &str, axes: usize) -> Result<String> {
+fn simulated_columns(job: &Job, columns: &[Column], list: &str, axes: usize) -> Result<String> {
     let fields = columns.iter().filter_map(field_of);
     let mut fields: Vec<_> =
-        fields.filter(|&field| field != "never" && measure_of(field).is_some()).collect();
+        fields.filter(|&field| field != "never" && measure_of(job, field).is_some()).collect();
     fields.sort_unstable();
     fields.dedup();
     if (axes > 1 || fields.is_empty()) && !list.contains("sim_") {
@@ -271,10 +271,10 @@ fn legend_name(job: &Job, column: &Column) -> Label {
 }
 
 fn measure(job: &Job, columns: &[Column]) -> Measure {
-    let known = |column| field_of(column).and_then(measure_of);
+    let known = |column| field_of(column).and_then(|field| measure_of(job, field));
     let is_chance = |column| {
         let field = field_of(column).unwrap_or_default().trim_start_matches("sim_");
-        measure_of(field.trim_end_matches("_lower").trim_end_matches("_upper"))
+        measure_of(job, field.trim_end_matches("_lower").trim_end_matches("_upper"))
             .is_some_and(|m| m.is_chance)
     };
     let is_player =
@@ -292,6 +292,7 @@ impl Variable {
     fn measure(&self) -> Measure {
         let name = self.parameter.name.as_str();
         let words = match name {
+            _ if self.parameter.place >= BUILT_IN.len() => "",
             "a" => "smaller amount ",
             "b" => "larger amount ",
             "m" => "Alice's target ",

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{Job, endings_of, measure_of};
-use crate::error::Result;
+use crate::any_game::AnyGame;
+use crate::error::{Error, Result};
 use crate::model::{Model, Outcome, in_words};
 use crate::report::figure::bars::{Bars, Places};
 use crate::report::figure::curves::{Curve, Curves};
@@ -15,6 +16,7 @@ use crate::solve::SolveOptions;
 const MOST_NAMED: usize = 21;
 /// A side of a heat map with more totals than this is drawn in blocks, which can still be seen.
 const MOST_CELLS: i64 = 130;
+const LEAST_SHOWN: f64 = 1e-4;
 
 /// The work is asked whether to stop after this many positions, which take about a millisecond.
 const STATES_A_CHECK: usize = 4096;
@@ -25,17 +27,52 @@ fn chips(model: &Model, whose: &str) -> Measure {
     Measure::of(&format!("{whose} chips{}", if wraps { " modulo the target" } else { "" })).whole()
 }
 
+/// The name of each number in a position, and an axis for it.
+fn numbers_of(game: &AnyGame) -> Vec<(String, Measure)> {
+    match game {
+        AnyGame::BuiltIn(model) => model
+            .players()
+            .iter()
+            .map(|p| (p.to_string(), chips(model, &format!("{p}'s"))))
+            .collect(),
+        AnyGame::Custom(game) => {
+            game.names().iter().map(|name| (name.clone(), Measure::of(name).whole())).collect()
+        }
+    }
+}
+
+/// Refuses a game whose positions are no numbers to put on an axis.
+fn check_numbered(game: &AnyGame, position: &[i64]) -> Result<()> {
+    if game.label(position).is_some() || numbers_of(game).is_empty() {
+        return Err(Error::invalid(
+            "these positions are no numbers to put on an axis; a table lists them",
+        ));
+    }
+    Ok(())
+}
+
 pub(super) fn endings(job: &Job) -> Result<Figure> {
-    let model = job.request.model()?;
-    let endings = model.endings(&SolveOptions::default().float().context(job.context.clone()))?;
-    let (outcomes, players) = (model.outcomes(), model.players());
-    let few = || endings.iter().map(|ending| ending.position.clone()).collect();
-    let named = all_winning(&model).or_else(|| (endings.len() <= MOST_NAMED).then(few));
-    let named = named.filter(|_| players.len() > 1);
+    let game = job.request.any_game()?;
+    let (mut endings, rest) =
+        game.endings(&SolveOptions::default().float().context(job.context.clone()))?;
+    // Of endlessly many, the far ones would only stretch the axis.
+    endings.retain(|ending| rest.is_none() || ending.chance.bounds.value >= LEAST_SHOWN);
+    let (outcomes, numbers) = (game.outcomes(), numbers_of(&game));
+    let first =
+        endings.first().ok_or_else(|| Error::invalid("no ending is likely enough to be shown"))?;
+    let mut all: Vec<_> = endings.iter().map(|ending| ending.position.clone()).collect();
+    all.dedup();
+    let named = game.model().and_then(all_winning).or((all.len() <= MOST_NAMED).then_some(all));
+    let named = named.filter(|_| numbers.len() != 1 || game.label(&first.position).is_some());
+    named.is_none().then(|| check_numbered(&game, &first.position)).transpose()?;
     let mut bars = BTreeMap::new();
     for ending in &endings {
         let winner = if let Outcome::Win(player) = ending.outcome { player.index() } else { 0 };
-        let others = ending.position.iter().enumerate().filter(|(player, _)| *player != winner);
+        let others = ending
+            .position
+            .iter()
+            .enumerate()
+            .filter(|(player, _)| *player != winner && game.model().is_some());
         let best_other = others.map(|(_, &chips)| chips).max().unwrap_or(ending.position[0]);
         let bar = bars.entry(named.as_ref().map_or(best_other, |named| {
             named.partition_point(|other| *other < ending.position) as i64
@@ -46,13 +83,18 @@ pub(super) fn endings(job: &Job) -> Result<Figure> {
     let ends = bars.keys().next().zip(bars.keys().next_back()).map_or((0, 0), |(&x, &y)| (x, y));
     let span = named.as_ref().map_or(ends, |named| (0, named.len() as i64 - 1));
     let places = if let Some(named) = named {
-        let names: Vec<_> = players.iter().map(ToString::to_string).collect();
-        let name = |position: &[i64]| Label::expression(&in_words(position));
+        let names: Vec<_> = numbers.into_iter().map(|(name, _)| name).collect();
+        let name = |position: &[i64]| {
+            game.label(position)
+                .map_or_else(|| Label::expression(&in_words(position)), Label::plain)
+        };
         let title = Label::plain(format!("last position ({})", names.join(", ")));
         Places::Names(title, named.iter().map(|position| name(position)).collect())
-    } else {
+    } else if let Some(model) = game.model() {
         let whose = ["last", "the other player's last", "the runner-up's last"];
-        Places::Numbers(chips(&model, whose[(players.len() - 1).min(2)]))
+        Places::Numbers(chips(model, whose[(numbers.len() - 1).min(2)]))
+    } else {
+        Places::Numbers(Measure::of(&format!("last {}", numbers[0].0)).whole())
     };
     let bars: Vec<_> = bars.into_iter().collect();
     let (samples, samples_name, remarks) = Default::default();
@@ -96,15 +138,22 @@ impl Steps {
 }
 
 pub(super) fn positions(job: &Job) -> Result<Figure> {
-    let model = job.request.model()?;
-    let (place, field) = job.field(&model, &["rounds", "visits"])?;
-    let table = model.positions(&SolveOptions::default().float().context(job.context.clone()))?;
+    let game = job.request.any_game()?;
+    let (place, field) = job.field(&game, &["rounds", "visits"])?;
+    let table = game.positions(&SolveOptions::default().float().context(job.context.clone()))?;
+    check_numbered(&game, table.position(0))?;
+    if place >= game.wins().len() && table.rounds(0).bounds.lower.is_infinite() {
+        return Err(Error::invalid(
+            "play may never end, so these are infinite; choose an outcome in `columns`",
+        ));
+    }
+    let mut axes: Vec<_> = numbers_of(&game).into_iter().map(|(_, axis)| axis).collect();
     let value = |state| match field {
         "rounds" => table.rounds(state).bounds.value,
         "visits" => table.visits(state).bounds.value,
         _ => table.wins(state)[place].bounds.value,
     };
-    let (title, mut measure) = (job.title(&[])?, measure_of(field).unwrap_or_default());
+    let (title, mut measure) = (job.title(&[])?, measure_of(job, field).unwrap_or_default());
     if field == "rounds" {
         measure = Measure::of("mean rounds to go");
     }
@@ -114,13 +163,13 @@ pub(super) fn positions(job: &Job) -> Result<Figure> {
             move |k| table.position(k)[player]
         })
     };
-    let [alice, bob, rest @ ..] = model.players() else {
+    if axes.len() == 1 {
         let mut points: Vec<_> = totals(0).enumerate().map(|(k, x)| (x as f64, value(k))).collect();
         points.sort_by(|left, right| left.0.total_cmp(&right.0));
-        let (x, curves) = (chips(&model, "Alice's"), vec![Curve { points, ..Curve::default() }]);
+        let (x, curves) = (axes.remove(0), vec![Curve { points, ..Curve::default() }]);
         return Curves { title, x, y: measure, curves, samples_name: Label::default() }
             .draw(&job.look);
-    };
+    }
 
     // A cell may hold several positions. Their visits add up, and weigh their other values.
     let steps = [0, 1].map(|player| Steps::over(totals(player)));
@@ -135,15 +184,16 @@ pub(super) fn positions(job: &Job) -> Result<Figure> {
         (state % STATES_A_CHECK == 0).then(|| job.context.check()).transpose()?;
     }
     let cell = |(cell, (sum, weight))| (cell, if field == "visits" { sum } else { sum / weight });
-    let over = match (steps.iter().any(|steps| steps.is_coarse), rest.is_empty()) {
+    let over = match (steps.iter().any(|steps| steps.is_coarse), axes.len() == 2) {
         (false, true) => None,
+        (false, false) if game.model().is_none() => Some("the rest of the position".to_owned()),
         (false, false) => Some("the other players' chips".to_owned()),
         (true, _) => Some(format!("blocks of {}×{} totals", steps[0].size, steps[1].size)),
     };
     let how = if field == "visits" { "added up" } else { "averaged by visits" };
     let map = HeatMap {
         title,
-        sides: [alice, bob].map(|p| steps[p.index()].side(chips(&model, &format!("{p}'s")))),
+        sides: [0, 1].map(|k| steps[k].side(axes.remove(0))),
         measure,
         cells: sums.into_iter().map(cell).collect(),
         remarks: over.map(|over| Label::plain(format!("{how} over {over}"))).into_iter().collect(),

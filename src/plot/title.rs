@@ -4,6 +4,7 @@ use super::{Job, SIMULATOR};
 use crate::error::Result;
 use crate::report::figure::Label;
 use crate::report::prose;
+use crate::rules::Rules;
 use crate::study::games::parameter::Parameter;
 use crate::study::request::Key;
 
@@ -29,6 +30,7 @@ impl Job<'_> {
             numbers.push(Label::expression(&format!("{name}\u{a0}=\u{a0}{}", quoted(text))));
         }
         for key in [
+            Key::Rules,
             Key::Steps,
             Key::Moves,
             Key::Coins,
@@ -44,6 +46,17 @@ impl Job<'_> {
             let text = texts.join(" and ");
             rules.extend(match (name, text.to_lowercase().as_str()) {
                 (_, "") | ("coins", "shared") | ("ties", "first") => None,
+                ("rules", _) => {
+                    let description =
+                        self.request.rules().map(Rules::description).unwrap_or_default();
+                    let first = description
+                        .split(". ")
+                        .next()
+                        .filter(|first| (1..=LONGEST_QUOTED).contains(&first.len()));
+                    Some(Label::plain(
+                        first.unwrap_or(&text.replace(char::is_control, " ")).trim_end_matches('.'),
+                    ))
+                }
                 ("goal", "multiple") if self.is_coin() => None,
                 ("goal", "multiple") => Some(Label::plain("a multiple of the target wins")),
                 ("goal", _) => Some(Label::plain("reaching the target wins")),
@@ -68,7 +81,7 @@ impl Job<'_> {
     }
 
     fn is_coin(&self) -> bool {
-        !self.request.has(Key::Steps) && !self.request.has(Key::Moves)
+        ![Key::Steps, Key::Moves, Key::Rules].into_iter().any(|key| self.request.has(key))
     }
 
     /// The moves or the steps with their chances, if there are only a few.

@@ -72,6 +72,9 @@ fn of(voices: &Voices, places: Option<usize>) -> Summary {
         let mut values = column(|quantity| quantity.into(), None);
         if odds.rounds_infinite {
             values[events.len()] = Cell::text("infinite");
+        } else if odds.unexplored.is_some() {
+            let lower = cell(field::mean_bounds(odds)[0].clone(), Shape::LowerBound);
+            values[events.len()] = Cell::text(format!("at least {}", lower.plain()));
         }
         let is_exact = odds.method == Method::Exact;
         columns.push((if is_exact { "Exact" } else { "Markov chain" }.into(), values));

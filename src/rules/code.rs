@@ -14,10 +14,6 @@ pub enum Name {
 }
 
 impl Name {
-    pub fn parameter(&self) -> Option<usize> {
-        if let Self::Parameter(place) = self { Some(*place) } else { None }
-    }
-
     pub fn register(&self) -> Option<usize> {
         if let Self::Register(register, _) = self { Some(*register) } else { None }
     }
@@ -47,6 +43,8 @@ pub struct Declared {
 pub struct Program {
     pub text: String,
     pub parameters: Vec<Declared>,
+    /// The sets, tables and conditions that `let` names.
+    pub aliases: Vec<Declared>,
     pub start: Vec<Declared>,
     pub outcomes: Vec<Outcome>,
     pub steps: Vec<Step>,

@@ -28,7 +28,7 @@ impl Source for Arc<Compiled> {
     }
 }
 
-pub fn parameters(program: &Program, given: Vec<Option<Held>>) -> Result<Vec<Held>> {
+fn parameters(program: &Program, given: Vec<Option<Held>>) -> Result<Vec<Held>> {
     let (mut parameters, store) = (Vec::new(), &Store::default());
     for (declared, given) in program.parameters.iter().zip(given) {
         let default =

@@ -149,7 +149,8 @@ fn one<'a>(
         Type::Number => (&mut program.parameters, MAX_PARAMETERS, "parameters"),
         Type::Text => return Err(tokens.error(&value.span, "rules have no text; give a number")),
         _ => {
-            names.known.insert(name, Known::Alias(value.into()));
+            names.known.insert(name, Known::Alias(value.clone().into()));
+            program.aliases.push(Declared { name: name.into(), value });
             return Ok(());
         }
     };

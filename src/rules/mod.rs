@@ -19,10 +19,10 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use self::code::Program;
+use self::code::{Declared, Program};
+pub(crate) use self::parse::{MAX_BYTES, check_length};
 pub(crate) use self::values::Held;
 use crate::error::{Error, Result};
-use crate::expr::number::Number;
 use crate::fraction::Fraction;
 use crate::model::Outcome;
 use crate::process::CustomGame;
@@ -79,17 +79,25 @@ impl Rules {
         compile::game(&self.0, given)
     }
 
-    /// Each parameter's value, with the defaults filled in.
-    pub(crate) fn values(&self, given: Vec<Option<Held>>) -> Result<Vec<Option<Number>>> {
-        Ok(compile::parameters(&self.0, given)?
-            .iter()
-            .map(|value| value.number().cloned())
-            .collect())
+    /// What `let` declares, each with its text on one line: the numbers, and then the rest.
+    pub(crate) fn declarations(&self) -> (Vec<(&str, String)>, Vec<(&str, String)>) {
+        let in_a_line = |Declared { value, .. }: &Declared| {
+            let lines = self.0.text[value.span.clone()].split(['\n', '\r']);
+            let code = lines.flat_map(|line| line.split('#').next()).map(str::trim);
+            code.collect::<Vec<_>>().join(" ")
+        };
+        [&self.0.parameters, &self.0.aliases]
+            .map(|all| all.iter().map(|one| (one.name.as_str(), in_a_line(one))).collect())
+            .into()
     }
 
-    /// The earlier parameters that a parameter's default uses.
-    pub(crate) fn uses(&self, parameter: usize) -> impl Iterator<Item = usize> {
-        self.0.parameters[parameter].value.names().filter_map(|name| name.parameter())
+    /// The comment with which the text opens, which says what the game is.
+    pub(crate) fn description(&self) -> String {
+        let lines =
+            self.0.text.trim_start_matches(['\u{feff}', ' ', '\n', '\r']).split(['\n', '\r']);
+        let comment =
+            lines.filter(|line| !line.is_empty()).map_while(|line| line.trim().strip_prefix('#'));
+        comment.map(str::trim).collect::<Vec<_>>().join(" ").replace(char::is_control, " ")
     }
 }
 

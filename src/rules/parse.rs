@@ -48,10 +48,16 @@ struct Reader<'a> {
     nesting: usize,
 }
 
-pub fn program(text: &str) -> Result<Program> {
-    if text.len() > MAX_BYTES {
-        return Err(Error::too_large("the rules are past the limit of a million bytes"));
+pub fn check_length(bytes: usize) -> Result<()> {
+    if bytes > MAX_BYTES {
+        Err(Error::too_large("the rules are past the limit of a million bytes"))
+    } else {
+        Ok(())
     }
+}
+
+pub fn program(text: &str) -> Result<Program> {
+    check_length(text.len())?;
     let (mut program, mut names) =
         (Program { text: text.into(), ..Program::default() }, Names::default());
     let after_declarations = declare::all(text, &mut program, &mut names)?;

@@ -20,8 +20,8 @@ type Words = [u64; 2 * BATCH];
 
 /// What was counted. The sum of two does not depend on their order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Counts {
-    pub wins: [u64; SEATS],
+pub struct CountsWith<Wins> {
+    pub wins: Wins,
     /// Games in whose last round several players finished.
     pub ties: u64,
     pub unfinished: u64,
@@ -32,11 +32,18 @@ pub struct Counts {
     pub lengths: FxHashMap<(u64, Option<usize>), u64>,
 }
 
-impl Add for Counts {
+/// Those of a built-in game.
+pub type Counts = CountsWith<[u64; SEATS]>;
+
+impl<Wins: AsMut<[u64]>> Add for CountsWith<Wins> {
     type Output = Self;
 
-    fn add(mut self, other: Self) -> Self {
-        self.wins.iter_mut().zip(other.wins).for_each(|(wins, more)| *wins += more);
+    fn add(mut self, mut other: Self) -> Self {
+        self.wins
+            .as_mut()
+            .iter_mut()
+            .zip(other.wins.as_mut())
+            .for_each(|(wins, more)| *wins += *more);
         self.ties += other.ties;
         self.unfinished += other.unfinished;
         self.rounds += other.rounds;

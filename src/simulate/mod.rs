@@ -7,6 +7,7 @@
 mod board;
 mod coin;
 mod coin_lanes;
+mod custom;
 mod cutoff;
 mod dice;
 mod interval;
@@ -68,7 +69,7 @@ impl Model {
             lengths: options.lengths,
         };
         let counts = count(crate::simd::chosen(), self, &run, &options.context)?;
-        Ok(Tally::new(self, run, counts))
+        Ok(Tally::new(&self.outcomes(), !self.has_infinite_moment(2), run, counts))
     }
 }
 

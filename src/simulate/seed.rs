@@ -4,6 +4,7 @@
 
 use crate::game::{Coins, Game};
 use crate::model::Model;
+use crate::process::CustomGame;
 
 /// SplitMix64's step and output function.
 #[inline]
@@ -50,6 +51,10 @@ pub fn dice_key(model: &Model, seed: u64) -> u64 {
         std::iter::once(draw.len() as u64).chain(outcomes)
     });
     key(seed, numbers.chain(draws))
+}
+
+pub fn custom_key(game: &CustomGame, seed: u64) -> u64 {
+    key(seed, game.seed_words().iter().copied().chain(game.start().iter().map(|&x| x as u64)))
 }
 
 /// A seed below 2^53, which survives a trip through any JSON reader.

@@ -6,10 +6,10 @@ use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
 use super::interval::Confidence;
-use super::ledger::Counts;
+use super::ledger::CountsWith;
 use crate::estimate::Estimate;
 use crate::fraction::Fraction;
-use crate::model::{Model, Outcome, Player};
+use crate::model::Outcome;
 
 /// The games in which something happened.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,9 +65,15 @@ pub(super) struct Run {
 }
 
 impl Tally {
-    pub(super) fn new(model: &Model, run: Run, counts: Counts) -> Self {
+    /// `has_variance` is false if the length is known to have no finite variance.
+    pub(super) fn new(
+        outcomes: &[Outcome],
+        has_variance: bool,
+        run: Run,
+        counts: CountsWith<impl AsRef<[u64]>>,
+    ) -> Self {
         let Run { games, seed, confidence, max_rounds, .. } = run;
-        let Counts { wins, ties, unfinished, rounds: total_rounds, squares, lengths } = counts;
+        let CountsWith { wins, ties, unfinished, rounds: total_rounds, squares, lengths } = counts;
         let count =
             |count| Count { games: count, share: confidence.share(count, unfinished, games) };
         let rounds_sd = (run.spread && games > 1 && unfinished == 0).then(|| {
@@ -75,16 +81,19 @@ impl Tally {
             RBig::from_parts(scatter, UBig::from(games) * (games - 1)).to_f64().value().sqrt()
         });
         let mean = total_rounds as f64 / games as f64;
-        let rounds = rounds_sd.filter(|_| !model.has_infinite_moment(2));
-        let outcome =
-            |winner: Option<usize>| winner.map_or(Outcome::Draw, |p| Outcome::Win(Player::ALL[p]));
+        let rounds = rounds_sd.filter(|_| has_variance);
+        let outcome = |winner: Option<usize>| winner.map_or(Outcome::Draw, |p| outcomes[p]);
         let lengths =
             lengths.into_iter().map(|((round, winner), games)| ((round, outcome(winner)), games));
         Self {
             games,
             seed,
             confidence: confidence.level.clone(),
-            wins: wins[..model.players().len()].iter().copied().map(count).collect(),
+            wins: outcomes
+                .iter()
+                .flat_map(|outcome| outcome.place())
+                .map(|place| count(wins.as_ref()[place]))
+                .collect(),
             tie: run.tie.then(|| count(ties)),
             unfinished,
             max_rounds,

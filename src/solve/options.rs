@@ -98,6 +98,7 @@ impl SolveOptions {
         Self { context, ..self }
     }
 
+    /// The narrowest bounds that floating point gives at a small multiple of the usual cost.
     pub(crate) fn sharp(self) -> Self {
         Self { sharp: true, ..self }
     }

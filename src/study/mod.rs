@@ -26,7 +26,7 @@ pub(crate) mod games;
 pub(crate) mod request;
 pub(crate) mod table;
 
-pub(crate) use self::commands::symbolic_rows;
+pub(crate) use self::commands::{symbolic_rows, usual_last_round};
 pub(crate) use self::facts::{digits, field};
 use self::request::Key;
 pub(crate) use self::request::typed;

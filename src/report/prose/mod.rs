@@ -74,14 +74,18 @@ pub fn game(subject: &Subject) -> String {
     heading(subject, subject.is_p_open)
 }
 
-fn heading(Subject { case, settings, .. }: &Subject, is_p_open: bool) -> String {
+fn heading(Subject { case, settings, description, .. }: &Subject, is_p_open: bool) -> String {
     let settings = settings.iter().map(|(name, value)| format!("{name} = {value}"));
     let settings: Vec<_> = settings.chain(is_p_open.then(|| "0 < p < 1".into())).collect();
-    let rules = case
-        .game
-        .map_or_else(|| rules::sentences(case.model(), !is_p_open), |game| rules::of_coin(&game));
-    let settings = if settings.is_empty() { case.model().to_string() } else { settings.join(", ") };
-    paragraph(0, &format!("Game: {settings}")) + &paragraph(2, &rules)
+    let rules = match (case.game, case.model()) {
+        (Some(game), _) => rules::of_coin(&game),
+        (_, Some(model)) => rules::sentences(model, !is_p_open),
+        _ => description.replace('`', "'"),
+    };
+    let unnamed = case.model().filter(|_| settings.is_empty());
+    let settings = unnamed.map_or_else(|| settings.join(", "), ToString::to_string);
+    let rules = if rules.is_empty() { rules } else { paragraph(2, &rules) };
+    paragraph(0, &format!("Game: {settings}")) + &rules
 }
 
 fn can_win(player: &str, can: bool) -> String {

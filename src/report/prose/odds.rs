@@ -1,9 +1,11 @@
 //! What `solve`, `simulate` and `compare` say.
 
+use std::sync::Arc;
+
 use super::{WIDTH, can_win, game, paragraph, theory};
 use crate::compare::Agreement;
 use crate::estimate::Estimate;
-use crate::model::Ties;
+use crate::model::{Model, Ties};
 use crate::report::{counted, grouped, percent};
 use crate::simulate::Tally;
 use crate::solve::{Method, Odds, Quantity};
@@ -35,14 +37,17 @@ pub fn parts(voices: &Voices, digits: Digits, places: Option<usize>) -> Vec<Stri
 }
 
 /// The events that are worth a line: the wins, and a tie or no end where the rules bring those up.
-pub fn events(Voices { subject, .. }: &Voices) -> Vec<Event> {
+pub fn events(Voices { subject, odds, .. }: &Voices) -> Vec<Event> {
     let model = subject.case.model();
+    let is_seen = |odds: &Arc<Odds>| odds.rounds_infinite || odds.is_wide;
     let is_told = |event: &Event| match event {
         Event::Win(_) => true,
-        Event::Tie => subject.case.game.is_none() && model.players().len() > 1,
-        Event::Never => model.may_never_end(),
+        Event::Tie => {
+            subject.case.game.is_none() && model.is_some_and(|model| model.players().len() > 1)
+        }
+        Event::Never => model.map_or(odds.as_ref().is_some_and(is_seen), Model::may_never_end),
     };
-    Event::all(model.players()).filter(is_told).collect()
+    Event::all(subject.case.any().wins()).filter(is_told).collect()
 }
 
 /// A share of 10^k games has k places, and the interval is then worth no more.
@@ -52,8 +57,8 @@ pub fn simulated_places(tally: &Tally) -> usize {
 
 fn label(event: Event, voices: &Voices) -> String {
     match event {
-        Event::Win(player) => player.to_string(),
-        Event::Tie if voices.subject.case.model().ties() == Ties::Draw => "draw".into(),
+        Event::Win(outcome) => outcome.title(),
+        Event::Tie if voices.subject.case.ties == Ties::Draw => "draw".into(),
         // A tie that someone takes is no further outcome, so it must not read as a part of the sum.
         Event::Tie => "(by a tie)".into(),
         Event::Never => "never ends".into(),
@@ -66,9 +71,16 @@ fn number(value: &Value, shape: Shape, digits: Digits) -> String {
 
 /// Lines in columns. A remark moves to the next line if it does not fit.
 fn aligned(lines: &[Line]) -> String {
-    let width = lines.iter().map(|(_, value, _)| value.len()).fold(0, usize::max);
+    let is_number = |value: &&String| !value.starts_with("at least");
+    let width = lines
+        .iter()
+        .map(|(_, value, _)| value)
+        .filter(is_number)
+        .map(String::len)
+        .fold(0, usize::max);
+    let labels = lines.iter().map(|(label, ..)| label.chars().count() + 2).fold(13, usize::max);
     let line = |(label, value, remark): &Line| {
-        let start = format!("  {label:<13}{value:<width$}");
+        let start = format!("  {label:<labels$}{value:<width$}");
         match start.len() + 2 + remark.len() <= WIDTH || remark.is_empty() {
             true => format!("{}\n", format!("{start}  {remark}").trim_end()),
             false => format!("{}\n    {remark}\n", start.trim_end()),
@@ -114,7 +126,13 @@ fn solution(voices: &Voices, odds: &Odds, digits: Digits) -> String {
     };
     let mut lines: Vec<_> = events(voices).into_iter().filter_map(line).collect();
     let mean = number(&odds.rounds.as_ref().into(), Shape::Mean, digits);
-    let mean = if odds.rounds_infinite { "infinite".into() } else { mean };
+    let mean = match odds.unexplored {
+        _ if odds.rounds_infinite => "infinite".into(),
+        Some(_) => {
+            format!("at least {}", number(&field::mean_bounds(odds)[0], Shape::LowerBound, digits))
+        }
+        None => mean,
+    };
     lines.push((
         "mean rounds".into(),
         mean,
@@ -156,7 +174,8 @@ fn simulation(voices: &Voices, tally: &Tally, places: Option<usize>) -> String {
         let remark = tally.rounds.map(interval).unwrap_or_default();
         lines.push(("mean rounds".into(), decimal(field::mean_played(tally)), remark));
         notes.extend(tally.skew_warning().map(String::from));
-        let is_infinite = voices.subject.case.model().has_infinite_moment(1);
+        let is_infinite =
+            voices.subject.case.model().is_some_and(|model| model.has_infinite_moment(1));
         notes.extend(is_infinite.then(|| {
             "The true mean is infinite, so this one tends to grow with the games.".into()
         }));

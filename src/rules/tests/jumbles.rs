@@ -12,6 +12,7 @@ use super::super::code::Step;
 use super::super::quick::Quick;
 use super::super::values::{Store, Values};
 use super::*;
+use crate::expr::number::Number;
 use crate::process::{Moves, Pause};
 use crate::{Context, ErrorKind};
 

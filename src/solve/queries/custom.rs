@@ -64,6 +64,14 @@ impl CustomGame {
         if explorer.is_closed() { Ok(explorer) } else { Err(refusal::unclosed(what, most)) }
     }
 
+    /// What a short search shows: whether play may never end, and whether it left positions open.
+    pub(crate) fn glance(&self, context: &Context) -> Result<[bool; 2]> {
+        let mut explorer = Explorer::new(self, false, context);
+        explorer.extend(super::stages::FIRST_STAGE, u64::MAX, context)?;
+        let is_open = !explorer.is_closed();
+        Ok([explorer.into_graph().chain.reaching(|_| true).contains(&false), is_open])
+    }
+
     /// The fractions, if the game is small by the fixed size rule.
     pub(crate) fn solve_if_small(&self, options: &SolveOptions) -> Result<Option<Odds>> {
         let (mut explorer, context) =

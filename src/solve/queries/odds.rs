@@ -86,11 +86,6 @@ impl Model {
             .transpose()
     }
 
-    /// The narrowest bounds that floating point gives at a small multiple of the usual cost.
-    pub(crate) fn solve_sharply(&self, options: &SolveOptions) -> Result<Odds> {
-        self.solve(&options.clone().sharp())
-    }
-
     /// Refuses, at no cost, a game that is plainly too large for fractions.
     pub(crate) fn check_exact_size(&self) -> Result<()> {
         let plan = self.plan(&SolveOptions::default().exact())?;

@@ -20,7 +20,7 @@ use crate::solve::options::SolveOptions;
 use crate::solve::refusal;
 
 /// A game with this many positions is always searched in full.
-const FIRST_STAGE: usize = 1 << 13;
+pub const FIRST_STAGE: usize = 1 << 13;
 /// The search stops when no more than this is undecided, or the second share once its work has
 /// been counted to take the time after it.
 const NOTHING: f64 = 4.0 * UNDERFLOW;

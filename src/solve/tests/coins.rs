@@ -17,7 +17,7 @@ fn check_every_method(game: &Game, methods: &[Method], may_refuse: impl Fn(Metho
     let (model, truth, float) =
         (&Model::from(game), exactly(game), SolveOptions::default().float());
     assert_as_promised(model, &model.solve(&float).unwrap(), &truth);
-    assert_as_promised(model, &model.solve_sharply(&float).unwrap(), &truth);
+    assert_as_promised(model, &model.solve(&float.clone().sharp()).unwrap(), &truth);
     for &method in methods {
         match model.solve(&SolveOptions::default().with_tie().method(method)) {
             Ok(found) => {

@@ -58,7 +58,7 @@ fn every_technique_matches_the_plain_reference() {
             assert_as_promised(model, &model.solve(&options.clone().float()).unwrap(), &exact);
             assert_as_promised(
                 model,
-                &model.solve_sharply(&options.clone().float()).unwrap(),
+                &model.solve(&options.clone().float().sharp()).unwrap(),
                 &exact,
             );
             for quote in

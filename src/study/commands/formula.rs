@@ -154,7 +154,10 @@ fn row(
     let (Inquiry { games, solver, .. }, case) = (facts.inquiry, &facts.case);
     let OddsFormulas { wins, tie, rounds, variance, .. } = match case.game {
         Some(game) => game.formulas(solver)?,
-        None => case.model().formulas(&Symbolic { games, point: &case.point }.draws()?, solver)?,
+        None => case
+            .model()
+            .unwrap()
+            .formulas(&Symbolic { games, point: &case.point }.draws()?, solver)?,
     };
     let wins = Player::ALL.iter().map(|player| player.name()).zip(wins.into_iter().map(Some));
     let all = wins.chain([("tie", tie), ("rounds", Some(rounds)), ("rounds_variance", variance)]);
@@ -193,5 +196,5 @@ pub(crate) fn symbolic_rows(
     let (mut inquiry, case) = Inquiry::of_one(request, context)?;
     prepare(&mut inquiry)?;
     let draws = Symbolic { games: &inquiry.games, point: &case.point }.draws()?;
-    case.model().rows_in_p(&draws, matrix, context)
+    case.model().unwrap().rows_in_p(&draws, matrix, context)
 }

@@ -1,11 +1,12 @@
 //! `lengths`: who wins in which round.
 
 use super::about_game;
+use crate::any_game::AnyGame;
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::expr::value::Value;
-use crate::model::{Model, Outcome};
-use crate::solve::{LengthOptions, Quantity, RoundOdds, SolveOptions};
+use crate::model::Outcome;
+use crate::solve::{LengthOptions, Quantity, RoundOdds};
 use crate::study::facts::Effort;
 use crate::study::facts::digits::{Digits, Reader};
 use crate::study::facts::field::{self, Shape};
@@ -29,16 +30,15 @@ fn chances(round: &RoundOdds, outcomes: usize) -> impl Iterator<Item = &Quantity
 }
 
 /// The last round to show, and whether the usual share of the games has ended by then.
-fn usual_last_round(model: &Model, context: &Context) -> Result<(u64, bool)> {
-    let solver = SolveOptions::default().float().context(context.clone());
-    let never = if model.may_never_end() { model.solve(&solver)?.never.bounds.upper } else { 0.0 };
+pub(crate) fn usual_last_round(game: &AnyGame, context: &Context) -> Result<(u64, bool)> {
+    let never = game.most_never(context)?;
     let mut last = 0;
     for horizon in HORIZONS {
-        let rounds =
-            match model.lengths(horizon, &LengthOptions::default().context(context.quiet())) {
-                Err(error) if error.kind() == ErrorKind::TooLarge && last > 0 => break,
-                rounds => rounds?,
-            };
+        let rounds = match game.lengths(horizon, &LengthOptions::default().context(context.quiet()))
+        {
+            Err(error) if error.kind() == ErrorKind::TooLarge && last > 0 => break,
+            rounds => rounds?,
+        };
         for round in rounds {
             let round = round?;
             if round.ended.bounds.value >= SHOWN * (1.0 - never) && round.ended.bounds.value > 0.0 {
@@ -54,20 +54,21 @@ fn usual_last_round(model: &Model, context: &Context) -> Result<(u64, bool)> {
 pub fn is_unsettled(quantity: &Quantity, shape: Shape, digits: Digits) -> bool {
     matches!(digits, Digits::Asked(_))
         && quantity.exact.is_none()
+        && quantity.bounds.upper.is_finite()
         && digits.effort_for(&quantity.into(), shape) == Some(Effort::Fractions)
 }
 
 pub fn start(inquiry: Inquiry, case: Case) -> Result<Rows> {
-    let (request, model, context) = (&inquiry.games.request, case.model(), &inquiry.context);
+    let (request, game, context) = (&inquiry.games.request, case.any(), &inquiry.context);
     let given = request.read(Key::UpTo, typed::whole)?;
     let (up_to, is_enough) =
-        given.map_or_else(|| usual_last_round(model, context), |last| Ok((last, true)))?;
-    let (outcomes, digits) = (model.outcomes(), inquiry.reader.digits_in_table(inquiry.places));
+        given.map_or_else(|| usual_last_round(game, context), |last| Ok((last, true)))?;
+    let (outcomes, digits) = (game.outcomes(), inquiry.reader.digits_in_table(inquiry.places));
     let options = LengthOptions::default().context(context.quiet());
     let mut is_exact = request.has(Key::Exact);
     if !is_exact && matches!(digits, Digits::Asked(_)) {
         // Digits that were asked for must all be known, which a first pass finds out.
-        for round in model.lengths(up_to, &options)? {
+        for round in game.lengths(up_to, &options)? {
             is_exact =
                 chances(&round?, outcomes.len()).any(|q| is_unsettled(q, Shape::Decimal, digits));
             if is_exact {
@@ -75,13 +76,13 @@ pub fn start(inquiry: Inquiry, case: Case) -> Result<Rows> {
             }
         }
     }
-    let rounds = model.lengths(up_to, &if is_exact { options.exact() } else { options });
+    let rounds = game.lengths(up_to, &if is_exact { options.exact() } else { options });
     let rounds = rounds.map_err(|error| match is_exact && !request.has(Key::Exact) {
         true => error.within("`digits` needs fractions here"),
         false => error,
     })?;
     let is_played = request.has(Key::Games) || request.has(Key::Seed);
-    let simulate = || model.simulate(&model.for_lengths(up_to, inquiry.simulator_for(&case)?));
+    let simulate = || game.simulate(&game.for_lengths(up_to, inquiry.simulator_for(&case)?));
     let tally = is_played.then(simulate).transpose()?;
 
     // Each outcome's column, and then that of the games that have ended.

@@ -13,13 +13,17 @@ mod table;
 mod verify;
 
 pub(crate) use self::formula::symbolic_rows;
+pub(crate) use self::lengths::usual_last_round;
 pub use self::odds::explain;
+use crate::any_game::AnyGame;
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::expr::value::Value;
 use crate::model::Player;
 use crate::study::facts::field::Shape;
 use crate::study::facts::inquiry::Inquiry;
 use crate::study::games::case::Case;
+use crate::study::games::own;
 use crate::study::request::{Command, Key, Request};
 use crate::study::table::column::Column;
 use crate::study::table::story::Story;
@@ -29,7 +33,12 @@ pub fn start(command: Command, request: &Request, context: &Context) -> Result<R
     let of_one_game = |answer: fn(Inquiry, Case) -> Result<Rows>| {
         let (inquiry, case) = Inquiry::of_one(request, context)?;
         inquiry.games.check_all_used([])?;
-        pick_columns(sort::by_column(answer(inquiry, case)?, request)?, request)
+        let rows = answer(inquiry, case)?;
+        request
+            .has(Key::Rules)
+            .then(|| own::check_apart(rows.columns().iter().map(Column::name)))
+            .transpose()?;
+        pick_columns(sort::by_column(rows, request)?, request)
     };
     match command {
         Command::Compare | Command::Solve | Command::Simulate => {
@@ -56,6 +65,25 @@ fn about_game(inquiry: &Inquiry, case: &Case, columns: Vec<Column>) -> Table {
 
 fn chips_column(player: Player) -> Column {
     Column::new(format!("{}_chips", player.name()), format!("{player}'s chips"), Shape::Whole)
+}
+
+/// The columns of a position: each player's chips, the names in `start`, or a process's label.
+fn position_columns(game: &AnyGame) -> Vec<Column> {
+    match game {
+        AnyGame::BuiltIn(model) => model.players().iter().copied().map(chips_column).collect(),
+        AnyGame::Custom(game) if game.label(game.start()).is_some() => {
+            vec![Column::new("state", "State", Shape::Text)]
+        }
+        AnyGame::Custom(game) => {
+            game.names().iter().map(|name| Column::of_name(name, Shape::Whole)).collect()
+        }
+    }
+}
+
+fn position_values(game: &AnyGame, position: &[i64]) -> Vec<Value> {
+    let shown = if let AnyGame::Custom(game) = game { game.names().len() } else { position.len() };
+    let numbers = || position[..shown].iter().copied().map(Value::whole).collect();
+    game.label(position).map_or_else(numbers, |label| vec![Value::Text(label)])
 }
 
 fn winner_column() -> Column {

@@ -2,7 +2,6 @@
 
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::Player;
 use crate::solve::Odds;
 use crate::study::facts::Facts;
 use crate::study::facts::digits::Reader;
@@ -23,18 +22,23 @@ const NOTABLE_WIDTH: f64 = 2e-12;
 pub fn game_columns(games: &Games, is_plain: bool) -> Vec<Computed> {
     let usual = ["a", "b", "m", "n", "p", "coins", "goal"];
     let further = ["players", "steps", "moves", "targets", "start", "floor", "ties"];
-    let fields = usual.into_iter().chain(further.into_iter().filter(|_| !is_plain));
+    let mut fields: Vec<_> =
+        usual.into_iter().chain(further.into_iter().filter(|_| !is_plain)).collect();
+    if games.rules.own().is_some() {
+        fields = vec!["rules"];
+    }
     let own = (BUILT_IN.len()..games.scope.parameters.len())
         .map(|place| Computed::of_parameter(games, place));
-    let mut columns: Vec<_> = fields.map(Computed::of_field).chain(own).collect();
+    let mut columns: Vec<_> = fields.into_iter().map(Computed::of_field).chain(own).collect();
     columns.iter_mut().for_each(|computed| computed.follow_typing(games));
     columns
 }
 
 fn usual_columns(command: Command, games: &Games, case: &Case) -> Vec<Computed> {
     let is_plain = case.game.is_some();
-    let players = if is_plain { &Player::ALL[..2] } else { case.model().players() };
-    let events = Event::all(players).filter(|event| !is_plain || matches!(event, Event::Win(_)));
+    let is_own = games.rules.own().is_some();
+    let events =
+        Event::all(case.any().wins()).filter(|event| !is_plain || matches!(event, Event::Win(_)));
     let counted = events.clone().filter(|event| event.count_name().is_some()).map(Event::name);
     let chances = events.clone().map(Event::name);
     let ends = |name: String| [format!("{name}_lower"), format!("{name}_upper")];
@@ -46,6 +50,7 @@ fn usual_columns(command: Command, games: &Games, case: &Case) -> Vec<Computed> 
     if command != Command::Simulate {
         names.extend(chances.clone().map(String::from).chain(words("rounds", "rounds_infinite")));
         names.extend(chances.clone().map(String::from).flat_map(ends));
+        names.extend(ends("rounds".into()).into_iter().filter(|_| is_own));
         names.extend(chances.map(|name| format!("{name}_exact")));
         names.extend(words("rounds_exact method timed_out", ""));
     }
@@ -63,9 +68,16 @@ fn usual_columns(command: Command, games: &Games, case: &Case) -> Vec<Computed> 
     }
     if command == Command::Compare {
         names.extend(words("p_value", "rounds_p_value"));
-        names.extend(words("consistent bob_can_win bob_can_win_by_theorem", ""));
+        names.extend(words(
+            if is_own { "consistent" } else { "consistent bob_can_win bob_can_win_by_theorem" },
+            "",
+        ));
     }
-    let fields = names.iter().map(String::as_str).chain(["version"]).map(Computed::of_field);
+    let fields = names
+        .iter()
+        .map(String::as_str)
+        .chain(["version"])
+        .map(|name| Computed::of_field_in(games, name));
     game_columns(games, is_plain).into_iter().chain(fields).collect()
 }
 
@@ -97,7 +109,7 @@ pub fn explain(command: Command, request: &Request, context: &Context) -> Result
     let (inquiry, case, columns) = prepare(command, request, context)?;
     let is_exact = inquiry.fractions_on_demand && columns.iter().any(Computed::names_a_fraction);
     let solver = if is_exact { inquiry.solver.exact() } else { inquiry.solver };
-    Ok(Note::new(case.model().plan(&solver)?.to_string()))
+    Ok(Note::new(case.any().plan(&solver)?.to_string()))
 }
 
 pub fn record(command: Command, request: &Request, context: &Context) -> Result<Table> {
@@ -141,6 +153,12 @@ pub fn record(command: Command, request: &Request, context: &Context) -> Result<
     Ok(Table { passed, notes, about, drawn_seed, story, ..Table::record(columns, values) })
 }
 
+/// A chance to one digit, rounded up.
+pub fn at_most(chance: f64) -> String {
+    let power = chance.log10().floor();
+    format!("{:.0e}", ((chance / 10f64.powf(power) * 1.001).ceil() * 10f64.powf(power)).min(1.0))
+}
+
 /// How odds fall short of what was asked, if they do.
 pub fn shortfall(odds: &Odds, inquiry: &Inquiry, case: &Case) -> Option<String> {
     let lacks_mean = odds.rounds.is_none() && !odds.rounds_infinite;
@@ -157,7 +175,16 @@ pub fn shortfall(odds: &Odds, inquiry: &Inquiry, case: &Case) -> Option<String> 
         let said = sentences.into_iter().filter_map(|(applies, text)| applies.then_some(text));
         return Some(said.collect::<Vec<_>>().join(" "));
     }
-    let is_endless = !case.model().is_finite();
+    if let Some(rest) = &odds.unexplored {
+        let mean = if lacks_mean { ", and the mean has only a lower bound" } else { "" };
+        return Some(format!(
+            "The search stopped at {} positions. Play goes beyond them with a chance below {}. The bounds allow for \
+             that{mean}. Give `max-positions` to search further.",
+            rest.positions,
+            at_most(rest.chance.upper)
+        ));
+    }
+    let is_endless = case.model().is_some_and(|model| !model.is_finite());
     let mean = lacks_mean.then(|| match is_endless {
         true => "The mean length is finite, but no bound on it is known.".to_owned(),
         false => "The mean length would take hours or more to settle, as a few games last very \

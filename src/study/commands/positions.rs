@@ -1,7 +1,8 @@
 //! `endings`, `positions` and `matrix`: a row for each position.
 
 use super::lengths::is_unsettled;
-use super::{about_game, chips_column, winner_column};
+use super::odds::at_most;
+use super::{about_game, position_columns, position_values, winner_column};
 use crate::error::{Error, Result};
 use crate::expr::value::Value;
 use crate::fraction;
@@ -10,7 +11,7 @@ use crate::study::facts::digits::Digits;
 use crate::study::facts::field::{self, Shape};
 use crate::study::facts::inquiry::Inquiry;
 use crate::study::games::case::Case;
-use crate::study::request::Key;
+use crate::study::request::{Key, Note};
 use crate::study::table::Rows;
 use crate::study::table::column::Column;
 use crate::study::table::story::Story;
@@ -39,8 +40,10 @@ fn settled<T>(
 }
 
 fn shows_fractions(inquiry: &Inquiry, mut quantities: impl Iterator<Item = Quantity>) -> bool {
-    let is_short =
-        |q: Quantity| q.exact.is_some_and(|exact| fraction::bits(&exact.0) <= SHORT_BITS);
+    let is_short = |q: Quantity| {
+        q.exact
+            .map_or(q.bounds.upper == f64::INFINITY, |exact| fraction::bits(&exact.0) <= SHORT_BITS)
+    };
     inquiry.solver.is_exact()
         || inquiry.reader.is_program()
         || inquiry.games.request.has(Key::Columns)
@@ -84,28 +87,40 @@ fn numbered(
 }
 
 pub fn endings(inquiry: Inquiry, case: Case) -> Result<Rows> {
-    let model = case.model();
-    let endings = settled(
+    let game = case.any().clone();
+    let (endings, rest) = settled(
         &inquiry,
-        |options| model.endings(options),
-        |endings, digits| {
+        |options| game.endings(options),
+        |(endings, _), digits| {
             endings.iter().any(|ending| is_unsettled(&ending.chance, Shape::Decimal, digits))
         },
     )?;
     let fractions = shows_fractions(&inquiry, endings.iter().map(|ending| ending.chance.clone()));
     let chance = with_exact_forms(vec![Column::new("chance", "Chance", Shape::Decimal)], fractions);
-    let columns = model.players().iter().copied().map(chips_column).chain([winner_column()]);
-    Ok(numbered(inquiry, &case, columns.chain(chance).collect(), endings.len(), move |index| {
-        let ending = &endings[index];
-        let chance = with_exact_values(std::slice::from_ref(&ending.chance), fractions);
-        let chips = ending.position.iter().copied().map(Value::whole);
-        chips.chain([Value::text(ending.outcome)]).chain(chance).collect()
-    }))
+    let columns = position_columns(&game).into_iter().chain([winner_column()]);
+    let mut rows =
+        numbered(inquiry, &case, columns.chain(chance).collect(), endings.len(), move |index| {
+            let ending = &endings[index];
+            let chance = with_exact_values(std::slice::from_ref(&ending.chance), fractions);
+            let chips = position_values(&game, &ending.position).into_iter();
+            chips.chain([Value::text(ending.outcome)]).chain(chance).collect()
+        });
+    rows.table.notes.extend(rest.map(|rest| {
+        Note::new(format!(
+            "the search stopped early; all that is not listed has a chance below {}",
+            at_most(rest)
+        ))
+    }));
+    Ok(rows)
 }
 
 pub fn positions(inquiry: Inquiry, case: Case) -> Result<Rows> {
-    let model = case.model();
-    let mut solved: Vec<_> = model.players().iter().map(|p| Column::of_field(p.name())).collect();
+    let game = case.any().clone();
+    let mut solved: Vec<_> = game
+        .wins()
+        .iter()
+        .map(|win| Column::new(win.name(), win.title(), Shape::Decimal))
+        .collect();
     solved.extend([Column::of_field("rounds"), Column::new("visits", "Visits", Shape::Decimal)]);
     let quantities = |positions: &crate::solve::Positions, state| {
         let mut quantities = positions.wins(state);
@@ -114,7 +129,7 @@ pub fn positions(inquiry: Inquiry, case: Case) -> Result<Rows> {
     };
     let positions = settled(
         &inquiry,
-        |options| model.positions(options),
+        |options| game.positions(options),
         |positions, digits| {
             let mut all = (0..positions.states())
                 .flat_map(|state| quantities(positions, state).into_iter().zip(&solved));
@@ -123,27 +138,22 @@ pub fn positions(inquiry: Inquiry, case: Case) -> Result<Rows> {
     )?;
     let all = (0..positions.states()).flat_map(|state| quantities(&positions, state));
     let fractions = shows_fractions(&inquiry, all);
-    let columns = model
-        .players()
-        .iter()
-        .copied()
-        .map(chips_column)
-        .chain(with_exact_forms(solved, fractions));
+    let columns = position_columns(&game).into_iter().chain(with_exact_forms(solved, fractions));
     Ok(numbered(inquiry, &case, columns.collect(), positions.states(), move |state| {
-        let chips = positions.position(state).iter().copied().map(Value::whole);
+        let chips = position_values(&game, positions.position(state)).into_iter();
         chips.chain(with_exact_values(&quantities(&positions, state), fractions)).collect()
     }))
 }
 
 /// The square matrix, in which each outcome is a state that is never left.
 pub fn matrix(inquiry: Inquiry, case: Case) -> Result<Rows> {
-    case.model().check_finite("a matrix")?;
-    let matrix = case.model().matrix_up_to(MAX_STATES, &inquiry.context)?.ok_or_else(|| {
+    case.any().check_finite("a matrix")?;
+    let matrix = case.any().matrix_up_to(MAX_STATES, &inquiry.context)?.ok_or_else(|| {
         Error::too_large("a matrix is written out for up to 2,000 states; 'export' lists the entries of a larger one")
     })?;
     let position = |state| {
         let chips: Vec<_> = matrix.position(state).iter().map(i64::to_string).collect();
-        format!("({})", chips.join(","))
+        case.any().label(matrix.position(state)).unwrap_or_else(|| format!("({})", chips.join(",")))
     };
     let labels =
         (0..matrix.states()).map(position).chain(matrix.outcomes().iter().map(ToString::to_string));

@@ -56,7 +56,7 @@ fn list(inquiry: Inquiry, case: Case, reach: Reach, which: &'static str) -> Rows
     let mut table = about_game(&inquiry, &case, columns);
     table.columns[2].shape = Shape::Truth;
     Rows::streamed(table, None, move |deliver| {
-        let model = case.model();
+        let model = crate::Model::from(case.paper_game()?);
         let (m, n) = (model.targets()[0], model.targets()[1]);
         for x in 0..m {
             for y in 0..n {

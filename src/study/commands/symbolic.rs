@@ -163,6 +163,7 @@ impl Symbolic<'_> {
                 dice.iter().map(|die| self.die(die)).collect::<Result<_>>()?,
                 rules.players(self.point)?,
             ),
+            Chance::Own(_) => unreachable!(),
             Chance::Moves(moves) => {
                 let moves = moves
                     .moves

@@ -3,6 +3,7 @@
 use super::odds::shortfall;
 use super::pivot::Pivot;
 use super::sort::Order;
+use crate::any_game::AnyGame;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::expr::number::Number;
@@ -23,7 +24,9 @@ use crate::study::table::{Rows, Table};
 #[derive(Default)]
 struct Features {
     players: usize,
+    /// Whether play may never end or have no mean, and whether a search may stop early.
     are_endless: bool,
+    are_open: bool,
     /// Whether a simulation may cut games off without being told to.
     may_be_cut: bool,
 }
@@ -42,14 +45,15 @@ pub fn start(request: &Request, context: &Context) -> Result<Rows> {
         Some(chosen) => chosen,
         None if pivot.is_some() => {
             let is_fraction = sweep.inquiry.solver.is_exact() && sweep.inquiry.reader.is_program();
-            vec![Computed::of_field(if is_fraction { "alice_exact" } else { "alice" })]
+            let (games, form) = (&sweep.inquiry.games, if is_fraction { "_exact" } else { "" });
+            vec![Computed::of_field_in(games, &format!("{}{form}", games.scope.first_outcome()))]
         }
         None => usual_columns(&sweep.inquiry, &features(&sweep)?),
     };
     pivot.as_ref().map(|pivot| pivot.keep_the_value(&mut columns)).transpose()?;
     let digits = sweep.inquiry.reader.digits_in_table(sweep.inquiry.places);
     if sweep.inquiry.solver.is_exact() && !matches!(digits, Digits::Asked(_)) {
-        show_fractions(&mut columns, sweep.inquiry.reader.is_program());
+        show_fractions(&mut columns, &sweep.inquiry.games, sweep.inquiry.reader.is_program());
     }
     let mut table =
         Table::new(columns.iter().map(|computed| computed.column.clone()).collect(), Vec::new());
@@ -92,7 +96,14 @@ fn features(sweep: &Sweep) -> Result<Features> {
     let mut features = Features::default();
     for case in games.cases(context).take(GLANCE) {
         let case = case?;
-        let model = case.game.is_none().then(|| case.model());
+        if let AnyGame::Custom(game) = case.any() {
+            // What is wrong with the rules is told when the game is solved.
+            let [has_trap, is_open] = game.glance(context).unwrap_or_default();
+            let is_for_programs = sweep.inquiry.reader.is_program();
+            let (are_endless, are_open) = (has_trap || is_for_programs, is_open || is_for_programs);
+            return Ok(Features { are_endless, are_open, may_be_cut: true, ..features });
+        }
+        let model = case.model().filter(|_| case.game.is_none());
         features.players = features.players.max(model.map_or(2, |model| model.players().len()));
         features.are_endless |= model.is_some_and(|model| !model.is_finite());
         features.may_be_cut |=
@@ -121,10 +132,14 @@ fn usual_columns(inquiry: &Inquiry, features: &Features) -> Vec<Computed> {
         computed
     });
     let players = Player::ALL[..features.players].iter().map(|player| player.name());
-    let chances = players.chain(games.rules.ties.contains(&Ties::Draw).then_some("tie"));
+    let outcomes =
+        games.rules.own().into_iter().flat_map(|own| own.outcomes()).map(|outcome| outcome.name());
+    let chances =
+        players.chain(outcomes).chain(games.rules.ties.contains(&Ties::Draw).then_some("tie"));
     let chances = chances.chain(features.are_endless.then_some("never"));
     let mut names: Vec<_> = chances.clone().chain(["rounds"]).map(String::from).collect();
     names.extend(features.are_endless.then(|| "rounds_infinite".into()));
+    names.extend(features.are_open.then(|| "rounds_lower".into()));
     if solver.is_exact() && reader.is_program() {
         names.extend(chances.clone().chain(["rounds"]).map(|name| format!("{name}_exact")));
     }
@@ -134,16 +149,21 @@ fn usual_columns(inquiry: &Inquiry, features: &Features) -> Vec<Computed> {
         names.extend(solver.is_timed().then(|| "timed_out".into()));
     }
     if is_played(games) {
-        names.extend(["sim_alice", "sim_alice_lower", "sim_alice_upper"].map(String::from));
+        names.extend(
+            ["", "_lower", "_upper"].map(|end| format!("sim_{}{end}", games.scope.first_outcome())),
+        );
         let may_be_cut = features.may_be_cut || games.request.has(Key::MaxRounds);
         names.extend(may_be_cut.then(|| "unfinished".into()));
     }
     let ties = (games.rules.ties.len() > 1).then(|| Computed::of_field("ties"));
-    settings.chain(ties).chain(names.iter().map(|name| Computed::of_field(name))).collect()
+    settings
+        .chain(ties)
+        .chain(names.iter().map(|name| Computed::of_field_in(games, name)))
+        .collect()
 }
 
 /// Makes expressions fractions. For people the odds are too, unless those have a column already.
-fn show_fractions(columns: &mut [Computed], is_for_programs: bool) {
+fn show_fractions(columns: &mut [Computed], games: &Games, is_for_programs: bool) {
     let texts: Vec<_> = columns.iter().map(|computed| computed.expression.text.clone()).collect();
     for Computed { column, expression } in columns {
         let exact_name = format!("{}_exact", expression.text);
@@ -152,9 +172,7 @@ fn show_fractions(columns: &mut [Computed], is_for_programs: bool) {
             (None, Shape::Whole) => Shape::Rational,
             (None, Shape::Decimal | Shape::Mean) if !expression.uses.reals => Shape::Fraction,
             (Some(_), _) if is_for_programs || texts.contains(&exact_name) => continue,
-            (Some(_), _) if crate::study::facts::field::find(&exact_name).is_some() => {
-                Shape::Fraction
-            }
+            (Some(_), _) if games.scope.field(&exact_name).is_some() => Shape::Fraction,
             _ => continue,
         };
     }
@@ -173,7 +191,7 @@ fn preview(sweep: &Sweep, columns: &[Computed], pivot: Option<&Pivot>) -> Result
     let mut places = pivot.filter(|_| is_certain).map(|pivot| pivot.trial(&sweep.inquiry.context));
     let is_thorough = needs_fractions || !risky.is_empty() || places.is_some() || sweep.has_risks();
     sweep.preview(if is_thorough { THOROUGH } else { GLANCE }, |facts: &mut Facts| {
-        needs_fractions.then(|| facts.case.model().check_exact_size()).transpose()?;
+        needs_fractions.then(|| facts.case.any().check_exact_size()).transpose()?;
         risky.iter().try_for_each(|expression| facts.value(expression).map(drop))?;
         let is_played = facts.case.point[GAMES].is_some() || facts.case.point[SEED].is_some();
         is_played.then(|| sweep.inquiry.simulator_for(&facts.case)).transpose()?;

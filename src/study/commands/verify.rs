@@ -39,9 +39,12 @@ pub fn findings(request: &Request, context: &Context) -> Result<Table> {
     if Reader::of(request)? != Reader::Terminal {
         notes.extend(remark.map(Note::new));
     }
-    let names = BUILT_IN[..=P].iter().copied().chain(further.iter().map(String::as_str));
+    let names =
+        BUILT_IN[..usual_places(request)].iter().copied().chain(further.iter().map(String::as_str));
     let first = names.map(|name| {
-        let shape = field::find(name).map_or(Shape::Rational, |field| field.shape);
+        let shape = field::find(name)
+            .filter(|_| !request.has(Key::Rules))
+            .map_or(Shape::Rational, |field| field.shape);
         Column::new(format!("first_{name}"), format!("First {name}"), shape)
     });
     let counts = [
@@ -67,9 +70,14 @@ pub fn findings(request: &Request, context: &Context) -> Result<Table> {
     })
 }
 
+/// A counterexample always lists a, b, m, n and p, unless `rules` takes their place.
+fn usual_places(request: &Request) -> usize {
+    if request.has(Key::Rules) { 0 } else { P + 1 }
+}
+
 /// The request with the targets that were left out running up to `max`.
 fn up_to(request: &Request, max: Option<u64>) -> Request {
-    let is_coin = !request.has(Key::Steps) && !request.has(Key::Moves);
+    let is_coin = ![Key::Steps, Key::Moves, Key::Rules].into_iter().any(|key| request.has(key));
     let targets =
         [Key::M, Key::N].into_iter().filter(|&key| !request.has(key) && (is_coin || key == Key::N));
     let targets = targets.filter_map(|key| Some((key, format!("1..{}", max?))));
@@ -156,7 +164,8 @@ fn own_claim(
     games.check_all_used(sweep.filter.iter().chain([&claim]))?;
     sweep.preview(GLANCE, |_| Ok(()))?;
     let further: Vec<_> = games.listed().into_iter().filter(|p| p.place >= PLAYERS).collect();
-    let places: Vec<_> = (0..=P).chain(further.iter().map(|parameter| parameter.place)).collect();
+    let places: Vec<_> =
+        (0..usual_places(request)).chain(further.iter().map(|parameter| parameter.place)).collect();
 
     let work = |facts: &mut Facts| {
         if !sweep.costly_filter().map_or(Ok(true), |filter| facts.holds(filter))? {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::field::{self, Field, Shape, Source};
+use super::field::{Field, Shape, Source};
 use crate::error::Result;
 use crate::expr::number::Number;
 use crate::expr::{self, Form, Meaning, Node, Piece, Tokens, Type, Unary};
@@ -45,7 +45,9 @@ impl expr::Scope for Scope {
     type Name = Name;
 
     fn meaning(&self, name: &str) -> Option<Meaning<Name>> {
-        let field = field::find(name)
+        let field = self
+            .of_game
+            .field(name)
             .map(|field| Meaning::Value(Name::Field(field, Vec::new()), type_of(field)));
         let parameter =
             || Some(Meaning::Value(Name::Parameter(self.of_game.parameter(name)?), Type::Number));
@@ -55,11 +57,24 @@ impl expr::Scope for Scope {
 
     fn names(&self) -> Vec<&str> {
         let own = self.of_game.parameters.iter().chain(self.aliases.iter().map(|(name, _)| name));
-        own.chain(field::all().iter().map(|field| &field.name)).map(String::as_str).collect()
+        own.chain(self.of_game.fields().into_iter().map(|field| &field.name))
+            .map(String::as_str)
+            .collect()
     }
 
     fn advice(&self, _unknown: &str) -> String {
-        "'chipgame table --help' lists the fields".into()
+        let outcomes = self
+            .of_game
+            .outcomes
+            .iter()
+            .flat_map(|all| all.iter().take(8))
+            .map(|outcome| outcome.name());
+        match outcomes.collect::<Vec<_>>().join(", ") {
+            none if none.is_empty() => "'chipgame table --help' lists the fields".into(),
+            list => format!(
+                "these rules' outcomes ({list}) take the place of the players in the fields of 'chipgame table --help'"
+            ),
+        }
     }
 
     fn changed(&self, name: &Name, other: &str) -> Option<Result<Name, &'static str>> {

@@ -1,7 +1,7 @@
 //! Every field of a game's record. Its name is a JSON key, a CSV header, a column and a variable.
 
 use std::fmt;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 
 use dashu_ratio::RBig;
 use rustc_hash::FxHashMap;
@@ -11,9 +11,10 @@ use crate::error::Result;
 use crate::estimate::Estimate;
 use crate::expr::square_root;
 use crate::expr::value::Value;
-use crate::model::Player;
+use crate::model::{Model, Outcome, Player};
 use crate::simulate::{Count, Tally};
 use crate::solve::{Odds, Quantity};
+use crate::study::games::Scope;
 use crate::study::games::parameter::{A, B, BUILT_IN, GAMES, M, N, P, PLAYERS, SEED};
 use crate::study::games::rules::Chance as Written;
 use crate::study::request::Key;
@@ -108,36 +109,41 @@ impl fmt::Debug for Field {
     }
 }
 
-/// An event that has a chance: a player's win, a tie, or that the game never ends.
+/// An event that has a chance: an outcome that is no draw, a tie, or that the game never ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Event {
-    Win(Player),
+    Win(Outcome),
     Tie,
     Never,
 }
 
 impl Event {
-    /// The events of a game with these players, in the order in which they are listed.
-    pub fn all(players: &[Player]) -> impl Iterator<Item = Self> + Clone {
-        players.iter().copied().map(Self::Win).chain([Self::Tie, Self::Never])
+    /// The events of a game with these wins, in the order in which they are listed. Only players tie.
+    pub fn all(wins: Vec<Outcome>) -> impl Iterator<Item = Self> + Clone {
+        let tie = matches!(wins[0], Outcome::Win(_)).then_some(Self::Tie);
+        wins.into_iter().map(Self::Win).chain(tie).chain([Self::Never])
     }
 
     pub fn name(self) -> &'static str {
         match self {
-            Self::Win(player) => player.name(),
+            Self::Win(outcome) => outcome.name(),
             Self::Tie => "tie",
             Self::Never => "never",
         }
     }
 
     pub fn title(self) -> String {
-        self.name()[..1].to_uppercase() + &self.name()[1..]
+        match self {
+            Self::Win(outcome) => outcome.title(),
+            Self::Tie => "Tie".into(),
+            Self::Never => "Never".into(),
+        }
     }
 
     /// The name of its count, if play can show it.
     pub fn count_name(self) -> Option<String> {
         match self {
-            Self::Win(player) => Some(format!("{}_wins", player.name())),
+            Self::Win(outcome) => Some(format!("{outcome}_wins")),
             Self::Tie => Some("tie_games".into()),
             Self::Never => None,
         }
@@ -145,7 +151,7 @@ impl Event {
 
     pub fn chance(self, odds: &Odds) -> Option<&Quantity> {
         match self {
-            Self::Win(player) => odds.wins.get(player.index()),
+            Self::Win(outcome) => odds.wins.get(outcome.place()?),
             Self::Tie => odds.tie.as_ref(),
             Self::Never => Some(&odds.never),
         }
@@ -153,7 +159,7 @@ impl Event {
 
     pub fn count(self, tally: &Tally) -> Option<&Count> {
         match self {
-            Self::Win(player) => tally.wins.get(player.index()),
+            Self::Win(outcome) => tally.wins.get(outcome.place()?),
             Self::Tie => tally.tie.as_ref(),
             Self::Never => None,
         }
@@ -162,7 +168,12 @@ impl Event {
 
 impl From<&Quantity> for Value {
     fn from(quantity: &Quantity) -> Self {
-        Self::solved(quantity.exact.as_ref(), quantity.bounds)
+        match quantity {
+            Quantity { exact: None, bounds: Estimate { lower: f64::INFINITY, .. } } => {
+                Self::Infinite
+            }
+            Quantity { exact, bounds } => Self::solved(exact.as_ref(), *bounds),
+        }
     }
 }
 
@@ -206,7 +217,7 @@ fn parameter(
     place: usize,
     title: &str,
     kind: (Source, Shape),
-    otherwise: fn(&mut Facts) -> Result<Value>,
+    otherwise: impl Fn(&mut Facts) -> Result<Value> + Send + Sync + 'static,
 ) -> Field {
     let read = move |facts: &mut Facts| match &facts.case.point[place] {
         Some(number) => Ok(number.into()),
@@ -224,27 +235,31 @@ fn as_written(facts: &Facts, key: Key) -> Value {
     (!texts.is_empty()).then(|| Value::Text(texts.join("; "))).into()
 }
 
-/// The target that all but Alice share, if there is one.
-fn common_target(facts: &mut Facts) -> Result<Value> {
-    let targets = facts.case.model().targets();
-    let last = targets[targets.len() - 1];
-    Ok(targets[1..].iter().all(|&target| target == last).then(|| Value::whole(last)).into())
+fn of_model(read: fn(&Model) -> Value) -> impl Fn(&mut Facts) -> Result<Value> {
+    move |facts| Ok(facts.case.model().map(read).into())
 }
 
+/// The target that all but Alice share, if there is one.
+fn common_target(model: &Model) -> Value {
+    let (targets, last) = (model.targets(), model.targets()[model.targets().len() - 1]);
+    targets[1..].iter().all(|&target| target == last).then(|| Value::whole(last)).into()
+}
+
+/// The fields that only a built-in game has.
 #[rustfmt::skip]
 fn of_the_game() -> Vec<Field> {
     use Shape::{Fraction, Text, Truth, Whole};
-    use Source::{Game, Place};
+    use Source::{Game, Search};
     let by_theorem = |says: fn(&crate::game::Game) -> Option<bool>| {
         move |f: &mut Facts| Ok(f.case.as_game().and_then(|game| says(&game)).into())
     };
     vec![
         parameter(A, "a", (Game, Whole), |_| Ok(Value::Null)),
         parameter(B, "b", (Game, Whole), |_| Ok(Value::Null)),
-        parameter(M, "m", (Game, Whole), |f| Ok(Value::whole(f.case.model().targets()[0]))),
-        parameter(N, "n", (Game, Whole), common_target),
+        parameter(M, "m", (Game, Whole), of_model(|model| Value::whole(model.targets()[0]))),
+        parameter(N, "n", (Game, Whole), of_model(common_target)),
         parameter(P, "p", (Game, Fraction), |_| Ok(Value::Null)),
-        parameter(PLAYERS, "Players", (Game, Whole), |f| Ok(Value::whole(f.case.model().players().len()))),
+        parameter(PLAYERS, "Players", (Game, Whole), of_model(|model| Value::whole(model.players().len()))),
         field("coins", "Coins", (Game, Text), |f| match f.inquiry.games.rules.chance {
             Written::Coin(coins) => Ok(Value::text(coins)),
             _ => Ok(Value::Null),
@@ -252,16 +267,19 @@ fn of_the_game() -> Vec<Field> {
         field("goal", "Goal", (Game, Text), |f| Ok(Value::text(f.inquiry.games.rules.goal))),
         field("steps", "Steps", (Game, Text), |f| Ok(as_written(f, Key::Steps))),
         field("moves", "Moves", (Game, Text), |f| Ok(as_written(f, Key::Moves))),
-        field("targets", "Targets", (Game, Text), |f| Ok(list(f.case.model().targets()))),
-        field("start", "Start", (Game, Text), |f| Ok(list(f.case.model().start()))),
-        field("floor", "Floor", (Game, Whole), |f| Ok(f.case.model().floor().map(Value::whole).into())),
+        field("targets", "Targets", (Game, Text), of_model(|model| list(model.targets()))),
+        field("start", "Start", (Game, Text), of_model(|model| list(model.start()))),
+        field("floor", "Floor", (Game, Whole), of_model(|model| model.floor().map(Value::whole).into())),
         field("ties", "Ties", (Game, Text), |f| Ok(Value::text(f.case.ties))),
         field("all_reachable_by_theorem", "All reachable, by theorem", (Game, Truth),
             by_theorem(|game| Statement::Theorem11.says_all_reachable(game))),
         field("bob_can_win_by_theorem", "Bob can win, by theorem", (Game, Truth),
             by_theorem(|game| Statement::Corollary.says_bob_can_win(game))),
-        field("index", "Index", (Place, Whole), |f| Ok(Value::whole(f.index))),
-        field("version", "Version", (Game, Text), |_| Ok(Value::text(env!("CARGO_PKG_VERSION")))),
+        field("reachable", "Reachable", (Search, Whole), |f| Ok(Value::whole(f.survey()?.reachable))),
+        field("unreachable", "Unreachable", (Search, Whole), unreachable),
+        field("all_reachable", "All reachable", (Search, Truth), |f| Ok(f.survey()?.all_reachable.into())),
+        field("alice_can_win", "Alice can win", (Search, Truth), |f| Ok(f.can_win(Player::Alice)?.into())),
+        field("bob_can_win", "Bob can win", (Search, Truth), |f| Ok(f.can_win(Player::Bob)?.into())),
     ]
 }
 
@@ -285,6 +303,7 @@ fn of_event(event: Event) -> Vec<Field> {
             move |f| Ok(event.chance(f.odds_for_fractions()?).map(fraction).into())),
     ];
     let counted = if event == Event::Tie { "Tied games".into() } else { format!("{title}'s wins") };
+    let counted = if title.starts_with(char::is_uppercase) { counted } else { format!("{title}, games") };
     let counts = event.count_name().map(|count_name| [
         field(count_name, counted, (Simulator, Whole), count(|count, _| Value::whole(count.games))),
         field(format!("sim_{name}"), format!("{title}, sim."), (Simulator, Decimal), count(|count, tally| per_game(count.games, tally))),
@@ -300,9 +319,28 @@ fn mean(facts: &mut Facts) -> Result<Value> {
     Ok(if odds.rounds_infinite { Value::Infinite } else { odds.rounds.as_ref().into() })
 }
 
+/// It is not known where positions were left unexplored.
+fn is_infinite(odds: &Odds) -> Value {
+    (odds.rounds_infinite || odds.unexplored.is_none()).then_some(odds.rounds_infinite).into()
+}
+
+/// The proven bounds on the mean, as far as there are any.
+pub fn mean_bounds(odds: &Odds) -> [Value; 2] {
+    match (&odds.rounds, &odds.unexplored) {
+        _ if odds.rounds_infinite => [Value::Infinite, Value::Infinite],
+        (Some(Quantity { bounds, .. }), _) => [bounds.lower, bounds.upper].map(Value::double),
+        (None, rest) => {
+            [rest.as_ref().map(|rest| Value::double(rest.rounds_lower)).into(), Value::Null]
+        }
+    }
+}
+
 fn variance(facts: &mut Facts) -> Result<Value> {
     Ok(match facts.odds()?.variance.as_ref().map(Value::from) {
-        None if facts.case.model().has_infinite_moment(2) => Value::Infinite,
+        None if facts.odds()?.rounds_infinite => Value::Infinite,
+        None if facts.case.model().is_some_and(|model| model.has_infinite_moment(2)) => {
+            Value::Infinite
+        }
         known => known.into(),
     })
 }
@@ -320,13 +358,15 @@ fn unreachable(facts: &mut Facts) -> Result<Value> {
 #[rustfmt::skip]
 fn of_the_rest() -> Vec<Field> {
     use Need::{Spread, Variance};
-    use Shape::{Decimal, Fraction, Mean, Setting, Text, Truth, Whole};
-    use Source::{Comparison, Search, Simulator, Solver};
+    use Shape::{Decimal, Fraction, LowerBound, Mean, Setting, Text, Truth, UpperBound, Whole};
+    use Source::{Comparison, Game, Place, Simulator, Solver};
     let mean_interval = |end: fn(&Estimate) -> f64| move |f: &mut Facts| Ok(f.tally()?.rounds.as_ref().map(end).map(statistic).into());
     vec![
         field("rounds", "Mean rounds", (Solver, Mean), mean),
+        field("rounds_lower", "Mean rounds, lower", (Solver, LowerBound), |f| Ok(mean_bounds(f.odds()?)[0].clone())),
+        field("rounds_upper", "Mean rounds, upper", (Solver, UpperBound), |f| Ok(mean_bounds(f.odds()?)[1].clone())),
         field("rounds_exact", "Mean rounds, exact", (Solver, Fraction), |f| Ok(f.odds_for_fractions()?.rounds.as_ref().map(fraction).into())),
-        field("rounds_infinite", "Infinite mean", (Solver, Truth), |f| Ok(f.case.model().has_infinite_moment(1).into())),
+        field("rounds_infinite", "Infinite mean", (Solver, Truth), |f| Ok(f.case.model().map(|model| model.has_infinite_moment(1)).map_or_else(|| f.odds().map(|odds| is_infinite(odds)), |known| Ok(known.into()))?)),
         field("rounds_variance", "Variance of rounds", (Solver, Mean), variance).needing(&[Variance]),
         field("rounds_variance_exact", "Variance, exact", (Solver, Fraction), |f| Ok(f.odds_for_fractions()?.variance.as_ref().map(fraction).into())).needing(&[Variance]),
         field("rounds_sd", "SD of rounds", (Solver, Decimal), standard_deviation).needing(&[Variance]),
@@ -347,20 +387,24 @@ fn of_the_rest() -> Vec<Field> {
         field("rounds_p_value", "p-value of the mean", (Comparison, Decimal), |f| Ok(f.agreement()?.rounds_p_value.map(p_value).into())).needing(&[Variance, Spread]),
         field("consistent", "Consistent", (Comparison, Truth), |f| Ok(f.agreement()?.consistent().into())).needing(&[Need::Outcomes, Variance, Spread]),
 
-        field("reachable", "Reachable", (Search, Whole), |f| Ok(Value::whole(f.survey()?.reachable))),
-        field("unreachable", "Unreachable", (Search, Whole), unreachable),
-        field("all_reachable", "All reachable", (Search, Truth), |f| Ok(f.survey()?.all_reachable.into())),
-        field("alice_can_win", "Alice can win", (Search, Truth), |f| Ok(f.can_win(Player::Alice)?.into())),
-        field("bob_can_win", "Bob can win", (Search, Truth), |f| Ok(f.can_win(Player::Bob)?.into())),
+        field("index", "Index", (Place, Whole), |f| Ok(Value::whole(f.index))),
+        field("version", "Version", (Game, Text), |_| Ok(Value::text(env!("CARGO_PKG_VERSION")))),
+        field("rules", "Rules", (Game, Text), |f| Ok(f.inquiry.games.request.text(Key::Rules).map(Value::text).into())),
     ]
 }
 
+/// The fields of a built-in game. The last are those that any game has.
+static FIELDS: LazyLock<(Vec<Field>, usize)> = LazyLock::new(|| {
+    let players = Player::ALL.iter().map(|&player| Event::Win(Outcome::Win(player)));
+    let mut fields = of_the_game();
+    fields.extend(players.chain([Event::Tie]).flat_map(of_event));
+    let first_common = fields.len();
+    fields.extend(of_event(Event::Never).into_iter().chain(of_the_rest()));
+    (fields, first_common)
+});
+
 pub fn all() -> &'static [Field] {
-    static FIELDS: LazyLock<Vec<Field>> = LazyLock::new(|| {
-        let of_events = Event::all(Player::ALL).flat_map(of_event);
-        of_the_game().into_iter().chain(of_events).chain(of_the_rest()).collect()
-    });
-    &FIELDS
+    &FIELDS.0
 }
 
 pub fn find(name: &str) -> Option<&'static Field> {
@@ -371,4 +415,45 @@ pub fn find(name: &str) -> Option<&'static Field> {
 
 pub fn named(name: &str) -> &'static Field {
     find(name).expect("the program names only its own fields")
+}
+
+/// An outcome's fields, which are kept for good like the others.
+fn of_outcome(outcome: Outcome) -> &'static [Field] {
+    static MADE: LazyLock<Mutex<FxHashMap<Outcome, &[Field]>>> = LazyLock::new(Mutex::default);
+    let mut made = MADE.lock().expect("no one panics with the lock");
+    made.entry(outcome).or_insert_with(|| of_event(Event::Win(outcome)).leak())
+}
+
+impl Scope {
+    /// The fields of the scope's games.
+    pub fn fields(&self) -> Vec<&'static Field> {
+        self.fields_of(|_| true).collect()
+    }
+
+    pub fn field(&self, name: &str) -> Option<&'static Field> {
+        match self.outcomes {
+            None => find(name),
+            _ => self
+                .fields_of(|outcome| name.contains(outcome.name()))
+                .find(|field| field.name == name),
+        }
+    }
+
+    fn fields_of(
+        &self,
+        counts: impl Fn(&&Outcome) -> bool,
+    ) -> impl Iterator<Item = &'static Field> {
+        let own = self
+            .outcomes
+            .iter()
+            .flat_map(|all| all.iter())
+            .filter(counts)
+            .flat_map(|&outcome| of_outcome(outcome));
+        own.chain(&all()[self.outcomes.as_ref().map_or(0, |_| FIELDS.1)..])
+    }
+
+    /// The name of the first outcome, whose chance is shown if no other is asked for.
+    pub fn first_outcome(&self) -> &'static str {
+        self.outcomes.as_ref().map_or(Player::Alice.name(), |outcomes| outcomes[0].name())
+    }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::class::Solutions;
 use super::digits::{self, Reader};
 use super::expression::Expression;
-use super::field::{self, Need};
+use super::field::Need;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::expr::{Scope, USUAL_BITS};
@@ -14,6 +14,7 @@ use crate::simulate::{SimulateOptions, fresh_seed};
 use crate::solve::{Method, SolveOptions};
 use crate::study::games::Games;
 use crate::study::games::case::Case;
+use crate::study::games::own::{check_apart, clash};
 use crate::study::games::parameter::{BUILT_IN, GAMES, SEED};
 use crate::study::games::scope::already_means;
 use crate::study::request::{Key, Note, Request, typed, within};
@@ -56,10 +57,16 @@ impl Inquiry {
 
     fn new(games: Games, usual: SolveOptions, context: &Context) -> Result<Self> {
         let request = &games.request;
-        if let Some(name) =
-            games.scope.names()[BUILT_IN.len()..].iter().find(|name| field::find(name).is_some())
-        {
-            return Err(within(Key::Let)(already_means(name)));
+        let names = &games.scope.names()[BUILT_IN.len()..];
+        if let Some(name) = names.iter().find(|name| games.scope.field(name).is_some()) {
+            return Err(if request.has(Key::Rules) {
+                clash(name)
+            } else {
+                within(Key::Let)(already_means(name))
+            });
+        }
+        if request.has(Key::Rules) {
+            check_apart(games.scope.fields().into_iter().map(|field| field.name.as_str()))?;
         }
         let places = request.read(Key::Digits, digits::places)?;
         Ok(Self {
@@ -153,6 +160,11 @@ impl Request {
             .fold(options, SolveOptions::tolerance);
         let time_limit = self.read(Key::TimeLimit, typed::seconds)?;
         let options = time_limit.into_iter().fold(options, SolveOptions::time_limit);
+        let most = self.read(Key::MaxPositions, typed::whole)?;
+        if most.is_some() && !self.has(Key::Rules) {
+            return Err(Error::invalid("`max-positions` is for games with `rules`; leave it out"));
+        }
+        let options = most.into_iter().fold(options, SolveOptions::max_positions);
         options.check().map(|()| options)
     }
 

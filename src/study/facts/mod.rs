@@ -15,6 +15,7 @@ use self::class::{Solved, Way};
 use self::expression::{Expression, Name};
 use self::field::Source;
 use self::inquiry::Inquiry;
+use crate::any_game::AnyGame;
 use crate::compare::Agreement;
 use crate::error::{Error, ErrorKind, Result};
 use crate::expr::Fault;
@@ -63,7 +64,7 @@ fn cached<T>(slot: &mut Option<T>, compute: impl FnOnce() -> Result<T>) -> Resul
 }
 
 fn is_final(odds: &Odds) -> bool {
-    odds.method == Method::Exact || odds.timed_out
+    odds.method == Method::Exact || odds.timed_out || odds.unexplored.is_some()
 }
 
 impl<'a> Facts<'a> {
@@ -115,35 +116,35 @@ impl<'a> Facts<'a> {
         let rest_of_the_time = self.deadline.map(|deadline| context.clone().deadline(deadline));
         let from_now = || Instant::now().checked_add((*time_limit)?);
         self.deadline = self.deadline.or_else(from_now);
-        let solve = |model: &Model| {
+        let solve = |game: &AnyGame| {
             let options =
                 solver.clone().context(rest_of_the_time.unwrap_or_else(|| context.clone()));
             let odds = match way {
-                Way::AsAsked => Some(model.solve(&options)?),
-                Way::Sharply => Some(model.solve_sharply(&options)?),
-                Way::ExactlyIfSmall => model.solve_if_small(&options)?,
-                Way::Exactly => Some(model.solve(&options.exact())?),
+                Way::AsAsked => Some(game.solve(&options)?),
+                Way::Sharply => Some(game.solve(&options.sharp())?),
+                Way::ExactlyIfSmall => game.solve_if_small(&options)?,
+                Way::Exactly => Some(game.solve(&options.exact())?),
             };
             Ok(odds.map(Arc::new))
         };
         match solutions.as_ref().and_then(|solutions| Some((solutions, self.case.as_game()?))) {
             Some((solutions, game)) => {
                 let member = class::representative(game);
-                solutions.get(member, way, || solve(&member.into()))
+                solutions.get(member, way, || solve(&AnyGame::BuiltIn(member.into())))
             }
-            None => solve(self.case.model()),
+            None => solve(self.case.any()),
         }
     }
 
     pub fn tally(&mut self) -> Result<&Arc<Tally>> {
-        let simulate = || self.case.model().simulate(&self.inquiry.simulator_for(&self.case)?);
+        let simulate = || self.case.any().simulate(&self.inquiry.simulator_for(&self.case)?);
         cached(&mut self.tally, || simulate().map(Arc::new))
     }
 
     pub fn agreement(&mut self) -> Result<&Arc<Agreement>> {
         if self.agreement.is_none() {
             let (odds, tally) = (Odds::clone(self.odds()?), Tally::clone(self.tally()?));
-            let agreement = Agreement::of(self.case.model(), odds, tally, &self.inquiry.context)?;
+            let agreement = Agreement::of(self.case.any(), odds, tally, &self.inquiry.context)?;
             self.agreement = Some(Arc::new(agreement));
         }
         Ok(self.agreement.as_ref().expect("it was just computed"))
@@ -166,7 +167,7 @@ impl<'a> Facts<'a> {
     }
 
     fn can_win_any_game(&mut self, player: Player) -> Result<Option<bool>> {
-        let (model, player) = (self.case.model(), player.index());
+        let (Some(model), player) = (self.case.model(), player.index()) else { return Ok(None) };
         if player >= model.players().len() || !model.may_win(player) {
             return Ok((player < model.players().len()).then_some(false));
         }
@@ -200,7 +201,7 @@ impl<'a> Facts<'a> {
                 (None, Effort::SharperBounds) => None,
                 (None, Effort::FractionsIfSmall) => self.try_solving(Way::ExactlyIfSmall)?,
                 (None, Effort::Fractions) => {
-                    self.case.model().check_exact_size().map_err(|_| self.unsettled(remedy))?;
+                    self.case.any().check_exact_size().map_err(|_| self.unsettled(remedy))?;
                     self.solve(Way::Exactly)?.filter(|exact| !exact.timed_out)
                 }
             };
@@ -235,7 +236,7 @@ impl<'a> Facts<'a> {
     }
 
     fn unsettled(&self, remedy: &str) -> Error {
-        let cause = match self.case.model().is_finite() {
+        let cause = match self.case.model().is_none_or(Model::is_finite) {
             true => "the game is too large for fractions",
             false => "an endless game has no fractions",
         };

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use super::parameter::Point;
+use crate::any_game::AnyGame;
 use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::model::{Model, Ties};
@@ -16,17 +17,24 @@ pub struct Case {
     /// The game, if it was written as a coin game with nothing added.
     pub game: Option<Game>,
     /// For such a game it is made when first needed, as many rows need none.
-    pub(super) model: OnceLock<Model>,
+    pub(super) any: OnceLock<AnyGame>,
 }
 
 impl Case {
-    pub fn model(&self) -> &Model {
-        self.model.get_or_init(|| self.game.expect("any other game has its model at once").into())
+    pub fn any(&self) -> &AnyGame {
+        self.any.get_or_init(|| {
+            AnyGame::BuiltIn(self.game.expect("any other game is made at once").into())
+        })
     }
 
-    /// The coin game that this is, however it was written.
+    /// The model, unless the game has rules of its own.
+    pub fn model(&self) -> Option<&Model> {
+        self.any().model()
+    }
+
+    /// The coin game that this is, however it was written with the built-in options.
     pub fn as_game(&self) -> Option<Game> {
-        self.game.or_else(|| self.model().as_game())
+        self.game.or_else(|| self.model()?.as_game())
     }
 
     /// The coin game, for a question that is asked of no other.

@@ -155,7 +155,7 @@ fn weights_miss_one(games: &Games) -> Option<String> {
         }
         let point = &loops.point;
         let (key, sum) = match &games.rules.chance {
-            Chance::Coin(_) => return None,
+            Chance::Coin(_) | Chance::Own(_) => return None,
             Chance::Dice(dice) => {
                 let sum = dice.iter().find_map(|die| {
                     let weights = die.dice.listed().iter().map(|faces| {

@@ -3,6 +3,7 @@
 pub mod case;
 pub mod dice;
 mod doubts;
+pub mod own;
 pub mod parameter;
 mod range;
 pub mod rules;
@@ -18,6 +19,7 @@ use self::parameter::{A, B, BUILT_IN, KEYS, M, N, P, Parameter, Point};
 use self::range::{Coin, ROW_ORDER, Ranges, Turn};
 use self::rules::Rules;
 pub use self::scope::Scope;
+use crate::any_game::AnyGame;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::expr::number::Number;
@@ -51,8 +53,14 @@ pub type Cases<'a> = Box<dyn Iterator<Item = Result<Case>> + 'a>;
 impl Request {
     /// The one game that the request describes, or the reason why it describes none.
     pub fn model(&self) -> Result<Model> {
+        let model = self.any_game()?.model().cloned();
+        model.ok_or_else(|| Error::invalid("a game with `rules` is no built-in model"))
+    }
+
+    /// The same for a game of either kind.
+    pub(crate) fn any_game(&self) -> Result<AnyGame> {
         let (games, case) = Games::one(self)?;
-        games.check_used_here_or(&[]).map(|()| case.model().clone())
+        games.check_used_here_or(&[]).map(|()| case.any().clone())
     }
 
     /// The parameters that the request's games have, given or by default.
@@ -77,6 +85,9 @@ impl Games {
     }
 
     fn parse(request: &Request, is_single: bool) -> Result<Self> {
+        if let Some(own) = &request.own {
+            return Self::of_own(request, own, is_single);
+        }
         let (scope, own) = Scope::with_lets(request.all(Key::Let)).map_err(within(Key::Let))?;
         let texts: Vec<_> =
             KEYS.iter().map(|&key| request.text(key)).chain(own.into_iter().map(Some)).collect();
@@ -121,6 +132,18 @@ impl Games {
             return Ok(());
         };
         let advice = match idle.place {
+            _ if self.rules.own().is_some() => {
+                let declared: Vec<_> = self
+                    .rules
+                    .in_weights
+                    .iter()
+                    .map(|&place| &*self.scope.parameters[place])
+                    .collect();
+                match declared.join(", ") {
+                    none if none.is_empty() => "these rules have no parameters".into(),
+                    list => format!("the parameters of these rules are {list}"),
+                }
+            }
             M | N => "`targets` takes its place, so leave one of them out".into(),
             P => "leave it out, or use it as in `steps=1@p,2@1-p`".into(),
             _ => format!("leave it out, or use it as in `steps=1..{}`", idle.name),
@@ -214,7 +237,7 @@ impl Games {
         let name = match case.game {
             Some(game) if values.is_empty() => game.to_string(),
             Some(game) => format!("{game}, {values}"),
-            None if values.is_empty() => case.model().to_string(),
+            None if values.is_empty() => case.model().map_or("the game".into(), Model::to_string),
             None => values,
         };
         if self.rules.ties.len() > 1 { format!("{name}, ties = {}", case.ties) } else { name }
@@ -240,7 +263,20 @@ impl Games {
             .collections
             .iter()
             .map(|(name, value)| ("let", format!("{name} = {}", shortened(&value.text))));
-        rules.chain(collections)
+        let own = self.rules_name().map(|name| ("rules", name));
+        own.into_iter().chain(rules).chain(collections.filter(|_| self.rules.own().is_none()))
+    }
+
+    /// The file that `rules` names, or the beginning of its text.
+    pub fn rules_name(&self) -> Option<String> {
+        let words: Vec<_> = self.request.text(Key::Rules)?.split_whitespace().collect();
+        let text = if words == ["-"] { "from standard input".into() } else { words.join(" ") };
+        let is_long = text.chars().count() > 2 * BEGINNING_SHOWN;
+        Some(if is_long {
+            text.chars().take(BEGINNING_SHOWN).chain("...".chars()).collect()
+        } else {
+            text
+        })
     }
 }
 

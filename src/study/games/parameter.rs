@@ -103,7 +103,7 @@ impl Parameter {
 
     /// The setting that gives it, for a message.
     pub fn setting(&self) -> String {
-        match self.place < BUILT_IN.len() {
+        match BUILT_IN.contains(&self.name.as_str()) {
             true => format!("`{}`", self.name),
             false => format!("`let={}`", self.name),
         }
@@ -112,6 +112,15 @@ impl Parameter {
     /// Whether only whole numbers make sense for it.
     pub fn is_whole(&self) -> bool {
         self.place != P && self.place < BUILT_IN.len()
+    }
+
+    /// Whether it is the coin's bias, or has only typed values from 0 to 1.
+    pub fn is_a_chance(&self) -> bool {
+        let chances = Number::Small(0)..=Number::Small(1);
+        let is_chance = |part: &Expression| {
+            part.is_constant() && part.number(&Vec::new()).is_ok_and(|x| chances.contains(&x))
+        };
+        self.place == P || self.expressions().all(is_chance)
     }
 
     /// Whether it was typed in decimals, as it should then appear in print.

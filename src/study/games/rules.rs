@@ -1,6 +1,7 @@
 //! A game's rules as they were written, which become a model once the parameters have values.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::{Mutex, OnceLock};
 
 use dashu_ratio::RBig;
@@ -9,13 +10,14 @@ use super::case::Case;
 use super::dice::{self, WrittenDie, WrittenMoves};
 use super::parameter::{A, B, BUILT_IN, KEYS, M, N, P, PLAYERS, Point};
 use super::scope::{Expression, Scope};
+use crate::any_game::AnyGame;
 use crate::error::{Error, Result};
 use crate::expr::number::Number;
 use crate::expr::{Node, Type};
 use crate::fraction::Fraction;
 use crate::game::{Bias, Coins, Game, Goal};
 use crate::model::{Die, Model, ModelBuilder, Player, Ties};
-use crate::study::request::{Key, Request, typed, within};
+use crate::study::request::{Key, Own, Request, typed, within};
 
 pub enum Chance {
     /// The amounts `a` and `b`, and the chance `p`.
@@ -23,6 +25,8 @@ pub enum Chance {
     /// One die for all, or one for each player.
     Dice(Vec<WrittenDie>),
     Moves(WrittenMoves),
+    /// The user's own rules say all.
+    Own(Own),
 }
 
 pub struct Rules {
@@ -61,10 +65,6 @@ impl Rules {
         let goal = goal.or(matches!(chance, Chance::Coin(_)).then_some(Goal::Multiple));
         let ties = request.read(Key::Ties, read_ties);
         let rules = Self {
-            in_places: BTreeSet::new(),
-            in_weights: BTreeSet::new(),
-            in_dice: BTreeSet::new(),
-            chance,
             goal: goal.ok_or_else(|| {
                 Error::invalid(
                     "`goal` is missing; give `goal=at-least` for a race to the target, or \
@@ -72,11 +72,10 @@ impl Rules {
                 )
             })?,
             ties: ties?.unwrap_or(vec![Ties::First]),
-            fixed_bias: None,
-            last_dice: Mutex::default(),
             targets: request.read(Key::Targets, |text| dice::parse_list(text, scope))?,
             start: request.read(Key::Start, |text| dice::parse_list(text, scope))?,
             floor: request.read(Key::Floor, |text| Expression::parse(text, scope, Type::Number))?,
+            ..Self::of(chance)
         };
         let names =
             |nodes: Vec<&Node<usize>>| nodes.into_iter().flat_map(Node::names).copied().collect();
@@ -92,6 +91,31 @@ impl Rules {
             in_weights: names(rules.weights()),
             ..rules
         })
+    }
+
+    /// Rules whose parameters have these places.
+    pub fn of_own(own: &Own, declared: Range<usize>) -> Self {
+        Self { in_weights: declared.collect(), ..Self::of(Chance::Own(own.clone())) }
+    }
+
+    fn of(chance: Chance) -> Self {
+        Self {
+            chance,
+            goal: Goal::Multiple,
+            ties: vec![Ties::First],
+            targets: None,
+            start: None,
+            floor: None,
+            in_places: BTreeSet::new(),
+            in_weights: BTreeSet::new(),
+            fixed_bias: None,
+            last_dice: Mutex::default(),
+            in_dice: BTreeSet::new(),
+        }
+    }
+
+    pub fn own(&self) -> Option<&Own> {
+        if let Chance::Own(own) = &self.chance { Some(own) } else { None }
     }
 
     pub fn is_coin(&self) -> bool {
@@ -114,7 +138,7 @@ impl Rules {
     /// The expressions that say where play can go: all but the weights.
     pub fn places(&self) -> Vec<&Node<usize>> {
         let steps: Vec<_> = match &self.chance {
-            Chance::Coin(_) => Vec::new(),
+            Chance::Coin(_) | Chance::Own(_) => Vec::new(),
             Chance::Dice(dice) => dice.iter().flat_map(|die| die.dice.faces()).collect(),
             Chance::Moves(moves) => moves.moves.iter().flat_map(|one| &one.steps).collect(),
         };
@@ -124,7 +148,7 @@ impl Rules {
 
     fn weights(&self) -> Vec<&Node<usize>> {
         match &self.chance {
-            Chance::Coin(_) => Vec::new(),
+            Chance::Coin(_) | Chance::Own(_) => Vec::new(),
             Chance::Dice(dice) => dice.iter().flat_map(|die| die.dice.weights()).collect(),
             Chance::Moves(moves) => {
                 moves.moves.iter().flat_map(|one| one.weight.as_deref()).collect()
@@ -137,10 +161,13 @@ impl Rules {
         if let Chance::Coin(coins) = self.chance
             && let Some(game) = self.coin_game(coins, &point, ties)?
         {
-            return Ok(Case { point, ties, serial: 0, game: Some(game), model: OnceLock::new() });
+            return Ok(Case { point, ties, serial: 0, game: Some(game), any: OnceLock::new() });
         }
-        let model = self.finish(self.begin(&point)?.ties(ties), &point)?;
-        Ok(Case { point, ties, serial: 0, game: None, model: model.into() })
+        let any = match self.own() {
+            Some(own) => AnyGame::Custom(own.game(&point, |_| Ok(None))?),
+            None => AnyGame::BuiltIn(self.finish(self.begin(&point)?.ties(ties), &point)?),
+        };
+        Ok(Case { point, ties, serial: 0, game: None, any: any.into() })
     }
 
     /// The coin game, if the values leave it just that. This is the quick way for most tables.
@@ -216,6 +243,7 @@ impl Rules {
                     }
                 }
             }
+            Chance::Own(_) => unreachable!("such rules make no model"),
             Chance::Dice(dice) => for_each_player(self.dice(dice, point)?),
             Chance::Moves(moves) => {
                 Model::with_moves(moves.build(point).map_err(within(Key::Moves))?)

@@ -1,10 +1,13 @@
 //! The names that a game's own options can use: its parameters, and sets and tables from `let`.
 
+use std::sync::Arc;
+
 use super::parameter::{BUILT_IN, Point};
 use crate::error::{Error, Result};
 use crate::expr::number::Number;
 use crate::expr::value::Value;
 use crate::expr::{self, Kind, Meaning, Tokens, Type};
+use crate::model::Outcome;
 
 /// An expression in the parameters, each known by its place in the scope.
 pub type Expression = expr::Expression<usize>;
@@ -14,18 +17,22 @@ pub struct Scope {
     /// The built-in parameters, and then the user's.
     pub parameters: Vec<String>,
     pub collections: Vec<(String, Expression)>,
+    /// Those of `rules`, which take the place of the players.
+    pub outcomes: Option<Arc<[Outcome]>>,
 }
 
 impl Scope {
     /// The scope that these values of `let` make, and the text of each parameter that they add.
     pub fn with_lets<'a>(lets: impl Iterator<Item = &'a str>) -> Result<(Self, Vec<&'a str>)> {
-        let mut scope =
-            Self { parameters: BUILT_IN.map(String::from).into(), collections: Vec::new() };
+        let mut scope = Self {
+            parameters: BUILT_IN.map(String::from).into(),
+            collections: Vec::new(),
+            outcomes: None,
+        };
         let (collections, numbers): (Vec<_>, Vec<_>) =
             lets.flat_map(assignments).partition(|(_, text)| text.starts_with('{'));
         for (name, _) in &numbers {
-            scope.check_new(name)?;
-            scope.parameters.push(name.to_string());
+            scope.add_parameter(name)?;
         }
         for (name, text) in collections {
             scope.check_new(name)?;
@@ -37,13 +44,20 @@ impl Scope {
         Ok((scope, numbers.into_iter().map(|(_, text)| text).collect()))
     }
 
+    /// Gives the new parameter's place.
+    pub fn add_parameter(&mut self, name: &str) -> Result<usize> {
+        self.check_new(name)?;
+        self.parameters.push(name.into());
+        Ok(self.parameters.len() - 1)
+    }
+
     fn check_new(&self, name: &str) -> Result<()> {
         Err(Error::invalid(match expr::Scope::meaning(self, name) {
             _ if expr::is_reserved(name) => return Err(already_means(name)),
             _ if Tokens::new(name).name().is_none_or(|(word, _)| word != name) => {
                 "give a name and its value, as in k=6".into()
             }
-            _ if BUILT_IN.contains(&name) => format!("{name} has its own option, `{name}`"),
+            Some(_) if BUILT_IN.contains(&name) => format!("{name} has its own option, `{name}`"),
             Some(_) => format!("'{name}' is given twice"),
             None => return Ok(()),
         }))
@@ -59,7 +73,7 @@ pub fn already_means(name: &str) -> Error {
 }
 
 /// The names and the values in `k=4, j=2,3`. A new name begins at a comma before `name=`.
-fn assignments(text: &str) -> Vec<(&str, &str)> {
+pub fn assignments(text: &str) -> Vec<(&str, &str)> {
     let (mut tokens, mut starts, mut depth) = (Tokens::new(text), vec![0], 0);
     while tokens.peek().kind != Kind::End {
         let token = tokens.take();
@@ -93,7 +107,9 @@ impl expr::Scope for Scope {
     }
 
     fn advice(&self, unknown: &str) -> String {
-        format!("a game or a range can use a, b, m, n, p and names such as `let={unknown}=5`")
+        let usual =
+            if self.outcomes.is_some() { "the parameters of `rules`" } else { "a, b, m, n, p" };
+        format!("a game or a range can use {usual} and names such as `let={unknown}=5`")
     }
 }
 

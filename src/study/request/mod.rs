@@ -1,16 +1,20 @@
 //! What a user asks for: options by name, as text.
 
 mod note;
+mod own;
 mod setting;
 pub mod typed;
 
 use std::fmt::Display;
 
 pub use self::note::Note;
+pub(crate) use self::own::Own;
 pub use self::setting::{Command, Setting};
 pub(crate) use self::setting::{Group, Key};
 use crate::error::{Error, Result};
 use crate::fraction::Fraction;
+use crate::process::CustomGame;
+use crate::rules::Rules;
 
 /// Options by name, each as the text that a person would type.
 ///
@@ -28,7 +32,11 @@ use crate::fraction::Fraction;
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 #[must_use]
-pub struct Request(Vec<(Key, String)>);
+pub struct Request {
+    texts: Vec<(Key, String)>,
+    /// What `rules` names, which is read just once.
+    pub(crate) own: Option<Own>,
+}
 
 impl Request {
     /// A request with nothing set.
@@ -42,15 +50,30 @@ impl Request {
     }
 
     /// Gives a setting one more value. Only `steps`, `let` and `statement` take several.
-    pub fn add(self, name: &str, value: impl Display) -> Result<Self> {
+    ///
+    /// The file that `rules` names is read and checked at once.
+    pub fn add(mut self, name: &str, value: impl Display) -> Result<Self> {
         let (setting, value) = (Setting::named(name)?, value.to_string());
         let key = setting.key;
         if self.has(key) && !setting.repeats() {
             return Err(Error::invalid(format!("`{key}` is given twice; drop one")));
         }
+        if key == Key::Rules {
+            self.own = Some(Own::read(&value).map_err(within(key))?);
+        }
         let is_on =
             !setting.is_flag() || typed::choice(&value, &[true, false]).map_err(within(key))?;
         Ok(if is_on { self.inserting(key, value) } else { self })
+    }
+
+    /// Makes a game that was stated in Rust the request's `rules`, under a name for captions.
+    pub fn set_game(self, name: &str, game: CustomGame) -> Self {
+        Self { own: Some(Own::Process(game)), ..self.with(Key::Rules, name) }
+    }
+
+    /// The rules that `rules` gave, if it gave any in the language.
+    pub fn rules(&self) -> Option<&Rules> {
+        if let Some(Own::Written(rules)) = &self.own { Some(rules) } else { None }
     }
 
     /// Adds a list of numbers, such as the values of `n` in a table or each player's `start`.
@@ -94,8 +117,9 @@ impl Request {
 
     /// The request with the settings of `other` as well, which replace its own.
     pub fn and(mut self, other: Self) -> Self {
-        self.0.retain(|(key, _)| !other.has(*key));
-        other.0.into_iter().fold(self, |request, (key, text)| request.inserting(key, text))
+        self.texts.retain(|(key, _)| !other.has(*key));
+        self.own = other.own.or(self.own);
+        other.texts.into_iter().fold(self, |request, (key, text)| request.inserting(key, text))
     }
 
     /// A setting's text, or the first if it has several.
@@ -105,13 +129,13 @@ impl Request {
 
     /// Every setting with its text, in the order of their names.
     pub fn iter(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        self.0.iter().map(|(key, text)| (key.name(), text.as_str()))
+        self.texts.iter().map(|(key, text)| (key.name(), text.as_str()))
     }
 
     /// A fixed order makes requests equal that say the same.
     fn inserting(mut self, key: Key, text: String) -> Self {
-        let place = self.0.partition_point(|(other, _)| other.name() <= key.name());
-        self.0.insert(place, (key, text));
+        let place = self.texts.partition_point(|(other, _)| other.name() <= key.name());
+        self.texts.insert(place, (key, text));
         self
     }
 
@@ -121,12 +145,13 @@ impl Request {
     }
 
     pub(crate) fn dropping(mut self, key: Key) -> Self {
-        self.0.retain(|(other, _)| *other != key);
+        self.texts.retain(|(other, _)| *other != key);
+        self.own.take_if(|_| key == Key::Rules);
         self
     }
 
     pub(crate) fn all(&self, key: Key) -> impl Iterator<Item = &str> {
-        self.0.iter().filter(move |(other, _)| *other == key).map(|(_, text)| text.as_str())
+        self.texts.iter().filter(move |(other, _)| *other == key).map(|(_, text)| text.as_str())
     }
 
     pub(crate) fn text(&self, key: Key) -> Option<&str> {

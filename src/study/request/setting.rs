@@ -196,6 +196,7 @@ settings! {
     Steps("steps", "DIE", Game, COMMON, ALL, "Each player rolls this die instead: d6, 2d6, 4d6kh3, 1..6 or -1@2/3,2@1/3. Give it once, or once for each player"),
     Players("players", "K", Game, COMMON, ALL, "The number of players, from 1 to 6 [default: 2]"),
     Goal("goal", "GOAL", Game, COMMON, ALL, "Win on a 'multiple' of the target, or with 'at-least' the target [default for a coin: multiple]"),
+    Rules("rules", "FILE", Game, COMMON, ALL, "Rules of your own in place of all these: a file, - for standard input, or the text itself"),
 
     Coins("coins", "COINS", Rules, RARE, ALL, "One 'shared' coin, and Bob gets the other amount; or an 'independent' coin each [default: shared]"),
     Moves("moves", "LIST", Rules, RARE, ALL, "One draw moves everyone, as in '(1,2) (2,1)' or '(1,-1)@2 (-1,1)'"),
@@ -203,12 +204,13 @@ settings! {
     Start("start", "X,Y,...", Rules, RARE, ALL, "The chips that each player holds at first; one number serves all [default: 0]"),
     Floor("floor", "F", Rules, RARE, ALL, "A total that would fall below F becomes F; needs `goal=at-least`"),
     Ties("ties", "RULE", Rules, RARE, ALL, "Who wins when several finish together: the 'first' in order, the 'last', or nobody in a 'draw' [default: first]"),
-    Let("let", "NAME=VALUE", Rules, RARE, ALL, "A parameter of your own, for faces, weights, targets and the like; in a table it takes a range. Several can have commas between them"),
+    Let("let", "NAME=VALUE", Rules, RARE, ALL, "A parameter of `rules`, or one of your own for faces, weights and targets; in a table it takes a range. Several can have commas between them"),
 
     Exact("exact", "", Solver, COMMON, &[Compare, Solve, Table, Lengths, Endings, Positions], "Give exact fractions"),
     Float("float", "", Solver, RARE, &[Compare, Solve, Table, Endings, Positions], "Give proven bounds, however small the game"),
     Method("method", "METHOD", Solver, RARE, SOLVING, "Use this method, or refuse if it cannot be trusted on the game"),
     Tolerance("tolerance", "WIDTH", Solver, RARE, SOLVING, "The widest allowed bounds [default: 1e-12, or 2e-15 times the mean length if that is more]"),
+    MaxPositions("max-positions", "K", Solver, RARE, &[Compare, Solve, Table, Endings], "With `rules`, search this many positions [default: until the rest is negligible, or 20 million]"),
     TimeLimit("time-limit", "SECONDS", Solver, RARE, SOLVING, "Stop solving a game after this long, and give the bounds so far"),
 
     Games("games", "GAMES", Simulator, COMMON, &[Compare, Simulate, Table, Lengths], "The number of games to play [default: 1e6]"),

@@ -56,6 +56,11 @@ impl Column {
         }
     }
 
+    /// A column whose heading is a name from the rules.
+    pub(crate) fn of_name(name: &str, shape: Shape) -> Self {
+        Self { title: Title::Math(vec![Piece::Word(name.into())]), ..Self::new(name, name, shape) }
+    }
+
     pub(crate) fn of_field(name: &str) -> Self {
         Self::of(field::named(name))
     }
@@ -108,6 +113,13 @@ impl Computed {
 
     pub fn of_field(name: &str) -> Self {
         Self::new(Expression::of_field(field::named(name)))
+    }
+
+    /// A field that may be one of an outcome of `rules`.
+    pub fn of_field_in(games: &Games, name: &str) -> Self {
+        Self::new(Expression::of_field(
+            games.scope.field(name).expect("the program names only fields that the game has"),
+        ))
     }
 
     pub fn of_parameter(games: &Games, place: usize) -> Self {

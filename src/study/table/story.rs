@@ -6,6 +6,7 @@ use crate::compare::Agreement;
 use crate::decimal;
 use crate::expr::value::Value;
 use crate::game::Game;
+use crate::rules::Rules;
 use crate::simulate::Tally;
 use crate::solve::{Formula, Odds};
 use crate::study::facts::field::{Field, Shape};
@@ -73,6 +74,8 @@ pub struct Subject {
     pub case: Case,
     /// Its parameters and the like, each with its value.
     pub settings: Vec<(String, String)>,
+    /// What the first lines of its `rules` say of it.
+    pub description: String,
     /// Whether `p` is a symbol.
     pub is_p_open: bool,
 }
@@ -141,12 +144,14 @@ impl Games {
     }
 
     pub fn subject(&self, case: &Case) -> Subject {
-        let dice = self.written_rules().filter(|(name, _)| matches!(*name, "steps" | "moves"));
+        let dice =
+            self.written_rules().filter(|(name, _)| matches!(*name, "steps" | "moves" | "rules"));
         let dice = dice.map(|(name, text)| (name.to_owned(), text));
         let value =
             |p: &Parameter| Some((p.name.clone(), case.point[p.place].as_ref()?.to_string()));
         let settings = dice.chain(self.listed().into_iter().filter_map(value)).collect();
-        Subject { case: case.clone(), settings, is_p_open: false }
+        let description = self.request.rules().map(Rules::description).unwrap_or_default();
+        Subject { case: case.clone(), settings, description, is_p_open: false }
     }
 
     /// For a caption, the parameters that do not range as they were typed, and the rules.
@@ -161,8 +166,9 @@ impl Games {
     /// The rules for a caption, with the values of one game. `$x$` marks a variable.
     pub fn about(&self, case: Option<&Case>, with_p: bool) -> String {
         let value = |parameter: &Parameter| {
-            let number =
-                case?.point[parameter.place].as_ref().filter(|_| with_p || parameter.place != P)?;
+            let number = case?.point[parameter.place]
+                .as_ref()
+                .filter(|_| with_p || parameter.name != "p")?;
             let typed = parameter
                 .typed_shape()
                 .and_then(|s| decimal::as_typed(&number.ratio(), s == Shape::Percentage));

@@ -1,0 +1,123 @@
+//! Plays a custom game by rolling through its rules. It never sees the chain.
+
+mod lanes;
+mod memo;
+mod stream;
+#[cfg(test)]
+mod tests;
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rayon::prelude::*;
+
+use self::lanes::Lanes;
+use self::stream::Stream;
+use super::SimulateOptions;
+use super::play::Turn;
+use super::seed::{custom_key, fresh_seed};
+use super::tally::{Run, Tally};
+use crate::context::Context;
+use crate::error::Result;
+use crate::process::{CustomGame, Pause, round_too_long};
+
+/// The simulator cannot know how long a game lasts, and a million that all last this long take
+/// a minute or two.
+const USUAL_MAX_ROUNDS: u64 = 100_000;
+/// The games that a thread takes at a time, and the fewest that are worth a thread.
+const BATCH: u64 = 1 << 12;
+const GAMES_A_THREAD: u64 = 1 << 17;
+/// The most uniform numbers that one round may take.
+const MOST_NUMBERS: u64 = 1 << 20;
+
+impl CustomGame {
+    /// Plays games with exact dice. By default a game is cut off after 100,000 rounds.
+    pub fn simulate(&self, options: &SimulateOptions) -> Result<Tally> {
+        let (games, context) = (options.checked_games()?, &options.context);
+        let (seed, max_rounds) = (
+            options.seed.unwrap_or_else(fresh_seed),
+            options.max_rounds.unwrap_or(USUAL_MAX_ROUNDS),
+        );
+        let taken = AtomicU64::new(0);
+        let take = || {
+            let first = taken.fetch_add(BATCH, Ordering::Relaxed).min(games);
+            first..games.min(first + BATCH)
+        };
+        let ended = AtomicU64::new(0);
+        let report = |more| {
+            context.report((ended.fetch_add(more, Ordering::Relaxed) + more) as f64 / games as f64)
+        };
+        let play = |_| {
+            let counts =
+                Lanes::new(self, custom_key(self, seed), max_rounds, options.lengths, context)
+                    .play(&take, &report);
+            // The other threads stop too, once they have played the games in hand.
+            counts.inspect_err(|_| taken.store(games, Ordering::Relaxed))
+        };
+        let counts = match games.div_ceil(GAMES_A_THREAD).min(context.thread_count() as u64) {
+            1 => play(0),
+            threads => context.in_parallel(|| {
+                (0..threads)
+                    .into_par_iter()
+                    .map(play)
+                    .try_reduce_with(|x, y| Ok(x + y))
+                    .expect("there is a thread")
+            })?,
+        };
+        let (confidence, lengths) = (options.checked_confidence()?, options.lengths);
+        let run = Run {
+            games,
+            seed,
+            confidence,
+            max_rounds: Some(max_rounds),
+            tie: false,
+            spread: true,
+            lengths,
+        };
+        Ok(Tally::new(self.outcomes(), true, run, counts?))
+    }
+
+    /// The rounds after which [`simulate`](Self::simulate) counts a game as unfinished, unless it is
+    /// told otherwise.
+    pub fn default_max_rounds(&self) -> Option<u64> {
+        Some(USUAL_MAX_ROUNDS)
+    }
+
+    /// The rounds of the first game that [`simulate`](Self::simulate) plays with this seed.
+    ///
+    /// A turn's `steps` are its rolls, with 1 for a toss that came true, and its `chips` are the
+    /// position. Since some games never end, `take` as many as you want.
+    pub fn play(&self, seed: u64) -> impl Iterator<Item = Result<Turn>> + Send + use<> {
+        self.turns(Stream::new(custom_key(self, seed), 0), &Context::default())
+    }
+
+    fn turns(
+        &self,
+        mut stream: Stream,
+        context: &Context,
+    ) -> impl Iterator<Item = Result<Turn>> + Send + use<> {
+        let (mut machine, mut point, mut is_over) =
+            (self.machine(context), self.start().to_vec(), false);
+        let game = self.clone();
+        let mut round = move |round| {
+            let mut steps = Vec::new();
+            for _ in 0..MOST_NUMBERS {
+                let outcome = match stream
+                    .next()
+                    .roll_through(&mut *machine, &mut point, &mut |face| steps.push(face))?
+                    .0
+                {
+                    Pause::BeforeRoll => continue,
+                    Pause::RoundOver => None,
+                    Pause::Ended(outcome) => Some(game.outcomes()[outcome]),
+                };
+                return Ok(Turn { round, steps, chips: point.clone(), outcome });
+            }
+            Err(round_too_long())
+        };
+        (1..).map_while(move |number| {
+            let turn = (!is_over).then(|| round(number))?;
+            is_over = !matches!(turn, Ok(Turn { outcome: None, .. }));
+            Some(turn)
+        })
+    }
+}
