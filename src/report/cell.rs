@@ -4,10 +4,10 @@ use dashu_ratio::RBig;
 
 use super::shortest::{Rest, Short};
 use crate::decimal::{self, Rounding};
+use crate::expr::value::Value;
 use crate::solve::Formula;
 use crate::study::digits::Digits;
 use crate::study::field::Shape;
-use crate::study::value::Value;
 
 /// The decimals that tell any two doubles apart, in scientific notation.
 const DOUBLE_PLACES: usize = 16;
@@ -60,6 +60,8 @@ impl Cell {
     /// The cell for a value, with only the digits that are known.
     pub fn of(value: &Value, shape: Shape, style: Style) -> Self {
         match (value, shape) {
+            (Value::Infinite, _) if style.is_for_people => Self::text("infinite"),
+            // Programs get null, and read `rounds_infinite`.
             (Value::Infinite, _) if style.is_for_people => Self::text("infinite"),
             (Value::Null | Value::Infinite, _) => Self::Null,
             (Value::Small(number), Shape::Whole | Shape::Rational) => {

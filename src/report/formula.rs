@@ -4,9 +4,9 @@ use super::markup::print::fit::{COLUMN_WIDTH, STANDALONE_WIDTH};
 use super::markup::print::{self, Typesetter, caption};
 use super::markup::{Document, Format};
 use super::shortest::{Notation, Rest, Short};
+use crate::expr::Piece;
 use crate::solve::Formula;
 use crate::study::Table;
-use crate::study::expression::Piece;
 
 /// The ems that `(p) =` and a fraction's margins take.
 const AROUND_NAME: f64 = 3.2;

@@ -7,11 +7,11 @@ use super::formula::{self, Group};
 use super::markup::{Document, Format, Heading, Sheet, Title, write_record};
 use super::{prose, summary};
 use crate::error::{ErrorKind, spelled};
+use crate::expr::value::Value;
 use crate::study::digits::{Digits, Reader};
 use crate::study::facts::field::Shape;
 use crate::study::story::Story;
 use crate::study::table::enough;
-use crate::study::value::Value;
 use crate::study::{Column, Note, Rows, Table, column};
 
 /// How a front end writes a setting, and any value of it, in a sentence.
@@ -157,7 +157,8 @@ fn write_spelled(
             out.write_all(page.as_bytes()).map(|()| None)?
         }
         _ if table.is_record => {
-            write_record(out, &document, headings, rows.next().unwrap_or_default())?
+            let are_chosen = preface(table).is_some();
+            write_record(out, &document, headings, rows.next().unwrap_or_default(), are_chosen)?
         }
         _ => Sheet::new(out, &document, headings, Some(table.len() as u64)).finish(rows)?,
     };

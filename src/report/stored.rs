@@ -6,11 +6,11 @@ use super::markup::Format;
 use super::{prose, record, summary};
 use crate::error::{Error, Result};
 use crate::estimate::Estimate;
+use crate::expr::value::Value;
+use crate::expr::{Piece, symbol_named};
 use crate::study::column::Title;
-use crate::study::expression::{Piece, symbol_named};
 use crate::study::field::Shape;
 use crate::study::story::{Story, Summary, Told};
-use crate::study::value::Value;
 use crate::study::{Column, Note, Table};
 
 const VERSION: u64 = 1;

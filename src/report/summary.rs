@@ -6,12 +6,12 @@ use super::cell::{Cell, Style};
 use super::markup::{Document, Heading, Sheet};
 use super::prose::odds::{events, simulated_places};
 use super::{counted, percent};
+use crate::expr::value::Value;
 use crate::solve::{Method, Quantity};
 use crate::study::Table;
 use crate::study::digits::{Digits, Reader};
 use crate::study::field::{self, Shape};
 use crate::study::story::{Story, Summary, Voices};
-use crate::study::value::Value;
 
 /// Beside a simulation, longer fractions would crowd the table, and are left out unless asked for.
 const LONGEST_FRACTION: usize = 40;

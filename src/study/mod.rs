@@ -36,7 +36,6 @@ pub use self::table::{Entry, Row, Rows, Table};
 pub(crate) use self::table::{column, story};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
-pub(crate) use crate::expr::{self as expression, value};
 pub use crate::plot::{Plot, plot};
 
 /// Answers a command in full.

@@ -122,6 +122,16 @@ fn an_infinite_mean_is_greater_than_any_number() {
     assert_eq!(rows(&format!("{table} --where 'rounds > 100'")), "1/10 1/5");
 }
 
+#[test]
+fn a_field_that_was_asked_for_has_its_line() {
+    let solve =
+        "solve --steps -1,1 --goal at-least -n 3 --tolerance 1e-3 --columns rounds,rounds_sd,a";
+    let lines: Vec<_> =
+        text(solve).lines().rev().take(3).map(|line| line.replace(' ', "")).collect();
+    assert_eq!(lines, ["a-", "rounds_sdinfinite", "roundsinfinite"]);
+    assert_eq!((json(solve)["rounds"].clone(), rows(solve)), (Value::Null, ",,".into()));
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn rows_that_memory_cannot_hold_are_a_refusal() {

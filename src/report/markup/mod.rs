@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 pub(crate) use self::document::{Choice, flag};
 pub use self::document::{Document, Format};
 use super::cell::Cell;
-use crate::study::expression::Piece;
+use crate::expr::Piece;
 
 /// The first rows are held back until there are this many. They set the widths of a text table,
 /// and a command that fails early has then written nothing.
@@ -164,12 +164,14 @@ impl<'a> Sheet<'a> {
     }
 }
 
-/// Writes one record: an object, a CSV row, or a table with a line for each field.
+/// Writes one record: an object, a CSV row, or a table with a line for each field. An undefined
+/// field has a line only if the fields `are_chosen` by the user.
 pub(crate) fn write_record(
     out: &mut dyn Write,
     document: &Document,
     headings: Vec<Heading>,
     cells: Vec<Cell>,
+    are_chosen: bool,
 ) -> io::Result<Option<String>> {
     let name = |heading: &Heading| match &heading.title {
         Title::Cell(title) if document.format.is_print() => title.clone(),
@@ -181,7 +183,8 @@ pub(crate) fn write_record(
         }
         Format::Csv => Sheet::new(out, document, headings, Some(1)).finish([cells]),
         _ => {
-            let fields = headings.iter().zip(cells).filter(|(_, cell)| *cell != Cell::Null);
+            let fields =
+                headings.iter().zip(cells).filter(|(_, cell)| are_chosen || *cell != Cell::Null);
             let rows = fields.map(|(heading, cell)| vec![name(heading), cell]);
             let titles = vec![Heading::titled("field", "Field"), Heading::titled("value", "Value")];
             Sheet::new(out, document, titles, None).finish(rows)

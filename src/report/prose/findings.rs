@@ -1,12 +1,12 @@
 //! What `verify` says.
 
 use super::paragraph;
+use crate::expr::value::Value;
 use crate::report::cell::{Cell, Style};
 use crate::report::counted;
 use crate::study::digits::Digits;
 use crate::study::field::Shape;
 use crate::study::story::{Counterexample, Finding};
-use crate::study::value::Value;
 
 /// A value that is a shorter fraction than this is shown as one.
 const LONGEST_FRACTION: usize = 24;

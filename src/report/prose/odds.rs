@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{WIDTH, can_win, game, paragraph, theory};
 use crate::compare::Agreement;
 use crate::estimate::Estimate;
+use crate::expr::value::Value;
 use crate::model::{Model, Ties};
 use crate::report::{counted, grouped, percent};
 use crate::simulate::Tally;
@@ -12,7 +13,6 @@ use crate::solve::{Method, Odds, Quantity};
 use crate::study::digits::Digits;
 use crate::study::field::{self, Event, Shape};
 use crate::study::story::Voices;
-use crate::study::value::Value;
 
 /// A fraction with a longer part than this is shortened to this many digits at each end.
 const LONGEST_PART: usize = 300;

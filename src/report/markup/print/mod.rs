@@ -16,11 +16,11 @@ use self::fit::{Fit, Page};
 use self::measure::Form;
 use super::points::Places;
 use super::{Document, Format, Heading, Opening, Outline, Syntax, Title, holds_words};
+use crate::expr::Piece;
 use crate::fraction::parse_decimal;
 use crate::report::MAKER;
 use crate::report::cell::Cell;
 use crate::report::decimal::{self, Rounding};
-use crate::study::expression::Piece;
 
 /// A longer table is set in parts of this many rows, which bounds the memory.
 const ROWS_A_PART: usize = 20_000;
