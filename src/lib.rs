@@ -39,6 +39,7 @@ mod expr;
 mod fraction;
 mod game;
 mod graph;
+mod laws;
 mod model;
 mod plot;
 mod polynomial;

@@ -2,7 +2,7 @@
 
 use dashu_base::{BitTest, DivRem, Gcd, UnsignedAbs};
 use dashu_int::{IBig, UBig};
-use dashu_ratio::RBig;
+use dashu_ratio::{RBig, Relaxed};
 
 pub type Polynomial = Vec<IBig>;
 
@@ -24,6 +24,26 @@ pub fn product(left: &[IBig], right: &[IBig]) -> Polynomial {
         product[shift..].iter_mut().zip(right).for_each(|(sum, c)| *sum += factor * c);
     }
     trimmed(product)
+}
+
+/// The value, not in lowest terms, since that would take longer than finding it.
+pub fn value_at(polynomial: &[IBig], x: &RBig) -> Relaxed {
+    let (mut top, mut bottom) = (IBig::ZERO, UBig::ONE);
+    for c in polynomial.iter().rev() {
+        bottom *= x.denominator();
+        top = top * x.numerator() + c * &bottom;
+    }
+    Relaxed::from_parts(top, bottom)
+}
+
+/// The coefficients of `R(x + 1)`.
+pub fn shifted(mut c: Polynomial) -> Polynomial {
+    for first in 0..c.len() {
+        for k in (first + 1..c.len()).rev() {
+            c[k - 1] = &c[k - 1] + &c[k];
+        }
+    }
+    c
 }
 
 fn content<'a>(coefficients: impl Iterator<Item = &'a IBig>) -> IBig {

@@ -15,7 +15,7 @@ Fraction(127, 250)
 
 from . import _native
 from ._answers import Result, Row, Table
-from ._commands import formula, plot, table, verify
+from ._commands import formula, guess, plot, root, table, verify
 from ._errors import Error, InvalidInput
 from ._figure import Figure
 from ._formula import Formula
@@ -34,7 +34,9 @@ __all__ = [
     "Row",
     "Table",
     "formula",
+    "guess",
     "plot",
+    "root",
     "table",
     "verify",
 ]

@@ -38,6 +38,28 @@ def formula(**options: Any) -> Any:
     return ask("formula", [], options)
 
 
+@with_keywords("root")
+def root(equation: str, **options: Any) -> Table:
+    """A row for each value of `p`, or of the parameter `for_`, at which an equation holds.
+
+    >>> [round(p, 8) for p in root("alice == 1/2", a=1, b=2, n=5).root]
+    [0.57020556, 0.73026785]
+    """
+    return cast(Table, ask("root", [], {"equation": equation, **options}))
+
+
+@with_keywords("guess")
+def guess(of: str, **options: Any) -> Table:
+    """Conjectures a closed form, a recurrence and a limit for `of` as one parameter grows.
+
+    `in_` names that parameter if several have ranges, and the others then give a row each.
+
+    >>> guess("rounds", steps="1@1,-n@5", floor=0, players=1, goal="at-least", n="1..20").closed_form
+    ['6*(6^n - 1)/5']
+    """
+    return cast(Table, ask("guess", [], {"of": of, **options}))
+
+
 @with_figure_keywords()
 def plot(figure: str, **options: Any) -> Figure:
     """A figure. "odds" draws curves if one option varies, and a heat map if two do.

@@ -103,6 +103,11 @@ class Game:
         """The odds as rational functions of `p`. `alice`, `bob` and `rounds` are `Formula`s."""
         return cast(Result, ask("formula", self._settings, options))
 
+    @_method("root")
+    def root(self, equation: str, **options: Any) -> Table:
+        """A row for each value of `p`, or of the parameter `for_`, at which an equation holds."""
+        return cast(Table, ask("root", self._settings, {"equation": equation, **options}))
+
     @_method("reach")
     def reach(self, **options: Any) -> Any:
         """Which positions occur in the paper's game: a `Result`, or with `list` a `Table`."""

@@ -30,7 +30,8 @@ def with_signature(settings: Iterable[str]) -> Callable[[F], F]:
     def sign(function: F) -> F:
         signature = inspect.signature(function)
         *own, others = signature.parameters.values()
-        vars(function)["__signature__"] = signature.replace(parameters=[*own, *keywords, others])
+        more = [keyword for keyword in keywords if keyword.name not in signature.parameters]
+        vars(function)["__signature__"] = signature.replace(parameters=[*own, *more, others])
         return function
 
     return sign

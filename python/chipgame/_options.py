@@ -16,7 +16,7 @@ Settings = list[tuple[str, str]]
 
 _REPEATED = {name for name, _, repeats in _native.settings("verify") if repeats}
 # What stands between the items of a list, where it is not a comma.
-_SEPARATORS = {"moves": " ", "shard": "/", "range": ".."}
+_SEPARATORS = {"moves": " ", "shard": "/", "range": "..", "between": ".."}
 # More than any die has, so that an endless iterator is refused and not followed.
 _MOST_ITEMS = 5_000_000
 # The deepest nesting is a list of dice or of moves. This also stops a list that holds itself.

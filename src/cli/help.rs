@@ -34,7 +34,8 @@ const RANGES: &str = "Each of -a, -b, -m, -n, -p, --players and --let takes a li
     omitted -a or -b takes every valid value.";
 const EXPRESSIONS: &str = "+ - * / // % ^, comparisons, in {2, 3}, in 1..6, if C then X else Y, \
     {1: 38}[x], and or not implies iff, gcd lcm min max abs \
-    floor ceil divides(d, x) is_prime, sqrt log exp pi, and a neighbouring game's field as in \
+    floor ceil divides(d, x) is_prime, sqrt log exp pi, rounds_quantile(0.9), \
+    expect(alice_chips) for a mean at the last position, and a neighbouring game's field as in \
     alice(n = n+1). Arithmetic is exact, and only known digits are shown.";
 
 /// A command's name, its purpose, a remark, and examples of which short help shows two.
@@ -119,6 +120,21 @@ const PAGES: &[Page] = &[
         "corollary-as-printed --max 30",
         "-n 3..40 -a 1 -b n-1 --claim 'rounds == n'",
         "-n 3..20 --claim 'alice == alice(a = n-b, b = n-a)'",
+    ]),
+    ("root", "Where an equation holds, such as the coin that makes a game fair",
+        "Small games get all their roots, from their formulas. Larger ones are scanned for changes \
+         of sign, and 'complete' is then false. Every root lies within its proven bounds.", &[
+        "-a 1 -b 2 -n 5 --equation 'alice == 1/2'",
+        "--steps 0@1-p,1@p --goal at-least -n 2..5 --equation 'rounds == 10'",
+        "--steps 1..5@1,6@w --goal at-least -n 9 --equation 'tie == 1/2' --for w --between 0..99",
+    ]),
+    ("guess", "Conjecture a closed form, a recurrence and a limit",
+        "One parameter takes consecutive whole values. A law is reported only if it also holds on \
+         10 or more terms that were not used to find it. Nothing here is proven.", &[
+        "--steps 1,2 --goal at-least -n 1..100 --of bob",
+        "--steps d2 --players 1 --goal at-least -n 1..30 --of rounds",
+        "--steps 1,2 --goal at-least -n 1..200 --of '(alice-1/2)*sqrt(n)'",
+        "-a 1 -b 2 -n 5..30 -m 3..4 --in n --of alice",
     ]),
     ("plot", "A figure, as SVG, PNG, PDF or TikZ", "", &[
         "lengths -a 2 -b 5 -n 11 -o lengths.svg",

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::parse::Parser;
-use super::{Binary, Form, Kind, Node, Span, Tokens, Type, Unary};
+use super::{Binary, Form, Kind, Node, Piece, Span, Tokens, Type, Unary};
 use crate::error::Result;
 
 /// The names that an expression may use.
@@ -22,6 +22,16 @@ pub trait Scope {
     /// Whether `roll` and `toss` may be used.
     fn allows_chance(&self) -> bool {
         false
+    }
+
+    /// Reads the argument of a function of the scope's own, from just within its bracket. It gives
+    /// what the call stands for, and the argument as mathematics.
+    fn call(
+        &self,
+        _function: &str,
+        _tokens: &mut Tokens,
+    ) -> Option<Result<(Self::Name, Vec<Piece>)>> {
+        None
     }
 
     /// What `name(other = ...)` stands for, or why it is wrong. `None` if `name` takes no changes.
@@ -92,6 +102,19 @@ impl<S: Scope> Parser<'_, '_, S> {
     pub(super) fn named(&mut self, span: Span) -> Result<Node<S::Name>> {
         let (name, is_called) = (&self.tokens.text[span.clone()], self.tokens.sees("("));
         let function = FUNCTIONS.iter().find(|function| function.0 == name);
+        let mut inside = self.tokens.ahead();
+        if let Some(call) = is_called.then(|| self.scope.call(name, &mut inside)).flatten() {
+            let (name, pieces) = call?;
+            self.eat("(");
+            *self.tokens = inside;
+            self.pieces.extend(if pieces.is_empty() {
+                vec![Piece::Word("...".into())]
+            } else {
+                pieces
+            });
+            self.close(")")?;
+            return self.node(Form::Name(name, Vec::new()), Type::Number, span.start);
+        }
         let (form, kind) = match (self.scope.meaning(name), function, name) {
             (meaning, Some(&(_, function)), _) if is_called || meaning.is_none() => {
                 return self.call(function, span);

@@ -8,8 +8,8 @@ use crate::expr::Piece;
 use crate::solve::Formula;
 use crate::study::Table;
 
-/// The ems that `(p) =` and a fraction's margins take.
-const AROUND_NAME: f64 = 3.2;
+/// The ems that `=` and a fraction's margins take.
+const AROUND_SIDES: f64 = 1.7;
 /// A coefficient of more digits might not fit in a column.
 const LONGEST_UNBROKEN: usize = 30;
 
@@ -50,13 +50,25 @@ fn typeset(document: &Document, name: &str, formula: &Short) -> String {
     let notation = if document.format == Format::Typst { Notation::TYPST } else { Notation::LATEX };
     let (top, bottom) = formula.parts(notation);
     let left = syntax.math(&[Piece::Word(name.into())]) + "(p)";
+    equation(document, &left, (top, bottom), "")
+}
+
+/// `left = top / bottom` and a `mark` of punctuation. It is displayed if it fits the line.
+pub(super) fn equation(
+    document: &Document,
+    left: &str,
+    (top, bottom): (String, Option<String>),
+    mark: &str,
+) -> String {
+    let syntax = print::typesetter(document.format);
     let longest = width(&top).max(bottom.as_deref().map_or(0.0, width));
-    let width = width(name) + AROUND_NAME + longest;
+    let width = width(&left.replace("\\mathrm", "")) + AROUND_SIDES + longest;
     let (right, paragraphs) = match &bottom {
-        None => (top.clone(), vec![running(syntax, &left, &top)]),
+        None => (top.clone(), vec![running(syntax, left, &top) + mark]),
         Some(bottom) => {
             let ratio = format!("${left} = N {} D$, where", syntax.math(&[Piece::Symbol("/")]));
-            let parts = vec![ratio, running(syntax, "N", &top), running(syntax, "D", bottom)];
+            let parts =
+                vec![ratio, running(syntax, "N", &top), running(syntax, "D", bottom) + mark];
             (syntax.fraction(&top, bottom), parts)
         }
     };
@@ -64,7 +76,7 @@ fn typeset(document: &Document, name: &str, formula: &Short) -> String {
     let fallback =
         if width <= surely_fits { String::new() } else { syntax.paragraphs(&paragraphs) };
     match width <= STANDALONE_WIDTH {
-        true => syntax.displayed(&format!("{left} = {right}"), width.ceil(), &fallback),
+        true => syntax.displayed(&format!("{left} = {right}{mark}"), width.ceil(), &fallback),
         false => fallback,
     }
 }
@@ -81,10 +93,11 @@ fn width(polynomial: &str) -> f64 {
 
 /// An equation that may break between its terms, and within a long coefficient.
 fn running(syntax: &dyn Typesetter, left: &str, polynomial: &str) -> String {
-    let (mut text, mut math) = (String::new(), format!("{left} = "));
+    let (mut text, mut math) = (String::new(), String::new());
+    let equation = format!("{left} = {polynomial}");
     let is_digit = |c: &u8| c.is_ascii_digit();
-    for run in polynomial.as_bytes().chunk_by(|x, y| is_digit(x) == is_digit(y)) {
-        let run = str::from_utf8(run).expect("a polynomial is written in ASCII");
+    for run in equation.as_bytes().chunk_by(|x, y| is_digit(x) == is_digit(y)) {
+        let run = str::from_utf8(run).expect("runs are cut between characters");
         if run.len() > LONGEST_UNBROKEN {
             text += &format!("${}$ {}", math.trim(), print::running(syntax, run));
             math.clear();

@@ -9,6 +9,7 @@ pub(crate) mod figure;
 mod formula;
 pub(crate) mod grid;
 pub(crate) mod markup;
+mod phrases;
 mod prism;
 pub(crate) mod prose;
 mod record;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use super::cell::{Cell, Style};
 use super::formula::{self, Group};
 use super::markup::{Document, Format, Heading, Sheet, Title, write_record};
-use super::{prose, summary};
+use super::{phrases, prose, summary};
 use crate::error::{ErrorKind, spelled};
 use crate::expr::value::Value;
 use crate::study::digits::{Digits, Reader};
@@ -138,6 +138,9 @@ fn write_spelled(
         return out.write_all(spelled(&text, spell).as_bytes()).map(|()| None);
     }
     write_preface(table, &document, out)?;
+    if let (phrases @ [_, ..], true) = (table.story.phrases(), document.format.is_print()) {
+        return out.write_all(phrases::page(&document, phrases).as_bytes()).map(|()| None);
+    }
     let headings = table.columns.iter().map(heading).collect();
     let mut scribe = Scribe { columns: &table.columns, style, shortfall: None };
     let mut rows = table.values.iter().map(|values| scribe.cells(values));

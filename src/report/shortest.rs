@@ -6,6 +6,7 @@
 use dashu_base::{Gcd, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 
+use crate::polynomial::shifted;
 use crate::solve::Formula;
 
 /// Beyond this degree no form is short, and looking for one would take longer than solving did.
@@ -208,16 +209,6 @@ fn forms(polynomial: &[IBig]) -> Vec<Product> {
 fn descending(coefficients: &[IBig], powers: impl Fn(usize) -> (usize, usize)) -> Vec<Term> {
     let terms = coefficients.iter().enumerate().rev().filter(|(_, c)| !c.is_zero());
     terms.map(|(k, c)| Term(c.clone(), powers(k).0, powers(k).1)).collect()
-}
-
-/// The coefficients of `R(x + 1)`.
-fn shifted(mut c: Vec<IBig>) -> Vec<IBig> {
-    for first in 0..c.len() {
-        for k in (first + 1..c.len()).rev() {
-            c[k - 1] = &c[k - 1] + &c[k];
-        }
-    }
-    c
 }
 
 /// Divides a polynomial other than 0 by `p` and by `q` as often as possible, and says how often.

@@ -10,7 +10,7 @@ use crate::expr::value::Value;
 use crate::expr::{Piece, symbol_named};
 use crate::study::column::Title;
 use crate::study::field::Shape;
-use crate::study::story::{Story, Summary, Told};
+use crate::study::story::{Phrase, Story, Summary, Told};
 use crate::study::{Column, Note, Table};
 
 const VERSION: u64 = 1;
@@ -53,6 +53,7 @@ pub fn store(table: &Table) -> String {
         "text": text.unwrap_or_default(),
         "preface": record::preface(table),
         "summary": summary,
+        "phrases": table.story.phrases().iter().filter_map(store_phrase).collect::<Json>(),
         "formulas": formulas.collect::<Json>(),
     });
     stored.to_string()
@@ -104,7 +105,31 @@ fn restore_story(stored: &Json) -> Option<Told> {
         has_rows: text.is_empty(),
         text: string(&stored["preface"]).unwrap_or(text),
         summary: summary.map(|(about, columns)| Summary { about, columns }),
+        phrases: each(&stored["phrases"], restore_phrase).unwrap_or_default(),
         formulas: each(&stored["formulas"], group).unwrap_or_default(),
+    })
+}
+
+/// Only a page needs them, since the text is stored whole.
+fn store_phrase(phrase: &Phrase) -> Option<Json> {
+    Some(match phrase {
+        Phrase::Words(text) => json!(["words", text]),
+        Phrase::Marked(text) => json!(["marked", text]),
+        Phrase::Math(text) => json!(["math", text]),
+        Phrase::Equation(text) => json!(["equation", text]),
+        Phrase::Break => json!(["break", ""]),
+        Phrase::Aside(_) | Phrase::Data(_) => return None,
+    })
+}
+
+fn restore_phrase(stored: &Json) -> Option<Phrase> {
+    let text = stored[1].as_str()?.into();
+    Some(match stored[0].as_str()? {
+        "words" => Phrase::Words(text),
+        "marked" => Phrase::Marked(text),
+        "math" => Phrase::Math(text),
+        "equation" => Phrase::Equation(text),
+        _ => Phrase::Break,
     })
 }
 

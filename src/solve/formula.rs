@@ -9,7 +9,7 @@ use dashu_ratio::RBig;
 
 use crate::fraction::Fraction;
 use crate::game::Bias;
-use crate::polynomial::Polynomial;
+use crate::polynomial::{Polynomial, Quotient};
 use crate::{Error, Result};
 
 /// A rational function of `p` in lowest terms, with integer coefficients.
@@ -22,6 +22,10 @@ pub struct Formula {
 }
 
 impl Formula {
+    pub(crate) fn quotient(&self) -> Quotient {
+        Quotient { top: self.numerator.clone(), bottom: self.denominator.clone() }
+    }
+
     /// The value for a coin, or `None` at a pole.
     ///
     /// It is the game's value for `0 < p < 1`. At 0 and 1 it is the limit, which can differ from

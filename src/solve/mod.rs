@@ -15,7 +15,7 @@ mod aim;
 mod chain;
 mod choose;
 mod formula;
-mod numeric;
+pub(crate) mod numeric;
 mod odds;
 mod options;
 mod problem;

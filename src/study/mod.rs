@@ -51,7 +51,7 @@ pub fn start(command: Command, request: &Request, context: &Context) -> Result<R
     let mut rows = commands::start(command, request, context)
         .map_err(|error| with_doubts(error, command, request))?;
     rows.table.notes.splice(..0, games::doubts(command, request));
-    rows.table.places = request.read(Key::Digits, digits::places)?;
+    rows.table.places = request.read(Key::Digits, digits::places)?.or(rows.table.places);
     Ok(rows)
 }
 

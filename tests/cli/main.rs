@@ -7,6 +7,7 @@ mod exploring;
 mod files;
 mod hard_cases;
 mod input;
+mod laws;
 mod library;
 mod odds;
 mod refusals;

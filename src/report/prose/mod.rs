@@ -30,6 +30,7 @@ pub fn tell(table: &Table, digits: Digits) -> Option<String> {
             .into_iter()
             .chain(remark.map(|remark| paragraph(0, remark)))
             .collect(),
+        Story::Phrases(phrases) => vec![super::phrases::text(phrases)],
         Story::Odds(voices) => odds::parts(voices, digits, table.places),
         Story::Reach { subject, game, reach, route } => {
             let found = [

@@ -42,6 +42,8 @@ pub struct OddsFormulas {
     pub rounds: Formula,
     /// The variance of the length, if it was asked for.
     pub variance: Option<Formula>,
+    /// Where it is 0, play may never end, and the formulas need not hold.
+    pub(crate) determinant: Polynomial,
 }
 
 /// The odds of a game for every coin.
@@ -111,7 +113,7 @@ impl Model {
             return Err(too_large());
         }
         let (moves, weights) = joint_moves(self, draws)?;
-        Graph::with_moves(self, &moves, &Search::up_to(MAX_POSITIONS), context)?
+        Graph::with_moves(self, &moves, &Search::up_to(most_positions(options)), context)?
             .ok_or_else(too_large)?;
         let search = Search { seeds: problem.first_row(), ties: true, ..Search::up_to(usize::MAX) };
         let mut graph = Graph::with_moves(self, &moves, &search, context)?.ok_or_else(too_large)?;
@@ -130,7 +132,8 @@ impl CustomGame {
         let (context, outcomes) = (&options.start(Default::default()), self.outcomes().len());
         let mut explorer = Explorer::new(self, false, context);
         explorer.formulas = Some(Vec::new());
-        let mut explorer = self.closed("a formula needs", MAX_POSITIONS, explorer, context)?;
+        let mut explorer =
+            self.closed("a formula needs", most_positions(options), explorer, context)?;
         let chances = explorer.formulas.take().unwrap_or_default();
         let mut graph = explorer.into_graph();
         graph.end_traps(outcomes);
@@ -146,6 +149,10 @@ impl CustomGame {
         let never = formulas.wins.split_off(outcomes).pop();
         Ok((formulas, never))
     }
+}
+
+fn most_positions(options: &SolveOptions) -> usize {
+    MAX_POSITIONS.min(options.most_positions())
 }
 
 /// The formulas of a graph, with `weights` in place of its palette.
@@ -172,6 +179,7 @@ fn formulas_of(
         tie: aim.tie.then(|| formula(&tops[aim.wins], &determinant)).transpose()?,
         rounds: formula(&tops[aim.wins + 1], &determinant)?,
         variance: variance.transpose()?,
+        determinant,
     })
 }
 

@@ -33,14 +33,19 @@ const UNASKED_SECONDS: f64 = 0.5;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct LengthOptions {
-    exact: bool,
+    /// Whether fractions are wanted, if that was said.
+    exact: Option<bool>,
     context: Context,
 }
 
 impl LengthOptions {
     /// Gives fractions, or refuses if they would take over an hour.
     pub fn exact(self) -> Self {
-        Self { exact: true, ..self }
+        Self { exact: Some(true), ..self }
+    }
+
+    pub(crate) fn float(self) -> Self {
+        Self { exact: Some(false), ..self }
     }
 
     /// Works in this context.
@@ -182,11 +187,16 @@ fn each_round(
     if !(1..=front::rounds::MAX_ROUNDS).contains(&up_to) {
         return Err(Error::invalid("`up-to` must be from 1 to 10^8"));
     }
-    offers.retain(|offer| !options.exact || offer.quote.method == Method::Exact);
+    offers.retain(|offer| {
+        options.exact.is_none_or(|exact| exact == (offer.quote.method == Method::Exact))
+    });
     let (plan, context) = (Plan::of(&offers, Patience::USUAL), options.context.clone());
     let mut next = plan.run(&offers, |_| Grade::Good, &context)?.or_refuse(&context, || {
-        let remedy =
-            if options.exact { "lower `up-to`, or leave out `exact`" } else { "lower `up-to`" };
+        let remedy = if options.exact == Some(true) {
+            "lower `up-to`, or leave out `exact`"
+        } else {
+            "lower `up-to`"
+        };
         Error::too_large(match plan.quickest_refused().filter(|_| plan.method().is_none()) {
             Some(seconds) => {
                 format!("these rounds would take {}; {remedy}", duration_in_words(seconds))

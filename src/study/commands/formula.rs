@@ -3,18 +3,22 @@
 use super::odds::game_columns;
 use super::places_of;
 use super::symbolic::Symbolic;
+use crate::any_game::AnyGame;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::expr::value::Value;
 use crate::model::{Player, Ties};
-use crate::solve::{Formula, OddsFormulas};
+use crate::polynomial::Polynomial;
+use crate::rules::Held;
+use crate::solve::{Formula, OddsFormulas, SolveOptions};
 use crate::study::facts::Facts;
 use crate::study::facts::digits::Digits;
 use crate::study::facts::field::{Need, Shape};
 use crate::study::facts::inquiry::Inquiry;
 use crate::study::facts::sweep::{GLANCE, Sweep};
 use crate::study::games::Games;
-use crate::study::games::parameter::P;
+use crate::study::games::case::Case;
+use crate::study::games::parameter::{A, B, M, N, P, PLAYERS};
 use crate::study::request::{Key, Note, Request};
 use crate::study::table::Table;
 use crate::study::table::column::{self, Column, Computed};
@@ -23,7 +27,7 @@ use crate::study::table::story::Story;
 /// The rules are checked at a value of `p`. A weight such as `1 - 3*p` rules some values out.
 const SAMPLES: [&str; 4] = ["37/101", "1/1009", "1008/1009", "71/101"];
 
-type Named = Vec<(String, Formula)>;
+pub type Named = Vec<(String, Formula)>;
 
 pub fn formulas(request: &Request, context: &Context) -> Result<Table> {
     let mut table = for_any_p(request.clone().dropping(Key::P), context)?;
@@ -69,7 +73,7 @@ fn at(request: &Request, context: &Context) -> Result<Table> {
     let (mut subject, about) =
         (inquiry.games.subject(&case), inquiry.games.about(Some(&case), false));
     subject.settings.retain(|(name, _)| {
-        inquiry.games.scope.parameter(name).is_none_or(|k| !Symbolic::follows_p(&inquiry.games, k))
+        inquiry.games.scope.parameter(name).is_none_or(|k| !Symbolic::follows(&inquiry.games, P, k))
     });
     let (values, formulas) = row(&mut Facts::new(case, 1, &inquiry), &computed, chosen.as_deref())?;
     let table = assemble(computed, vec![(values, formulas.clone())]);
@@ -115,21 +119,56 @@ fn of_ranges(games: Games, context: &Context) -> Result<Table> {
 }
 
 fn follows_p(games: &Games, computed: &Computed) -> bool {
-    computed.expression.as_parameter().is_some_and(|place| Symbolic::follows_p(games, place))
+    computed.expression.as_parameter().is_some_and(|place| Symbolic::follows(games, P, place))
+}
+
+/// Checks that a parameter is only in the weights, and says whether it is in any.
+pub fn check_open(games: &Games, open: usize) -> Result<bool> {
+    let (rules, follows) = (&games.rules, |place| Symbolic::follows(games, open, place));
+    let implied = [A, B, M, N, PLAYERS].into_iter().filter(|&place| rules.is_coin() || place >= M);
+    if rules.in_places.iter().copied().chain(implied).any(follows) {
+        return Err(Error::invalid(
+            "in a formula, p can be in the weights only, as in `steps=1@p,2@1-p`",
+        ));
+    }
+    Ok(rules.in_weights.iter().copied().chain(rules.is_coin().then_some(P)).any(follows))
+}
+
+/// A game's formulas in the `open` parameter, and a polynomial at whose roots they need not hold.
+pub fn formulas_in(
+    games: &Games,
+    case: &Case,
+    open: usize,
+    solver: &SolveOptions,
+) -> Result<(Named, Polynomial)> {
+    let symbolic = Symbolic { games, open, point: &case.point };
+    let (formulas, never) = match (case.game, case.any(), games.rules.own()) {
+        (Some(game), ..) if open == P => (game.formulas(solver)?, None),
+        (_, AnyGame::BuiltIn(model), _) => (model.formulas(&symbolic.draws()?, solver)?, None),
+        (.., own) => {
+            let held = |place| Ok(symbolic.symbol(place)?.map(Held::Formula));
+            own.expect("any other game has rules").game(&case.point, held)?.formulas(solver)?
+        }
+    };
+    let OddsFormulas { wins, tie, rounds, variance, determinant } = formulas;
+    let wins =
+        case.any().wins().into_iter().map(|outcome| outcome.name()).zip(wins.into_iter().map(Some));
+    let [rounds, variance] =
+        [Some(rounds), variance].map(|moment| moment.filter(|_| never.is_none()));
+    let all = wins.chain([
+        ("tie", tie),
+        ("never", never),
+        ("rounds", rounds),
+        ("rounds_variance", variance),
+    ]);
+    Ok((all.filter_map(|(name, formula)| Some((name.into(), formula?))).collect(), determinant))
 }
 
 /// Checks that `p` is only in the weights, and returns the formulas that were chosen, if any were.
 fn prepare(inquiry: &mut Inquiry) -> Result<Option<Vec<&'static str>>> {
     let games = &inquiry.games;
     games.rules.one_tie_rule()?;
-    let places = games.rules.in_places.iter().copied();
-    let implied =
-        (0..P).filter(|&place| games.rules.is_coin() || place >= crate::study::games::parameter::M);
-    if places.chain(implied).any(|place| Symbolic::follows_p(games, place)) {
-        return Err(Error::invalid(
-            "in a formula, p can be in the weights only, as in `steps=1@p,2@1-p`",
-        ));
-    }
+    check_open(games, P)?;
     let all: Vec<_> =
         Player::ALL.iter().map(|p| p.name()).chain(["tie", "rounds", "rounds_variance"]).collect();
     let short_names = games.request.text(Key::Columns).map(|list| list.replace("_formula", ""));
@@ -151,18 +190,7 @@ fn row(
     computed: &[Computed],
     chosen: Option<&[&str]>,
 ) -> Result<(Vec<Value>, Named)> {
-    let (Inquiry { games, solver, .. }, case) = (facts.inquiry, &facts.case);
-    let OddsFormulas { wins, tie, rounds, variance, .. } = match case.game {
-        Some(game) => game.formulas(solver)?,
-        None => case
-            .model()
-            .unwrap()
-            .formulas(&Symbolic { games, point: &case.point }.draws()?, solver)?,
-    };
-    let wins = Player::ALL.iter().map(|player| player.name()).zip(wins.into_iter().map(Some));
-    let all = wins.chain([("tie", tie), ("rounds", Some(rounds)), ("rounds_variance", variance)]);
-    let mut named: Named =
-        all.filter_map(|(name, formula)| Some((name.into(), formula?))).collect();
+    let (mut named, _) = formulas_in(&facts.inquiry.games, &facts.case, P, &facts.inquiry.solver)?;
     if let Some(chosen) = chosen {
         let find = |name: &&str| named.iter().find(|(known, _)| known == name).cloned();
         named = chosen.iter().filter_map(find).collect();
@@ -195,6 +223,6 @@ pub(crate) fn symbolic_rows(
 ) -> Result<Vec<Vec<(usize, Formula)>>> {
     let (mut inquiry, case) = Inquiry::of_one(request, context)?;
     prepare(&mut inquiry)?;
-    let draws = Symbolic { games: &inquiry.games, point: &case.point }.draws()?;
+    let draws = Symbolic { games: &inquiry.games, open: P, point: &case.point }.draws()?;
     case.model().unwrap().rows_in_p(&draws, matrix, context)
 }

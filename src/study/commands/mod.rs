@@ -1,12 +1,16 @@
 //! What each command asks of the core, and how the answer becomes rows.
 
+mod conjecture;
+mod equation;
 mod formula;
+mod guess;
 mod lengths;
 mod odds;
 mod pivot;
 mod play;
 mod positions;
 mod reach;
+mod root;
 mod sort;
 mod symbolic;
 mod table;
@@ -47,6 +51,8 @@ pub fn start(command: Command, request: &Request, context: &Context) -> Result<R
         Command::Table => table::start(request, context),
         Command::Verify => verify::findings(request, context).map(Rows::from),
         Command::Formula => formula::formulas(request, context).map(Rows::from),
+        Command::Root => root::roots(request, context),
+        Command::Guess => guess::guesses(request, context).map(Rows::from),
         Command::Lengths => of_one_game(lengths::start),
         Command::Play => of_one_game(play::start),
         Command::Endings => of_one_game(positions::endings),

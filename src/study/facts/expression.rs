@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::field::{Field, Shape, Source};
+use super::field::{self, Field, Shape, Source};
 use crate::error::Result;
 use crate::expr::number::Number;
 use crate::expr::{self, Form, Meaning, Node, Piece, Tokens, Type, Unary};
@@ -14,6 +14,10 @@ pub enum Name {
     Parameter(usize),
     /// A field, of the game in which these parameters have other values if there are any.
     Field(&'static Field, Vec<usize>),
+    /// `rounds_quantile` of a share.
+    Quantile(Arc<games::scope::Expression>),
+    /// `expect` of an expression in the parameters and the last position.
+    Expect(Arc<games::scope::Expression>),
 }
 
 /// A game's own names, its fields, and earlier columns.
@@ -62,7 +66,10 @@ impl expr::Scope for Scope {
             .collect()
     }
 
-    fn advice(&self, _unknown: &str) -> String {
+    fn advice(&self, unknown: &str) -> String {
+        if matches!(unknown, "rounds_quantile" | "expect") {
+            return "write it as in rounds_quantile(0.9) or expect(alice_chips)".into();
+        }
         let outcomes = self
             .of_game
             .outcomes
@@ -75,6 +82,17 @@ impl expr::Scope for Scope {
                 "these rules' outcomes ({list}) take the place of the players in the fields of 'chipgame table --help'"
             ),
         }
+    }
+
+    fn call(&self, function: &str, tokens: &mut Tokens) -> Option<Result<(Name, Vec<Piece>)>> {
+        let (name, argument): (fn(_) -> _, _) = match function {
+            "rounds_quantile" => {
+                (Name::Quantile, tokens.expression(&self.of_game, Some(Type::Number)))
+            }
+            "expect" => (Name::Expect, self.of_game.at_the_end(tokens)),
+            _ => return None,
+        };
+        Some(argument.map(|argument| (name(Arc::new(argument.clone())), argument.pieces)))
     }
 
     fn changed(&self, name: &Name, other: &str) -> Option<Result<Name, &'static str>> {
@@ -124,18 +142,26 @@ impl From<expr::Expression<Name>> for Expression {
         let mut uses = Uses { risks: root.may_fail(), ..Uses::default() };
         for name in names {
             match name {
+                Name::Quantile(ref argument) | Name::Expect(ref argument) => {
+                    // Each needs what this field does.
+                    uses.fields.push(field::named("rounds_median"));
+                    uses.parameters.extend(&argument.names);
+                    uses.reals |= argument.root.has_reals(&|_| false);
+                }
                 Name::Parameter(place) => uses.parameters.push(place),
                 Name::Field(field, _) if uses.fields.iter().any(|used| used.name == field.name) => {
                 }
                 Name::Field(field, _) => uses.fields.push(field),
             }
         }
-        let is_fraction =
-            |name: &Name| matches!(name, Name::Field(field, _) if field.shape != Shape::Whole);
+        let is_fraction = |name: &Name| {
+            matches!(name, Name::Expect(_))
+                || matches!(name, Name::Field(field, _) if field.shape != Shape::Whole)
+        };
         let has_point =
             pieces.iter().any(|piece| matches!(piece, Piece::Word(word) if word.contains('.')));
         uses.fractions = has_point || root.has_fractions(&is_fraction);
-        uses.reals =
+        uses.reals |=
             root.has_reals(&is_fraction) || uses.fields.iter().any(|field| field.is_real());
         Self { text, pieces, uses, root }
     }
@@ -182,7 +208,9 @@ impl Expression {
     pub fn is_rounded(&self) -> bool {
         matches!(
             self.root.form,
-            Form::Unary(Unary::Floor | Unary::Ceil, _) | Form::Binary(expr::Binary::FloorDivide, _)
+            Form::Name(Name::Quantile(_), _)
+                | Form::Unary(Unary::Floor | Unary::Ceil, _)
+                | Form::Binary(expr::Binary::FloorDivide, _)
         )
     }
 

@@ -370,6 +370,7 @@ fn of_the_rest() -> Vec<Field> {
         field("rounds_variance", "Variance of rounds", (Solver, Mean), variance).needing(&[Variance]),
         field("rounds_variance_exact", "Variance, exact", (Solver, Fraction), |f| Ok(f.odds_for_fractions()?.variance.as_ref().map(fraction).into())).needing(&[Variance]),
         field("rounds_sd", "SD of rounds", (Solver, Decimal), standard_deviation).needing(&[Variance]),
+        field("rounds_median", "Median rounds", (Solver, Whole), |f| f.quantile(&(RBig::ONE / RBig::from(2)))),
         field("method", "Method", (Solver, Text), |f| Ok(Value::text(f.odds()?.method))),
         field("timed_out", "Timed out", (Solver, Truth), |f| Ok(f.odds()?.timed_out.into())),
 

@@ -2,10 +2,12 @@
 
 mod class;
 pub mod digits;
+mod expect;
 pub mod expression;
 pub mod field;
 pub mod inquiry;
 mod ordered;
+mod quantile;
 pub mod sweep;
 
 use std::sync::Arc;
@@ -53,6 +55,7 @@ pub struct Facts<'a> {
     tally: Option<Arc<Tally>>,
     agreement: Option<Arc<Agreement>>,
     survey: Option<Survey>,
+    endings: Option<expect::Endings>,
     neighbours: Vec<Self>,
 }
 
@@ -81,6 +84,7 @@ impl<'a> Facts<'a> {
             tally: None,
             agreement: None,
             survey: None,
+            endings: None,
             neighbours: Vec::new(),
         }
     }
@@ -195,6 +199,7 @@ impl<'a> Facts<'a> {
         for neighbour in &mut self.neighbours {
             neighbour.refine(effort, remedy)?;
         }
+        self.refine_endings(effort)?;
         if let Some(odds) = self.odds.clone().filter(|odds| !is_final(odds)) {
             let better = match (self.sharper_than(&odds)?, effort) {
                 (Some(sharper), _) => Some(sharper),
@@ -245,7 +250,10 @@ impl<'a> Facts<'a> {
 
     /// Whether only its real functions keep an expression from being exact.
     pub fn is_exact_for(&self, expression: &Expression) -> bool {
-        let is_exact = |facts: &Self| facts.odds.iter().all(|odds| odds.method == Method::Exact);
+        let is_exact = |facts: &Self| {
+            facts.odds.iter().all(|odds| odds.method == Method::Exact)
+                && facts.endings.iter().all(expect::Endings::are_exact)
+        };
         !expression.is_sampled()
             && (!expression.needs(Source::Solver)
                 || is_exact(self) && self.neighbours.iter().all(is_exact))
@@ -263,6 +271,8 @@ impl<'a> Facts<'a> {
     pub fn look_up(&mut self, name: &Name, values: &[Number]) -> Result<Value> {
         match name {
             Name::Parameter(place) => Ok(self.case.point[*place].as_ref().into()),
+            Name::Quantile(share) => self.quantile(&share.number(&self.case.point)?.ratio()),
+            Name::Expect(argument) => self.expect(argument),
             Name::Field(field, _) if values.is_empty() => (field.read)(self),
             Name::Field(field, _) => self
                 .neighbour(&name.changes(values))?

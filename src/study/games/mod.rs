@@ -115,7 +115,8 @@ impl Games {
         let fixed_p =
             parameters.iter().find(|parameter| parameter.place == P && parameter.is_constant());
         let fixed_p = fixed_p.and_then(|p| p.items[0].first.number(&Vec::new()).ok());
-        rules.fixed_bias = fixed_p.and_then(|p| Bias::from_ratio(&p.ratio()).ok());
+        rules.fixed_bias =
+            fixed_p.and_then(|p| Bias::from_ratio(&p.ratio()).ok().map(|bias| (p, bias)));
         let ranges = Ranges::new(parameters, scope.parameters.len(), coin)?;
         Ok(Self { request: request.clone(), scope, ranges, rules, first_skipped: OnceLock::new() })
     }

@@ -33,8 +33,16 @@ impl Games {
             BUILT_IN.iter().enumerate().map(|(place, name)| if place < GAMES { "" } else { name });
         let parameters =
             kept.chain(defaults.iter().map(|(name, _)| *name)).map(String::from).collect();
-        let mut scope =
-            Scope { parameters, collections: Vec::new(), outcomes: Some(own.outcomes().into()) };
+        let position = match own {
+            Own::Written(rules) => rules.names().map(String::from).collect(),
+            Own::Process(game) => game.names().into(),
+        };
+        let mut scope = Scope {
+            parameters,
+            collections: Vec::new(),
+            outcomes: Some(own.outcomes().into()),
+            position,
+        };
         if let Some((name, _)) = defaults.iter().find(|(name, _)| BUILT_IN[GAMES..].contains(name))
         {
             return Err(clash(name));

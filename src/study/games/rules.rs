@@ -41,7 +41,7 @@ pub struct Rules {
     pub in_places: BTreeSet<usize>,
     pub in_weights: BTreeSet<usize>,
     /// The coin, if `p` is the same for all games, so that it is worked out just once.
-    pub fixed_bias: Option<Bias>,
+    pub fixed_bias: Option<(Number, Bias)>,
     /// The last dice, with the values that they used. The next game of a table often has the same.
     last_dice: Mutex<Option<(Point, Vec<Die>)>>,
     in_dice: BTreeSet<usize>,
@@ -197,7 +197,9 @@ impl Rules {
         };
         let (n, m) = (size(N, n)?, size(M, m)?);
         let game = Game::builder(a as u64, size(B, b)?, m, n);
-        game.bias(self.fixed_bias.map_or_else(|| bias(point), Ok)?)
+        // A neighbouring game may have another coin.
+        let fixed = self.fixed_bias.as_ref().filter(|(p, _)| point[P].as_ref() == Some(p));
+        game.bias(fixed.map_or_else(|| bias(point), |&(_, fixed)| Ok(fixed))?)
             .coins(coins)
             .goal(self.goal)
             .build()

@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::expr::number::Number;
 use crate::expr::value::Value;
 use crate::expr::{self, Kind, Meaning, Tokens, Type};
-use crate::model::Outcome;
+use crate::model::{Outcome, Player};
 
 /// An expression in the parameters, each known by its place in the scope.
 pub type Expression = expr::Expression<usize>;
@@ -19,6 +19,8 @@ pub struct Scope {
     pub collections: Vec<(String, Expression)>,
     /// Those of `rules`, which take the place of the players.
     pub outcomes: Option<Arc<[Outcome]>>,
+    /// The parts of a position, if `rules` name them.
+    pub position: Vec<String>,
 }
 
 impl Scope {
@@ -28,6 +30,7 @@ impl Scope {
             parameters: BUILT_IN.map(String::from).into(),
             collections: Vec::new(),
             outcomes: None,
+            position: Vec::new(),
         };
         let (collections, numbers): (Vec<_>, Vec<_>) =
             lets.flat_map(assignments).partition(|(_, text)| text.starts_with('{'));
@@ -42,6 +45,20 @@ impl Scope {
             scope.collections.push((name.into(), collection));
         }
         Ok((scope, numbers.into_iter().map(|(_, text)| text).collect()))
+    }
+
+    /// Reads a number or a condition in the parameters and a position, whose parts have the places
+    /// after theirs.
+    pub fn at_the_end(&self, tokens: &mut Tokens) -> Result<Expression> {
+        let chips = Player::ALL.iter().filter(|_| self.outcomes.is_none());
+        let chips = chips.map(|player| format!("{}_chips", player.name()));
+        let position: Vec<_> = chips.chain(self.position.clone()).collect();
+        let parameters = [&self.parameters[..], &position].concat();
+        let expression = tokens.expression(&Self { parameters, position, ..self.clone() }, None)?;
+        match expression.root.kind {
+            Type::Number | Type::Truth => Ok(expression),
+            _ => Err(tokens.error(&expression.root.span, "give a number or a condition")),
+        }
     }
 
     /// Gives the new parameter's place.
@@ -107,6 +124,12 @@ impl expr::Scope for Scope {
     }
 
     fn advice(&self, unknown: &str) -> String {
+        if !self.position.is_empty() && self.parameters.ends_with(&self.position) {
+            return format!(
+                "expect can use the parameters, and the last position: {}",
+                self.position.join(", ")
+            );
+        }
         let usual =
             if self.outcomes.is_some() { "the parameters of `rules`" } else { "a, b, m, n, p" };
         format!("a game or a range can use {usual} and names such as `let={unknown}=5`")

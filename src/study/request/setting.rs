@@ -34,6 +34,10 @@ pub enum Command {
     Table,
     /// A row for each statement that was tested.
     Verify,
+    /// A row for each root of an equation.
+    Root,
+    /// A row for each sequence, with the laws that are conjectured for it.
+    Guess,
 }
 
 impl Command {
@@ -51,6 +55,8 @@ impl Command {
         Self::Reach,
         Self::Table,
         Self::Verify,
+        Self::Root,
+        Self::Guess,
     ];
 
     /// The settings that the command takes.
@@ -176,8 +182,13 @@ settings! {
     Statement("statement", "NAME", Own, COMMON, &[Verify], "The paper's statements to test [default: all but the last, which is false]"),
     Max("max", "N", Own, COMMON, &[Verify], "Test every game with m and n up to this"),
     Claim("claim", "EXPR", Own, COMMON, &[Verify], "A statement of your own, to test on each game"),
-    Columns("columns", "LIST", Own, COMMON, &[Compare, Solve, Simulate, Table, Formula, Lengths, Endings, Positions, Play], "The fields and expressions to give, each perhaps with 'as NAME'"),
-    Where("where", "EXPR", Own, COMMON, &[Table, Verify, Formula], "Keep only the games for which this holds"),
+    Equation("equation", "EXPR", Own, COMMON, &[Root], "The equation to solve, such as 'alice == 1/2'"),
+    For("for", "NAME", Own, COMMON, &[Root], "The unknown: a parameter that the chances depend on [default: p]"),
+    Between("between", "X..Y", Own, COMMON, &[Root], "The open interval to search [default: 0..1]"),
+    Of("of", "EXPR", Own, COMMON, &[Guess], "The value whose law is looked for, such as alice or rounds"),
+    In("in", "NAME", Own, COMMON, &[Guess], "The parameter that grows, if several have ranges"),
+    Columns("columns", "LIST", Own, COMMON, &[Compare, Solve, Simulate, Table, Formula, Lengths, Endings, Positions, Play, Root], "The fields and expressions to give, each perhaps with 'as NAME'"),
+    Where("where", "EXPR", Own, COMMON, &[Table, Verify, Formula, Root, Guess], "Keep only the games for which this holds"),
     Pivot("pivot", "ROW,COLUMN", Own, COMMON, &[Table], "Lay one column out as a grid [default column: alice]"),
     Sort("sort", "LIST", Own, COMMON, &[Table, Endings, Positions], "Order the rows by these values, the least first"),
     Descending("descending", "", Own, RARE, &[Table, Endings, Positions], "Put the greatest value of `sort` first"),
@@ -206,8 +217,8 @@ settings! {
     Ties("ties", "RULE", Rules, RARE, ALL, "Who wins when several finish together: the 'first' in order, the 'last', or nobody in a 'draw' [default: first]"),
     Let("let", "NAME=VALUE", Rules, RARE, ALL, "A parameter of `rules`, or one of your own for faces, weights and targets; in a table it takes a range. Several can have commas between them"),
 
-    Exact("exact", "", Solver, COMMON, &[Compare, Solve, Table, Lengths, Endings, Positions], "Give exact fractions"),
-    Float("float", "", Solver, RARE, &[Compare, Solve, Table, Endings, Positions], "Give proven bounds, however small the game"),
+    Exact("exact", "", Solver, COMMON, &[Compare, Solve, Table, Lengths, Endings, Positions, Root, Guess], "Give exact fractions"),
+    Float("float", "", Solver, RARE, &[Compare, Solve, Table, Endings, Positions, Root, Guess], "Give proven bounds, however small the game"),
     Method("method", "METHOD", Solver, RARE, SOLVING, "Use this method, or refuse if it cannot be trusted on the game"),
     Tolerance("tolerance", "WIDTH", Solver, RARE, SOLVING, "The widest allowed bounds [default: 1e-12, or 2e-15 times the mean length if that is more]"),
     MaxPositions("max-positions", "K", Solver, RARE, &[Compare, Solve, Table, Endings], "With `rules`, search this many positions [default: until the rest is negligible, or 20 million]"),

@@ -30,6 +30,8 @@ pub enum Story {
     },
     /// The findings, and a remark to follow them.
     Findings(Vec<Finding>, Option<&'static str>),
+    /// Sentences that stand in for the rows, at a terminal and on a page.
+    Phrases(Vec<Phrase>),
     /// The formulas of each game, after the values that tell it from the others.
     Formulas {
         subject: Option<Subject>,
@@ -39,6 +41,14 @@ pub enum Story {
 }
 
 impl Story {
+    pub fn phrases(&self) -> &[Phrase] {
+        match self {
+            Self::Phrases(phrases) => phrases,
+            Self::Told(told) => &told.phrases,
+            _ => &[],
+        }
+    }
+
     /// The formulas of each game, if there are any.
     pub fn formulas(&self) -> &[(String, Vec<(String, Formula)>)] {
         match self {
@@ -56,6 +66,7 @@ pub struct Told {
     pub text: String,
     pub has_rows: bool,
     pub summary: Option<Summary>,
+    pub phrases: Vec<Phrase>,
     pub formulas: Vec<(String, Vec<(String, Formula)>)>,
 }
 
@@ -66,6 +77,23 @@ pub struct Summary {
     pub about: String,
     /// Each has a title, and the text of its cells.
     pub columns: Vec<(String, Vec<String>)>,
+}
+
+/// Mathematics is written as in a claim.
+#[derive(Clone, Debug)]
+pub enum Phrase {
+    Words(String),
+    /// Words with `$x$` for a variable.
+    Marked(String),
+    Math(String),
+    /// On a line of its own.
+    Equation(String),
+    /// A remark that a page leaves out.
+    Aside(String),
+    /// A line to be pasted, which a page also leaves out.
+    Data(String),
+    /// The end of a paragraph.
+    Break,
 }
 
 /// The one game that an answer is about.
@@ -156,10 +184,13 @@ impl Games {
 
     /// For a caption, the parameters that do not range as they were typed, and the rules.
     pub fn about_constants(&self, with_p: bool) -> String {
-        let constants =
-            self.listed().into_iter().filter(|p| !p.is_free && (with_p || p.place != P));
+        self.about_constants_but((!with_p).then_some(P))
+    }
+
+    pub fn about_constants_but(&self, open: Option<usize>) -> String {
+        let constants = self.listed().into_iter().filter(|p| !p.is_free && Some(p.place) != open);
         let constants = constants.map(|p| format!("{} = {}", marked(&p.name), marked(&p.text)));
-        let rules = Some(self.about(None, with_p)).filter(|rules| !rules.is_empty());
+        let rules = Some(self.about(None, true)).filter(|rules| !rules.is_empty());
         constants.chain(rules).collect::<Vec<_>>().join(", ")
     }
 

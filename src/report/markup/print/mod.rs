@@ -334,7 +334,7 @@ fn pieces(formula: &str) -> Vec<Piece> {
 }
 
 /// In mathematics: a fraction, or a decimal with any sign, limit, exponent or percent sign.
-fn number(syntax: &dyn Typesetter, text: &str, digits: usize) -> String {
+pub(crate) fn number(syntax: &dyn Typesetter, text: &str, digits: usize) -> String {
     let lines = |part: &str| match part.len() > digits {
         true => syntax.stack(&in_parts(part, digits)),
         false => part.to_owned(),

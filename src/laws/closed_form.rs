@@ -1,0 +1,200 @@
+//! One sum of polynomials times powers over another, such as `k*(3^k - 2^k)/(3^k + 2^k)`.
+//!
+//! A rational function is a relation between `f(n)` and 1. The bases of a sum are the roots of a
+//! recurrence with constant coefficients, and those of one over a sum come from `1/f(n)` likewise.
+//! A quotient of two sums has no recurrence, so its bases are tried in turn.
+
+use dashu_base::{Abs, Gcd};
+use dashu_int::{IBig, UBig};
+use dashu_ratio::RBig;
+
+use super::isolate::linear_factors;
+use super::recurrence::Recurrence;
+use super::relation::{Column, Evidence, Form, SPARE, Terms, power};
+use super::write::{self, Product};
+use crate::arithmetic::gcd;
+use crate::context::Context;
+use crate::error::Result;
+use crate::polynomial::{Polynomial, lowest_terms, value_at};
+
+/// A quotient of sums in `x^n` and `y^n` is tried for `x + y` up to this. In a walk, `x` and `y`
+/// are the odds of a step, so this covers every whole percentage and the roulette wheels.
+const MOST_WEIGHT: u64 = 200;
+/// Powers are not looked for at a larger `n`, where they would have millions of digits.
+const MOST_EXPONENT: u64 = 100_000;
+
+/// Each base with its polynomial.
+type Sum = Vec<(RBig, Polynomial)>;
+
+#[derive(Clone, Debug)]
+pub struct ClosedForm {
+    top: Sum,
+    bottom: Sum,
+    pub evidence: Evidence,
+    /// Factors are written so that they are positive here.
+    middle: i64,
+}
+
+fn sum_at(sum: &Sum, n: i64) -> RBig {
+    let part = |(base, polynomial): &(RBig, Polynomial)| {
+        value_at(polynomial, &n.into()).canonicalize() * power(base, n)
+    };
+    sum.iter().map(part).fold(RBig::ZERO, |total, part| total + part)
+}
+
+impl ClosedForm {
+    pub fn find(terms: &Terms, context: &Context) -> Result<Option<Self>> {
+        let fit = |columns: &[Column], most_degree, has_constant_first| {
+            Self::fit(
+                terms,
+                &Form { columns: columns.into(), most_degree, has_constant_first },
+                context,
+            )
+        };
+        let rational = [Column::term(0), Column::power(IBig::ONE)];
+        // A polynomial takes half as many terms when it is known to have no denominator.
+        if let found @ Some(_) = fit(&rational, 0, true)? {
+            return Ok(found);
+        }
+        let found = fit(&rational, usize::MAX, false)?;
+        if found.is_some() || terms.first.unsigned_abs() > MOST_EXPONENT {
+            return Ok(found);
+        }
+        if let found @ Some(_) = Self::of_powers(terms, context)? {
+            return Ok(found);
+        }
+        let start = terms.values.iter().rposition(RBig::is_zero).map_or(0, |last| last + 1);
+        if start <= terms.most_exceptions() {
+            let inverses = terms.values[start..].iter().map(|value| RBig::ONE / value).collect();
+            let inverses = Terms::new(terms.first + start as i64, inverses);
+            if let Some(found) = Self::of_powers(&inverses, context)? {
+                return Ok(Some(Self { top: found.bottom, bottom: found.top, ..found }));
+            }
+        }
+        let pairs =
+            (3..=MOST_WEIGHT).flat_map(|all| (1..all.div_ceil(2)).map(move |y| [all - y, y]));
+        for bases in pairs.filter(|&[x, y]| gcd(x, y) == 1) {
+            let columns =
+                [Some(0), None].map(|shift| bases.map(|base| Column { shift, base: base.into() }));
+            if let found @ Some(_) = fit(columns.as_flattened(), 1, false)? {
+                return Ok(found);
+            }
+        }
+        Ok(None)
+    }
+
+    /// A sum whose bases are fractions.
+    fn of_powers(terms: &Terms, context: &Context) -> Result<Option<Self>> {
+        let Some(recurrence) = Recurrence::with_constants(terms, context)? else { return Ok(None) };
+        let constant = |c: &Polynomial| c.first().cloned().unwrap_or_default();
+        let characteristic: Vec<_> = recurrence.coefficients.iter().map(constant).collect();
+        let (mut bases, rest) = linear_factors(&characteristic, context)?;
+        bases.retain(|(base, _)| !base.is_zero());
+        if rest.len() > 1 {
+            return Ok(None);
+        }
+        let denominators = bases.iter().map(|(base, _)| base.denominator());
+        let scale = denominators.fold(UBig::ONE, |scale, own| &scale / (&scale).gcd(own) * own);
+        let powers = bases.iter().map(|(base, _)| Column::power((base * &scale).trunc()));
+        let columns =
+            [Column { shift: Some(0), base: scale.clone().into() }].into_iter().chain(powers);
+        let form = Form { columns: columns.collect(), most_degree: 0, has_constant_first: true };
+        let mut found = Self::fit(terms, &form, context)?;
+        for Self { evidence, .. } in found.iter_mut() {
+            evidence.spare = evidence.spare.min(recurrence.evidence.spare);
+        }
+        Ok(found)
+    }
+
+    fn fit(terms: &Terms, form: &Form, context: &Context) -> Result<Option<Self>> {
+        let Some((polynomials, mut evidence)) = terms.relation(form, context)? else {
+            return Ok(None);
+        };
+        let (mut top, mut bottom) = (Sum::new(), Sum::new());
+        for (column, polynomial) in form.columns.iter().zip(polynomials) {
+            match (column.shift, RBig::from(column.base.clone())) {
+                _ if polynomial.is_empty() => {}
+                (Some(_), base) => bottom.push((base, polynomial)),
+                (None, base) => top.push((base, polynomial.iter().map(|c| -c).collect())),
+            }
+        }
+        if let ([(lone, _)], _) | (_, [(lone, _)]) = (&bottom.clone()[..], &top.clone()[..]) {
+            top.iter_mut().chain(&mut bottom).for_each(|(base, _)| *base /= lone);
+        }
+        let end = terms.first + terms.values.len() as i64;
+        if let Some(pole) = (evidence.holds_from..end).rfind(|&n| sum_at(&bottom, n).is_zero()) {
+            let lost = (pole + 1 - evidence.holds_from) as usize;
+            evidence =
+                Evidence { holds_from: pole + 1, spare: evidence.spare.saturating_sub(lost) };
+        }
+        let middle = (evidence.holds_from + end) / 2;
+        Ok((evidence.spare >= SPARE).then_some(Self { top, bottom, evidence, middle }))
+    }
+
+    #[cfg(test)]
+    pub fn at(&self, n: i64) -> RBig {
+        sum_at(&self.top, n) / sum_at(&self.bottom, n)
+    }
+
+    /// The limit as `n` grows, if there is one.
+    pub fn limit(&self) -> Option<RBig> {
+        let growth =
+            |(base, polynomial): &(RBig, Polynomial)| (base.clone().abs(), polynomial.len());
+        let leading = |sum: &Sum| -> Sum {
+            let fastest = sum.iter().map(growth).max();
+            sum.iter().filter(|part| Some(growth(part)) == fastest).cloned().collect()
+        };
+        match (&leading(&self.top)[..], &leading(&self.bottom)[..]) {
+            (top, [bottom]) if top.iter().all(|top| growth(top) < growth(bottom)) => {
+                Some(RBig::ZERO)
+            }
+            ([top], [bottom]) if top.0 == bottom.0 && growth(top) == growth(bottom) => {
+                Some(RBig::from_parts_signed(top.1.last()?.clone(), bottom.1.last()?.clone()))
+            }
+            _ => None,
+        }
+    }
+
+    /// As SymPy reads it, in the variable `n`.
+    pub fn written(&self, n: &str, context: &Context) -> Result<String> {
+        if self.top.is_empty() {
+            return Ok("0".into());
+        }
+        Ok(write::quotient(
+            self.factored(&self.top, n, context)?,
+            self.factored(&self.bottom, n, context)?,
+        ))
+    }
+
+    /// The factor that a sum's polynomials share, times the rest.
+    fn factored(&self, sum: &Sum, n: &str, context: &Context) -> Result<Product> {
+        let over = |top: &[IBig], divisor: &[IBig]| lowest_terms(top, divisor).0;
+        let shared =
+            |common: Polynomial, (_, own): &(RBig, Polynomial)| over(&common, &over(&common, own));
+        let mut common = sum.iter().fold(sum[0].1.clone(), shared);
+        let mut rest: Sum =
+            sum.iter().map(|(base, own)| (base.clone(), over(own, &common))).collect();
+        let is_negative = if let [(_, sign)] = &rest[..] {
+            sign[0] < IBig::ZERO
+        } else {
+            sum_at(&rest, self.middle) < RBig::ZERO
+        };
+        if is_negative {
+            rest.iter_mut().flat_map(|(_, own)| own).chain(&mut common).for_each(|c| *c *= -1);
+        }
+        rest.sort_by_key(|(base, _)| std::cmp::Reverse((base.clone().abs(), base.clone())));
+        let mut terms = Vec::new();
+        for (base, own) in &rest {
+            let power = if base.is_int() && *base > RBig::ZERO {
+                format!("{base}^{n}")
+            } else {
+                format!("({base})^{n}")
+            };
+            match base.is_one() {
+                true => terms.extend(write::monomials(own, n)),
+                false => terms.push(Product::of(own, n, Some(self.middle), context)?.times(power)),
+            }
+        }
+        Ok(Product::of(&common, n, Some(self.middle), context)?.times_sum(terms))
+    }
+}

@@ -1,0 +1,343 @@
+//! Polynomials `c_j` such that `sum_j c_j(n) s_j(n) = 0`, for some sequences `s_j`.
+//!
+//! Each `n` gives an equation, and they are taken from the last backwards, modulo a prime. One row
+//! of polynomials is kept for each sequence, and all rows satisfy the equations so far. Of those
+//! that fail the next, the lowest in degree mends the others and is then multiplied by `x - n`.
+//! A row that stops changing is a candidate. Only then are its true coefficients found, from more
+//! primes, and checked in exact arithmetic.
+//!
+//! Time: the sequences times the square of the equations, for all degrees at once.
+
+use dashu_base::{BitTest, Gcd, RemEuclid, UnsignedAbs};
+use dashu_int::{IBig, UBig};
+use dashu_ratio::{RBig, Relaxed};
+use num_modular::ModularPow;
+
+use crate::arithmetic::{inverse_mod, mul_mod};
+use crate::context::Context;
+use crate::error::Result;
+use crate::polynomial::{Polynomial, trimmed, value_at};
+use crate::solve::numeric::primes::{Reducer, primes};
+use crate::solve::numeric::reconstruct::Residues;
+
+/// A law must hold on this many terms that were not used to find it.
+pub const SPARE: usize = 10;
+/// More coefficients are not looked for, so that a search that finds nothing takes under a second.
+pub const MOST_UNKNOWNS: usize = 400;
+/// Enough for coefficients of 5,000 digits.
+const MOST_PRIMES: usize = 1024;
+
+/// `f(first)`, `f(first + 1)` and so on.
+pub struct Terms {
+    pub first: i64,
+    pub values: Vec<RBig>,
+    image: Image,
+}
+
+/// The terms modulo a prime.
+struct Image {
+    prime: u64,
+    values: Vec<u64>,
+}
+
+/// The sequence `f(n + shift) base^n`, or without a shift just `base^n`.
+#[derive(Clone)]
+pub struct Column {
+    pub shift: Option<usize>,
+    pub base: IBig,
+}
+
+/// The relations that are looked for.
+pub struct Form {
+    pub columns: Vec<Column>,
+    pub most_degree: usize,
+    /// Whether the first coefficient must be a constant. The others then have any degree.
+    pub has_constant_first: bool,
+}
+
+/// Where a law holds, and how many of the terms there were not used to find it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Evidence {
+    pub holds_from: i64,
+    pub spare: usize,
+}
+
+/// A row that stopped changing after `used` equations, and satisfies `held` of them.
+pub struct Candidate {
+    index: usize,
+    coefficients: Vec<u64>,
+    used: usize,
+    held: usize,
+}
+
+#[derive(Clone)]
+struct Row {
+    /// Those of `x^0` for each column, then those of `x^1`, and so on. Only their ratios matter.
+    coefficients: Vec<u64>,
+    degree: usize,
+    /// The equations that it has satisfied since it last changed.
+    run: usize,
+}
+
+/// The equations of a form modulo a prime, numbered from the last.
+struct Equations<'a> {
+    terms: &'a Terms,
+    form: &'a Form,
+    image: &'a Image,
+    reducer: Reducer,
+    bases: Vec<u64>,
+    count: usize,
+}
+
+fn residue(number: &IBig, prime: u64) -> u64 {
+    number.rem_euclid(IBig::from(prime)).try_into().expect("a residue is below its prime")
+}
+
+impl Image {
+    /// Unless the prime divides a denominator.
+    fn of(values: &[RBig], prime: u64) -> Option<Self> {
+        let reduce = |value: &RBig| {
+            let inverse = inverse_mod(value.denominator() % prime, prime)?;
+            Some(mul_mod(residue(value.numerator(), prime), inverse, prime))
+        };
+        Some(Self { prime, values: values.iter().rev().map(reduce).collect::<Option<_>>()? })
+    }
+}
+
+impl Column {
+    pub fn term(shift: usize) -> Self {
+        Self { shift: Some(shift), base: IBig::ONE }
+    }
+
+    pub fn power(base: IBig) -> Self {
+        Self { shift: None, base }
+    }
+}
+
+impl Form {
+    fn reach(&self) -> usize {
+        self.columns.iter().filter_map(|column| column.shift).fold(0, usize::max)
+    }
+}
+
+impl Candidate {
+    /// The distance from the first column that it uses to the last.
+    pub fn span(&self, form: &Form) -> usize {
+        let places = self.coefficients.iter().enumerate().filter(|(_, c)| **c != 0);
+        let columns = places.map(|(place, _)| place % form.columns.len());
+        columns.clone().fold(0, usize::max) - columns.fold(usize::MAX, usize::min)
+    }
+}
+
+impl<'a> Equations<'a> {
+    fn new(terms: &'a Terms, form: &'a Form, image: &'a Image) -> Self {
+        let bases = form.columns.iter().map(|column| residue(&column.base, image.prime)).collect();
+        let count = terms.values.len().saturating_sub(form.reach());
+        Self { terms, form, image, reducer: Reducer::new(image.prime), bases, count }
+    }
+
+    fn n(&self, equation: usize) -> i64 {
+        self.terms.first + (self.count - 1 - equation) as i64
+    }
+
+    /// What each of `length` coefficients is multiplied by in this equation.
+    fn factors(&self, equation: usize, length: usize) -> Vec<u64> {
+        let (prime, n, reach) = (self.image.prime, self.n(equation), self.form.reach());
+        let exponent = n.rem_euclid(prime as i64 - 1) as u64;
+        let mut factors = Vec::with_capacity(length);
+        for (column, &base) in self.form.columns.iter().zip(&self.bases) {
+            let term = column.shift.map_or(1, |shift| self.image.values[equation + reach - shift]);
+            let power = (base != 1).then(|| base.powm(exponent, &prime));
+            factors.push(power.map_or(term, |power| mul_mod(term, power, prime)));
+        }
+        let scaled_n = (i128::from(n) << 64).rem_euclid(prime.into()) as u128;
+        for place in 0..length - self.bases.len() {
+            factors.push(self.reducer.reduce(u128::from(factors[place]) * scaled_n));
+        }
+        factors
+    }
+
+    fn residual(&self, coefficients: &[u64], factors: &[u64]) -> u64 {
+        let parts = coefficients.chunks(Reducer::MOST_PRODUCTS);
+        let sums = parts.zip(factors.chunks(Reducer::MOST_PRODUCTS)).map(|(left, right)| {
+            left.iter().zip(right).map(|(&x, &y)| u128::from(x) * u128::from(y)).sum()
+        });
+        sums.map(|sum| self.reducer.reduce(sum)).sum::<u64>() % self.image.prime
+    }
+
+    fn holds(&self, coefficients: &[u64], equation: usize) -> bool {
+        self.residual(coefficients, &self.factors(equation, coefficients.len())) == 0
+    }
+
+    fn first_rows(&self) -> Vec<Row> {
+        let unit = |index| {
+            let coefficients = (0..self.bases.len()).map(|j| u64::from(j == index)).collect();
+            Row { coefficients, degree: 0, run: 0 }
+        };
+        (0..self.bases.len()).map(unit).collect()
+    }
+
+    /// Makes all the rows satisfy one more equation.
+    fn impose(&self, rows: &mut [Row], equation: usize) {
+        let longest = rows.iter().map(|row| row.coefficients.len()).fold(0, usize::max);
+        let (factors, prime) = (self.factors(equation, longest), self.image.prime);
+        let residuals: Vec<_> =
+            rows.iter().map(|row| self.residual(&row.coefficients, &factors)).collect();
+        for (row, &residual) in rows.iter_mut().zip(&residuals) {
+            row.run = if residual == 0 { row.run + 1 } else { 0 };
+        }
+        let rank =
+            |&index: &usize| (index == 0 && self.form.has_constant_first, rows[index].degree);
+        let Some(pivot) = (0..rows.len()).filter(|&j| residuals[j] != 0).min_by_key(rank) else {
+            return;
+        };
+        let mut own = rows[pivot].coefficients.clone();
+        let length = own.len();
+        own.resize(longest + self.bases.len(), 0);
+        for (index, row) in rows.iter_mut().enumerate().filter(|(_, row)| row.run == 0) {
+            let mut weights = [residuals[pivot], prime - residuals[index]];
+            if index == pivot {
+                row.coefficients.splice(0..0, self.bases.iter().map(|_| 0));
+                row.degree += 1;
+                weights = [1, (-self.n(equation)).rem_euclid(prime as i64) as u64];
+            }
+            row.coefficients.resize(row.coefficients.len().max(length), 0);
+            let [keep, add] = weights.map(u128::from);
+            for (c, &other) in row.coefficients.iter_mut().zip(&own) {
+                *c = self.reducer.reduce(u128::from(*c) * keep + u128::from(other) * add);
+            }
+        }
+    }
+
+    fn row_after(&self, index: usize, equations: impl Iterator<Item = usize>) -> Vec<u64> {
+        let mut rows = self.first_rows();
+        equations.for_each(|equation| self.impose(&mut rows, equation));
+        rows.swap_remove(index).coefficients
+    }
+
+    /// Whether the other equations imply the last that was used. If not, the row was merely bent
+    /// to fit an exception, as a factor `n - 49` is to fit a sequence that jumps at 49.
+    fn is_predicted(&self, &Candidate { index, used, held, .. }: &Candidate) -> bool {
+        let others = (0..held.min(2 * MOST_UNKNOWNS)).filter(|equation| equation + 1 != used);
+        used == 0 || self.holds(&self.row_after(index, others), used - 1)
+    }
+}
+
+impl Terms {
+    pub fn new(first: i64, values: Vec<RBig>) -> Self {
+        let image = primes().find_map(|prime| Image::of(&values, prime));
+        Self { first, image: image.expect("a denominator has few prime factors"), values }
+    }
+
+    /// The first terms, for which a law need not hold. More would let the last step of a slowly
+    /// climbing staircase pass for a law.
+    pub fn most_exceptions(&self) -> usize {
+        self.values.len() / 4
+    }
+
+    /// The relation of this form that has the lowest degree, if there seems to be one.
+    pub fn candidate(&self, form: &Form) -> Option<Candidate> {
+        let equations = Equations::new(self, form, &self.image);
+        let mut rows = equations.first_rows();
+        for equation in 0..equations.count.min(MOST_UNKNOWNS + SPARE) {
+            equations.impose(&mut rows, equation);
+            let wanted = if form.has_constant_first { &rows[..1] } else { &rows[..] };
+            let mut fitting = wanted
+                .iter()
+                .enumerate()
+                .filter(|(_, row)| row.degree <= form.most_degree)
+                .peekable();
+            fitting.peek()?;
+            let steady = fitting.filter(|(_, row)| row.run == SPARE);
+            let Some((index, row)) = steady.min_by_key(|(_, row)| row.degree) else { continue };
+            let fails = |&later: &usize| !equations.holds(&row.coefficients, later);
+            let held = (equation + 1..equations.count).find(fails).unwrap_or(equations.count);
+            if equations.count - held <= self.most_exceptions() {
+                let (coefficients, used) = (row.coefficients.clone(), equation + 1 - SPARE);
+                let candidate = Candidate { index, coefficients, used, held };
+                return equations.is_predicted(&candidate).then_some(candidate);
+            }
+        }
+        None
+    }
+
+    /// The relation of this form that has the lowest degree, checked in exact arithmetic.
+    pub fn relation(
+        &self,
+        form: &Form,
+        context: &Context,
+    ) -> Result<Option<(Vec<Polynomial>, Evidence)>> {
+        context.check()?;
+        let Some(Candidate { index, coefficients, used, held }) = self.candidate(form) else {
+            return Ok(None);
+        };
+        let unit = coefficients.iter().position(|&c| c != 0).expect("a row is never 0");
+        let needed = &self.values[self.values.len() - used - form.reach()..];
+        let images = primes().filter_map(|prime| {
+            let image = Image::of(needed, prime)?;
+            let row = Equations::new(self, form, &image).row_after(index, 0..used);
+            let inverse = inverse_mod(*row.get(unit)?, prime)?;
+            let scaled = row.iter().map(|&c| mul_mod(c, inverse, prime));
+            Some(Residues::modulo(prime, scaled.collect()))
+        });
+        let holds_from = self.first + (self.values.len() - form.reach() - held) as i64;
+        let mut residues = Residues::unknown(coefficients.len());
+        for (count, more) in (1..=MOST_PRIMES).zip(images) {
+            context.check()?;
+            residues = residues.joined(more, context)?;
+            let Some(whole) = count.is_power_of_two().then(|| in_proportion(&residues)).flatten()
+            else {
+                continue;
+            };
+            let width = form.columns.len();
+            let of_column = |j| trimmed(whole.iter().skip(j).step_by(width).cloned().collect());
+            let polynomials: Vec<_> = (0..width).map(of_column).collect();
+            let mut places = holds_from..holds_from + held as i64;
+            if places.all(|n| context.check().is_ok() && self.satisfy(form, &polynomials, n)) {
+                return Ok(Some((polynomials, Evidence { holds_from, spare: held - used })));
+            }
+        }
+        Ok(None)
+    }
+
+    fn satisfy(&self, form: &Form, polynomials: &[Polynomial], n: i64) -> bool {
+        let part = |(column, polynomial): (&Column, &Polynomial)| {
+            let factor =
+                value_at(polynomial, &n.into()) * power(&column.base.clone().into(), n).relax();
+            let term = |shift: usize| self.values[(n - self.first) as usize + shift].as_relaxed();
+            column.shift.map_or(&Relaxed::ONE, term) * factor
+        };
+        form.columns
+            .iter()
+            .zip(polynomials)
+            .map(part)
+            .fold(Relaxed::ZERO, |sum, x: Relaxed| sum + x)
+            .is_zero()
+    }
+}
+
+pub fn power(base: &RBig, n: i64) -> RBig {
+    if base.is_one() { RBig::ONE } else { base.pow(n as _) }
+}
+
+/// Coprime whole numbers in the proportion of the residues, if they are short enough to be likely.
+fn in_proportion(Residues { modulus, values }: &Residues) -> Option<Vec<IBig>> {
+    // If u = a/b modulo M, then u/M is within a/M of a fraction whose denominator is b.
+    let bits: usize = modulus.bit_len() / 3 - 1;
+    let slack = RBig::from_parts(IBig::ONE << bits, modulus.clone());
+    let (mut whole, mut scale) = (Vec::<IBig>::new(), UBig::ONE);
+    for value in values {
+        let share = RBig::from_parts(value * &scale, modulus.clone());
+        let near: RBig = RBig::simplest_in(&share - &slack, &share + &slack);
+        let more = near.denominator();
+        whole.iter_mut().for_each(|c| *c *= more);
+        scale *= more;
+        whole.push(value * &scale - near.numerator() * modulus);
+        if scale.bit_len() > bits {
+            return None;
+        }
+    }
+    let nonzero = whole.iter().filter(|c| !c.is_zero());
+    let content = nonzero.fold(UBig::ZERO, |common, c| common.gcd(c.unsigned_abs()));
+    Some(whole.iter().map(|c| c / &content).collect())
+}

@@ -1,0 +1,165 @@
+//! Sentences with mathematics in them, as text for a terminal or as part of a paper.
+
+use super::formula;
+use super::markup::print::{self, Typesetter, caption};
+use super::markup::{Document, Format};
+use super::prose::paragraph;
+use crate::expr::{Kind, Piece, Tokens};
+use crate::study::story::Phrase;
+
+/// It keeps an inline formula on one line while the text is wrapped.
+const HARD_SPACE: &str = "\u{a0}";
+
+pub(super) fn text(phrases: &[Phrase]) -> String {
+    let (mut text, mut sentence) = (String::new(), String::new());
+    for phrase in phrases {
+        match phrase {
+            Phrase::Words(words) => sentence += words,
+            Phrase::Marked(words) => {
+                sentence += &words.replace('$', "").replace(" = ", &" = ".replace(' ', HARD_SPACE))
+            }
+            Phrase::Math(math) => sentence += &math.replace(' ', HARD_SPACE),
+            Phrase::Break if sentence.is_empty() => text += "\n",
+            _ if sentence.is_empty() => {}
+            _ => text += &paragraph(0, &std::mem::take(&mut sentence)),
+        }
+        match phrase {
+            // An equation is on one line, however long, so that it can be pasted.
+            Phrase::Equation(line) | Phrase::Data(line) => text += &format!("  {line}\n"),
+            Phrase::Aside(words) => text += &paragraph(0, words),
+            _ => {}
+        }
+    }
+    text.replace(HARD_SPACE, " ").trim_end().to_owned() + "\n"
+}
+
+/// The phrases in LaTeX or Typst.
+pub(super) fn page(document: &Document, phrases: &[Phrase]) -> String {
+    let syntax = print::typesetter(document.format);
+    let mut page = syntax.head(document, "");
+    let caption =
+        caption::write(syntax, &Document { about: String::new(), ..document.clone() }, &[]);
+    page.extend(caption.map(|caption| caption + "\n\n"));
+    let writer = Writer { syntax, is_typst: document.format == Format::Typst };
+    for (place, phrase) in phrases.iter().enumerate() {
+        page += &match phrase {
+            Phrase::Words(words) => syntax.text(words),
+            Phrase::Marked(words) => caption::marked(syntax, words),
+            Phrase::Math(math) => format!("${}$", writer.math(math)),
+            Phrase::Equation(equation) => {
+                let mark = if matches!(phrases.get(place + 1), Some(Phrase::Equation(_))) {
+                    ","
+                } else {
+                    "."
+                };
+                let (left, right) = equation.split_once(" = ").unwrap_or((equation, "0"));
+                let (top, bottom) = as_fraction(right);
+                let [left, top] = [left, top].map(|part| writer.math(part));
+                let line = if page.ends_with('\n') { "" } else { "\n" };
+                line.to_owned()
+                    + &formula::equation(
+                        document,
+                        &left,
+                        (top, bottom.map(|part| writer.math(part))),
+                        mark,
+                    )
+            }
+            Phrase::Break if !page.ends_with("\n\n") => "\n\n".into(),
+            Phrase::Break | Phrase::Aside(_) | Phrase::Data(_) => String::new(),
+        };
+    }
+    page.trim_end().to_owned() + "\n" + syntax.foot(document)
+}
+
+/// The places in a text that lie outside all brackets, each with its character.
+fn outermost(text: &str) -> impl Iterator<Item = (usize, char)> {
+    let mut depth = 0;
+    text.char_indices().filter(move |&(_, c)| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        depth == 0
+    })
+}
+
+/// The two sides of a product's one division, without brackets that enclose a whole side.
+fn as_fraction(text: &str) -> (&str, Option<&str>) {
+    fn bare(part: &str) -> &str {
+        if outermost(part).count() == 1 && part.starts_with('(') {
+            &part[1..part.len() - 1]
+        } else {
+            part
+        }
+    }
+    match outermost(text).find(|&(_, c)| c == '/') {
+        Some((place, _)) => (bare(&text[..place]), Some(bare(&text[place + 1..]))),
+        None => (text, None),
+    }
+}
+
+struct Writer {
+    syntax: &'static dyn Typesetter,
+    is_typst: bool,
+}
+
+impl Writer {
+    fn math(&self, text: &str) -> String {
+        self.up_to_bracket(&mut Tokens::new(text))
+    }
+
+    fn joined(&self, parts: &[String]) -> String {
+        parts.join(if self.is_typst { " " } else { "" }).replace(" ^", "^")
+    }
+
+    fn symbol(&self, symbol: &'static str) -> String {
+        self.syntax.math(&[Piece::Symbol(symbol)])
+    }
+
+    /// Everything before the next closing bracket that is not matched, which is also taken.
+    fn up_to_bracket(&self, tokens: &mut Tokens) -> String {
+        let mut parts = Vec::new();
+        while tokens.peek().kind != Kind::End && !tokens.eat(")") {
+            let is_long_name =
+                |tokens: &Tokens| tokens.peek().kind == Kind::Name && tokens.word().len() > 1;
+            let (was_long, is_sign) = (is_long_name(tokens), parts.is_empty());
+            parts.push(match tokens.peek().kind {
+                Kind::Symbol(sign @ ("+" | "-")) if !is_sign && !self.is_typst => {
+                    tokens.take();
+                    format!(" {sign} ")
+                }
+                _ => self.operand(tokens),
+            });
+            // A product needs no dot, but before a digit or beside a name of several letters.
+            let next = tokens.ahead();
+            let needs_dot = next.peek().kind == Kind::Number
+                || next.sees("-")
+                || was_long
+                || is_long_name(&next) && !next.sees("sqrt");
+            if !needs_dot {
+                tokens.eat("*");
+            }
+        }
+        self.joined(&parts)
+    }
+
+    fn operand(&self, tokens: &mut Tokens) -> String {
+        let word = tokens.word();
+        match tokens.take().kind {
+            Kind::Symbol("(") => format!("({})", self.up_to_bracket(tokens)),
+            Kind::Symbol("^") => {
+                let sign = if tokens.eat("-") { "-" } else { "" };
+                let exponent =
+                    if tokens.eat("(") { self.up_to_bracket(tokens) } else { self.operand(tokens) };
+                let [start, end] = [Piece::ExponentStart, Piece::ExponentEnd]
+                    .map(|piece| self.syntax.math(&[piece]));
+                format!("{start}{sign}{exponent}{end}")
+            }
+            Kind::Name if word == "sqrt" && tokens.eat("(") => match self.up_to_bracket(tokens) {
+                inside if self.is_typst => format!("sqrt({inside})"),
+                inside => format!("\\sqrt{{{inside}}}"),
+            },
+            Kind::Symbol("=") => self.symbol("=="),
+            Kind::Symbol(symbol) => self.symbol(symbol),
+            Kind::Number => print::number(self.syntax, word, usize::MAX),
+            _ => self.syntax.math(&[Piece::Word(word.into())]),
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! The first round by which a share of all games have ended.
+//!
+//! The rounds are followed with bounds, up to a horizon that grows. Fractions settle the rounds in
+//! which the bounds cannot tell, as when exactly half of the games have ended.
+
+use dashu_ratio::RBig;
+
+use super::{Effort, Facts};
+use crate::error::{Error, Result};
+use crate::expr::value::Value;
+use crate::expr::{Comparison, Fault};
+use crate::solve::LengthOptions;
+
+/// A method is chosen for its number of rounds, so that number grows by steps.
+const FIRST_HORIZON: u64 = 64;
+const GROWTH: u64 = 8;
+/// These take some seconds, even in the smallest game.
+const MOST_ROUNDS: u64 = 1 << 24;
+
+impl Facts<'_> {
+    pub fn quantile(&mut self, share: &RBig) -> Result<Value> {
+        if *share <= RBig::ZERO || *share > RBig::ONE {
+            return Err(Error::invalid(
+                "rounds_quantile takes a share above 0 and up to 1, such as 0.9",
+            ));
+        }
+        let (mut horizon, mut last) = (FIRST_HORIZON, None);
+        loop {
+            if let Some(round) = self.first_round_within(horizon, share)? {
+                return Ok(Value::whole(round));
+            }
+            let last = *super::cached(&mut last, || self.last_round_for(share))?;
+            if horizon >= last {
+                return Ok(Value::Null);
+            }
+            if horizon >= MOST_ROUNDS {
+                return Err(Error::too_large(
+                    "this quantile lies beyond 16 million rounds; the mean, rounds, has no such limit",
+                ));
+            }
+            horizon = last.min(horizon * GROWTH);
+        }
+    }
+
+    fn first_round_within(&self, horizon: u64, share: &RBig) -> Result<Option<u64>> {
+        let (game, share) = (self.case.any(), Value::Exact(share.clone()));
+        let usual = LengthOptions::default().context(self.inquiry.context.clone());
+        let first = |up_to, options: LengthOptions| {
+            let mut is_sure = true;
+            for round in game.lengths(up_to, &options)? {
+                let round = round?;
+                match Comparison::AtLeast.holds(&(&round.ended).into(), &share) {
+                    Ok(true) => return Ok((Some(round.round), is_sure)),
+                    outcome => is_sure &= outcome != Err(Fault::Undecided),
+                }
+            }
+            Ok::<_, Error>((None, is_sure))
+        };
+        Ok(match first(horizon, usual.clone().float())? {
+            (found, true) => found,
+            (found, false) => first(found.unwrap_or(horizon), usual.exact())?.0,
+        })
+    }
+
+    /// A round after which the share cannot be reached for the first time.
+    fn last_round_for(&mut self, share: &RBig) -> Result<u64> {
+        let rest = Value::Exact(RBig::ONE - share);
+        loop {
+            let never = Value::from(&self.odds()?.never);
+            match [Comparison::Less, Comparison::Greater].map(|order| order.holds(&never, &rest)) {
+                [Ok(true), _] => return Ok(u64::MAX),
+                [_, Ok(true)] => return Ok(0),
+                // Every game that ends must have ended, and a longer one would repeat a position.
+                [Ok(false), Ok(false)] => return self.longest_without_repeating(),
+                _ if self.refine(Effort::Fractions, "choose another share")? => {}
+                _ => {
+                    return Err(Error::imprecise(
+                        "the share is too close to the chance that the game ends at all; choose another",
+                    ));
+                }
+            }
+        }
+    }
+
+    fn longest_without_repeating(&mut self) -> Result<u64> {
+        Ok(match self.case.model() {
+            Some(model) if !model.is_finite() => model.most_rounds().unwrap_or(0),
+            Some(model) => model.most_rounds().unwrap_or(model.most_positions() as u64 + 1),
+            None => self.case.any().matrix(&self.inquiry.context)?.states() as u64,
+        })
+    }
+}
