@@ -102,7 +102,8 @@ fn play_on<V: Vectors, const RACE: bool, const COINS: usize>(v: V, chunk: Chunk)
     }
     let (mut tosses, batch) = (vec![[0; 2]; BATCH * COINS], v.fill(|_| BATCH as u64));
     let (mut score, mut batches, mut reported) = (Score::default(), 0, 0);
-    let (mut quotas, mut squares) = (vec![[batch; GROUP]; BATCH], Squares::default());
+    let (mut quotas, mut squares) =
+        (vec![[batch; GROUP]; if wants_squares { BATCH } else { 0 }], Squares::default());
     while score.games < games {
         coin.toss(level, &mut tosses);
         for group in &mut groups {
@@ -150,6 +151,7 @@ struct Group<V: Vectors> {
 
 impl<V: Vectors> Group<V> {
     /// Plays a batch. Without `ENDING`, no lane can finish its quota before the batch does.
+    /// `quotas` gets what is left of them after each round, unless it is empty.
     #[inline(always)]
     fn play<const RACE: bool, const COINS: usize, const ENDING: bool>(
         &mut self,
@@ -164,7 +166,7 @@ impl<V: Vectors> Group<V> {
         let one = if size_of::<V::Vector>() == 64 { black_box(one) } else { one };
         let Self { first_lane, mut alice_needs, mut bob_needs, mut left } = *self;
         let (mut wins, mut rounds) = ([zero; GROUP], zero);
-        for (round, quotas) in tosses.as_chunks::<COINS>().0.iter().zip(quotas) {
+        for (index, round) in tosses.as_chunks::<COINS>().0.iter().enumerate() {
             for i in 0..GROUP {
                 let lane = if GROUP * V::LEN == LANES { 0 } else { first_lane } + i * V::LEN;
                 let (word, shift) = (lane / 64 % 2, lane % 64);
@@ -180,7 +182,6 @@ impl<V: Vectors> Group<V> {
                 let weight = if ENDING { v.min(left[i], one) } else { one };
                 wins[i] = v.select(alice_wins, v.add(wins[i], weight), wins[i]);
                 left[i] = v.select(over, v.sub(left[i], weight), left[i]);
-                quotas[i] = left[i];
                 if ENDING {
                     rounds = v.add(rounds, weight);
                 }
@@ -192,6 +193,9 @@ impl<V: Vectors> Group<V> {
                         v.select(over, zero, v.min(bob, v.add(bob, n))),
                     ),
                 };
+            }
+            if let Some(quotas) = quotas.get_mut(index) {
+                *quotas = left;
             }
         }
         // A lane's sums are at most BATCH, so those of 128 lanes fit 16 bits.

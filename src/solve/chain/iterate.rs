@@ -1,12 +1,14 @@
 //! Guesses from Gauss-Seidel sweeps.
 //!
 //! A sweep takes the states in order, and carries all mass on until a move goes backwards. If the
-//! order follows the drift, a sweep is a whole lap of the game. Where sweeps gain little, as with
-//! no drift, BiCGStab combines them. Time: the sweeps times the moves. Memory: linear.
+//! order follows the drift, a sweep is a whole lap of the game, and the laps are combined at the
+//! seam where they meet. Where sweeps gain little, as with no drift, BiCGStab combines them.
+//! Time: the sweeps times the moves. Memory: linear.
 
 use std::ops::Range;
 
 use fearless_simd::dispatch;
+use fixedbitset::FixedBitSet;
 
 use super::{Direction, Guesser, batches, chances};
 use crate::context::Context;
@@ -25,6 +27,9 @@ const BYTES_A_STATE: f64 = 200.0;
 /// A shorter run of states is swept one by one.
 const SHORTEST_RUN: usize = 16;
 const LONGEST_RUN: usize = 1024;
+/// A seam has at most one in this many states, and gets at most this many sweeps of its own.
+const SEAM_SHARE: usize = 16;
+const SWEEPS_A_SEAM: usize = 60;
 
 /// The seconds and the bytes, if plain sweeps would number `sweeps`.
 pub fn cost(states: f64, moves: f64, sweeps: f64) -> (f64, f64) {
@@ -42,6 +47,8 @@ pub struct Sweeps<'a> {
     /// The expected visits to each state for one arrival, counting moves that stay there.
     stays: Vec<f64>,
     runs: Vec<Range<usize>>,
+    /// The states that are entered backwards, if they are few. A sweep leaves nothing elsewhere.
+    seam: Vec<usize>,
     /// The modelled time that is left.
     allowance: f64,
 }
@@ -58,12 +65,14 @@ impl<'a> Sweeps<'a> {
             chain,
             stays: (0..chain.len()).map(stays).collect(),
             runs: runs(chain),
+            seam: seam(chain),
             chances,
             allowance,
         }
     }
 
     /// Adds to `solution` what one sweep makes of `residual`, and leaves there what remains.
+    /// Going forward, the solution may be empty if it is not wanted.
     fn sweep(
         &mut self,
         direction: Direction,
@@ -91,7 +100,8 @@ impl<'a> Sweeps<'a> {
                     swept += 1;
                     let visits = residual[state] * stays[state];
                     moves(state).for_each(|(next, chance)| residual[next] += visits * chance);
-                    (solution[state], residual[state]) = (solution[state] + visits, 0.0);
+                    solution.get_mut(state).into_iter().for_each(|sum| *sum += visits);
+                    residual[state] = 0.0;
                 }
                 context.check()?;
             }
@@ -117,6 +127,46 @@ impl<'a> Sweeps<'a> {
         self.allowance -= (self.chain.size() + 2 * self.chain.len()) as f64 * SECONDS_A_MOVE;
         Ok(())
     }
+
+    /// Solves for all that will ever cross the seam, on vectors that are no longer than it.
+    fn close_seam(
+        &mut self,
+        residual: &mut [f64],
+        solution: &mut [f64],
+        enough: f64,
+        context: &Context,
+    ) -> Result<()> {
+        let seam = self.seam.clone();
+        let source: Vec<_> =
+            seam.iter().map(|&state| std::mem::take(&mut residual[state])).collect();
+        // Takes from `mass` what a sweep from the seam brings back to it.
+        let mut less_returns = |mass: &mut Vec<f64>, solution: &mut [f64]| {
+            seam.iter().zip(&*mass).for_each(|(&state, &mass)| residual[state] = mass);
+            self.sweep(Direction::Forward, residual, solution, context)?;
+            seam.iter()
+                .zip(mass)
+                .for_each(|(&state, mass)| *mass -= std::mem::take(&mut residual[state]));
+            Ok(self.allowance > 0.0)
+        };
+        let mut crossing = krylov::solve_short(&source, enough, SWEEPS_A_SEAM, |mass| {
+            less_returns(mass, &mut [])
+        })?;
+        if crossing.iter().any(|&mass| mass != 0.0) {
+            less_returns(&mut crossing, solution)?;
+        }
+        for ((&state, source), explained) in seam.iter().zip(source).zip(crossing) {
+            residual[state] = source - explained;
+        }
+        Ok(())
+    }
+}
+
+fn seam(chain: &Chain) -> Vec<usize> {
+    let mut seam = FixedBitSet::with_capacity(chain.len());
+    for state in 0..chain.len() {
+        seam.extend(chain.row(state).filter_map(Landing::state).filter(|&next| next < state));
+    }
+    if SEAM_SHARE * seam.count_ones(..) <= chain.len() { seam.ones().collect() } else { Vec::new() }
 }
 
 /// Stretches of states, as along a row of a grid, each of which moves like the one before it but to
@@ -155,10 +205,10 @@ fn sweep_run(
             .expect("no move stays in a run");
         to.iter_mut().zip(from).for_each(|(to, from)| *to += *from * chance);
     }
-    solution[run.clone()]
-        .iter_mut()
-        .zip(&mut residual[run])
-        .for_each(|(sum, visits)| *sum += std::mem::take(visits));
+    if let Some(sums) = solution.get_mut(run.clone()) {
+        sums.iter_mut().zip(&residual[run.clone()]).for_each(|(sum, visits)| *sum += visits);
+    }
+    residual[run].fill(0.0);
 }
 
 impl Guesser for Sweeps<'_> {
@@ -174,9 +224,8 @@ impl Guesser for Sweeps<'_> {
         let (enough, mut before) = (size(source) * reduction, size(source));
         for sweeps in 1.. {
             self.sweep(direction, &mut residual, &mut solution, context)?;
-            // Measuring the residual costs a third as much as a sweep on vector lanes.
-            if sweeps > 4 && sweeps % 2 == 1 {
-                continue;
+            if sweeps == 1 && direction == Direction::Forward {
+                self.close_seam(&mut residual, &mut solution, enough / 2.0, context)?;
             }
             let left = size(&residual);
             if left <= enough || self.allowance < 0.0 {

@@ -1,4 +1,4 @@
-//! Van der Vorst's BiCGStab, as a source of guesses. Nothing rests on its convergence.
+//! Krylov methods, as sources of guesses. Nothing rests on their convergence.
 
 use crate::error::Result;
 
@@ -20,7 +20,7 @@ fn add(x: &mut [f64], factor: f64, y: &[f64]) {
     x.iter_mut().zip(y).for_each(|(x, y)| *x += factor * y);
 }
 
-/// The best solution of `A x = source` that it meets. `apply` replaces a vector by its image, and
+/// The best solution of `A x = source` that van der Vorst's BiCGStab meets. `apply` replaces a vector by its image, and
 /// says whether there is time to go on.
 pub fn solve(
     source: &[f64],
@@ -75,4 +75,36 @@ pub fn solve(
         }
     }
     Ok(best)
+}
+
+/// The same by conjugate residuals, which takes the fewest images but keeps two vectors for each.
+/// It stops after `most` of them, or once the residual's entries add up to `enough`.
+pub fn solve_short(
+    source: &[f64],
+    enough: f64,
+    most: usize,
+    mut apply: impl FnMut(&mut Vec<f64>) -> Result<bool>,
+) -> Result<Vec<f64>> {
+    let (mut x, mut residual) = (vec![0.0; source.len()], source.to_vec());
+    let (mut earlier, mut has_time) = (Vec::<[Vec<f64>; 2]>::new(), true);
+    while has_time && earlier.len() < most && sum_of(&residual, &residual, |x, _| x.abs()) > enough
+    {
+        let [mut direction, mut image] = [residual.clone(), residual.clone()];
+        has_time = apply(&mut image)?;
+        for [earlier, its_image] in &earlier {
+            let overlap = dot(&image, its_image);
+            add(&mut image, -overlap, its_image);
+            add(&mut direction, -overlap, earlier);
+        }
+        let length = dot(&image, &image).sqrt();
+        if !length.is_normal() {
+            break;
+        }
+        direction.iter_mut().chain(&mut image).for_each(|entry| *entry /= length);
+        let share = dot(&residual, &image);
+        add(&mut x, share, &direction);
+        add(&mut residual, -share, &image);
+        earlier.push([direction, image]);
+    }
+    Ok(x)
 }

@@ -8,6 +8,7 @@
 use std::f64::consts::TAU;
 
 use super::ball::{Ball, Number, Turns, larger};
+use super::bundle::{Bundle, LANES, bundled};
 use super::contour::Node;
 use super::modes::{Fit, Modes};
 use super::opening::Opening;
@@ -36,6 +37,8 @@ struct Guess<'a> {
     rounds: Stretch,
     in_time: Turns,
     in_space: &'a Turns,
+    /// Upwards and downwards, each turn's root of unity from place to place.
+    patterns: [Vec<Vec<Bundle>>; 2],
     /// The chance of having finished at the end of the opening: near the ends, and between them.
     opening: Opening,
     middle: Stretch,
@@ -64,7 +67,13 @@ impl Law {
         let lowest = walker
             .lowest()
             .map_or(deepest, |_| (opening.zones[opening.zones.len() - 1].ends[1] + 1).into());
+        let pattern = |turn: i64| {
+            let places = 0..pattern_length(&in_space) as i128;
+            bundled(&Vec::from_iter(places.map(|place| in_space.at(turn, place))))
+        };
         let mut guess = Guess {
+            patterns: [1, -1]
+                .map(|way| (0..walker.period()).map(|turn| pattern(way * turn)).collect()),
             walker,
             rounds,
             in_space: &in_space,
@@ -119,7 +128,7 @@ impl Guess<'_> {
         };
         modes.roots.iter().all(is_bounded).then_some(())?;
         let at_first = (rate * Ball::whole(first)).exp();
-        let sweeps = self.sweeps(&modes);
+        let mut heights = vec![Vec::new(); modes.roots.len()];
 
         for turn in 0..self.in_time.period() {
             let in_time =
@@ -146,10 +155,15 @@ impl Guess<'_> {
                 finishing.push(in_time, Wave::new(finished * in_one_round, rate, 0));
             }
             let height = height * at_first * self.in_time.at(in_time, first);
-            for (sweep, &own) in sweeps.iter().zip(&fit.heights) {
-                self.compare(sweep, turn, height * own);
-            }
+            heights
+                .iter_mut()
+                .zip(&fit.heights)
+                .for_each(|(all, &own)| all.push((turn, height * own)));
         }
+        self.sweeps(&modes)
+            .iter()
+            .zip(&heights)
+            .for_each(|(sweep, heights)| self.compare(sweep, heights));
         Some(())
     }
 
@@ -190,27 +204,38 @@ impl Guess<'_> {
         modes.roots.iter().enumerate().map(sweep).collect()
     }
 
-    /// Sets one power, at the end of the opening, against the chances that the opening found.
-    fn compare(&mut self, sweep: &Sweep, turn: i64, height: Ball) {
-        let end = usize::from(sweep.falls);
-        let ratio = sweep.ratio * self.in_space.at(turn, if sweep.falls { -1 } else { 1 });
+    /// Sets one root's power, with its height for each turn at the end of the opening, against the
+    /// chances that the opening found.
+    fn compare(&mut self, sweep: &Sweep, heights: &[(i64, Ball)]) {
+        let (end, len) = (usize::from(sweep.falls), pattern_length(self.in_space));
         for (zone, &first) in self.opening.zones.iter_mut().zip(&sweep.firsts) {
-            zone.subtract(
-                end,
-                height * first * self.in_space.at(turn, zone.ends[end].into()),
-                ratio,
-            );
+            let mut pattern = vec![Bundle::default(); len.div_ceil(LANES)];
+            for &(turn, height) in heights {
+                let height =
+                    Bundle::from(height * first * self.in_space.at(turn, zone.ends[end].into()));
+                let turns = &self.patterns[end][turn as usize];
+                pattern
+                    .iter_mut()
+                    .zip(turns)
+                    .for_each(|(sum, &turns)| *sum = *sum + height * turns);
+            }
+            zone.subtract(end, &pattern, len, sweep.ratio);
         }
-        match height.size() * sweep.in_middle {
-            _ if self.middle.is_empty() => {}
-            size if size <= NEGLIGIBLE => self.of_rounding += size,
-            _ => {
+        for &(turn, height) in heights.iter().filter(|_| !self.middle.is_empty()) {
+            if let size @ ..=NEGLIGIBLE = height.size() * sweep.in_middle {
+                self.of_rounding += size;
+            } else {
                 let height = height * self.in_space.at(-sweep.turns, sweep.anchor.into());
                 self.in_middle
                     .push(turn + sweep.turns, Wave::new(height, sweep.rate, sweep.anchor.into()));
             }
         }
     }
+}
+
+/// Whole periods that are long enough to repay a pass on vector lanes.
+fn pattern_length(turns: &Turns) -> usize {
+    48usize.next_multiple_of(turns.period() as usize)
 }
 
 /// One root's power, followed from the end at which it is largest.

@@ -47,12 +47,12 @@ const CAUTIONS: [f64; 3] = [1.0, 3.0, 9.0];
 const SPENT: f64 = 1e-15;
 /// The waves are no use past this many plain rounds.
 const LONGEST_OPENING: f64 = 1e6;
-/// A chance of e to minus this has an inverse beyond a double's range.
-const PAST_DOUBLES: f64 = 690.0;
+/// A climb of e to this, times the rounds of an attempt, may be beyond a double's range.
+const PAST_DOUBLES: f64 = 600.0;
 
 /// Measured times: for a complex product and sum in pairs, for a real one, and for
 /// one player's products of series.
-const SECONDS_A_BALL: f64 = 1e-8;
+const SECONDS_A_BALL: f64 = 1.3e-8;
 const SECONDS_A_PAIR: f64 = 1.2e-9;
 const SECONDS_A_PLAYER: f64 = 6e-6;
 
@@ -96,7 +96,7 @@ impl<'a> Field<'a> {
             (0..model.players().len()).filter_map(seat).unzip();
         let seated: Vec<_> = seats.iter().map(|&seat| &walkers[seat]).collect();
         let tail = Tail::of(&seated);
-        let rounds = tail.rounds_needed(&seated, &problem.horizon());
+        let rounds = tail.rounds_needed(&seated, &problem.horizon(), problem.aim.variance);
         (rounds <= tail::MOST_ROUNDS).then_some(Self {
             problem,
             walkers,
@@ -107,7 +107,7 @@ impl<'a> Field<'a> {
         })
     }
 
-    /// Whether the mean length is too large for a double.
+    /// Whether the mean length may be too large for a double.
     pub fn outlasts_doubles(&self) -> bool {
         self.walkers.iter().all(|walker| tail::climb_from_floor(walker) > PAST_DOUBLES)
     }
@@ -157,8 +157,9 @@ impl<'a> Field<'a> {
                 .map_or(f64::MAX, |lowest| -lowest as f64)
                 .min(2.0 * opening::reach(walker, first));
             let factoring = if walker.shape == Shape::Open { 0.0 } else { roots / 8.0 };
-            let a_turn = roots * (roots * (3.0 + factoring) + 150.0) + cells / 2.0 + 300.0;
-            let balls = size.nodes * (roots * (8.0 * roots + 500.0) + size.turns * a_turn)
+            let a_turn = roots * (roots * (3.0 + factoring) + 60.0) + 300.0;
+            let balls = size.nodes
+                * (roots * (8.0 * roots + 600.0) + cells / 2.0 + size.turns * a_turn)
                 + 50.0 * (size.stretches + 2.0 * stretches * group.len() as f64) * size.alive;
             seconds += size.seconds
                 + SECONDS_A_BALL * balls

@@ -5,8 +5,8 @@
 
 use fearless_simd::dispatch;
 
-use super::ball::{Ball, larger, negated};
-use super::bundle::{Bundle, LANES};
+use super::ball::{Ball, Number, larger, negated};
+use super::bundle::{Bundle, LANES, unbundled};
 use super::sum::NEGLIGIBLE;
 use super::walker::{Shape, Walker};
 use crate::context::Context;
@@ -16,8 +16,6 @@ use crate::solve::walks::spread::{Tap, convolve};
 
 /// The chance of going beyond reach, in one direction from one round on, is e to minus this.
 const REACH_EXPONENT: f64 = 64.0;
-/// The powers of a wave that are held at once.
-const BLOCK: usize = 8 * LANES;
 
 /// How far a walk strays in so many rounds, by Freedman's form of Bernstein's inequality.
 pub fn reach(walker: &Walker, rounds: f64) -> f64 {
@@ -105,31 +103,33 @@ impl Opening {
 }
 
 impl Zone {
-    /// Takes away the real part of `first * ratio^k` at the k-th place from one end. Rounding
-    /// aside, the ratio must be no larger than 1.
-    pub fn subtract(&mut self, end: usize, first: Ball, ratio: Ball) {
-        self.size += first.size();
-        if first.size() <= NEGLIGIBLE {
-            self.error += 1.001 * first.size();
+    /// Takes away the real part of `ratio^k * pattern[k]` at the k-th place from one end, where the
+    /// pattern repeats after `len` entries. Rounding aside, the ratio must be no larger than 1.
+    pub fn subtract(&mut self, end: usize, pattern: &[Bundle], len: usize, ratio: Ball) {
+        let size = pattern.iter().map(Bundle::bound).fold(0.0, larger);
+        self.size += size;
+        if size <= NEGLIGIBLE {
+            self.error += 1.001 * size;
             return;
         }
-        let (mut head, mut error, mut powers) = (-first, 0.0, [Ball::ONE; BLOCK]);
-        (1..LANES).for_each(|k| powers[k] = powers[k - 1] * ratio);
-        let (mut bundle, leap) = (Bundle::of(powers), powers[LANES - 1] * ratio);
-        for powers in powers.chunks_mut(LANES).skip(1) {
-            bundle = bundle * leap.into();
-            powers.iter_mut().enumerate().for_each(|(lane, power)| *power = bundle.get(lane));
+        let mut powers =
+            Bundle::of(std::iter::successors(Some(Ball::ONE), |&power| Some(power * ratio)));
+        let (onwards, mut block) = (Bundle::from(powers.get(LANES - 1) * ratio), Vec::new());
+        for &pattern in pattern {
+            block.push(powers * pattern);
+            powers = powers * onwards;
         }
-        let leap = powers[BLOCK - 1] * ratio;
-        let (re, im) = (powers.map(|power| power.re), powers.map(|power| power.im));
-        let of_powers = powers.iter().map(|power| power.radius).fold(0.0, larger);
-        for block in self.from_ends[end].chunks_mut(BLOCK) {
-            if head.size() <= NEGLIGIBLE {
-                error = larger(error, head.size());
+        let (re, im): (Vec<_>, Vec<_>) = unbundled(&block).map(|term| (term.re, term.im)).unzip();
+        let of_block =
+            unbundled(&block).map(|term| term.radius).fold(0.0, larger) + PAIR_ROUNDING * size;
+        let (mut head, leap, mut error) = (-Ball::ONE, ratio.power(len as i64), 0.0);
+        for sums in self.from_ends[end].chunks_mut(len) {
+            if head.size() * size <= NEGLIGIBLE {
+                error = larger(error, head.size() * size);
                 break;
             }
-            error = larger(error, head.radius + head.size() * (of_powers + PAIR_ROUNDING));
-            dispatch!(crate::simd::level(), _ => add_real_parts(block, &head, &re, &im));
+            error = larger(error, head.radius * size + head.size() * of_block);
+            dispatch!(crate::simd::level(), _ => add_real_parts(sums, &head, &re, &im));
             head = head * leap;
         }
         self.error += 1.001 * (error + PAIR_ROUNDING * self.size);

@@ -133,9 +133,9 @@ impl Waves {
     /// A bound on the absolute value throughout a range.
     pub fn largest(&self, range: Stretch, context: &Context) -> Result<f64> {
         let (mut from, end) = range.into_inner();
-        let (mut largest, mut radius) = (0.0, end - from);
+        let (mut largest, mut radius) = (0.0f64, end - from);
         for _ in 0..MOST_STRETCHES {
-            if from > end {
+            if from > end || !largest.is_finite() {
                 return Ok(largest);
             }
             context.check()?;

@@ -8,10 +8,11 @@ use crate::solve::problem::horizon::Horizon;
 
 /// A chance of e to minus this is left open.
 const OPEN_EXPONENT: f64 = 40.0;
-/// Players with no drift are followed for this many times the rounds that they typically need.
-/// With three the mean is only just finite, and its sum converges slowly.
-const TYPICAL_LENGTHS: f64 = 1e17;
-const TYPICAL_LENGTHS_OF_THREE: f64 = 1e24;
+/// Two players with no drift are followed for this many times the rounds that they typically need.
+const TYPICAL_LENGTHS: f64 = 1e14;
+/// More are followed until the bounds on the rest of the mean, and of the mean square, are about
+/// these shares of them.
+const OPEN_SHARES: [f64; 2] = [1e-11, 1e-9];
 /// Rounds and places up to a few hundred times this fit 127 bits.
 pub const MOST_ROUNDS: f64 = 1e33;
 
@@ -53,7 +54,12 @@ impl Tail {
     }
 
     /// The rounds after which the tail leaves next to nothing open.
-    pub fn rounds_needed(self, players: &[&Walker], horizon: &Horizon) -> f64 {
+    pub fn rounds_needed(
+        self,
+        players: &[&Walker],
+        horizon: &Horizon,
+        wants_variance: bool,
+    ) -> f64 {
         let to_sink = |walker: &&Walker| {
             let Climb { rate, fading } = walker.climb?;
             let exponent = -rate * walker.start as f64;
@@ -66,13 +72,20 @@ impl Tail {
             .map(|walker| wandering(walker))
             .collect();
         let typical = level.iter().map(|scale| scale * scale).fold(0.0, f64::max);
-        match (self, level.len()) {
-            (Self::Spent, _) => 2.0 * horizon.rounds + OPEN_EXPONENT * horizon.longest_mean,
-            (Self::Endless, _) if players.len() == 1 => 0.0,
-            (_, 0 | 1) => sinking,
-            (_, 3) => sinking.max((typical * TYPICAL_LENGTHS_OF_THREE).min(MOST_ROUNDS)),
-            _ => sinking.max((typical * TYPICAL_LENGTHS).min(MOST_ROUNDS)),
-        }
+        let count = level.len() as f64;
+        // Each player's bound is about four times the truth, and the sum falls as a power of the rounds.
+        let for_moment = |order: usize| {
+            (4f64.powf(count) / OPEN_SHARES[order - 1]).powf(2.0 / (count - 2.0 * order as f64))
+        };
+        let lengths = match (self, level.len()) {
+            (Self::Spent, _) => return 2.0 * horizon.rounds + OPEN_EXPONENT * horizon.longest_mean,
+            (Self::Endless, _) if players.len() == 1 => return 0.0,
+            (_, 0 | 1) => 0.0,
+            (_, 2) => TYPICAL_LENGTHS,
+            (_, 5..) if wants_variance => for_moment(2),
+            _ => for_moment(1),
+        };
+        sinking.max((typical * lengths).min(MOST_ROUNDS))
     }
 
     /// The place down to which a player's band is solved, if it is.

@@ -59,6 +59,7 @@ fn the_bounds_hold_the_fractions_of_each_kind() {
         "-1,1 -1,1 -1,1; multiple 8; start 0,3,0; ties draw",
         "-3,-1,4; multiple 701",
         "-1@49,1@51; at-least 300; floor -90",
+        "-1@6,6 -2@5,5@2; at-least 15; floor 0",
         // Nearly periodic, and hardly moving.
         "-1@100,1@100,2 -1,0@1e9,1; at-least 9; floor 0",
         // The floor holds the players for 10^15 rounds, and then for so long that only rates matter.
@@ -128,6 +129,20 @@ fn endless_games_with_no_drift_get_narrow_bounds() {
         mean.contains(2.0 * PI / statrs::function::gamma::gamma(0.75).powi(4) - 1.0),
         "{mean:?}"
     );
+}
+
+#[test]
+fn six_players_with_no_drift_have_a_mean_and_a_variance() {
+    // A player gets through an odd round t with the chance t / (t + 1), and through any even one.
+    let (mut playing, mut mean, mut square) = (1.0f64, 0.0, 0.0);
+    for round in 0..4_000_000 {
+        playing *= if round % 2 == 1 { f64::from(round) / f64::from(round + 1) } else { 1.0 };
+        (mean, square) =
+            (mean + playing.powi(6), square + f64::from(2 * round + 1) * playing.powi(6));
+    }
+    let odds = by_waves(&model("-1,1 -1,1 -1,1 -1,1 -1,1 -1,1; at-least 1"));
+    assert!((odds.rounds.unwrap().bounds.value - mean).abs() < 1e-9);
+    assert!((odds.variance.unwrap().bounds.value - (square - mean * mean)).abs() < 1e-6);
 }
 
 #[test]
