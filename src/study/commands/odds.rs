@@ -2,7 +2,7 @@
 
 use crate::context::Context;
 use crate::error::Result;
-use crate::solve::Odds;
+use crate::solve::{Method, Odds};
 use crate::study::facts::Facts;
 use crate::study::facts::digits::Reader;
 use crate::study::facts::field::{Event, Need, Source};
@@ -187,6 +187,9 @@ pub fn shortfall(odds: &Odds, inquiry: &Inquiry, case: &Case) -> Option<String> 
     let is_endless = case.model().is_some_and(|model| !model.is_finite());
     let mean = lacks_mean.then(|| match is_endless {
         true => "The mean length is finite, but no bound on it is known.".to_owned(),
+        false if odds.method == Method::Waves => {
+            "The mean length is too large to bound.".to_owned()
+        }
         false => "The mean length would take hours or more to settle, as a few games last very \
                   long."
             .to_owned(),
