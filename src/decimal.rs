@@ -203,6 +203,14 @@ pub fn write(
     }
 }
 
+/// A count with its thousands set apart, as `1,009,490`.
+pub fn grouped(count: u64) -> String {
+    match (count / 1000, count % 1000) {
+        (0, rest) => rest.to_string(),
+        (thousands, rest) => format!("{},{rest:03}", grouped(thousands)),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use rand::{RngExt, SeedableRng};

@@ -60,7 +60,8 @@ impl Error {
         Self { kind, message: message.into(), span: None }
     }
 
-    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+    /// An error of the kind `Invalid`, as a [`Process`](crate::Process) may need to give.
+    pub fn invalid(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Invalid, message)
     }
 

@@ -25,6 +25,15 @@
 //! | [`reach`], [`route`] | which positions can occur, and how |
 //! | [`verify`] | whether the paper's statements hold up to a size |
 //!
+//! For more than a coin:
+//!
+//! | item | is |
+//! | --- | --- |
+//! | [`Model`] | a game with dice or joint moves, for one to six players, with those questions as methods |
+//! | [`Rules`], [`Process`] | any game of pure chance, as text or as a type of your own; each gives a [`CustomGame`] |
+//! | [`study`] | every command of the command line, from options by name to typed rows |
+//! | [`report`] | those rows as text, JSON, CSV, LaTeX or Typst; figures; chains for other tools |
+//!
 //! The library prints nothing; long work reports to a [`Progress`] callback. With
 //! `default-features = false` it builds without the command line and its dependencies.
 

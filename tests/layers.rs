@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// The modules whose parts are held to the rule. The first is the crate itself.
-const ROOMED: &[&[&str]] = &[&[], &["study"]];
+const ROOMED: &[&[&str]] = &[&[], &["study"], &["solve"], &["report"]];
 
 fn files(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());

@@ -26,7 +26,20 @@ class Timed:
 
 
 def storm(steps: list[tuple[int, int]], n: int, exact: bool) -> Timed:
-    """Storm's exact solver, or interval iteration, the fastest of its sound ones on this chain."""
+    moves = " + ".join(
+        f"1/{len(steps)} : (x'=mod(x+{hers},{n})) & (y'=mod(y+{his},{n})) & (begun'=true)"
+        for hers, his in steps
+    )
+    return storm_on(
+        f"dtmc module game x : [0..{n - 1}]; y : [0..{n - 1}]; begun : bool;\n"
+        f"[] !begun | x>0 & y>0 -> {moves};\n[] begun & (x=0 | y=0) -> true;\n"
+        'endmodule label "alice" = begun & x=0;\n',
+        exact,
+    )
+
+
+def storm_on(text: str, exact: bool) -> Timed:
+    """Storm's exact solver, or interval iteration, which is the fastest of its sound ones here."""
     settings = stormpy.environments
     environment = settings.exact() if exact else settings.sound()
     if not exact:
@@ -34,17 +47,9 @@ def storm(steps: list[tuple[int, int]], n: int, exact: bool) -> Timed:
         solver.set_linear_equation_solver_type(settings.EquationSolverType.NATIVE)
         solver.native().method = settings.NativeLinearEquationSolverMethod.INTERVAL_ITERATION
         solver.native().precision = stormpy.Rational(f"1/{round(1 / TOLERANCE)}")
-    moves = " + ".join(
-        f"1/{len(steps)} : (x'=mod(x+{hers},{n})) & (y'=mod(y+{his},{n})) & (begun'=true)"
-        for hers, his in steps
-    )
     start = perf_counter()
     with tempfile.NamedTemporaryFile("w", suffix=".pm") as file:
-        file.write(
-            f"dtmc module game x : [0..{n - 1}]; y : [0..{n - 1}]; begun : bool;\n"
-            f"[] !begun | x>0 & y>0 -> {moves};\n[] begun & (x=0 | y=0) -> true;\n"
-            'endmodule label "alice" = begun & x=0;\n'
-        )
+        file.write(text)
         file.flush()
         program = stormpy.parse_prism_program(file.name)
     queries = stormpy.parse_properties('P=? [F "alice"]', program)

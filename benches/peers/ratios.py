@@ -1,6 +1,6 @@
 """Time chipgame, as a whole process on one thread, beside its peers, and print the ratios.
 
-Usage: ratios.py CHIPGAME [simulation|bounds|fractions|dice|long|itself]...
+Usage: ratios.py CHIPGAME [simulation|bounds|fractions|dice|rules|long|itself]...
 """
 
 import json
@@ -16,6 +16,7 @@ from time import perf_counter
 from typing import Any
 
 import dice
+import ladders
 import peers
 
 BINARY = sys.argv[1]
@@ -157,6 +158,31 @@ def with_dice() -> None:
     timed_row("bounds, a d6 each to 10^6", "ours to 10^5", short.seconds, long, "1/10")
 
 
+def own_rules() -> None:
+    def of(command: str, name: str, more: str = "") -> Run:
+        return ours(f"{command} --rules {shlex.quote(str(ladders.RULES / name))}.rules {more}")
+
+    three_moves, coin = [(2, 5), (5, 2), (1, 1)], [(2, 5), (5, 2)]
+    for name, more, solver, theirs, target in [
+        ("three-moves", "-n 1009", "sound", peers.storm(three_moves, 1009, exact=False), "10"),
+        ("ladders-for-two", "--float", "sound", ladders.storm(), "5"),
+        ("paper", "-n 53 --exact", "exact", peers.storm(coin, 53, exact=True), "100"),
+    ]:
+        run = of("solve", name, more)
+        assert abs(run.record["alice"] - theirs.alice) < 1e-9
+        timed_row(f"`{name}.rules {more}`", f"Storm, {solver}", theirs.seconds, run, target)
+
+    runs = [ladders.numba(2_000_000) for _ in range(RUNS)]
+    run = of("simulate", "ladders-for-two", "--games 2e7")
+    assert abs(run.record["sim_alice"] - runs[0].alice) < 0.01
+    rate, mine = max(run.tosses / run.seconds for run in runs), run.tosses_a_second()
+    work = "`ladders-for-two.rules`, simulated"
+    row(work, f"numba, {rate:.2g}/s", f"{mine:.2g}/s", mine / rate, "2")
+
+    small, large = (of("solve", "three-moves", f"-n {n}") for n in (1009, 3163))
+    timed_row("`three-moves.rules -n 3163`", "ours at 1,009", small.seconds, large, "1/20")
+
+
 def long_games() -> None:
     usual = ours("solve -a 2 -b 5 -n 100003").seconds
     for game in LONG_GAMES:
@@ -184,6 +210,7 @@ def main() -> None:
         "bounds": [lambda: bounds(usual=True), lambda: bounds(usual=False)],
         "fractions": [lambda: fractions(usual=True), lambda: fractions(usual=False)],
         "dice": [with_dice],
+        "rules": [own_rules],
         "long": [long_games],
         "itself": [beside_itself],
     }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the peers under target/, builds chipgame, and prints the table of ratios.
-# Name sections to run only those: simulation, bounds, fractions, dice, long, itself.
+# Name sections to run only those: simulation, bounds, fractions, dice, rules, long, itself.
 # It needs python3-venv and GNU time, and takes some minutes and 1 GB. Run it on an idle machine.
 set -euo pipefail
 cd "$(dirname "$0")/../.."

@@ -20,10 +20,12 @@ from ._errors import Error, InvalidInput
 from ._figure import Figure
 from ._formula import Formula
 from ._game import Game, Matrix
+from ._step import End
 
 __version__: str = _native.VERSION
 
 __all__ = [
+    "End",
     "Error",
     "Figure",
     "Formula",

@@ -15,6 +15,7 @@ from ._formula import Formula, typeset
 from ._fractions import shortened
 from ._options import Settings, as_keywords, doubts, settings
 from ._pickles import reduced
+from ._step import States
 from ._work import Work, perform
 
 if TYPE_CHECKING:
@@ -147,9 +148,10 @@ class _View:
         return names == other.columns and all(self._column(n) == other._column(n) for n in names)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return reduced(
-            self._KIND, self._answer.store(), self._command, self._settings, self._formulas
-        )
+        # A function is not stored with its answers, so they cannot be added to.
+        is_plain = not isinstance(dict(self._settings).get("rules"), States)
+        question = self._settings if is_plain else []
+        return reduced(self._KIND, self._answer.store(), self._command, question, self._formulas)
 
     def _repr_latex_(self) -> str | None:
         def left(row: int, name: str) -> str:
@@ -217,7 +219,8 @@ class Result(Row):
         try:
             return super().__getitem__(name)
         except KeyError:
-            if name not in FIELDS:
+            has_own_fields = "rules" in dict(self._settings) and not name.startswith("_")
+            if name not in FIELDS and not has_own_fields:
                 raise
         question = [setting for setting in self._settings if setting[0] != "columns"]
         if "seed" not in dict(question) and "seed" in self.columns:
@@ -326,11 +329,10 @@ def _formulas(answer: _native.Answer) -> Formulas:
 def ask(command: str, given: Settings, options: dict[str, Any]) -> Result | Table:
     """Runs a command on a game's settings and the keywords of a call."""
 
-    def job(more: Settings, work: Work) -> Result | Table:
-        question = given + more
+    def job(question: Settings, work: Work) -> Result | Table:
         answer = _native.run(command, question, work)
         return (Result if answer.is_record() else Table)(
             answer, command, question, _formulas(answer)
         )
 
-    return perform(job, options)
+    return perform(job, given, options)

@@ -1,5 +1,6 @@
 """Questions about many games. A value may be a `range`, a list, or text such as "n..3*n"."""
 
+from functools import partial
 from typing import Any, cast
 
 from . import _native
@@ -66,4 +67,4 @@ def plot(figure: str, **options: Any) -> Figure:
 
     The keywords are those of `chipgame plot`, such as `columns`, `by`, `width`, `title` and `log`.
     """
-    return Figure(perform(lambda settings, work: _native.plot(figure, settings, work), options))
+    return Figure(perform(partial(_native.plot, figure), [], options))

@@ -1,17 +1,20 @@
 """One game, and the questions that can be put to it."""
 
+import contextlib
 import html
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any, ClassVar, cast
 
 from . import _native
 from ._answers import FIELDS, Result, Table, ask
-from ._errors import make
+from ._errors import InvalidInput, make
 from ._figure import Figure
 from ._help import RULES, F, with_figure_keywords, with_keywords, with_signature
 from ._options import Settings, settings
 from ._pickles import reduced
+from ._step import States, Step
 from ._work import perform
 
 _SHOWN_CHARACTERS = 60
@@ -48,6 +51,9 @@ class Matrix(Table):
 class Game:
     """The rules of one game: a coin with `a` and `b`, a die each with `steps`, or joint `moves`.
 
+    Any other game has `rules`, a path or a text, or a `start` and a function `step` that gives the
+    weights of what follows a state.
+
     >>> Game(a=2, b=5, n=11, p="1/3") == Game(moves={(2, 5): 1, (5, 2): 2}, goal="multiple", n=11)
     True
     >>> Game(steps=[-1, 2], floor=0, goal="at-least", n=3).solve().alice_exact
@@ -60,24 +66,42 @@ class Game:
 
     __slots__ = ("_rules", "_settings")
 
+    _settings: Settings
+    _rules: Hashable
+
     @with_keywords("solve", RULES.__contains__, more=())
-    def __init__(self, **rules: Any) -> None:
+    def __init__(self, *, step: Step | None = None, **rules: Any) -> None:
         """Checks the rules. A die is a string, a list of faces, or a mapping to their weights."""
+        if step is not None:
+            if rules.keys() != {"start"}:
+                raise make("`step` needs a `start`, and takes no other rule", setting="step")
+            self._settings = [("rules", States(rules["start"], step))]
+            self._rules = (rules["start"], step)
+            return
         for name in rules.keys() - RULES:
             known = ", ".join(sorted(RULES))
             raise make(f"`{name}` is no rule of a game; the rules are {known}", setting=name)
-        self._settings = settings(rules)
-        self._rules = _native.rules(self._settings)
+        self._set(settings(rules))
+
+    def _set(self, settings: Settings) -> None:
+        self._settings, self._rules = settings, _native.rules(settings) or tuple(sorted(settings))
+
+    def _function(self) -> dict[str, Any]:
+        """The `start` and the `step`, if a function is the rules."""
+        states = dict(self._settings).get("rules")
+        return {"start": states.start, "step": states.step} if isinstance(states, States) else {}
 
     @classmethod
     def _of(cls, settings: Settings) -> "Game":
         game = cls.__new__(cls)
-        game._settings, game._rules = settings, _native.rules(settings)
+        game._set(settings)
         return game
 
     @with_signature(sorted(RULES))
     def replace(self, **rules: Any) -> "Game":
         """The game with some rules changed. None takes one away."""
+        if function := self._function():
+            return Game(**function | rules)
         kept: dict[str, list[str]] = {}
         for name, text in self._settings:
             kept.setdefault(name, []).append(text)
@@ -144,26 +168,28 @@ class Game:
 
         The keywords are those of `chipgame plot`, such as `width`, `title` and `log`.
         """
-        return Figure(
-            perform(lambda more, work: _native.plot(figure, self._settings + more, work), options)
-        )
+        return Figure(perform(partial(_native.plot, figure), self._settings, options))
 
     def export(
         self, to: str, *, threads: int | None = None, memory: Any = None, progress: Any = None
     ) -> str:
         """The chain for another tool: `to` is "prism", "mtx" or "dot"."""
         options = {"threads": threads, "memory": memory, "progress": progress}
-        text, note = perform(lambda _, work: _native.export(self._rules, to, work), options)
+        text, note = perform(partial(_native.export, to), self._settings, options)
         if note:
             warnings.warn(note, stacklevel=2)
         return text
 
     def __getattr__(self, name: str) -> Any:
         """A rule: its value if it is a field, and otherwise its text. An unused one is None."""
-        if name not in RULES:
+        if name not in RULES and name != "step":
             raise AttributeError(f"a game has no rule {name!r}", name=name, obj=self)
-        if name in FIELDS:
-            return ask("table", self._settings, {"columns": name})[name][0]
+        if function := self._function():
+            return function.get(name)
+        if name in FIELDS and name != "rules":
+            # With `rules`, only the parameters that they declare are fields.
+            with contextlib.suppress(InvalidInput):
+                return ask("table", self._settings, {"columns": name})[name][0]
         texts = [text for given, text in self._settings if given == name]
         values = [int(text) if text.removeprefix("-").isdigit() else text for text in texts]
         return values if len(values) > 1 else next(iter(values), None)
@@ -178,13 +204,19 @@ class Game:
         return hash(self._rules)
 
     def __str__(self) -> str:
-        return self._rules.in_words().rstrip()
+        if isinstance(self._rules, _native.Rules):
+            return self._rules.in_words().rstrip()
+        given = (f"{n}={text}".removeprefix("let=") for n, text in self._settings if n != "rules")
+        lets = [f"# with {text}" for text in given]
+        return repr(self) if self._function() else "\n".join([self.rules.rstrip(), *lets])
 
     def __repr__(self) -> str:
         def shown(text: str) -> str:
             text = text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}..."
             return text if text.removeprefix("-").isdigit() else repr(text)
 
+        if function := self._function():
+            return f"Game(start={function['start']!r}, step={self._settings[0][1]})"
         texts = {
             name: [shown(x) for n, x in self._settings if n == name] for name, _ in self._settings
         }
@@ -194,7 +226,9 @@ class Game:
         return f"Game({', '.join(rules)})"
 
     def _repr_html_(self) -> str:
-        return f"<p>{html.escape(str(self))}</p>"
+        tag = "p" if isinstance(self._rules, _native.Rules) else "pre"
+        return f"<{tag}>{html.escape(str(self))}</{tag}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return reduced("game", self._settings)
+        function = self._function()
+        return reduced("step", *function.values()) if function else reduced("game", self._settings)

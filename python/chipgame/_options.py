@@ -1,6 +1,7 @@
 """Writes Python's values as the text that the library reads. The library does all the checking."""
 
 import numbers
+import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from decimal import Decimal
@@ -21,7 +22,7 @@ _SEPARATORS = {"moves": " ", "shard": "/", "range": "..", "between": ".."}
 _MOST_ITEMS = 5_000_000
 # The deepest nesting is a list of dice or of moves. This also stops a list that holds itself.
 _DEEPEST = 2
-_WEIGHTED = {"steps", "moves"}
+_WEIGHTED = {"steps", "moves", "step"}
 _EXACT = {"p", "let", *_WEIGHTED}
 _FULL_FLOAT = re.compile(r"(?<!\d)\d{1,3}\.\d{14,18}(?![\de])")
 
@@ -46,6 +47,11 @@ def doubts(settings: Settings) -> list[str]:
             if float(meant) == float(decimal):
                 return [f'in `{name}`, {decimal} is not quite {meant}; for that, write "{meant}"']
     return []
+
+
+def weight(value: Any) -> str:
+    """A weight from a `step` function, read as that of a die's face is."""
+    return value if isinstance(value, str) else _number("step", value)
 
 
 def as_keywords(prose: str) -> str:
@@ -92,7 +98,16 @@ def _listed(name: str, values: Iterable[Any]) -> list[Any]:
     return items
 
 
+def _rules(value: Any) -> str:
+    """A file is read at once, so that a game and its pickle do not change with it."""
+    if not isinstance(value, str | os.PathLike):
+        raise make("`rules` must be a path or a text; give a function as `step`", setting="rules")
+    return _native.read_rules(os.fspath(value)).rstrip() + "\n"
+
+
 def _text(name: str, value: Any, depth: int = 0) -> str:
+    if name == "rules":
+        return _rules(value)
     if isinstance(value, str):
         return value
     if not _is_collection(value):

@@ -9,7 +9,7 @@ VERSION = 2
 
 
 def reduced(kind: str, *parts: Any) -> tuple[Any, ...]:
-    """The value for `__reduce__`. The parts are made of str, int, tuple, list and dict alone."""
+    """The value for `__reduce__`. Beside what a user gave, it holds only Python's own types."""
     return load, (VERSION, kind, *parts)
 
 
@@ -21,6 +21,8 @@ def load(version: int, kind: str, *parts: Any) -> Any:
         raise Error(f"this pickle has version {version}; a newer chipgame is needed to open it")
     if kind == "game":
         return _game.Game._of(*parts)
+    if kind == "step":
+        return _game.Game(start=parts[0], step=parts[1])
     if kind == "fraction":
         return _fractions.in_lowest_terms(*(int(x, 16) if version > 1 else x for x in parts))
     if kind == "formula":

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from ._errors import make
 from ._options import Settings, settings
+from ._step import States
 
 T = TypeVar("T")
 Work = tuple[int | None, str | None, Callable[[float], object] | None]
@@ -53,17 +54,24 @@ def _thread_count(threads: Any) -> int:
     return int(threads)
 
 
-def perform(job: Callable[[Settings, Work], T], options: dict[str, Any]) -> T:
-    """Calls `job` with the other options as settings."""
+def perform(job: Callable[[Settings, Work], T], given: Settings, options: dict[str, Any]) -> T:
+    """Calls `job` with a game's settings, and the other options as more of them."""
+
+    def run(work: Work) -> T:
+        question, rules = given + settings(options), dict(given).get("rules")
+        if isinstance(rules, States):
+            return rules.run(lambda: job(question, work))
+        return job(question, work)
+
     threads, memory, progress = (options.pop(name, None) for name in KEYWORDS)
     memory = None if memory is None else settings({"memory": memory})[0][1]
     threads = None if threads is None else _thread_count(threads)
     if not (progress is None or isinstance(progress, bool) or callable(progress)):
         raise make("`progress` must be a function or False", setting="progress")
     if callable(progress) or progress is False or not _is_in_notebook():
-        return job(settings(options), (threads, memory, progress if callable(progress) else None))
+        return run((threads, memory, progress if callable(progress) else None))
     bar = _Bar()
     try:
-        return job(settings(options), (threads, memory, bar))
+        return run((threads, memory, bar))
     finally:
         bar.close()

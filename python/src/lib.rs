@@ -3,6 +3,7 @@
 
 mod answer;
 mod errors;
+mod step;
 mod work;
 
 use pyo3::prelude::*;
@@ -17,24 +18,49 @@ mod _native {
     use std::io::Write;
     use std::path::PathBuf;
 
+    use chipgame::CustomGame;
     use chipgame::report::{self, Language, Picture};
     use chipgame::study::{self, Command, Plot, Request};
     use pyo3::prelude::*;
+
+    use pyo3::types::PyString;
 
     use super::Settings;
     #[pymodule_export]
     use crate::answer::Answer;
     use crate::errors::{Raise, keyword};
+    use crate::step::Step;
     use crate::work::Work;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-    fn request(settings: &Settings) -> chipgame::Result<Request> {
-        settings.iter().try_fold(Request::new(), |request, (name, text)| request.add(name, text))
+    /// Settings as Python gives them. The text of `rules` may stand for a function.
+    type Given<'py> = Vec<(String, Bound<'py, PyString>)>;
+
+    /// A request with the function that is the rules, if one is, and all other settings.
+    fn apart(py: Python, given: Given) -> PyResult<(Request, Settings)> {
+        let (mut request, mut settings) = (Request::new(), Vec::new());
+        for (name, text) in given {
+            if name == "rules" && text.hasattr("step")? {
+                let game = CustomGame::new(Step::new(&text)?).or_raise(py)?;
+                request = request.set_game(text.to_str()?, game);
+            } else {
+                settings.push((name, text.extract()?));
+            }
+        }
+        Ok((request, settings))
     }
 
-    /// The rules of a valid game.
+    fn request(py: Python, given: Given) -> PyResult<Request> {
+        let (request, settings) = apart(py, given)?;
+        settings
+            .iter()
+            .try_fold(request, |request, (name, text)| request.add(name, text))
+            .or_raise(py)
+    }
+
+    /// The rules of a valid built-in game.
     #[pyclass(frozen, eq, hash, module = "chipgame._native")]
     #[derive(PartialEq, Hash)]
     struct Rules(chipgame::Model);
@@ -70,35 +96,49 @@ mod _native {
         }
     }
 
+    /// Checks a game. It gives nothing for one with `rules` of its own.
     #[pyfunction]
-    fn rules(py: Python, settings: Settings) -> PyResult<Rules> {
-        Work::default().run(py, move |_| request(&settings)?.model()).map(Rules)
+    fn rules(py: Python, settings: Given) -> PyResult<Option<Rules>> {
+        let request = request(py, settings)?;
+        Work::default().run(py, move |_| match request.rules() {
+            Some(_) => request.custom_game().map(|_| None),
+            None => request.model().map(|model| Some(Rules(model))),
+        })
+    }
+
+    /// The text of the rules that a path or a text gives.
+    #[pyfunction]
+    fn read_rules(py: Python, typed: &str) -> PyResult<String> {
+        let request = Request::new().add("rules", typed).or_raise(py)?;
+        Ok(request.rules().map(ToString::to_string).unwrap_or_default())
     }
 
     #[pyfunction]
-    fn run(py: Python, command: &str, settings: Settings, work: Work) -> PyResult<Answer> {
-        let (command, request) =
-            (command.parse::<Command>().or_raise(py)?, request(&settings).or_raise(py)?);
+    fn run(py: Python, command: &str, settings: Given, work: Work) -> PyResult<Answer> {
+        let (command, request) = (command.parse::<Command>().or_raise(py)?, request(py, settings)?);
         work.run(py, move |context| study::run(command, &request, context)).map(Answer)
     }
 
     #[pyfunction]
-    fn plot(py: Python, figure: &str, settings: Settings, work: Work) -> PyResult<Drawing> {
-        let figure = figure.parse::<Plot>().or_raise(py)?;
-        work.run(py, move |context| study::plot(figure, settings.clone(), context)).map(Drawing)
+    fn plot(py: Python, figure: &str, settings: Given, work: Work) -> PyResult<Drawing> {
+        let (figure, (request, settings)) =
+            (figure.parse::<Plot>().or_raise(py)?, apart(py, settings)?);
+        let draw =
+            move |context: &_| study::plot_with(request.clone(), figure, settings.clone(), context);
+        work.run(py, draw).map(Drawing)
     }
 
     /// The text, and any note on what the other tool needs.
     #[pyfunction]
     fn export(
         py: Python,
-        rules: &Rules,
         to: &str,
+        settings: Given,
         work: Work,
     ) -> PyResult<(String, Option<String>)> {
-        let (model, language) = (rules.0.clone(), to.parse::<Language>().or_raise(py)?);
+        let (request, language) = (request(py, settings)?, to.parse::<Language>().or_raise(py)?);
         let written = work.run(py, move |context| {
-            let (export, mut text) = (model.export(language, context)?, Vec::new());
+            let (export, mut text) = (request.export(language, context)?, Vec::new());
             Ok(export.write_to(&mut text).map(|()| (text, export.warning())))
         })?;
         let (text, note) = written.or_raise(py)?;

@@ -126,7 +126,17 @@ pub fn plot(
     settings: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
     context: &Context,
 ) -> Result<Figure> {
-    let mut job = Job { request: Request::new(), look: Look::default(), by: None, context };
+    plot_with(Request::new(), kind, settings, context)
+}
+
+/// The same, with some settings given as a request, which can hold a game that was stated in Rust.
+pub fn plot_with(
+    request: Request,
+    kind: Plot,
+    settings: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
+    context: &Context,
+) -> Result<Figure> {
+    let mut job = Job { request, look: Look::default(), by: None, context };
     for (name, text) in settings {
         let (name, text) = (name.as_ref().replace('_', "-"), text.as_ref());
         match name.as_str() {

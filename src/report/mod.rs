@@ -27,18 +27,11 @@ pub(crate) use self::record::stream_new_notes;
 pub use self::record::{stream, write};
 pub use self::stored::{restore, store};
 use crate::decimal;
+pub(crate) use crate::decimal::grouped;
 use crate::fraction::Fraction;
 
 /// The program and its version, for the comment at the top of a file.
 const MAKER: &str = concat!("chipgame ", env!("CARGO_PKG_VERSION"));
-
-/// A count with its thousands set apart, as `1,009,490`.
-pub(crate) fn grouped(count: u64) -> String {
-    match (count / 1000, count % 1000) {
-        (0, rest) => rest.to_string(),
-        (thousands, rest) => format!("{},{rest:03}", grouped(thousands)),
-    }
-}
 
 /// A count with its noun, as `1 game` or `1,000 games`.
 fn counted(count: u64, noun: &str) -> String {

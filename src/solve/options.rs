@@ -155,7 +155,7 @@ impl SolveOptions {
         self.max_positions.unwrap_or(USUAL_POSITIONS) as usize
     }
 
-    pub(super) fn forced(&self) -> Option<Method> {
+    pub(crate) fn forced(&self) -> Option<Method> {
         if let Choice::Forced(method) = self.choice { Some(method) } else { None }
     }
 

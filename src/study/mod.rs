@@ -36,7 +36,7 @@ pub use self::table::{Entry, Row, Rows, Table};
 pub(crate) use self::table::{column, story};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
-pub use crate::plot::{Plot, plot};
+pub use crate::plot::{Plot, plot, plot_with};
 
 /// Answers a command in full.
 pub fn run(command: Command, request: &Request, context: &Context) -> Result<Table> {

@@ -15,6 +15,10 @@ fn transcripts_are_real() {
     let pages = fs::read_dir(in_project("docs")).unwrap().map(|entry| entry.unwrap().path());
     let pages = pages.filter(|path| path.is_file()).chain([in_project("README.md")]);
     let (folder, mut checked) = (tempfile::tempdir().unwrap(), 0);
+    fs::create_dir_all(folder.path().join("examples/rules")).unwrap();
+    for file in fs::read_dir(in_project("examples/rules")).unwrap().map(|entry| entry.unwrap()) {
+        fs::copy(file.path(), folder.path().join("examples/rules").join(file.file_name())).unwrap();
+    }
     for page in pages.map(|path| fs::read_to_string(path).unwrap()) {
         let blocks =
             page.split("```console").skip(1).map(|rest| rest.split_once("\n```").unwrap().0);

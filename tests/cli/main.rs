@@ -11,6 +11,7 @@ mod laws;
 mod library;
 mod odds;
 mod refusals;
+mod rules;
 mod tables;
 mod theory;
 mod typed;

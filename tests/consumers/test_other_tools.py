@@ -49,6 +49,18 @@ def by_storm(path, queries):
     return [str(result.get_value(model.initial_states[0])) for result in results]
 
 
+@pytest.mark.parametrize("name", ["craps", "drift", "ladders", "lead", "penney", "trap", "urn"])
+def test_storm_gets_our_fractions_for_rules(run, record, name):
+    game = f"--rules {EXAMPLES}/rules/{name}.rules"
+    run(f"chipgame export {game} -o game.pm")
+    queries = re.findall(r"[PR]\S*=\? \[.*?\]", Path("game.pm").read_text())
+    ours = record(f"solve {game} --exact")
+    names = [re.findall(r'"(\w+)"', query)[0] for query in queries]
+    count = len(names) - ours["rounds_infinite"]
+    assert count > 0
+    assert by_storm("game.pm", queries[:count]) == [ours[f"{x}_exact"] for x in names[:count]]
+
+
 @pytest.mark.parametrize("game", MODELS)
 def test_storm_gets_our_fractions_for_any_game(run, record, game):
     run(f"chipgame export {game} -o game.pm")

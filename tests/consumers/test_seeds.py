@@ -203,3 +203,73 @@ def test_the_documented_steps_give_the_pinned_counts_of_coins(row):
 def test_the_documented_steps_give_the_pinned_counts_of_dice(row):
     counts = ("wins", "tie_games", "unfinished", "total_rounds")
     assert play_dice(row) == {name: row[name] for name in counts}
+
+
+class Roller:
+    """The rolls of one game with rules of its own."""
+
+    def __init__(self, key, game):
+        words = (mix(mix(key ^ game) + k * 0x9E3779B97F4A7C15) for k in count())
+        self.numbers = ((word, j) for word in words for j in range(4))
+
+    def renew(self):
+        word, j = next(self.numbers)
+        bits = (word >> 16 * j) % 2**16 * WORD + mix(word + j)
+        self.number, self.served = Fraction(bits, 2**80), 1
+
+    def roll(self, weights):
+        weights = {face: w // gcd(*weights.values()) for face, w in sorted(weights.items()) if w}
+        total = sum(weights.values())
+        if self.served > 1 and self.served * total > 256:
+            self.renew()
+        self.served, place = self.served * total, self.number * total
+        for face, weight in weights.items():
+            if place < weight:
+                self.number = place / weight
+                return face
+            place -= weight
+
+
+def lead(roll, lead):
+    lead += 1 if roll({False: 2, True: 3}) else -1
+    return {2: "alice", -2: "bob"}.get(lead, lead)
+
+
+def craps(roll, point):
+    total = roll(Counter(x + y for x in range(1, 7) for y in range(1, 7)))
+    if point == 0:
+        return "pass" if total in (7, 11) else "miss" if total in (2, 3, 12) else total
+    return {point: "pass", 7: "miss"}.get(total, point)
+
+
+def drift(roll, k):
+    k = sum(roll({0: 12 - k, 1: k}) for _ in range(12))
+    return {12: "fixed", 0: "lost"}.get(k, k)
+
+
+OWN_RULES = {
+    "lead": (lead, [2, 1, 3, 5], 0),
+    "craps": (craps, [], 0),
+    "drift": (drift, [12, 1, 3, 1], 3),
+}
+
+
+def own_counts(name, seed, games):
+    play, parameters, start = OWN_RULES[name]
+    key, counts = mix(seed), Counter()
+    for word in [*parameters, start]:
+        key = mix(key ^ word)
+    for game in range(games):
+        roller, state = Roller(key, game), start
+        while not isinstance(state, str):
+            roller.renew()
+            state = play(roller.roll, state)
+            counts["rounds"] += 1
+        counts[state] += 1
+    return counts
+
+
+@pytest.mark.parametrize("row", pinned("seeded-rules.csv"), ids=lambda row: row["rules"])
+def test_rules_give_the_pinned_counts(row):
+    counts = own_counts(row["rules"], int(row["seed"]), int(row["games"]))
+    assert (counts[row["outcome"]], counts["rounds"]) == (int(row["wins"]), int(row["rounds"]))

@@ -41,7 +41,9 @@ impl CustomGame {
         options: &SolveOptions,
         context: &Context,
     ) -> Result<(Searched, Option<Odds>)> {
-        if let Some(method @ (Method::Front | Method::Laps | Method::Cycles)) = options.forced() {
+        if let Some(method @ (Method::Front | Method::Waves | Method::Laps | Method::Cycles)) =
+            options.forced()
+        {
             return Err(Error::invalid(format!(
                 "`method={method}` is for the built-in games; with `rules`, choose exact, dense, iterate or eliminate"
             )));

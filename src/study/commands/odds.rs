@@ -165,9 +165,12 @@ pub fn shortfall(odds: &Odds, inquiry: &Inquiry, case: &Case) -> Option<String> 
     let width = odds.wins.iter().map(|chance| chance.bounds.width()).fold(0.0, f64::max);
     if odds.timed_out {
         let wanted_fractions = inquiry.solver.is_exact() || !(odds.is_wide || lacks_mean);
+        let is_other_method =
+            !wanted_fractions && inquiry.solver.forced().is_some_and(|asked| asked != odds.method);
         let sentences = [
             (true, "Stopped at the time limit."),
             (wanted_fractions, "There are no fractions."),
+            (is_other_method, "The method that was asked for had nothing to show yet."),
             (odds.is_wide, "The bounds hold, but are wider than was asked."),
             (!odds.is_wide, "The bounds hold."),
             (lacks_mean, "The mean length is not known."),
@@ -180,7 +183,7 @@ pub fn shortfall(odds: &Odds, inquiry: &Inquiry, case: &Case) -> Option<String> 
         return Some(format!(
             "The search stopped at {} positions. Play goes beyond them with a chance below {}. The bounds allow for \
              that{mean}. Give `max-positions` to search further.",
-            rest.positions,
+            crate::decimal::grouped(rest.positions),
             at_most(rest.chance.upper)
         ));
     }

@@ -25,6 +25,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::expr::number::Number;
 use crate::game::{Bias, Goal};
 use crate::model::{Model, Ties};
+use crate::process::CustomGame;
 use crate::study::request::{Key, Request, within};
 
 /// If a parameter depends on one that sorts after it, the games must be held and sorted.
@@ -57,7 +58,12 @@ impl Request {
         model.ok_or_else(|| Error::invalid("a game with `rules` is no built-in model"))
     }
 
-    /// The same for a game of either kind.
+    /// The one game that the request describes, if it has `rules`.
+    pub fn custom_game(&self) -> Result<Option<CustomGame>> {
+        Ok(if let AnyGame::Custom(game) = self.any_game()? { Some(game) } else { None })
+    }
+
+    /// The request's one game, of either kind.
     pub(crate) fn any_game(&self) -> Result<AnyGame> {
         let (games, case) = Games::one(self)?;
         games.check_used_here_or(&[]).map(|()| case.any().clone())
@@ -268,15 +274,12 @@ impl Games {
         own.into_iter().chain(rules).chain(collections.filter(|_| self.rules.own().is_none()))
     }
 
-    /// The file that `rules` names, or the beginning of its text.
+    /// The file that `rules` names, or its text if that is one short line.
     pub fn rules_name(&self) -> Option<String> {
-        let words: Vec<_> = self.request.text(Key::Rules)?.split_whitespace().collect();
-        let text = if words == ["-"] { "from standard input".into() } else { words.join(" ") };
-        let is_long = text.chars().count() > 2 * BEGINNING_SHOWN;
-        Some(if is_long {
-            text.chars().take(BEGINNING_SHOWN).chain("...".chars()).collect()
-        } else {
-            text
+        Some(match self.request.text(Key::Rules)?.trim() {
+            "-" => "from standard input".into(),
+            text if text.contains('\n') || text.len() > LONGEST_SHOWN => "as given".into(),
+            text => text.into(),
         })
     }
 }

@@ -1,0 +1,111 @@
+"""A function as the rules. The library sees each state as a number, and asks here for its moves."""
+
+import threading
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from ._errors import Error, make
+from ._options import weight
+
+T = TypeVar("T")
+Step = Callable[[Any], Any]
+# A weight, the number of the outcome if play ends, and the number of a state.
+Move = tuple[str, int | None, int]
+
+# The outcomes are columns, so this many states are searched for them before any work.
+_FIRST_STATES = 10_000
+_MOST_STATES_WITHOUT_AN_END = 200_000
+
+
+@dataclass(frozen=True)
+class End:
+    """In what a `step` function returns, the end of the game with this outcome."""
+
+    __module__ = "chipgame"
+
+    outcome: Any = "done"
+
+
+class States(str):
+    """The states that were met so far. As the text of a setting, it is the function's name."""
+
+    start: Hashable
+    step: Step
+    outcomes: list[str]
+    _states: list[Hashable]
+    _numbers: dict[Hashable, int]
+    _moves: dict[int, list[Move]]
+    _failures: list[BaseException]
+    _lock: threading.RLock
+
+    def __new__(cls, start: Hashable, step: Step) -> "States":
+        if not callable(step):
+            raise make("`step` must be a function of a state", setting="step")
+        if not isinstance(start, Hashable) or isinstance(start, End):
+            raise make("`start` must be a state: a hashable value, and no End", setting="start")
+        self = super().__new__(cls, getattr(step, "__name__", "step"))
+        self.start, self.step, self.outcomes = start, step, []
+        self._states, self._numbers, self._moves = [start], {start: 0}, {}
+        self._failures, self._lock = [], threading.RLock()
+        return self
+
+    def label(self, number: int) -> str:
+        return str(self._states[number])
+
+    def moves(self, number: int) -> list[Move]:
+        """None at all if `step` fails, which stops the library. `run` then raises the failure."""
+        try:
+            return self._cached(number)
+        except BaseException as failure:
+            self._failures.append(failure)
+            return []
+
+    def _cached(self, number: int) -> list[Move]:
+        with self._lock:
+            if number not in self._moves:
+                self._moves[number] = self._follow(number)
+            return self._moves[number]
+
+    def _follow(self, number: int) -> list[Move]:
+        follows = self.step(self._states[number])
+        if not isinstance(follows, Mapping | list):
+            raise make(
+                f"`step` gave {follows!r:.60} for {self._states[number]!r:.60}; it must give a dict"
+                " from states and Ends to their weights, or a list of equally likely ones",
+                setting="step",
+            )
+        pairs = follows.items() if isinstance(follows, Mapping) else ((to, 1) for to in follows)
+        moves: list[Move] = []
+        for to, given in pairs:
+            if (text := weight(given)) == "0":
+                continue
+            if isinstance(to, End):
+                if (name := str(to.outcome)) not in self.outcomes:
+                    self.outcomes.append(name)
+                moves.append((text, self.outcomes.index(name), number))
+            else:
+                if self._numbers.setdefault(to, len(self._states)) == len(self._states):
+                    self._states.append(to)
+                moves.append((text, None, self._numbers[to]))
+        return moves
+
+    def run(self, job: Callable[[], T]) -> T:
+        """Does work on the game, and begins again if it meets an outcome that was not known."""
+        for number, _ in enumerate(self._states):
+            if number >= (_FIRST_STATES if self.outcomes else _MOST_STATES_WITHOUT_AN_END):
+                break
+            self._cached(number)
+        if not self.outcomes:
+            raise make(f"`step` gave no End for any of {len(self._moves):,} states", setting="step")
+        while True:
+            known = len(self.outcomes)
+            try:
+                return job()
+            except Error:
+                if len(self.outcomes) == known and not self._failures:
+                    raise
+            finally:
+                failures, self._failures = self._failures, []
+                if failures:
+                    raise failures[0]
