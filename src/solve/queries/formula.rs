@@ -11,9 +11,9 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::fraction::Fraction;
 use crate::game::{Coins, Game};
-use crate::graph::{Explorer, Graph, Search};
+use crate::graph::{Explorer, Graph, Landing, Matrix, Search};
 use crate::model::{Draw, Model};
-use crate::polynomial::{Polynomial, lowest_terms, product, sum, without_denominators};
+use crate::polynomial::{Polynomial, Quotient, lowest_terms, product, sum, without_denominators};
 use crate::process::CustomGame;
 use crate::progress::Progress;
 use crate::solve::aim::Aim;
@@ -21,6 +21,9 @@ use crate::solve::chain::exact::cramer;
 use crate::solve::formula::Formula;
 use crate::solve::options::SolveOptions;
 use crate::solve::problem::Problem;
+
+/// For each state, the columns that it moves to, and the chances.
+type Rows = Vec<Vec<(usize, Formula)>>;
 
 /// The time grows as the fourth power of the positions, and the text as the square.
 const MAX_POSITIONS: usize = 1000;
@@ -130,22 +133,12 @@ impl CustomGame {
         options: &SolveOptions,
     ) -> Result<(OddsFormulas, Option<Formula>)> {
         let (context, outcomes) = (&options.start(Default::default()), self.outcomes().len());
-        let mut explorer = Explorer::new(self, false, context);
-        explorer.formulas = Some(Vec::new());
-        let mut explorer =
-            self.closed("a formula needs", most_positions(options), explorer, context)?;
-        let chances = explorer.formulas.take().unwrap_or_default();
-        let mut graph = explorer.into_graph();
+        let (mut graph, chances) = self.in_formulas(most_positions(options), context)?;
         graph.end_traps(outcomes);
         let graph = graph.in_order_for_sweeps(context)?.unwrap_or(graph);
-        let weights = graph
-            .chain
-            .kinds
-            .iter()
-            .flat_map(|kind| without_denominators(&chances[kind.weights.clone()]));
         let may_never_end = graph.endings.iter().any(|ending| ending.outcome == outcomes);
         let aim = options.aim(outcomes + usize::from(may_never_end), 1.0);
-        let mut formulas = formulas_of(&graph, weights.collect(), &aim, context)?;
+        let mut formulas = formulas_of(&graph, weights_of(&graph, &chances), &aim, context)?;
         let never = formulas.wins.split_off(outcomes).pop();
         Ok((formulas, never))
     }
@@ -215,9 +208,9 @@ impl Model {
     pub(crate) fn rows_in_p(
         &self,
         draws: &[Outcomes],
-        matrix: &crate::Matrix,
+        matrix: &Matrix,
         context: &Context,
-    ) -> Result<Vec<Vec<(usize, Formula)>>> {
+    ) -> Result<Rows> {
         if draws.iter().map(|draw| draw.len() as f64).product::<f64>() > MAX_MOVES {
             return Err(Error::too_large(
                 "`symbolic` takes up to 10,000 joint moves; leave it out",
@@ -225,30 +218,67 @@ impl Model {
         }
         let (moves, weights) = joint_moves(self, draws)?;
         let graph = Graph::with_moves(self, &moves, &Search::up_to(usize::MAX), context)?;
-        let graph = graph.expect("the positions are those of the matrix");
-        // The matrix was searched with its moves merged, and may number the states otherwise.
-        let later = 1..matrix.states();
-        let places: BTreeMap<_, _> = later.map(|state| (matrix.position(state), state)).collect();
-        let place = |state| if state == 0 { 0 } else { places[graph.position(state)] };
-        let total = weights.iter().fold(Vec::new(), |total, weight| sum(&total, weight));
-        let row = |state| {
-            let mut entries = BTreeMap::<_, Polynomial>::new();
-            for (landing, weight) in graph.chain.moves(state) {
-                let entry = entries.entry(match landing {
-                    crate::graph::Landing::State(next) => place(next),
-                    crate::graph::Landing::Ending(k) => matrix.states() + graph.endings[k].outcome,
-                });
-                let entry = entry.or_default();
-                *entry = sum(entry, &weights[weight]);
-            }
-            let chance = |(column, weight): (usize, Polynomial)| {
-                let (numerator, denominator) = lowest_terms(&weight, &total);
-                (column, Formula { numerator, denominator })
-            };
-            context.check().map(|()| entries.into_iter().map(chance).collect())
-        };
-        let mut states = Vec::from_iter(0..matrix.states());
-        states.sort_by_key(|&state| place(state));
-        states.into_iter().map(row).collect()
+        rows_like(matrix, &graph.expect("the search has no limit"), &weights, context)
     }
+}
+
+impl CustomGame {
+    /// The same for a game whose chances are formulas.
+    pub(crate) fn rows_in_p(&self, matrix: &Matrix, context: &Context) -> Result<Rows> {
+        let (graph, chances) = self.in_formulas(4 * matrix.states() + MAX_POSITIONS, context)?;
+        rows_like(matrix, &graph, &weights_of(&graph, &chances), context)
+    }
+
+    /// The graph, and the chance that each weight of its palette stands for.
+    fn in_formulas(&self, most: usize, context: &Context) -> Result<(Graph, Vec<Quotient>)> {
+        let mut explorer = Explorer::new(self, false, context);
+        explorer.formulas = Some(Vec::new());
+        let mut explorer = self.closed("a formula needs", most, explorer, context)?;
+        let chances = explorer.formulas.take().unwrap_or_default();
+        Ok((explorer.into_graph(), chances))
+    }
+}
+
+fn weights_of(graph: &Graph, chances: &[Quotient]) -> Vec<Polynomial> {
+    let kinds = graph.chain.kinds.iter();
+    kinds.flat_map(|kind| without_denominators(&chances[kind.weights.clone()])).collect()
+}
+
+/// A graph's rows with `weights` in place of its palette, in the order of a matrix of the same game.
+fn rows_like(
+    matrix: &Matrix,
+    graph: &Graph,
+    weights: &[Polynomial],
+    context: &Context,
+) -> Result<Rows> {
+    let unlike = || {
+        Error::invalid("at this `p` some moves have no chance; give `symbolic` another, or none")
+    };
+    // The matrix was searched with its moves merged, and may number the states otherwise.
+    let later = 1..matrix.states();
+    let places: BTreeMap<_, _> = later.map(|state| (matrix.position(state), state)).collect();
+    let place =
+        |state| if state == 0 { Some(0) } else { places.get(graph.position(state)).copied() };
+    let row = |state| {
+        let (mut entries, mut total) = (BTreeMap::<_, Polynomial>::new(), Vec::new());
+        for (landing, weight) in graph.chain.moves(state) {
+            let entry = entries.entry(match landing {
+                Landing::State(next) => place(next).ok_or_else(unlike)?,
+                Landing::Ending(k) => matrix.states() + graph.endings[k].outcome,
+            });
+            let entry = entry.or_default();
+            (*entry, total) = (sum(entry, &weights[weight]), sum(&total, &weights[weight]));
+        }
+        if entries.len() != matrix.row(place(state).ok_or_else(unlike)?).len() {
+            return Err(unlike());
+        }
+        let chance = |(column, weight): (usize, Polynomial)| {
+            let (numerator, denominator) = lowest_terms(&weight, &total);
+            (column, Formula { numerator, denominator })
+        };
+        context.check().map(|()| entries.into_iter().map(chance).collect())
+    };
+    let mut states = Vec::from_iter(0..graph.chain.len());
+    states.sort_by_key(|&state| place(state));
+    states.into_iter().map(row).collect()
 }

@@ -3,13 +3,11 @@
 use super::odds::game_columns;
 use super::places_of;
 use super::symbolic::Symbolic;
-use crate::any_game::AnyGame;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::expr::value::Value;
 use crate::model::{Player, Ties};
 use crate::polynomial::Polynomial;
-use crate::rules::Held;
 use crate::solve::{Formula, OddsFormulas, SolveOptions};
 use crate::study::facts::Facts;
 use crate::study::facts::digits::Digits;
@@ -30,7 +28,7 @@ const SAMPLES: [&str; 4] = ["37/101", "1/1009", "1008/1009", "71/101"];
 pub type Named = Vec<(String, Formula)>;
 
 pub fn formulas(request: &Request, context: &Context) -> Result<Table> {
-    let mut table = for_any_p(request.clone().dropping(Key::P), context)?;
+    let mut table = for_any_p(request.clone().without_parameter("p"), context)?;
     if request.text(Key::P).is_some_and(|p| p.trim() != "p") {
         let first = Games::many(request).and_then(|games| games.cases(context).next().transpose());
         let fault = first.err().filter(|error| error.setting() == Some("p"));
@@ -73,10 +71,11 @@ fn at(request: &Request, context: &Context) -> Result<Table> {
     let (mut subject, about) =
         (inquiry.games.subject(&case), inquiry.games.about(Some(&case), false));
     subject.settings.retain(|(name, _)| {
-        inquiry.games.scope.parameter(name).is_none_or(|k| !Symbolic::follows(&inquiry.games, P, k))
+        let games = &inquiry.games;
+        games.scope.parameter(name).is_none_or(|k| !Symbolic::follows(games, place_of_p(games), k))
     });
     let (values, formulas) = row(&mut Facts::new(case, 1, &inquiry), &computed, chosen.as_deref())?;
-    let table = assemble(computed, vec![(values, formulas.clone())]);
+    let table = assemble(&inquiry.games, computed, vec![(values, formulas.clone())]);
     let story = Story::Formulas { subject: Some(subject), groups: vec![(String::new(), formulas)] };
     Ok(Table { is_record: true, about, story, ..table })
 }
@@ -114,12 +113,20 @@ fn of_ranges(games: Games, context: &Context) -> Result<Table> {
         about,
         notes,
         story: Story::Formulas { subject: None, groups },
-        ..assemble(computed, rows)
+        ..assemble(games, computed, rows)
     })
 }
 
+/// Rules of one's own have their own `p`. If they have none, nothing follows the built-in one.
+fn place_of_p(games: &Games) -> usize {
+    games.scope.parameter("p").unwrap_or(P)
+}
+
 fn follows_p(games: &Games, computed: &Computed) -> bool {
-    computed.expression.as_parameter().is_some_and(|place| Symbolic::follows(games, P, place))
+    computed
+        .expression
+        .as_parameter()
+        .is_some_and(|place| Symbolic::follows(games, place_of_p(games), place))
 }
 
 /// Checks that a parameter is only in the weights, and says whether it is in any.
@@ -142,13 +149,10 @@ pub fn formulas_in(
     solver: &SolveOptions,
 ) -> Result<(Named, Polynomial)> {
     let symbolic = Symbolic { games, open, point: &case.point };
-    let (formulas, never) = match (case.game, case.any(), games.rules.own()) {
-        (Some(game), ..) if open == P => (game.formulas(solver)?, None),
-        (_, AnyGame::BuiltIn(model), _) => (model.formulas(&symbolic.draws()?, solver)?, None),
-        (.., own) => {
-            let held = |place| Ok(symbolic.symbol(place)?.map(Held::Formula));
-            own.expect("any other game has rules").game(&case.point, held)?.formulas(solver)?
-        }
+    let (formulas, never) = match (case.game, case.model()) {
+        (Some(game), _) if open == P => (game.formulas(solver)?, None),
+        (_, Some(model)) => (model.formulas(&symbolic.draws()?, solver)?, None),
+        _ => symbolic.custom_game()?.formulas(solver)?,
     };
     let OddsFormulas { wins, tie, rounds, variance, determinant } = formulas;
     let wins =
@@ -168,9 +172,12 @@ pub fn formulas_in(
 fn prepare(inquiry: &mut Inquiry) -> Result<Option<Vec<&'static str>>> {
     let games = &inquiry.games;
     games.rules.one_tie_rule()?;
-    check_open(games, P)?;
-    let all: Vec<_> =
-        Player::ALL.iter().map(|p| p.name()).chain(["tie", "rounds", "rounds_variance"]).collect();
+    check_open(games, place_of_p(games))?;
+    let wins: Vec<_> = match games.rules.own() {
+        Some(own) => own.outcomes().iter().map(|outcome| outcome.name()).chain(["never"]).collect(),
+        None => Player::ALL.iter().map(|player| player.name()).chain(["tie"]).collect(),
+    };
+    let all = [wins, vec!["rounds", "rounds_variance"]].concat();
     let short_names = games.request.text(Key::Columns).map(|list| list.replace("_formula", ""));
     let request =
         short_names.into_iter().fold(Request::new(), |r, list| r.with(Key::Columns, list));
@@ -190,7 +197,8 @@ fn row(
     computed: &[Computed],
     chosen: Option<&[&str]>,
 ) -> Result<(Vec<Value>, Named)> {
-    let (mut named, _) = formulas_in(&facts.inquiry.games, &facts.case, P, &facts.inquiry.solver)?;
+    let Inquiry { games, solver, .. } = facts.inquiry;
+    let (mut named, _) = formulas_in(games, &facts.case, place_of_p(games), solver)?;
     if let Some(chosen) = chosen {
         let find = |name: &&str| named.iter().find(|(known, _)| known == name).cloned();
         named = chosen.iter().filter_map(find).collect();
@@ -199,11 +207,15 @@ fn row(
 }
 
 /// A table with a column for each formula that any game has.
-fn assemble(computed: Vec<Computed>, rows: Vec<(Vec<Value>, Named)>) -> Table {
-    let fullest = rows.iter().map(|(_, named)| named).max_by_key(|named| named.len());
-    let names: Vec<_> = fullest.into_iter().flatten().map(|(name, _)| name.clone()).collect();
+fn assemble(games: &Games, computed: Vec<Computed>, rows: Vec<(Vec<Value>, Named)>) -> Table {
+    let all = || rows.iter().map(|(_, named)| named);
+    let mut names = Vec::new();
+    for (name, _) in all().max_by_key(|named| named.len()).into_iter().chain(all()).flatten() {
+        names.extend((!names.contains(name)).then(|| name.clone()));
+    }
     let formulas = names.iter().map(|name| {
-        Column::new(format!("{name}_formula"), Column::of_field(name).title(), Shape::Formula)
+        let column = Computed::of_field_in(games, name).column;
+        Column::new(format!("{name}_formula"), column.title(), Shape::Formula)
     });
     let columns = computed.into_iter().map(|computed| computed.column).chain(formulas).collect();
     let row = |(mut values, named): (Vec<Value>, Named)| {
@@ -223,6 +235,10 @@ pub(crate) fn symbolic_rows(
 ) -> Result<Vec<Vec<(usize, Formula)>>> {
     let (mut inquiry, case) = Inquiry::of_one(request, context)?;
     prepare(&mut inquiry)?;
-    let draws = Symbolic { games: &inquiry.games, open: P, point: &case.point }.draws()?;
-    case.model().unwrap().rows_in_p(&draws, matrix, context)
+    let games = &inquiry.games;
+    let symbolic = Symbolic { games, open: place_of_p(games), point: &case.point };
+    match case.model() {
+        Some(model) => model.rows_in_p(&symbolic.draws()?, matrix, context),
+        None => symbolic.custom_game()?.rows_in_p(matrix, context),
+    }
 }

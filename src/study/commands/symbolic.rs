@@ -7,6 +7,8 @@ use crate::expr::{Dice, Node};
 use crate::fraction::Fraction;
 use crate::game::Coins;
 use crate::polynomial::{Quotient, without_denominators};
+use crate::process::CustomGame;
+use crate::rules::Held;
 use crate::study::games::Games;
 use crate::study::games::dice::WrittenDie;
 use crate::study::games::parameter::{P, Point};
@@ -69,6 +71,12 @@ impl Symbolic<'_> {
         Ok(outcomes)
     }
 
+    /// The game of the request's `rules`, with formulas for its chances.
+    pub fn custom_game(&self) -> Result<CustomGame> {
+        let own = self.games.rules.own().expect("a game that is not built in has rules");
+        own.game(self.point, |place| Ok(self.symbol(place)?.map(Held::Formula)))
+    }
+
     /// A die for each player, or one list of joint moves.
     pub fn draws(&self) -> Result<Vec<Draw>> {
         let rules = &self.games.rules;
@@ -86,7 +94,7 @@ impl Symbolic<'_> {
                 dice.iter().map(|die| self.die(die)).collect::<Result<_>>()?,
                 rules.players(self.point)?,
             ),
-            Chance::Own(_) => unreachable!(),
+            Chance::Own(_) => unreachable!("rules have no draws"),
             Chance::Moves(moves) => {
                 let moves = moves
                     .moves
