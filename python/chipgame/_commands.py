@@ -55,7 +55,8 @@ def guess(of: str, **options: Any) -> Table:
 
     `in_` names that parameter if several have ranges, and the others then give a row each.
 
-    >>> guess("rounds", steps="1@1,-n@5", floor=0, players=1, goal="at-least", n="1..20").closed_form
+    >>> sixes = guess("rounds", steps="1@1,-n@5", floor=0, players=1, goal="at-least", n="1..20")
+    >>> sixes.closed_form
     ['6*(6^n - 1)/5']
     """
     return cast(Table, ask("guess", [], {"of": of, **options}))

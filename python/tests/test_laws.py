@@ -3,10 +3,9 @@
 import pickle
 from fractions import Fraction
 
+import chipgame
 import pytest
 import sympy
-
-import chipgame
 
 
 def test_roots_are_those_of_the_formula():

@@ -125,15 +125,15 @@ const PAGES: &[Page] = &[
         "Small games get all their roots, from their formulas. Larger ones are scanned for changes \
          of sign, and 'complete' is then false. Every root lies within its proven bounds.", &[
         "-a 1 -b 2 -n 5 --equation 'alice == 1/2'",
-        "--steps 0@1-p,1@p --goal at-least -n 2..5 --equation 'rounds == 10'",
-        "--steps 1..5@1,6@w --goal at-least -n 9 --equation 'tie == 1/2' --for w --between 0..99",
+        "-a 1 -b 2 -n 4..7 --equation 'rounds == n'",
+        "-a 1 -b 2 -n 5 --equation 'alice == bob' --between 2/3..1",
     ]),
     ("guess", "Conjecture a closed form, a recurrence and a limit",
         "One parameter takes consecutive whole values. A law is reported only if it also holds on \
          10 or more terms that were not used to find it. Nothing here is proven.", &[
         "--steps 1,2 --goal at-least -n 1..100 --of bob",
         "--steps d2 --players 1 --goal at-least -n 1..30 --of rounds",
-        "--steps 1,2 --goal at-least -n 1..200 --of '(alice-1/2)*sqrt(n)'",
+        "--steps 1,2 --goal at-least -n 1..99 --of 'tie*sqrt(n)'",
         "-a 1 -b 2 -n 5..30 -m 3..4 --in n --of alice",
     ]),
     ("plot", "A figure, as SVG, PNG, PDF or TikZ", "", &[
