@@ -68,7 +68,6 @@ def test_the_recurrence_of_the_race_holds_for_a_sum_of_binomials(record):
     ],
 )
 def test_results_are_typeset(run, typeset, command, shown, page, ending):
-    run(
-        f"chipgame {command} --caption 'A law' -o out.{ending} {'--standalone' * (page == 'standalone')}"
-    )
+    standalone = "--standalone" * (page == "standalone")
+    run(f"chipgame {command} --caption 'A law' -o out.{ending} {standalone}")
     assert shown in typeset(f"out.{ending}", page)

@@ -6,6 +6,7 @@ use dashu_ratio::RBig;
 use crate::context::Context;
 use crate::decimal;
 use crate::error::Result;
+use crate::expr::number::Number;
 use crate::expr::value::Value;
 use crate::fraction::power_of_ten;
 use crate::laws::{ClosedForm, Evidence, FEWEST_FOR_LIMIT, Limit, Recurrence, SPARE, Terms};
@@ -58,7 +59,10 @@ fn rounded(Limit { value, error }: Limit, places: Option<usize>) -> Limit {
     let finest =
         places.map_or(place(&value).unwrap_or(0) + 1 - LIMIT_DIGITS, |places| -(places as isize));
     let unit = power_of_ten(place(&error).map_or(finest, |place| place.max(finest)));
-    let shown = (&value / &unit).round() * &unit;
+    let rounded = |unit: &RBig| (&value / unit).round() * unit;
+    // With an error of 0.00003, 0.5 says as much as 0.49999 does.
+    let shorter = rounded(&(&unit * RBig::from(10)));
+    let shown = if (&shorter - &value).abs() <= error { shorter } else { rounded(&unit) };
     let error = error + (&shown - value).abs();
     // Whoever reads it into a double rounds it once more, for which a whole unit leaves room.
     let units =
@@ -97,14 +101,9 @@ impl Sequence<'_> {
 
     /// The first terms as the OEIS takes them, if all are whole numbers.
     fn whole_terms(&self) -> Option<String> {
-        let whole = |term| {
-            if let &Value::Exact(ref number) = term {
-                number.is_int().then_some(number)
-            } else {
-                None
-            }
-        };
-        let numbers = self.terms.iter().map(whole).collect::<Option<Vec<_>>>()?;
+        let exact =
+            self.terms.iter().map(|term| term.clone().into_number().filter(Number::is_whole));
+        let numbers = exact.collect::<Option<Vec<_>>>()?;
         let mut text = numbers.first()?.to_string();
         for number in &numbers[1..] {
             let longer = format!("{text}, {number}");
