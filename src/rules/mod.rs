@@ -80,7 +80,7 @@ impl Rules {
     }
 
     /// What `let` declares, each with its text on one line: the numbers, and then the rest.
-    pub(crate) fn declarations(&self) -> (Vec<(&str, String)>, Vec<(&str, String)>) {
+    pub(crate) fn declarations(&self) -> [Vec<(&str, String)>; 2] {
         let in_a_line = |Declared { value, .. }: &Declared| {
             let lines = self.0.text[value.span.clone()].split(['\n', '\r']);
             let code = lines.flat_map(|line| line.split('#').next()).map(str::trim);
@@ -88,7 +88,6 @@ impl Rules {
         };
         [&self.0.parameters, &self.0.aliases]
             .map(|all| all.iter().map(|one| (one.name.as_str(), in_a_line(one))).collect())
-            .into()
     }
 
     /// The comment with which the text opens, which says what the game is.

@@ -50,6 +50,20 @@ fn every_question_is_answered() {
 }
 
 #[test]
+fn large_games_are_swept() {
+    let ruin = "--rules 'start x = 0, y = 0; x += roll(-1, 0, 1); y += roll(-1, 0, 1)
+        if abs(x) == 60 { end alice }; if abs(y) == 60 { end bob }'";
+    let walks = "--moves '(2,5) (5,2) (1,1)' --goal multiple -n 211";
+    let record = json(&format!("solve {} -n 211", example("three-moves")));
+    assert_eq!(record["method"], "iterate");
+    let built_in = number(&json(&format!("solve {walks}")), "alice");
+    assert!((number(&record, "alice") - built_in).abs() < 1e-11);
+    // By symmetry Alice leads by the chance of a tie, which is small.
+    let alice = number(&json(&format!("solve {ruin} --method iterate")), "alice");
+    assert!((0.5..0.501).contains(&alice));
+}
+
+#[test]
 fn every_figure_that_suits_them_is_drawn() {
     let folder = tempfile::tempdir().unwrap();
     for figure in ["odds --let k=1..4", "chain", "lengths", "endings", "positions", "convergence"] {

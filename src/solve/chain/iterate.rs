@@ -219,7 +219,11 @@ impl Guesser for Sweeps<'_> {
         reduction: f64,
         context: &Context,
     ) -> Result<Vec<f64>> {
-        let size = |residual: &[f64]| krylov::sum_of(residual, residual, |x, _| x.abs());
+        // As in the check. Going backwards, a sweep heaps the residual on a few states.
+        let size = |residual: &[f64]| match direction {
+            Direction::Forward => krylov::sum_of(residual, residual, |x, _| x.abs()),
+            Direction::Backward => residual.iter().fold(0.0, |most, x| x.abs().max(most)),
+        };
         let (mut residual, mut solution) = (source.to_vec(), vec![0.0; source.len()]);
         let (enough, mut before) = (size(source) * reduction, size(source));
         for sweeps in 1.. {
@@ -230,6 +234,9 @@ impl Guesser for Sweeps<'_> {
             let left = size(&residual);
             if left <= enough || self.allowance < 0.0 {
                 return Ok(solution);
+            }
+            if sweeps == 1 && direction == Direction::Backward {
+                before = left;
             }
             if sweeps % SWEEPS_A_DIGIT == 0 && 10.0 * left > std::mem::replace(&mut before, left) {
                 break;

@@ -80,9 +80,12 @@ impl Quote {
     }
 }
 
+/// It gives no answer if the method gives up.
+type Run<'a, T> = Box<dyn Fn(Turn) -> Result<Option<T>> + 'a>;
+
 pub struct Offer<'a, T> {
     pub quote: Quote,
-    pub run: Box<dyn Fn(Turn) -> Result<Option<T>> + 'a>,
+    pub run: Run<'a, T>,
 }
 
 /// What an offer gets when its turn comes.

@@ -85,8 +85,10 @@ pub fn refine(
         let of_rounding = (system.roundings() + 2.0) * PAIR_ROUNDING * size;
         let residual = (misfit + of_rounding) * MARGIN;
         wanted = enough(pass.rounds.high.max(1.0));
-        let is_stuck =
-            misfit > before / 2.0 || misfit <= of_rounding || refinements == MOST_REFINEMENTS;
+        // The first guess may gather an even source on a few states, and so raise the largest misfit.
+        let is_stuck = misfit > before / 2.0 && refinements > 1
+            || misfit <= of_rounding
+            || refinements == MOST_REFINEMENTS;
         if residual <= wanted || is_stuck {
             return Ok(Refined { solution, pass, residual });
         }

@@ -59,6 +59,7 @@ impl CustomGame {
             (Explorer::new(self, last_positions, searching), options.most_positions());
         let (mut most, mut solving_seconds, mut last_solved) = (FIRST_STAGE.min(cap), 0.0, None);
         let mut solves_stages = !options.is_exact() && options.max_positions.is_none();
+        let mut negligible_stages = 0;
         let is_out_of_time = loop {
             match explorer.extend(most, u64::MAX, searching) {
                 Err(error) if error.kind() == ErrorKind::TimedOut => break true,
@@ -68,32 +69,30 @@ impl CustomGame {
                 Ok(()) if explorer.is_closed() || most == cap => break false,
                 Ok(()) => most = cap.min(2 * most),
             }
-            let searching_seconds = SECONDS_A_MOVE * explorer.rows().size() as f64;
-            let enough = |solving| {
-                if solving + searching_seconds < PATIENT_SECONDS { NOTHING } else { NEGLIGIBLE }
-            };
-            if !solves_stages || explorer.rows().escapes(enough(solving_seconds), SCREENING_SWEEPS)
-            {
-                continue;
-            }
-            let searched =
-                self.searched(explorer.graph(), options, untimed)?.with_aim(super::list::aim);
-            match solve_stage(&searched, options, searching)? {
-                Some((odds, seconds)) => {
-                    (last_solved, solving_seconds) =
-                        (Some((searched, odds)), solving_seconds + seconds)
+            // After two stages that leave next to nothing, the search goes on only in case it closes.
+            let is_worth_solving = solves_stages
+                && negligible_stages < 2
+                && !explorer.rows().escapes(NEGLIGIBLE, SCREENING_SWEEPS);
+            if is_worth_solving {
+                let searched =
+                    self.searched(explorer.graph(), options, untimed)?.with_aim(super::list::aim);
+                match solve_stage(&searched, options, searching)? {
+                    Some((odds, seconds)) => {
+                        (last_solved, solving_seconds) =
+                            (Some((searched, odds)), solving_seconds + seconds)
+                    }
+                    None => (solves_stages, solving_seconds) = (false, f64::INFINITY),
                 }
-                None => (solves_stages, solving_seconds) = (false, f64::INFINITY),
             }
             let left = last_solved
                 .as_ref()
                 .and_then(|(_, odds): &(_, Odds)| Some(odds.unexplored.as_ref()?.chance));
-            if left.is_some_and(|left| {
-                left.value <= enough(solving_seconds) && left.upper <= NEGLIGIBLE
-            }) {
-                return Ok(last_solved
-                    .map(|(searched, odds)| (searched, Some(odds)))
-                    .expect("it left so little"));
+            let Some(left) = left.filter(|left| left.upper <= NEGLIGIBLE) else { continue };
+            negligible_stages += 1;
+            let seconds = solving_seconds + SECONDS_A_MOVE * explorer.rows().size() as f64;
+            if left.value <= NOTHING || seconds >= PATIENT_SECONDS {
+                let (searched, odds) = last_solved.expect("it left so little");
+                return Ok((searched, Some(odds)));
             }
         };
         match last_solved {

@@ -156,7 +156,8 @@ pub fn record(command: Command, request: &Request, context: &Context) -> Result<
 /// A chance to one digit, rounded up.
 pub fn at_most(chance: f64) -> String {
     let power = chance.log10().floor();
-    format!("{:.0e}", ((chance / 10f64.powf(power) * 1.001).ceil() * 10f64.powf(power)).min(1.0))
+    let rounded = ((chance / 10f64.powf(power) * 1.001).ceil() * 10f64.powf(power)).min(1.0);
+    if power < -3.0 { format!("{rounded:.0e}") } else { format!("{rounded:.*}", -power as usize) }
 }
 
 /// How odds fall short of what was asked, if they do.

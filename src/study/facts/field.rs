@@ -366,7 +366,7 @@ fn of_the_rest() -> Vec<Field> {
         field("rounds_lower", "Mean rounds, lower", (Solver, LowerBound), |f| Ok(mean_bounds(f.odds()?)[0].clone())),
         field("rounds_upper", "Mean rounds, upper", (Solver, UpperBound), |f| Ok(mean_bounds(f.odds()?)[1].clone())),
         field("rounds_exact", "Mean rounds, exact", (Solver, Fraction), |f| Ok(f.odds_for_fractions()?.rounds.as_ref().map(fraction).into())),
-        field("rounds_infinite", "Infinite mean", (Solver, Truth), |f| Ok(f.case.model().map(|model| model.has_infinite_moment(1)).map_or_else(|| f.odds().map(|odds| is_infinite(odds)), |known| Ok(known.into()))?)),
+        field("rounds_infinite", "Infinite mean", (Solver, Truth), |f| f.case.model().map(|model| model.has_infinite_moment(1)).map_or_else(|| f.odds().map(|odds| is_infinite(odds)), |known| Ok(known.into()))),
         field("rounds_variance", "Variance of rounds", (Solver, Mean), variance).needing(&[Variance]),
         field("rounds_variance_exact", "Variance, exact", (Solver, Fraction), |f| Ok(f.odds_for_fractions()?.variance.as_ref().map(fraction).into())).needing(&[Variance]),
         field("rounds_sd", "SD of rounds", (Solver, Decimal), standard_deviation).needing(&[Variance]),

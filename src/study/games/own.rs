@@ -24,7 +24,7 @@ impl Games {
             .into_iter()
             .chain([Key::Ties])
             .try_for_each(|key| request.check_apart(key, Key::Rules))?;
-        let (defaults, collections) = match own {
+        let [defaults, collections] = match own {
             Own::Written(rules) => rules.declarations(),
             Own::Process(_) => Default::default(),
         };

@@ -88,7 +88,8 @@ impl Points {
         // the moments no longer change.
         let doubled = (0..doublings.min(64)).fold(middle, |points, _| {
             let moved = points.moved(1.0).moments;
-            let halved = |k: usize| if k % 2 == 0 { moved[k] * 0.5f64.powi(k as i32) } else { 0.0 };
+            let halved =
+                |k: usize| if k.is_multiple_of(2) { moved[k] * 0.5f64.powi(k as i32) } else { 0.0 };
             Self { moments: std::array::from_fn(halved), ..points }
         });
         Self { count: 2f64.powi(doublings as i32), ..doubled }
