@@ -25,10 +25,17 @@ fn written(table: &Table, format: Format) -> String {
 #[test]
 fn every_command_answers_as_on_the_command_line_and_can_be_stored() {
     for &command in Command::ALL {
-        let further = [("seed", "1"), ("games", "100"), ("claim", "alice>0")];
+        let further = [
+            ("seed", "1"),
+            ("games", "100"),
+            ("claim", "alice>0"),
+            ("equation", "alice==1/2"),
+            ("of", "alice"),
+        ];
         let further = further.iter().filter(|(name, _)| command.takes(name));
-        let settings = further
-            .fold("a=1 b=2 n=5".to_owned(), |all, (name, value)| format!("{all} {name}={value}"));
+        let game = if command.takes("of") { "a=1 b=2 n=3..20" } else { "a=1 b=2 n=5" };
+        let settings =
+            further.fold(game.to_owned(), |all, (name, value)| format!("{all} {name}={value}"));
         let table = study::run(command, &request(&settings), &Context::default()).unwrap();
         let line = format!("{command} --{} --format json", settings.replace(' ', " --"));
         assert_eq!(written(&table, Format::Json), text(&line));

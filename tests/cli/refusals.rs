@@ -35,7 +35,7 @@ solve -a 2 -b 5 -n 11 --goal at-least --method cycles  | paper's rules
 solve -a 2 -b 5 -n 100003 --exact                      | leave out --exact
 solve -a 1 -b 2 -n 1e9 --goal at-least --exact         | leave out --exact
 solve -a 2 -b 5 -n 100003 --digits 30                  | fewer --digits
-solve -a 1 -b 999999 -n 1e6 --coins independent        | give --time-limit
+solve -a 314159 -b 777777 -n 1e9 --coins independent   | give --time-limit
 solve --steps d6 -n 9                                  | --goal at-least for a race to the target, or --goal multiple
 solve --steps 1000000d1000000 --goal at-least -n 9     | limit
 solve --steps 1..1e9 --goal at-least -n 9              | limit of 4 million

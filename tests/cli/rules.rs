@@ -37,7 +37,7 @@ fn every_question_is_answered() {
         ("table --let k=1..3 -p 2/3 --columns k,alice_exact", "1,2/3 2,4/5 3,8/9"),
         ("lengths --up-to 4 --columns round,bob_exact", "1,0 2,4/25 3,0 4,48/625"),
         ("endings --columns lead,chance_exact", "-2,4/13 2,9/13"),
-        ("positions -p 1/2 --columns lead,rounds_exact", "-1,3 0,4 1,3"),
+        ("positions -p 1/2 --columns lead,rounds_exact", "0,4 -1,3 1,3"),
         ("verify --let k=1..9 --claim 'alice == 3^k/(3^k + 2^k)' --columns counterexamples", "0"),
         ("formula --let k=1,p=1/7 --columns bob", "FORMULA"),
         ("compare --seed 1 --games 1e4 --columns consistent", "true"),
@@ -45,6 +45,7 @@ fn every_question_is_answered() {
     for (question, answer) in answers {
         assert_eq!(rows(&format!("{question} {lead}")), answer, "{question}");
     }
+    assert_contains(&text(&format!("formula {lead} --let p=1/7")), "alice = p^2/(p^2 + q^2)");
     assert_contains(&text(&format!("matrix {lead} --symbolic")), "1 - p");
     assert_contains(&text(&format!("export {lead} --format dot")), "alice");
 }
@@ -98,7 +99,7 @@ fn refusals_name_their_cause() {
         ("solve --rules missing.rules".into(), "there is no file 'missing.rules'"),
         (format!("solve {lead} --steps d6"), "--steps cannot be used with --rules"),
         (format!("solve {lead} --method front"), "is for the built-in games"),
-        (format!("solve {endless} --exact --max-positions 1000"), "--max-positions"),
+        (format!("solve {endless} --exact --max-positions 1000"), "perhaps endlessly many"),
         (format!("reach {lead}"), "the paper's rules alone"),
         ("solve --rules 'start x = 0; if toss(1/2) { end rounds }'".into(), "two meanings"),
     ];
