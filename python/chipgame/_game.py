@@ -105,7 +105,8 @@ class Game:
         kept: dict[str, list[str]] = {}
         for name, text in self._settings:
             kept.setdefault(name, []).append(text)
-        return Game(**{name: x if len(x) > 1 else x[0] for name, x in kept.items()} | rules)
+        old: dict[str, Any] = {name: x if len(x) > 1 else x[0] for name, x in kept.items()}
+        return Game(**old | rules)
 
     @_method("solve")
     def solve(self, **options: Any) -> Result:

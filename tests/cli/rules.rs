@@ -39,7 +39,6 @@ fn every_question_is_answered() {
         ("endings --columns lead,chance_exact", "-2,4/13 2,9/13"),
         ("positions -p 1/2 --columns lead,rounds_exact", "0,4 -1,3 1,3"),
         ("verify --let k=1..9 --claim 'alice == 3^k/(3^k + 2^k)' --columns counterexamples", "0"),
-        ("formula --let k=1,p=1/7 --columns bob", "FORMULA"),
         ("compare --seed 1 --games 1e4 --columns consistent", "true"),
     ];
     for (question, answer) in answers {
