@@ -28,6 +28,7 @@ def one_of_each():
     formulas = Game(a=1, b=2, n=4).formula()
     return {
         "game": dice,
+        "rules": Game(rules="start x = 0\nif roll(d6) == 6 { end }"),
         "solved": PAPER.solve(),
         "played": PAPER.simulate(games=300_000, seed=1),
         "table": table,
@@ -50,9 +51,10 @@ def test_everything_pickles():
     assert pickle.loads(pickle.dumps(raised.value)).setting == "n"
 
 
-def test_a_pickle_of_version_1_still_opens():
-    """The file holds `one_of_each()` as the first release wrote it. It must never be rewritten."""
-    stored = pickle.loads((HERE / "version-1.pickle").read_bytes())
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_pickle_of_each_version_still_opens(version):
+    """A file holds `one_of_each()` as its release wrote it. It must never be rewritten."""
+    stored = pickle.loads((HERE / f"version-{version}.pickle").read_bytes())
     now = one_of_each()
     assert [stored[name] for name in ("game", "formula", "long")] == [
         now["game"],
@@ -65,6 +67,7 @@ def test_a_pickle_of_version_1_still_opens():
     assert stored["table"].to_csv() == now["table"].to_csv()
     assert stored["formulas"].bob == now["formula"]
     assert stored["matrix"].to_sympy() == now["matrix"].to_sympy()
+    assert version == 1 or stored["rules"].solve().rounds_exact == 6
 
 
 def test_a_pickle_from_the_future_is_refused():
