@@ -38,15 +38,17 @@ fn every_question_is_answered() {
         ("lengths --up-to 4 --columns round,bob_exact", "1,0 2,4/25 3,0 4,48/625"),
         ("endings --columns lead,chance_exact", "-2,4/13 2,9/13"),
         ("positions -p 1/2 --columns lead,rounds_exact", "0,4 -1,3 1,3"),
-        ("verify --let k=1..9 --claim 'alice == 3^k/(3^k + 2^k)' --columns counterexamples", "0"),
         ("compare --seed 1 --games 1e4 --columns consistent", "true"),
     ];
     for (question, answer) in answers {
         assert_eq!(rows(&format!("{question} {lead}")), answer, "{question}");
     }
     assert_contains(&text(&format!("formula {lead} --let p=1/7")), "alice = p^2/(p^2 + q^2)");
+    let claim = format!("verify {lead} --let k=1..9 --claim 'alice == 3^k/(3^k + 2^k)'");
+    assert_contains(&text(&claim), "no counterexample in 9 games");
+    assert_contains(&text(&format!("table {lead} --let k=1..2 --format latex")), "from lead.rules");
     assert_contains(&text(&format!("matrix {lead} --symbolic")), "1 - p");
-    assert_contains(&text(&format!("export {lead} --format dot")), "alice");
+    assert_contains(&text(&format!("export {lead} --to dot")), "alice");
 }
 
 #[test]

@@ -83,6 +83,11 @@ pub fn guesses(request: &Request, context: &Context) -> Result<Table> {
         sequences.push((row, Sequence { of: &of, n: &growing.name, given, first, terms }));
     }
     let most = sequences.iter().map(|(_, sequence)| sequence.terms.len()).fold(0, usize::max);
+    if most == 0 {
+        return Err(Error::invalid(
+            "`of` has no finite value in any of these games; 'table' shows what it is",
+        ));
+    }
     if most < FEWEST_TERMS {
         return Err(Error::invalid(format!(
             "a guess needs at least {FEWEST_TERMS} terms with a value, and most laws 30 or more, but there are {most}; widen {}",

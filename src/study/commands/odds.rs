@@ -174,7 +174,8 @@ pub fn shortfall(odds: &Odds, inquiry: &Inquiry, case: &Case) -> Option<String> 
             (is_other_method, "The method that was asked for had nothing to show yet."),
             (odds.is_wide, "The bounds hold, but are wider than was asked."),
             (!odds.is_wide, "The bounds hold."),
-            (lacks_mean, "The mean length is not known."),
+            (lacks_mean && odds.unexplored.is_none(), "The mean length is not known."),
+            (lacks_mean && odds.unexplored.is_some(), "The mean has only a lower bound."),
         ];
         let said = sentences.into_iter().filter_map(|(applies, text)| applies.then_some(text));
         return Some(said.collect::<Vec<_>>().join(" "));

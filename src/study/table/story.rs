@@ -1,5 +1,6 @@
 //! What an answer holds beside its rows, so that it can be told in words without more work.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::compare::Agreement;
@@ -206,7 +207,13 @@ impl Games {
             let (name, value) = (&parameter.name, typed.unwrap_or_else(|| number.to_string()));
             Some(format!("{} = {value}", marked(name)))
         };
-        let rules = self.written_rules().map(|(name, text)| format!("{name} {text}"));
+        // A paper's readers have no use for the folders of its author.
+        let rules = self.written_rules().map(|(name, text)| match Path::new(&text) {
+            path if name == "rules" && path.is_file() => {
+                format!("rules from {}", path.file_name().unwrap_or_default().display())
+            }
+            _ => format!("{name} {text}"),
+        });
         self.listed().into_iter().filter_map(value).chain(rules).collect::<Vec<_>>().join(", ")
     }
 }
