@@ -36,6 +36,7 @@ impl WholeFile {
         Ok(Self { path, file: None, draft: None })
     }
 
+    #[cfg(feature = "cli")]
     pub fn is_begun(&self) -> bool {
         self.file.is_some()
     }
@@ -66,6 +67,7 @@ impl WholeFile {
     }
 
     /// Keeps what was written without touching an old file, and says where if that is elsewhere.
+    #[cfg(feature = "cli")]
     pub fn set_aside(mut self) -> Option<PathBuf> {
         self.draft.take().filter(|draft| *draft != self.path)
     }
