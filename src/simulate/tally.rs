@@ -22,7 +22,7 @@ pub struct Count {
     pub share: Estimate,
 }
 
-/// What [`Model::simulate`] counted.
+/// What [`Model::simulate`](crate::Model::simulate) counted.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Tally {
