@@ -48,7 +48,7 @@ fn every_question_is_answered() {
     assert_contains(&text(&claim), "no counterexample in 9 games");
     assert_contains(&text(&format!("table {lead} --let k=1..2 --format latex")), "from lead.rules");
     assert_contains(&text(&format!("matrix {lead} --symbolic")), "1 - p");
-    assert_contains(&text(&format!("export {lead} --to dot")), "alice");
+    assert_contains(&text(&format!("export {lead} --to dot")), "0 -> 2 [label=\"3/5\"]");
 }
 
 #[test]
