@@ -103,14 +103,6 @@ impl AnyGame {
         })
     }
 
-    /// The options for a look at the lengths up to this round.
-    pub fn for_lengths(&self, up_to: u64, options: SimulateOptions) -> SimulateOptions {
-        match self {
-            Self::BuiltIn(model) => model.for_lengths(up_to, options),
-            Self::Custom(_) => options.with_lengths(),
-        }
-    }
-
     pub fn play(&self, seed: u64) -> Stream<Turn> {
         match self {
             Self::BuiltIn(model) => Box::new(model.play(seed).map(Ok)),

@@ -83,7 +83,7 @@ pub(super) fn draw(job: &Job) -> Result<Figure> {
 
     let (mut samples, mut samples_name) = (Vec::new(), Label::default());
     if job.asks_for_games() {
-        let options = game.for_lengths(last as u64, job.request.simulate_options(context)?);
+        let options = job.request.simulate_options(context)?.with_lengths();
         let tally = game.simulate(&options)?;
         let games_in = |round: i64| -> u64 {
             let count = |&outcome: &Outcome| tally.ended_in(round as u64, outcome);

@@ -3,7 +3,7 @@
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 
-use super::options::{MAX_COUNT, SimulateOptions};
+use super::options::MAX_COUNT;
 use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::model::Model;
@@ -36,18 +36,6 @@ impl Model {
             limit *= 10;
         }
         Some(limit)
-    }
-
-    /// The options for a look at the lengths up to this round.
-    ///
-    /// A cut changes which draws a lane's later games get. So games are cut there only where they
-    /// typically last far longer, and a seed otherwise gives the games that it always does.
-    pub(crate) fn for_lengths(&self, up_to: u64, options: SimulateOptions) -> SimulateOptions {
-        let is_far_longer = self.default_max_rounds().is_some_and(|limit| up_to < limit)
-            && self.quickest_rounds().is_none_or(|rounds| rounds > TYPICAL_LENGTHS * up_to as f64);
-        let mut options = options.with_lengths();
-        options.max_rounds = options.max_rounds.or(is_far_longer.then_some(up_to.max(1)));
-        options
     }
 
     /// The typical length of the game, if any player has one.

@@ -211,16 +211,6 @@ fn an_interval_that_misses_under_skew_comes_with_a_warning() {
 }
 
 #[test]
-fn a_look_at_the_first_rounds_of_a_long_game_stops_there() {
-    let options = SimulateOptions::default().games(1000).seed(1);
-    let played = |model: Model| model.simulate(&model.for_lengths(20, options.clone())).unwrap();
-    let long = played(race(&[&[-3, -2, -1, 0, 1, 2][..]; 2], 30).floor(0).build().unwrap());
-    assert!(long.total_rounds <= 20 * 1000 && long.unfinished > 990);
-    let short = race(&[&[-1, 2][..]; 2], 10).build().unwrap();
-    assert_eq!(played(short.clone()).wins, short.simulate(&options).unwrap().wins);
-}
-
-#[test]
 fn a_best_of_seven_series_has_its_known_lengths() {
     let model = Model::from(game([0, 1, 4, 4], "1/2", (Coins::Shared, Goal::AtLeast)).unwrap());
     let options = SimulateOptions::default().seed(1).confidence(0.99999);

@@ -82,7 +82,7 @@ pub fn start(inquiry: Inquiry, case: Case) -> Result<Rows> {
         false => error,
     })?;
     let is_played = request.has(Key::Games) || request.has(Key::Seed);
-    let simulate = || game.simulate(&game.for_lengths(up_to, inquiry.simulator_for(&case)?));
+    let simulate = || game.simulate(&inquiry.simulator_for(&case)?.with_lengths());
     let tally = is_played.then(simulate).transpose()?;
 
     // Each outcome's column, and then that of the games that have ended.
