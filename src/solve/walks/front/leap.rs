@@ -53,7 +53,7 @@ impl CoinWindow {
         // The mass is from the last stretch, and doubling it covers its own error.
         let mass = 2.0 * self.status.mass;
         self.drift += error;
-        // The factors 2 and 8 are derived under "Leaps" in docs/error-bounds.md.
+        // The factors 2 and 8 are derived under "Leaps" in docs/methods.md.
         self.status.noise += 2.0 * error * handled + 8.0 * TRIMMED * rounds as f64 * mass;
         self.status.seconds += seconds;
         for Hit { round, finishers, mass, .. } in hits {

@@ -3,7 +3,7 @@
 //! A *wave* is a function `factor^round * w^place` that a round carries into itself. One player's
 //! chance of having finished is close to a sum of a few hundred, and `law` proves how close.
 //! `race` sums the products of those chances over the rounds, and `tail` bounds the rest.
-//! docs/error-bounds.md has the proofs.
+//! docs/methods.md has the proofs.
 //! Time: the logarithm of the rounds, times the square of the steps' range, times their period.
 //! A drift towards the target multiplies it by the root of how far it outweighs the noise.
 
