@@ -50,12 +50,13 @@ def _on_screen(text: str, is_table: bool = False) -> str:
 def _dtype(values: list[Any], keeps_fractions: bool) -> Any:
     known = [value for value in values if value is not None]
     if any(isinstance(value, Fraction) for value in known):
-        return object if keeps_fractions else float
+        return object if keeps_fractions or max(map(abs, known)) > 1e308 else float
     if not known:
         return float
     # Beside a missing value, pandas would make whole numbers floats, and truths objects.
     if len(known) < len(values) and all(isinstance(value, int) for value in known):
-        return "boolean" if isinstance(known[0], bool) else "Int64"
+        whole = "Int64" if max(map(abs, known)) < 2**63 else object
+        return "boolean" if isinstance(known[0], bool) else whole
     return None
 
 

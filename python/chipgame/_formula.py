@@ -1,6 +1,8 @@
 """Rational functions of p."""
 
+import math
 import re
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -52,9 +54,13 @@ class Formula:
         except (ValueError, ZeroDivisionError):
             raise make(f"`p` must be a number, not {p!r}", setting="p") from None
         top, bottom = (sum((c * x**k for c, k in part), Fraction(0)) for part in self._terms())
-        value = top / bottom
-        is_float = isinstance(p, float) or getattr(getattr(p, "dtype", None), "kind", "") == "f"
-        return float(value) if is_float else in_lowest_terms(value.numerator, value.denominator)
+        if not isinstance(p, float) and getattr(getattr(p, "dtype", None), "kind", "") != "f":
+            if not bottom:
+                raise make(f"the formula is infinite at `p` = {x}", setting="p")
+            return in_lowest_terms(*(top / bottom).as_integer_ratio())
+        if abs(top) > abs(bottom) * Fraction(sys.float_info.max):
+            return math.inf if top * bottom >= 0 else -math.inf
+        return float(top / bottom)
 
     def to_latex(self) -> str:
         """The formula for LaTeX's math mode, in its shortest form."""

@@ -3,6 +3,7 @@
 import numbers
 import os
 import re
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from decimal import Decimal
 from fractions import Fraction
@@ -70,6 +71,17 @@ def _unframed(name: str, value: Any) -> Any:
     is_numbered = (getattr(index, "start", None), getattr(index, "step", None)) == (0, 1)
     if name not in {"let", *_WEIGHTED} or (is_numbered and not is_counted):
         return value
+    if not is_counted and index.dtype.kind in "iu" and index.nlevels == 1:
+        # Filtering or sorting leaves old row numbers, and a data frame's column has a name.
+        is_column = value.name is not None
+        warnings.warn(
+            f"`{name}` is a Series whose index may be just row numbers, and it is read as"
+            f" {'list' if is_column else 'dict'}(series); give list(series) if its values are the"
+            " faces, or dict(series) if they are the weights of the faces in its index",
+            stacklevel=2,
+        )
+        if is_column:
+            return value
     if not index.is_unique:
         raise make(f"`{name}` is a Series whose index repeats; add up its weights", setting=name)
     return dict(value.items())

@@ -27,6 +27,14 @@ class End:
     outcome: Any = "done"
 
 
+def _is_state(value: Any) -> bool:
+    try:
+        hash(value)
+    except TypeError:
+        return False
+    return not isinstance(value, End)
+
+
 class States(str):
     """The states that were met so far. As the text of a setting, it is the function's name."""
 
@@ -42,7 +50,7 @@ class States(str):
     def __new__(cls, start: Hashable, step: Step) -> "States":
         if not callable(step):
             raise make("`step` must be a function of a state", setting="step")
-        if not isinstance(start, Hashable) or isinstance(start, End):
+        if not _is_state(start):
             raise make("`start` must be a state: a hashable value, and no End", setting="start")
         self = super().__new__(cls, getattr(step, "__name__", "step"))
         self.start, self.step, self.outcomes = start, step, []
@@ -84,6 +92,8 @@ class States(str):
                 if (name := str(to.outcome)) not in self.outcomes:
                     self.outcomes.append(name)
                 moves.append((text, self.outcomes.index(name), number))
+            elif not _is_state(to):
+                raise make(f"`step` gave {to!r:.60}, but a state must be hashable", setting="step")
             else:
                 if self._numbers.setdefault(to, len(self._states)) == len(self._states):
                     self._states.append(to)

@@ -242,3 +242,22 @@ def test_the_wheel_needs_nothing_and_holds_its_notices():
     assert all(name in notices for name in ("pyo3", "dashu-int", "Bitstream"))
     heavy = "import sys, chipgame; sys.exit(bool({'numpy', 'pandas', 'sympy'} & set(sys.modules)))"
     subprocess.run([sys.executable, "-c", heavy], check=True)
+
+
+def test_a_formula_is_infinite_at_a_pole():
+    mean = chipgame.Game(rules="let p = 1/2; start x = 0; if toss(p) { end }").formula().rounds
+    assert mean([0.0, 1e-320, 0.5]) == [float("inf"), float("inf"), 2]
+    with pytest.raises(chipgame.Error, match="infinite"):
+        mean(0)
+
+
+def test_pandas_takes_numbers_past_its_own_types():
+    table = chipgame.table(a=1, b=2, n=[3, 4], columns="2^63 * n(n = n-1) as big, 10^400 as huge")
+    frame = table.to_pandas()
+    assert list(frame.big) == [None, 3 * 2**63]
+    assert list(frame.huge) == [10**400] * 2
+
+
+def test_a_step_is_never_taken_from_an_estimate():
+    rules = "start x = 0; if toss(29/100) { end alice } else { end bob }"
+    assert chipgame.table(rules=rules, columns="floor(100*alice) as percent").percent == [29]

@@ -125,7 +125,12 @@ def test_a_series_with_an_index_of_its_own_is_a_mapping():
     assert race(pandas.Series([1, 1, 2]).value_counts()).solve().alice == pytest.approx(
         0.700655, 1e-6
     )
-    assert race([pandas.Series({1: 2, 2: 1}), "d6"]) == race(["1,1,2", "d6"])
+    with pytest.warns(UserWarning, match=r"read as dict\(series\)"):
+        assert race([pandas.Series({1: 2, 2: 1}), "d6"]) == race(["1,1,2", "d6"])
+    rolls = pandas.DataFrame({"roll": [1, 2, 2, 5, 6], "weight": 1})
+    with pytest.warns(UserWarning, match=r"read as list\(series\)"):
+        assert race(rolls.roll[rolls.roll > 1]) == race("2,2,5,6")
+    assert race(rolls.groupby("roll").weight.sum()) == race("1,2,2,5,6")
     targets = pandas.Series([3, 4, 5])
     assert chipgame.table(a=1, b=2, n=targets[targets > 3], columns="n").n == [4, 5]
     moves = pandas.DataFrame({"alice": [1, 1, 2], "bob": [2, 2, 1]})

@@ -92,3 +92,15 @@ def test_an_exception_reaches_the_caller(last):
 def test_a_bad_step_is_named(follows, message):
     with pytest.raises(chipgame.InvalidInput, match=message):
         Game(start=0, step=lambda _: follows).solve()
+
+
+def test_a_state_must_be_hashable():
+    with pytest.raises(chipgame.Error, match="hashable"):
+        Game(start=(1, [2]), step=lambda _: [End()])
+    with pytest.raises(chipgame.Error, match="hashable"):
+        Game(start=0, step=lambda _: [End(), [1]]).solve()
+
+
+def test_graphviz_shows_a_state_as_it_is():
+    game = Game(start=0, step=lambda state: [End(), "a&lt;b"])
+    assert 'label="a&amp;lt;b"' in game.export("dot")

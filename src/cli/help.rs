@@ -1,5 +1,6 @@
 //! What each command is for, with examples and reference. A test runs every example.
 
+use crate::expr::FUNCTIONS;
 use crate::report::prose::paragraph;
 use crate::study;
 
@@ -33,8 +34,7 @@ const RANGES: &str = "Each of -a, -b, -m, -n, -p, --players and --let takes a li
     such as 5,7,11 or 3..20 or 3..99:2 or 10..1e6:*10, and may use the others, as in -b n-a. An \
     omitted -a or -b takes every valid value.";
 const EXPRESSIONS: &str = "+ - * / // % ^, comparisons, in {2, 3}, in 1..6, if C then X else Y, \
-    {1: 38}[x], and or not implies iff, gcd lcm min max abs \
-    floor ceil divides(d, x) is_prime, sqrt log exp pi, rounds_quantile(0.9), \
+    {1: 38}[x], and or not implies iff, pi, rounds_quantile(0.9), \
     expect(alice_chips) for a mean at the last position, and a neighbouring game's field as in \
     alice(n = n+1). Arithmetic is exact, and only known digits are shown.";
 
@@ -165,8 +165,13 @@ pub fn describe(command: clap::Command) -> clap::Command {
     long.extend((!remark.is_empty()).then(|| paragraph(0, remark)));
     if matches!(*name, "table" | "verify") {
         let fields: Vec<_> = study::fields().map(|field| field.name).collect();
-        let parts =
-            [("Ranges", RANGES), ("Fields", &fields.join(" ")), ("Expressions", EXPRESSIONS)];
+        let functions: Vec<_> = FUNCTIONS.iter().map(|function| function.0).collect();
+        let parts = [
+            ("Ranges", RANGES),
+            ("Fields", &fields.join(" ")),
+            ("Expressions", EXPRESSIONS),
+            ("Functions", &functions.join(" ")),
+        ];
         long.extend(parts.map(|(title, text)| format!("{title}:\n{}", paragraph(2, text))));
     }
     long.push(examples(usize::MAX));

@@ -6,8 +6,8 @@ use dashu_ratio::RBig;
 
 use super::real::{self, Side};
 use super::value::Value;
-use super::{Binary, Comparison, Fault, Unary};
-use crate::arithmetic::{gcd, is_prime};
+use super::{Comparison, Fault, Unary};
+use crate::arithmetic::gcd;
 use crate::error::Error;
 use crate::fraction::bits;
 
@@ -16,13 +16,13 @@ const MAX_BITS: usize = 1 << 21;
 /// A root up to this degree is tried as a fraction, so that 8^(1/3) is exactly 2.
 const MAX_EXACT_ROOT: usize = 64;
 
-type Outcome = Result<Value, Fault>;
+pub type Outcome = Result<Value, Fault>;
 
 fn ends(value: &Value) -> (&RBig, &RBig) {
     value.ends().expect("the parser checks types")
 }
 
-fn invalid(message: impl Into<String>) -> Fault {
+pub fn invalid(message: impl Into<String>) -> Fault {
     Fault::Failed(Error::invalid(message))
 }
 
@@ -38,7 +38,7 @@ fn exact(value: &Value) -> Result<&RBig, Fault> {
     }
 }
 
-fn whole<'a>(what: &str, value: &'a Value) -> Result<&'a IBig, Fault> {
+pub fn whole<'a>(what: &str, value: &'a Value) -> Result<&'a IBig, Fault> {
     match exact(value)? {
         number if number.is_int() => Ok(number.numerator()),
         number if bits(number) > 128 => Err(invalid(format!("{what} needs a whole number"))),
@@ -59,28 +59,40 @@ fn spanning(extremes: impl IntoIterator<Item = RBig>, estimate: f64) -> Value {
     let mut extremes: Vec<_> = extremes.into_iter().collect();
     extremes.sort();
     let (lower, upper) = (extremes[0].clone(), extremes.swap_remove(extremes.len() - 1));
-    let estimate = estimate.max(lower.to_f64().value()).min(upper.to_f64().value());
+    let estimate = estimate.clamp(lower.to_f64().value(), upper.to_f64().value());
     Value::between(lower, upper, estimate)
 }
 
+/// A value's estimate, or NaN if it has none, which then spreads to all that is made of it.
+fn estimate(value: &Value) -> f64 {
+    value.to_f64().unwrap_or(f64::NAN)
+}
+
 /// A function of one number that is monotone on each side of 0.
-fn monotone(value: &Value, exactly: impl Fn(&RBig) -> RBig, roughly: impl Fn(f64) -> f64) -> Value {
+pub fn monotone(
+    value: &Value,
+    exactly: impl Fn(&RBig) -> RBig,
+    roughly: impl Fn(f64) -> f64,
+) -> Value {
     let Value::Between(interval) = value else { return Value::Exact(exactly(ends(value).0)) };
     let zero = RBig::ZERO;
     let inside = (interval.lower < zero && zero < interval.upper).then_some(&zero);
     let extremes = [&interval.lower, &interval.upper].into_iter().chain(inside);
-    spanning(extremes.map(exactly), roughly(interval.estimate))
+    spanning(extremes.map(exactly), roughly(estimate(value)))
 }
 
 /// A rising real function, of which `bound` gives a fraction on either side.
-fn rising(value: &Value, bound: impl Fn(&RBig, Side) -> RBig, roughly: fn(f64) -> f64) -> Value {
+pub fn rising(
+    value: &Value,
+    bound: impl Fn(&RBig, Side) -> RBig,
+    roughly: fn(f64) -> f64,
+) -> Value {
     let (lower, upper) = ends(value);
-    let estimate = roughly(value.to_f64().unwrap_or_default());
-    spanning([bound(lower, Side::Below), bound(upper, Side::Above)], estimate)
+    spanning([bound(lower, Side::Below), bound(upper, Side::Above)], roughly(estimate(value)))
 }
 
 /// Refuses a number below 0, or with `or_zero` false also 0 itself.
-fn check_positive(what: &str, value: &Value, or_zero: bool) -> Result<(), Fault> {
+pub fn check_positive(what: &str, value: &Value, or_zero: bool) -> Result<(), Fault> {
     let fits = |end: &RBig| *end > RBig::ZERO || or_zero && end.is_zero();
     match ends(value) {
         (lower, _) if fits(lower) => Ok(()),
@@ -91,7 +103,7 @@ fn check_positive(what: &str, value: &Value, or_zero: bool) -> Result<(), Fault>
 }
 
 /// Refuses an exponent of e for which the power would be too long.
-fn check_exponent(exponent: &Value) -> Result<(), Fault> {
+pub fn check_exponent(exponent: &Value) -> Result<(), Fault> {
     let (lower, upper) = ends(exponent);
     let size = lower.to_f64().value().abs().max(upper.to_f64().value().abs());
     check_size((size * std::f64::consts::LOG2_E) as usize)
@@ -107,55 +119,22 @@ pub fn square_root(value: &Value, bits: usize) -> Value {
     rising(value, |x, side| real::sqrt(x, bits, side), f64::sqrt)
 }
 
-impl Unary {
-    /// The exact result on a number, or proven bounds with `bits` of precision.
-    pub fn apply(self, value: Value, bits: usize) -> Outcome {
-        if let Value::Small(x) = value
-            && let Some(result) = self.on_word(x)
-        {
-            return Ok(Value::Small(result));
-        }
-        match value {
-            Value::Infinite if matches!(self, Self::Negate | Self::IsPrime) => {
-                Err(Fault::Undefined)
-            }
-            Value::Infinite => Ok(value),
-            _ => unary(self, &value.in_fractions(), bits),
-        }
-    }
-
-    /// The result on a machine word, if it is surely one too.
-    pub fn on_word(self, x: i64) -> Option<i64> {
-        match self {
-            Self::Negate => x.checked_neg(),
-            Self::Abs => x.checked_abs(),
-            Self::Floor | Self::Ceil => Some(x),
-            _ => None,
-        }
-    }
-}
-
-fn unary(function: Unary, value: &Value, bits: usize) -> Outcome {
-    Ok(match function {
-        Unary::Sqrt => check_positive("sqrt", value, true).map(|()| square_root(value, bits))?,
-        Unary::Log => {
-            check_positive("log", value, false)?;
-            rising(value, |x, side| real::log(x, bits, side), f64::ln)
-        }
-        Unary::Exp => {
-            check_exponent(value)?;
-            rising(value, |x, side| real::exp(x, bits, side), f64::exp)
-        }
-        Unary::Negate => monotone(value, |x| -x, |x| 0.0 - x),
-        Unary::Abs => monotone(value, |x| x.clone().abs(), f64::abs),
-        Unary::Floor => monotone(value, |x| x.floor().into(), f64::floor),
-        Unary::Ceil => monotone(value, |x| x.ceil().into(), f64::ceil),
-        Unary::IsPrime => {
-            let candidate = whole("is_prime", value)?.max(&IBig::ZERO).clone();
-            let overflow = |_| invalid("overflow: is_prime takes numbers below 2^64");
-            Value::Truth(is_prime(candidate.try_into().map_err(overflow)?))
-        }
-    })
+/// A function of two numbers. `min(x, y, z)` is `min(min(x, y), z)`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binary {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    FloorDivide,
+    /// Never negative.
+    Remainder,
+    Power,
+    Min,
+    Max,
+    Gcd,
+    Lcm,
+    Divides,
 }
 
 impl Binary {
@@ -228,7 +207,7 @@ fn binary(operator: Binary, left: &Value, right: &Value, precision: usize) -> Ou
         Binary::Min => (|x, y| x.min(y).clone(), f64::min),
         Binary::Max => (|x, y| x.max(y).clone(), f64::max),
         Binary::FloorDivide => {
-            return unary(Unary::Floor, &binary(Binary::Divide, left, right, 0)?, 0);
+            return Unary::Floor.apply(binary(Binary::Divide, left, right, 0)?, 0);
         }
         Binary::Power if matches!(right, Value::Exact(exponent) if exponent.is_int()) => {
             return power(left, ends(right).0.numerator());
@@ -245,8 +224,8 @@ fn binary(operator: Binary, left: &Value, right: &Value, precision: usize) -> Ou
             // Each of these is monotone in each operand, so its extremes lie at the corners.
             let ((x0, x1), (y0, y1)) = (ends(left), ends(right));
             let corners = [(x0, y0), (x0, y1), (x1, y0), (x1, y1)].map(|(x, y)| exactly(x, y));
-            let [x, y] = [left, right].map(|value| value.to_f64().unwrap_or_default());
-            spanning(corners, roughly(x, y))
+            let both = left.to_f64().zip(right.to_f64());
+            spanning(corners, both.map_or(f64::NAN, |(x, y)| roughly(x, y)))
         }
     };
     check_size(bits(ends(&value).0).max(bits(ends(&value).1))).map(|()| value)
@@ -276,18 +255,14 @@ fn real_power(base: &Value, exponent: &Value, bits: usize) -> Outcome {
         return power(&Value::Exact(root), exponent.numerator());
     }
     let by_logarithm = |base: &Value| {
-        unary(
-            Unary::Exp,
-            &binary(Binary::Multiply, &unary(Unary::Log, base, bits)?, exponent, bits)?,
-            bits,
-        )
+        let logarithm = Unary::Log.apply(base.clone(), bits)?;
+        Unary::Exp.apply(binary(Binary::Multiply, &logarithm, exponent, bits)?, bits)
     };
     match ends(base) {
         (_, upper) if upper.is_zero() => Ok(RBig::ZERO.into()),
         (lower, upper) if lower.is_zero() => {
             let most = ends(&by_logarithm(&Value::Exact(upper.clone()))?).1.clone();
-            let [x, y] = [base, exponent].map(|value| value.to_f64().unwrap_or_default());
-            Ok(spanning([RBig::ZERO, most], x.powf(y)))
+            Ok(spanning([RBig::ZERO, most], estimate(base).powf(estimate(exponent))))
         }
         _ => by_logarithm(base),
     }

@@ -18,6 +18,7 @@ mod arithmetic;
 mod dice;
 mod evaluate;
 mod formula;
+mod function;
 mod name;
 pub mod number;
 mod operand;
@@ -30,9 +31,12 @@ mod token;
 mod tree;
 pub mod value;
 
-pub use self::arithmetic::square_root;
+pub use self::arithmetic::{Binary, square_root};
 pub use self::dice::Dice;
 pub use self::evaluate::{Fault, Lookup, USUAL_BITS};
+#[cfg(feature = "cli")]
+pub use self::function::FUNCTIONS;
+pub use self::function::{Gives, Unary};
 pub use self::name::{Meaning, Scope, is_reserved};
 pub use self::token::{Kind, Piece, Span, Tokens, marked, symbol_named};
-pub use self::tree::{Binary, Comparison, Expression, Form, Logic, Node, Pool, Range, Type, Unary};
+pub use self::tree::{Comparison, Expression, Form, Logic, Node, Pool, Range, Type};

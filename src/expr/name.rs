@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::function::{FUNCTIONS, Function};
 use super::parse::Parser;
 use super::{Binary, Form, Kind, Node, Piece, Span, Tokens, Type, Unary};
 use crate::error::Result;
@@ -51,27 +52,6 @@ pub enum Meaning<N> {
     Alias(Arc<Node<N>>),
 }
 
-#[derive(Clone, Copy)]
-enum Function {
-    OfOne(Unary),
-    OfTwo(Binary),
-}
-
-const FUNCTIONS: &[(&str, Function)] = &[
-    ("gcd", Function::OfTwo(Binary::Gcd)),
-    ("lcm", Function::OfTwo(Binary::Lcm)),
-    ("min", Function::OfTwo(Binary::Min)),
-    ("max", Function::OfTwo(Binary::Max)),
-    ("abs", Function::OfOne(Unary::Abs)),
-    ("floor", Function::OfOne(Unary::Floor)),
-    ("ceil", Function::OfOne(Unary::Ceil)),
-    ("sqrt", Function::OfOne(Unary::Sqrt)),
-    ("log", Function::OfOne(Unary::Log)),
-    ("exp", Function::OfOne(Unary::Exp)),
-    ("divides", Function::OfTwo(Binary::Divides)),
-    ("is_prime", Function::OfOne(Unary::IsPrime)),
-];
-
 /// Words from R, Python, spreadsheets and AnyDice, and what to write here.
 const HABITS: &[(&[&str], &str)] = &[
     (&["nan", "na", "none", "null"], "a value is missing; give a number in its place"),
@@ -89,10 +69,10 @@ const HABITS: &[(&[&str], &str)] = &[
     (&["output"], "give just the die, as in 3d6"),
 ];
 
-/// Whether expressions already have a use for this word.
+/// Whether expressions already have a use for this word. A function is told apart by its bracket,
+/// so a new one takes no name away from users.
 pub fn is_reserved(word: &str) -> bool {
-    FUNCTIONS.iter().any(|function| function.0 == word)
-        || matches!(word, "pi" | "true" | "false")
+    matches!(word, "pi" | "true" | "false")
         || matches!(Tokens::new(word).peek().kind, Kind::Symbol(_))
             && word.chars().all(char::is_alphabetic)
 }

@@ -2,8 +2,8 @@
 
 use super::token::Token;
 use super::{
-    Binary, Comparison, Dice, Expression, Form, Kind, Logic, Node, Piece, Range, Scope, Tokens,
-    Type, Unary,
+    Binary, Comparison, Dice, Expression, Form, Gives, Kind, Logic, Node, Piece, Range, Scope,
+    Tokens, Type, Unary,
 };
 use crate::error::Result;
 
@@ -153,7 +153,7 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
         operand: Node<S::Name>,
         start: usize,
     ) -> Result<Node<S::Name>> {
-        let kind = if unary == Unary::IsPrime { Type::Truth } else { operand.kind };
+        let kind = if unary.gives() == Gives::Truth { Type::Truth } else { operand.kind };
         self.node(Form::Unary(unary, operand.into()), kind, start)
     }
 

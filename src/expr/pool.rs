@@ -32,7 +32,7 @@ impl<N> Node<N> {
                     (pair[0].totals(lookup, products)?, pair[1].totals(lookup, products)?);
                 combine(*binary, &left, &right, products)
             }
-            Form::Unary(unary, roll) => {
+            Form::Unary(unary @ (Unary::Abs | Unary::Negate), roll) => {
                 let change =
                     if *unary == Unary::Abs { i64::saturating_abs } else { i64::saturating_neg };
                 Ok(roll.totals(lookup, products)?.mapped(|_, total| change(total)))

@@ -10,8 +10,8 @@ use dashu_ratio::RBig;
 
 /// Bits that absorb the roundings of a series, of which there are fewer than 2^20.
 const GUARD_BITS: usize = 24;
-/// The argument of the exponential's series is halved until it is below 2^-8.
-const HALVINGS: usize = 8;
+/// Up to this precision a series is quick as it stands.
+const SHORT_BITS: usize = 2000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
@@ -77,7 +77,8 @@ pub fn exp(number: &RBig, bits: usize, side: Side) -> RBig {
     if *number < RBig::ZERO {
         return RBig::ONE / exp(&-number, bits, side.opposite());
     }
-    let halvings = (magnitude(number) + 1).max(0) as usize + HALVINGS;
+    // A halving costs one product, as a term does, and shortens the series.
+    let halvings = (magnitude(number) + 1).max(0) as usize + bits.isqrt().max(1);
     let point = bits + halvings + GUARD_BITS;
     let small = side.fixed(number, point - halvings);
     let next = |term, index: usize| side.divide(side.shift(term * &small, point), &index.into());
@@ -98,7 +99,14 @@ pub fn log(number: &RBig, bits: usize, side: Side) -> RBig {
 /// log x = 2 (z + z^3/3 + z^5/5 + ...) for z = (x - 1) / (x + 1), which is at most 1/3.
 fn log_up_to_two(number: &RBig, bits: usize, side: Side) -> RBig {
     let z = (number - RBig::ONE) / (number + RBig::ONE);
-    let point = bits + GUARD_BITS + magnitude(&z).unsigned_abs();
+    let zeros = magnitude(&z).unsigned_abs();
+    let point = bits + GUARD_BITS + zeros;
+    // A square root halves the logarithm, and so shortens a long series.
+    if bits > SHORT_BITS && !z.is_zero() && zeros < bits.isqrt() / 8 {
+        let square = side.fixed(number, 2 * point);
+        let root = square.sqrt() + u8::from(side == Side::Above);
+        return log_up_to_two(&fraction(root, point), bits + 1, side) * RBig::from(2);
+    }
     let first = side.fixed(&z, point);
     let square = side.shift(first.sqr(), point);
     let next = |term: UBig, index: usize| {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::number::Number;
-use super::{Dice, Piece, Span};
+use super::{Binary, Dice, Gives, Piece, Span, Unary};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -14,36 +14,6 @@ pub enum Type {
     Table,
     /// Arithmetic on dice, such as `2d6+1`. It occurs only within [`Dice`].
     Dice,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unary {
-    Negate,
-    Abs,
-    Floor,
-    Ceil,
-    Sqrt,
-    Log,
-    Exp,
-    IsPrime,
-}
-
-/// A function of two numbers. `min(x, y, z)` is `min(min(x, y), z)`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Binary {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    FloorDivide,
-    /// Never negative.
-    Remainder,
-    Power,
-    Min,
-    Max,
-    Gcd,
-    Lcm,
-    Divides,
 }
 
 /// The right side is evaluated only if it matters.
@@ -238,26 +208,25 @@ impl<N> Node<N> {
     pub fn has_reals(&self, is_fraction: &dyn Fn(&N) -> bool) -> bool {
         self.walk().any(|node| match &node.form {
             Form::Binary(Binary::Power, pair) => pair[1].has_fractions(is_fraction),
-            form => {
-                matches!(form, Form::Pi | Form::Unary(Unary::Sqrt | Unary::Log | Unary::Exp, _))
-            }
+            Form::Unary(unary, _) => unary.gives() == Gives::Real,
+            form => matches!(form, Form::Pi),
         })
     }
 
     /// Whether some values of its names might make it fail, as by a division by zero.
     pub fn may_fail(&self) -> bool {
-        use Binary::{Divide, Divides, FloorDivide, Gcd, Lcm, Power, Remainder};
+        use Binary::*;
+        use Unary::{Abs, Ceil, Floor, IsPrime, Negate};
         self.walk().any(|node| match &node.form {
             Form::Binary(Divide | FloorDivide | Remainder | Power, pair) => {
                 !matches!(&pair[1].form, Form::Number(number) if *number != Number::Small(0))
             }
-            Form::Binary(Gcd | Lcm | Divides, _) | Form::Unary(Unary::IsPrime, _) => {
+            Form::Binary(Gcd | Lcm | Divides, _) | Form::Unary(IsPrime, _) => {
                 node.has_fractions(&|_| false)
             }
-            form => matches!(
-                form,
-                Form::Entry(_) | Form::Unary(Unary::Sqrt | Unary::Log | Unary::Exp, _)
-            ),
+            Form::Binary(Add | Subtract | Multiply | Min | Max, _)
+            | Form::Unary(Negate | Abs | Floor | Ceil, _) => false,
+            form => matches!(form, Form::Entry(_) | Form::Unary(..) | Form::Binary(..)),
         })
     }
 }

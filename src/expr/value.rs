@@ -27,7 +27,8 @@ pub enum Value {
 pub struct Interval {
     pub lower: RBig,
     pub upper: RBig,
-    pub estimate: f64,
+    /// There is none after a step, as of `floor`, that lies between the ends.
+    pub estimate: Option<f64>,
 }
 
 fn exactly(double: f64) -> RBig {
@@ -52,10 +53,12 @@ impl Value {
         Self::Text(text.to_string())
     }
 
+    /// An estimate that is NaN is none.
     pub fn between(lower: RBig, upper: RBig, estimate: f64) -> Self {
         if lower == upper {
             return Self::Exact(lower);
         }
+        let estimate = Some(estimate).filter(|estimate| !estimate.is_nan());
         Self::Between(Box::new(Interval { lower, upper, estimate }))
     }
 
@@ -110,7 +113,7 @@ impl Value {
             Self::Exact(number) => Some(number.to_f64().value()),
             Self::Small(number) => Some(*number as f64),
             Self::Bounded(bounds) => Some(bounds.value),
-            Self::Between(interval) => Some(interval.estimate),
+            Self::Between(interval) => interval.estimate,
             _ => None,
         }
     }

@@ -215,11 +215,20 @@ impl<'a> Equations<'a> {
         rows.swap_remove(index).coefficients
     }
 
-    /// Whether the other equations imply the last that was used. If not, the row was merely bent
+    /// Whether each equation that was used follows from the others. If not, the row was merely bent
     /// to fit an exception, as a factor `n - 49` is to fit a sequence that jumps at 49.
     fn is_predicted(&self, &Candidate { index, used, held, .. }: &Candidate) -> bool {
-        let others = (0..held.min(2 * MOST_UNKNOWNS)).filter(|equation| equation + 1 != used);
-        used == 0 || self.holds(&self.row_after(index, others), used - 1)
+        // A long law is tested on several at once, but on no more than there are to spare.
+        let together = used.div_ceil(MOST_UNKNOWNS / SPARE).max(1);
+        (0..used).step_by(together).all(|first| {
+            let (left_out, mut rows) = (first..used.min(first + together), self.first_rows());
+            let others = (0..held.min(2 * MOST_UNKNOWNS)).filter(|other| !left_out.contains(other));
+            others.zip(1..).any(|(equation, imposed)| {
+                self.impose(&mut rows, equation);
+                imposed >= used
+                    && left_out.clone().all(|own| self.holds(&rows[index].coefficients, own))
+            })
+        })
     }
 }
 

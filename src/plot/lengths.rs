@@ -1,12 +1,13 @@
 //! The distribution of the game's length, split by the winner.
 
 use super::{Job, endings_of};
+use crate::decimal::grouped;
 use crate::error::{Error, Result};
 use crate::model::{Model, Outcome, Track};
 use crate::report::figure::bars::{Bars, Places};
 use crate::report::figure::curves::Sample;
 use crate::report::figure::{Figure, Label, Measure};
-use crate::report::{grouped, percent};
+use crate::report::percent;
 use crate::solve::LengthOptions;
 use crate::study::request::{Key, typed};
 use crate::study::usual_last_round;

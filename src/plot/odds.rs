@@ -4,6 +4,7 @@ use dashu_ratio::RBig;
 
 use super::{Job, measure_of, telling_wins};
 use crate::decimal;
+use crate::decimal::grouped;
 use crate::error::{Error, Result};
 use crate::expr::value::Value;
 use crate::fraction::power_of_ten;
@@ -11,7 +12,6 @@ use crate::model::Player;
 use crate::report::figure::curves::{Curve, Curves, Sample};
 use crate::report::figure::heat::{HeatMap, Side};
 use crate::report::figure::{Figure, Label, Measure};
-use crate::report::grouped;
 use crate::study::facts::field::Shape;
 use crate::study::games::Games;
 use crate::study::games::parameter::{BUILT_IN, Item, P, Parameter};

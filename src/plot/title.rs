@@ -29,18 +29,7 @@ impl Job<'_> {
             };
             numbers.push(Label::expression(&format!("{name}\u{a0}=\u{a0}{}", quoted(text))));
         }
-        for key in [
-            Key::Rules,
-            Key::Steps,
-            Key::Moves,
-            Key::Coins,
-            Key::Goal,
-            Key::Targets,
-            Key::Start,
-            Key::Floor,
-            Key::Ties,
-            Key::Where,
-        ] {
+        for key in [Key::Rules].into_iter().chain(Key::OF_A_MODEL).chain([Key::Where]) {
             let name = key.name();
             let texts: Vec<_> = self.request.all(key).map(quoted).collect();
             let text = texts.join(" and ");

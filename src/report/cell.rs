@@ -62,7 +62,6 @@ impl Cell {
         match (value, shape) {
             (Value::Infinite, _) if style.is_for_people => Self::text("infinite"),
             // Programs get null, and read `rounds_infinite`.
-            (Value::Infinite, _) if style.is_for_people => Self::text("infinite"),
             (Value::Null | Value::Infinite, _) => Self::Null,
             (Value::Small(number), Shape::Whole | Shape::Rational) => {
                 Self::Number(number.to_string())
@@ -96,7 +95,7 @@ impl Cell {
     }
 
     fn double(value: &Value, shape: Shape) -> Self {
-        let double = value.to_f64().unwrap_or_default();
+        let Some(double) = value.to_f64() else { return Self::Null };
         let is_lost = !double.is_finite() || double == 0.0;
         match (value, shape) {
             // Beyond a double's range the digits are written out, so a tiny chance is never 0.

@@ -208,7 +208,8 @@ impl Export {
 
     fn edges(&self, out: &mut dyn Write, matrix: &Matrix) -> io::Result<()> {
         writeln!(out, "// {}\ndigraph chipgame {{\n  rankdir=LR;", self.heading())?;
-        let quoted = |text: String| text.replace('\\', "\\\\").replace('"', "\\\"");
+        let quoted =
+            |text: String| text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
         let start = quoted(self.name(matrix, 0));
         writeln!(out, "  0 [label=\"start\", tooltip=\"{start}\", shape=box];")?;
         for state in 1..matrix.states() {

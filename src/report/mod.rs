@@ -27,7 +27,7 @@ pub(crate) use self::record::stream_new_notes;
 pub use self::record::{stream, write};
 pub use self::stored::{restore, store};
 use crate::decimal;
-pub(crate) use crate::decimal::grouped;
+use crate::decimal::grouped;
 use crate::fraction::Fraction;
 
 /// The program and its version, for the comment at the top of a file.

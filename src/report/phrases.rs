@@ -16,7 +16,7 @@ pub(super) fn text(phrases: &[Phrase]) -> String {
         match phrase {
             Phrase::Words(words) => sentence += words,
             Phrase::Marked(words) => {
-                sentence += &words.replace('$', "").replace(" = ", &" = ".replace(' ', HARD_SPACE))
+                sentence += &caption::with_variables(words, str::to_owned, str::to_owned)
             }
             Phrase::Math(math) => sentence += &math.replace(' ', HARD_SPACE),
             Phrase::Break if sentence.is_empty() => text += "\n",

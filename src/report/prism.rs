@@ -15,9 +15,12 @@ const MOST_WHOLE_DIGITS: usize = 300;
 /// The PRISM variable for each player's chips.
 const CHIPS: [char; 6] = ['x', 'y', 'z', 'u', 'v', 'w'];
 
-/// Words that PRISM or Storm keep from being labels, of those that an outcome is likely to be.
-const KEYWORDS: &str = "bool clock const ctmc deadlock double dtmc false filter formula func global init int \
-    invariant label max mdp min module prob pta rate rewards system true ceil floor mod log pow round";
+/// Words that PRISM or Storm keep from being labels.
+const KEYWORDS: &str = "bool clock const ctmc ctmdp deadlock double dtmc endinit endinvariant endmodule \
+    endobservables endrewards endsystem false filter formula func global init int invariant label ma max \
+    mdp min module nondeterministic observable observables of pomdp popta prob probabilistic pta rate \
+    rewards smg stochastic system true Pmax Pmin Rmax Rmin atLeastOneOf atMostOneOf exactlyOneOf ceil \
+    floor mod log pow round";
 
 /// The rules themselves, so that the other tool finds the positions on its own.
 pub fn rules(out: &mut dyn Write, model: &Model) -> io::Result<()> {
@@ -137,7 +140,12 @@ pub fn commands(
         // Single capitals are operators there.
         let is_taken = KEYWORDS.split(' ').any(|keyword| keyword == name)
             || name.len() == 1 && name.starts_with(char::is_uppercase);
-        if is_word && !is_taken { name.into() } else { format!("outcome_{}", place + 1) }
+        let mut label =
+            if is_word && !is_taken { name.into() } else { format!("outcome_{}", place + 1) };
+        while label != name && matrix.outcomes().iter().any(|other| other.name() == label) {
+            label.push('_');
+        }
+        label
     };
     let labels: Vec<String> = matrix.outcomes().iter().enumerate().map(label).collect();
     let mut over = String::from("done");
@@ -169,9 +177,10 @@ pub fn commands(
         writeln!(out, "; // {}", name(state))?;
     }
     writeln!(out, "  [] s>={first_end} -> true;\nendmodule\n")?;
-    (first_end..)
-        .zip(&labels)
-        .try_for_each(|(end, label)| writeln!(out, "label \"{label}\" = s={end};"))?;
+    for ((end, label), outcome) in (first_end..).zip(&labels).zip(matrix.outcomes()) {
+        let name = outcome.name().escape_debug();
+        writeln!(out, "label \"{label}\" = s={end}; // {name}")?;
+    }
     if !labels.contains(&over) {
         writeln!(out, "label \"{over}\" = s>={first_end};")?;
     }

@@ -184,7 +184,8 @@ fn store_value(value: &Value) -> Json {
             json!([bounds.lower, bounds.upper, bounds.value].map(f64::to_bits))
         }
         Value::Between(ends) => {
-            json!([ends.lower.to_string(), ends.upper.to_string(), ends.estimate.to_bits()])
+            let estimate = ends.estimate.unwrap_or(f64::NAN);
+            json!([ends.lower.to_string(), ends.upper.to_string(), estimate.to_bits()])
         }
     }
 }

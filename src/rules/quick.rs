@@ -7,7 +7,6 @@ use rustc_hash::FxHashMap;
 
 use super::code::{Name, Node};
 use super::values::{Held, LEAST_WORD, Values};
-use crate::arithmetic::is_prime;
 use crate::expr::number::Number;
 use crate::expr::value::Value;
 use crate::expr::{Binary, Comparison, Form, Logic, Unary};
@@ -55,13 +54,8 @@ impl Quick {
                 _ => of(inner),
             },
             Form::Unary(unary, operand) => {
-                let (x, apply): (_, fn(i64) -> Option<i64>) = match unary {
-                    Unary::Negate => (of(operand), i64::checked_neg),
-                    Unary::Abs => (of(operand), i64::checked_abs),
-                    Unary::IsPrime => (of(operand), |x| Some(is_prime(x.max(0) as u64).into())),
-                    _ => return None,
-                };
-                function(move |registers| apply(x.get(registers)?))
+                let (unary, x) = (*unary, of(operand));
+                function(move |registers| unary.on_word(x.get(registers)?))
             }
             Form::Binary(operator, pair) => binary(*operator, pair.each_ref().map(of)),
             Form::Not(operand) => choice([of(operand), Self::Constant(0), Self::Constant(1)]),

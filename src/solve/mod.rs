@@ -15,6 +15,7 @@ mod aim;
 mod chain;
 mod choose;
 mod formula;
+mod method;
 pub(crate) mod numeric;
 mod odds;
 mod options;
@@ -28,7 +29,8 @@ mod walks;
 
 pub use self::choose::Plan;
 pub use self::formula::Formula;
-pub use self::odds::{Method, Odds, Quantity, Unexplored};
+pub use self::method::Method;
+pub use self::odds::{Odds, Quantity, Unexplored};
 pub use self::options::SolveOptions;
 pub use self::queries::{
     Formulas, LastPosition, LengthOptions, OddsFormulas, Positions, Round, RoundOdds, formula,

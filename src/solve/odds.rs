@@ -1,11 +1,10 @@
 //! What solving any game gives.
 
-use std::fmt;
-
 use dashu_int::IBig;
 use dashu_ratio::RBig;
 
 use super::aim::Aim;
+use super::method::Method;
 use super::numeric::pair::UNDERFLOW;
 use crate::error::Result;
 use crate::estimate::Estimate;
@@ -166,58 +165,5 @@ impl Odds {
 
     pub(super) fn is_narrow(&self, aim: &Aim) -> bool {
         self.width() <= aim.width(self.rounds.as_ref().map_or(0.0, |rounds| rounds.bounds.lower))
-    }
-}
-
-/// A way to solve a game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Method {
-    /// Fractions, in integer arithmetic throughout.
-    Exact,
-    /// nalgebra's LU decomposition, for small games with ordinary chances.
-    Dense,
-    /// The distribution pushed forward in time, for large games and independent players.
-    Front,
-    /// Elimination without subtraction, for thin chains, extreme chances and very long games.
-    Eliminate,
-    /// One rare toss at a time, for large games of multiples with one extreme coin.
-    Cycles,
-    /// Sweeps over the whole chain, checked by the residual, for joint moves.
-    Iterate,
-    /// One lap at a time with Fourier transforms, checked by the residual, for slow games of
-    /// multiples with one coin or one player.
-    Laps,
-    /// Each player's finishing time as a sum of waves, checked against the rules, for long games of
-    /// independent players.
-    Waves,
-}
-
-impl Method {
-    /// Every method.
-    pub const ALL: &[Self] = &[
-        Self::Exact,
-        Self::Dense,
-        Self::Front,
-        Self::Eliminate,
-        Self::Cycles,
-        Self::Iterate,
-        Self::Laps,
-        Self::Waves,
-    ];
-}
-
-impl fmt::Display for Method {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Exact => "exact",
-            Self::Dense => "dense",
-            Self::Front => "front",
-            Self::Eliminate => "eliminate",
-            Self::Cycles => "cycles",
-            Self::Iterate => "iterate",
-            Self::Laps => "laps",
-            Self::Waves => "waves",
-        })
     }
 }

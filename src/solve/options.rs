@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::aim::{Aim, WIDTH};
 use super::choose::{MAX_SECONDS, Patience, UNNOTICED_SECONDS};
-use super::odds::Method;
+use super::method::Method;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::progress::Progress;

@@ -1,6 +1,6 @@
 //! The words in which the solver says no.
 
-use super::odds::Method;
+use super::method::Method;
 use crate::error::Error;
 use crate::progress::duration_in_words;
 
@@ -71,22 +71,5 @@ pub fn untrusted(method: Method) -> Error {
 }
 
 pub fn unsuited(method: Method) -> Error {
-    let suits = match method {
-        Method::Dense => "holds 3000 positions, and this game has more or lasts too long",
-        Method::Eliminate => "is for small or thin chains, and this is none",
-        Method::Iterate => {
-            "is for chains of up to 30 million positions that end soon enough, and this is none"
-        }
-        Method::Cycles => {
-            "is for games like those with the paper's rules, with few rare tosses and short cycles, and this is none"
-        }
-        Method::Laps => {
-            "is for games of multiples with one coin or one player, and a lap that fits in memory, and this is none"
-        }
-        Method::Waves => {
-            "is for independent players with short steps and little drift towards the goal, and these are not"
-        }
-        _ => "is for dice, and for joint moves that lie on a line, and these do not",
-    };
-    Error::too_large(format!("`method={method}` {suits}; leave `method` out"))
+    Error::too_large(format!("`method={method}` {}; leave `method` out", method.why_unsuited()))
 }

@@ -1,6 +1,7 @@
 //! The odds of a coin game, as a view of those of its model.
 
-use super::odds::{Method, Odds};
+use super::method::Method;
+use super::odds::Odds;
 use crate::estimate::Estimate;
 use crate::fraction::Fraction;
 

@@ -1,7 +1,7 @@
 //! Input means what was typed. What can be read in two ways gets a note, and a refusal its cause.
 
+use chipgame::Context;
 use chipgame::study::{self, Request};
-use chipgame::{Context, Fraction};
 
 use super::*;
 
@@ -148,17 +148,23 @@ fn rows_that_memory_cannot_hold_are_a_refusal() {
 }
 
 #[test]
-fn long_lists_cross_as_values() -> chipgame::Result<()> {
-    let (race, third) =
-        (Request::new().set("goal", "at-least")?.set("n", 5)?, "1/3".parse::<Fraction>()?);
-    let die = race.clone().add_faces((1..=20_000).map(|face| (face, third.clone())))?.model()?;
+fn long_lists_are_read() -> chipgame::Result<()> {
+    let race = Request::new().set("goal", "at-least")?.set("n", 5)?;
+    let faces: Vec<_> = (1..=20_000).map(|face| format!("{face}@1/3")).collect();
+    let die = race.clone().set("steps", faces.join(", "))?.model()?;
     assert_eq!(die.dice(), race.clone().set("steps", "d20000")?.model()?.dice());
-    let moves = (1..=3000).map(|step| (vec![step, 3001 - step], third.clone()));
-    assert_eq!(race.add_moves(moves)?.model()?.moves().map(|moves| moves.len()), Some(3000));
+    let moves: Vec<_> = (1..=3000).map(|step| format!("({step}, {})@1/3", 3001 - step)).collect();
+    assert_eq!(
+        race.set("moves", moves.join(", "))?.model()?.moves().map(|all| all.len()),
+        Some(3000)
+    );
 
-    let targets = (3..20_003).rev().map(|n| exactly(&n.to_string()));
-    let request =
-        Request::new().set("a", 1)?.set("b", 2)?.set("columns", "n")?.add_numbers("n", targets)?;
+    let targets: Vec<_> = (3..20_003).rev().map(|n| n.to_string()).collect();
+    let request = Request::new()
+        .set("a", 1)?
+        .set("b", 2)?
+        .set("columns", "n")?
+        .set("n", targets.join(", "))?;
     let table = study::run(study::Command::Table, &request, &Context::default())?;
     assert!(
         table.rows().map(|row| row.get("n")).eq((3..20_003).map(|n| Some(study::Entry::Whole(n))))

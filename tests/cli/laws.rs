@@ -241,3 +241,21 @@ fn means_at_the_last_position_obey_walds_identity() {
     );
     assert_eq!(overshoot[0]["closed_form"], "(1 - (-1/2)^n)/3");
 }
+
+#[test]
+fn a_recurrence_is_not_bent_to_fit_the_last_terms() {
+    // The mean is (21/20)^(n-1) until n = 21, and then follows another law.
+    let die = "guess --steps d20 --players 1 --goal at-least";
+    assert_eq!(
+        json(&format!("{die} -n 1..21 --of rounds"))[0]["closed_form"]
+            .as_str()
+            .map(|form| form.contains("21")),
+        Some(true)
+    );
+    for last in 22..=26 {
+        for of in ["rounds", "'if n == 21 then 5 else 77'", "'if n < 21 then 77 else n^3'"] {
+            let found = &json(&format!("{die} -n 1..{last} --of {of}"))[0];
+            assert!(found["recurrence"].is_null(), "{of} to {last}: {found}");
+        }
+    }
+}

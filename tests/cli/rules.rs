@@ -110,3 +110,8 @@ fn refusals_name_their_cause() {
         assert_contains(&ran.err, cause);
     }
 }
+
+#[test]
+fn text_that_ends_like_a_file_name_is_still_text() {
+    assert_eq!(json("solve --rules 'start x = 0; end # unlike lead.rules'")["done_exact"], "1");
+}

@@ -147,3 +147,35 @@ fn a_time_limit_shows_in_the_rows_for_programs() {
     assert_eq!(row["timed_out"], true);
     assert!(number(row, "alice_upper") - number(row, "alice_lower") > 0.1);
 }
+
+#[test]
+fn a_step_is_never_taken_from_an_estimate() {
+    // As a double, 100 * 0.29 is just below 29.
+    let rules = "--rules 'start x = 0; if toss(29/100) { end alice } else { end bob }'";
+    let steps =
+        "floor(100*alice) as f, ceil(100*bob) as c, max(f, 1)/100 as g, 100*alice // 1 as h";
+    let row = &json(&format!("table {rules} --columns '{steps}'"))[0];
+    assert_eq!(["f", "c", "g", "h"].map(|name| number(row, name)), [29.0, 71.0, 0.29, 29.0]);
+    // By symmetry the quotient is 1, but this game has only bounds.
+    let endless = "table --steps -1,2 --goal at-least -n 5 --ties draw";
+    let row = &json(&format!(
+        "{endless} --columns 'floor(alice/bob) as f, max(f, 0.5) as g, min(f, 0) as h'"
+    ))[0];
+    assert!(row["f"].is_null() && row["g"].is_null() && number(row, "h") == 0.0, "{row}");
+}
+
+/// The expected digits are mpmath's.
+#[test]
+fn real_functions_are_right_to_many_places() {
+    let row = rows("table -n 3 --columns 'log(0.3), log(1.001), exp(7/3)' --digits 1200");
+    let last: Vec<_> = row.split(',').map(|number| &number[number.len() - 20..]).collect();
+    assert_eq!(last, ["28781209353197649741", "48396151649654744557", "02174770038748818700"]);
+}
+
+#[test]
+fn a_quantile_is_refused_in_its_own_words() {
+    let ran =
+        run("solve --steps 1@1,0@99999 --goal at-least -n 3 --columns 'rounds_quantile(0.999999)'");
+    assert_eq!(ran.status, 2);
+    assert_contains(&ran.err, "choose a smaller share");
+}

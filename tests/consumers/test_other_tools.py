@@ -61,6 +61,15 @@ def test_storm_gets_our_fractions_for_rules(run, record, name):
     assert by_storm("game.pm", queries[:count]) == [ours[f"{x}_exact"] for x in names[:count]]
 
 
+def test_storm_reads_any_outcomes(run):
+    names = ["é", "outcome_1", "ma", "smg", "endmodule", "atLeastOneOf"]
+    ends = "; ".join(f"if face == {face} {{ end {name} }}" for face, name in enumerate(names, 1))
+    run(f"chipgame export --rules 'start x = 0; face = roll(d6); {ends}' -o game.pm")
+    labels = re.findall(r'label "(\w+)" = s=\d+; // (.*)', Path("game.pm").read_text())
+    assert [name for _, name in labels] == names
+    assert by_storm("game.pm", [f'P=? [F "{label}"]' for label, _ in labels]) == ["1/6"] * 6
+
+
 @pytest.mark.parametrize("game", MODELS)
 def test_storm_gets_our_fractions_for_any_game(run, record, game):
     run(f"chipgame export {game} -o game.pm")

@@ -196,3 +196,19 @@ def test_a_wide_table_compiles_on_a_slide(run):
     )
     run("pdflatex -interaction=nonstopmode -halt-on-error talk.tex")
     assert "263147325727" in run("pdftotext talk.pdf -")
+
+
+@pytest.mark.parametrize("ending", ["tex", "typ"])
+def test_names_and_files_of_users_print_as_they_were_typed(run, typeset, ending):
+    Path("win$5&lose$.rules").write_text(
+        "let λ = 1/3, p = 1/2; start état = 0; if toss(λ*p) { end gagné } else { end perdu }"
+    )
+    rules = f"--rules 'win$5&lose$.rules' --standalone -o out.{ending}"
+    for command, word in [
+        ("table --let λ=1/4,1/3 --columns 'λ, λ*gagné'", "win$5&lose$.rules"),
+        ("formula", "gagn"),
+        ("root --for λ --equation 'gagné == 1/5'", "λ"),
+        ("positions", "tat"),
+    ]:
+        run(f"chipgame {command} {rules}")
+        assert word in squeezed(typeset(f"out.{ending}")), command

@@ -98,3 +98,34 @@ fn commands_keep_their_options() {
         }
     }
 }
+
+#[test]
+fn lengths_keep_their_counts_for_a_seed() {
+    let lengths = "lengths --steps d6-4 --goal at-least --floor 0 --up-to 20 --seed 1 --columns round,sim_ended --format csv";
+    for (rest, last) in
+        [("-n 12 --games 2000", "20,0.0280000000"), ("-n 18 --games 1e4", "20,0.0005000000")]
+    {
+        assert_eq!(run(&format!("{lengths} {rest}")).1.lines().last(), Some(last));
+    }
+}
+
+/// Rules and scripts that were written before a field or a function came may use its name.
+#[test]
+fn new_names_give_way_to_those_of_users() {
+    let always_taken = concat!(include_str!("fields.txt"), " rules rounds_lower rounds_upper");
+    let fields = chipgame::study::fields().map(|field| field.name().to_owned());
+    let new = fields.filter(|name| !always_taken.split_whitespace().any(|taken| taken == name));
+    for name in new.chain(["gcd".into()]) {
+        for game in [
+            format!("--steps d6 --goal at-least -n {name} --let {name}=7 --columns {name}"),
+            format!("--rules 'let {name} = 7; start x = {name}; end' --columns {name}"),
+            format!("--rules 'start x = 0; end {name}' --columns 'floor(7*{name})'"),
+        ] {
+            assert_eq!(
+                run(&format!("table {game} --format csv")).1.lines().last(),
+                Some("7"),
+                "{game}"
+            );
+        }
+    }
+}

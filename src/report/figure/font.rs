@@ -50,8 +50,9 @@ impl Run {
             if style == Style::Exponent { (EXPONENT_SIZE, EXPONENT_RISE) } else { (1.0, 0.0) };
         let face = font.face();
         let glyph = |character| {
-            let id = face.glyph(character).or_else(|| face.glyph(char::REPLACEMENT_CHARACTER));
-            let id = id.unwrap_or_default();
+            let character =
+                face.glyph(character).map_or(char::REPLACEMENT_CHARACTER, |_| character);
+            let id = face.glyph(character).unwrap_or_default();
             Glyph { character, id, advance: font.unit() * face.advance(id) }
         };
         let glyphs = text.replace('\u{a0}', " ").chars().map(glyph).collect();

@@ -6,11 +6,11 @@ use super::key::Key;
 use super::scene::{Colour, INK, PALE, Pen, SERIES, WHITE};
 use super::{Figure, Label, Look};
 use crate::context::Context;
+use crate::decimal::grouped;
 use crate::error::Result;
 use crate::game::Game;
 use crate::model::Model;
 use crate::report::grid::{self, Kind};
-use crate::report::grouped;
 use crate::theory::Reach;
 
 /// Blocks along a side. More would be too small to see in print.

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use super::{WIDTH, can_win, game, paragraph, theory};
 use crate::compare::Agreement;
+use crate::decimal::grouped;
 use crate::estimate::Estimate;
 use crate::expr::value::Value;
 use crate::model::{Model, Ties};
-use crate::report::{counted, grouped, percent};
+use crate::report::{counted, percent};
 use crate::simulate::Tally;
 use crate::solve::{Method, Odds, Quantity};
 use crate::study::digits::Digits;

@@ -1,8 +1,8 @@
 //! A game's rules in plain words, so that a wrong option is seen at once.
 
+use crate::decimal::grouped;
 use crate::game::{Coins, Game, Goal};
 use crate::model::{Draw, Model, Player, Ties, in_words};
-use crate::report::grouped;
 
 /// A draw with more outcomes than this is summed up, and not listed.
 const MOST_LISTED: usize = 8;

@@ -1,8 +1,9 @@
 //! What the theorems predict for one game, and what `reach` finds.
 
 use super::{can_win, paragraph};
+use crate::decimal::grouped;
 use crate::game::Game;
-use crate::report::{counted, grid, grouped};
+use crate::report::{counted, grid};
 use crate::study::story::reason;
 use crate::theory::{
     Condition, Reach, Route, Statement, conditions_for_all_reachable, conditions_for_bob_to_lose,

@@ -1,9 +1,7 @@
 //! A chain's equations solved in floating point, with proven errors.
 
 use super::eliminate::{self, Eliminated};
-use super::{
-    Direction, Guesser, Solved, Technique, at_start, dense, iterate, pass, roundings_a_pass,
-};
+use super::{Direction, Guesser, Solved, Technique, at_start, pass, roundings_a_pass};
 use crate::context::Context;
 use crate::error::Result;
 use crate::graph::Chain;
@@ -82,10 +80,7 @@ struct Guessed<'a> {
 impl<'a> Guessed<'a> {
     /// It comes with a proven bound on the mean from any state, if one can be had.
     fn new(chain: &'a Chain, technique: Technique, turn: Turn) -> Result<Option<(Self, f64)>> {
-        let guesser: Box<dyn Guesser> = match technique {
-            Technique::Dense => Box::new(dense::Lu::new(chain)),
-            _ => Box::new(iterate::Sweeps::new(chain, turn.allowance)),
-        };
+        let guesser = technique.guesser().expect("only elimination makes no guess")(chain, turn);
         let mut guessed = Self { chain, direction: Direction::Backward, guesser };
         let longest_mean = chain
             .longest_mean

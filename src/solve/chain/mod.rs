@@ -41,7 +41,7 @@ pub struct Solved {
 }
 
 /// A source of guesses for the residual to check.
-trait Guesser {
+pub trait Guesser {
     /// Any answer is safe. A good one leaves the share `reduction` of the source as its residual.
     fn guess(
         &mut self,

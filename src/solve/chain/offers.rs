@@ -3,18 +3,20 @@
 use std::rc::Rc;
 
 use super::exact::{lift, shoot};
-use super::{dense, eliminate, iterate};
+use super::{Guesser, dense, eliminate, iterate};
 use crate::context::Context;
 use crate::error::Result;
-use crate::graph::{Graph, MAX_ENTRIES, MAX_MOVES};
+use crate::graph::{Chain, Graph, MAX_ENTRIES, MAX_MOVES};
 use crate::solve::aim::Aim;
 use crate::solve::choose::{Offer, Preference, Quote, Turn};
-use crate::solve::odds::Method;
+use crate::solve::method::Method;
 
 /// Measured time to search one move, and to set up its equation in whole numbers.
 const SECONDS_OF_SETUP: f64 = 1e-7;
 /// Up to here LU is about as fast as anything.
 const SMALL_STATES: f64 = 64.0;
+
+pub type NewGuesser = for<'a> fn(&'a Chain, Turn) -> Box<dyn Guesser + 'a>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Technique {
@@ -32,6 +34,17 @@ impl Technique {
             Self::Iterate => Method::Iterate,
             Self::Eliminate => Method::Eliminate,
             Self::Shooting | Self::Lifting => Method::Exact,
+        }
+    }
+
+    /// How to make its guesses, if it is one whose answers the residual checks.
+    pub fn guesser(self) -> Option<NewGuesser> {
+        match self {
+            Self::Dense => Some(|chain, _| Box::new(dense::Lu::new(chain))),
+            Self::Iterate => {
+                Some(|chain, turn| Box::new(iterate::Sweeps::new(chain, turn.allowance)))
+            }
+            Self::Eliminate | Self::Shooting | Self::Lifting => None,
         }
     }
 }

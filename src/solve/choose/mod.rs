@@ -8,7 +8,7 @@ mod plan;
 mod show;
 
 pub use self::plan::{Grade, Patience, Plan, Tried};
-use super::odds::Method;
+use super::method::Method;
 use crate::context::Context;
 use crate::error::Result;
 

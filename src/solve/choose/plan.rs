@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::{MAX_SECONDS, Offer, Quote, Turn, UNNOTICED_SECONDS};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
-use crate::solve::odds::Method;
+use crate::solve::method::Method;
 
 /// An offer gives up when it has taken this many times its prediction, and as long as the next.
 const OVERRUN: f64 = 4.0;

@@ -11,6 +11,7 @@ use crate::solve::aim::Aim;
 use crate::solve::chain::exact::lift;
 use crate::solve::chain::{Chained, Detail, Shape, Technique, dense, eliminate};
 use crate::solve::choose::Turn;
+use crate::solve::method::Method;
 use crate::solve::refusal::too_much_memory;
 
 impl Chained for Problem<'_> {
@@ -55,8 +56,8 @@ impl Chained for Problem<'_> {
         turn: Turn,
     ) -> Result<Option<Rc<Graph>>> {
         let (mut search, mut longest_mean) = (self.search(detail), None);
-        let is_exact = matches!(technique, Technique::Shooting | Technique::Lifting);
-        if let Technique::Dense | Technique::Iterate = technique {
+        let is_exact = technique.method() == Method::Exact;
+        if technique.guesser().is_some() {
             let Some(horizon) = self.firm_horizon(turn)? else { return Ok(None) };
             longest_mean = Some(horizon.longest_mean);
         }

@@ -11,7 +11,8 @@ use crate::graph::{Explorer, Graph};
 use crate::process::CustomGame;
 use crate::solve::chain::{Chained, Searched};
 use crate::solve::choose::{Grade, Offer, Patience, Plan, Preference};
-use crate::solve::odds::{Method, Odds, Quantity, Unexplored};
+use crate::solve::method::Method;
+use crate::solve::odds::{Odds, Quantity, Unexplored};
 use crate::solve::options::{Choice, SolveOptions};
 use crate::solve::refusal;
 

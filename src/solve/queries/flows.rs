@@ -9,7 +9,8 @@ use crate::solve::aim::{Aim, parts};
 use crate::solve::chain::exact::{self, Groups};
 use crate::solve::chain::{self, Chained, Detail, Technique};
 use crate::solve::choose::{Grade, Offer, Plan, Quote, Turn};
-use crate::solve::odds::{Method, Odds};
+use crate::solve::method::Method;
+use crate::solve::odds::Odds;
 use crate::solve::refusal;
 
 pub fn float_offers(game: &dyn Chained) -> Vec<Offer<'_, Odds>> {

@@ -6,7 +6,7 @@ use crate::model::Model;
 use crate::solve::aim::Aim;
 use crate::solve::chain::{self, Chained, Detail, Technique};
 use crate::solve::choose::{Grade, MAX_SECONDS, Offer, Patience, Plan, Preference, Quote, Turn};
-use crate::solve::odds::Method;
+use crate::solve::method::Method;
 use crate::solve::options::{Choice, SolveOptions};
 use crate::solve::problem::{PLANNING_SECONDS, Problem};
 use crate::solve::refusal;
@@ -92,7 +92,7 @@ pub fn answer_or<T>(
     tried.or_refuse(&context, || match options.forced() {
         None => refusal::too_many_rows(),
         Some(Method::Exact) => Error::too_large("these fractions would take over an hour, or too much memory; leave out `exact` for proven bounds"),
-        Some(method @ (Method::Dense | Method::Iterate | Method::Eliminate)) => refusal::unsuited(method),
+        Some(method) if method.is_for_chains() => refusal::unsuited(method),
         Some(Method::Front) => Error::invalid("`method=front` lists positions only for independent players in a short game; leave `method` out"),
         Some(method) => Error::invalid(format!("`method={method}` gives nothing for single positions; leave `method` out")),
     })

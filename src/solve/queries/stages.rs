@@ -14,8 +14,9 @@ use crate::graph::Explorer;
 use crate::process::CustomGame;
 use crate::solve::chain::{Chained, Searched};
 use crate::solve::choose::{Grade, Patience};
+use crate::solve::method::Method;
 use crate::solve::numeric::pair::UNDERFLOW;
-use crate::solve::odds::{Method, Odds};
+use crate::solve::odds::Odds;
 use crate::solve::options::SolveOptions;
 use crate::solve::refusal;
 
@@ -41,11 +42,11 @@ impl CustomGame {
         options: &SolveOptions,
         context: &Context,
     ) -> Result<(Searched, Option<Odds>)> {
-        if let Some(method @ (Method::Front | Method::Waves | Method::Laps | Method::Cycles)) =
-            options.forced()
-        {
+        if let Some(method) = options.forced().filter(|method| !method.is_for_chains()) {
+            let others = Method::ALL.iter().filter(|method| method.is_for_chains());
             return Err(Error::invalid(format!(
-                "`method={method}` is for the built-in games; with `rules`, choose exact, dense, iterate or eliminate"
+                "`method={method}` is for the built-in games; with `rules`, choose among {}",
+                others.map(Method::to_string).collect::<Vec<_>>().join(", ")
             )));
         }
         // Half of a time limit is kept for solving.

@@ -10,9 +10,10 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::estimate::Estimate;
 use crate::model::Finishers;
+use crate::solve::method::Method;
 use crate::solve::numeric::pair::{PAIR_ROUNDING, Pair};
 use crate::solve::numeric::residual::mean_square;
-use crate::solve::odds::{Method, Odds};
+use crate::solve::odds::Odds;
 use crate::solve::problem::horizon::Horizon;
 use crate::solve::problem::{Problem, parts_of};
 

@@ -18,10 +18,11 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::estimate::Estimate;
 use crate::model::{Finishers, Lap, Walk};
+use crate::solve::method::Method;
 use crate::solve::numeric::krylov;
 use crate::solve::numeric::pair::{Mass, Pair};
 use crate::solve::numeric::residual::{self, Equations, Pass};
-use crate::solve::odds::{Method, Odds};
+use crate::solve::odds::Odds;
 use crate::solve::problem::horizon::Moments;
 use crate::solve::problem::{Problem, parts_of};
 

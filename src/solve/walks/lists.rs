@@ -14,8 +14,8 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Model, Ties, Track};
 use crate::solve::choose::{Preference, Quote, Turn};
+use crate::solve::method::Method;
 use crate::solve::numeric::pair::{Pair, ROUNDING, UNDERFLOW};
-use crate::solve::odds::Method;
 use crate::solve::problem::Problem;
 use crate::solve::refusal::too_many_rows;
 

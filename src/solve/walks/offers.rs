@@ -7,7 +7,8 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::solve::aim::WIDTH;
 use crate::solve::choose::{Offer, Preference, Quote, Turn};
-use crate::solve::odds::{Method, Odds};
+use crate::solve::method::Method;
+use crate::solve::odds::Odds;
 use crate::solve::problem::Problem;
 use crate::solve::problem::horizon::Horizon;
 

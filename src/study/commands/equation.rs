@@ -7,7 +7,7 @@ use super::symbolic::Symbolic;
 use crate::error::{Error, ErrorKind, Result};
 use crate::expr::number::Number;
 use crate::expr::value::Value;
-use crate::expr::{self, Binary, Comparison, Form, Node, Type, Unary};
+use crate::expr::{self, Binary, Comparison, Form, Gives, Node, Type};
 use crate::fraction::power_of_ten;
 use crate::game::Bias;
 use crate::laws::{Root, Sample, real_roots, scan};
@@ -84,7 +84,7 @@ fn may_jump(node: &Node<Name>, varies: &dyn Fn(&Node<Name>) -> bool) -> bool {
         }),
         Form::Name(..) | Form::Alias(_) | Form::If(_) => false,
         Form::Binary(Add | Subtract | Multiply | Divide | Power | Min | Max, _) => false,
-        Form::Unary(Unary::Negate | Unary::Abs | Unary::Sqrt | Unary::Log | Unary::Exp, _) => false,
+        Form::Unary(unary, _) if matches!(unary.gives(), Gives::Fraction | Gives::Real) => false,
         _ => varies(node),
     }
 }

@@ -108,6 +108,9 @@ impl Digits {
                 bounds.contains(0.0).then_some(Effort::SharperBounds)
             }
             (Value::Bounded(bounds), _) if self.quickly(bounds, shape).is_some() => None,
+            (Value::Between(ends), Self::Double | Self::Known(_)) if ends.estimate.is_none() => {
+                Some(Effort::FractionsIfSmall)
+            }
             (Value::Bounded(_) | Value::Between(_), _) => self.slowly(value, shape).1,
             _ => None,
         }

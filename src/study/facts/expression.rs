@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::field::{self, Field, Shape, Source};
 use crate::error::Result;
 use crate::expr::number::Number;
-use crate::expr::{self, Form, Meaning, Node, Piece, Tokens, Type, Unary};
+use crate::expr::{self, Form, Gives, Meaning, Node, Piece, Tokens, Type};
 use crate::study::games::parameter::{BUILT_IN, PLAYERS};
 use crate::study::games::{self, Games};
 
@@ -49,14 +49,13 @@ impl expr::Scope for Scope {
     type Name = Name;
 
     fn meaning(&self, name: &str) -> Option<Meaning<Name>> {
-        let field = self
-            .of_game
-            .field(name)
-            .map(|field| Meaning::Value(Name::Field(field, Vec::new()), type_of(field)));
+        let field = self.of_game.field(name);
+        let of = |field| Meaning::Value(Name::Field(field, Vec::new()), type_of(field));
         let parameter =
             || Some(Meaning::Value(Name::Parameter(self.of_game.parameter(name)?), Type::Number));
         let alias = || self.aliases.iter().find(|(known, _)| known == name);
-        field.or_else(parameter).or_else(|| alias().map(|(_, root)| Meaning::Alias(root.clone())))
+        let own = || parameter().or_else(|| alias().map(|(_, root)| Meaning::Alias(root.clone())));
+        field.filter(|field| !field.yields).map(of).or_else(own).or_else(|| field.map(of))
     }
 
     fn names(&self) -> Vec<&str> {
@@ -161,8 +160,7 @@ impl From<expr::Expression<Name>> for Expression {
         let has_point =
             pieces.iter().any(|piece| matches!(piece, Piece::Word(word) if word.contains('.')));
         uses.fractions = has_point || root.has_fractions(&is_fraction);
-        uses.reals |=
-            root.has_reals(&is_fraction) || uses.fields.iter().any(|field| field.is_real());
+        uses.reals |= root.has_reals(&is_fraction) || uses.fields.iter().any(|field| field.is_real);
         Self { text, pieces, uses, root }
     }
 }
@@ -206,12 +204,11 @@ impl Expression {
     }
 
     pub fn is_rounded(&self) -> bool {
-        matches!(
-            self.root.form,
-            Form::Name(Name::Quantile(_), _)
-                | Form::Unary(Unary::Floor | Unary::Ceil, _)
-                | Form::Binary(expr::Binary::FloorDivide, _)
-        )
+        match self.root.form {
+            Form::Unary(unary, _) => unary.gives() == Gives::Whole,
+            Form::Name(Name::Quantile(_), _) | Form::Binary(expr::Binary::FloorDivide, _) => true,
+            _ => false,
+        }
     }
 
     pub fn needs(&self, source: Source) -> bool {

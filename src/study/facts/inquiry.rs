@@ -58,7 +58,8 @@ impl Inquiry {
     fn new(games: Games, usual: SolveOptions, context: &Context) -> Result<Self> {
         let request = &games.request;
         let names = &games.scope.names()[BUILT_IN.len()..];
-        if let Some(name) = names.iter().find(|name| games.scope.field(name).is_some()) {
+        let is_taken = |name: &&&str| games.scope.field(name).is_some_and(|field| !field.yields);
+        if let Some(name) = names.iter().find(is_taken) {
             return Err(if request.has(Key::Rules) {
                 clash(name)
             } else {
@@ -66,7 +67,8 @@ impl Inquiry {
             });
         }
         if request.has(Key::Rules) {
-            check_apart(games.scope.fields().into_iter().map(|field| field.name.as_str()))?;
+            let fields = games.scope.fields().into_iter().filter(|field| !field.yields);
+            check_apart(fields.map(|field| field.name.as_str()))?;
         }
         let places = request.read(Key::Digits, digits::places)?;
         Ok(Self {

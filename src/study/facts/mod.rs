@@ -242,10 +242,10 @@ impl<'a> Facts<'a> {
 
     fn unsettled(&self, remedy: &str) -> Error {
         let cause = match self.case.model().is_none_or(Model::is_finite) {
-            true => "the game is too large for fractions",
-            false => "an endless game has no fractions",
+            true => "the game is too large for fractions;",
+            false => "an endless game has no fractions; give a narrower `tolerance`, or",
         };
-        Error::too_large(format!("the proven bounds cannot settle this, and {cause}; {remedy}"))
+        Error::too_large(format!("the proven bounds cannot settle this, and {cause} {remedy}"))
     }
 
     /// Whether only its real functions keep an expression from being exact.

@@ -6,7 +6,7 @@
 use dashu_ratio::RBig;
 
 use super::{Effort, Facts};
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::expr::value::Value;
 use crate::expr::{Comparison, Fault};
 use crate::solve::LengthOptions;
@@ -56,9 +56,19 @@ impl Facts<'_> {
             }
             Ok::<_, Error>((None, is_sure))
         };
-        Ok(match first(horizon, usual.clone().float())? {
+        // The solver's own remedies are for `lengths`.
+        let refusal = |why: &'static str| {
+            move |error: Error| {
+                if error.kind() == ErrorKind::TooLarge { Error::too_large(why) } else { error }
+            }
+        };
+        let too_far = "this quantile lies too many rounds away in so large a game; the mean, rounds, has no such limit";
+        let too_close = "the bounds cannot tell which round reaches this share, and fractions would take too long; choose a smaller share";
+        Ok(match first(horizon, usual.clone().float()).map_err(refusal(too_far))? {
             (found, true) => found,
-            (found, false) => first(found.unwrap_or(horizon), usual.exact())?.0,
+            (found, false) => {
+                first(found.unwrap_or(horizon), usual.exact()).map_err(refusal(too_close))?.0
+            }
         })
     }
 

@@ -252,17 +252,7 @@ impl Games {
 
     /// The rules that were given beside the parameters, as `steps d6`.
     pub fn written_rules(&self) -> impl Iterator<Item = (&'static str, String)> {
-        let names = [
-            Key::Steps,
-            Key::Moves,
-            Key::Coins,
-            Key::Goal,
-            Key::Targets,
-            Key::Start,
-            Key::Floor,
-            Key::Ties,
-        ];
-        let rules = names
+        let rules = Key::OF_A_MODEL
             .into_iter()
             .flat_map(|key| self.request.all(key).map(move |text| (key.name(), shortened(text))));
         let collections = self

@@ -14,16 +14,9 @@ use crate::process::CustomGame;
 use crate::rules::Held;
 use crate::study::request::{Key, Own, Request, within};
 
-/// The settings that state a built-in game.
-const REPLACED: [Key; 7] =
-    [Key::Steps, Key::Moves, Key::Coins, Key::Goal, Key::Targets, Key::Start, Key::Floor];
-
 impl Games {
     pub(super) fn of_own(request: &Request, own: &Own, is_single: bool) -> Result<Self> {
-        REPLACED
-            .into_iter()
-            .chain([Key::Ties])
-            .try_for_each(|key| request.check_apart(key, Key::Rules))?;
+        Key::OF_A_MODEL.into_iter().try_for_each(|key| request.check_apart(key, Key::Rules))?;
         let [defaults, collections] = match own {
             Own::Written(rules) => rules.declarations(),
             Own::Process(_) => Default::default(),

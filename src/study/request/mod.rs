@@ -12,7 +12,6 @@ pub(crate) use self::own::Own;
 pub use self::setting::{Command, Setting};
 pub(crate) use self::setting::{Group, Key};
 use crate::error::{Error, Result};
-use crate::fraction::Fraction;
 use crate::process::CustomGame;
 use crate::rules::Rules;
 
@@ -74,38 +73,6 @@ impl Request {
     /// The rules that `rules` gave, if it gave any in the language.
     pub fn rules(&self) -> Option<&Rules> {
         if let Some(Own::Written(rules)) = &self.own { Some(rules) } else { None }
-    }
-
-    /// Adds a list of numbers, such as the values of `n` in a table or each player's `start`.
-    /// Unlike text that is typed, a list of values may have millions of entries.
-    pub fn add_numbers(
-        self,
-        name: &str,
-        numbers: impl IntoIterator<Item = Fraction>,
-    ) -> Result<Self> {
-        self.add(name, joined(numbers.into_iter()))
-    }
-
-    /// Adds a die to `steps`, as its faces with their weights.
-    ///
-    /// ```
-    /// use chipgame::study::Request;
-    ///
-    /// let loaded = Request::new().add_faces([(-1, "2/3".parse()?), (2, "1/3".parse()?)])?;
-    /// assert_eq!(loaded.get("steps"), Some("-1@2/3, 2@1/3"));
-    /// # Ok::<(), chipgame::Error>(())
-    /// ```
-    pub fn add_faces(self, faces: impl IntoIterator<Item = (i64, Fraction)>) -> Result<Self> {
-        let faces = faces.into_iter().map(|(face, weight)| weighted(face.to_string(), &weight));
-        self.add(Key::Steps.name(), joined(faces))
-    }
-
-    /// Adds `moves`, each as a step for every player and a weight.
-    pub fn add_moves(self, moves: impl IntoIterator<Item = (Vec<i64>, Fraction)>) -> Result<Self> {
-        let written = |(steps, weight): (Vec<i64>, _)| {
-            weighted(format!("({})", joined(steps.into_iter())), &weight)
-        };
-        self.add(Key::Moves.name(), joined(moves.into_iter().map(written)))
     }
 
     /// The request without this setting.
@@ -185,15 +152,6 @@ impl Request {
             None => Ok(()),
         }
     }
-}
-
-/// The space after each comma keeps `1, 000` from being read as one number.
-fn joined(items: impl Iterator<Item = impl ToString>) -> String {
-    items.map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
-}
-
-fn weighted(outcome: String, weight: &Fraction) -> String {
-    if weight.0.is_one() { outcome } else { format!("{outcome}@{weight}") }
 }
 
 /// Says that an error arose in this setting.

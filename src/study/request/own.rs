@@ -60,7 +60,8 @@ impl Own {
 fn is_text(typed: &str) -> bool {
     let has_signs =
         typed.contains(['\n', ';', '{', '=']) || typed.split_whitespace().next() == Some("end");
-    has_signs && !typed.ends_with(".rules") && !Path::new(typed).is_file()
+    let is_named_as_a_file = typed.ends_with(".rules") && !typed.contains(['\n', '#']);
+    has_signs && !is_named_as_a_file && !Path::new(typed).is_file()
 }
 
 impl PartialEq for Own {

@@ -144,6 +144,18 @@ impl Setting {
 }
 
 impl Key {
+    /// The settings that state a built-in game, beside its parameters.
+    pub const OF_A_MODEL: [Self; 8] = [
+        Self::Steps,
+        Self::Moves,
+        Self::Coins,
+        Self::Goal,
+        Self::Targets,
+        Self::Start,
+        Self::Floor,
+        Self::Ties,
+    ];
+
     pub fn name(self) -> &'static str {
         SETTINGS[self as usize].name
     }

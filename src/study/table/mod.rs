@@ -56,7 +56,9 @@ impl Entry {
             (Value::Bounded(bounds), _) => Self::Real(*bounds),
             (Value::Between(interval), _) => {
                 let (lower, upper) = (around(&interval.lower).lower, around(&interval.upper).upper);
-                Self::Real(Estimate { value: interval.estimate, lower, upper })
+                interval
+                    .estimate
+                    .map_or(Self::Null, |value| Self::Real(Estimate { value, lower, upper }))
             }
             (Value::Exact(number), Shape::Whole | Shape::Rational) if number.is_int() => {
                 let fraction = |_| Self::Fraction(Fraction(number.clone()));

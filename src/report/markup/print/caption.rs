@@ -1,6 +1,7 @@
 //! Captions, and the constant columns that they stand in for.
 
 use super::{Cell, Document, Heading, Piece, Title, Typesetter, number};
+use crate::expr::Tokens;
 
 /// A longer value stays in its column, since it could not break in a caption.
 pub(super) const LONGEST_VALUE: usize = 24;
@@ -83,12 +84,27 @@ pub(crate) fn write(
     }
 }
 
-/// The program's own text, with variables between dollar signs.
+/// A text with variables between dollar signs, typeset.
 pub(crate) fn marked(syntax: &dyn Typesetter, text: &str) -> String {
-    let part = |(k, part): (usize, &str)| match k % 2 {
-        0 => syntax.text(part),
-        _ => format!("${}$", syntax.math(&[Piece::Word(part.into())])),
-    };
+    let variable = |name: &str| format!("${}$", syntax.math(&[Piece::Word(name.into())]));
+    with_variables(text, |words| syntax.text(words), variable)
+}
+
+/// A variable is a name between dollar signs. Any other such sign is the user's, and is a word.
+pub(crate) fn with_variables(
+    text: &str,
+    words: impl Fn(&str) -> String,
+    variable: impl Fn(&str) -> String,
+) -> String {
     // No line breaks at the equals sign of a setting.
-    text.replace(" = ", "\u{a0}=\u{a0}").split('$').enumerate().map(part).collect()
+    let text = text.replace(" = ", "\u{a0}=\u{a0}");
+    let (mut rest, mut written) = (text.as_str(), String::new());
+    let is_name = |name: &str| Tokens::new(name).name().is_some_and(|(word, _)| word == name);
+    while let Some((at, (name, after))) = rest.match_indices('$').find_map(|(at, _)| {
+        Some((at, rest[at + 1..].split_once('$').filter(|(name, _)| is_name(name))?))
+    }) {
+        written += &(words(&rest[..at]) + &variable(name));
+        rest = after;
+    }
+    written + &words(rest)
 }

@@ -162,6 +162,7 @@ fn row(cells: &[String], height: Height) -> String {
 
 fn math(piece: &Piece) -> String {
     match piece {
+        Piece::Word(word) if !word.is_ascii() => format!("\\mbox{{{}}}", escape(word)),
         Piece::Word(word) if word.len() == 1 || word.bytes().all(|c| c.is_ascii_digit()) => {
             word.clone()
         }

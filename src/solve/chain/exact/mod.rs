@@ -65,7 +65,8 @@ pub fn flows(
     let question = Question { rhs, outputs, second: with_square.then_some(rounds) };
     let found = match technique {
         Technique::Shooting => shoot::solve(&system, &question, allowance, context)?,
-        _ => Some(lift::solve(&system, &question, allowance, context)?),
+        Technique::Lifting => Some(lift::solve(&system, &question, allowance, context)?),
+        other => unreachable!("{other:?} gives no fractions"),
     };
     Ok(found.map(|mut found| {
         let (total, moments) = (system.shared_total(), found.split_off(groups.count));

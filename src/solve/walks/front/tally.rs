@@ -6,8 +6,9 @@ use super::field::Field;
 use super::outlook::Outlook;
 use crate::estimate::Estimate;
 use crate::model::{Finishers, Player};
+use crate::solve::method::Method;
 use crate::solve::numeric::pair::{PAIR_ROUNDING, Pair, ROUNDING, UNDERFLOW};
-use crate::solve::odds::{Method, Odds};
+use crate::solve::odds::Odds;
 use crate::solve::problem::horizon::Horizon;
 use crate::solve::problem::{Problem, parts_of};
 

@@ -36,8 +36,9 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::estimate::Estimate;
 use crate::solve::choose::Turn;
+use crate::solve::method::Method;
 use crate::solve::numeric::pair::ROUNDING;
-use crate::solve::odds::{Method, Odds};
+use crate::solve::odds::Odds;
 use crate::solve::problem::Problem;
 
 /// A contour that leaves more than this is tried again with more caution.

@@ -75,7 +75,7 @@ impl Climb {
 impl Walker {
     /// The walker of a player who can finish, unless the die does not suit.
     pub fn of(die: &Draw, track: &Track) -> Option<Self> {
-        if !(2..=WIDEST as usize).contains(&die.len()) {
+        if !(2..=WIDEST as usize + 1).contains(&die.len()) {
             return None;
         }
         let (die, shape, start) = match track.modulus {

@@ -1,0 +1,118 @@
+//! The functions by name, and all about those of one number. Those of two are in `arithmetic`.
+
+use dashu_base::Abs;
+use dashu_int::IBig;
+
+use super::arithmetic::{
+    Outcome, check_exponent, check_positive, invalid, monotone, rising, square_root, whole,
+};
+use super::value::Value;
+use super::{Binary, Fault, real};
+use crate::arithmetic::is_prime;
+
+#[derive(Clone, Copy)]
+pub enum Function {
+    OfOne(Unary),
+    OfTwo(Binary),
+}
+
+pub const FUNCTIONS: &[(&str, Function)] = &[
+    ("gcd", Function::OfTwo(Binary::Gcd)),
+    ("lcm", Function::OfTwo(Binary::Lcm)),
+    ("min", Function::OfTwo(Binary::Min)),
+    ("max", Function::OfTwo(Binary::Max)),
+    ("abs", Function::OfOne(Unary::Abs)),
+    ("floor", Function::OfOne(Unary::Floor)),
+    ("ceil", Function::OfOne(Unary::Ceil)),
+    ("sqrt", Function::OfOne(Unary::Sqrt)),
+    ("log", Function::OfOne(Unary::Log)),
+    ("exp", Function::OfOne(Unary::Exp)),
+    ("divides", Function::OfTwo(Binary::Divides)),
+    ("is_prime", Function::OfOne(Unary::IsPrime)),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unary {
+    Negate,
+    Abs,
+    Floor,
+    Ceil,
+    Sqrt,
+    Log,
+    Exp,
+    IsPrime,
+}
+
+/// What a function makes of a fraction. Those that give the first two are continuous.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gives {
+    Fraction,
+    Real,
+    Whole,
+    Truth,
+}
+
+impl Unary {
+    pub fn gives(self) -> Gives {
+        match self {
+            Self::Negate | Self::Abs => Gives::Fraction,
+            Self::Sqrt | Self::Log | Self::Exp => Gives::Real,
+            Self::Floor | Self::Ceil => Gives::Whole,
+            Self::IsPrime => Gives::Truth,
+        }
+    }
+
+    /// The exact result on a number, or proven bounds with `bits` of precision.
+    pub fn apply(self, value: Value, bits: usize) -> Outcome {
+        if let Value::Small(x) = value
+            && let Some(result) = self.on_word(x)
+        {
+            let is_truth = self.gives() == Gives::Truth;
+            return Ok(if is_truth { Value::Truth(result == 1) } else { Value::Small(result) });
+        }
+        match (value, self) {
+            (Value::Infinite, Self::Abs | Self::Floor | Self::Ceil) => Ok(Value::Infinite),
+            (Value::Infinite, Self::Sqrt | Self::Log | Self::Exp) => Ok(Value::Infinite),
+            (Value::Infinite, _) => Err(Fault::Undefined),
+            (value, _) => self.on_fractions(&value.in_fractions(), bits),
+        }
+    }
+
+    /// The result on a machine word, if it is surely one too. A truth is 1 or 0. This is only a
+    /// short cut, which makes rules quick.
+    #[inline]
+    pub fn on_word(self, x: i64) -> Option<i64> {
+        match self {
+            Self::Negate => x.checked_neg(),
+            Self::Abs => x.checked_abs(),
+            Self::Floor | Self::Ceil => Some(x),
+            Self::IsPrime => Some(is_prime(x.max(0) as u64).into()),
+            Self::Sqrt | Self::Log | Self::Exp => None,
+        }
+    }
+
+    fn on_fractions(self, value: &Value, bits: usize) -> Outcome {
+        // If the bounds lie on both sides of a step, the estimate may well be on the wrong one.
+        let no_estimate = |_| f64::NAN;
+        Ok(match self {
+            Self::Sqrt => check_positive("sqrt", value, true).map(|()| square_root(value, bits))?,
+            Self::Log => {
+                check_positive("log", value, false)?;
+                rising(value, |x, side| real::log(x, bits, side), f64::ln)
+            }
+            Self::Exp => {
+                check_exponent(value)?;
+                rising(value, |x, side| real::exp(x, bits, side), f64::exp)
+            }
+            Self::Negate => monotone(value, |x| -x, |x| 0.0 - x),
+            Self::Abs => monotone(value, |x| x.clone().abs(), f64::abs),
+            Self::Floor => monotone(value, |x| x.floor().into(), no_estimate),
+            Self::Ceil => monotone(value, |x| x.ceil().into(), no_estimate),
+            Self::IsPrime => {
+                let candidate = whole("is_prime", value)?.max(&IBig::ZERO).clone();
+                let overflow = |_| invalid("overflow: is_prime takes numbers below 2^64");
+                Value::Truth(is_prime(candidate.try_into().map_err(overflow)?))
+            }
+        })
+    }
+}

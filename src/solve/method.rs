@@ -1,0 +1,77 @@
+//! The methods by name, and what each is for.
+
+use std::fmt;
+
+/// A way to solve a game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Method {
+    /// Fractions, in integer arithmetic throughout.
+    Exact,
+    /// nalgebra's LU decomposition, for small games with ordinary chances.
+    Dense,
+    /// The distribution pushed forward in time, for large games and independent players.
+    Front,
+    /// Elimination without subtraction, for thin chains, extreme chances and very long games.
+    Eliminate,
+    /// One rare toss at a time, for large games of multiples with one extreme coin.
+    Cycles,
+    /// Sweeps over the whole chain, checked by the residual, for joint moves.
+    Iterate,
+    /// One lap at a time with Fourier transforms, checked by the residual, for slow games of
+    /// multiples with one coin or one player.
+    Laps,
+    /// Each player's finishing time as a sum of waves, checked against the rules, for long games of
+    /// independent players.
+    Waves,
+}
+
+impl Method {
+    /// Every method.
+    pub const ALL: &[Self] = &[
+        Self::Exact,
+        Self::Dense,
+        Self::Front,
+        Self::Eliminate,
+        Self::Cycles,
+        Self::Iterate,
+        Self::Laps,
+        Self::Waves,
+    ];
+
+    /// Whether it takes any chain, and so suits `rules` and the lists of positions.
+    pub(super) fn is_for_chains(self) -> bool {
+        match self {
+            Self::Exact | Self::Dense | Self::Eliminate | Self::Iterate => true,
+            Self::Front | Self::Cycles | Self::Laps | Self::Waves => false,
+        }
+    }
+
+    /// What to say if it was asked for and makes no offer.
+    pub(super) fn why_unsuited(self) -> &'static str {
+        match self {
+            Self::Exact => "holds 12 million positions, and this game has more",
+            Self::Dense => "holds 3000 positions, and this game has more or lasts too long",
+            Self::Front => "is for dice, and for joint moves that lie on a line, and these do not",
+            Self::Eliminate => "is for small or thin chains, and this is none",
+            Self::Iterate => {
+                "is for chains of up to 30 million positions that end soon enough, and this is none"
+            }
+            Self::Cycles => {
+                "is for games like those with the paper's rules, with few rare tosses and short cycles, and this is none"
+            }
+            Self::Laps => {
+                "is for games of multiples with one coin or one player, and a lap that fits in memory, and this is none"
+            }
+            Self::Waves => {
+                "is for independent players with short steps and little drift towards the goal, and these are not"
+            }
+        }
+    }
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
