@@ -20,6 +20,11 @@ pub trait Scope {
     /// What to say of an unknown name that resembles none of them.
     fn advice(&self, unknown: &str) -> String;
 
+    /// Why a name that other scopes have is not in this one.
+    fn lacks(&self, _name: &str) -> Option<&'static str> {
+        None
+    }
+
     /// Whether `roll` and `toss` may be used.
     fn allows_chance(&self) -> bool {
         false
@@ -215,8 +220,8 @@ impl<S: Scope> Parser<'_, '_, S> {
         let near = near.filter(|name| distance(name) <= length.div_ceil(3).min((length - 1) / 2));
         let habit =
             HABITS.iter().find(|(words, _)| words.contains(&&*lower) && (length > 1 || is_called));
-        match (habit, near) {
-            (Some((_, advice)), _) => format!("'{typed}' cannot be used here: {advice}"),
+        match (habit.map(|habit| habit.1).or_else(|| self.scope.lacks(typed)), near) {
+            (Some(advice), _) => format!("'{typed}' cannot be used here: {advice}"),
             (_, Some(name)) => format!("'{typed}' is unknown; did you mean '{name}'?"),
             _ if is_called => {
                 format!(

@@ -20,6 +20,8 @@ use crate::polynomial::{Polynomial, lowest_terms, value_at};
 /// A quotient of sums in `x^n` and `y^n` is tried for `x + y` up to this. In a walk, `x` and `y`
 /// are the odds of a step, so this covers every whole percentage and the roulette wheels.
 const MOST_WEIGHT: u64 = 200;
+/// The same for sums with three or four bases, which come of two barriers at unlike distances.
+const MOST_WEIGHT_OF_LONG_SUMS: u64 = 40;
 /// Powers are not looked for at a larger `n`, where they would have millions of digits.
 const MOST_EXPONENT: u64 = 100_000;
 
@@ -40,6 +42,19 @@ fn sum_at(sum: &Sum, n: i64) -> RBig {
         value_at(polynomial, &n.into()).canonicalize() * power(base, n)
     };
     sum.iter().map(part).fold(RBig::ZERO, |total, part| total + part)
+}
+
+/// The bases that both sums of a quotient may have, the fewest first.
+fn likely_bases() -> impl Iterator<Item = Vec<u64>> {
+    let pairs = |most: u64| {
+        let all = (3..=most).flat_map(|all| (1..all.div_ceil(2)).map(move |y| [all - y, y]));
+        all.filter(|&[x, y]| gcd(x, y) == 1)
+    };
+    let longer = pairs(MOST_WEIGHT_OF_LONG_SUMS).flat_map(|[x, y]| {
+        let products = |degree| (0..=degree).map(|k| x.pow(degree - k) * y.pow(k)).collect();
+        (y > 1).then(|| vec![x, y, 1]).into_iter().chain([products(2), products(3)])
+    });
+    pairs(MOST_WEIGHT).map(Vec::from).chain(longer)
 }
 
 impl ClosedForm {
@@ -71,12 +86,10 @@ impl ClosedForm {
                 return Ok(Some(Self { top: found.bottom, bottom: found.top, ..found }));
             }
         }
-        let pairs =
-            (3..=MOST_WEIGHT).flat_map(|all| (1..all.div_ceil(2)).map(move |y| [all - y, y]));
-        for bases in pairs.filter(|&[x, y]| gcd(x, y) == 1) {
-            let columns =
-                [Some(0), None].map(|shift| bases.map(|base| Column { shift, base: base.into() }));
-            if let found @ Some(_) = fit(columns.as_flattened(), 1, false)? {
+        for bases in likely_bases() {
+            let column = |shift| bases.iter().map(move |&base| Column { shift, base: base.into() });
+            let columns: Vec<_> = column(Some(0)).chain(column(None)).collect();
+            if let found @ Some(_) = fit(&columns, 1, false)? {
                 return Ok(found);
             }
         }

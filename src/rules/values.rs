@@ -125,7 +125,7 @@ impl Values<'_> {
         let message = match self.evaluate(node)? {
             Held::Number(Number::Small(word @ LEAST_WORD..)) => return Ok(word),
             Held::Number(number) if number.is_whole() => format!(
-                "overflow: '{name}' is part of the position, and does not fit 64 bits; keep it smaller, as with % or min()"
+                "overflow: '{name}' is part of the position, and is past the limit of ±9.2*10^18; keep it smaller, as with % or min()"
             ),
             Held::Number(number) if crate::fraction::bits(&number.ratio()) > 128 => {
                 format!("'{name}' is part of the position, and must be whole; use // or floor()")

@@ -58,7 +58,7 @@ pub fn too_many_rows() -> Error {
 
 pub fn below_rounding(width: f64) -> Error {
     Error::imprecise(format!(
-        "`tolerance` is below what rounding permits here, which is about {:.0e}; raise it, or use `exact`",
+        "`tolerance` is below what rounding permits here, which is about {:.0e}; raise it, or use `exact` if the positions are finite",
         2.0 * width
     ))
 }

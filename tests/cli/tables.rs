@@ -179,3 +179,16 @@ fn a_quantile_is_refused_in_its_own_words() {
     assert_eq!(ran.status, 2);
     assert_contains(&ran.err, "choose a smaller share");
 }
+
+#[test]
+fn a_mean_between_two_whole_numbers_shows_the_digits_that_are_known() {
+    // The mean is just above 700000006.5, and floating point cannot tell how that rounds.
+    let game = "--steps 3@7,2@1e-8,4@1e-8 --players 1 --goal multiple -n 12 --start 1";
+    assert_contains(&text(&format!("solve {game} --float")), "mean rounds  7.0000001e8");
+}
+
+#[test]
+fn a_time_limit_stops_a_quantile() {
+    let table = "table --steps -1,1 --goal at-least -n 1 --time-limit 0.1";
+    assert!(json(&format!("{table} --columns 'rounds_quantile(1-1e-12) as q'"))[0]["q"].is_null());
+}

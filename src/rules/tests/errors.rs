@@ -44,7 +44,7 @@ fn each_mistake_is_named_with_its_remedy() {
         ("end \"alice\"", "a plain name"),
         ("x = {1: 2}[roll(d6)]; end", "no key 2"),
         ("start x = 1; x = x / 2; if x == 0 { end }", "must be whole, not 1/2"),
-        ("start x = 2; x = x * x; if x == 0 { end }", "does not fit 64 bits"),
+        ("start x = 2; x = x * x; if x == 0 { end }", "past the limit of ±9.2*10^18"),
         ("start x = 0; x += roll(1@1-x*2, 2); if x > 9 { end }", "cannot be negative"),
         ("start x = 0; x += roll(1@1-x); if x > 9 { end }", "no outcome with a weight above 0"),
         ("if toss(30) { end }", "write 30%"),

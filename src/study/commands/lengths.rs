@@ -116,8 +116,9 @@ pub fn start(inquiry: Inquiry, case: Case) -> Result<Rows> {
     table.notes.extend((!is_enough).then(|| {
         Note::new(format!("many games last beyond these {up_to} rounds; `up-to` sets the last"))
     }));
-    let is_as_ever = case.game.is_some() && given.is_some() && !is_played && !is_chosen;
-    if is_as_ever {
+    // Scripts rely on what the first release wrote for such a request.
+    let keeps_its_first_form = case.game.is_some() && given.is_some() && !is_played && !is_chosen;
+    if keeps_its_first_form {
         table.story = Story::Rows;
     }
 
@@ -151,5 +152,9 @@ pub fn start(inquiry: Inquiry, case: Case) -> Result<Rows> {
     // Programs may count on the columns that this CSV has always had.
     let is_kept = |column: &Column| !column.name.starts_with("ended");
     let kept = (0..rows.columns().len()).filter(|&k| is_kept(&rows.columns()[k])).collect();
-    Ok(if is_as_ever && inquiry.reader == Reader::Csv { rows.with_only(kept) } else { rows })
+    Ok(if keeps_its_first_form && inquiry.reader == Reader::Csv {
+        rows.with_only(kept)
+    } else {
+        rows
+    })
 }

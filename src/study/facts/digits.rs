@@ -164,11 +164,17 @@ impl Digits {
             Shape::UpperBound => Rounding::Up,
             _ => Rounding::Nearest,
         };
-        let (text, known) = if is_float_mean && decimal::exponent(upper) >= MEAN_DIGITS {
-            decimal::write_large((lower, upper), MEAN_DIGITS as usize - 1)
-        } else {
-            decimal::write((lower, upper), places, self.visible(places), rounding)
-        };
+        let (text, known) =
+            match decimal::write((lower, upper), places, self.visible(places), rounding) {
+                // Not all the digits of its whole part are known.
+                (text, _)
+                    if is_float_mean
+                        && (text.is_none() || decimal::exponent(upper) >= MEAN_DIGITS) =>
+                {
+                    decimal::write_large((lower, upper), MEAN_DIGITS as usize - 1)
+                }
+                written => written,
+            };
         let effort = match (self, known) {
             (Self::Known(_), _) => if_maybe_zero,
             (Self::Asked(_), _) if is_float_mean && asked > FLOAT_PLACES => Some(Effort::Fractions),

@@ -6,6 +6,7 @@ use super::field::{self, Field, Shape, Source};
 use crate::error::Result;
 use crate::expr::number::Number;
 use crate::expr::{self, Form, Gives, Meaning, Node, Piece, Tokens, Type};
+use crate::model::Player;
 use crate::study::games::parameter::{BUILT_IN, PLAYERS};
 use crate::study::games::{self, Games};
 
@@ -81,6 +82,14 @@ impl expr::Scope for Scope {
                 "these rules' outcomes ({list}) take the place of the players in the fields of 'chipgame table --help'"
             ),
         }
+    }
+
+    fn lacks(&self, name: &str) -> Option<&'static str> {
+        let is_of_a_player =
+            |name: &str| Player::ALL.iter().any(|player| name.contains(player.name()));
+        let field = field::find(name)?;
+        (field.source == Source::Search || !is_of_a_player(name))
+            .then_some("only the built-in games have this field, and `rules` do not")
     }
 
     fn call(&self, function: &str, tokens: &mut Tokens) -> Option<Result<(Name, Vec<Piece>)>> {

@@ -94,7 +94,7 @@ impl Inquiry {
 
     pub fn provide(&mut self, need: Need) {
         match need {
-            Need::Outcomes if self.games.is_as_ever() => {}
+            Need::Outcomes if self.games.are_coin_games() => {}
             Need::Tie | Need::Outcomes => self.solver = self.solver.clone().with_tie(),
             Need::Variance => self.solver = self.solver.clone().with_variance(),
             Need::TiedGames => self.simulator = self.simulator.clone().with_tie(),

@@ -115,11 +115,25 @@ impl<'a> Facts<'a> {
         self.odds()
     }
 
-    fn solve(&mut self, way: Way) -> Solved {
-        let Inquiry { solver, context, solutions, time_limit, .. } = self.inquiry;
-        let rest_of_the_time = self.deadline.map(|deadline| context.clone().deadline(deadline));
-        let from_now = || Instant::now().checked_add((*time_limit)?);
+    fn start_the_clock(&mut self) {
+        let from_now = || Instant::now().checked_add(self.inquiry.time_limit?);
         self.deadline = self.deadline.or_else(from_now);
+    }
+
+    /// A value that the time limit cut short is undefined, as the mean length then is.
+    fn unless_late(&self, value: Result<Value>) -> Result<Value> {
+        match value {
+            Err(error) if error.kind() == ErrorKind::TimedOut => {
+                self.inquiry.context.check().map(|()| Value::Null)
+            }
+            value => value,
+        }
+    }
+
+    fn solve(&mut self, way: Way) -> Solved {
+        let Inquiry { solver, context, solutions, .. } = self.inquiry;
+        let rest_of_the_time = self.deadline.map(|deadline| context.clone().deadline(deadline));
+        self.start_the_clock();
         let solve = |game: &AnyGame| {
             let options =
                 solver.clone().context(rest_of_the_time.unwrap_or_else(|| context.clone()));
@@ -272,7 +286,10 @@ impl<'a> Facts<'a> {
         match name {
             Name::Parameter(place) => Ok(self.case.point[*place].as_ref().into()),
             Name::Quantile(share) => self.quantile(&share.number(&self.case.point)?.ratio()),
-            Name::Expect(argument) => self.expect(argument),
+            Name::Expect(argument) => {
+                let mean = self.expect(argument);
+                self.unless_late(mean)
+            }
             Name::Field(field, _) if values.is_empty() => (field.read)(self),
             Name::Field(field, _) => self
                 .neighbour(&name.changes(values))?

@@ -6,6 +6,7 @@
 use dashu_ratio::RBig;
 
 use super::{Effort, Facts};
+use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::expr::value::Value;
 use crate::expr::{Comparison, Fault};
@@ -24,6 +25,12 @@ impl Facts<'_> {
                 "rounds_quantile takes a share above 0 and up to 1, such as 0.9",
             ));
         }
+        self.start_the_clock();
+        let round = self.first_round(share);
+        self.unless_late(round)
+    }
+
+    fn first_round(&mut self, share: &RBig) -> Result<Value> {
         let (mut horizon, mut last) = (FIRST_HORIZON, None);
         loop {
             if let Some(round) = self.first_round_within(horizon, share)? {
@@ -44,7 +51,9 @@ impl Facts<'_> {
 
     fn first_round_within(&self, horizon: u64, share: &RBig) -> Result<Option<u64>> {
         let (game, share) = (self.case.any(), Value::Exact(share.clone()));
-        let usual = LengthOptions::default().context(self.inquiry.context.clone());
+        let context =
+            self.deadline.into_iter().fold(self.inquiry.context.clone(), Context::deadline);
+        let usual = LengthOptions::default().context(context);
         let first = |up_to, options: LengthOptions| {
             let mut is_sure = true;
             for round in game.lengths(up_to, &options)? {

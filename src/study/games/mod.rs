@@ -221,7 +221,7 @@ impl Games {
     }
 
     /// Whether every game is a [`Game`](crate::Game), as nothing that goes beyond one was given.
-    pub fn is_as_ever(&self) -> bool {
+    pub fn are_coin_games(&self) -> bool {
         let may_be_negative = self.request.text(Key::A).is_some_and(has_a_minus_sign);
         self.rules.is_plain() && !self.request.has(Key::Players) && !may_be_negative
     }
