@@ -46,15 +46,17 @@ fn sum_at(sum: &Sum, n: i64) -> RBig {
 
 /// The bases that both sums of a quotient may have, the fewest first.
 fn likely_bases() -> impl Iterator<Item = Vec<u64>> {
-    let pairs = |most: u64| {
-        let all = (3..=most).flat_map(|all| (1..all.div_ceil(2)).map(move |y| [all - y, y]));
-        all.filter(|&[x, y]| gcd(x, y) == 1)
+    let pairs =
+        |most: u64| (3..=most).flat_map(|all| (1..all.div_ceil(2)).map(move |y| [all - y, y]));
+    let coprime = move |most| pairs(most).filter(|&[x, y]| gcd(x, y) == 1);
+    let products = |degree| {
+        let of =
+            move |[x, y]: [u64; 2]| (0..=degree).map(|k| x.pow(degree - k) * y.pow(k)).collect();
+        coprime(MOST_WEIGHT_OF_LONG_SUMS).map(of)
     };
-    let longer = pairs(MOST_WEIGHT_OF_LONG_SUMS).flat_map(|[x, y]| {
-        let products = |degree| (0..=degree).map(|k| x.pow(degree - k) * y.pow(k)).collect();
-        (y > 1).then(|| vec![x, y, 1]).into_iter().chain([products(2), products(3)])
-    });
-    pairs(MOST_WEIGHT).map(Vec::from).chain(longer)
+    let with_one =
+        pairs(MOST_WEIGHT_OF_LONG_SUMS).filter(|&[_, y]| y > 1).map(|[x, y]| vec![x, y, 1]);
+    coprime(MOST_WEIGHT).map(Vec::from).chain(with_one).chain(products(2)).chain(products(3))
 }
 
 impl ClosedForm {

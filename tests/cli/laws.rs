@@ -262,18 +262,20 @@ fn a_recurrence_is_not_bent_to_fit_the_last_terms() {
 
 #[test]
 fn a_quotient_may_have_three_or_four_bases() {
-    // The gambler's ruin with odds of 2 to 1, and n chips to win against 2n or 3n to lose.
-    for (lose, law) in
-        [(2, "(4^n + 2^n)/(4^n + 2^n + 1)"), (3, "(8^n + 4^n + 2^n)/(8^n + 4^n + 2^n + 1)")]
-    {
+    // The gambler's ruin with odds of 3 to 2, and n chips to win against 2n or 3n to lose.
+    for (lose, law) in [
+        (2, "(9^n + 6^n)/(9^n + 6^n + 4^n)"),
+        (3, "(27^n + 18^n + 12^n)/(27^n + 18^n + 12^n + 8^n)"),
+    ] {
         let rules = format!(
-            "let n = 1; start x = 0; x += roll(1@2, -1); if x == n {{ end won }}; if x == -{lose}*n {{ end lost }}"
+            "let n = 1; start x = 0; x += roll(1@3, -1@2); if x == n {{ end won }}; if x == -{lose}*n {{ end lost }}"
         );
         assert_eq!(
             json(&format!("guess --rules '{rules}' -n 1..40 --of won"))[0]["closed_form"],
             law
         );
     }
-    let law = "(2^n - 1)/(3^n - 1)";
-    assert_eq!(json(&format!("guess {RACE} -n 1..40 --of '{law}'"))[0]["closed_form"], law);
+    for law in ["(2^n - 1)/(3^n - 1)", "(6^n + 3)/(8^n + 5)"] {
+        assert_eq!(json(&format!("guess {RACE} -n 1..40 --of '{law}'"))[0]["closed_form"], law);
+    }
 }
