@@ -37,6 +37,6 @@ pub use self::evaluate::{Fault, Lookup, USUAL_BITS};
 #[cfg(feature = "cli")]
 pub use self::function::FUNCTIONS;
 pub use self::function::{Gives, Unary};
-pub use self::name::{Meaning, Scope, is_reserved};
+pub use self::name::{Meaning, Scope, is_name, is_reserved};
 pub use self::token::{Kind, Piece, Span, Tokens, marked, symbol_named};
 pub use self::tree::{Comparison, Expression, Form, Logic, Node, Pool, Range, Type};

@@ -74,6 +74,11 @@ const HABITS: &[(&[&str], &str)] = &[
     (&["output"], "give just the die, as in 3d6"),
 ];
 
+/// Whether this text is one name and nothing else.
+pub fn is_name(text: &str) -> bool {
+    Tokens::new(text).name().is_some_and(|(word, _)| word == text)
+}
+
 /// Whether expressions already have a use for this word. A function is told apart by its bracket,
 /// so a new one takes no name away from users.
 pub fn is_reserved(word: &str) -> bool {

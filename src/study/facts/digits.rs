@@ -164,17 +164,12 @@ impl Digits {
             Shape::UpperBound => Rounding::Up,
             _ => Rounding::Nearest,
         };
-        let (text, known) =
-            match decimal::write((lower, upper), places, self.visible(places), rounding) {
-                // Not all the digits of its whole part are known.
-                (text, _)
-                    if is_float_mean
-                        && (text.is_none() || decimal::exponent(upper) >= MEAN_DIGITS) =>
-                {
-                    decimal::write_large((lower, upper), MEAN_DIGITS as usize - 1)
-                }
-                written => written,
-            };
+        // A mean goes in scientific notation if its whole part has more digits than are known.
+        let is_long = is_float_mean && decimal::exponent(upper) >= MEAN_DIGITS;
+        let (text, known) = (!is_long)
+            .then(|| decimal::write((lower, upper), places, self.visible(places), rounding))
+            .filter(|(text, _)| text.is_some() || !is_float_mean)
+            .unwrap_or_else(|| decimal::write_large((lower, upper), MEAN_DIGITS as usize - 1));
         let effort = match (self, known) {
             (Self::Known(_), _) => if_maybe_zero,
             (Self::Asked(_), _) if is_float_mean && asked > FLOAT_PLACES => Some(Effort::Fractions),

@@ -19,6 +19,7 @@ use self::field::Source;
 use self::inquiry::Inquiry;
 use crate::any_game::AnyGame;
 use crate::compare::Agreement;
+use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::expr::Fault;
 use crate::expr::number::Number;
@@ -120,6 +121,11 @@ impl<'a> Facts<'a> {
         self.deadline = self.deadline.or_else(from_now);
     }
 
+    /// The inquiry's context, which ends with the time limit once the clock has been started.
+    fn rest_of_the_time(&self) -> Context {
+        self.deadline.into_iter().fold(self.inquiry.context.clone(), Context::deadline)
+    }
+
     /// A value that the time limit cut short is undefined, as the mean length then is.
     fn unless_late(&self, value: Result<Value>) -> Result<Value> {
         match value {
@@ -131,12 +137,11 @@ impl<'a> Facts<'a> {
     }
 
     fn solve(&mut self, way: Way) -> Solved {
-        let Inquiry { solver, context, solutions, .. } = self.inquiry;
-        let rest_of_the_time = self.deadline.map(|deadline| context.clone().deadline(deadline));
+        let Inquiry { solver, solutions, .. } = self.inquiry;
+        let context = self.rest_of_the_time();
         self.start_the_clock();
         let solve = |game: &AnyGame| {
-            let options =
-                solver.clone().context(rest_of_the_time.unwrap_or_else(|| context.clone()));
+            let options = solver.clone().context(context);
             let odds = match way {
                 Way::AsAsked => Some(game.solve(&options)?),
                 Way::Sharply => Some(game.solve(&options.sharp())?),

@@ -6,7 +6,6 @@
 use dashu_ratio::RBig;
 
 use super::{Effort, Facts};
-use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::expr::value::Value;
 use crate::expr::{Comparison, Fault};
@@ -51,9 +50,7 @@ impl Facts<'_> {
 
     fn first_round_within(&self, horizon: u64, share: &RBig) -> Result<Option<u64>> {
         let (game, share) = (self.case.any(), Value::Exact(share.clone()));
-        let context =
-            self.deadline.into_iter().fold(self.inquiry.context.clone(), Context::deadline);
-        let usual = LengthOptions::default().context(context);
+        let usual = LengthOptions::default().context(self.rest_of_the_time());
         let first = |up_to, options: LengthOptions| {
             let mut is_sure = true;
             for round in game.lengths(up_to, &options)? {

@@ -71,9 +71,7 @@ impl Scope {
     fn check_new(&self, name: &str) -> Result<()> {
         Err(Error::invalid(match expr::Scope::meaning(self, name) {
             _ if expr::is_reserved(name) => return Err(already_means(name)),
-            _ if Tokens::new(name).name().is_none_or(|(word, _)| word != name) => {
-                "give a name and its value, as in k=6".into()
-            }
+            _ if !expr::is_name(name) => "give a name and its value, as in k=6".into(),
             Some(_) if BUILT_IN.contains(&name) => format!("{name} has its own option, `{name}`"),
             Some(_) => format!("'{name}' is given twice"),
             None => return Ok(()),

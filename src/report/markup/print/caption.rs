@@ -1,7 +1,7 @@
 //! Captions, and the constant columns that they stand in for.
 
 use super::{Cell, Document, Heading, Piece, Title, Typesetter, number};
-use crate::expr::Tokens;
+use crate::expr::is_name;
 
 /// A longer value stays in its column, since it could not break in a caption.
 pub(super) const LONGEST_VALUE: usize = 24;
@@ -99,7 +99,6 @@ pub(crate) fn with_variables(
     // No line breaks at the equals sign of a setting.
     let text = text.replace(" = ", "\u{a0}=\u{a0}");
     let (mut rest, mut written) = (text.as_str(), String::new());
-    let is_name = |name: &str| Tokens::new(name).name().is_some_and(|(word, _)| word == name);
     while let Some((at, (name, after))) = rest.match_indices('$').find_map(|(at, _)| {
         Some((at, rest[at + 1..].split_once('$').filter(|(name, _)| is_name(name))?))
     }) {
