@@ -5,8 +5,9 @@ import html
 import io
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar, SupportsIndex, TypeVar, overload
 
 from . import _native
@@ -167,6 +168,14 @@ class _View:
         named = [(left(k, name), Formula(text)) for k, row in rows for name, text in row.items()]
         return typeset(named, names_q="q" not in self.columns)
 
+    @property
+    def _ipython_display_(self) -> Callable[[], None] | None:
+        """Shows formulas as mathematics, to which a notebook would otherwise prefer the HTML."""
+        if not (latex := self._repr_latex_()):
+            return None
+        bundle = {"text/plain": repr(self), "text/latex": latex}
+        return lambda: import_module("IPython.display").display(bundle, raw=True)
+
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *filter(str.isidentifier, self.columns)]
 
@@ -250,9 +259,8 @@ class Result(Row):
     def __repr__(self) -> str:
         return "\n".join([_on_screen(str(self)), *(f"note: {note}" for note in self.notes)])
 
-    def _repr_html_(self) -> str | None:
-        # A notebook would prefer HTML to mathematics.
-        return None if self._repr_latex_() else f"<pre>{html.escape(repr(self))}</pre>"
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(repr(self))}</pre>"
 
 
 class Table(_View, Sequence[Row]):
@@ -301,10 +309,7 @@ class Table(_View, Sequence[Row]):
     def __repr__(self) -> str:
         return f"{_on_screen(str(self[:_SHOWN_ROWS]), is_table=True)}\n{self._footer()}".rstrip()
 
-    def _repr_html_(self) -> str | None:
-        if self._repr_latex_():
-            return None
-
+    def _repr_html_(self) -> str:
         def line(tag: str, cells: list[str]) -> str:
             shown = (
                 html.escape(_on_screen(cell.removeprefix("'"))) for cell in cells[:_SHOWN_COLUMNS]

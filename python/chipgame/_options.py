@@ -73,7 +73,7 @@ def _unframed(name: str, value: Any) -> Any:
         return value
     if not is_counted and index.dtype.kind in "iu" and index.nlevels == 1:
         # Filtering or sorting leaves old row numbers, and a data frame's column has a name.
-        is_column = value.name is not None
+        is_column = value.name is not None or (value.dtype.kind in "if" and value.min() < 0)
         warnings.warn(
             f"`{name}` is a Series whose index may be just row numbers, and it is read as"
             f" {'list' if is_column else 'dict'}(series); give list(series) if its values are the"

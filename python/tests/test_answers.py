@@ -78,7 +78,7 @@ def test_every_method_gives_what_the_command_gives(name, options):
     )
     for row, fields in pairs:
         assert {k: str(v) if isinstance(v, Fraction) else v for k, v in dict(row).items()} == fields
-    assert "<" in (answer._repr_html_() or "") or "=" in answer._repr_latex_()
+    assert "<" in answer._repr_html_()
     assert 0 < len(repr(answer)) < 3000
 
 
@@ -169,7 +169,6 @@ def test_a_formula_is_callable_and_displays_as_mathematics():
     p, x = sympy.symbols("p x")
     assert sympy.factor(ruin.bob) == (p - 1) ** 2 / (2 * p**2 - 2 * p + 1)
     assert sympy.cancel(ruin.alice(1 - x) - ruin.bob(x)) == 0
-    assert ruin._repr_html_() is None
     assert r"\mathrm{alice} &= \frac{p^{2}}{p^{2} + q^{2}}" in ruin._repr_latex_()
     assert "q = 1 - p" in ruin.alice._repr_latex_()
     assert r"\mathrm{bob}(m = 4, n = 4)" in chipgame.formula(a=1, b=2, n=[3, 4])._repr_latex_()

@@ -130,6 +130,9 @@ def test_a_series_with_an_index_of_its_own_is_a_mapping():
     rolls = pandas.DataFrame({"roll": [1, 2, 2, 5, 6], "weight": 1})
     with pytest.warns(UserWarning, match=r"read as list\(series\)"):
         assert race(rolls.roll[rolls.roll > 1]) == race("2,2,5,6")
+    steps = pandas.Series([0, -1, 2, 2])
+    with pytest.warns(UserWarning, match=r"read as list\(series\)"):
+        assert race(steps[steps != 0]) == race("-1,2,2")
     assert race(rolls.groupby("roll").weight.sum()) == race("1,2,2,5,6")
     targets = pandas.Series([3, 4, 5])
     assert chipgame.table(a=1, b=2, n=targets[targets > 3], columns="n").n == [4, 5]

@@ -149,8 +149,10 @@ try:
 except InterruptedError:
     pass
 """
-    notebook.cells.append(nbformat.v4.new_code_cell(until_the_bar_is_drawn))
+    for source in ("chipgame.Game(a=1, b=2, n=4).formula()", until_the_bar_is_drawn):
+        notebook.cells.append(nbformat.v4.new_code_cell(source))
     nbclient.execute(notebook)
     shown = [out.get("data", {}) for cell in notebook.cells for out in cell.get("outputs", [])]
     assert {"text/html", "text/latex", "image/svg+xml"} <= {kind for data in shown for kind in data}
+    assert [set(out.data) for out in notebook.cells[-2].outputs] == [{"text/plain", "text/latex"}]
     assert "<progress" in shown[-1]["text/html"]
