@@ -189,6 +189,11 @@ fn a_mean_between_two_whole_numbers_shows_the_digits_that_are_known() {
 
 #[test]
 fn a_time_limit_stops_a_quantile() {
-    let table = "table --steps -1,1 --goal at-least -n 1 --time-limit 0.1";
-    assert!(json(&format!("{table} --columns 'rounds_quantile(1-1e-12) as q'"))[0]["q"].is_null());
+    let table = "table --steps -1,1 --goal at-least -n 1 --time-limit 1 --format csv";
+    let (near, far) = ("rounds_quantile(3/4)", "rounds_quantile(1-1e-12)");
+    // One of the two steps up in the first round with the chance 3/4.
+    let ran = run(&format!("{table} --columns '{near} as near, timed_out, {far} as far'"));
+    assert_eq!(ran.out, "near,timed_out,far\n1,true,\n");
+    assert_contains(&ran.err, "time limit left a quantile");
+    assert_contains(&run(&format!("{table} --where '{far} > 5'")).err, "raise --time-limit");
 }

@@ -122,7 +122,7 @@ pub fn record(command: Command, request: &Request, context: &Context) -> Result<
         (command == Command::Compare).then(|| facts.agreement().cloned()).transpose()?;
     let passed = agreement.as_ref().is_none_or(|agreement| agreement.consistent());
     let odds = facts.known_odds().cloned();
-    let shortfall = odds.as_ref().and_then(|odds| shortfall(odds, &inquiry, &facts.case));
+    let shortfall = shortfall(&facts);
     let is_in_prose = inquiry.reader == Reader::Terminal && !is_chosen;
     let mut notes: Vec<_> = shortfall.iter().filter(|_| !is_in_prose).map(Note::new).collect();
     let is_sampled = columns.iter().any(|computed| computed.expression.needs(Source::Simulator));
@@ -160,8 +160,15 @@ pub fn at_most(chance: f64) -> String {
     if power < -3.0 { format!("{rounded:.0e}") } else { format!("{rounded:.*}", -power as usize) }
 }
 
-/// How odds fall short of what was asked, if they do.
-pub fn shortfall(odds: &Odds, inquiry: &Inquiry, case: &Case) -> Option<String> {
+/// How a game's results fall short of what was asked, if they do.
+pub fn shortfall(facts: &Facts) -> Option<String> {
+    let cut = "The time limit left a quantile or an expectation undefined.";
+    let odds = facts.known_odds().and_then(|odds| of_odds(odds, facts.inquiry, &facts.case));
+    let sentences = facts.is_cut_short.then(|| cut.to_owned()).into_iter().chain(odds);
+    sentences.reduce(|first, second| format!("{first} {second}"))
+}
+
+fn of_odds(odds: &Odds, inquiry: &Inquiry, case: &Case) -> Option<String> {
     let lacks_mean = odds.rounds.is_none() && !odds.rounds_infinite;
     let width = odds.wins.iter().map(|chance| chance.bounds.width()).fold(0.0, f64::max);
     if odds.timed_out {

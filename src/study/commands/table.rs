@@ -207,9 +207,7 @@ fn find_rows(
 ) -> Result<Vec<Note>> {
     let work = |facts: &mut Facts| {
         let values = column::row(facts, sweep.costly_filter(), columns, digits)?;
-        let shortfall =
-            facts.known_odds().and_then(|odds| shortfall(odds, &sweep.inquiry, &facts.case));
-        let note = shortfall.map(|shortfall| {
+        let note = shortfall(facts).map(|shortfall| {
             let game = sweep.inquiry.games.name(&facts.case);
             Note::new(format!("for {game}, and perhaps later games: {shortfall}"))
         });

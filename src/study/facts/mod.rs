@@ -13,6 +13,8 @@ pub mod sweep;
 use std::sync::Arc;
 use std::time::Instant;
 
+use dashu_ratio::RBig;
+
 use self::class::{Solved, Way};
 use self::expression::{Expression, Name};
 use self::field::Source;
@@ -51,12 +53,16 @@ pub struct Facts<'a> {
     odds: Option<Arc<Odds>>,
     /// When the time limit ends, for all solving of this game together.
     deadline: Option<Instant>,
+    /// Whether the time limit has left a quantile or an expectation undefined.
+    pub is_cut_short: bool,
     is_sharpened: bool,
     revision: u32,
     tally: Option<Arc<Tally>>,
     agreement: Option<Arc<Agreement>>,
     survey: Option<Survey>,
     endings: Option<expect::Endings>,
+    /// Each share that was asked for, with its round.
+    quantiles: Vec<(RBig, Value)>,
     neighbours: Vec<Self>,
 }
 
@@ -80,12 +86,14 @@ impl<'a> Facts<'a> {
             inquiry,
             odds: None,
             deadline: None,
+            is_cut_short: false,
             is_sharpened: false,
             revision: 0,
             tally: None,
             agreement: None,
             survey: None,
             endings: None,
+            quantiles: Vec::new(),
             neighbours: Vec::new(),
         }
     }
@@ -127,9 +135,11 @@ impl<'a> Facts<'a> {
     }
 
     /// A value that the time limit cut short is undefined, as the mean length then is.
-    fn unless_late(&self, value: Result<Value>) -> Result<Value> {
+    fn unless_late(&mut self, value: Result<Value>) -> Result<Value> {
         match value {
             Err(error) if error.kind() == ErrorKind::TimedOut => {
+                // The field `timed_out` may have been read already.
+                self.revision += u32::from(!std::mem::replace(&mut self.is_cut_short, true));
                 self.inquiry.context.check().map(|()| Value::Null)
             }
             value => value,
@@ -348,6 +358,10 @@ impl<'a> Facts<'a> {
     pub fn holds(&mut self, condition: &Expression) -> Result<bool> {
         match self.value(condition)? {
             Value::Truth(truth) => Ok(truth),
+            _ if self.is_cut_short => Err(Error::invalid(format!(
+                "the time ran out before '{}' was settled; raise `time-limit`",
+                condition.text
+            ))),
             _ => Err(Error::invalid(format!(
                 "'{}' uses a field that is undefined here; leave such games out with `where`",
                 condition.text

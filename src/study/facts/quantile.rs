@@ -24,9 +24,12 @@ impl Facts<'_> {
                 "rounds_quantile takes a share above 0 and up to 1, such as 0.9",
             ));
         }
+        if let Some((_, round)) = self.quantiles.iter().find(|(known, _)| known == share) {
+            return Ok(round.clone());
+        }
         self.start_the_clock();
         let round = self.first_round(share);
-        self.unless_late(round)
+        self.unless_late(round).inspect(|round| self.quantiles.push((share.clone(), round.clone())))
     }
 
     fn first_round(&mut self, share: &RBig) -> Result<Value> {
