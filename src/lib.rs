@@ -45,6 +45,7 @@ mod decimal;
 mod error;
 mod estimate;
 mod expr;
+mod format;
 mod fraction;
 mod game;
 mod graph;

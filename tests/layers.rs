@@ -13,6 +13,13 @@ fn files(folder: &Path) -> Vec<PathBuf> {
     entries.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
 }
 
+fn inline_paths(source: &str) -> impl Iterator<Item = &str> {
+    let code = source.lines().filter(|line| !line.contains("//") && !line.contains("use "));
+    let words =
+        code.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && !":_".contains(c)));
+    words.filter(|word| word.starts_with("crate::") || word.starts_with("super::"))
+}
+
 /// Each module's path with the path of each thing that it imports from the crate.
 fn imports() -> Vec<(Vec<String>, Vec<String>)> {
     let (root, mut imports) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), Vec::new());
@@ -23,8 +30,10 @@ fn imports() -> Vec<(Vec<String>, Vec<String>)> {
         if module.iter().any(|part| part.starts_with("test")) {
             continue;
         }
-        for statement in fs::read_to_string(&file).unwrap().split("\nuse ").skip(1) {
-            let statement = statement.split(';').next().unwrap();
+        let source = fs::read_to_string(&file).unwrap();
+        let source = source.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        let statements = source.split("\nuse ").skip(1).map(|rest| rest.split(';').next().unwrap());
+        for statement in statements.chain(inline_paths(source)) {
             let (stem, leaves) = statement.split_once('{').unwrap_or(("", statement));
             for leaf in leaves.trim_end_matches('}').split(',') {
                 let mut path = module.clone();

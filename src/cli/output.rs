@@ -8,7 +8,8 @@ use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
 use super::{Failure, Outcome, meter};
 use crate::error::{Error, ErrorKind};
-use crate::report::markup::{Choice, Document, Format};
+use crate::format::{Choice, Format};
+use crate::report::Document;
 use crate::report::whole_file::WholeFile;
 
 /// Endings that promise another format, so that plain text in them would be a broken file.

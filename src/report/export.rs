@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::str::FromStr;
 
-use super::markup::Choice;
 use super::{MAKER, prism};
 use crate::any_game::AnyGame;
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::format::Choice;
 use crate::graph::Matrix;
 use crate::model::Model;
 use crate::process::CustomGame;

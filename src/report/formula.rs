@@ -1,10 +1,11 @@
 //! Formulas in `p`, typeset.
 
+use super::markup::Document;
 use super::markup::print::fit::{COLUMN_WIDTH, STANDALONE_WIDTH};
 use super::markup::print::{self, Typesetter, caption};
-use super::markup::{Document, Format};
 use super::shortest::{Notation, Rest, Short};
 use crate::expr::Piece;
+use crate::format::Format;
 use crate::solve::Formula;
 use crate::study::Table;
 

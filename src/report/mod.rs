@@ -20,7 +20,7 @@ pub(crate) mod whole_file;
 
 pub use self::export::{Export, Language};
 pub use self::figure::{Figure, Picture};
-pub use self::markup::{Document, Format};
+pub use self::markup::Document;
 pub use self::prose::rules;
 #[cfg(feature = "cli")]
 pub(crate) use self::record::stream_new_notes;
@@ -28,6 +28,7 @@ pub use self::record::{stream, write};
 pub use self::stored::{restore, store};
 use crate::decimal;
 use crate::decimal::grouped;
+pub use crate::format::Format;
 use crate::fraction::Fraction;
 
 /// The program and its version, for the comment at the top of a file.

@@ -1,37 +1,11 @@
-//! Sentences with mathematics in them, as text for a terminal or as part of a paper.
+//! Sentences with mathematics in them, as part of a paper.
 
 use super::formula;
+use super::markup::Document;
 use super::markup::print::{self, Typesetter, caption};
-use super::markup::{Document, Format};
-use super::prose::paragraph;
 use crate::expr::{Kind, Piece, Tokens};
+use crate::format::Format;
 use crate::study::story::Phrase;
-
-/// It keeps an inline formula on one line while the text is wrapped.
-const HARD_SPACE: &str = "\u{a0}";
-
-pub(super) fn text(phrases: &[Phrase]) -> String {
-    let (mut text, mut sentence) = (String::new(), String::new());
-    for phrase in phrases {
-        match phrase {
-            Phrase::Words(words) => sentence += words,
-            Phrase::Marked(words) => {
-                sentence += &caption::with_variables(words, str::to_owned, str::to_owned)
-            }
-            Phrase::Math(math) => sentence += &math.replace(' ', HARD_SPACE),
-            Phrase::Break if sentence.is_empty() => text += "\n",
-            _ if sentence.is_empty() => {}
-            _ => text += &paragraph(0, &std::mem::take(&mut sentence)),
-        }
-        match phrase {
-            // An equation is on one line, however long, so that it can be pasted.
-            Phrase::Equation(line) | Phrase::Data(line) => text += &format!("  {line}\n"),
-            Phrase::Aside(words) => text += &paragraph(0, words),
-            _ => {}
-        }
-    }
-    text.replace(HARD_SPACE, " ").trim_end().to_owned() + "\n"
-}
 
 /// The phrases in LaTeX or Typst.
 pub(super) fn page(document: &Document, phrases: &[Phrase]) -> String {

@@ -4,10 +4,11 @@ use std::io::{self, Write};
 
 use super::cell::{Cell, Style};
 use super::formula::{self, Group};
-use super::markup::{Document, Format, Heading, Sheet, Title, write_record};
+use super::markup::{Document, Heading, Sheet, Title, write_record};
 use super::{phrases, prose, summary};
 use crate::error::{ErrorKind, spelled};
 use crate::expr::value::Value;
+use crate::format::Format;
 use crate::study::digits::{Digits, Reader};
 use crate::study::facts::field::Shape;
 use crate::study::story::Story;
@@ -65,7 +66,7 @@ pub(super) fn heading(column: &Column) -> Heading {
 }
 
 pub(super) fn style(table: &Table, format: Format) -> Style {
-    let reader = Reader::named(&format.to_string());
+    let reader = Reader::reading(format);
     let is_alone = table.is_record || matches!(table.story, Story::Findings(..));
     let digits = if is_alone {
         reader.digits_alone(table.places)

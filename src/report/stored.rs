@@ -2,12 +2,12 @@
 
 use serde_json::{Value as Json, json};
 
-use super::markup::Format;
 use super::{prose, record, summary};
 use crate::error::{Error, Result};
 use crate::estimate::Estimate;
 use crate::expr::value::Value;
 use crate::expr::{Piece, symbol_named};
+use crate::format::Format;
 use crate::study::column::Title;
 use crate::study::field::Shape;
 use crate::study::story::{Phrase, Story, Summary, Told};

@@ -168,6 +168,13 @@ fn a_table_says_what_it_left_out() {
 }
 
 #[test]
+fn a_formula_speaks_of_p_only_if_the_game_has_one() {
+    let formula = |die| text(&format!("formula --steps {die} --goal at-least -n 3"));
+    assert_contains(&formula("1@p,2@1-p"), "n = 3, 0 < p < 1\n");
+    assert_contains(&formula("1,2"), "n = 3\n");
+}
+
+#[test]
 fn a_formula_takes_weights_in_p() {
     // One player needs a single step up, and so 1/p rounds on average.
     let alone = "--players 1 --floor 0 --goal at-least -n 1";

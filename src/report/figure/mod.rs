@@ -33,10 +33,10 @@ pub(crate) use self::key::Ending;
 pub(crate) use self::label::Label;
 pub(crate) use self::look::Look;
 use self::scene::Scene;
-use super::markup::Choice;
 use super::markup::print::latex_text;
 use super::whole_file::WholeFile;
 use crate::error::{Error, Result};
+use crate::format::Choice;
 use crate::study::Note;
 
 /// A format for figures. It is read from its name or from a file ending, in either case.

@@ -9,10 +9,11 @@ pub(crate) mod print;
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-pub(crate) use self::document::{Choice, flag};
-pub use self::document::{Document, Format};
+pub use self::document::Document;
+pub(crate) use self::document::flag;
 use super::cell::Cell;
 use crate::expr::Piece;
+use crate::format::Format;
 
 /// The first rows are held back until there are this many. They set the widths of a text table,
 /// and a command that fails early has then written nothing.

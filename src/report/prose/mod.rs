@@ -2,6 +2,7 @@
 
 mod findings;
 pub mod odds;
+mod phrases;
 pub(crate) mod rules;
 mod theory;
 
@@ -30,7 +31,7 @@ pub fn tell(table: &Table, digits: Digits) -> Option<String> {
             .into_iter()
             .chain(remark.map(|remark| paragraph(0, remark)))
             .collect(),
-        Story::Phrases(phrases) => vec![super::phrases::text(phrases)],
+        Story::Phrases(phrases) => vec![phrases::text(phrases)],
         Story::Odds(voices) => odds::parts(voices, digits, table.places),
         Story::Reach { subject, game, reach, route } => {
             let found = [
@@ -42,7 +43,7 @@ pub fn tell(table: &Table, digits: Digits) -> Option<String> {
             [self::game(subject)].into_iter().chain(found).chain(way).collect()
         }
         Story::Formulas { subject, groups } => {
-            let mut parts: Vec<_> = subject.iter().map(|subject| heading(subject, true)).collect();
+            let mut parts: Vec<_> = subject.iter().map(game).collect();
             let (rest, mut has_q) = (super::formula::rest_in(table), false);
             for (given, formulas) in groups {
                 let (mut part, indent) = if given.is_empty() {
@@ -71,11 +72,7 @@ pub fn rules(model: &crate::model::Model) -> String {
 }
 
 /// The game and its rules.
-pub fn game(subject: &Subject) -> String {
-    heading(subject, subject.is_p_open)
-}
-
-fn heading(Subject { case, settings, description, .. }: &Subject, is_p_open: bool) -> String {
+pub fn game(Subject { case, settings, description, is_p_open }: &Subject) -> String {
     let settings = settings.iter().map(|(name, value)| format!("{name} = {value}"));
     let settings: Vec<_> = settings.chain(is_p_open.then(|| "0 < p < 1".into())).collect();
     let rules = match (case.game, case.model()) {

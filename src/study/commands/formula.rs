@@ -74,6 +74,7 @@ fn at(request: &Request, context: &Context) -> Result<Table> {
         let games = &inquiry.games;
         games.scope.parameter(name).is_none_or(|k| !Symbolic::follows(games, place_of_p(games), k))
     });
+    subject.is_p_open = check_open(&inquiry.games, place_of_p(&inquiry.games))?;
     let (values, formulas) = row(&mut Facts::new(case, 1, &inquiry), &computed, chosen.as_deref())?;
     let table = assemble(&inquiry.games, computed, vec![(values, formulas.clone())]);
     let story = Story::Formulas { subject: Some(subject), groups: vec![(String::new(), formulas)] };

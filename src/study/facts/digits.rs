@@ -8,6 +8,7 @@ use crate::decimal::{self, Known, Rounding};
 use crate::error::Result;
 use crate::estimate::Estimate;
 use crate::expr::value::Value;
+use crate::format::Format;
 use crate::study::request::{Key, Request, typed};
 
 const MAX_PLACES: u64 = 10_000;
@@ -47,19 +48,15 @@ pub enum Digits {
 
 impl Reader {
     pub fn of(request: &Request) -> Result<Self> {
-        let names =
-            ["text", "json", "csv", "markdown", "latex", "typst", "txt", "md", "tex", "typ"];
-        Ok(request
-            .read(Key::Format, |text| typed::choice(text, &names))?
-            .map_or(Self::Library, Self::named))
+        request.text(Key::Format).map_or(Ok(Self::Library), |name| name.parse().map(Self::reading))
     }
 
-    pub fn named(format: &str) -> Self {
+    pub fn reading(format: Format) -> Self {
         match format {
-            "json" => Self::Json,
-            "csv" => Self::Csv,
-            "text" | "txt" => Self::Terminal,
-            _ => Self::Page,
+            Format::Json => Self::Json,
+            Format::Csv => Self::Csv,
+            Format::Text => Self::Terminal,
+            Format::Markdown | Format::Latex | Format::Typst => Self::Page,
         }
     }
 
