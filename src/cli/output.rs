@@ -34,7 +34,10 @@ pub fn file_option(help: &'static str) -> Arg {
 
 /// The file that `-o` names, unless that is the standard output.
 pub fn file_of(matches: &ArgMatches) -> Option<&Path> {
-    matches.get_one::<PathBuf>("output").map(PathBuf::as_path).filter(|path| *path != "-")
+    matches
+        .get_one::<PathBuf>("output")
+        .map(PathBuf::as_path)
+        .filter(|path| *path != Path::new("-"))
 }
 
 /// An option that reads a choice by any of its spellings, and lists the names in the help.
