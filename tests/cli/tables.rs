@@ -197,3 +197,15 @@ fn a_time_limit_stops_a_quantile() {
     assert_contains(&ran.err, "time limit left a quantile");
     assert_contains(&run(&format!("{table} --where '{far} > 5'")).err, "raise --time-limit");
 }
+
+#[test]
+fn a_time_limit_that_stops_another_game_is_reported() {
+    let table = "table -a 2 -b 5 -n 11 --time-limit 0.05 --format csv";
+    let ran = run(&format!("{table} --columns 'timed_out, rounds(n=999999937) as far'"));
+    assert_eq!(ran.out, "timed_out,far\ntrue,\n");
+    assert_contains(&ran.err, "999999937). Stopped at the time limit.");
+    assert_contains(
+        &run(&format!("{table} --where 'rounds(n=999999937) > 5'")).err,
+        "--time-limit",
+    );
+}

@@ -164,8 +164,12 @@ pub fn at_most(chance: f64) -> String {
 pub fn shortfall(facts: &Facts) -> Option<String> {
     let cut = "The time limit left a quantile or an expectation undefined.";
     let odds = facts.known_odds().and_then(|odds| of_odds(odds, facts.inquiry, &facts.case));
-    let sentences = facts.is_cut_short.then(|| cut.to_owned()).into_iter().chain(odds);
-    sentences.reduce(|first, second| format!("{first} {second}"))
+    let of_neighbour = facts.neighbours.iter().find_map(|other| {
+        let shortfall = shortfall(other)?;
+        Some(format!("It draws on {}. {shortfall}", other.inquiry.games.name(&other.case)))
+    });
+    let sentences = [facts.is_cut_short.then(|| cut.to_owned()), odds, of_neighbour];
+    sentences.into_iter().flatten().reduce(|first, second| format!("{first} {second}"))
 }
 
 fn of_odds(odds: &Odds, inquiry: &Inquiry, case: &Case) -> Option<String> {

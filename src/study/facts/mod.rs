@@ -63,7 +63,8 @@ pub struct Facts<'a> {
     endings: Option<expect::Endings>,
     /// Each share that was asked for, with its round.
     quantiles: Vec<(RBig, Value)>,
-    neighbours: Vec<Self>,
+    /// The other games that an expression has named, as in `alice(n=7)`.
+    pub neighbours: Vec<Self>,
 }
 
 fn cached<T>(slot: &mut Option<T>, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
@@ -105,6 +106,8 @@ impl<'a> Facts<'a> {
     pub fn odds(&mut self) -> Result<&Arc<Odds>> {
         if self.odds.is_none() {
             self.odds = self.solve(Way::AsAsked)?;
+            // The game whose neighbour this is may have given its `timed_out` already.
+            self.revision += u32::from(self.is_late());
         }
         Ok(self.odds.as_ref().expect("solving as asked gives odds or an error"))
     }
@@ -144,6 +147,13 @@ impl<'a> Facts<'a> {
             }
             value => value,
         }
+    }
+
+    /// Whether the time limit has cost anything so far, here or in a neighbour.
+    pub fn is_late(&self) -> bool {
+        self.is_cut_short
+            || self.odds.iter().any(|odds| odds.timed_out)
+            || self.neighbours.iter().any(Self::is_late)
     }
 
     fn solve(&mut self, way: Way) -> Solved {
@@ -358,7 +368,7 @@ impl<'a> Facts<'a> {
     pub fn holds(&mut self, condition: &Expression) -> Result<bool> {
         match self.value(condition)? {
             Value::Truth(truth) => Ok(truth),
-            _ if self.is_cut_short => Err(Error::invalid(format!(
+            _ if self.is_late() => Err(Error::invalid(format!(
                 "the time ran out before '{}' was settled; raise `time-limit`",
                 condition.text
             ))),

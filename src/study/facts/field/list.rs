@@ -193,7 +193,7 @@ pub fn of_the_rest() -> Vec<Field> {
         field("rounds_sd", "SD of rounds", (Solver, Decimal), standard_deviation).needing(&[Variance]).real(),
         field("rounds_median", "Median rounds", (Solver, Whole), |f| f.quantile(&(RBig::ONE / RBig::from(2)))).yielding(),
         field("method", "Method", (Solver, Text), |f| Ok(Value::text(f.odds()?.method))),
-        field("timed_out", "Timed out", (Solver, Truth), |f| Ok((f.odds()?.timed_out || f.is_cut_short).into())),
+        field("timed_out", "Timed out", (Solver, Truth), |f| Ok((f.odds()?.timed_out || f.is_late()).into())),
 
         parameter(GAMES, "Games", (Simulator, Whole), |f| Ok(Value::whole(f.inquiry.simulator.checked_games()?))),
         parameter(SEED, "Seed", (Simulator, Whole), |f| Ok(Value::whole(f.inquiry.seed_for(&f.case)?))),
