@@ -38,21 +38,16 @@
 //! `default-features = false` it builds without the command line and its dependencies.
 
 mod any_game;
-mod arithmetic;
 mod compare;
 mod context;
-mod decimal;
 mod error;
-mod estimate;
 mod expr;
 mod format;
-mod fraction;
-mod game;
 mod graph;
 mod laws;
 mod model;
+mod number;
 mod plot;
-mod polynomial;
 mod process;
 mod progress;
 mod rules;
@@ -74,11 +69,11 @@ pub mod study;
 pub use compare::*;
 pub use context::Context;
 pub use error::{Error, ErrorKind, Result};
-pub use estimate::Estimate;
-pub use fraction::Fraction;
-pub use game::{Bias, Coins, Game, GameBuilder, Goal};
 pub use graph::Matrix;
 pub use model::*;
+pub use model::{CoinGame as Game, CoinGameBuilder as GameBuilder};
+pub use number::estimate::Estimate;
+pub use number::fraction::Fraction;
 pub use process::{CustomGame, Moves, Process};
 pub use progress::Progress;
 pub use rules::Rules;

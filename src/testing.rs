@@ -3,7 +3,7 @@
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use crate::{Coins, Die, Fraction, Game, Goal, Model, Ties};
+use crate::{CoinGame, Coins, Die, Fraction, Goal, Model, Ties};
 
 const RULES: [(Coins, Goal); 4] = [
     (Coins::Shared, Goal::Multiple),
@@ -12,12 +12,12 @@ const RULES: [(Coins, Goal); 4] = [
     (Coins::Independent, Goal::AtLeast),
 ];
 
-pub fn game([a, b, m, n]: [u64; 4], p: &str, (coins, goal): (Coins, Goal)) -> Option<Game> {
-    Game::builder(a, b, m, n).bias(p.parse().unwrap()).coins(coins).goal(goal).build().ok()
+pub fn game([a, b, m, n]: [u64; 4], p: &str, (coins, goal): (Coins, Goal)) -> Option<CoinGame> {
+    CoinGame::builder(a, b, m, n).bias(p.parse().unwrap()).coins(coins).goal(goal).build().ok()
 }
 
 /// Every game of every rule set with numbers up to `most`, for each bias.
-pub fn small_games(most: u64, biases: &[&str]) -> impl Iterator<Item = Game> + use<> {
+pub fn small_games(most: u64, biases: &[&str]) -> impl Iterator<Item = CoinGame> + use<> {
     let mut games = Vec::new();
     for (m, n) in (1..=most).flat_map(|m| (1..=most).map(move |n| (m, n))) {
         for (a, b) in (1..=most).flat_map(|b| (0..b).map(move |a| (a, b))) {
@@ -30,7 +30,7 @@ pub fn small_games(most: u64, biases: &[&str]) -> impl Iterator<Item = Game> + u
 }
 
 /// Endless seeded games of every rule set, with targets up to `most`. Half have m = n.
-pub fn random_games(seed: u64, most: u64, biases: &[&str]) -> impl Iterator<Item = Game> {
+pub fn random_games(seed: u64, most: u64, biases: &[&str]) -> impl Iterator<Item = CoinGame> {
     let mut random = Pcg64Mcg::seed_from_u64(seed);
     let attempts = std::iter::repeat_with(move || {
         let n = random.random_range(3..=most);

@@ -5,7 +5,7 @@ use super::p_value::{kindest_p_value, p_value};
 use crate::any_game::AnyGame;
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
-use crate::game::Game;
+use crate::model::CoinGame;
 use crate::model::{Model, Outcome, Player};
 use crate::simulate::Tally;
 use crate::solve::{Method, Odds, Quantity, SolveOptions};
@@ -144,7 +144,7 @@ fn rounds_p_value(odds: &Odds, tally: &Tally) -> Option<f64> {
         .then(|| mean_length::p_value(sample, mean, variance, SMALLEST_ROUNDS_P_VALUE))
 }
 
-fn bob_can_win(game: &Game, odds: &Odds, context: &Context) -> Result<Option<bool>> {
+fn bob_can_win(game: &CoinGame, odds: &Odds, context: &Context) -> Result<Option<bool>> {
     let (bob, model) = (&odds.wins[Player::Bob.index()], Model::from(game));
     let can_search = model.tracks()[0].modulus.is_none() || model.most_positions() <= MAX_SEARCH;
     match &bob.exact {

@@ -14,7 +14,7 @@
 //! the two signs of k. A huge error makes Q huge too and blunts this bound, so Chebyshev's
 //! inequality stands beside it, and the smaller of the two is doubled again.
 
-use crate::estimate::Estimate;
+use crate::number::estimate::Estimate;
 
 /// What the roundings of the sample's mean and variance can amount to, relative to them.
 const ROUNDING: f64 = 8.0 * f64::EPSILON;

@@ -9,7 +9,7 @@ mod tests;
 pub use self::agreement::Agreement;
 use crate::any_game::AnyGame;
 use crate::error::Result;
-use crate::game::Game;
+use crate::model::CoinGame;
 use crate::model::Model;
 use crate::process::CustomGame;
 use crate::simulate::{SimulateOptions, Simulation};
@@ -80,7 +80,11 @@ impl Comparison {
 /// assert!(all.consistent() && all.bob_can_win == Some(true));
 /// # Ok::<(), chipgame::Error>(())
 /// ```
-pub fn compare(game: &Game, solver: &SolveOptions, player: &SimulateOptions) -> Result<Comparison> {
+pub fn compare(
+    game: &CoinGame,
+    solver: &SolveOptions,
+    player: &SimulateOptions,
+) -> Result<Comparison> {
     let all = Model::from(game).compare(solver, player)?;
     Ok(Comparison {
         is_consistent: all.consistent(),

@@ -4,7 +4,7 @@
 //! That needs no gamma function, whose cancellation spoils the usual formulas from a million
 //! games on. Time: under forty standard deviations of terms.
 
-use crate::estimate::Estimate;
+use crate::number::estimate::Estimate;
 
 /// Terms below this, relative to the mode, are left out; smaller p-values come out as 0.
 const NEGLIGIBLE: f64 = 1e-305;

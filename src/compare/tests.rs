@@ -27,7 +27,7 @@ fn shift(quantity: &mut crate::Quantity, by: f64) {
 
 fn mixed(told: [u64; 4], solved: [u64; 4], played: [u64; 4]) -> Agreement {
     let [told, solved, played] =
-        [told, solved, played].map(|[a, b, m, n]| Model::from(Game::new(a, b, m, n).unwrap()));
+        [told, solved, played].map(|[a, b, m, n]| Model::from(CoinGame::new(a, b, m, n).unwrap()));
     let odds = solved.solve(&SolveOptions::default()).unwrap();
     let tally = played.simulate(&SimulateOptions::default().seed(1)).unwrap();
     Agreement::of(&AnyGame::BuiltIn(told), odds, tally, &Context::default()).unwrap()
@@ -63,7 +63,9 @@ fn fails_when_any_one_outcome_is_wrong() {
 
 #[test]
 fn fails_when_only_the_mean_length_is_wrong() {
-    for model in [race(&[1, 2, 3], 3, 9).build().unwrap(), Game::new(1, 2, 7, 7).unwrap().into()] {
+    for model in
+        [race(&[1, 2, 3], 3, 9).build().unwrap(), CoinGame::new(1, 2, 7, 7).unwrap().into()]
+    {
         for by in [-0.1, 0.1] {
             let all = tampered(&model, |odds| shift(odds.rounds.as_mut().unwrap(), by));
             assert!(!all.consistent() && all.outcomes_fit(), "{model}");
@@ -107,10 +109,10 @@ fn the_voices_agree_on_games_with_dice() {
 
 #[test]
 fn lu_catches_an_error_far_too_small_for_the_simulation() {
-    let model = Model::from(Game::new(2, 5, 11, 11).unwrap());
+    let model = Model::from(CoinGame::new(2, 5, 11, 11).unwrap());
     let honest = honestly(&model);
     assert!(honest.consistent() && honest.by_lu.unwrap().method == crate::Method::Dense);
     let all = tampered(&model, |odds| shift(&mut odds.wins[0], 1e-9));
     assert!(all.outcomes_fit() && !all.lu_fits() && !all.consistent());
-    assert_eq!(honestly(&Game::new(2, 5, 101, 101).unwrap().into()).by_lu, None);
+    assert_eq!(honestly(&CoinGame::new(2, 5, 101, 101).unwrap().into()).by_lu, None);
 }

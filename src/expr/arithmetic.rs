@@ -7,9 +7,9 @@ use dashu_ratio::RBig;
 use super::real::{self, Side};
 use super::value::Value;
 use super::{Comparison, Fault, Unary};
-use crate::arithmetic::gcd;
 use crate::error::Error;
-use crate::fraction::bits;
+use crate::number::arithmetic::gcd;
+use crate::number::fraction::bits;
 
 /// The most bits in a numerator or a denominator: over 600,000 digits.
 const MAX_BITS: usize = 1 << 21;

@@ -5,8 +5,8 @@ use super::parse::Parser;
 use super::token::Token;
 use super::{Form, Kind, Lookup, Node, Pool, Range, Scope, Type, Unary};
 use crate::error::{Error, Result};
-use crate::fraction::Fraction;
 use crate::model::Die;
+use crate::number::fraction::Fraction;
 
 #[derive(Clone, Debug)]
 pub enum Dice<N> {

@@ -7,7 +7,7 @@ use super::number::Number;
 use super::value::Value;
 use super::{Binary, Fault, Form, Lookup, Node, USUAL_BITS, Unary};
 use crate::error::{Error, Result};
-use crate::polynomial::Quotient;
+use crate::number::polynomial::Quotient;
 
 /// Far above the size of any weight for which a formula can be found.
 const MAX_DEGREE: usize = 200;

@@ -8,7 +8,7 @@ use super::arithmetic::{
 };
 use super::value::Value;
 use super::{Binary, Fault, real};
-use crate::arithmetic::is_prime;
+use crate::number::arithmetic::is_prime;
 
 #[derive(Clone, Copy)]
 pub enum Function {

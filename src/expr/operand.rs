@@ -8,7 +8,7 @@ use super::number::Number;
 use super::parse::{NOT, Parser, SIGN, SUM};
 use super::{Form, Kind, Node, Piece, Range, Scope, Span, Tokens, Type, Unary};
 use crate::error::Result;
-use crate::fraction::parse_decimal;
+use crate::number::fraction::parse_decimal;
 
 impl<S: Scope> Parser<'_, '_, S> {
     pub(super) fn operand(&mut self) -> Result<Node<S::Name>> {

@@ -125,7 +125,7 @@ pub fn pi(bits: usize, side: Side) -> RBig {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fraction::parse_decimal;
+    use crate::number::fraction::parse_decimal;
 
     /// The expected values are mpmath's, to 45 digits or more.
     #[test]

@@ -3,8 +3,8 @@
 use dashu_ratio::RBig;
 
 use super::number::Number;
-use crate::estimate::Estimate;
-use crate::fraction::Fraction;
+use crate::number::estimate::Estimate;
+use crate::number::fraction::Fraction;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {

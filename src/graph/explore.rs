@@ -12,7 +12,7 @@ use super::search::MAX_ENTRIES;
 use super::{Chain, Ending, Graph, Landing};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::polynomial::Quotient;
+use crate::number::polynomial::Quotient;
 use crate::process::{ChanceId, CustomGame, Machine, Moves};
 
 /// Moves between two checks of the context: about a millisecond.

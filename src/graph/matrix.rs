@@ -6,8 +6,8 @@ use dashu_ratio::RBig;
 use super::{Chain, Explorer, Graph, Landing, Search};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::fraction::Fraction;
 use crate::model::{Model, Outcome};
+use crate::number::fraction::Fraction;
 use crate::process::CustomGame;
 
 /// Listed in full, this many states are about 300 MB of text.

@@ -2,10 +2,10 @@
 //! go backwards is fast.
 
 use super::{Graph, Landing};
-use crate::arithmetic::gcd;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::Model;
+use crate::number::arithmetic::gcd;
 
 /// The most products that are spent on finding the shortest steps: some milliseconds.
 const MOST_TRIALS: u64 = 3_000_000;
@@ -156,14 +156,14 @@ impl Scale {
 mod tests {
     use super::*;
     use crate::graph::Search;
-    use crate::{Coins, Game};
+    use crate::{CoinGame, Coins};
 
     #[test]
     fn with_a_coin_each_only_a_seam_is_entered_backwards() {
         // Only a wrap past 101 goes back, and it lands on 1 to 4. Times 52, 37 and 70 are 5 and 4.
         for (a, b) in [(2, 5), (37, 70)] {
             let model = Model::from(
-                Game::builder(a, b, 101, 101).coins(Coins::Independent).build().unwrap(),
+                CoinGame::builder(a, b, 101, 101).coins(Coins::Independent).build().unwrap(),
             );
             let context = Context::default();
             let mut graph = Graph::of(&model, &Search::up_to(20_000), &context).unwrap().unwrap();

@@ -12,10 +12,10 @@ use super::isolate::linear_factors;
 use super::recurrence::Recurrence;
 use super::relation::{Column, Evidence, Form, SPARE, Terms, power};
 use super::write::{self, Product};
-use crate::arithmetic::gcd;
 use crate::context::Context;
 use crate::error::Result;
-use crate::polynomial::{Polynomial, lowest_terms, value_at};
+use crate::number::arithmetic::gcd;
+use crate::number::polynomial::{Polynomial, lowest_terms, value_at};
 
 /// A quotient of sums in `x^n` and `y^n` is tried for `x + y` up to this. In a walk, `x` and `y`
 /// are the odds of a step, so this covers every whole percentage and the roulette wheels.

@@ -11,7 +11,7 @@ use dashu_ratio::RBig;
 use super::narrow::{Root, Sample, narrow};
 use crate::context::Context;
 use crate::error::Result;
-use crate::polynomial::{Polynomial, lowest_terms, product, shifted, sum, value_at};
+use crate::number::polynomial::{Polynomial, lowest_terms, product, shifted, sum, value_at};
 
 /// Roots are narrowed to at least this many bits, which reveals any fraction of half as many.
 const LEAST_BITS: usize = 128;

@@ -6,9 +6,9 @@
 
 use dashu_ratio::{RBig, Relaxed};
 
-use crate::decimal;
 use crate::error::Result;
-use crate::fraction::power_of_ten;
+use crate::number::decimal;
+use crate::number::fraction::power_of_ten;
 
 /// A scan cuts its interval into this many equal parts.
 const PARTS: u8 = 64;

@@ -6,7 +6,7 @@ use super::relation::{Column, Evidence, Form, MOST_UNKNOWNS, SPARE, Terms};
 use super::write::{self, Product};
 use crate::context::Context;
 use crate::error::Result;
-use crate::polynomial::Polynomial;
+use crate::number::polynomial::Polynomial;
 
 #[derive(Clone, Debug)]
 pub struct Recurrence {

@@ -13,10 +13,10 @@ use dashu_int::{IBig, UBig};
 use dashu_ratio::{RBig, Relaxed};
 use num_modular::ModularPow;
 
-use crate::arithmetic::{inverse_mod, mul_mod};
 use crate::context::Context;
 use crate::error::Result;
-use crate::polynomial::{Polynomial, trimmed, value_at};
+use crate::number::arithmetic::{inverse_mod, mul_mod};
+use crate::number::polynomial::{Polynomial, trimmed, value_at};
 use crate::solve::numeric::primes::{Reducer, primes};
 use crate::solve::numeric::reconstruct::Residues;
 

@@ -6,10 +6,10 @@ use rand_pcg::Pcg64Mcg;
 
 use super::relation::power;
 use super::*;
-use crate::arithmetic::is_prime;
 use crate::context::Context;
-use crate::fraction::{Fraction, power_of_ten};
-use crate::polynomial::{product, value_at};
+use crate::number::arithmetic::is_prime;
+use crate::number::fraction::{Fraction, power_of_ten};
+use crate::number::polynomial::{product, value_at};
 
 type Sequence = Box<dyn Fn(i64) -> RBig>;
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::draw::{Draw, check_steps};
 use super::{Die, MAX_CHIPS, Model, Player, Rules, Ties, Track, coin, extent};
 use crate::error::{Error, Result};
-use crate::fraction::Fraction;
-use crate::game::Goal;
+use crate::model::Goal;
+use crate::number::fraction::Fraction;
 
 /// A [`Model`] that has yet to be validated. It needs a goal and targets.
 #[derive(Clone, Debug)]

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use dashu_int::UBig;
 
 use super::{Draw, Model, Rules, Ties, Track};
-use crate::game::{Bias, Coins, Game};
+use crate::model::{Bias, CoinGame, Coins};
 
-impl From<Game> for Model {
-    fn from(game: Game) -> Self {
+impl From<CoinGame> for Model {
+    fn from(game: CoinGame) -> Self {
         let ([a, b, m, n], goal) = (game.numbers().map(|number| number as i64), game.goal());
         let weights = game.p().weights().map(UBig::from);
         let draws = match game.coins() {
@@ -31,14 +31,14 @@ impl From<Game> for Model {
     }
 }
 
-impl From<&Game> for Model {
-    fn from(game: &Game) -> Self {
+impl From<&CoinGame> for Model {
+    fn from(game: &CoinGame) -> Self {
         Self::from(*game)
     }
 }
 
 /// The [`Game`] that has just these rules, if there is one.
-pub fn recognised(rules: &Rules) -> Option<Game> {
+pub fn recognised(rules: &Rules) -> Option<CoinGame> {
     let first = Some(&rules.draws[0]).filter(|draw| draw.len() == 2)?;
     let has_extras = rules.tracks[0].floor.is_some() || rules.ties != Ties::First;
     if has_extras || rules.start != [0, 0] {
@@ -48,7 +48,7 @@ pub fn recognised(rules: &Rules) -> Option<Game> {
     let [a, b, m, n] = numbers.map(|number| u64::try_from(number).ok());
     let [heads, all] = [&first.weights[0], &first.total].map(|weight| u128::try_from(weight).ok());
     let coins = if rules.draws.len() == 1 { Coins::Shared } else { Coins::Independent };
-    let game = Game::builder(a?, b?, m?, n?).bias(Bias::new(heads?, all?).ok()?);
+    let game = CoinGame::builder(a?, b?, m?, n?).bias(Bias::new(heads?, all?).ok()?);
     let game = game.coins(coins).goal(rules.goal).build().ok()?;
     (Model::from(game).draws() == rules.draws).then_some(game)
 }

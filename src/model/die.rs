@@ -4,7 +4,7 @@ use dashu_int::UBig;
 
 use super::draw::{Draw, MAX_FACES, check_count, check_steps};
 use crate::error::{Error, Result};
-use crate::fraction::Fraction;
+use crate::number::fraction::Fraction;
 
 /// Adding up dice is limited to this many additions of a word, which take about a second.
 const MAX_SUMMING: f64 = 5e8;

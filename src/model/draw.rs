@@ -9,7 +9,7 @@ use dashu_ratio::RBig;
 
 use super::MAX_CHIPS;
 use crate::error::{Error, Result};
-use crate::fraction::Fraction;
+use crate::number::fraction::Fraction;
 
 /// The most faces of a die, and the most joint moves. They take about 130 MB.
 pub const MAX_FACES: usize = 4_000_000;

@@ -7,7 +7,7 @@ use dashu_base::{DivRem, RemEuclid, UnsignedAbs};
 use dashu_int::IBig;
 
 use super::{Draw, Model, Track};
-use crate::arithmetic::gcd;
+use crate::number::arithmetic::gcd;
 
 /// One player's part in the number of a position.
 #[derive(Clone, Copy, Debug)]

@@ -2,8 +2,10 @@
 //!
 //! The simulator, the solvers and the theorems share this module and no answers.
 
+mod bias;
 mod builder;
 mod coin;
+mod coin_game;
 mod die;
 mod draw;
 mod extent;
@@ -16,7 +18,10 @@ mod walk;
 use std::fmt;
 use std::sync::Arc;
 
+pub use self::bias::Bias;
 pub use self::builder::ModelBuilder;
+pub(crate) use self::coin_game::MAX_TARGET;
+pub use self::coin_game::{CoinGame, CoinGameBuilder, Coins, Goal};
 pub use self::die::Die;
 pub(crate) use self::draw::{Draw, in_words};
 pub(crate) use self::lattice::Axis;
@@ -24,8 +29,7 @@ pub(crate) use self::player::Finishers;
 pub use self::player::{Outcome, Player, Ties};
 pub(crate) use self::track::Track;
 pub(crate) use self::walk::{Finish, FinishLines, Lap, Walk};
-use crate::fraction::Fraction;
-use crate::game::{Game, Goal};
+use crate::number::fraction::Fraction;
 
 /// The largest size of a step, a target, a start or a floor.
 pub(crate) const MAX_CHIPS: u64 = 1_000_000_000;
@@ -39,7 +43,7 @@ struct Rules {
     start: Vec<i64>,
     ties: Ties,
     lowest: Vec<Option<i64>>,
-    game: Option<Game>,
+    game: Option<CoinGame>,
 }
 
 /// Any game of the family: one to six players, with a die each or with joint moves.
@@ -105,7 +109,7 @@ impl Model {
     }
 
     /// The coin game with just these rules, if there is one, however the model was written.
-    pub fn as_game(&self) -> Option<Game> {
+    pub fn as_game(&self) -> Option<CoinGame> {
         self.0.game
     }
 

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use dashu_ratio::RBig;
 
 use super::{Finishers, Model, Outcome, Player};
-use crate::arithmetic::gcd;
+use crate::number::arithmetic::gcd;
 
 impl Model {
     /// Whether the positions are finite. They are endless with negative steps and no floor.

@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use crate::arithmetic::{gcd, inverse_mod, mul_mod};
-use crate::game::Goal;
+use crate::model::Goal;
+use crate::number::arithmetic::{gcd, inverse_mod, mul_mod};
 
 /// The goal as data. Everything else reads these fields, and none asks which goal it is.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::{Draw, Finishers, Model, Player, Track};
-use crate::arithmetic::{gcd, inverse_mod, mul_mod};
+use crate::number::arithmetic::{gcd, inverse_mod, mul_mod};
 
 /// The period of a walk whose cells never repeat.
 const NO_PERIOD: u64 = u64::MAX;

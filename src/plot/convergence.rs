@@ -1,8 +1,8 @@
 //! The simulated estimate and its interval closing in on the chain's value.
 
 use super::{Job, measure_of};
-use crate::decimal::{self, Rounding};
 use crate::error::{Error, Result};
+use crate::number::decimal::{self, Rounding};
 use crate::report::figure::curves::{Convergence, Sample};
 use crate::report::figure::{Figure, Label};
 use crate::report::percent;

@@ -1,9 +1,9 @@
 //! The distribution of the game's length, split by the winner.
 
 use super::{Job, endings_of};
-use crate::decimal::grouped;
 use crate::error::{Error, Result};
 use crate::model::{Model, Outcome, Track};
+use crate::number::decimal::grouped;
 use crate::report::figure::bars::{Bars, Places};
 use crate::report::figure::curves::Sample;
 use crate::report::figure::{Figure, Label, Measure};

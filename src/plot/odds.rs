@@ -3,12 +3,12 @@
 use dashu_ratio::RBig;
 
 use super::{Job, measure_of, telling_wins};
-use crate::decimal;
-use crate::decimal::grouped;
 use crate::error::{Error, Result};
 use crate::expr::value::Value;
-use crate::fraction::power_of_ten;
 use crate::model::Player;
+use crate::number::decimal;
+use crate::number::decimal::grouped;
+use crate::number::fraction::power_of_ten;
 use crate::report::figure::curves::{Curve, Curves, Sample};
 use crate::report::figure::heat::{HeatMap, Side};
 use crate::report::figure::{Figure, Label, Measure};

@@ -8,7 +8,7 @@ use dashu_int::{IBig, UBig};
 use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result};
-use crate::polynomial::Quotient;
+use crate::number::polynomial::Quotient;
 
 /// The most bits in the denominator of a move's chance.
 const MAX_BITS: usize = 1 << 17;

@@ -4,7 +4,7 @@ use dashu_base::UnsignedAbs;
 use dashu_ratio::RBig;
 
 use super::{Chance, ChanceId, Chances};
-use crate::fraction::Fraction;
+use crate::number::fraction::Fraction;
 
 /// The list that a [`Process`](crate::Process) fills with the moves from one position.
 ///

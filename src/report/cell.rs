@@ -3,8 +3,8 @@
 use dashu_ratio::RBig;
 
 use super::shortest::{Rest, Short};
-use crate::decimal::{self, Rounding};
 use crate::expr::value::Value;
+use crate::number::decimal::{self, Rounding};
 use crate::solve::Formula;
 use crate::study::digits::Digits;
 use crate::study::field::Shape;

@@ -1,6 +1,6 @@
 //! The m x n grid of positions, sorted into kinds, for the terminal and for figures.
 
-use crate::game::Game;
+use crate::model::CoinGame;
 use crate::model::{Model, Outcome, Player};
 use crate::theory::Reach;
 
@@ -28,14 +28,14 @@ pub fn kind(model: &Model, reach: &Reach, x: u64, y: u64) -> Kind {
 }
 
 /// The unreachable positions by name, if they are few.
-pub fn few_unreachable(game: &Game, reach: &Reach) -> Option<Vec<(u64, u64)>> {
+pub fn few_unreachable(game: &CoinGame, reach: &Reach) -> Option<Vec<(u64, u64)>> {
     let all = (0..game.m()).flat_map(|x| (0..game.n()).map(move |y| (x, y)));
     let missing = all.filter(|&(x, y)| !reach.contains(x, y)).take(reach.unreachable() as usize);
     (reach.unreachable() <= MOST_NAMED as u64).then(|| missing.collect())
 }
 
 /// The grid in characters, if it fits.
-pub fn drawing(game: &Game, reach: &Reach) -> Option<String> {
+pub fn drawing(game: &CoinGame, reach: &Reach) -> Option<String> {
     let (m, n, model) = (game.m(), game.n(), Model::from(game));
     if m > MOST_COLUMNS || n > MOST_ROWS {
         return None;

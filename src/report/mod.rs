@@ -26,10 +26,10 @@ pub use self::prose::rules;
 pub(crate) use self::record::stream_new_notes;
 pub use self::record::{stream, write};
 pub use self::stored::{restore, store};
-use crate::decimal;
-use crate::decimal::grouped;
 pub use crate::format::Format;
-use crate::fraction::Fraction;
+use crate::number::decimal;
+use crate::number::decimal::grouped;
+use crate::number::fraction::Fraction;
 
 /// The program and its version, for the comment at the top of a file.
 const MAKER: &str = concat!("chipgame ", env!("CARGO_PKG_VERSION"));

@@ -6,9 +6,9 @@ use dashu_base::UnsignedAbs;
 use dashu_int::UBig;
 
 use super::MAKER;
-use crate::decimal::with_point;
 use crate::graph::Matrix;
 use crate::model::{Draw, Finishers, Model, Outcome, Player};
+use crate::number::decimal::with_point;
 
 /// PRISM reads a literal as a double, which has up to 308 digits before its point.
 const MOST_WHOLE_DIGITS: usize = 300;

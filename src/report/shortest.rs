@@ -6,7 +6,7 @@
 use dashu_base::{Gcd, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 
-use crate::polynomial::shifted;
+use crate::number::polynomial::shifted;
 use crate::solve::Formula;
 
 /// Beyond this degree no form is short, and looking for one would take longer than solving did.

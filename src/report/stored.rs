@@ -4,10 +4,10 @@ use serde_json::{Value as Json, json};
 
 use super::{prose, record, summary};
 use crate::error::{Error, Result};
-use crate::estimate::Estimate;
 use crate::expr::value::Value;
 use crate::expr::{Piece, symbol_named};
 use crate::format::Format;
+use crate::number::estimate::Estimate;
 use crate::study::column::Title;
 use crate::study::field::Shape;
 use crate::study::story::{Phrase, Story, Summary, Told};

@@ -112,7 +112,7 @@ fn of(voices: &Voices, places: Option<usize>) -> Summary {
         let (games, confidence) = (counted(tally.games, "game"), percent(&tally.confidence));
         about += &format!("; {games} with seed {}, {confidence} intervals", tally.seed);
         if tally.unfinished > 0 {
-            about += &format!("; {} unfinished", crate::decimal::grouped(tally.unfinished));
+            about += &format!("; {} unfinished", crate::number::decimal::grouped(tally.unfinished));
         }
     }
     if let Some(agreement) = agreement {

@@ -16,7 +16,7 @@ use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::expr::number::Number;
 use crate::expr::{Type, marked};
-use crate::fraction::Fraction;
+use crate::number::fraction::Fraction;
 use crate::process::{ChanceId, Lottery, Machine, Moves, Pause, round_too_long};
 
 /// The most steps for all ways through one round: about a second. One that needs more than words

@@ -23,8 +23,8 @@ use self::code::{Declared, Program};
 pub(crate) use self::parse::{MAX_BYTES, check_length};
 pub(crate) use self::values::Held;
 use crate::error::{Error, Result};
-use crate::fraction::Fraction;
 use crate::model::Outcome;
+use crate::number::fraction::Fraction;
 use crate::process::CustomGame;
 
 /// The rules of a game of pure chance, in the language of `--rules`.

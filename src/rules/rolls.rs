@@ -8,7 +8,7 @@ use super::code::Node;
 use super::values::Values;
 use crate::error::{Error, Result};
 use crate::expr::Form;
-use crate::polynomial::Quotient;
+use crate::number::polynomial::Quotient;
 use crate::process::{Chance, ChanceId, Chances, Lottery};
 
 /// Far above the faces of any die for which a formula can be found.
@@ -55,7 +55,7 @@ impl Thrown {
             } else {
                 String::new()
             };
-            let shown = if crate::fraction::bits(&chance) <= 128 {
+            let shown = if crate::number::fraction::bits(&chance) <= 128 {
                 format!(", and this is {chance}")
             } else {
                 String::new()

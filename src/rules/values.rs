@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::expr::number::Number;
 use crate::expr::value::Value;
 use crate::expr::{Fault, Type, USUAL_BITS};
-use crate::polynomial::Quotient;
+use crate::number::polynomial::Quotient;
 
 /// A register with less than this holds no number, but the place of a value in a [`Store`].
 pub const LEAST_WORD: i64 = i64::MIN + (1 << 32);
@@ -43,7 +43,9 @@ impl Store {
         }
         *self.words.entry(value).or_insert_with_key(|value| {
             self.bytes += 200
-                + value.number().map_or(1000, |number| crate::fraction::bits(&number.ratio()) / 4);
+                + value
+                    .number()
+                    .map_or(1000, |number| crate::number::fraction::bits(&number.ratio()) / 4);
             self.values.push(value.clone());
             i64::MIN + self.values.len() as i64 - 1
         })
@@ -127,7 +129,7 @@ impl Values<'_> {
             Held::Number(number) if number.is_whole() => format!(
                 "overflow: '{name}' is part of the position, and is past the limit of ±9.2*10^18; keep it smaller, as with % or min()"
             ),
-            Held::Number(number) if crate::fraction::bits(&number.ratio()) > 128 => {
+            Held::Number(number) if crate::number::fraction::bits(&number.ratio()) > 128 => {
                 format!("'{name}' is part of the position, and must be whole; use // or floor()")
             }
             Held::Number(number) => format!(

@@ -8,7 +8,7 @@ use rand_pcg::Pcg64Mcg;
 
 use super::rows::{BLOCK, Picks};
 use super::seed::mix;
-use crate::game::{Bias, Coins, Game};
+use crate::model::{Bias, CoinGame, Coins};
 
 /// One toss for every lane. A set bit is heads, and lane 0 is the lowest bit of the first word.
 pub type Toss = [u64; 2];
@@ -21,7 +21,7 @@ const FIRST_DIGITS: usize = 4;
 /// So many more digits decide a whole reserve, but for once in a thousand times.
 const USUAL_DIGITS: usize = 16;
 
-pub fn tosses_a_round(game: &Game) -> usize {
+pub fn tosses_a_round(game: &CoinGame) -> usize {
     if game.coins() == Coins::Shared { 1 } else { 2 }
 }
 
@@ -224,7 +224,7 @@ mod tests {
 
     #[test]
     fn heads_come_at_the_rate_of_the_bias() {
-        let game = Game::new(1, 2, 7, 7).unwrap();
+        let game = CoinGame::new(1, 2, 7, 7).unwrap();
         for (heads, all) in [(0, 1), (1, 1), (1, 2), (3, 8), (1, 3), (9, 10), (1, 5000), (1, 4096)]
         {
             let mut coin =
@@ -242,7 +242,7 @@ mod tests {
     fn neighbouring_seeds_games_and_chunks_share_no_words() {
         let mut words = HashSet::new();
         for (n, seed) in [(7, 1), (7, 2), (8, 1), (8, 2)] {
-            let game = Game::new(1, 2, n, n).unwrap();
+            let game = CoinGame::new(1, 2, n, n).unwrap();
             for mut generator in (0..50).flat_map(|chunk| generators(coin_key(&game, seed), chunk))
             {
                 assert!((0..200).all(|_| words.insert(generator.next_u64())));

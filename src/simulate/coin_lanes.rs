@@ -23,7 +23,7 @@ use super::ledger::Counts;
 use super::rows::{LANES, quota};
 use super::vectors::{Native, Vectors};
 use crate::error::Result;
-use crate::game::Game;
+use crate::model::CoinGame;
 use crate::model::Model;
 use crate::simd::Instructions;
 
@@ -36,7 +36,7 @@ const REPORT_EVERY: u64 = 1 << 10;
 
 /// A chunk of games, and where they get their tosses.
 struct Chunk<'a> {
-    game: &'a Game,
+    game: &'a CoinGame,
     games: u64,
     coin: Coin,
     wants_squares: bool,
@@ -48,7 +48,7 @@ struct Chunk<'a> {
 /// Plays `games` games. `report` hears how many more have ended since its last call.
 pub fn play(
     instructions: Instructions,
-    game: &Game,
+    game: &CoinGame,
     coin: Coin,
     games: u64,
     wants_squares: bool,

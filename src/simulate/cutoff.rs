@@ -5,7 +5,7 @@ use dashu_ratio::RBig;
 
 use super::options::MAX_COUNT;
 use crate::error::{Error, Result};
-use crate::game::Game;
+use crate::model::CoinGame;
 use crate::model::Model;
 
 /// The least default, and that for games which may never end, of which many reach it. A million
@@ -78,7 +78,7 @@ impl Model {
     }
 
     /// In a coin game only a step of 0, beside a rare one, can keep both players waiting.
-    fn waits_too_long(&self, game: &Game) -> bool {
+    fn waits_too_long(&self, game: &CoinGame) -> bool {
         let needs_too_long = |player: usize| {
             let needed = (self.targets()[player] as u64).next_multiple_of(game.b());
             needed as f64 > HOPELESS_ROUNDS * self.draw_of(player).drift(player).to_f64().value()

@@ -4,8 +4,8 @@ use dashu_ratio::RBig;
 use statrs::distribution::{ContinuousCDF, Normal};
 
 use crate::error::{Error, Result};
-use crate::estimate::Estimate;
-use crate::fraction::Fraction;
+use crate::number::estimate::Estimate;
+use crate::number::fraction::Fraction;
 
 /// A smaller chance of error would underflow a double on its way to the quantile.
 const SMALLEST_RISK: f64 = 1e-300;

@@ -38,7 +38,7 @@ use self::tally::Run;
 pub use self::tally::{Count, Simulation, Tally};
 use crate::context::Context;
 use crate::error::Result;
-use crate::game::Game;
+use crate::model::CoinGame;
 use crate::model::Model;
 use crate::simd::Instructions;
 
@@ -83,7 +83,7 @@ impl Model {
 /// assert!(played.alice.contains(127.0 / 250.0));
 /// # Ok::<(), chipgame::Error>(())
 /// ```
-pub fn simulate(game: &Game, options: &SimulateOptions) -> Result<Simulation> {
+pub fn simulate(game: &CoinGame, options: &SimulateOptions) -> Result<Simulation> {
     Model::from(game).simulate(options).map(|tally| Simulation::of(&tally))
 }
 

@@ -5,7 +5,7 @@ use dashu_ratio::RBig;
 use super::interval::Confidence;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::fraction::Fraction;
+use crate::number::fraction::Fraction;
 use crate::progress::Progress;
 
 /// Counts up to here are exact as doubles, and so in every JSON reader.

@@ -2,8 +2,8 @@
 //!
 //! The game is mixed in, or else the rows of a table would share their errors and imitate a trend.
 
-use crate::game::{Coins, Game};
 use crate::model::Model;
+use crate::model::{CoinGame, Coins};
 use crate::process::CustomGame;
 
 /// SplitMix64's step and output function.
@@ -27,7 +27,7 @@ fn key(seed: u64, words: impl Iterator<Item = u64>) -> u64 {
     words.fold(mix(seed), |state, word| mix(state ^ word))
 }
 
-pub fn coin_key(game: &Game, seed: u64) -> u64 {
+pub fn coin_key(game: &CoinGame, seed: u64) -> u64 {
     let halves =
         [game.p().numerator(), game.p().denominator()].map(|x| [x as u64, (x >> 64) as u64]);
     let is_race = Model::from(game).tracks()[0].modulus.is_none();

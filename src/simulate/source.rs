@@ -6,12 +6,12 @@ use super::coin::{self, Coin};
 use super::dice::{Law, Roller};
 use super::rows::Picks;
 use super::seed::{coin_key, dice_key};
-use crate::game::Game;
+use crate::model::CoinGame;
 use crate::model::Model;
 
 /// All that is random in a run, before it is cut into chunks.
 pub enum Source {
-    Coin { game: Game, key: u64 },
+    Coin { game: CoinGame, key: u64 },
     Dice { laws: Vec<Law>, key: u64 },
 }
 

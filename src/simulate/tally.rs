@@ -7,9 +7,9 @@ use dashu_ratio::RBig;
 
 use super::interval::Confidence;
 use super::ledger::CountsWith;
-use crate::estimate::Estimate;
-use crate::fraction::Fraction;
 use crate::model::Outcome;
+use crate::number::estimate::Estimate;
+use crate::number::fraction::Fraction;
 
 /// The games in which something happened.
 #[derive(Clone, Copy, Debug, PartialEq)]

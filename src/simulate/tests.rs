@@ -161,7 +161,11 @@ fn every_level_is_right_at_the_edges_of_the_lane_widths() {
         assert_levels_match(&race(&[&[-far, -1, far]], 1).build().unwrap(), 300, Some(50));
     }
     for target in [32_767, 32_768, 32_769] {
-        assert_levels_match(&Game::new(3, target - 1, target, target).unwrap().into(), 130, None);
+        assert_levels_match(
+            &CoinGame::new(3, target - 1, target, target).unwrap().into(),
+            130,
+            None,
+        );
     }
 }
 
@@ -252,7 +256,7 @@ fn a_wait_that_is_too_long_is_refused_unless_it_is_limited() {
 fn one_long_game_can_be_cancelled() {
     let long = [
         race(&[&[-1, -1, 1]], 99).build().unwrap(),
-        Game::new(2, 5, 999_999_937, 999_999_937).unwrap().into(),
+        CoinGame::new(2, 5, 999_999_937, 999_999_937).unwrap().into(),
     ];
     for (model, limit) in long.iter().zip([Some(1 << 49), None]) {
         let calls = AtomicU64::new(0);

@@ -1,6 +1,6 @@
 //! What an answer must hold, and how narrow its bounds must be.
 
-use crate::estimate::Estimate;
+use crate::number::estimate::Estimate;
 
 /// The default widest bounds, where rounding allows.
 pub const WIDTH: f64 = 1e-12;

@@ -7,9 +7,9 @@ use dashu_base::UnsignedAbs;
 use dashu_int::IBig;
 use dashu_ratio::RBig;
 
-use crate::fraction::Fraction;
-use crate::game::Bias;
-use crate::polynomial::{Polynomial, Quotient};
+use crate::model::Bias;
+use crate::number::fraction::Fraction;
+use crate::number::polynomial::{Polynomial, Quotient};
 use crate::{Error, Result};
 
 /// A rational function of `p` in lowest terms, with integer coefficients.

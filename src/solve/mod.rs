@@ -38,7 +38,7 @@ pub use self::queries::{
 };
 pub use self::solution::{Fractions, Solution};
 use crate::error::Result;
-use crate::game::Game;
+use crate::model::CoinGame;
 use crate::model::Model;
 
 /// Solves a coin game's absorbing Markov chain.
@@ -53,6 +53,6 @@ use crate::model::Model;
 /// assert!(large.exact.is_none() && large.alice.width() < 2e-12);
 /// # Ok::<(), chipgame::Error>(())
 /// ```
-pub fn solve(game: &Game, options: &SolveOptions) -> Result<Solution> {
+pub fn solve(game: &CoinGame, options: &SolveOptions) -> Result<Solution> {
     Model::from(game).solve(options).map(Solution::of)
 }

@@ -7,8 +7,8 @@ use super::aim::Aim;
 use super::method::Method;
 use super::numeric::pair::UNDERFLOW;
 use crate::error::Result;
-use crate::estimate::Estimate;
-use crate::fraction::Fraction;
+use crate::number::estimate::Estimate;
+use crate::number::fraction::Fraction;
 
 /// A number with proven bounds that include rounding, and with its fraction if that is known.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,8 +2,8 @@
 
 use super::method::Method;
 use super::odds::Odds;
-use crate::estimate::Estimate;
-use crate::fraction::Fraction;
+use crate::number::estimate::Estimate;
+use crate::number::fraction::Fraction;
 
 /// The odds as fractions.
 #[derive(Clone, Debug, PartialEq, Eq)]

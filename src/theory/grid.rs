@@ -1,8 +1,8 @@
 //! A coin game of multiples as the paper sees it: a walk on Z_m x Z_n that ends on the axes.
 
-use crate::arithmetic::gcd;
-use crate::game::Game;
+use crate::model::CoinGame;
 use crate::model::{Draw, Model, Player};
+use crate::number::arithmetic::gcd;
 
 /// Alice's chips modulo m, and Bob's modulo n.
 pub type Position = (u32, u32);
@@ -25,7 +25,7 @@ pub struct Grid {
 }
 
 impl Grid {
-    pub fn of(game: &Game) -> Self {
+    pub fn of(game: &CoinGame) -> Self {
         let round = Draw::together(Model::from(game).draws());
         let moves = round.outcomes().map(|steps| (steps[0] as u32, steps[1] as u32)).collect();
         Self { m: game.m() as u32, n: game.n() as u32, moves }

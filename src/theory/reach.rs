@@ -8,13 +8,13 @@ use super::search::{Positions, search};
 use super::survey::Survey;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::game::Game;
+use crate::model::CoinGame;
 use crate::progress::Progress;
 
 /// The positions that play can land on. Winning ones count, and (0,0) only if it is landed on.
 #[derive(Clone)]
 pub struct Reach {
-    game: Game,
+    game: CoinGame,
     landed: Positions,
     pub(crate) survey: Survey,
 }
@@ -62,7 +62,7 @@ impl fmt::Debug for Reach {
     }
 }
 
-pub(super) fn check_rules(game: &Game) -> Result<()> {
+pub(super) fn check_rules(game: &CoinGame) -> Result<()> {
     if game.has_paper_rules() {
         return Ok(());
     }
@@ -81,7 +81,7 @@ pub(super) fn check_rules(game: &Game) -> Result<()> {
 /// assert!(!found.contains(2, 2) && !found.contains(5, 5));
 /// # Ok::<(), chipgame::Error>(())
 /// ```
-pub fn reach(game: &Game, progress: &Progress) -> Result<Reach> {
+pub fn reach(game: &CoinGame, progress: &Progress) -> Result<Reach> {
     game.reach(&progress.clone().into())
 }
 
@@ -106,11 +106,11 @@ pub enum Route {
 /// assert_eq!(found, Route::Path("aa".into()));
 /// # Ok::<(), chipgame::Error>(())
 /// ```
-pub fn route(game: &Game, x: u64, y: u64, progress: &Progress) -> Result<Route> {
+pub fn route(game: &CoinGame, x: u64, y: u64, progress: &Progress) -> Result<Route> {
     game.route(x, y, &progress.clone().into())
 }
 
-impl Game {
+impl CoinGame {
     /// As [`reach`], within a context.
     pub fn reach(&self, context: &Context) -> Result<Reach> {
         check_rules(self)?;
@@ -179,7 +179,7 @@ mod tests {
 
     #[test]
     fn a_search_stops_when_told_and_says_what_memory_it_needs() {
-        let game = Game::new(2, 5, 40_009, 40_009).unwrap();
+        let game = CoinGame::new(2, 5, 40_009, 40_009).unwrap();
         let frugal = Context::default().memory(150_000_000);
         assert!(game.reach(&frugal).unwrap_err().to_string().contains("201 MB"));
         assert!(game.route(2, 2, &frugal).unwrap_err().to_string().contains("401 MB"));
@@ -190,7 +190,7 @@ mod tests {
     #[test]
     fn paths_land_on_their_goal_and_are_shortest() {
         let quiet = Progress::default();
-        for game in small_games(9, &["1/2", "0"]).filter(Game::has_paper_rules) {
+        for game in small_games(9, &["1/2", "0"]).filter(CoinGame::has_paper_rules) {
             let [a, b, m, n] = game.numbers();
             let step = |(x, y): (u64, u64), alice| ((x + alice) % m, (y + a + b - alice) % n);
             let amounts = if game.p().is_certain() { vec![b] } else { vec![a, b] };

@@ -8,7 +8,7 @@ use super::grid::{Grid, Position, START, Subgroup, winner};
 use super::survey::Survey;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::game::Game;
+use crate::model::CoinGame;
 use crate::model::{Finishers, Model, Outcome, Player};
 
 /// A set of this many bits takes 250 MB, and a search of it about a minute.
@@ -92,7 +92,7 @@ pub fn search(
     Ok(landed)
 }
 
-impl Game {
+impl CoinGame {
     /// Whether some sequence of tosses wins for `player`, under any rules.
     pub(crate) fn can_win(&self, player: Player, context: &Context) -> Result<bool> {
         if Survey::is_quick(self) {

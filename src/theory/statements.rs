@@ -4,8 +4,8 @@
 use std::fmt;
 
 use super::survey::Survey;
-use crate::arithmetic::gcd;
-use crate::game::Game;
+use crate::model::CoinGame;
+use crate::number::arithmetic::gcd;
 
 /// One of the paper's statements.
 ///
@@ -70,7 +70,7 @@ impl fmt::Display for Condition {
 }
 
 /// Theorem 1.1's conditions.
-pub fn conditions_for_all_reachable(game: &Game) -> [Condition; 3] {
+pub fn conditions_for_all_reachable(game: &CoinGame) -> [Condition; 3] {
     let [a, b, _, n] = game.numbers();
     [
         Condition::Differ { names: ["a", "2b"], values: [a, 2 * b], n },
@@ -80,7 +80,7 @@ pub fn conditions_for_all_reachable(game: &Game) -> [Condition; 3] {
 }
 
 /// Theorem 1.3's conditions. The first is also the conclusion of Conjecture 1.2.
-pub fn conditions_for_bob_to_lose(game: &Game) -> [Condition; 2] {
+pub fn conditions_for_bob_to_lose(game: &CoinGame) -> [Condition; 2] {
     let [a, b, m, n] = game.numbers();
     [
         Condition::Divides { m, name: "b^2 - a^2", value: b * b - a * a },
@@ -112,7 +112,7 @@ impl Statement {
     }
 
     /// Whether the game meets its hypotheses. All need the paper's rules and `0 < p < 1`.
-    pub fn applies_to(self, game: &Game) -> bool {
+    pub fn applies_to(self, game: &CoinGame) -> bool {
         let hypothesis = match self {
             Self::Theorem11 | Self::Diagonal => game.m() == game.n(),
             Self::Conjecture12 => game.n().is_multiple_of(game.m()),
@@ -123,15 +123,15 @@ impl Statement {
     }
 
     /// Whether it says that all but (a,a) and (b,b) is reachable; `None` if it is silent.
-    pub fn says_all_reachable(self, game: &Game) -> Option<bool> {
+    pub fn says_all_reachable(self, game: &CoinGame) -> Option<bool> {
         let speaks = self == Self::Theorem11 && self.applies_to(game);
         speaks.then(|| conditions_for_all_reachable(game).into_iter().all(Condition::holds))
     }
 
     /// Whether it says that Bob can win; `None` if it is silent.
-    pub fn says_bob_can_win(self, game: &Game) -> Option<bool> {
+    pub fn says_bob_can_win(self, game: &CoinGame) -> Option<bool> {
         let is_hopeless =
-            |game: &Game| conditions_for_bob_to_lose(game).into_iter().all(Condition::holds);
+            |game: &CoinGame| conditions_for_bob_to_lose(game).into_iter().all(Condition::holds);
         match self {
             _ if !self.applies_to(game) => None,
             Self::Theorem11 | Self::Diagonal => None,
@@ -142,14 +142,14 @@ impl Statement {
     }
 
     /// Whether a search of a game, to which the statement applies, contradicts it.
-    pub(super) fn is_refuted_by(self, game: &Game, found: &Survey) -> bool {
+    pub(super) fn is_refuted_by(self, game: &CoinGame, found: &Survey) -> bool {
         self.says_all_reachable(game) == Some(!found.all_reachable)
             || self.is_wrong_about_bob(game, found.bob_can_win)
             || self == Self::Diagonal && found.reaches_diagonal
     }
 
     /// The same from this fact alone. Where m and n differ, no statement speaks of anything else.
-    pub(super) fn is_wrong_about_bob(self, game: &Game, bob_can_win: bool) -> bool {
+    pub(super) fn is_wrong_about_bob(self, game: &CoinGame, bob_can_win: bool) -> bool {
         self.says_bob_can_win(game) == Some(!bob_can_win)
     }
 }
@@ -166,7 +166,7 @@ mod tests {
 
     #[test]
     fn every_statement_can_be_refuted() {
-        let game = Game::new(2, 5, 11, 11).unwrap();
+        let game = CoinGame::new(2, 5, 11, 11).unwrap();
         let truth = game.survey(&crate::Context::default()).unwrap();
         let lie =
             Survey { all_reachable: false, bob_can_win: false, reaches_diagonal: true, ..truth };

@@ -4,11 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::grid::{Grid, Position, START, winner};
 use super::reach::check_rules;
-use crate::arithmetic::{gcd, inverse_mod};
 use crate::context::Context;
 use crate::error::Result;
-use crate::game::Game;
+use crate::model::CoinGame;
 use crate::model::Player;
+use crate::number::arithmetic::{gcd, inverse_mod};
 
 /// With more columns than this, passing over all of them is slower than a plain search.
 const MAX_COLUMNS: u64 = 1024;
@@ -25,7 +25,7 @@ pub struct Survey {
 
 impl Survey {
     pub(super) fn new(
-        game: &Game,
+        game: &CoinGame,
         reachable: u64,
         [alice_can_win, bob_can_win]: [bool; 2],
         contains: impl Fn(Position) -> bool,
@@ -37,12 +37,12 @@ impl Survey {
     }
 
     /// Whether the game's columns fit machine words.
-    pub fn is_quick(game: &Game) -> bool {
+    pub fn is_quick(game: &CoinGame) -> bool {
         game.has_paper_rules() && game.n() <= u128::BITS.into() && game.m() <= MAX_COLUMNS
     }
 
     /// Holds each column of the grid in one word, and moves whole columns until nothing is new.
-    fn by_words(game: &Game) -> Self {
+    fn by_words(game: &CoinGame) -> Self {
         let (m, n, moves) = (game.m() as usize, game.n() as u32, paper_moves(game));
         let (mut landed, mut fresh) = (vec![0u128; m], vec![0u128; m]);
         fresh[0] = 1;
@@ -73,7 +73,7 @@ impl Survey {
 }
 
 /// The moves under the paper's rules. A coin that always falls one way makes one move twice.
-fn paper_moves(game: &Game) -> [Position; 2] {
+fn paper_moves(game: &CoinGame) -> [Position; 2] {
     let (a, b) = (game.a() as u32, game.b() as u32);
     match game.p().weights() {
         [0, _] => [(b, a); 2],
@@ -82,7 +82,7 @@ fn paper_moves(game: &Game) -> [Position; 2] {
     }
 }
 
-impl Game {
+impl CoinGame {
     pub(crate) fn survey(&self, context: &Context) -> Result<Survey> {
         check_rules(self)?;
         if Survey::is_quick(self) {
@@ -111,7 +111,7 @@ impl Scout {
         Ok(Self { grid, seen_by: vec![0; (m * n) as usize], searches: 0, waiting: Vec::new() })
     }
 
-    pub fn bob_can_win(&mut self, game: &Game) -> bool {
+    pub fn bob_can_win(&mut self, game: &CoinGame) -> bool {
         let Self { grid, seen_by, searches, waiting } = self;
         let moves = paper_moves(game);
         *searches += 1;
@@ -156,7 +156,7 @@ impl Classes {
         Self { n, units: (0..n).map(unit).collect(), known: FxHashMap::default() }
     }
 
-    pub fn survey(&mut self, game: &Game, context: &Context) -> Result<Survey> {
+    pub fn survey(&mut self, game: &CoinGame, context: &Context) -> Result<Survey> {
         let scaled = |x: u64, y: u64| [x, y].map(|z| z * self.units[x as usize] % self.n).into();
         let class = Ord::min(scaled(game.a(), game.b()), scaled(game.b(), game.a()));
         if let Some(&survey) = self.known.get(&class) {
@@ -173,7 +173,7 @@ mod tests {
     use super::*;
     use crate::testing::{random_games, small_games};
 
-    fn plainly(game: &Game) -> Survey {
+    fn plainly(game: &CoinGame) -> Survey {
         game.reach(&Context::default()).unwrap().survey
     }
 
@@ -181,7 +181,7 @@ mod tests {
     fn words_find_what_a_plain_search_finds() {
         let games =
             small_games(16, &["1/2", "1"]).chain(random_games(11, 128, &["1/2"]).take(3000));
-        for game in games.filter(Game::has_paper_rules).chain(Game::new(1, 127, 128, 128)) {
+        for game in games.filter(CoinGame::has_paper_rules).chain(CoinGame::new(1, 127, 128, 128)) {
             assert_eq!(Survey::by_words(&game), plainly(&game), "{game}");
         }
     }
@@ -191,7 +191,7 @@ mod tests {
         for (m, n) in (3..=24).flat_map(|m| (3..=24).map(move |n| (m, n))) {
             let mut scout = Scout::new(m, n, &Context::default()).unwrap();
             for (a, b) in (2..m.min(n)).flat_map(|b| (1..b).map(move |a| (a, b))) {
-                let game = Game::new(a, b, m, n).unwrap();
+                let game = CoinGame::new(a, b, m, n).unwrap();
                 assert_eq!(scout.bob_can_win(&game), plainly(&game).bob_can_win, "{game}");
             }
         }
@@ -202,7 +202,7 @@ mod tests {
         for n in (3..=48).chain([60, 72]) {
             let mut classes = Classes::new(n);
             for (a, b) in (2..n).flat_map(|b| (1..b).map(move |a| (a, b))) {
-                let game = Game::new(a, b, n, n).unwrap();
+                let game = CoinGame::new(a, b, n, n).unwrap();
                 assert_eq!(
                     classes.survey(&game, &Context::default()).unwrap(),
                     plainly(&game),

@@ -8,7 +8,7 @@ use super::statements::Statement;
 use super::survey::{Classes, Scout};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::game::Game;
+use crate::model::CoinGame;
 use crate::progress::Progress;
 use crate::shard::Shard;
 
@@ -60,7 +60,7 @@ pub struct Verdict {
     /// Those of them that contradict it.
     pub counterexamples: u64,
     /// The first few counterexamples, in order of n, m, a and b.
-    pub first: Vec<Game>,
+    pub first: Vec<CoinGame>,
 }
 
 impl Verdict {
@@ -92,7 +92,7 @@ pub fn verify(statements: &[Statement], options: &VerifyOptions) -> Result<Vec<V
     let shard = Shard::new(part, parts)?;
     // (1,2,m,n) meets the hypotheses of a statement if any game with these targets does.
     let is_needed = |&(m, n): &(u64, u64)| {
-        Game::new(1, 2, m, n).is_ok_and(|game| statements.iter().any(|s| s.applies_to(&game)))
+        CoinGame::new(1, 2, m, n).is_ok_and(|game| statements.iter().any(|s| s.applies_to(&game)))
     };
     let square_only =
         statements.iter().all(|s| matches!(s, Statement::Theorem11 | Statement::Diagonal));
@@ -153,7 +153,7 @@ fn check_all_amounts(
         if !shard.takes(place) {
             continue;
         }
-        let game = Game::new(a, b, m, n)?;
+        let game = CoinGame::new(a, b, m, n)?;
         match &mut searcher {
             Searcher::Whole(classes) => {
                 let found = classes.survey(&game, context)?;
@@ -168,7 +168,7 @@ fn check_all_amounts(
     Ok(())
 }
 
-fn judge(verdicts: &mut [Verdict], game: &Game, is_refuted: impl Fn(Statement) -> bool) {
+fn judge(verdicts: &mut [Verdict], game: &CoinGame, is_refuted: impl Fn(Statement) -> bool) {
     for verdict in verdicts.iter_mut().filter(|verdict| verdict.statement.applies_to(game)) {
         verdict.games += 1;
         if is_refuted(verdict.statement) {

@@ -2,7 +2,7 @@
 
 use super::label::{FONT_SIZE, Label};
 use crate::error::{Error, Result};
-use crate::fraction::Fraction;
+use crate::number::fraction::Fraction;
 use crate::report::markup::flag;
 
 /// Points in each unit of length.

@@ -6,10 +6,10 @@ use super::key::Key;
 use super::scene::{Colour, INK, PALE, Pen, SERIES, WHITE};
 use super::{Figure, Label, Look};
 use crate::context::Context;
-use crate::decimal::grouped;
 use crate::error::Result;
-use crate::game::Game;
+use crate::model::CoinGame;
 use crate::model::Model;
+use crate::number::decimal::grouped;
 use crate::report::grid::{self, Kind};
 use crate::theory::Reach;
 
@@ -50,7 +50,7 @@ impl Side {
 }
 
 pub(crate) fn draw(
-    game: &Game,
+    game: &CoinGame,
     reach: &Reach,
     mut title: Vec<Label>,
     look: &Look,
@@ -104,7 +104,7 @@ pub(crate) fn draw(
 }
 
 /// What is hard to make out in a fine grid.
-fn in_words(game: &Game, reach: &Reach) -> String {
+fn in_words(game: &CoinGame, reach: &Reach) -> String {
     match grid::few_unreachable(game, reach).filter(|few| (1..=4).contains(&few.len())) {
         Some(few) => {
             let names: Vec<_> = few.iter().map(|(x, y)| format!("({x}, {y})")).collect();

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::{WIDTH, can_win, game, paragraph, theory};
 use crate::compare::Agreement;
-use crate::decimal::grouped;
-use crate::estimate::Estimate;
 use crate::expr::value::Value;
 use crate::model::{Model, Ties};
+use crate::number::decimal::grouped;
+use crate::number::estimate::Estimate;
 use crate::report::{counted, percent};
 use crate::simulate::Tally;
 use crate::solve::{Method, Odds, Quantity};

@@ -1,15 +1,15 @@
 //! A game's rules in plain words, so that a wrong option is seen at once.
 
-use crate::decimal::grouped;
-use crate::game::{Coins, Game, Goal};
+use crate::model::{CoinGame, Coins, Goal};
 use crate::model::{Draw, Model, Player, Ties, in_words};
+use crate::number::decimal::grouped;
 
 /// A draw with more outcomes than this is summed up, and not listed.
 const MOST_LISTED: usize = 8;
 /// A longer fraction would hide the sentence that it is in.
 const LONGEST_FRACTION: usize = 30;
 
-pub(crate) fn of_coin(game: &Game) -> String {
+pub(crate) fn of_coin(game: &CoinGame) -> String {
     let coins = if game.coins() == Coins::Shared { "One coin" } else { "A coin each" };
     let goal = if game.goal() == Goal::Multiple { "a multiple of" } else { "reaching" };
     format!("{coins}; Alice wins on {goal} m, Bob on {goal} n.")

@@ -1,8 +1,8 @@
 //! What the theorems predict for one game, and what `reach` finds.
 
 use super::{can_win, paragraph};
-use crate::decimal::grouped;
-use crate::game::Game;
+use crate::model::CoinGame;
+use crate::number::decimal::grouped;
 use crate::report::{counted, grid};
 use crate::study::story::reason;
 use crate::theory::{
@@ -20,7 +20,7 @@ fn checklist(conditions: &[Condition]) -> String {
     conditions.iter().map(line).collect()
 }
 
-fn not_applicable(theorem: &str, game: &Game) -> String {
+fn not_applicable(theorem: &str, game: &CoinGame) -> String {
     let reason = match (game.has_paper_rules(), game.p().is_certain()) {
         (false, _) => "it is about the paper's rules alone",
         (_, true) => "it needs 0 < p < 1",
@@ -29,7 +29,7 @@ fn not_applicable(theorem: &str, game: &Game) -> String {
     format!("{theorem} does not apply: {reason}.\n")
 }
 
-pub fn theorem_on_bob(game: &Game) -> String {
+pub fn theorem_on_bob(game: &CoinGame) -> String {
     let Some(can) = Statement::Corollary.says_bob_can_win(game) else {
         return not_applicable("Theorem 1.3", game);
     };
@@ -56,7 +56,7 @@ pub fn theorem_on_bob(game: &Game) -> String {
     text
 }
 
-pub fn theorem_on_positions(game: &Game) -> String {
+pub fn theorem_on_positions(game: &CoinGame) -> String {
     let Some(all) = Statement::Theorem11.says_all_reachable(game) else {
         return not_applicable("Theorem 1.1", game);
     };
@@ -70,7 +70,7 @@ pub fn theorem_on_positions(game: &Game) -> String {
     )
 }
 
-pub fn positions(game: &Game, reach: &Reach) -> String {
+pub fn positions(game: &CoinGame, reach: &Reach) -> String {
     let few = grid::few_unreachable(game, reach).unwrap_or_default();
     let named: String = few.iter().map(|(x, y)| format!(" ({x},{y})")).collect();
     let unreachable = format!(

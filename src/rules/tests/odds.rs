@@ -2,7 +2,7 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use super::*;
-use crate::polynomial::Quotient;
+use crate::number::polynomial::Quotient;
 use crate::testing::{random_models, small_games};
 use crate::{Context, ErrorKind, LengthOptions, Method, Model, Outcome, Progress, Quantity, Ties};
 

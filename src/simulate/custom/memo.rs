@@ -7,8 +7,8 @@ use dashu_int::UBig;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::stream::{Share, Uniform};
-use crate::arithmetic::lcm;
 use crate::error::Result;
+use crate::number::arithmetic::lcm;
 use crate::process::{Machine, Pause};
 
 /// An entry is twice the place of the next point's row, plus 1 if a round ends on the way. With

@@ -14,8 +14,8 @@ use super::border::{BLOCK, Border, Factors, NONE, ROUNDS};
 use super::{Direction, Solved, at_start, chances, pass, roundings_a_pass};
 use crate::context::Context;
 use crate::error::Result;
-use crate::estimate::Estimate;
 use crate::graph::{Chain, Landing};
+use crate::number::estimate::Estimate;
 use crate::solve::numeric::pair::{LONGEST_COVERED, PAIR_ROUNDING, Pair, UNDERFLOW};
 use crate::solve::numeric::residual::{Flows, mean_square};
 

@@ -8,8 +8,8 @@ use rand_pcg::Pcg64Mcg;
 use super::exact::{self, Everywhere, Groups, cramer};
 use super::*;
 use crate::SolveOptions;
-use crate::estimate::Estimate;
 use crate::graph::Rows;
+use crate::number::estimate::Estimate;
 use crate::solve::choose::Turn;
 
 /// Rows of any length, with weights of their own and repeated landings, and any start. Every state

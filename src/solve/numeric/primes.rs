@@ -5,9 +5,9 @@ use dashu_int::UBig;
 use rayon::prelude::*;
 
 use super::reconstruct::Residues;
-use crate::arithmetic::{inverse_mod, is_prime, mul_mod};
 use crate::context::Context;
 use crate::error::Result;
+use crate::number::arithmetic::{inverse_mod, is_prime, mul_mod};
 
 const MAX_PRIME: u64 = 1 << 56;
 /// Shorter work is not worth starting threads for, and joining more primes than this costs too much.

@@ -8,7 +8,7 @@
 use super::pair::{PAIR_ROUNDING, Pair};
 use crate::context::Context;
 use crate::error::Result;
-use crate::estimate::Estimate;
+use crate::number::estimate::Estimate;
 use crate::solve::aim::Aim;
 
 /// A guess in doubles can shrink the residual by about this much at once.

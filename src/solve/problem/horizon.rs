@@ -13,10 +13,10 @@
 
 use std::f64::consts::{PI, SQRT_2};
 
-use crate::arithmetic::gcd;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Draw, Model};
+use crate::number::arithmetic::gcd;
 use crate::solve::numeric::pair::Pair;
 
 /// What is in play shrinks by e^26, about 10^11, before the front may stop.

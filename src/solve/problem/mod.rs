@@ -18,8 +18,8 @@ use super::odds::Odds;
 use super::options::SolveOptions;
 use crate::context::Context;
 use crate::error::Result;
-use crate::estimate::Estimate;
 use crate::model::{Draw, Finishers, Lap, Model, Walk};
+use crate::number::estimate::Estimate;
 
 /// Rounding widens a coin game's bounds by at most this for each round of its mean length: two
 /// coins, three roundings each, on both sides, and half as much again for what is undecided.

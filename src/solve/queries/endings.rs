@@ -2,9 +2,9 @@
 
 use super::list;
 use crate::error::Result;
-use crate::estimate::Estimate;
 use crate::graph::{Ending, Graph, MAX_MOVES};
 use crate::model::{Model, Outcome};
+use crate::number::estimate::Estimate;
 use crate::process::CustomGame;
 use crate::solve::aim::Aim;
 use crate::solve::chain::exact::{self, Groups};

@@ -3,8 +3,8 @@
 use dashu_int::IBig;
 
 use crate::error::{Error, Result};
-use crate::estimate::Estimate;
 use crate::graph::Graph;
+use crate::number::estimate::Estimate;
 use crate::solve::aim::{Aim, parts};
 use crate::solve::chain::exact::{self, Groups};
 use crate::solve::chain::{self, Chained, Detail, Technique};

@@ -9,11 +9,13 @@ use dashu_ratio::RBig;
 use super::flows::groups_of_parts;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::fraction::Fraction;
-use crate::game::{Coins, Game};
 use crate::graph::{Explorer, Graph, Landing, Matrix, Search};
+use crate::model::{CoinGame, Coins};
 use crate::model::{Draw, Model};
-use crate::polynomial::{Polynomial, Quotient, lowest_terms, product, sum, without_denominators};
+use crate::number::fraction::Fraction;
+use crate::number::polynomial::{
+    Polynomial, Quotient, lowest_terms, product, sum, without_denominators,
+};
 use crate::process::CustomGame;
 use crate::progress::Progress;
 use crate::solve::aim::Aim;
@@ -70,14 +72,14 @@ pub struct Formulas {
 /// assert_eq!(formula(&race, &Progress::default())?.alice.to_string(), "p^2 - p + 1");
 /// # Ok::<(), chipgame::Error>(())
 /// ```
-pub fn formula(game: &Game, progress: &Progress) -> Result<Formulas> {
+pub fn formula(game: &CoinGame, progress: &Progress) -> Result<Formulas> {
     let OddsFormulas { wins, rounds, .. } =
         game.formulas(&SolveOptions::default().progress(progress.clone()))?;
     let [alice, bob] = wins.try_into().expect("a coin game has two players");
     Ok(Formulas { alice, bob, rounds })
 }
 
-impl Game {
+impl CoinGame {
     /// As [`formula`], with the tie and the variance if the options ask for them.
     pub fn formulas(&self, options: &SolveOptions) -> Result<OddsFormulas> {
         let polynomial = |coefficients: [i8; 2]| coefficients.map(|c| Fraction(c.into())).to_vec();

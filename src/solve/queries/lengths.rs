@@ -5,11 +5,11 @@ use dashu_ratio::RBig;
 
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::estimate::Estimate;
-use crate::fraction::Fraction;
-use crate::game::Game;
 use crate::graph::{Chain, Explorer, Landing};
+use crate::model::CoinGame;
 use crate::model::Model;
+use crate::number::estimate::Estimate;
+use crate::number::fraction::Fraction;
 use crate::process::CustomGame;
 use crate::progress::duration_in_words;
 use crate::solve::chain::exact::lift;
@@ -98,7 +98,7 @@ pub struct Round {
 /// # Ok::<(), chipgame::Error>(())
 /// ```
 pub fn lengths(
-    game: &Game,
+    game: &CoinGame,
     up_to: u64,
     options: &LengthOptions,
 ) -> Result<impl Iterator<Item = Round> + Send + use<>> {

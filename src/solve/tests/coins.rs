@@ -9,11 +9,11 @@ use crate::{Goal, Progress};
 
 const FLOATS: [Method; 4] = [Method::Dense, Method::Front, Method::Eliminate, Method::Cycles];
 
-fn exactly(game: &Game) -> Odds {
+fn exactly(game: &CoinGame) -> Odds {
     Model::from(game).solve(&everything().exact()).unwrap()
 }
 
-fn check_every_method(game: &Game, methods: &[Method], may_refuse: impl Fn(Method) -> bool) {
+fn check_every_method(game: &CoinGame, methods: &[Method], may_refuse: impl Fn(Method) -> bool) {
     let (model, truth, float) =
         (&Model::from(game), exactly(game), SolveOptions::default().float());
     assert_as_promised(model, &model.solve(&float).unwrap(), &truth);
@@ -30,7 +30,7 @@ fn check_every_method(game: &Game, methods: &[Method], may_refuse: impl Fn(Metho
 }
 
 /// Whatever the front has after this much modelled time.
-fn front(game: &Game, leaps: Leaps, sharp: bool, seconds: f64) -> Odds {
+fn front(game: &CoinGame, leaps: Leaps, sharp: bool, seconds: f64) -> Odds {
     let (model, context) = (Model::from(game), Context::default());
     let mut problem = Problem::new(&model, &everything());
     (problem.aim.sharp, problem.aim.variance) = (sharp, sharp);
@@ -39,7 +39,7 @@ fn front(game: &Game, leaps: Leaps, sharp: bool, seconds: f64) -> Odds {
 }
 
 #[track_caller]
-fn assert_front_holds(game: &Game, bounds: &Odds, truth: &Odds) {
+fn assert_front_holds(game: &CoinGame, bounds: &Odds, truth: &Odds) {
     for (found, truth) in quantities(bounds).into_iter().zip(quantities(truth)) {
         assert!(
             found.is_none_or(|found| holds(found.bounds, truth.unwrap().bounds)),
@@ -77,8 +77,9 @@ fn every_method_solves_random_larger_games() {
 
 #[test]
 fn forced_leaps_keep_the_fractions_within_their_bounds() {
-    let is_quick =
-        |game: &Game| game.goal() == Goal::AtLeast || Model::from(game).most_positions() <= 4_000.0;
+    let is_quick = |game: &CoinGame| {
+        game.goal() == Goal::AtLeast || Model::from(game).most_positions() <= 4_000.0
+    };
     let games = random_games(7, 400, &["1/2", "1/3", "0.9", "0.001"]).filter(is_quick).take(150);
     let games: Vec<_> = games.chain(small_games(7, &["1/2", "0.2"])).collect();
     games.par_iter().for_each(|game| {

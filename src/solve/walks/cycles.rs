@@ -5,11 +5,11 @@
 //! `visits_k(i) = rare * visits_(k-1)(i) + common * visits_k(i-1)`.
 //! Time: the cycle's length times the rare tosses in a long game. Memory: the cycle's length.
 
-use crate::arithmetic::{gcd, lcm};
 use crate::context::Context;
 use crate::error::Result;
-use crate::estimate::Estimate;
 use crate::model::Finishers;
+use crate::number::arithmetic::{gcd, lcm};
+use crate::number::estimate::Estimate;
 use crate::solve::method::Method;
 use crate::solve::numeric::pair::{PAIR_ROUNDING, Pair};
 use crate::solve::numeric::residual::mean_square;

@@ -13,11 +13,11 @@ use rustfft::num_complex::Complex64;
 use rustfft::{Fft, FftPlanner};
 
 use super::spread::Spread;
-use crate::arithmetic::mul_mod;
 use crate::context::Context;
 use crate::error::Result;
-use crate::estimate::Estimate;
 use crate::model::{Finishers, Lap, Walk};
+use crate::number::arithmetic::mul_mod;
+use crate::number::estimate::Estimate;
 use crate::solve::method::Method;
 use crate::solve::numeric::krylov;
 use crate::solve::numeric::pair::{Mass, Pair};

@@ -12,10 +12,10 @@ use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
 use super::count::{self, Paths};
-use crate::arithmetic::{inverse_mod, mul_mod};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Finish, Finishers, Walk};
+use crate::number::arithmetic::{inverse_mod, mul_mod};
 use crate::solve::numeric::primes::{Reducer, bits_of, on_threads, primes};
 use crate::solve::numeric::reconstruct::{self, Residues, Sizes};
 use crate::solve::odds::Odds;
@@ -31,12 +31,12 @@ const BITS_A_PRIME: f64 = 56.0;
 /// The totals that a player in play can hold, if they are finite.
 fn totals(walk: &Walk) -> Option<f64> {
     let [Finish { track, base, gain }] = &walk.finishes[..] else { return None };
-    let unit = crate::arithmetic::gcd(
+    let unit = crate::number::arithmetic::gcd(
         base.unsigned_abs(),
         if walk.span() > 0 { gain.unsigned_abs() } else { 0 },
     );
     let count = match track.modulus {
-        Some(modulus) => modulus as u64 / crate::arithmetic::gcd(modulus as u64, unit),
+        Some(modulus) => modulus as u64 / crate::number::arithmetic::gcd(modulus as u64, unit),
         None => {
             (track.highest() - track.floor.or((*base >= 0).then_some(track.start))?) as u64 / unit
                 + 1

@@ -12,7 +12,7 @@ use dashu_ratio::RBig;
 
 use crate::context::Context;
 use crate::error::Result;
-use crate::game::{Coins, Game};
+use crate::model::{CoinGame, Coins};
 use crate::solve::odds::Odds;
 use crate::solve::problem::Problem;
 
@@ -21,9 +21,10 @@ const SECONDS_A_BIT: f64 = 3e-10;
 
 /// The game, if it is of this kind and its variance is not wanted. Counting takes the cube of the
 /// targets on these, and is a hundred times slower at 2,000.
-fn game_of(problem: &Problem) -> Option<Game> {
-    let waits =
-        |game: &Game| game.a() == 0 && game.coins() == Coins::Independent && !game.p().is_certain();
+fn game_of(problem: &Problem) -> Option<CoinGame> {
+    let waits = |game: &CoinGame| {
+        game.a() == 0 && game.coins() == Coins::Independent && !game.p().is_certain()
+    };
     problem.model.as_game().filter(|game| waits(game) && !problem.aim.variance)
 }
 

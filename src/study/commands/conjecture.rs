@@ -4,12 +4,12 @@ use dashu_base::Abs;
 use dashu_ratio::RBig;
 
 use crate::context::Context;
-use crate::decimal;
 use crate::error::Result;
 use crate::expr::number::Number;
 use crate::expr::value::Value;
-use crate::fraction::power_of_ten;
 use crate::laws::{ClosedForm, Evidence, FEWEST_FOR_LIMIT, Limit, Recurrence, SPARE, Terms};
+use crate::number::decimal;
+use crate::number::fraction::power_of_ten;
 use crate::study::facts::expression::Expression;
 use crate::study::facts::field::Shape;
 use crate::study::table::column::Column;

@@ -7,7 +7,7 @@ use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::expr::value::Value;
 use crate::model::{Player, Ties};
-use crate::polynomial::Polynomial;
+use crate::number::polynomial::Polynomial;
 use crate::solve::{Formula, OddsFormulas, SolveOptions};
 use crate::study::facts::Facts;
 use crate::study::facts::digits::Digits;

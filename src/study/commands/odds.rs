@@ -196,7 +196,7 @@ fn of_odds(odds: &Odds, inquiry: &Inquiry, case: &Case) -> Option<String> {
         return Some(format!(
             "The search stopped at {} positions. Play goes beyond them with a chance below {}. The bounds allow for \
              that{mean}. Give `max-positions` to search further.",
-            crate::decimal::grouped(rest.positions),
+            crate::number::decimal::grouped(rest.positions),
             at_most(rest.chance.upper)
         ));
     }

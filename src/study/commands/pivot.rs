@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use dashu_ratio::RBig;
 
 use crate::context::Context;
-use crate::decimal;
 use crate::error::{Error, Result};
 use crate::expr::value::Value;
 use crate::expr::{Piece, Type};
+use crate::number::decimal;
 use crate::study::facts::Facts;
 use crate::study::facts::expression::Scope;
 use crate::study::facts::field::Shape;

@@ -5,7 +5,7 @@ use super::odds::at_most;
 use super::{about_game, position_columns, position_values, winner_column};
 use crate::error::{Error, Result};
 use crate::expr::value::Value;
-use crate::fraction;
+use crate::number::fraction;
 use crate::solve::{Quantity, SolveOptions};
 use crate::study::facts::digits::Digits;
 use crate::study::facts::field::{self, Shape};

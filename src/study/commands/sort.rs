@@ -6,7 +6,7 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::expr::value::Value;
 use crate::expr::{Tokens, Type};
-use crate::fraction;
+use crate::number::fraction;
 use crate::study::Rows;
 use crate::study::facts::expression::{Expression, Scope};
 use crate::study::games::make_room;

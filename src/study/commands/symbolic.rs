@@ -4,9 +4,9 @@ use dashu_ratio::RBig;
 
 use crate::error::{Error, Result};
 use crate::expr::{Dice, Node};
-use crate::fraction::Fraction;
-use crate::game::Coins;
-use crate::polynomial::{Quotient, without_denominators};
+use crate::model::Coins;
+use crate::number::fraction::Fraction;
+use crate::number::polynomial::{Quotient, without_denominators};
 use crate::process::CustomGame;
 use crate::rules::Held;
 use crate::study::games::Games;

@@ -4,7 +4,7 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::expr::Type;
 use crate::expr::value::Value;
-use crate::game::{Coins, Game, Goal};
+use crate::model::{CoinGame, Coins, Goal};
 use crate::study::facts::Facts;
 use crate::study::facts::digits::Reader;
 use crate::study::facts::expression::{Expression, Name};
@@ -122,7 +122,7 @@ fn statements(request: &Request, max: Option<u64>, context: &Context) -> Result<
     let options = VerifyOptions::up_to(max.ok_or_else(missing)?).shard(part, parts);
     let all_games = up_to(&Request::new(), max);
     let finding = |verdict: Verdict| {
-        let counterexample = |game: Game| {
+        let counterexample = |game: CoinGame| {
             let parameters =
                 game.numbers().map(Value::whole).into_iter().chain([game.p().ratio().into()]);
             Counterexample {

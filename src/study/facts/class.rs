@@ -11,10 +11,10 @@ use std::sync::{Arc, Mutex, OnceLock};
 use num_modular::ModularUnaryOps;
 use rustc_hash::FxHashMap;
 
-use crate::arithmetic::gcd;
 use crate::error::Result;
-use crate::fraction;
-use crate::game::{Bias, Game, Goal};
+use crate::model::{Bias, CoinGame, Goal};
+use crate::number::arithmetic::gcd;
+use crate::number::fraction;
 use crate::solve::Odds;
 
 /// An amount that shares more than this with n has too many units to try for each row.
@@ -24,7 +24,7 @@ const MOST_BYTES: usize = 200_000_000;
 const BYTES_A_SOLUTION: usize = 1000;
 
 /// The member of the game's class that stands for all of them.
-pub fn representative(game: Game) -> Game {
+pub fn representative(game: CoinGame) -> CoinGame {
     if game.goal() != Goal::Multiple {
         return game;
     }
@@ -46,7 +46,7 @@ pub fn representative(game: Game) -> Game {
         images.min().expect("a unit modulo a divisor of n lifts to one modulo n");
     let p =
         if weight == heads { game.p() } else { Bias::new(tails, heads + tails).expect("valid") };
-    let member = Game::builder(least, second, n, n).bias(p).coins(game.coins());
+    let member = CoinGame::builder(least, second, n, n).bias(p).coins(game.coins());
     member.build().expect("the other amount's gcd with n is no less, so its image is greater")
 }
 
@@ -67,13 +67,13 @@ pub struct Solutions(Mutex<Kept>);
 
 #[derive(Default)]
 struct Kept {
-    solutions: FxHashMap<(Game, Way), Arc<OnceLock<Solved>>>,
+    solutions: FxHashMap<(CoinGame, Way), Arc<OnceLock<Solved>>>,
     bytes: usize,
 }
 
 impl Solutions {
     /// Calls `solve`, unless that was done before. If another thread is at it, this one waits.
-    pub fn get(&self, game: Game, way: Way, solve: impl FnOnce() -> Solved) -> Solved {
+    pub fn get(&self, game: CoinGame, way: Way, solve: impl FnOnce() -> Solved) -> Solved {
         let kept = || self.0.lock().expect("no one panics while holding the solutions");
         let slot = kept().solutions.entry((game, way)).or_default().clone();
         let solve_and_weigh = || {
@@ -119,7 +119,7 @@ mod tests {
     #[test]
     fn the_games_of_a_prime_are_few_classes() {
         let amounts = (1..503).flat_map(|a| (a + 1..503).map(move |b| (a, b)));
-        let members = amounts.map(|(a, b)| representative(Game::new(a, b, 503, 503).unwrap()));
+        let members = amounts.map(|(a, b)| representative(CoinGame::new(a, b, 503, 503).unwrap()));
         assert_eq!(members.collect::<HashSet<_>>().len(), 251);
     }
 }

@@ -4,11 +4,11 @@ use dashu_ratio::RBig;
 
 use super::Effort;
 use super::field::Shape;
-use crate::decimal::{self, Known, Rounding};
 use crate::error::Result;
-use crate::estimate::Estimate;
 use crate::expr::value::Value;
 use crate::format::Format;
+use crate::number::decimal::{self, Known, Rounding};
+use crate::number::estimate::Estimate;
 use crate::study::request::{Key, Request, typed};
 
 const MAX_PLACES: u64 = 10_000;

@@ -9,7 +9,7 @@ use super::field::Need;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::expr::{Scope, USUAL_BITS};
-use crate::fraction::Fraction;
+use crate::number::fraction::Fraction;
 use crate::simulate::{SimulateOptions, fresh_seed};
 use crate::solve::{Method, SolveOptions};
 use crate::study::games::Games;

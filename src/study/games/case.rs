@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::parameter::Point;
 use crate::any_game::AnyGame;
 use crate::error::{Error, Result};
-use crate::game::Game;
+use crate::model::CoinGame;
 use crate::model::{Model, Ties};
 
 #[derive(Clone, Debug)]
@@ -15,7 +15,7 @@ pub struct Case {
     /// How many combinations of the ranges came before, which tells how far a sweep has come.
     pub serial: u64,
     /// The game, if it was written as a coin game with nothing added.
-    pub game: Option<Game>,
+    pub game: Option<CoinGame>,
     /// For such a game it is made when first needed, as many rows need none.
     pub(super) any: OnceLock<AnyGame>,
 }
@@ -33,12 +33,12 @@ impl Case {
     }
 
     /// The coin game that this is, however it was written with the built-in options.
-    pub fn as_game(&self) -> Option<Game> {
+    pub fn as_game(&self) -> Option<CoinGame> {
         self.game.or_else(|| self.model()?.as_game())
     }
 
     /// The coin game, for a question that is asked of no other.
-    pub fn paper_game(&self) -> Result<Game> {
+    pub fn paper_game(&self) -> Result<CoinGame> {
         self.as_game().ok_or_else(|| {
             Error::invalid(
                 "the search of positions belongs to the paper's rules alone; 'positions' and \

@@ -4,8 +4,8 @@ use super::parameter::Point;
 use super::scope::{Expression, Scope, at};
 use crate::error::{Error, Result};
 use crate::expr::{Dice, Node, Tokens, Type};
-use crate::fraction::Fraction;
 use crate::model::Die;
+use crate::number::fraction::Fraction;
 
 pub struct WrittenDie {
     pub text: String,

@@ -8,9 +8,9 @@ use super::parameter::{KEYS, Point};
 use super::range::Turn;
 use super::rules::Chance;
 use super::scope::at;
-use crate::decimal;
 use crate::expr::{Dice, Kind, Node, Tokens};
-use crate::fraction::{parse_decimal, power_of_ten};
+use crate::number::decimal;
+use crate::number::fraction::{parse_decimal, power_of_ten};
 use crate::study::request::{Command, Key, Note, Request};
 
 /// A longer text was made by a program, and reading it a second time would be felt.

@@ -23,7 +23,7 @@ use crate::any_game::AnyGame;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::expr::number::Number;
-use crate::game::{Bias, Goal};
+use crate::model::{Bias, Goal};
 use crate::model::{Model, Ties};
 use crate::process::CustomGame;
 use crate::study::request::{Key, Request, within};

@@ -4,7 +4,7 @@ use super::scope::{Expression, Scope};
 use crate::error::{Error, Result};
 use crate::expr::number::Number;
 use crate::expr::{Form, Range, Tokens, Type};
-use crate::fraction::Fraction;
+use crate::number::fraction::Fraction;
 use crate::study::request::{Key, typed};
 
 pub const A: usize = 0;

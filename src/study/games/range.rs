@@ -9,7 +9,7 @@ use dashu_ratio::RBig;
 use super::parameter::{A, B, BUILT_IN, GAMES, Item, M, N, P, PLAYERS, Parameter, Point, SEED};
 use crate::error::{Error, Result};
 use crate::expr::number::Number::{self, Small};
-use crate::game::{Goal, MAX_TARGET};
+use crate::model::{Goal, MAX_TARGET};
 
 /// The built-in parameters, from the outermost loop inwards. The user's own lie outside them.
 pub const ROW_ORDER: [usize; 8] = [PLAYERS, N, M, A, B, P, GAMES, SEED];
@@ -326,7 +326,9 @@ fn geometric(first: RBig, last: &RBig, ratio: &RBig) -> Result<Vec<RBig>> {
     let (mut values, mut next) = (Vec::new(), first);
     while next <= *last {
         // A ratio of many digits would otherwise give numbers of millions.
-        if values.len() == MAX_GEOMETRIC || crate::fraction::bits(&next) > 16 * MAX_GEOMETRIC {
+        if values.len() == MAX_GEOMETRIC
+            || crate::number::fraction::bits(&next) > 16 * MAX_GEOMETRIC
+        {
             let message = "a geometric range has up to 1,000 values; give a larger, shorter ratio";
             return Err(Error::too_large(message));
         }

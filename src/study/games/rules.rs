@@ -14,9 +14,9 @@ use crate::any_game::AnyGame;
 use crate::error::{Error, Result};
 use crate::expr::number::Number;
 use crate::expr::{Node, Type};
-use crate::fraction::Fraction;
-use crate::game::{Bias, Coins, Game, Goal};
+use crate::model::{Bias, CoinGame, Coins, Goal};
 use crate::model::{Die, Model, ModelBuilder, Player, Ties};
+use crate::number::fraction::Fraction;
 use crate::study::request::{Key, Own, Request, typed, within};
 
 pub enum Chance {
@@ -171,7 +171,7 @@ impl Rules {
     }
 
     /// The coin game, if the values leave it just that. This is the quick way for most tables.
-    fn coin_game(&self, coins: Coins, point: &Point, ties: Ties) -> Result<Option<Game>> {
+    fn coin_game(&self, coins: Coins, point: &Point, ties: Ties) -> Result<Option<CoinGame>> {
         let (a, b) = (whole(point, A)?, whole(point, B)?);
         let (m, n) = match self.is_plain() && point[PLAYERS].is_none() {
             _ if a < 0 => return Ok(None),
@@ -196,7 +196,7 @@ impl Rules {
             })
         };
         let (n, m) = (size(N, n)?, size(M, m)?);
-        let game = Game::builder(a as u64, size(B, b)?, m, n);
+        let game = CoinGame::builder(a as u64, size(B, b)?, m, n);
         // A neighbouring game may have another coin.
         let fixed = self.fixed_bias.as_ref().filter(|(p, _)| point[P].as_ref() == Some(p));
         game.bias(fixed.map_or_else(|| bias(point), |&(_, fixed)| Ok(fixed))?)

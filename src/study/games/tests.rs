@@ -14,7 +14,7 @@ fn games(options: &str) -> Result<Vec<String>> {
     };
     let (games, context) =
         (Games::many(&given.try_fold(Request::new(), set)?)?, Context::default());
-    let name = |g: crate::Game| format!("{},{},{},{},{}", g.a(), g.b(), g.m(), g.n(), g.p());
+    let name = |g: crate::CoinGame| format!("{},{},{},{},{}", g.a(), g.b(), g.m(), g.n(), g.p());
     games.cases(&context).take(100).map(|case| Ok(name(case?.game.unwrap()))).collect()
 }
 

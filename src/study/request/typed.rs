@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::expr::number::Number;
 use crate::expr::value::Value;
 use crate::expr::{Expression, Meaning, Scope, Type};
-use crate::fraction::Fraction;
+use crate::number::fraction::Fraction;
 
 /// The scope of a constant.
 struct NoNames;

@@ -4,9 +4,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::compare::Agreement;
-use crate::decimal;
 use crate::expr::value::Value;
-use crate::game::Game;
+use crate::model::CoinGame;
+use crate::number::decimal;
 use crate::rules::Rules;
 use crate::simulate::Tally;
 use crate::solve::{Formula, Odds};
@@ -25,7 +25,7 @@ pub enum Story {
     Odds(Box<Voices>),
     Reach {
         subject: Subject,
-        game: Game,
+        game: CoinGame,
         reach: Arc<Reach>,
         route: Option<((u64, u64), Route)>,
     },

@@ -18,7 +18,7 @@ use super::points::Places;
 use super::{Document, Heading, Opening, Outline, Syntax, Title, holds_words};
 use crate::expr::Piece;
 use crate::format::Format;
-use crate::fraction::parse_decimal;
+use crate::number::fraction::parse_decimal;
 use crate::report::MAKER;
 use crate::report::cell::Cell;
 use crate::report::decimal::{self, Rounding};

@@ -12,11 +12,11 @@ use rayon::prelude::*;
 
 use super::modular::Modular;
 use super::system::System;
-use crate::arithmetic::mul_mod;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::graph::{Chain, Landing, RowKind};
-use crate::polynomial::{Polynomial, sum, trimmed};
+use crate::number::arithmetic::mul_mod;
+use crate::number::polynomial::{Polynomial, sum, trimmed};
 use crate::progress::duration_in_words;
 use crate::solve::chain::Direction;
 use crate::solve::choose::MAX_SECONDS;

@@ -2,8 +2,8 @@
 //!
 //! The prime is below 2^56, so 2^16 products add up in 128 bits before a reduction is due.
 
-use crate::arithmetic::{inverse_mod, mul_mod};
 use crate::error::Result;
+use crate::number::arithmetic::{inverse_mod, mul_mod};
 use crate::solve::refusal::too_much_memory;
 
 /// The most terms in one sum, with one to spare for what the sum starts from.

@@ -2,9 +2,9 @@
 
 use super::lu::{Lu, Row};
 use super::system::{System, Term};
-use crate::arithmetic::{inverse_mod, mul_mod};
 use crate::context::Context;
 use crate::error::Result;
+use crate::number::arithmetic::{inverse_mod, mul_mod};
 use crate::solve::chain::Direction;
 use crate::solve::numeric::primes::Reducer;
 

@@ -16,7 +16,7 @@ use fearless_simd::{Level, dispatch, f64x8, i64x8, prelude::*};
 
 use super::lu::Lu;
 use super::system::{MAX_SHARED_TOTAL, System};
-use crate::arithmetic::{inverse_mod, is_prime, mul_mod};
+use crate::number::arithmetic::{inverse_mod, is_prime, mul_mod};
 
 /// A larger diagonal would leave too few primes of the right form and size.
 pub const MAX_DIAGONAL: u64 = MAX_SHARED_TOTAL;

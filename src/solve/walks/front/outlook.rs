@@ -10,8 +10,8 @@ use dashu_ratio::RBig;
 
 use super::field::Field;
 use super::window::Window;
-use crate::arithmetic::gcd;
 use crate::model::{Finish, Model, Walk};
+use crate::number::arithmetic::gcd;
 use crate::solve::numeric::pair::Pair;
 use crate::solve::walks::downward_rate;
 

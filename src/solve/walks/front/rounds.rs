@@ -3,8 +3,8 @@
 use super::{Field, Leaps, Style, cost};
 use crate::context::Context;
 use crate::error::Result;
-use crate::estimate::Estimate;
 use crate::model::{Model, Walk};
+use crate::number::estimate::Estimate;
 use crate::solve::numeric::pair::{Pair, UNDERFLOW};
 use crate::solve::problem::parts_of;
 

@@ -4,8 +4,8 @@ use dashu_ratio::RBig;
 
 use super::field::Field;
 use super::outlook::Outlook;
-use crate::estimate::Estimate;
 use crate::model::{Finishers, Player};
+use crate::number::estimate::Estimate;
 use crate::solve::method::Method;
 use crate::solve::numeric::pair::{PAIR_ROUNDING, Pair, ROUNDING, UNDERFLOW};
 use crate::solve::odds::Odds;

@@ -34,7 +34,7 @@ use self::tail::{Rest, Span, Tail};
 use self::walker::{Shape, Walker};
 use crate::context::Context;
 use crate::error::Result;
-use crate::estimate::Estimate;
+use crate::number::estimate::Estimate;
 use crate::solve::choose::Turn;
 use crate::solve::method::Method;
 use crate::solve::numeric::pair::ROUNDING;

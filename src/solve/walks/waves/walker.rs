@@ -4,8 +4,8 @@ use dashu_base::UnsignedAbs;
 use dashu_ratio::RBig;
 
 use super::ball::{Ball, negated};
-use crate::arithmetic::{gcd, inverse_mod, mul_mod};
 use crate::model::{Draw, Track};
+use crate::number::arithmetic::{gcd, inverse_mod, mul_mod};
 use crate::solve::numeric::pair::Pair;
 use crate::solve::problem::horizon::{Moments, mean_growth};
 use crate::solve::walks::downward_rate;

@@ -7,10 +7,10 @@ use dashu_ratio::RBig;
 use super::values::{fraction, mean_bounds, mean_played, p_value, per_game, statistic};
 use super::{Event, Field, Need, Shape, Source};
 use crate::error::Result;
-use crate::estimate::Estimate;
 use crate::expr::square_root;
 use crate::expr::value::Value;
 use crate::model::{Model, Player};
+use crate::number::estimate::Estimate;
 use crate::simulate::{Count, Tally};
 use crate::solve::Quantity;
 use crate::study::facts::Facts;
@@ -77,7 +77,7 @@ fn common_target(model: &Model) -> Value {
 pub fn of_the_game() -> Vec<Field> {
     use Shape::{Fraction, Text, Truth, Whole};
     use Source::{Game, Search};
-    let by_theorem = |says: fn(&crate::game::Game) -> Option<bool>| {
+    let by_theorem = |says: fn(&crate::model::CoinGame) -> Option<bool>| {
         move |f: &mut Facts| Ok(f.case.as_game().and_then(|game| says(&game)).into())
     };
     vec![

@@ -2,8 +2,8 @@
 
 use dashu_ratio::RBig;
 
-use crate::estimate::Estimate;
 use crate::expr::value::Value;
+use crate::number::estimate::Estimate;
 use crate::simulate::Tally;
 use crate::solve::{Odds, Quantity};
 

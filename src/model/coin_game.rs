@@ -1,13 +1,11 @@
 //! The coin games, by their few numbers. What they mean is said by the model that each becomes.
 
-mod bias;
-
 use std::fmt;
 
-pub use bias::Bias;
+use super::Bias;
 
-use crate::arithmetic::gcd;
 use crate::error::{Error, Result};
+use crate::number::arithmetic::gcd;
 
 /// The largest target or amount. The sum of two fits a 31-bit lane.
 pub(crate) const MAX_TARGET: u64 = 1_000_000_000;
@@ -71,7 +69,7 @@ impl fmt::Display for Goal {
 /// # Ok::<(), chipgame::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Game {
+pub struct CoinGame {
     a: u64,
     b: u64,
     m: u64,
@@ -84,31 +82,31 @@ pub struct Game {
 /// A [`Game`] that has yet to be validated. The defaults are the paper's rules and a fair coin.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
-pub struct GameBuilder(Game);
+pub struct CoinGameBuilder(CoinGame);
 
-impl GameBuilder {
+impl CoinGameBuilder {
     /// Sets the chance of the amount `a`.
     pub fn bias(self, p: Bias) -> Self {
-        Self(Game { p, ..self.0 })
+        Self(CoinGame { p, ..self.0 })
     }
 
     /// Sets who tosses.
     pub fn coins(self, coins: Coins) -> Self {
-        Self(Game { coins, ..self.0 })
+        Self(CoinGame { coins, ..self.0 })
     }
 
     /// Sets what wins.
     pub fn goal(self, goal: Goal) -> Self {
-        Self(Game { goal, ..self.0 })
+        Self(CoinGame { goal, ..self.0 })
     }
 
     /// The game, or the reason why these numbers make none.
-    pub fn build(self) -> Result<Game> {
+    pub fn build(self) -> Result<CoinGame> {
         self.fault().map_or(Ok(self.0), |fault| Err(Error::invalid(fault)))
     }
 
     fn fault(&self) -> Option<String> {
-        let Game { a, b, m, n, p, coins, goal } = self.0;
+        let CoinGame { a, b, m, n, p, coins, goal } = self.0;
         for (option, value) in [("`n`", n), ("`m`", m), ("`b`", b)] {
             if !(1..=MAX_TARGET).contains(&value) {
                 return Some(format!("{option} must be from 1 to 10^9, and it is {value}"));
@@ -131,15 +129,23 @@ impl GameBuilder {
     }
 }
 
-impl Game {
+impl CoinGame {
     /// The paper's game: one fair coin, and a win on a multiple of the target.
     pub fn new(a: u64, b: u64, m: u64, n: u64) -> Result<Self> {
         Self::builder(a, b, m, n).build()
     }
 
     /// Begins a game with another coin or other rules.
-    pub fn builder(a: u64, b: u64, m: u64, n: u64) -> GameBuilder {
-        GameBuilder(Self { a, b, m, n, p: Bias::FAIR, coins: Coins::Shared, goal: Goal::Multiple })
+    pub fn builder(a: u64, b: u64, m: u64, n: u64) -> CoinGameBuilder {
+        CoinGameBuilder(Self {
+            a,
+            b,
+            m,
+            n,
+            p: Bias::FAIR,
+            coins: Coins::Shared,
+            goal: Goal::Multiple,
+        })
     }
 
     /// The smaller amount.
@@ -197,7 +203,7 @@ impl Game {
     }
 }
 
-impl fmt::Display for Game {
+impl fmt::Display for CoinGame {
     /// As `(a,b,m,n) = (2,5,11,11)`, with whatever differs from the paper's fair game.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "(a,b,m,n) = ({},{},{},{})", self.a, self.b, self.m, self.n)?;

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use dashu_ratio::RBig;
 
 use crate::error::{Error, Result};
-use crate::fraction::Fraction;
+use crate::number::fraction::Fraction;
 
 /// The largest denominator. It fits 100 bits, and so a pair of doubles, exactly.
 const MAX_DENOMINATOR: u128 = 10u128.pow(30);

@@ -7,7 +7,7 @@ use dashu_base::{Abs, BitTest, DivRemEuclid, FloatEncoding, Gcd, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
-use crate::fraction::{parse_decimal, power_of_ten};
+use crate::number::fraction::{parse_decimal, power_of_ten};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rounding {

@@ -2,7 +2,7 @@
 
 use dashu_base::Sign;
 
-use crate::fraction::Fraction;
+use crate::number::fraction::Fraction;
 
 /// A value with its interval: proven bounds from a solver, or a confidence interval from play.
 #[derive(Clone, Copy, Debug, PartialEq)]
