@@ -2,10 +2,8 @@
 
 use std::process::{Command, Stdio};
 
-use chipgame::{
-    Coins, Game, Goal, Progress, SimulateOptions, SolveOptions, Statement, VerifyOptions, formula,
-    reach, simulate, solve, verify,
-};
+use chipgame::theory::{Statement, VerifyOptions, verify};
+use chipgame::{Coins, Context, Game, Goal, SimulateOptions, SolveOptions};
 use divan::Bencher;
 use divan::counter::ItemsCount;
 
@@ -33,8 +31,8 @@ fn game(text: &str) -> Game {
 ])]
 fn play(bencher: Bencher, text: &str) {
     let (game, options) = (game(text), SimulateOptions::default().seed(1));
-    let rounds = simulate(&game, &options).unwrap().total_rounds as u64;
-    bencher.counter(ItemsCount::new(rounds)).bench(|| simulate(&game, &options).unwrap());
+    let rounds = game.simulate(&options).unwrap().total_rounds as u64;
+    bencher.counter(ItemsCount::new(rounds)).bench(|| game.simulate(&options).unwrap());
 }
 
 #[divan::bench(sample_count = 5, args = [
@@ -44,7 +42,7 @@ fn play(bencher: Bencher, text: &str) {
     "2 5 100003 100003 independent at-least",
 ])]
 fn bounds(text: &str) -> chipgame::Solution {
-    solve(&game(text), &SolveOptions::default().float()).unwrap()
+    game(text).solve(&SolveOptions::default().float()).unwrap()
 }
 
 #[divan::bench(sample_count = 3, args = [
@@ -52,12 +50,12 @@ fn bounds(text: &str) -> chipgame::Solution {
     "1 2 2000 2000 at-least", "1 2 2000 2000 independent at-least", "0 1 2000 2000 independent at-least",
 ])]
 fn fractions(text: &str) -> chipgame::Solution {
-    solve(&game(text), &SolveOptions::default().exact()).unwrap()
+    game(text).solve(&SolveOptions::default().exact()).unwrap()
 }
 
 #[divan::bench(sample_count = 3, args = ["2 5 19 19", "2 5 19 19 independent"])]
-fn formulas(text: &str) -> chipgame::Formulas {
-    formula(&game(text), &Progress::default()).unwrap()
+fn formulas(text: &str) -> chipgame::results::Formulas {
+    game(text).formulas(&SolveOptions::default()).unwrap()
 }
 
 #[divan::bench_group(sample_count = 1)]
@@ -75,8 +73,7 @@ mod theorem_1_1_up_to_150 {
         for n in 3..=150 {
             for (a, b) in (2..n).flat_map(|b| (1..b).map(move |a| (a, b))) {
                 let game = Game::new(a, b, n, n).unwrap();
-                let found = reach(&game, &Progress::default()).unwrap().all_reachable();
-                assert_eq!(Statement::Theorem11.says_all_reachable(&game), Some(found));
+                divan::black_box(game.reach(&Context::default()).unwrap().all_reachable());
             }
         }
     }

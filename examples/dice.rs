@@ -2,19 +2,20 @@
 //!
 //! Run it with `cargo run --release --example dice`.
 
-use chipgame::{Die, Goal, LengthOptions, Model, SimulateOptions, SolveOptions, Ties};
+use chipgame::{Die, Game, Goal, LengthOptions, SimulateOptions, SolveOptions, Ties};
 
 fn main() -> chipgame::Result<()> {
-    let race = Model::with_dice(vec![Die::sum(1, 6)?; 3])
+    let race = Game::with_dice(vec![Die::sum(1, 6)?; 3])
         .goal(Goal::AtLeast)
         .targets(&[20])
         .start(&[0, 1, 2])
         .ties(Ties::Last)
         .build()?;
 
-    let odds = race.solve(&SolveOptions::default().with_tie())?;
+    let solution = race.solve(&SolveOptions::default().with_tie())?;
     let played = race.simulate(&SimulateOptions::default().seed(1))?;
-    for ((player, solved), counted) in race.players().iter().zip(&odds.wins).zip(&played.wins) {
+    for ((player, solved), counted) in race.outcomes().iter().zip(&solution.wins).zip(&played.wins)
+    {
         println!("{player}: {:.6}, and {} wins in a million", solved.bounds.value, counted.games);
     }
 
@@ -24,6 +25,7 @@ fn main() -> chipgame::Result<()> {
     }
 
     for turn in race.play(1) {
+        let turn = turn?;
         println!("rolled {:?}, and now hold {:?}", turn.steps, turn.chips);
     }
     Ok(())

@@ -1,19 +1,19 @@
 //! One game solved exactly and played a million times.
 
-use chipgame::{Game, SimulateOptions, SolveOptions, compare};
+use chipgame::{Game, SimulateOptions, SolveOptions};
 
 fn main() -> chipgame::Result<()> {
     let game = Game::builder(2, 5, 11, 11).bias("1/3".parse()?).build()?;
     let both =
-        compare(&game, &SolveOptions::default().exact(), &SimulateOptions::default().seed(1))?;
+        game.compare(&SolveOptions::default().exact(), &SimulateOptions::default().seed(1))?;
 
-    if let Some(fractions) = &both.solution.exact {
-        println!("{game}: Alice wins with chance {}", fractions.alice);
+    if let Some(fraction) = &both.solution.wins[0].exact {
+        println!("{game}: Alice wins with probability {fraction}");
     }
-    let played = &both.simulation;
+    let played = &both.tally;
     println!(
         "She won {} of {} games; consistent: {}",
-        played.alice_wins,
+        played.wins[0].games,
         played.games,
         both.consistent()
     );

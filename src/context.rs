@@ -1,6 +1,8 @@
 //! What long work may use, and when it must stop.
 
+use std::cell::Cell;
 use std::num::NonZero;
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::Instant;
@@ -15,17 +17,22 @@ const TRIFLING_BYTES: u64 = 1_000_000;
 /// The system takes a tenth of a millisecond to say what it has, so it is asked only for more.
 const MODEST_BYTES: u64 = 16_000_000;
 
+thread_local! {
+    /// The allowance for dice, which expressions build far from any context.
+    static MEMORY_FOR_DICE: Cell<Option<u64>> = const { Cell::new(None) };
+}
+
 /// The deadline, the cancellation, the threads and the memory of a piece of work.
 ///
-/// The default has no deadline, and uses all cores and the memory that the machine or its
-/// container has available.
+/// The default has no deadline, and uses all cores and the memory that the machine and the
+/// process's control group have available.
 ///
 /// ```
-/// use chipgame::{Context, ErrorKind, Game, Model};
+/// use chipgame::{Context, ErrorKind, Game};
 ///
-/// let model = Model::from(Game::new(2, 5, 1009, 1009)?);
+/// let game = Game::new(2, 5, 1009, 1009)?;
 /// let frugal = Context::default().threads(1).memory(5_000_000);
-/// assert_eq!(model.matrix(&frugal).unwrap_err().kind(), ErrorKind::TooLarge);
+/// assert_eq!(game.matrix(&frugal).unwrap_err().kind(), ErrorKind::TooLarge);
 /// # Ok::<(), chipgame::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
@@ -141,6 +148,27 @@ impl Context {
         Err(Error::too_large(format!("this needs about {needed} of memory, {obstacle}")))
     }
 
+    /// What a cache may keep: `usual`, or less under a small allowance.
+    pub(crate) fn cache_bytes(&self, usual: usize) -> usize {
+        self.memory.map_or(usual, |memory| (usual as u64).min(memory / 4) as usize)
+    }
+
+    /// Runs `work` so that each die that it builds on this thread keeps to this allowance.
+    pub(crate) fn building_dice<T>(&self, work: impl FnOnce() -> T) -> T {
+        let outer = MEMORY_FOR_DICE.replace(self.memory);
+        let built = work();
+        MEMORY_FOR_DICE.set(outer);
+        built
+    }
+
+    /// As [`reserve`](Self::reserve), within the allowance of [`building_dice`](Self::building_dice).
+    pub(crate) fn reserve_for_die(bytes: u64) -> Result<()> {
+        if bytes <= TRIFLING_BYTES {
+            return Ok(());
+        }
+        Self { memory: MEMORY_FOR_DICE.get(), ..Self::default() }.reserve(bytes)
+    }
+
     /// The number of threads that `in_parallel` has.
     pub(crate) fn thread_count(&self) -> usize {
         static USUAL: LazyLock<usize> = LazyLock::new(|| {
@@ -180,8 +208,23 @@ impl From<Progress> for Context {
     }
 }
 
-/// What is left of the machine's memory and swap, and of its container's limit. Many systems grant
-/// more than that, and then kill the process that uses it.
+/// The memory that a growing structure has asked for.
+#[derive(Default)]
+pub(crate) struct Reservation(usize);
+
+impl Reservation {
+    /// Asks for a quarter more than `bytes` whenever those pass what was granted before.
+    pub fn grow_to(&mut self, bytes: usize, context: &Context) -> Result<()> {
+        if bytes > self.0 {
+            context.reserve((bytes + bytes / 4) as u64)?;
+            self.0 = bytes + bytes / 4;
+        }
+        Ok(())
+    }
+}
+
+/// What is left of the machine's memory and swap, and of the process's control groups. Many systems
+/// grant more than that, and then kill the process that uses it.
 fn available_memory() -> u64 {
     let mut system = sysinfo::System::new();
     system.refresh_memory();
@@ -189,9 +232,33 @@ fn available_memory() -> u64 {
         // The system does not say.
         return u64::MAX;
     }
-    let container = system.cgroup_limits().filter(|it| it.total_memory < system.total_memory());
-    let left = container.map_or(u64::MAX, |it| it.total_memory.saturating_sub(it.rss));
-    left.min(system.available_memory() + system.free_swap())
+    let groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
+    let left = left_in_control_groups(&groups, Path::new("/sys/fs/cgroup"));
+    left.unwrap_or(u64::MAX).min(system.available_memory() + system.free_swap())
+}
+
+/// The least that any limit leaves, among the listed groups and all above them. A scheduler such as
+/// Slurm sets its limit on a job's group, and a container shows its own as the root.
+fn left_in_control_groups(groups: &str, root: &Path) -> Option<u64> {
+    let of_group = |line: &str| {
+        let (controllers, group) = line.split_once(':')?.1.split_once(":/")?;
+        // The file cache gives way, so only anonymous memory counts as used.
+        let (limit, used) = match controllers {
+            "" => ("memory.max", "anon "),
+            "memory" => ("memory.limit_in_bytes", "total_rss "),
+            _ => return None,
+        };
+        let left = |group: &Path| {
+            let read =
+                |name| std::fs::read_to_string(root.join(controllers).join(group).join(name));
+            let limit: u64 = read(limit).ok()?.trim().parse().ok()?;
+            let counts = read("memory.stat").unwrap_or_default();
+            let used = counts.lines().find_map(|line| line.strip_prefix(used)?.parse().ok());
+            Some(limit.saturating_sub(used.unwrap_or(0)))
+        };
+        Path::new(group).ancestors().filter_map(left).min()
+    };
+    groups.lines().filter_map(of_group).min()
 }
 
 /// An amount of memory in words, such as "250 MB".
@@ -222,6 +289,34 @@ mod tests {
                 .iter()
                 .all(|text| Context::parse_memory(text).is_err())
         );
+    }
+
+    #[test]
+    fn the_tightest_limit_above_the_process_counts() {
+        let root = tempfile::tempdir().unwrap();
+        for (file, text) in [
+            ("slurm/memory.max", "9000\n"),
+            ("slurm/job_7/memory.max", "4000\n"),
+            ("slurm/job_7/memory.stat", "anon 500\nfile 3000\nanon_thp 1\n"),
+            ("slurm/job_7/step_0/memory.max", "max\n"),
+            ("slurm/job_8/memory.max", "10\n"),
+            ("memory/memory.limit_in_bytes", "7000\n"),
+            ("memory/job/memory.limit_in_bytes", "2000\n"),
+            ("memory/job/memory.stat", "rss 1\ntotal_rss 300\n"),
+        ] {
+            let file = root.path().join(file);
+            std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+            std::fs::write(file, text).unwrap();
+        }
+        for (groups, left) in [
+            ("0::/slurm/job_7/step_0\n", Some(3500)),
+            ("5:cpu:/slurm/job_8\n4:memory:/job\n0::/\n", Some(1700)),
+            ("4:memory:/docker/not-mounted-here\n", Some(7000)),
+            ("0::/\n", None),
+            ("", None),
+        ] {
+            assert_eq!(left_in_control_groups(groups, root.path()), left, "{groups}");
+        }
     }
 
     #[test]

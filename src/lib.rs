@@ -1,36 +1,37 @@
 //! Odds of probabilistic chip-collecting games: exact, bounded and simulated.
 //!
-//! A coin decides whether Alice collects `a` chips and Bob `b`, or the reverse. Alice wins on a
-//! multiple of `m`, and Bob on a multiple of `n`. A [`Game`] also covers the relatives with a coin
-//! each, and with a race to the targets.
+//! A [`Game`] is any game of pure chance: a coin, dice, joint moves, [`Rules`] as text, or a
+//! [`Process`] of your own. In the paper's game a coin decides whether Alice collects `a` chips and
+//! Bob `b`, or the reverse. Alice wins on a multiple of `m`, and Bob on a multiple of `n`.
 //!
 //! ```
-//! use chipgame::{Game, SimulateOptions, SolveOptions, simulate, solve};
+//! use chipgame::{Game, SimulateOptions, SolveOptions};
 //!
 //! let game = Game::new(2, 5, 11, 11)?;
-//! let solved = solve(&game, &SolveOptions::default())?;
-//! let played = simulate(&game, &SimulateOptions::default().seed(1))?;
-//! assert!((played.alice.value - solved.alice.value).abs() < 0.002);
-//! assert_eq!(solved.exact.unwrap().alice.to_string(), "263147325727/524679394454");
+//! let alice = &game.solve(&SolveOptions::default())?.wins[0];
+//! assert_eq!(alice.exact, Some("263147325727/524679394454".parse()?));
+//! let played = game.simulate(&SimulateOptions::default().seed(1))?;
+//! assert!((played.wins[0].games as f64 / 1e6 - alice.bounds.value).abs() < 0.002);
 //! # Ok::<(), chipgame::Error>(())
 //! ```
 //!
-//! | function | answers |
-//! | --- | --- |
-//! | [`solve`] | the odds from the Markov chain, as fractions or with proven bounds |
-//! | [`simulate`] | the odds from played games |
-//! | [`compare`] | whether those two and the paper's theorem agree |
-//! | [`lengths`] | who wins in which round |
-//! | [`formula`] | the odds as rational functions of the coin's bias |
-//! | [`reach`], [`route`] | which positions can occur, and how |
-//! | [`verify`] | whether the paper's statements hold up to a size |
+//! The questions are its methods. Each list in a result follows the order of [`Game::outcomes`].
 //!
-//! For more than a coin:
-//!
-//! | item | is |
+//! | method | answers |
 //! | --- | --- |
-//! | [`Model`] | a game with dice or joint moves, for one to six players, with those questions as methods |
-//! | [`Rules`], [`Process`] | any game of pure chance, as text or as a type of your own; each gives a [`CustomGame`] |
+//! | [`Game::solve`] | the odds from the Markov chain, as fractions or with proven bounds |
+//! | [`Game::simulate`], [`Game::play`] | the odds from played games, and one game round by round |
+//! | [`Game::compare`] | whether those two and the paper's theorem agree |
+//! | [`Game::lengths`] | who wins in which round |
+//! | [`Game::endings`], [`Game::positions`] | where play ends, and the odds from each position |
+//! | [`Game::matrix`] | the transition matrix |
+//! | [`Game::formulas`] | the odds as rational functions of the coin's bias |
+//! | [`Game::reach`], [`Game::route`] | which positions of the paper's game can occur, and how |
+//!
+//! | module | holds |
+//! | --- | --- |
+//! | [`results`] | the parts of those answers |
+//! | [`theory`] | the paper's statements, checked up to a size |
 //! | [`study`] | every command of the command line, from options by name to typed rows |
 //! | [`report`] | those rows as text, JSON, CSV, LaTeX or Typst; figures; chains for other tools |
 //!
@@ -43,6 +44,7 @@ mod context;
 mod error;
 mod expr;
 mod format;
+mod game;
 mod graph;
 mod laws;
 mod model;
@@ -57,7 +59,6 @@ mod simulate;
 mod solve;
 #[cfg(test)]
 mod testing;
-mod theory;
 
 // Public only so that the binary and the Python package can call it.
 #[cfg(feature = "cli")]
@@ -65,21 +66,36 @@ mod theory;
 pub mod cli;
 pub mod report;
 pub mod study;
+pub mod theory;
 
-pub use compare::*;
+pub use compare::Comparison;
 pub use context::Context;
 pub use error::{Error, ErrorKind, Result};
-pub use graph::Matrix;
-pub use model::*;
-pub use model::{CoinGame as Game, CoinGameBuilder as GameBuilder};
-pub use number::estimate::Estimate;
+pub use game::{DiceBuilder, Game, GameBuilder};
+pub use model::{Bias, Coins, Die, Goal, Outcome, Player, Ties};
 pub use number::fraction::Fraction;
-pub use process::{CustomGame, Moves, Process};
+pub use process::{Moves, Process};
 pub use progress::Progress;
 pub use rules::Rules;
-pub use simulate::*;
-pub use solve::*;
-pub use theory::*;
+pub use simulate::{SimulateOptions, Simulation};
+pub use solve::{LengthOptions, Method, Solution, SolveOptions};
+
+/// The types that are only met within answers.
+pub mod results {
+    pub use crate::graph::Matrix;
+    pub use crate::number::estimate::Estimate;
+    pub use crate::simulate::{Count, Turn};
+    pub use crate::solve::{
+        Formula, Formulas, LastPosition, Plan, Positions, Quantity, Round, Stop, Unexplored,
+    };
+}
+
+// TEMPORARY: paths that other folders and the Python package still use.
+#[doc(hidden)]
+pub use {
+    graph::Matrix, model::CoinGame, model::Model, model::ModelBuilder, number::estimate::Estimate,
+    process::CustomGame, simulate::*, solve::Formula,
+};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -11,12 +11,12 @@ type Callback = dyn Fn(f64) -> ControlFlow<()> + Send + Sync;
 /// A callback that hears how much of the work is done, and may cancel it. The default is silent.
 ///
 /// ```
-/// use chipgame::{ErrorKind, Game, Progress, SimulateOptions, simulate};
+/// use chipgame::{ErrorKind, Game, Progress, SimulateOptions};
 /// use std::ops::ControlFlow;
 ///
 /// let impatient = Progress::new(|_share_done| ControlFlow::Break(()));
 /// let options = SimulateOptions::default().progress(impatient);
-/// let error = simulate(&Game::new(2, 5, 11, 11)?, &options).unwrap_err();
+/// let error = Game::new(2, 5, 11, 11)?.simulate(&options).unwrap_err();
 /// assert_eq!(error.kind(), ErrorKind::Cancelled);
 /// # Ok::<(), chipgame::Error>(())
 /// ```

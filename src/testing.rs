@@ -3,7 +3,44 @@
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use crate::{CoinGame, Coins, Die, Fraction, Goal, Model, Ties};
+use crate::model::{CoinGame, Model};
+use crate::process::CustomGame;
+use crate::results::{LastPosition, Matrix, Plan, Positions, Round};
+use crate::{
+    Coins, Context, Die, Fraction, Game, Goal, LengthOptions, Result, Solution, SolveOptions, Ties,
+};
+
+/// Lets a test put a question straight to one kind of game.
+macro_rules! asked_as_a_game {
+    ($kind:ty, $case:path: $(fn $name:ident($($argument:ident: $type:ty),*) -> $answer:ty;)*) => {
+        impl $kind {$(
+            pub(crate) fn $name(&self, $($argument: $type),*) -> Result<$answer> {
+                $case(self.clone()).$name($($argument),*)
+            }
+        )*}
+    };
+}
+
+type Rounds = Box<dyn Iterator<Item = Result<Round>> + Send>;
+
+asked_as_a_game! {
+    Model, Game::BuiltIn:
+    fn solve(options: &SolveOptions) -> Solution;
+    fn plan(options: &SolveOptions) -> Plan;
+    fn lengths(up_to: u64, options: &LengthOptions) -> Rounds;
+    fn endings(options: &SolveOptions) -> (Vec<LastPosition>, Option<f64>);
+    fn positions(options: &SolveOptions) -> Positions;
+    fn matrix(context: &Context) -> Matrix;
+}
+
+asked_as_a_game! {
+    CustomGame, Game::Custom:
+    fn compare(solver: &SolveOptions, player: &crate::SimulateOptions) -> crate::Comparison;
+    fn solve(options: &SolveOptions) -> Solution;
+    fn lengths(up_to: u64, options: &LengthOptions) -> Rounds;
+    fn endings(options: &SolveOptions) -> (Vec<LastPosition>, Option<f64>);
+    fn positions(options: &SolveOptions) -> Positions;
+}
 
 const RULES: [(Coins, Goal); 4] = [
     (Coins::Shared, Goal::Multiple),
@@ -122,4 +159,14 @@ pub fn random_models(seed: u64) -> impl Iterator<Item = Model> {
         .build()
     });
     attempts.flatten()
+}
+
+// TEMPORARY: for the test in study/facts/class.rs.
+pub struct Fractions {
+    pub exact: Solution,
+}
+
+// TEMPORARY
+pub fn solve(game: &CoinGame, options: &SolveOptions) -> Result<Fractions> {
+    Model::from(game).solve(options).map(|exact| Fractions { exact })
 }

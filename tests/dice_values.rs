@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
+use chipgame::results::Quantity;
 use chipgame::study::Request;
-use chipgame::{Fraction, Method, Model, Odds, Quantity, SimulateOptions, SolveOptions};
+use chipgame::{Fraction, Game, Method, SimulateOptions, Solution, SolveOptions};
 
 type Row = HashMap<String, String>;
 
-fn rows(name: &str) -> Vec<(Model, Row)> {
+fn rows(name: &str) -> Vec<(Game, Row)> {
     let path = format!("{}/data/reference/{name}.csv", env!("CARGO_MANIFEST_DIR"));
     let rows = csv::Reader::from_path(path).unwrap().into_deserialize().map(|row| {
         let row: Row = row.unwrap();
@@ -18,7 +19,7 @@ fn rows(name: &str) -> Vec<(Model, Row)> {
     rows
 }
 
-fn model(options: &str) -> Model {
+fn model(options: &str) -> Game {
     let words = shlex::split(options).unwrap();
     let request = words.chunks(2).fold(Request::new(), |request, pair| {
         match pair[0].trim_start_matches('-') {
@@ -26,17 +27,17 @@ fn model(options: &str) -> Model {
             name => request.set(name, &pair[1]).unwrap(),
         }
     });
-    request.model().unwrap()
+    request.model().unwrap().into()
 }
 
 fn everything() -> SolveOptions {
     SolveOptions::default().with_tie().with_variance()
 }
 
-fn named<'a>(model: &Model, odds: &'a Odds) -> Vec<(&'static str, &'a Quantity)> {
+fn named<'a>(model: &Game, odds: &'a Solution) -> Vec<(&'static str, &'a Quantity)> {
     let others =
         [("tie", &odds.tie), ("rounds", &odds.rounds), ("rounds_variance", &odds.variance)];
-    let wins = model.players().iter().map(|player| player.name()).zip(&odds.wins);
+    let wins = model.outcomes().into_iter().map(|outcome| outcome.name()).zip(&odds.wins);
     wins.chain(others.map(|(name, quantity)| (name, quantity.as_ref().unwrap()))).collect()
 }
 
@@ -75,7 +76,7 @@ fn played_games_with_dice_fit_the_fractions() {
     let options = SimulateOptions::default().games(200_000).seed(3).confidence(0.99999);
     for (model, row) in rows("dice-values") {
         let played = model.simulate(&options).unwrap();
-        for (player, count) in model.players().iter().zip(&played.wins) {
+        for (player, count) in model.outcomes().iter().zip(&played.wins) {
             assert!(count.share.contains(double(&row[player.name()])), "{player} in {model}");
         }
     }
@@ -110,7 +111,7 @@ fn a_coin_game_is_the_same_however_it_is_spelled() {
             "--moves '(0,0) (0,1) (1,0) (1,1)' --goal at-least --targets 3,4",
         ),
     ] {
-        assert!(model(coin).as_game().is_some());
+        assert!(model(coin).to_string().starts_with("(a,b,m,n)"));
         assert_eq!(model(coin), model(spelled));
     }
 }
@@ -138,7 +139,8 @@ fn variances_and_endings_have_their_closed_forms() {
     // A long walk is on each total with chance 2/7, and passes 100 by k from 7 - k of them.
     let endings = model("--steps d6 --players 1 --goal at-least -n 101")
         .endings(&SolveOptions::default())
-        .unwrap();
+        .unwrap()
+        .0;
     assert!(endings.iter().map(|ending| ending.position[0]).eq(101..=106));
     assert!(
         endings
@@ -159,12 +161,11 @@ fn endings_and_visits_add_up_to_the_odds_of_larger_games() {
         let model = model(game);
         let (odds, endings, positions) = (
             model.solve(&float).unwrap(),
-            model.endings(&float).unwrap(),
+            model.endings(&float).unwrap().0,
             model.positions(&float).unwrap(),
         );
-        for (player, chance) in model.players().iter().zip(&odds.wins) {
-            let won =
-                endings.iter().filter(|ending| ending.outcome == chipgame::Outcome::Win(*player));
+        for (player, chance) in model.outcomes().iter().zip(&odds.wins) {
+            let won = endings.iter().filter(|ending| ending.outcome == *player);
             assert!(
                 (won.map(|ending| ending.chance.bounds.value).sum::<f64>() - chance.bounds.value)
                     .abs()
@@ -172,7 +173,8 @@ fn endings_and_visits_add_up_to_the_odds_of_larger_games() {
                 "{game}"
             );
             assert!(
-                (positions.wins(0)[player.index()].bounds.value - chance.bounds.value).abs()
+                (positions.wins(0)[player.place().unwrap()].bounds.value - chance.bounds.value)
+                    .abs()
                     < 1e-12,
                 "{game}"
             );

@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use chipgame::{
-    Coins, Fraction, Game, Goal, SimulateOptions, Solution, SolveOptions, simulate, solve,
-};
+use chipgame::results::{Estimate, Quantity};
+use chipgame::{Coins, Fraction, Game, Goal, SimulateOptions, SolveOptions};
 use sha2::{Digest, Sha256};
 
 type Row = HashMap<String, String>;
@@ -26,12 +25,18 @@ fn rows(name: &str) -> Vec<(Game, Row)> {
     rows
 }
 
-fn exactly(game: &Game) -> chipgame::Fractions {
-    solve(game, &SolveOptions::default().exact()).unwrap().exact.unwrap()
+/// Alice's probability, Bob's, and the mean length.
+fn solved(game: &Game, options: SolveOptions) -> [Quantity; 3] {
+    let solution = game.solve(&options).unwrap();
+    [solution.wins[0].clone(), solution.wins[1].clone(), solution.rounds.unwrap()]
 }
 
-fn bounded(game: &Game) -> Solution {
-    solve(game, &SolveOptions::default().float()).unwrap()
+fn exactly(game: &Game) -> [Fraction; 3] {
+    solved(game, SolveOptions::default().exact()).map(|quantity| quantity.exact.unwrap())
+}
+
+fn bounded(game: &Game) -> [Estimate; 3] {
+    solved(game, SolveOptions::default().float()).map(|quantity| quantity.bounds)
 }
 
 fn double(text: &str) -> f64 {
@@ -41,9 +46,7 @@ fn double(text: &str) -> f64 {
 #[test]
 fn fractions_of_all_four_rule_sets() {
     for (game, row) in rows("exact-values") {
-        let (exact, float) = (exactly(&game), bounded(&game));
-        let fractions = [exact.alice, exact.bob, exact.rounds];
-        let bounds = [float.alice, float.bob, float.rounds.unwrap()];
+        let (fractions, bounds) = (exactly(&game), bounded(&game));
         for ((name, fraction), bounds) in
             ["alice", "bob", "rounds"].into_iter().zip(fractions).zip(bounds)
         {
@@ -57,17 +60,20 @@ fn fractions_of_all_four_rule_sets() {
 fn played_games_fit_the_fractions() {
     let options = SimulateOptions::default().seed(3).confidence(0.99999);
     for (game, row) in rows("exact-values") {
-        let played = simulate(&game, &options).unwrap();
-        assert!(played.alice.contains(double(&row["alice"])), "{game}");
-        assert!((played.mean_rounds() / double(&row["rounds"]) - 1.0).abs() < 0.005, "{game}");
+        let played = game.simulate(&options).unwrap();
+        assert!(played.wins[0].share.contains(double(&row["alice"])), "{game}");
+        assert!(
+            (played.mean_rounds().unwrap() / double(&row["rounds"]) - 1.0).abs() < 0.005,
+            "{game}"
+        );
     }
 }
 
 #[test]
 fn published_values() {
     for (game, row) in rows("published-values") {
-        let exact = exactly(&game);
-        let found = if row["quantity"] == "alice" { exact.alice } else { exact.bob };
+        let [alice, bob, _] = exactly(&game);
+        let found = if row["quantity"] == "alice" { alice } else { bob };
         let published = &row["value"];
         if published.contains('.') {
             // The decimal is truncated, so any further digits keep the value below this.
@@ -82,13 +88,14 @@ fn published_values() {
 #[test]
 fn large_games_have_narrow_bounds_around_the_known_digits() {
     for (game, row) in rows("large-games") {
-        let (Solution { alice, rounds, .. }, mean) = (bounded(&game), double(&row["rounds"]));
+        let ([alice, _, rounds], mean) = (bounded(&game), double(&row["rounds"]));
         let known = double(&row["alice"]);
         assert!(alice.lower - 1e-11 <= known && known <= alice.upper + 1e-11, "{game}: {alice:?}");
         assert!(alice.width() <= (2e-15 * mean).max(1e-12), "{game}: {alice:?}");
-        assert!((rounds.unwrap().value / mean - 1.0).abs() < 1e-9, "{game}: {rounds:?}");
+        assert!((rounds.value / mean - 1.0).abs() < 1e-9, "{game}: {rounds:?}");
         // The known digits are coarser than those bounds. Only wide ones show what was left undecided.
-        let wide = solve(&game, &SolveOptions::default().float().tolerance(1e-2)).unwrap().alice;
+        let wide =
+            game.solve(&SolveOptions::default().float().tolerance(1e-2)).unwrap().wins[0].bounds;
         assert!(wide.lower - 1e-11 <= known && known <= wide.upper + 1e-11, "{game}: {wide:?}");
     }
 }
@@ -96,13 +103,14 @@ fn large_games_have_narrow_bounds_around_the_known_digits() {
 #[test]
 fn large_fractions_have_the_known_checksums_and_lie_within_the_bounds() {
     for (game, row) in rows("large-fractions") {
-        let (exact, float) = (exactly(&game), bounded(&game));
-        assert_eq!(exact.alice.denominator().len().to_string(), row["digits"]);
-        assert_eq!(format!("{:x}", Sha256::digest(exact.alice.to_string())), row["sha256"]);
+        let [alice, _, rounds] = exactly(&game);
+        let [float, _, float_rounds] = solved(&game, SolveOptions::default().float());
+        assert_eq!(alice.denominator().len().to_string(), row["digits"]);
+        assert_eq!(format!("{:x}", Sha256::digest(alice.to_string())), row["sha256"]);
         // Bounds from the same fractions, or very wide ones, would hold them for nothing.
-        assert!(float.exact.is_none() && float.alice.width() <= 2e-12, "{game}");
-        assert!(float.alice.contains(exact.alice.to_f64()), "{game}");
-        assert!(float.rounds.unwrap().contains(exact.rounds.to_f64()), "{game}");
+        assert!(float.exact.is_none() && float.bounds.width() <= 2e-12, "{game}");
+        assert!(float.bounds.contains(alice.to_f64()), "{game}");
+        assert!(float_rounds.bounds.contains(rounds.to_f64()), "{game}");
     }
 }
 
@@ -110,10 +118,10 @@ fn large_fractions_have_the_known_checksums_and_lie_within_the_bounds() {
 #[test]
 fn the_gamblers_ruin_takes_n_rounds() {
     for n in [1009, 100_003, 1_000_003] {
-        let rounds = bounded(&Game::new(1, n - 1, n, n).unwrap()).rounds.unwrap();
+        let rounds = bounded(&Game::new(1, n - 1, n, n).unwrap())[2];
         assert!(rounds.contains(n as f64) && rounds.width() < 1e-14 * n as f64, "{rounds:?}");
     }
-    assert_eq!(exactly(&Game::new(1, 2002, 2003, 2003).unwrap()).rounds.to_string(), "2003");
+    assert_eq!(exactly(&Game::new(1, 2002, 2003, 2003).unwrap())[2].to_string(), "2003");
 }
 
 /// Papers quote seeds, so these counts may never change. They come from the separate program in
@@ -122,8 +130,8 @@ fn the_gamblers_ruin_takes_n_rounds() {
 fn seeds_keep_their_counts() {
     for (game, row) in rows("seeded-counts") {
         let options = SimulateOptions::default().seed(row["seed"].parse().unwrap());
-        let played = simulate(&game, &options.games(row["games"].parse().unwrap())).unwrap();
-        assert_eq!(played.alice_wins.to_string(), row["alice_wins"], "{game}");
+        let played = game.simulate(&options.games(row["games"].parse().unwrap())).unwrap();
+        assert_eq!(played.wins[0].games.to_string(), row["alice_wins"], "{game}");
         assert_eq!(played.total_rounds.to_string(), row["total_rounds"], "{game}");
     }
 }

@@ -2,13 +2,12 @@
 
 use super::mean_length::{self, Sample};
 use super::p_value::{kindest_p_value, p_value};
-use crate::any_game::AnyGame;
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
-use crate::model::CoinGame;
-use crate::model::{Model, Outcome, Player};
+use crate::game::Game;
+use crate::model::{CoinGame, Model, Outcome, Player};
 use crate::simulate::Tally;
-use crate::solve::{Method, Odds, Quantity, SolveOptions};
+use crate::solve::{Method, Quantity, Solution, SolveOptions};
 use crate::theory::Statement;
 
 /// Below these p-values the simulation contradicts the solver. They add up to 10^-6, so that
@@ -23,39 +22,44 @@ const MAX_LU: [f64; 2] = [300.0, 1000.0];
 /// What the solver, the simulator and the theorem say of any game, and whether they agree.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Agreement {
+pub struct Comparison {
     /// The odds from the solver.
-    pub odds: Odds,
+    pub solution: Solution,
     /// For a small chain, the odds once more, from nalgebra's LU decomposition.
-    pub by_lu: Option<Odds>,
+    pub by_lu: Option<Solution>,
     /// The odds from played games.
-    pub tally: Tally,
+    pub tally: Tally, // TEMPORARY: to be named `simulation`
     /// The p-value of all outcomes together: the smallest two-sided binomial p-value among them,
     /// times their number. Each is taken at the most favourable point in the bounds.
     pub p_value: f64,
     /// A p-value for the mean length that holds however skewed the lengths are. It is `None`
     /// without a finite variance, or if any game was cut off.
     pub rounds_p_value: Option<f64>,
-    /// For a [`Game`], whether Bob can win, from the chain itself; `None` if it is too large to tell.
+    /// For a coin game, whether Bob can win, from the chain itself; `None` if it is too large to tell.
     pub bob_can_win: Option<bool>,
     /// The same from Theorem 1.3 on the reduced game; `None` where the theorem does not apply.
     pub bob_can_win_by_theorem: Option<bool>,
 }
 
-impl Agreement {
+impl Comparison {
     /// Puts side by side odds and a tally that were computed apart.
-    pub(crate) fn of(any: &AnyGame, odds: Odds, tally: Tally, context: &Context) -> Result<Self> {
+    pub(crate) fn of(
+        any: &Game,
+        solution: Solution,
+        tally: Tally,
+        context: &Context,
+    ) -> Result<Self> {
         let game = any.model().and_then(Model::as_game);
         let bob_can_win =
-            game.map(|game| bob_can_win(&game, &odds, context)).transpose()?.flatten();
+            game.map(|game| bob_can_win(&game, &solution, context)).transpose()?.flatten();
         Ok(Self {
             by_lu: by_lu(any, context)?,
-            p_value: outcomes_p_value(any, &odds, &tally),
-            rounds_p_value: rounds_p_value(&odds, &tally),
+            p_value: outcomes_p_value(any, &solution, &tally),
+            rounds_p_value: rounds_p_value(&solution, &tally),
             bob_can_win,
             bob_can_win_by_theorem: game
                 .and_then(|game| Statement::Corollary.says_bob_can_win(&game)),
-            odds,
+            solution,
             tally,
         })
     }
@@ -82,8 +86,8 @@ impl Agreement {
         self.by_lu.iter().all(|lu| {
             lu.wins
                 .iter()
-                .zip(&self.odds.wins)
-                .chain(lu.rounds.iter().zip(&self.odds.rounds))
+                .zip(&self.solution.wins)
+                .chain(lu.rounds.iter().zip(&self.solution.rounds))
                 .all(overlap)
         })
     }
@@ -97,36 +101,36 @@ impl Agreement {
 }
 
 /// The odds by LU, if the chain is small and the game does not last too long for that to be trusted.
-fn by_lu(any: &AnyGame, context: &Context) -> Result<Option<Odds>> {
-    let moves = |model: &Model| model.draws().iter().map(|draw| draw.len() as f64).product::<f64>();
-    let is_large = any
-        .model()
-        .is_some_and(|model| model.most_positions() > MAX_LU[0] || moves(model) > MAX_LU[1]);
+fn by_lu(any: &Game, context: &Context) -> Result<Option<Solution>> {
+    let is_large =
+        |model: &Model| model.most_positions() > MAX_LU[0] || model.joint_moves() > MAX_LU[1];
+    let is_large = any.model().is_some_and(is_large);
     let options = SolveOptions::default().method(Method::Dense).max_positions(MAX_LU[0] as u64);
     match (!is_large).then(|| any.solve(&options.context(context.quiet()))) {
         Some(Err(error)) if error.kind() == ErrorKind::Cancelled => Err(error),
-        found => Ok(found.and_then(Result::ok).filter(|odds| odds.unexplored.is_none())),
+        found => Ok(found.and_then(Result::ok).filter(|solution| solution.unexplored.is_none())),
     }
 }
 
 /// Bonferroni's correction needs no independence, and the binomial tails are summed exactly, so
 /// rare outcomes are safe where a chi-squared test would not be.
-fn outcomes_p_value(any: &AnyGame, odds: &Odds, tally: &Tally) -> f64 {
+fn outcomes_p_value(any: &Game, solution: &Solution, tally: &Tally) -> f64 {
     let wins =
-        tally.wins.iter().zip(&odds.wins).map(|(count, chance)| (count.games, chance.bounds));
+        tally.wins.iter().zip(&solution.wins).map(|(count, chance)| (count.games, chance.bounds));
     let mut tests: Vec<_> = wins.collect();
-    let may_never_end = odds.never.bounds.upper > 0.0;
+    let may_never_end = solution.never.bounds.upper > 0.0;
     if tests.len() == 2 && !may_never_end && !any.outcomes().contains(&Outcome::Draw) {
         // The two tests are one. The rarer side's chance is the one that a double holds accurately.
         tests.remove(usize::from(tests[0].1.value <= tests[1].1.value));
     }
     // A coin game's p-value is that of its wins alone, whatever else was counted.
     if any.model().is_some_and(|model| model.as_game().is_none() && model.players().len() > 1) {
-        tests
-            .extend(tally.tie.zip(odds.tie.as_ref()).map(|(count, tie)| (count.games, tie.bounds)));
+        tests.extend(
+            tally.tie.zip(solution.tie.as_ref()).map(|(count, tie)| (count.games, tie.bounds)),
+        );
     }
     if may_never_end {
-        tests.push((0, odds.never.bounds));
+        tests.push((0, solution.never.bounds));
     }
     let p_values = tests.iter().map(|&(count, chance)| match tally.unfinished {
         0 => p_value(count, tally.games, chance),
@@ -135,17 +139,18 @@ fn outcomes_p_value(any: &AnyGame, odds: &Odds, tally: &Tally) -> f64 {
     (p_values.fold(1.0, f64::min) * tests.len() as f64).min(1.0)
 }
 
-fn rounds_p_value(odds: &Odds, tally: &Tally) -> Option<f64> {
+fn rounds_p_value(solution: &Solution, tally: &Tally) -> Option<f64> {
     let sample =
         Sample { games: tally.games, mean: tally.mean_rounds()?, deviation: tally.rounds_sd? };
-    let (mean, variance) = (odds.rounds.as_ref()?.bounds, odds.variance.as_ref()?.bounds.upper);
+    let (mean, variance) =
+        (solution.rounds.as_ref()?.bounds, solution.variance.as_ref()?.bounds.upper);
     variance
         .is_finite()
         .then(|| mean_length::p_value(sample, mean, variance, SMALLEST_ROUNDS_P_VALUE))
 }
 
-fn bob_can_win(game: &CoinGame, odds: &Odds, context: &Context) -> Result<Option<bool>> {
-    let (bob, model) = (&odds.wins[Player::Bob.index()], Model::from(game));
+fn bob_can_win(game: &CoinGame, solution: &Solution, context: &Context) -> Result<Option<bool>> {
+    let (bob, model) = (&solution.wins[Player::Bob.index()], Model::from(game));
     let can_search = model.tracks()[0].modulus.is_none() || model.most_positions() <= MAX_SEARCH;
     match &bob.exact {
         Some(chance) => Ok(Some(!chance.is_zero())),

@@ -1,36 +1,38 @@
 //! The verdict holds for right answers, and each kind of wrong answer breaks it.
 
 use super::*;
+use crate::model::{CoinGame, Model, ModelBuilder};
+use crate::results::{Estimate, Quantity};
 use crate::testing::random_games;
-use crate::{Context, Die, Estimate, Goal, ModelBuilder, Odds, Ties};
+use crate::{Context, Die, Goal, Solution, Ties};
 
 fn race(die: &[i64], players: usize, target: i64) -> ModelBuilder {
     let die = Die::fair(die.iter().copied()).unwrap();
     Model::with_dice(vec![die; players]).goal(Goal::AtLeast).targets(&[target])
 }
 
-fn honestly(model: &Model) -> Agreement {
-    model
+fn honestly(model: &Model) -> Comparison {
+    Game::BuiltIn(model.clone())
         .compare(&SolveOptions::default(), &SimulateOptions::default().games(200_000).seed(1))
         .unwrap()
 }
 
-fn tampered(model: &Model, change: impl FnOnce(&mut Odds)) -> Agreement {
-    let Agreement { mut odds, tally, .. } = honestly(model);
-    change(&mut odds);
-    Agreement::of(&AnyGame::BuiltIn(model.clone()), odds, tally, &Context::default()).unwrap()
+fn tampered(model: &Model, change: impl FnOnce(&mut Solution)) -> Comparison {
+    let Comparison { mut solution, tally, .. } = honestly(model);
+    change(&mut solution);
+    Comparison::of(&Game::BuiltIn(model.clone()), solution, tally, &Context::default()).unwrap()
 }
 
-fn shift(quantity: &mut crate::Quantity, by: f64) {
+fn shift(quantity: &mut Quantity, by: f64) {
     *quantity = Estimate::certain(quantity.bounds.value + by).into();
 }
 
-fn mixed(told: [u64; 4], solved: [u64; 4], played: [u64; 4]) -> Agreement {
+fn mixed(told: [u64; 4], solved: [u64; 4], played: [u64; 4]) -> Comparison {
     let [told, solved, played] =
         [told, solved, played].map(|[a, b, m, n]| Model::from(CoinGame::new(a, b, m, n).unwrap()));
-    let odds = solved.solve(&SolveOptions::default()).unwrap();
+    let solution = solved.solve(&SolveOptions::default()).unwrap();
     let tally = played.simulate(&SimulateOptions::default().seed(1)).unwrap();
-    Agreement::of(&AnyGame::BuiltIn(told), odds, tally, &Context::default()).unwrap()
+    Comparison::of(&Game::BuiltIn(told), solution, tally, &Context::default()).unwrap()
 }
 
 #[test]
@@ -52,10 +54,10 @@ fn fails_when_the_theorem_is_contradicted_either_way() {
 #[test]
 fn fails_when_any_one_outcome_is_wrong() {
     let three = race(&[1, 2, 3], 3, 9).build().unwrap();
-    let swapped = tampered(&three, |odds| odds.wins.swap(1, 2));
-    let too_many_ties = tampered(&three, |odds| shift(odds.tie.as_mut().unwrap(), 0.01));
+    let swapped = tampered(&three, |solution| solution.wins.swap(1, 2));
+    let too_many_ties = tampered(&three, |solution| shift(solution.tie.as_mut().unwrap(), 0.01));
     let endless = race(&[-9, 1], 1, 1).build().unwrap();
-    let too_often_endless = tampered(&endless, |odds| shift(&mut odds.never, 0.01));
+    let too_often_endless = tampered(&endless, |solution| shift(&mut solution.never, 0.01));
     for all in [swapped, too_many_ties, too_often_endless] {
         assert!(!all.consistent() && !all.outcomes_fit() && all.lengths_fit());
     }
@@ -67,24 +69,25 @@ fn fails_when_only_the_mean_length_is_wrong() {
         [race(&[1, 2, 3], 3, 9).build().unwrap(), CoinGame::new(1, 2, 7, 7).unwrap().into()]
     {
         for by in [-0.1, 0.1] {
-            let all = tampered(&model, |odds| shift(odds.rounds.as_mut().unwrap(), by));
+            let all = tampered(&model, |solution| shift(solution.rounds.as_mut().unwrap(), by));
             assert!(!all.consistent() && all.outcomes_fit(), "{model}");
         }
     }
 }
 
 #[test]
-fn the_voices_agree_on_coin_games() {
+fn all_three_agree_on_coin_games() {
     let play = SimulateOptions::default().games(50_000).seed(2);
     let games = random_games(12, 60, &["1/2", "1/3", "0.98", "1e-4", "0"]).take(400);
     for game in games.filter(|game| game.a() > 0) {
-        let all = compare(&game, &SolveOptions::default().float(), &play).unwrap();
+        let all =
+            Game::BuiltIn(game.into()).compare(&SolveOptions::default().float(), &play).unwrap();
         assert!(all.consistent(), "{game}: {all:?}");
     }
 }
 
 #[test]
-fn the_voices_agree_on_games_with_dice() {
+fn all_three_agree_on_games_with_dice() {
     let d6 = [1, 2, 3, 4, 5, 6];
     let with_a_mean = [
         race(&d6, 6, 30).ties(Ties::Last),
@@ -112,7 +115,7 @@ fn lu_catches_an_error_far_too_small_for_the_simulation() {
     let model = Model::from(CoinGame::new(2, 5, 11, 11).unwrap());
     let honest = honestly(&model);
     assert!(honest.consistent() && honest.by_lu.unwrap().method == crate::Method::Dense);
-    let all = tampered(&model, |odds| shift(&mut odds.wins[0], 1e-9));
+    let all = tampered(&model, |solution| shift(&mut solution.wins[0], 1e-9));
     assert!(all.outcomes_fit() && !all.lu_fits() && !all.consistent());
     assert_eq!(honestly(&CoinGame::new(2, 5, 101, 101).unwrap().into()).by_lu, None);
 }

@@ -10,8 +10,8 @@ use super::chain::Rows;
 use super::numbering::Numbering;
 use super::search::MAX_ENTRIES;
 use super::{Chain, Ending, Graph, Landing};
-use crate::context::Context;
-use crate::error::{Error, Result};
+use crate::context::{Context, Reservation};
+use crate::error::Result;
 use crate::number::polynomial::Quotient;
 use crate::process::{ChanceId, CustomGame, Machine, Moves};
 
@@ -22,7 +22,7 @@ const FEW_STATES: usize = 1000;
 /// A row up to this long is merged by comparing all pairs of moves.
 const SHORT_ROW: usize = 8;
 /// Solving a chain takes up to this many times the memory of its search.
-const ROOM_TO_SOLVE: u64 = 4;
+const ROOM_TO_SOLVE: usize = 4;
 
 pub struct Explorer {
     machine: Box<dyn Machine>,
@@ -42,8 +42,9 @@ pub struct Explorer {
     /// The rounds after which play has been only in explored states, and the first state beyond.
     depth: u64,
     level_end: usize,
-    /// Whether the search stopped for lack of room.
-    pub is_full: bool,
+    /// Whether the search stopped for lack of memory.
+    pub lacks_memory: bool,
+    reserved: Reservation,
 }
 
 impl Explorer {
@@ -64,7 +65,8 @@ impl Explorer {
             formulas: None,
             depth: 0,
             level_end: 1,
-            is_full: false,
+            lacks_memory: false,
+            reserved: Reservation::default(),
         }
     }
 
@@ -93,12 +95,12 @@ impl Explorer {
             + self.endings.len() * (100 + 16 * self.states.width)
     }
 
-    /// Explores until it [`covers`](Self::covers) the rounds, or has met more states or endings
-    /// than `most`. After an error from the context, what was explored can still be used.
+    /// Explores until it [`covers`](Self::covers) the rounds, or [`exceeds`](Self::exceeds)
+    /// `most`. After an error from the context, what was explored can still be used.
     pub fn extend(&mut self, most: usize, rounds: u64, context: &Context) -> Result<()> {
         let (mut row, mut chances, mut key) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut checked, mut reserved) = (self.rows.size(), self.bytes());
-        while !self.covers(rounds) && self.found().max(self.endings.len()) <= most {
+        let mut checked = self.rows.size();
+        while !self.covers(rounds) && !self.exceeds(most) {
             self.moves.clear();
             self.machine.moves(self.states.position(self.rows.len()), &mut self.moves)?;
             self.land(&mut row, &mut key);
@@ -113,21 +115,21 @@ impl Explorer {
             if self.rows.size() - checked >= BETWEEN_CHECKS || self.rows.len() < FEW_STATES {
                 checked = self.rows.size();
                 context.check()?;
-                if checked as f64 > MAX_ENTRIES {
-                    self.is_full = true;
-                    return Err(Error::too_large(
-                        "these rules have more than the limit of 10^9 moves in all; choose smaller parameters",
-                    ));
-                }
-                if self.bytes() > reserved {
-                    reserved = self.bytes() + self.bytes() / 4;
-                    context
-                        .reserve(ROOM_TO_SOLVE * reserved as u64)
-                        .inspect_err(|_| self.is_full = true)?;
-                }
+                let reserved = self.reserved.grow_to(ROOM_TO_SOLVE * self.bytes(), context);
+                reserved.inspect_err(|_| self.lacks_memory = true)?;
             }
         }
         Ok(())
+    }
+
+    /// Whether it has met more states or endings than `most`, or more moves than a chain holds.
+    pub fn exceeds(&self, most: usize) -> bool {
+        self.found().max(self.endings.len()) > most || self.rows.size() as f64 > MAX_ENTRIES
+    }
+
+    /// Explores all states, and says whether it could without exceeding `most`.
+    pub fn close(&mut self, most: usize, context: &Context) -> Result<bool> {
+        self.extend(most, u64::MAX, context).map(|()| self.is_closed())
     }
 
     /// Sets `row` to the packed landing and the chance of each move.
@@ -157,12 +159,8 @@ impl Explorer {
             return;
         }
         row.sort_unstable();
-        row.dedup_by(|later, earlier| {
-            if later.0 == earlier.0 {
-                earlier.1 = self.moves.chances.plus(earlier.1, later.1);
-            }
-            later.0 == earlier.0
-        });
+        let sum = |equal: &[(u32, ChanceId)]| (equal[0].0, self.moves.chances.sum(equal, |x| x.1));
+        *row = row.chunk_by(|x, y| x.0 == y.0).map(sum).collect();
     }
 
     fn kind(&mut self, chances: &[ChanceId]) -> u32 {
@@ -208,6 +206,11 @@ impl Explorer {
 }
 
 impl Graph {
+    /// The graph of a custom game, unless it has more states than `most`.
+    pub fn whole(game: &CustomGame, most: usize, context: &Context) -> Result<Option<Self>> {
+        let mut explorer = Explorer::new(game, false, context);
+        Ok(explorer.close(most, context)?.then(|| explorer.into_graph()))
+    }
     /// Sends each state from which no ending can be reached to a new one, with the outcome `never`.
     pub fn end_traps(&mut self, never: usize) {
         let can_end = self.chain.reaching(|_| true);

@@ -3,12 +3,12 @@
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 
-use super::{Chain, Explorer, Graph, Landing, Search};
+use super::{Chain, Graph, Landing, Search};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::model::{Model, Outcome};
+use crate::game::Game;
+use crate::model::Outcome;
 use crate::number::fraction::Fraction;
-use crate::process::CustomGame;
 
 /// Listed in full, this many states are about 300 MB of text.
 const MAX_STATES: usize = 4_000_000;
@@ -19,9 +19,9 @@ const MAX_STATES: usize = 4_000_000;
 /// their columns comes one for each of the [`outcomes`](Self::outcomes).
 ///
 /// ```
-/// use chipgame::{Context, Game, Model};
+/// use chipgame::{Context, Game};
 ///
-/// let matrix = Model::from(Game::new(1, 2, 3, 3)?).matrix(&Context::default())?;
+/// let matrix = Game::new(1, 2, 3, 3)?.matrix(&Context::default())?;
 /// assert_eq!((matrix.states(), matrix.position(1)), (3, &[1, 2][..]));
 /// // From (1,2), play goes on to (2,1) or Alice wins.
 /// assert_eq!(matrix.row(1), [(2, "1/2".parse()?), (3, "1/2".parse()?)]);
@@ -35,49 +35,26 @@ pub struct Matrix {
     chances: Vec<Fraction>,
 }
 
-impl Model {
+impl Game {
     /// The transition matrix, for up to 4 million states.
     pub fn matrix(&self, context: &Context) -> Result<Matrix> {
         self.check_finite("a matrix")?;
         self.matrix_up_to(MAX_STATES, context)?.ok_or_else(|| {
-            Error::too_large(
-                "a matrix lists up to 4 million states and 10^9 moves, and this game has more; \
-                 an export with `to=prism` takes any size",
-            )
+            let remedy =
+                self.model().map_or("choose smaller parameters", |_| "an export with `to=prism` takes any size");
+            Error::too_large(format!(
+                "a matrix lists up to 4 million states and 10^9 moves, and this game has more; {remedy}"
+            ))
         })
     }
 
     /// The matrix, unless it has more states than this or endlessly many.
     pub(crate) fn matrix_up_to(&self, states: usize, context: &Context) -> Result<Option<Matrix>> {
-        let graph = Graph::of(self, &Search::up_to(states), context)?;
+        let graph = match self {
+            Self::BuiltIn(model) => Graph::of(model, &Search::up_to(states), context)?,
+            Self::Custom(game) => Graph::whole(game, states, context)?,
+        };
         Ok(graph.map(|graph| Matrix::new(graph, self.outcomes())))
-    }
-
-    /// Refuses `what` for a game with endlessly many positions.
-    pub(crate) fn check_finite(&self, what: &str) -> Result<()> {
-        if self.is_finite() {
-            return Ok(());
-        }
-        Err(Error::invalid(format!(
-            "{what} needs finitely many positions, and here a total can fall without limit; give \
-             a `floor`"
-        )))
-    }
-}
-
-impl CustomGame {
-    /// The transition matrix, for up to 4 million states.
-    pub fn matrix(&self, context: &Context) -> Result<Matrix> {
-        self.matrix_up_to(MAX_STATES, context)?.ok_or_else(|| {
-            Error::too_large("a matrix lists up to 4 million states, and these rules have more, perhaps endlessly many; choose smaller parameters")
-        })
-    }
-
-    /// The matrix, unless it has more states than this.
-    pub(crate) fn matrix_up_to(&self, states: usize, context: &Context) -> Result<Option<Matrix>> {
-        let mut explorer = Explorer::new(self, false, context);
-        explorer.extend(states, u64::MAX, context)?;
-        Ok(explorer.is_closed().then(|| Matrix::new(explorer.into_graph(), self.outcomes().into())))
     }
 }
 

@@ -156,7 +156,7 @@ impl Scale {
 mod tests {
     use super::*;
     use crate::graph::Search;
-    use crate::{CoinGame, Coins};
+    use crate::model::{CoinGame, Coins};
 
     #[test]
     fn with_a_coin_each_only_a_seam_is_entered_backwards() {

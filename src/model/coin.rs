@@ -37,7 +37,7 @@ impl From<&CoinGame> for Model {
     }
 }
 
-/// The [`Game`] that has just these rules, if there is one.
+/// The coin game that has just these rules, if there is one.
 pub fn recognised(rules: &Rules) -> Option<CoinGame> {
     let first = Some(&rules.draws[0]).filter(|draw| draw.len() == 2)?;
     let has_extras = rules.tracks[0].floor.is_some() || rules.ties != Ties::First;

@@ -54,20 +54,6 @@ impl fmt::Display for Goal {
 ///
 /// In each round a toss gives Alice `a` or `b` chips, and then Bob collects too. Alice's target
 /// is `m` and Bob's is `n`, each at most 10^9. Alice is checked first, so she takes ties.
-///
-/// ```
-/// use chipgame::{Coins, Game, Goal};
-///
-/// let paper = Game::new(2, 5, 11, 11)?;
-/// let race = Game::builder(1, 2, 10, 10)
-///     .bias("1/3".parse()?)
-///     .coins(Coins::Independent)
-///     .goal(Goal::AtLeast)
-///     .build()?;
-/// assert_eq!((paper.n(), race.p().denominator()), (11, 3));
-/// assert!(Game::new(5, 2, 11, 11).is_err());
-/// # Ok::<(), chipgame::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CoinGame {
     a: u64,
@@ -79,7 +65,7 @@ pub struct CoinGame {
     goal: Goal,
 }
 
-/// A [`Game`] that has yet to be validated. The defaults are the paper's rules and a fair coin.
+/// A coin game that has yet to be validated. The defaults are the paper's rules and a fair coin.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct CoinGameBuilder(CoinGame);

@@ -8,11 +8,14 @@ use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
 use super::MAX_CHIPS;
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::number::fraction::Fraction;
 
 /// The most faces of a die, and the most joint moves. They take about 130 MB.
 pub const MAX_FACES: usize = 4_000_000;
+/// What a face takes while its die is built.
+const BYTES_A_FACE: u64 = 120;
 /// The most bits in the weights' common denominator, and in all the weights together (250 MB).
 const MAX_WEIGHT_BITS: usize = 1 << 16;
 const MAX_TOTAL_BITS: usize = 2_000_000_000;
@@ -178,7 +181,7 @@ pub fn in_words(chips: &[i64]) -> String {
 
 pub(super) fn check_count(setting: &str, outcomes: usize) -> Result<()> {
     if outcomes <= MAX_FACES {
-        return Ok(());
+        return Context::reserve_for_die(outcomes as u64 * BYTES_A_FACE);
     }
     Err(Error::too_large(format!(
         "`{setting}` has more outcomes than the limit of 4 million; choose a smaller die"

@@ -29,7 +29,6 @@ pub(crate) use self::player::Finishers;
 pub use self::player::{Outcome, Player, Ties};
 pub(crate) use self::track::Track;
 pub(crate) use self::walk::{Finish, FinishLines, Lap, Walk};
-use crate::number::fraction::Fraction;
 
 /// The largest size of a step, a target, a start or a floor.
 pub(crate) const MAX_CHIPS: u64 = 1_000_000_000;
@@ -46,22 +45,10 @@ struct Rules {
     game: Option<CoinGame>,
 }
 
-/// Any game of the family: one to six players, with a die each or with joint moves.
+/// A built-in game: one to six players, with a die each or with joint moves.
 ///
 /// In a round everyone collects, then the floor applies, and then the goal is checked. A model
-/// is valid, can end, never changes, and is cheap to clone. A [`Game`] converts into one.
-///
-/// ```
-/// use chipgame::{Die, Game, Goal, Model};
-///
-/// let race = Model::with_dice(vec![Die::sum(1, 6)?; 3]).goal(Goal::AtLeast).targets(&[100]).build()?;
-/// assert_eq!(race.players().len(), 3);
-///
-/// let moves = [vec![2, 5], vec![5, 2]].map(|steps| (steps, "1".parse().unwrap()));
-/// let paper = Model::with_moves(moves).goal(Goal::Multiple).targets(&[11]).build()?;
-/// assert_eq!(paper.as_game(), Some(Game::new(2, 5, 11, 11)?));
-/// # Ok::<(), chipgame::Error>(())
-/// ```
+/// is valid, can end, never changes, and is cheap to clone.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Model(Arc<Rules>);
 
@@ -96,18 +83,6 @@ impl Model {
         self.0.ties
     }
 
-    /// Each player's die, if the players' steps are independent.
-    pub fn dice(&self) -> Option<Vec<Die>> {
-        let die = |draw: &Draw| (draw.players.len() == 1).then(|| Die(draw.moved_to(0)));
-        self.draws().iter().map(die).collect()
-    }
-
-    /// Each joint move with its chance, unless the players have [`dice`](Self::dice).
-    pub fn moves(&self) -> Option<Vec<(Vec<i64>, Fraction)>> {
-        let draw = Some(&self.draws()[0]).filter(|draw| draw.players.len() > 1)?;
-        Some((0..draw.len()).map(|k| (draw.outcome(k).into(), Fraction(draw.chance(k)))).collect())
-    }
-
     /// The coin game with just these rules, if there is one, however the model was written.
     pub fn as_game(&self) -> Option<CoinGame> {
         self.0.game
@@ -123,6 +98,11 @@ impl Model {
     /// The independent draws of a round, in the players' order: a die each, or one for all.
     pub(crate) fn draws(&self) -> &[Draw] {
         &self.0.draws
+    }
+
+    /// The number of ways in which a round can go.
+    pub(crate) fn joint_moves(&self) -> f64 {
+        self.draws().iter().map(|draw| draw.len() as f64).product()
     }
 
     /// The draw that moves a player.
@@ -166,7 +146,7 @@ impl Model {
 }
 
 impl fmt::Display for Model {
-    /// On one line, as `steps 1..6; at-least 100,100`, or as a [`Game`] if it is one.
+    /// On one line, as `steps 1..6; at-least 100,100`, or as a coin game if it is one.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(game) = self.as_game() {
             return game.fmt(f);

@@ -68,7 +68,7 @@ pub enum Outcome {
     Win(Player),
     /// Several finish at once, under [`Ties::Draw`].
     Draw,
-    /// One of the [outcomes](crate::CustomGame::outcomes) of a custom game: its place, and its name.
+    /// One of the [outcomes](crate::Game::outcomes) of rules or a process: its place, and its name.
     Named(usize, &'static str),
 }
 

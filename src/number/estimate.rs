@@ -59,6 +59,11 @@ impl Estimate {
         }
     }
 
+    /// Bounds on a probability to which up to `more` may be added.
+    pub(crate) fn raised_by(self, more: f64) -> Self {
+        Self { upper: (self.upper + more).next_up().min(1.0), ..self }
+    }
+
     pub(crate) fn around(value: f64, error: f64) -> Self {
         Self::between(value - error, value, value + error)
     }

@@ -85,8 +85,14 @@ impl Chances {
         self.products.get(&[x, y]).copied().map_or_else(|| self.multiply(x, y), Ok)
     }
 
+    /// Adds in halves, so that a long run of equal terms makes only a few new numbers.
     #[inline]
-    pub fn plus(&mut self, x: ChanceId, y: ChanceId) -> ChanceId {
+    pub fn sum<T>(&mut self, terms: &[T], id: impl Fn(&T) -> ChanceId + Copy) -> ChanceId {
+        if let [only] = terms {
+            return id(only);
+        }
+        let (left, right) = terms.split_at(terms.len() / 2);
+        let [x, y] = [self.sum(left, id), self.sum(right, id)];
         self.sums.get(&[x, y]).copied().unwrap_or_else(|| self.add(x, y))
     }
 

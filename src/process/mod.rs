@@ -9,6 +9,7 @@ mod moves;
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex};
 
 use dashu_int::UBig;
@@ -23,10 +24,11 @@ use crate::model::Outcome;
 pub(crate) const MAX_WIDTH: usize = 64;
 pub(crate) const MAX_OUTCOMES: usize = 2000;
 
-/// A game that you state in Rust. [`CustomGame::new`] makes it one that can be solved and played.
+/// A game that you state in Rust. [`Game::from_process`](crate::Game::from_process) makes it one
+/// that can be solved and played.
 ///
 /// ```
-/// use chipgame::{CustomGame, Moves, Process, Result, SolveOptions};
+/// use chipgame::{Game, Moves, Process, Result, SolveOptions};
 ///
 /// /// The gambler's ruin, with 3 of 10 chips.
 /// struct Ruin;
@@ -52,7 +54,7 @@ pub(crate) const MAX_OUTCOMES: usize = 2000;
 ///     }
 /// }
 ///
-/// let odds = CustomGame::new(Ruin)?.solve(&SolveOptions::default())?;
+/// let odds = Game::from_process(Ruin)?.solve(&SolveOptions::default())?;
 /// assert_eq!(odds.wins[1].exact, Some("3/10".parse()?));
 /// assert_eq!(odds.rounds.unwrap().exact, Some(21.into()));
 /// # Ok::<(), chipgame::Error>(())
@@ -79,9 +81,6 @@ pub trait Process: Send + Sync + 'static {
 }
 
 /// A game with rules of your own: [`Rules`](crate::Rules) with their parameters, or a [`Process`].
-///
-/// It answers the questions that a [`Model`](crate::Model) does, with its outcomes in the place of
-/// the players. It never changes, and is cheap to clone.
 #[derive(Clone)]
 pub struct CustomGame(Arc<Parts>);
 
@@ -209,13 +208,22 @@ impl CustomGame {
     }
 }
 
+impl PartialEq for CustomGame {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for CustomGame {}
+
+impl Hash for CustomGame {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.start().hash(state);
+    }
+}
+
 impl fmt::Debug for CustomGame {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Parts { names, outcomes, start, .. } = &*self.0;
-        f.debug_struct("CustomGame")
-            .field("names", names)
-            .field("start", start)
-            .field("outcomes", outcomes)
-            .finish()
+        f.debug_tuple("CustomGame").field(&self.0.names).finish()
     }
 }

@@ -12,7 +12,7 @@ use super::code::{Node, Step};
 use super::compile::Compiled;
 use super::rolls::Thrown;
 use super::values::{Held, LEAST_WORD, Store, Values};
-use crate::context::Context;
+use crate::context::{Context, Reservation};
 use crate::error::{Error, ErrorKind, Result};
 use crate::expr::number::Number;
 use crate::expr::{Type, marked};
@@ -28,6 +28,8 @@ const MAX_REPEATS: i64 = 1_000_000;
 const FEW_WAYS: usize = 8;
 /// Beyond this the dice and the fractions that were met hardly recur, and are forgotten.
 const MOST_KEPT_BYTES: usize = 50_000_000;
+/// What a move takes beside its position, here and in the search that asked for it.
+const BYTES_A_MOVE: usize = 250;
 const NO_ROLL: usize = usize::MAX;
 
 pub struct Runner {
@@ -47,6 +49,7 @@ pub struct Runner {
     from: Vec<i64>,
     rolls: Vec<(i64, usize, usize)>,
     work: usize,
+    reserved: Reservation,
 }
 
 enum Stop {
@@ -71,11 +74,12 @@ impl Runner {
             from: Vec::new(),
             rolls: Vec::new(),
             work: 0,
+            reserved: Reservation::default(),
         }
     }
 
     fn begin(&mut self, position: Option<&[i64]>) {
-        if self.store.bytes > MOST_KEPT_BYTES {
+        if self.store.bytes > self.context.cache_bytes(MOST_KEPT_BYTES) {
             (self.store, self.dice, self.other_dice) = Default::default();
             self.fixed_dice.fill(None);
         }
@@ -144,7 +148,10 @@ impl Runner {
     /// Counts memory, of which one round may not take far more than is kept between rounds.
     fn keep(&mut self, bytes: usize) -> Result<()> {
         self.store.bytes += bytes;
-        if self.store.bytes > 10 * MOST_KEPT_BYTES { Err(round_too_long()) } else { Ok(()) }
+        if self.store.bytes > 10 * MOST_KEPT_BYTES {
+            return Err(round_too_long());
+        }
+        self.reserved.grow_to(self.store.bytes, &self.context)
     }
 
     /// The place in `dice` of what a step rolls.
@@ -160,7 +167,8 @@ impl Runner {
             return Ok(die);
         }
         self.context.check()?;
-        let thrown = Thrown::of(roll_at(compiled, at).1, self.values(registers))?;
+        let (node, values) = (roll_at(compiled, at).1, self.values(registers));
+        let thrown = self.context.building_dice(|| Thrown::of(node, values))?;
         let (faces, bits) =
             (thrown.lottery.faces.len(), thrown.lottery.sums.last().map_or(0, BitTest::bit_len));
         self.keep(300 + faces * (40 + bits / 8))?;
@@ -217,6 +225,8 @@ impl Runner {
                 return Err(self.in_play(round_too_long(), NO_ROLL));
             }
             if self.work >> 12 != before >> 12 {
+                let bytes = self.bytes_after(self.dice[die].ids.len(), registers.len(), moves);
+                self.reserved.grow_to(bytes + size_of_val(ways), &self.context)?;
                 self.context.check()?;
             }
             for side in 0..self.dice[die].ids.len() {
@@ -229,6 +239,18 @@ impl Runner {
             }
         }
         Ok(())
+    }
+
+    /// The memory that the round will hold after so many more ways. Merging copies those that wait.
+    fn bytes_after(&self, more: usize, registers: usize, moves: &Moves) -> usize {
+        let waiting: usize =
+            self.busy_steps.iter().map(|&at| size_of_val(&*self.waiting[at])).sum();
+        let listed = (moves.list.len() + more) * (BYTES_A_MOVE + 24 * registers);
+        listed
+            + 3 * waiting
+            + size_of_val(&*self.rolls)
+            + 2 * moves.chances.bytes
+            + self.store.bytes
     }
 
     /// Shows the line of an error, the position, and the rolls that led to it.
@@ -308,10 +330,7 @@ fn merge(ways: &mut Vec<i64>, registers: usize, moves: &mut Moves) {
     sorted.sort_unstable();
     let mut merged = Vec::with_capacity(ways.len());
     for equal in sorted.chunk_by(|x, y| x[..registers] == y[..registers]) {
-        let chances = equal.iter().map(|way| way[registers] as ChanceId);
-        let chance = chances
-            .reduce(|sum, chance| moves.chances.plus(sum, chance))
-            .expect("a chunk has a way");
+        let chance = moves.chances.sum(equal, |way| way[registers] as ChanceId);
         merged.extend(
             equal[0][..registers].iter().copied().chain([chance.into(), equal[0][registers + 1]]),
         );

@@ -9,6 +9,9 @@ const MEAN_ERROR: f64 = 1e-9;
 /// The variance is a difference, and is promised three digits fewer, whatever the tolerance.
 const VARIANCE_ERROR: f64 = 1e-6;
 
+/// A list has many tiny chances, so a method that keeps their digits is preferred up to this time.
+const SECONDS_FOR_DIGITS: f64 = 1.0;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Aim {
     /// The widest bounds that the user allows, if not the default.
@@ -33,6 +36,11 @@ pub struct Aim {
 }
 
 impl Aim {
+    /// The aim for a list, from that for the odds.
+    pub fn for_list(self) -> Self {
+        Self { sharp: true, variance: false, seconds_for_digits: SECONDS_FOR_DIGITS, ..self }
+    }
+
     /// The variance takes a second solve.
     pub fn solves(&self) -> f64 {
         if self.variance { 2.0 } else { 1.0 }

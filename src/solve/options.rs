@@ -71,7 +71,7 @@ impl SolveOptions {
         Self { time_limit: Some(time_limit), ..self }
     }
 
-    /// Searches up to this many positions of a [`CustomGame`](crate::CustomGame), however little
+    /// Searches up to this many positions of rules or a process, however little
     /// is left undecided before that. The default is to stop once that is negligible, or at 20 million.
     pub fn max_positions(self, positions: u64) -> Self {
         Self { max_positions: Some(positions), ..self }
@@ -171,8 +171,9 @@ impl SolveOptions {
 
     /// The context, with the time limit counted from now, or `at_least` if that is longer.
     pub(super) fn start(&self, at_least: Duration) -> Context {
-        let deadline =
-            self.time_limit.and_then(|limit| Instant::now().checked_add(limit.max(at_least)));
-        deadline.into_iter().fold(self.context.clone(), Context::deadline)
+        match self.time_limit.and_then(|limit| Instant::now().checked_add(limit.max(at_least))) {
+            Some(deadline) => self.context.clone().deadline(deadline),
+            None => self.context.clone(),
+        }
     }
 }

@@ -1,49 +1,189 @@
-//! The odds of a coin game, as a view of those of its model.
+//! What solving any game gives.
 
+use dashu_int::IBig;
+use dashu_ratio::RBig;
+
+use super::aim::Aim;
 use super::method::Method;
-use super::odds::Odds;
+use super::numeric::pair::UNDERFLOW;
+use crate::error::{Error, Result};
 use crate::number::estimate::Estimate;
 use crate::number::fraction::Fraction;
 
-/// The odds as fractions.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// A number with proven bounds that include rounding, and with its fraction if that is known.
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Fractions {
-    /// The chance that Alice wins.
-    pub alice: Fraction,
-    /// The chance that Bob wins.
-    pub bob: Fraction,
-    /// The mean length in rounds.
-    pub rounds: Fraction,
+pub struct Quantity {
+    /// The bounds. Beyond a double's range only the fraction says much.
+    pub bounds: Estimate,
+    /// The fraction, if it was computed.
+    pub exact: Option<Fraction>,
 }
 
-/// The odds of a game, with proven bounds that include rounding.
+impl From<Estimate> for Quantity {
+    fn from(bounds: Estimate) -> Self {
+        Self { bounds, exact: None }
+    }
+}
+
+impl Quantity {
+    pub(crate) fn exactly(number: RBig) -> Self {
+        let fraction = Fraction(number);
+        Self { bounds: Estimate::of(&fraction), exact: Some(fraction) }
+    }
+}
+
+/// The odds of any game.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Solution {
-    /// The chance that Alice wins.
-    pub alice: Estimate,
-    /// The chance that Bob wins.
-    pub bob: Estimate,
-    /// The mean length in rounds. It is missing where the time limit came first, and where a few
-    /// games last so long that no method can follow them.
-    pub rounds: Option<Estimate>,
-    /// The fractions, if the method was [`Method::Exact`].
-    pub exact: Option<Fractions>,
-    /// The method that gave the answer.
+    /// The probability of each of the game's [outcomes](crate::Game::outcomes) but a draw.
+    pub wins: Vec<Quantity>,
+    /// The chance that two or more finish in the last round. It is there if it was asked for, and
+    /// always under [`Ties::Draw`](crate::Ties::Draw), where it is the chance of a draw.
+    pub tie: Option<Quantity>,
+    /// The chance that nobody ever finishes.
+    pub never: Quantity,
+    /// The mean length in rounds. It is missing where it is infinite, where the time limit came
+    /// first, and where no method can follow the longest games in the time and memory that it has.
+    pub rounds: Option<Quantity>,
+    /// If the mean is missing because a method was refused, as for lack of memory, that refusal.
+    pub rounds_refusal: Option<Error>,
+    /// Whether the mean length is infinite.
+    pub rounds_infinite: bool,
+    /// The variance of the length, if it was asked for, is finite, and is known to six digits.
+    pub variance: Option<Quantity>,
+    /// The method that gave the answer. With [`Method::Exact`] every quantity has its fraction.
     pub method: Method,
     /// Whether the time limit cost something: the fractions, the mean, or narrow bounds.
     pub timed_out: bool,
+    /// Whether the bounds on the chances are wider than the tolerance. That happens after a time
+    /// limit, and by default in the slowest endless games.
+    pub is_wide: bool,
+    /// For rules or a process, what was left when the search for positions stopped.
+    pub unexplored: Option<Unexplored>,
+}
+
+/// The part of a game that was not searched. The bounds on the chances allow for any end of it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Unexplored {
+    /// The number of positions that were met.
+    pub positions: u64,
+    /// The chance that play goes beyond them.
+    pub chance: Estimate,
+    /// A proven lower bound on the mean length. No upper one is known.
+    pub rounds_lower: f64,
+    /// Why the search stopped.
+    pub cause: Stop,
+}
+
+/// Why a search stopped before it had met all positions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// Play leaves the searched positions with a negligible probability.
+    Negligible,
+    /// It reached [`max_positions`](crate::SolveOptions::max_positions), given or by default, or
+    /// the limit of 10^9 moves.
+    MaxPositions,
+    /// A larger chain could not be solved within the memory.
+    Memory,
+    /// The time ran out.
+    TimeLimit,
 }
 
 impl Solution {
-    /// The view of a coin game's odds.
-    pub(crate) fn of(odds: Odds) -> Self {
-        let Odds { wins, rounds, method, timed_out, .. } = odds;
-        let [alice, bob] = wins.try_into().expect("a coin game has two players");
-        let (mean, exact_mean) = rounds.map(|rounds| (rounds.bounds, rounds.exact)).unzip();
-        let exact = alice.exact.zip(bob.exact).zip(exact_mean.flatten());
-        let exact = exact.map(|((alice, bob), rounds)| Fractions { alice, bob, rounds });
-        Self { alice: alice.bounds, bob: bob.bounds, rounds: mean, exact, method, timed_out }
+    /// The fractions of a game that surely ends. `value` is asked for no more than is needed. Its
+    /// indices are those of the parts, and then come the mean and the mean square.
+    pub(super) fn exactly(aim: &Aim, value: impl Fn(usize) -> Result<RBig>) -> Result<Self> {
+        let mut wins = (0..aim.wins - 1).map(&value).collect::<Result<Vec<_>>>()?;
+        let tie = aim.tie.then(|| value(aim.wins)).transpose()?;
+        // The last outcome has the rest. Taking a whole number from a fraction needs no gcd.
+        let draw = tie.iter().filter(|_| aim.ties_are_draws);
+        let others = wins.iter().chain(draw).cloned().reduce(|sum, chance| sum + chance);
+        wins.push(-(others.unwrap_or_default() - IBig::ONE));
+        let mean = value(aim.wins + 1)?;
+        let square = aim.variance.then(|| value(aim.wins + 2)).transpose()?;
+        Ok(Self {
+            tie: tie.map(Quantity::exactly),
+            variance: square.map(|square| Quantity::exactly(square - mean.sqr())),
+            rounds: Some(Quantity::exactly(mean)),
+            ..Self::of_wins(Method::Exact, wins.into_iter().map(Quantity::exactly).collect())
+        })
+    }
+
+    /// Narrows each part's bounds by the others, as they add up to 1. A part or `never` is `None`
+    /// where it is known to be 0.
+    pub(super) fn bounded(
+        aim: &Aim,
+        method: Method,
+        parts: Vec<Option<Estimate>>,
+        never: Option<Estimate>,
+    ) -> Self {
+        let widened = |own: Estimate| Estimate {
+            lower: own.lower - UNDERFLOW,
+            upper: own.upper + UNDERFLOW,
+            ..own
+        };
+        let parts: Vec<_> =
+            parts.into_iter().chain([never]).map(|part| part.map(widened)).collect();
+        let is_in_sum = |index: usize| index != aim.wins || aim.ties_are_draws;
+        let narrowed = |index: usize| {
+            let Some(own) = parts[index] else { return Estimate::certain(0.0).into() };
+            let others = (0..parts.len()).filter(|&other| other != index && is_in_sum(other));
+            let less = |(lower, upper): (f64, f64), other: Estimate| {
+                ((lower - other.upper).next_down(), (upper - other.lower).next_up())
+            };
+            let (lower, upper) = match is_in_sum(index) {
+                true => others.filter_map(|other| parts[other]).fold((1.0, 1.0), less),
+                false => (0.0, 1.0),
+            };
+            let (lower, upper) = (own.lower.max(lower).max(0.0), own.upper.min(upper).min(1.0));
+            Quantity::from(Estimate { value: own.value.max(lower).min(upper), lower, upper })
+        };
+        let odds = Self::of_wins(method, (0..aim.wins).map(narrowed).collect());
+        let never = never.map_or(odds.never, |_| narrowed(aim.wins + 1));
+        Self { tie: aim.tie.then(|| narrowed(aim.wins)), never, ..odds }
+    }
+
+    fn of_wins(method: Method, wins: Vec<Quantity>) -> Self {
+        Self {
+            wins,
+            tie: None,
+            never: Quantity::exactly(RBig::ZERO),
+            rounds: None,
+            rounds_refusal: None,
+            rounds_infinite: false,
+            variance: None,
+            method,
+            timed_out: false,
+            is_wide: false,
+            unexplored: None,
+        }
+    }
+
+    /// Adds the mean length and its variance, where they are narrow enough to be of use.
+    pub(super) fn with_moments(self, aim: &Aim, mean: Estimate, square: Option<Estimate>) -> Self {
+        let rounds = Some(mean).filter(|mean| mean.width() <= aim.mean_error() * mean.lower);
+        let square = square.filter(|square| rounds.is_some() && square.upper.is_finite());
+        let variance = square.and_then(|square| {
+            aim.settled_variance(Estimate::between(
+                square.lower - (mean.upper * mean.upper).next_up(),
+                square.value - mean.value * mean.value,
+                square.upper - (mean.lower * mean.lower).next_down(),
+            ))
+        });
+        Self { rounds: rounds.map(Into::into), variance: variance.map(Into::into), ..self }
+    }
+
+    /// The width of the widest chance.
+    pub(super) fn width(&self) -> f64 {
+        let chances = self.wins.iter().chain(&self.tie).chain([&self.never]);
+        chances.map(|chance| chance.bounds.width()).fold(0.0, f64::max)
+    }
+
+    pub(super) fn is_narrow(&self, aim: &Aim) -> bool {
+        self.width() <= aim.width(self.rounds.as_ref().map_or(0.0, |rounds| rounds.bounds.lower))
     }
 }

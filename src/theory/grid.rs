@@ -1,7 +1,6 @@
 //! A coin game of multiples as the paper sees it: a walk on Z_m x Z_n that ends on the axes.
 
-use crate::model::CoinGame;
-use crate::model::{Draw, Model, Player};
+use crate::model::{CoinGame, Draw, Model, Player};
 use crate::number::arithmetic::gcd;
 
 /// Alice's chips modulo m, and Bob's modulo n.

@@ -7,7 +7,7 @@ mod statements;
 mod survey;
 mod verify;
 
-pub use reach::{Reach, Route, reach, route};
+pub use reach::{Reach, Route};
 pub use statements::Statement;
 pub(crate) use statements::{Condition, conditions_for_all_reachable, conditions_for_bob_to_lose};
 pub(crate) use survey::Survey;

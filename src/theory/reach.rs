@@ -8,8 +8,8 @@ use super::search::{Positions, search};
 use super::survey::Survey;
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::game::Game;
 use crate::model::CoinGame;
-use crate::progress::Progress;
 
 /// The positions that play can land on. Winning ones count, and (0,0) only if it is landed on.
 #[derive(Clone)]
@@ -71,20 +71,6 @@ pub(super) fn check_rules(game: &CoinGame) -> Result<()> {
     ))
 }
 
-/// Searches a game with the paper's rules and up to 2 * 10^9 positions.
-///
-/// ```
-/// use chipgame::{Game, Progress, reach};
-///
-/// let found = reach(&Game::new(2, 5, 11, 11)?, &Progress::default())?;
-/// assert_eq!(found.unreachable(), 2);
-/// assert!(!found.contains(2, 2) && !found.contains(5, 5));
-/// # Ok::<(), chipgame::Error>(())
-/// ```
-pub fn reach(game: &CoinGame, progress: &Progress) -> Result<Reach> {
-    game.reach(&progress.clone().into())
-}
-
 /// How play gets to a position, or why it does not.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -97,22 +83,29 @@ pub enum Route {
     Blocked(String),
 }
 
-/// Finds a shortest way to the position `(x, y)`, with `x < m` and `y < n`.
-///
-/// ```
-/// use chipgame::{Game, Progress, Route, route};
-///
-/// let found = route(&Game::new(2, 5, 11, 11)?, 4, 10, &Progress::default())?;
-/// assert_eq!(found, Route::Path("aa".into()));
-/// # Ok::<(), chipgame::Error>(())
-/// ```
-pub fn route(game: &CoinGame, x: u64, y: u64, progress: &Progress) -> Result<Route> {
-    game.route(x, y, &progress.clone().into())
+impl Game {
+    /// Searches a game with the paper's rules and up to 2 * 10^9 positions.
+    ///
+    /// ```
+    /// use chipgame::{Context, Game};
+    ///
+    /// let found = Game::new(2, 5, 11, 11)?.reach(&Context::default())?;
+    /// assert_eq!(found.unreachable(), 2);
+    /// assert!(!found.contains(2, 2) && !found.contains(5, 5));
+    /// # Ok::<(), chipgame::Error>(())
+    /// ```
+    pub fn reach(&self, context: &Context) -> Result<Reach> {
+        self.coin_for("a search of the grid")?.reach(context)
+    }
+
+    /// Finds a shortest way to the position `(x, y)` of such a game, with `x < m` and `y < n`.
+    pub fn route(&self, x: u64, y: u64, context: &Context) -> Result<Route> {
+        self.coin_for("a search of the grid")?.route(x, y, context)
+    }
 }
 
 impl CoinGame {
-    /// As [`reach`], within a context.
-    pub fn reach(&self, context: &Context) -> Result<Reach> {
+    pub(crate) fn reach(&self, context: &Context) -> Result<Reach> {
         check_rules(self)?;
         let (mut reachable, mut can_win) = (0, [false; 2]);
         let landed = search(&Grid::of(self), context, |position, _| {
@@ -126,8 +119,7 @@ impl CoinGame {
         Ok(Reach { game: *self, landed, survey })
     }
 
-    /// As [`route`], within a context.
-    pub fn route(&self, x: u64, y: u64, context: &Context) -> Result<Route> {
+    pub(crate) fn route(&self, x: u64, y: u64, context: &Context) -> Result<Route> {
         check_rules(self)?;
         let (m, n) = (self.m(), self.n());
         if x >= m || y >= n {
@@ -183,13 +175,13 @@ mod tests {
         let frugal = Context::default().memory(150_000_000);
         assert!(game.reach(&frugal).unwrap_err().to_string().contains("201 MB"));
         assert!(game.route(2, 2, &frugal).unwrap_err().to_string().contains("401 MB"));
-        let impatient = Progress::new(|_| ControlFlow::Break(()));
-        assert_eq!(reach(&game, &impatient).unwrap_err().kind(), crate::ErrorKind::Cancelled);
+        let impatient = crate::Progress::new(|_| ControlFlow::Break(())).into();
+        assert_eq!(game.reach(&impatient).unwrap_err().kind(), crate::ErrorKind::Cancelled);
     }
 
     #[test]
     fn paths_land_on_their_goal_and_are_shortest() {
-        let quiet = Progress::default();
+        let quiet = Context::default();
         for game in small_games(9, &["1/2", "0"]).filter(CoinGame::has_paper_rules) {
             let [a, b, m, n] = game.numbers();
             let step = |(x, y): (u64, u64), alice| ((x + alice) % m, (y + a + b - alice) % n);
@@ -203,14 +195,14 @@ mod tests {
                 in_play.iter().for_each(|&at| _ = first_round.entry(at).or_insert(round));
                 in_play.retain(|&(x, y)| x != 0 && y != 0);
             }
-            let found = reach(&game, &quiet).unwrap();
+            let found = game.reach(&quiet).unwrap();
             assert_eq!(found.reachable(), first_round.len() as u64);
             let mut expected: Vec<_> = first_round.keys().copied().collect();
             expected.sort_unstable();
             assert!(found.positions().eq(expected), "{game}");
             for (x, y) in (0..m).flat_map(|x| (0..n).map(move |y| (x, y))) {
                 assert_eq!(found.contains(x, y), first_round.contains_key(&(x, y)));
-                let Route::Path(path) = route(&game, x, y, &quiet).unwrap() else {
+                let Route::Path(path) = game.route(x, y, &quiet).unwrap() else {
                     assert!(!found.contains(x, y), "{game}");
                     continue;
                 };

@@ -8,8 +8,7 @@ use super::grid::{Grid, Position, START, Subgroup, winner};
 use super::survey::Survey;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::model::CoinGame;
-use crate::model::{Finishers, Model, Outcome, Player};
+use crate::model::{CoinGame, Finishers, Model, Outcome, Player};
 
 /// A set of this many bits takes 250 MB, and a search of it about a minute.
 const MAX_POSITIONS: u64 = 2_000_000_000;
@@ -125,16 +124,16 @@ fn outcome_repeating(model: &Model, (alice, bob): Position) -> Option<Outcome> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::SolveOptions;
     use crate::testing::small_games;
-    use crate::{SolveOptions, solve};
 
     #[test]
     fn a_player_can_win_exactly_when_the_fraction_is_positive() {
         for game in small_games(9, &["1/2", "0", "1"]) {
-            let odds = solve(&game, &SolveOptions::default().exact()).unwrap().exact.unwrap();
-            for (player, chance) in [(Player::Alice, odds.alice), (Player::Bob, odds.bob)] {
+            let odds = Model::from(game).solve(&SolveOptions::default().exact()).unwrap();
+            for (&player, chance) in Player::ALL.iter().zip(odds.wins) {
                 let found = game.can_win(player, &Context::default()).unwrap();
-                assert_eq!(found, !chance.is_zero(), "{game}");
+                assert_eq!(found, !chance.exact.unwrap().is_zero(), "{game}");
             }
         }
     }

@@ -8,16 +8,6 @@ use crate::model::CoinGame;
 use crate::number::arithmetic::gcd;
 
 /// One of the paper's statements.
-///
-/// ```
-/// use chipgame::{Game, Statement};
-///
-/// let game = Game::new(2, 4, 12, 6)?;
-/// assert_eq!(Statement::Corollary.says_bob_can_win(&game), Some(true));
-/// assert_eq!(Statement::CorollaryAsPrinted.says_bob_can_win(&game), Some(false));
-/// assert!(!Statement::Theorem13.applies_to(&game));
-/// # Ok::<(), chipgame::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Statement {
@@ -112,7 +102,7 @@ impl Statement {
     }
 
     /// Whether the game meets its hypotheses. All need the paper's rules and `0 < p < 1`.
-    pub fn applies_to(self, game: &CoinGame) -> bool {
+    pub(crate) fn applies_to(self, game: &CoinGame) -> bool {
         let hypothesis = match self {
             Self::Theorem11 | Self::Diagonal => game.m() == game.n(),
             Self::Conjecture12 => game.n().is_multiple_of(game.m()),
@@ -123,13 +113,13 @@ impl Statement {
     }
 
     /// Whether it says that all but (a,a) and (b,b) is reachable; `None` if it is silent.
-    pub fn says_all_reachable(self, game: &CoinGame) -> Option<bool> {
+    pub(crate) fn says_all_reachable(self, game: &CoinGame) -> Option<bool> {
         let speaks = self == Self::Theorem11 && self.applies_to(game);
         speaks.then(|| conditions_for_all_reachable(game).into_iter().all(Condition::holds))
     }
 
     /// Whether it says that Bob can win; `None` if it is silent.
-    pub fn says_bob_can_win(self, game: &CoinGame) -> Option<bool> {
+    pub(crate) fn says_bob_can_win(self, game: &CoinGame) -> Option<bool> {
         let is_hopeless =
             |game: &CoinGame| conditions_for_bob_to_lose(game).into_iter().all(Condition::holds);
         match self {

@@ -6,8 +6,7 @@ use super::grid::{Grid, Position, START, winner};
 use super::reach::check_rules;
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::CoinGame;
-use crate::model::Player;
+use crate::model::{CoinGame, Player};
 use crate::number::arithmetic::{gcd, inverse_mod};
 
 /// With more columns than this, passing over all of them is slower than a plain search.

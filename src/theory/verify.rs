@@ -9,7 +9,7 @@ use super::survey::{Classes, Scout};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::model::CoinGame;
-use crate::progress::Progress;
+
 use crate::shard::Shard;
 
 const MAX_SIZE: u64 = 10_000;
@@ -38,11 +38,6 @@ impl VerifyOptions {
         Self { shard: (part, parts), ..self }
     }
 
-    /// Reports to `progress`.
-    pub fn progress(self, progress: Progress) -> Self {
-        Self { context: self.context.progress(progress), ..self }
-    }
-
     /// Works within `context`.
     pub fn context(self, context: Context) -> Self {
         Self { context, ..self }
@@ -59,11 +54,14 @@ pub struct Verdict {
     pub games: u64,
     /// Those of them that contradict it.
     pub counterexamples: u64,
-    /// The first few counterexamples, in order of n, m, a and b.
-    pub first: Vec<CoinGame>,
+    pub(crate) first: Vec<CoinGame>,
 }
 
 impl Verdict {
+    /// The first few counterexamples as `[a, b, m, n]`, in order of n, m, a and b.
+    pub fn first(&self) -> Vec<[u64; 4]> {
+        self.first.iter().map(CoinGame::numbers).collect()
+    }
     fn merge(&mut self, other: Self) {
         self.games += other.games;
         self.counterexamples += other.counterexamples;
@@ -76,12 +74,12 @@ impl Verdict {
 /// Checks each statement against a search of each game, on all threads.
 ///
 /// ```
-/// use chipgame::{Game, Statement, VerifyOptions, verify};
+/// use chipgame::theory::{Statement, VerifyOptions, verify};
 ///
 /// let statements = [Statement::Corollary, Statement::CorollaryAsPrinted];
 /// let verdicts = verify(&statements, &VerifyOptions::up_to(12))?;
 /// assert_eq!(verdicts[0].counterexamples, 0);
-/// assert_eq!(verdicts[1].first[0], Game::new(2, 4, 12, 6)?);
+/// assert_eq!(verdicts[1].first()[0], [2, 4, 12, 6]);
 /// # Ok::<(), chipgame::Error>(())
 /// ```
 pub fn verify(statements: &[Statement], options: &VerifyOptions) -> Result<Vec<Verdict>> {

@@ -5,7 +5,7 @@ mod jumbles;
 mod odds;
 
 use super::*;
-use crate::{Odds, SolveOptions};
+use crate::{Solution, SolveOptions};
 
 fn game(text: &str) -> CustomGame {
     text.parse::<Rules>()
@@ -22,7 +22,7 @@ fn example(name: &str, parameters: &str) -> CustomGame {
     text.unwrap().parse::<Rules>().unwrap().game(&values).unwrap()
 }
 
-fn exactly(text: &str) -> Odds {
+fn exactly(text: &str) -> Solution {
     game(text)
         .solve(&SolveOptions::default().exact())
         .unwrap_or_else(|error| panic!("{text}\n{error}"))

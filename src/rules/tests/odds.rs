@@ -2,11 +2,13 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use super::*;
+use crate::model::Model;
 use crate::number::polynomial::Quotient;
+use crate::results::Quantity;
 use crate::testing::{random_models, small_games};
-use crate::{Context, ErrorKind, LengthOptions, Method, Model, Outcome, Progress, Quantity, Ties};
+use crate::{Context, ErrorKind, LengthOptions, Method, Outcome, Progress, Ties};
 
-fn field<'a>(game: &CustomGame, odds: &'a Odds, name: &str) -> Option<&'a Quantity> {
+fn field<'a>(game: &CustomGame, odds: &'a Solution, name: &str) -> Option<&'a Quantity> {
     match game.outcomes().iter().position(|outcome| outcome.name() == name) {
         Some(place) => Some(&odds.wins[place]),
         None if name == "never" => Some(&odds.never),
@@ -109,7 +111,7 @@ fn built_in_games_written_as_rules_give_the_same_fractions() {
             let (own, found) = (own.unwrap(), found.unwrap());
             assert_eq!((own.ended, &own.wins[0]), (found.ended, &found.wins[0]), "{model}");
         }
-        let [own, found] = [model.endings(&options).unwrap(), game.endings(&options).unwrap().0]
+        let [own, found] = [model.endings(&options).unwrap().0, game.endings(&options).unwrap().0]
             .map(|endings| {
                 endings
                     .into_iter()

@@ -17,6 +17,12 @@ pub struct Factors {
     pub inflows: Entries,
 }
 
+impl Factors {
+    pub fn entries(&self) -> usize {
+        self.inflows.entries.len() + self.outflows.entries.len()
+    }
+}
+
 #[derive(Default)]
 pub struct Entries {
     ends: Vec<usize>,

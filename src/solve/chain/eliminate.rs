@@ -12,7 +12,7 @@ use fearless_simd::dispatch;
 
 use super::border::{BLOCK, Border, Factors, NONE, ROUNDS};
 use super::{Direction, Solved, at_start, chances, pass, roundings_a_pass};
-use crate::context::Context;
+use crate::context::{Context, Reservation};
 use crate::error::Result;
 use crate::graph::{Chain, Landing};
 use crate::number::estimate::Estimate;
@@ -136,7 +136,8 @@ impl Eliminated {
             (Border::new(chain.len(), endings), keeps_factors.then(Factors::default));
         // Each of a row's chances is rounded, and added to those of the moves with its landing.
         let mut roundings = (chain.size() + 2 * chain.len()) as f64;
-        let (mut seconds, mut checked, mut slowest, mut reserved) = (0.0, 0.0, 0.0, 0);
+        let (mut seconds, mut checked, mut slowest) = (0.0, 0.0, 0.0);
+        let mut reserved = Reservation::default();
         for state in (0..chain.len()).rev() {
             let mut joiner = first_joiner[state];
             while joiner != NONE {
@@ -154,14 +155,8 @@ impl Eliminated {
             if seconds > checked + BETWEEN_CHECKS {
                 checked = seconds;
                 context.report(1.0 - state as f64 / chain.len() as f64)?;
-                let entries = factors
-                    .as_ref()
-                    .map_or(0, |kept| kept.inflows.entries.len() + kept.outflows.entries.len());
-                let held = 16 * rows * columns + 24 * entries;
-                if held > reserved {
-                    reserved = held + held / 4;
-                    context.reserve(2 * reserved as u64)?;
-                }
+                let entries = factors.as_ref().map_or(0, Factors::entries);
+                reserved.grow_to(2 * (16 * rows * columns + 24 * entries), context)?;
             }
             if seconds > allowance || slowest.is_nan() || slowest > LONGEST {
                 return Ok(None);
@@ -190,8 +185,8 @@ impl Eliminated {
         mut x: Vec<Pair>,
         context: &Context,
     ) -> Result<Solved> {
-        let Factors { stays, outflows, inflows } =
-            self.factors.as_ref().expect("the factors were kept");
+        let factors = self.factors.as_ref().expect("the factors were kept");
+        let Factors { stays, outflows, inflows } = factors;
         let is_forward = direction == Direction::Forward;
         let (pushed, pulled) = if is_forward { (outflows, inflows) } else { (inflows, outflows) };
         let removals = || (0..stays.len()).rev().enumerate();
@@ -211,7 +206,7 @@ impl Eliminated {
             check(removal)?;
         }
         // A term is a product of up to three entries for each state.
-        let sums = (inflows.entries.len() + outflows.entries.len() + 4 * stays.len()) as f64;
+        let sums = (factors.entries() + 4 * stays.len()) as f64;
         let relative = (3.0 * stays.len() as f64 * self.error + sums * PAIR_ROUNDING).exp_m1();
         let largest = x.iter().map(|x| x.high).fold(1.0, f64::max);
         Ok(Solved { values: x, relative, absolute: self.underflow() * largest })

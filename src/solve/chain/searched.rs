@@ -10,6 +10,8 @@ use crate::graph::{Chain, Graph, Landing};
 use crate::solve::aim::Aim;
 use crate::solve::choose::Turn;
 use crate::solve::numeric::primes::bits_of;
+use crate::solve::options::SolveOptions;
+use crate::solve::solution::{Quantity, Solution, Stop, Unexplored};
 
 /// Nothing but solving shows how many sweeps a chain with cycles needs. This is a usual number,
 /// and a sweep that overruns it gives way to elimination.
@@ -21,37 +23,50 @@ pub struct Searched {
     /// Elimination likes the order of the search, and the others one in which few moves go back.
     as_found: Rc<Graph>,
     for_sweeps: Rc<Graph>,
-    aim: Aim,
+    pub aim: Aim,
     shape: Shape,
+    /// Why the search stopped, if it left states unexplored.
+    pub stop: Option<Stop>,
 }
 
 impl Searched {
-    /// `aim` hears the number of the chain's outcomes, and its rarest chance.
-    pub fn new(
-        mut graph: Graph,
-        outcomes: usize,
-        aim: impl Fn(usize, f64) -> Aim,
-        context: &Context,
-    ) -> Result<Self> {
+    pub fn new(mut graph: Graph, outcomes: usize, options: &SolveOptions) -> Result<Self> {
         graph.end_traps(outcomes);
         let wins = graph.endings.iter().map(|ending| ending.outcome + 1).fold(outcomes, usize::max);
         let rarest = chances(&graph.chain).iter().map(|chance| chance.high).fold(1.0, f64::min);
-        let (ordered, as_found) = (graph.in_order_for_sweeps(context)?, Rc::new(graph));
+        let (ordered, as_found) =
+            (graph.in_order_for_sweeps(&options.context.without_deadline())?, Rc::new(graph));
         let for_sweeps = ordered.map_or_else(|| as_found.clone(), Rc::new);
         let shape = measured(&as_found.chain, &for_sweeps.chain);
-        Ok(Self { outcomes, as_found, for_sweeps, aim: aim(wins, rarest), shape })
+        Ok(Self {
+            outcomes,
+            as_found,
+            for_sweeps,
+            aim: options.aim(wins, rarest),
+            shape,
+            stop: None,
+        })
     }
 
-    pub fn with_aim(self, change: impl FnOnce(Aim) -> Aim) -> Self {
-        Self { aim: change(self.aim), ..self }
-    }
-
-    pub fn is_closed(&self) -> bool {
-        self.aim.wins <= self.outcomes + 1
-    }
-
-    pub fn may_never_end(&self) -> bool {
-        self.as_found.endings.iter().any(|ending| ending.outcome == self.outcomes)
+    /// The game's solution from its chain's, whose last outcomes are no end and the unexplored.
+    pub fn complete(&self, mut solution: Solution) -> Solution {
+        let mut extras = solution.wins.split_off(self.outcomes).into_iter();
+        solution.never = extras.next().unwrap_or(solution.never);
+        if let Some((Quantity { bounds: chance, .. }, cause)) = extras.next().zip(self.stop) {
+            for own in solution.wins.iter_mut().chain([&mut solution.never]) {
+                *own = own.bounds.raised_by(chance.upper).into();
+            }
+            let rounds_lower = solution.rounds.as_ref().map_or(1.0, |rounds| rounds.bounds.lower);
+            let positions = self.shape.states as u64;
+            solution.unexplored = Some(Unexplored { positions, chance, rounds_lower, cause });
+            solution.timed_out |= cause == Stop::TimeLimit;
+        }
+        solution.rounds_infinite =
+            self.as_found.endings.iter().any(|ending| ending.outcome == self.outcomes);
+        if solution.rounds_infinite || solution.unexplored.is_some() {
+            (solution.rounds, solution.variance) = (None, None);
+        }
+        solution
     }
 }
 

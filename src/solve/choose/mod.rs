@@ -1,13 +1,13 @@
 //! The choice of method.
 //!
-//! Each technique that suits a question makes an [`Offer`]. [`Plan::of`] puts the offers in order,
-//! and [`Plan::run`] tries them until one gives a good answer. The order rests on predictions and
+//! Each technique that suits a question makes an [`Offer`]. [`Queue::of`] puts the offers in order,
+//! and [`Queue::run`] tries them until one gives a good answer. The order rests on predictions and
 //! never on a clock, so a question gets the same answer each time.
 
 mod plan;
 mod show;
 
-pub use self::plan::{Grade, Patience, Plan, Tried};
+pub use self::plan::{Grade, Patience, Plan, Queue, Tried};
 use super::method::Method;
 use crate::context::Context;
 use crate::error::Result;

@@ -60,9 +60,9 @@ pub(super) struct Step {
 /// It prints as a table of all that were weighed, with the predicted time and memory of each.
 ///
 /// ```
-/// use chipgame::{Game, Method, Model, SolveOptions};
+/// use chipgame::{Game, Method, SolveOptions};
 ///
-/// let plan = Model::from(Game::new(2, 5, 100_003, 100_003)?).plan(&SolveOptions::default())?;
+/// let plan = Game::new(2, 5, 100_003, 100_003)?.plan(&SolveOptions::default())?;
 /// assert_eq!(plan.method(), Some(Method::Front));
 /// # Ok::<(), chipgame::Error>(())
 /// ```
@@ -74,9 +74,57 @@ pub struct Plan {
     pub(crate) size: [f64; 2],
 }
 
+/// Offers, and the plan for them.
+pub struct Queue<'a, T> {
+    pub offers: Vec<Offer<'a, T>>,
+    pub plan: Plan,
+}
+
+impl<'a, T> Queue<'a, T> {
+    pub fn of(offers: Vec<Offer<'a, T>>, patience: Patience) -> Self {
+        Self {
+            plan: Plan::in_order(offers.iter().map(|offer| offer.quote).collect(), patience),
+            offers,
+        }
+    }
+
+    /// Tries the offers in turn, until one gives a good answer or the time is up.
+    pub fn run(&self, grade: impl Fn(&T) -> Grade, context: &Context) -> Result<Tried<T>> {
+        let mut tried = Tried { best: None, refusal: None, timed_out: false };
+        for &Step { offer, quote, allowance } in &self.plan.steps {
+            let so_far = tried.best.as_ref().map(|(_, grade)| *grade);
+            if matches!(so_far, Some(Grade::Usable(_))) && quote.seconds > POLISHING_SECONDS {
+                continue;
+            }
+            let bytes = if quote.is_gradual { 0 } else { quote.bytes as u64 };
+            let turn = Turn { seconds: quote.seconds, allowance, context };
+            let answer = context.reserve(bytes).and_then(|()| (self.offers[offer].run)(turn));
+            match answer.map(|answer| answer.map(|answer| (grade(&answer), answer))) {
+                Ok(Some((grade, answer))) if so_far.is_none_or(|best| grade < best) => {
+                    tried.best = Some((answer, grade));
+                    if grade == Grade::Good {
+                        break;
+                    }
+                }
+                Ok(_) => {}
+                Err(error) => match error.kind() {
+                    ErrorKind::TooLarge => tried.refusal = tried.refusal.or(Some(error)),
+                    ErrorKind::TimedOut => {}
+                    _ => return Err(error),
+                },
+            }
+            if context.ends_at().is_some_and(|end| Instant::now() >= end) {
+                tried.timed_out = true;
+                break;
+            }
+        }
+        Ok(tried)
+    }
+}
+
 impl Plan {
-    pub(crate) fn of<T>(offers: &[Offer<T>], patience: Patience) -> Self {
-        Self::in_order(offers.iter().map(|offer| offer.quote).collect(), patience)
+    pub(crate) fn of_size(self, size: [f64; 2]) -> Self {
+        Self { size, ..self }
     }
 
     /// The affordable offers, by preference and then by seconds.
@@ -106,44 +154,6 @@ impl Plan {
             steps.splice(..0, gradual.map(|step| Step { allowance, ..step }));
         }
         Self { steps, too_slow, size: [f64::INFINITY; 2] }
-    }
-
-    /// Tries the offers in turn, until one gives a good answer or the time is up.
-    pub(crate) fn run<T>(
-        &self,
-        offers: &[Offer<T>],
-        grade: impl Fn(&T) -> Grade,
-        context: &Context,
-    ) -> Result<Tried<T>> {
-        let mut tried = Tried { best: None, refusal: None, timed_out: false };
-        for &Step { offer, quote, allowance } in &self.steps {
-            let so_far = tried.best.as_ref().map(|(_, grade)| *grade);
-            if matches!(so_far, Some(Grade::Usable(_))) && quote.seconds > POLISHING_SECONDS {
-                continue;
-            }
-            let bytes = if quote.is_gradual { 0 } else { quote.bytes as u64 };
-            let turn = Turn { seconds: quote.seconds, allowance, context };
-            let answer = context.reserve(bytes).and_then(|()| (offers[offer].run)(turn));
-            match answer.map(|answer| answer.map(|answer| (grade(&answer), answer))) {
-                Ok(Some((grade, answer))) if so_far.is_none_or(|best| grade < best) => {
-                    tried.best = Some((answer, grade));
-                    if grade == Grade::Good {
-                        break;
-                    }
-                }
-                Ok(_) => {}
-                Err(error) => match error.kind() {
-                    ErrorKind::TooLarge => tried.refusal = tried.refusal.or(Some(error)),
-                    ErrorKind::TimedOut => {}
-                    _ => return Err(error),
-                },
-            }
-            if context.ends_at().is_some_and(|end| Instant::now() >= end) {
-                tried.timed_out = true;
-                break;
-            }
-        }
-        Ok(tried)
     }
 
     /// The predicted seconds of the quickest offer that is too slow.
@@ -238,8 +248,9 @@ mod tests {
             quote(Method::Eliminate, 4.0).offer(|_| Err(Error::too_large("second"))),
             quote(Method::Exact, 61.0).offer(|_| Ok(Some(Grade::Good))),
         ];
-        let plan = Plan::of(&offers, Patience::USUAL);
-        let tried = plan.run(&offers, |&grade| grade, &Context::default()).unwrap();
+        let tried = Queue::of(offers.into(), Patience::USUAL)
+            .run(|&grade| grade, &Context::default())
+            .unwrap();
         assert_eq!(tried.best.unwrap().0, Grade::Usable(0.1));
         assert_eq!(tried.refusal.unwrap().to_string(), "first");
     }

@@ -14,8 +14,8 @@ use super::choose::{Turn, UNNOTICED_SECONDS};
 use super::method::Method;
 use super::numeric::pair::Pair;
 use super::numeric::primes::bits_of;
-use super::odds::Odds;
 use super::options::SolveOptions;
+use super::solution::Solution;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Draw, Finishers, Lap, Model, Walk};
@@ -113,19 +113,19 @@ impl<'a> Problem<'a> {
         method: Method,
         mut parts: Vec<Option<Estimate>>,
         never: Estimate,
-    ) -> Odds {
+    ) -> Solution {
         let (model, players) = (self.model, self.aim.wins);
         for (player, part) in parts[..players].iter_mut().enumerate() {
             *part = part.filter(|_| model.may_win(player));
         }
         parts[players] =
             parts[players].filter(|_| (0..players).filter(|&p| model.can_finish(p)).count() > 1);
-        Odds::bounded(&self.aim, method, parts, model.may_never_end().then_some(never))
+        Solution::bounded(&self.aim, method, parts, model.may_never_end().then_some(never))
     }
 
-    /// See [`Odds::exactly`]. A built-in game with finitely many positions surely ends.
-    pub fn fractions(&self, value: impl Fn(usize) -> Result<RBig>) -> Result<Odds> {
-        Odds::exactly(&self.aim, value)
+    /// See [`Solution::exactly`]. A built-in game with finitely many positions surely ends.
+    pub fn fractions(&self, value: impl Fn(usize) -> Result<RBig>) -> Result<Solution> {
+        Solution::exactly(&self.aim, value)
     }
 
     /// Whether the game is endless, and its length rests on players who have no drift.

@@ -1,20 +1,26 @@
 //! Where games end.
 
-use super::list;
+use super::prepared::Prepared;
+use super::{list, stages};
 use crate::error::Result;
-use crate::graph::{Ending, Graph, MAX_MOVES};
+use crate::game::Game;
+use crate::graph::Graph;
 use crate::model::{Model, Outcome};
 use crate::number::estimate::Estimate;
-use crate::process::CustomGame;
 use crate::solve::aim::Aim;
 use crate::solve::chain::exact::{self, Groups};
-use crate::solve::chain::{self, Detail, Technique};
+use crate::solve::chain::{self, Detail, Searched, Technique};
 use crate::solve::choose::Turn;
 use crate::solve::numeric::pair::UNDERFLOW;
-use crate::solve::odds::Quantity;
 use crate::solve::options::SolveOptions;
-use crate::solve::refusal::too_many_rows;
+use crate::solve::solution::Quantity;
 use crate::solve::walks::lists::{self, List};
+
+/// After a truncated search, an ending is listed if its probability is this many times its error.
+const ESTABLISHED: f64 = 1e3;
+
+/// A position, the place of its outcome, and its probability.
+type Row = (Vec<i64>, usize, Quantity);
 
 /// A position on which a game can end.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,91 +34,83 @@ pub struct LastPosition {
     pub chance: Quantity,
 }
 
-impl Model {
-    /// The chance of each last position, in order of the chips. It is exact for a small game.
+impl Game {
+    /// The probability of each last position and outcome, in order of the positions. It is exact
+    /// for a small game.
+    ///
+    /// If the search of rules or a process stopped early, the second value bounds the probability
+    /// of all that is not listed. That takes in the endings that were met, but are too rare to be
+    /// told from the error.
     ///
     /// ```
-    /// use chipgame::{Game, Model, SolveOptions};
+    /// use chipgame::{Game, SolveOptions};
     ///
     /// // Bob cannot win this game: whenever he has a multiple of 8, so has Alice.
-    /// let endings = Model::from(Game::new(1, 3, 8, 8)?).endings(&SolveOptions::default())?;
-    /// assert!(endings.iter().all(|ending| ending.position[0] == 0));
+    /// let (endings, rest) = Game::new(1, 3, 8, 8)?.endings(&SolveOptions::default())?;
+    /// assert!(rest.is_none() && endings.iter().all(|ending| ending.position[0] == 0));
     /// # Ok::<(), chipgame::Error>(())
     /// ```
-    pub fn endings(&self, options: &SolveOptions) -> Result<Vec<LastPosition>> {
-        self.check_finite("a list of endings")?;
-        // Steps that overshoot by different amounts end on different positions.
-        if self.draws().iter().map(|draw| draw.len() as f64).product::<f64>() > MAX_MOVES {
-            return Err(too_many_rows());
-        }
-        let (problem, outcomes) = (&list::problem(self, options)?, self.outcomes());
-        let of_products = |list: List| {
-            let last = |(position, &chance): (&[i64], &f64)| LastPosition {
-                position: position.into(),
-                outcome: self.outcome(self.finishers(position)).expect("someone has finished"),
-                chance: widened(Estimate::around(chance, chance * lists::RELATIVE + list.absolute)),
-            };
-            list.positions.chunks(self.players().len()).zip(&list.columns[0]).map(last).collect()
-        };
-        let by_products = lists::quote(problem, true).map(|quote| {
-            quote.offer(move |turn| Ok(lists::endings(problem, turn)?.map(of_products)))
-        });
-        let last = |(Ending { position, outcome, .. }, chance)| LastPosition {
-            position,
-            outcome: outcomes[outcome],
-            chance,
-        };
-        list::answer_or(
-            by_products,
-            problem,
-            Detail::LastPositions,
-            1,
-            options,
-            |graph, technique, aim, turn| {
-                Ok(endings_of(graph, technique, aim, turn)?
-                    .map(|endings| endings.into_iter().map(last).collect()))
-            },
-        )
-    }
-}
-
-impl CustomGame {
-    /// The chance of each last position and outcome, in order of the positions.
-    ///
-    /// If the search stopped early, it lists those that were met, and their bounds allow for the
-    /// rest. The second value is then a bound on the chance of all that was not searched.
     pub fn endings(&self, options: &SolveOptions) -> Result<(Vec<LastPosition>, Option<f64>)> {
-        options.check()?;
-        let searched =
-            self.search(true, options, &options.start(Default::default()))?.0.with_aim(list::aim);
-        let mut endings = list::answer(&searched, Detail::LastPositions, 1, options, endings_of)?;
-        let rest = endings
-            .iter()
-            .find(|(ending, _)| ending.outcome > searched.outcomes)
-            .map(|(_, rest)| rest.bounds.upper);
-        endings.retain(|(ending, _)| ending.outcome < searched.outcomes);
-        let last = |(Ending { position, outcome, .. }, own): (Ending, Quantity)| {
-            let widened = rest.map(|rest| Estimate {
-                upper: (own.bounds.upper + rest).next_up().min(1.0),
-                ..own.bounds
-            });
-            LastPosition {
-                position,
-                outcome: self.outcomes()[outcome],
-                chance: widened.map_or(own, Into::into),
-            }
+        self.check_finite("a list of endings")?;
+        let (game, outcomes) =
+            (list::prepare(self, Detail::LastPositions, options)?, self.outcomes());
+        let by_products = game.problem().and_then(|problem| {
+            let rows = |list| of_products(problem.model, list);
+            Some(
+                lists::quote(problem, true)?
+                    .offer(move |turn| Ok(lists::endings(problem, turn)?.map(rows))),
+            )
+        });
+        let mut rows =
+            list::answer(&game, by_products, Detail::LastPositions, 1, options, of_graph)?;
+        let mut rest = None;
+        if let Prepared::Custom(Searched { stop: Some(stop), .. }, _) = game {
+            let unexplored = rows.iter().find(|row| row.1 > outcomes.len());
+            let unexplored = unexplored.expect("the search left states").2.bounds;
+            stages::check_informative(unexplored.lower, stop, options)?;
+            rows.retain(|row| row.1 < outcomes.len());
+            rest = Some(keep_established(&mut rows, unexplored.upper.max(UNDERFLOW)));
+        }
+        // Play that never ends has no last position.
+        let last = |(position, outcome, chance): Row| {
+            Some(LastPosition { position, outcome: *outcomes.get(outcome)?, chance })
         };
-        Ok((endings.into_iter().map(last).collect(), rest))
+        Ok((rows.into_iter().filter_map(last).collect(), rest))
     }
 }
 
-/// Each ending with its chance, in order of the positions.
-fn endings_of(
+/// Widens the rows by what is unexplored, and drops those that it or rounding would swamp. Gives a
+/// bound on the unexplored and those rows together.
+fn keep_established(rows: &mut Vec<Row>, unexplored: f64) -> f64 {
+    let mut rest = unexplored;
+    rows.retain_mut(|(_, _, chance)| {
+        let own = chance.bounds;
+        // Where much is unexplored, the lower bounds are all that there is to show.
+        let is_kept = own.lower > ESTABLISHED * (own.width() + unexplored.min(stages::NEGLIGIBLE));
+        if !is_kept {
+            rest = (rest + own.upper).next_up();
+        }
+        *chance = own.raised_by(unexplored).into();
+        is_kept
+    });
+    rest.min(1.0)
+}
+
+fn of_products(model: &Model, list: List) -> Vec<Row> {
+    let row = |(position, &chance): (&[i64], &f64)| {
+        let outcome = model.outcome_place(model.finishers(position)).expect("someone has finished");
+        let bounds = Estimate::around(chance, chance * lists::RELATIVE + list.absolute);
+        (position.into(), outcome, widened(bounds))
+    };
+    list.positions.chunks(model.players().len()).zip(&list.columns[0]).map(row).collect()
+}
+
+fn of_graph(
     graph: &Graph,
     technique: Technique,
     aim: &Aim,
     turn: Turn,
-) -> Result<Option<Vec<(Ending, Quantity)>>> {
+) -> Result<Option<Vec<Row>>> {
     let chances: Option<Vec<Quantity>> = if technique == Technique::Lifting {
         let count = graph.chain.endings;
         let groups = Groups { count, of_ending: (0..count).map(|ending| vec![ending]).collect() };
@@ -124,9 +122,11 @@ fn endings_of(
         narrow.map(|flows| flows.into_iter().map(widened).collect())
     };
     Ok(chances.map(|chances| {
-        let mut endings: Vec<_> = graph.endings.iter().cloned().zip(chances).collect();
-        endings.sort_by(|(x, _), (y, _)| (&x.position, x.outcome).cmp(&(&y.position, y.outcome)));
-        endings
+        let endings = graph.endings.iter().zip(chances);
+        let mut rows: Vec<Row> =
+            endings.map(|(end, chance)| (end.position.clone(), end.outcome, chance)).collect();
+        rows.sort_by(|x, y| (&x.0, x.1).cmp(&(&y.0, y.1)));
+        rows
     }))
 }
 

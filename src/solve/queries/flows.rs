@@ -2,24 +2,23 @@
 
 use dashu_int::IBig;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::graph::Graph;
 use crate::number::estimate::Estimate;
 use crate::solve::aim::{Aim, parts};
 use crate::solve::chain::exact::{self, Groups};
 use crate::solve::chain::{self, Chained, Detail, Technique};
-use crate::solve::choose::{Grade, Offer, Plan, Quote, Turn};
+use crate::solve::choose::{Grade, Offer, Quote, Turn};
 use crate::solve::method::Method;
-use crate::solve::odds::Odds;
-use crate::solve::refusal;
+use crate::solve::solution::Solution;
 
-pub fn float_offers(game: &dyn Chained) -> Vec<Offer<'_, Odds>> {
+pub fn float_offers(game: &dyn Chained) -> Vec<Offer<'_, Solution>> {
     let quotes = game.shape().float_quotes(game.aim(), game.aim().solves());
     chain::offers(game, quotes, Detail::Outcomes, bounds)
 }
 
 /// Lifting takes any chain, so it gives up only after `last_allowance`, if that is given.
-pub fn exact_offers(game: &dyn Chained, last_allowance: Option<f64>) -> Vec<Offer<'_, Odds>> {
+pub fn exact_offers(game: &dyn Chained, last_allowance: Option<f64>) -> Vec<Offer<'_, Solution>> {
     let quotes = game.shape().exact_quotes().into_iter().map(|(technique, quote)| {
         let quote = quote.times(game.aim().solves());
         let is_last = technique == Technique::Lifting
@@ -38,7 +37,7 @@ pub fn groups_of_parts(graph: &Graph, aim: &Aim, wanted: &[usize]) -> Groups {
     Groups { count: wanted.len(), of_ending: of_ending.collect() }
 }
 
-fn bounds(graph: &Graph, technique: Technique, aim: &Aim, turn: Turn) -> Result<Option<Odds>> {
+fn bounds(graph: &Graph, technique: Technique, aim: &Aim, turn: Turn) -> Result<Option<Solution>> {
     let Some(flows) = chain::flows(&graph.chain, technique, aim, turn)? else { return Ok(None) };
     let mut sums = vec![None::<Estimate>; aim.wins + 1];
     for (ending, &flow) in graph.endings.iter().zip(&flows.endings) {
@@ -46,14 +45,19 @@ fn bounds(graph: &Graph, technique: Technique, aim: &Aim, turn: Turn) -> Result<
             sums[part] = Some(sums[part].map_or(flow, |sum| sum.plus(flow)));
         }
     }
-    Ok(Some(Odds::bounded(aim, technique.method(), sums, None).with_moments(
+    Ok(Some(Solution::bounded(aim, technique.method(), sums, None).with_moments(
         aim,
         flows.mean,
         flows.square,
     )))
 }
 
-fn fractions(graph: &Graph, technique: Technique, aim: &Aim, turn: Turn) -> Result<Option<Odds>> {
+fn fractions(
+    graph: &Graph,
+    technique: Technique,
+    aim: &Aim,
+    turn: Turn,
+) -> Result<Option<Solution>> {
     // The last win is the rest. With the mirror, the two players split all but the ties evenly.
     let (tie, is_mirrored) = (aim.wins, graph.is_mirrored);
     let wins = if is_mirrored { 0..0 } else { 0..aim.wins - 1 };
@@ -77,11 +81,11 @@ fn fractions(graph: &Graph, technique: Technique, aim: &Aim, turn: Turn) -> Resu
         Err(_) if index == tie + 1 => flows.mean.clone(),
         Err(_) => flows.square.clone().expect("the variance was asked for"),
     };
-    Odds::exactly(aim, |index| turn.context.check().map(|()| value(index))).map(Some)
+    Solution::exactly(aim, |index| turn.context.check().map(|()| value(index))).map(Some)
 }
 
 /// `has_mean` says whether the game has a mean length that some method could find.
-pub fn grade(odds: &Odds, aim: &Aim, has_mean: bool) -> Grade {
+pub fn grade(odds: &Solution, aim: &Aim, has_mean: bool) -> Grade {
     let meets = |aim: &Aim| {
         let has_moments = odds.rounds.is_some() && (odds.variance.is_some() || !aim.variance);
         odds.is_narrow(aim) && (has_moments || !has_mean)
@@ -93,32 +97,5 @@ pub fn grade(odds: &Odds, aim: &Aim, has_mean: bool) -> Grade {
         }
         Some(_) => Grade::Wide(odds.width()),
         None => Grade::Incomplete(odds.width()),
-    }
-}
-
-/// Why the best odds that a plan gave will not do.
-pub fn refusal(
-    best: Option<&Odds>,
-    aim: &Aim,
-    has_mean: bool,
-    plan: &Plan,
-    forced: Option<Method>,
-    remedy: &str,
-) -> Error {
-    let (usual, quickest) = (Aim { tolerance: None, ..*aim }, plan.quickest_refused());
-    match (best, forced) {
-        (Some(best), _)
-            if grade(best, &usual, has_mean) == Grade::Good && plan.method().is_some() =>
-        {
-            refusal::below_rounding(best.width())
-        }
-        (Some(best), Some(method))
-            if best.is_narrow(&usual) || quickest.is_none_or(f64::is_infinite) =>
-        {
-            refusal::untrusted(method)
-        }
-        (None, Some(method)) => refusal::unsuited(method),
-        (None, None) if quickest.is_none() && plan.method().is_none() => refusal::no_method(),
-        _ => refusal::too_slow(quickest.unwrap_or(f64::INFINITY), remedy),
     }
 }

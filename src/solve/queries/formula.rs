@@ -9,6 +9,7 @@ use dashu_ratio::RBig;
 use super::flows::groups_of_parts;
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::game::Game;
 use crate::graph::{Explorer, Graph, Landing, Matrix, Search};
 use crate::model::{CoinGame, Coins};
 use crate::model::{Draw, Model};
@@ -17,12 +18,12 @@ use crate::number::polynomial::{
     Polynomial, Quotient, lowest_terms, product, sum, without_denominators,
 };
 use crate::process::CustomGame;
-use crate::progress::Progress;
 use crate::solve::aim::Aim;
 use crate::solve::chain::exact::cramer;
 use crate::solve::formula::Formula;
 use crate::solve::options::SolveOptions;
 use crate::solve::problem::Problem;
+use crate::solve::refusal;
 
 /// For each state, the columns that it moves to, and the chances.
 type Rows = Vec<Vec<(usize, Formula)>>;
@@ -38,7 +39,7 @@ type Outcomes = Vec<(Vec<i64>, Vec<Fraction>)>;
 /// The odds of any game, for every value of `p`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct OddsFormulas {
+pub struct Formulas {
     /// Each player's chance to win.
     pub wins: Vec<Formula>,
     /// The chance that two or more finish in the last round, if it was asked for or is a draw.
@@ -51,37 +52,25 @@ pub struct OddsFormulas {
     pub(crate) determinant: Polynomial,
 }
 
-/// The odds of a game for every coin.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Formulas {
-    /// The chance that Alice wins.
-    pub alice: Formula,
-    /// The chance that Bob wins.
-    pub bob: Formula,
-    /// The mean length in rounds.
-    pub rounds: Formula,
-}
-
-/// The odds as functions of `p`, for a chain of up to 1,000 positions. The game's own coin is ignored.
-///
-/// ```
-/// use chipgame::{Coins, Game, Goal, Progress, formula};
-///
-/// let race = Game::builder(1, 2, 2, 2).coins(Coins::Independent).goal(Goal::AtLeast).build()?;
-/// assert_eq!(formula(&race, &Progress::default())?.alice.to_string(), "p^2 - p + 1");
-/// # Ok::<(), chipgame::Error>(())
-/// ```
-pub fn formula(game: &CoinGame, progress: &Progress) -> Result<Formulas> {
-    let OddsFormulas { wins, rounds, .. } =
-        game.formulas(&SolveOptions::default().progress(progress.clone()))?;
-    let [alice, bob] = wins.try_into().expect("a coin game has two players");
-    Ok(Formulas { alice, bob, rounds })
+impl Game {
+    /// The odds of a coin game as functions of `p`, for a chain of up to 1,000 positions. The
+    /// game's own bias is ignored. For weights in `p`, run the command `formula` of
+    /// [`study`](crate::study).
+    ///
+    /// ```
+    /// use chipgame::{Coins, Game, Goal, SolveOptions};
+    ///
+    /// let race = Game::builder(1, 2, 2, 2).coins(Coins::Independent).goal(Goal::AtLeast).build()?;
+    /// assert_eq!(race.formulas(&SolveOptions::default())?.wins[0].to_string(), "p^2 - p + 1");
+    /// # Ok::<(), chipgame::Error>(())
+    /// ```
+    pub fn formulas(&self, options: &SolveOptions) -> Result<Formulas> {
+        self.coin_for("a formula in `p`")?.formulas(options)
+    }
 }
 
 impl CoinGame {
-    /// As [`formula`], with the tie and the variance if the options ask for them.
-    pub fn formulas(&self, options: &SolveOptions) -> Result<OddsFormulas> {
+    pub(crate) fn formulas(&self, options: &SolveOptions) -> Result<Formulas> {
         let polynomial = |coefficients: [i8; 2]| coefficients.map(|c| Fraction(c.into())).to_vec();
         let coin = |heads: &[i64], tails: &[i64]| {
             vec![(heads.into(), polynomial([0, 1])), (tails.into(), polynomial([1, -1]))]
@@ -101,12 +90,8 @@ impl Model {
     /// `draws` is a die for each player, or one list of joint moves. An outcome is its steps, and a
     /// weight that is a polynomial in `p`, lowest power first. The model must have just these
     /// outcomes, and its own weights are ignored. The formulas hold where all weights are positive.
-    pub(crate) fn formulas(
-        &self,
-        draws: &[Outcomes],
-        options: &SolveOptions,
-    ) -> Result<OddsFormulas> {
-        self.check_finite("a formula")?;
+    pub(crate) fn formulas(&self, draws: &[Outcomes], options: &SolveOptions) -> Result<Formulas> {
+        Game::BuiltIn(self.clone()).check_finite("a formula")?;
         let (context, problem) = (&options.start(Default::default()), Problem::new(self, options));
         let too_large = || {
             Error::too_large(format!(
@@ -130,10 +115,7 @@ impl Model {
 impl CustomGame {
     /// The odds of a game whose chances are formulas, for a chain of up to 1,000 positions. If
     /// play may never end, that chance comes with them, and their mean and variance mean nothing.
-    pub(crate) fn formulas(
-        &self,
-        options: &SolveOptions,
-    ) -> Result<(OddsFormulas, Option<Formula>)> {
+    pub(crate) fn formulas(&self, options: &SolveOptions) -> Result<(Formulas, Option<Formula>)> {
         let (context, outcomes) = (&options.start(Default::default()), self.outcomes().len());
         let (mut graph, chances) = self.in_formulas(most_positions(options), context)?;
         graph.end_traps(outcomes);
@@ -156,7 +138,7 @@ fn formulas_of(
     weights: Vec<Polynomial>,
     aim: &Aim,
     context: &Context,
-) -> Result<OddsFormulas> {
+) -> Result<Formulas> {
     let groups = groups_of_parts(graph, aim, &Vec::from_iter(0..=aim.wins));
     let mut tops = cramer::polynomials(&graph.chain, weights, &groups, aim.variance, context)?;
     let determinant = tops.remove(0);
@@ -166,7 +148,7 @@ fn formulas_of(
     };
     let variance =
         tops.get(aim.wins + 2).map(|top| formula(top, &product(&determinant, &determinant)));
-    Ok(OddsFormulas {
+    Ok(Formulas {
         wins: tops[..aim.wins]
             .iter()
             .map(|top| formula(top, &determinant))
@@ -235,7 +217,9 @@ impl CustomGame {
     fn in_formulas(&self, most: usize, context: &Context) -> Result<(Graph, Vec<Quotient>)> {
         let mut explorer = Explorer::new(self, false, context);
         explorer.formulas = Some(Vec::new());
-        let mut explorer = self.closed("a formula needs", most, explorer, context)?;
+        if !explorer.close(most, context)? {
+            return Err(refusal::unclosed("a formula needs", most));
+        }
         let chances = explorer.formulas.take().unwrap_or_default();
         Ok((explorer.into_graph(), chances))
     }

@@ -3,23 +3,22 @@
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
+use super::prepared::Prepared;
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::game::Game;
 use crate::graph::{Chain, Explorer, Landing};
-use crate::model::CoinGame;
-use crate::model::Model;
 use crate::number::estimate::Estimate;
-use crate::number::fraction::Fraction;
-use crate::process::CustomGame;
+
 use crate::progress::duration_in_words;
 use crate::solve::chain::exact::lift;
-use crate::solve::chain::{self, Chained, Detail, Direction};
-use crate::solve::choose::{Grade, Offer, Patience, Plan, Preference, Quote, Turn};
+use crate::solve::chain::{self, Chained, Detail, Direction, Searched};
+use crate::solve::choose::{Grade, Offer, Patience, Plan, Preference, Queue, Quote, Turn};
 use crate::solve::method::Method;
 use crate::solve::numeric::pair::{PAIR_ROUNDING, Pair, ROUNDING, UNDERFLOW};
-use crate::solve::odds::Quantity;
 use crate::solve::options::SolveOptions;
 use crate::solve::problem::Problem;
+use crate::solve::solution::Quantity;
 use crate::solve::walks::{count, front};
 
 /// Measured time to reduce a fraction, for each square of its bits.
@@ -58,7 +57,7 @@ impl LengthOptions {
 /// The chances that any game ends in just one round.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct RoundOdds {
+pub struct Round {
     /// The round, from 1.
     pub round: u64,
     /// Each player's chance to win in it.
@@ -69,151 +68,93 @@ pub struct RoundOdds {
     pub ended: Quantity,
 }
 
-/// The chances of a win in just one round.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Round {
-    /// The round, from 1.
-    pub round: u64,
-    /// The chance that Alice wins in it, with proven bounds.
-    pub alice: Estimate,
-    /// The chance that Bob wins in it, with proven bounds.
-    pub bob: Estimate,
-    /// Alice's chance as a fraction, if it was computed.
-    pub alice_exact: Option<Fraction>,
-    /// Bob's chance as a fraction, if it was computed.
-    pub bob_exact: Option<Fraction>,
-}
-
-/// The chance that each player wins in each round from 1 to `up_to`, computed as it is read.
-///
-/// If the options' context stops the work, the rounds end early. [`Model::lengths`] gives the error.
-///
-/// ```
-/// use chipgame::{Game, LengthOptions, lengths};
-///
-/// let rounds = lengths(&Game::new(1, 2, 4, 4)?, 3, &LengthOptions::default())?;
-/// let ends: Vec<f64> = rounds.map(|round| round.alice.value + round.bob.value).collect();
-/// assert_eq!(ends, [0.0, 0.5, 0.5]);
-/// # Ok::<(), chipgame::Error>(())
-/// ```
-pub fn lengths(
-    game: &CoinGame,
-    up_to: u64,
-    options: &LengthOptions,
-) -> Result<impl Iterator<Item = Round> + Send + use<>> {
-    let rounds = Model::from(game).lengths(up_to, options)?.map_while(Result::ok);
-    Ok(rounds.map(|RoundOdds { round, wins, .. }| {
-        let [alice, bob] = wins.try_into().expect("a coin game has two players");
-        Round {
-            round,
-            alice: alice.bounds,
-            bob: bob.bounds,
-            alice_exact: alice.exact,
-            bob_exact: bob.exact,
-        }
-    }))
-}
-
 /// Each call gives the parts of the next round.
 type Source<T> = Box<dyn FnMut(&Context) -> Result<Vec<T>> + Send>;
 
-impl Model {
-    /// The chance of each outcome in each round from 1 to `up_to`, computed as it is read.
+impl Game {
+    /// The probability of each outcome in each round from 1 to `up_to`, computed as it is read.
+    /// Only those rounds are followed, so it can be exact for endless positions too.
+    ///
+    /// ```
+    /// use chipgame::{Game, LengthOptions};
+    ///
+    /// let rounds = Game::new(1, 2, 4, 4)?.lengths(3, &LengthOptions::default())?;
+    /// let ended = rounds.map(|round| Ok(round?.ended.bounds.value));
+    /// assert_eq!(ended.collect::<chipgame::Result<Vec<_>>>()?, [0.0, 0.5, 1.0]);
+    /// # Ok::<(), chipgame::Error>(())
+    /// ```
     pub fn lengths(
         &self,
         up_to: u64,
         options: &LengthOptions,
-    ) -> Result<impl Iterator<Item = Result<RoundOdds>> + Send + use<>> {
-        let problem = Problem::new(self, &SolveOptions::default());
-        let (outcomes, rounds) = (self.outcomes().len(), up_to as f64);
-        let Some(walks) = &problem.walks else {
-            return each_round(
-                chain_offers(&problem, outcomes, rounds),
-                self.players().len(),
-                up_to,
-                options,
-            );
-        };
-        let played = rounds.min(self.most_rounds().map_or(rounds, |most| most as f64));
-        let (counting, bytes) = count::cost(walks, played);
-        let reducing = seconds_to_reduce(rounds, problem.bits_a_round(), outcomes);
-        let offers = vec![
-            exact_quote(counting + reducing, bytes).offer(|_| {
-                let mut rounds = count::Rounds::new(self, walks);
-                Ok(Some(in_fractions(
-                    outcomes,
-                    rounds.growth.clone(),
-                    Box::new(move |context| rounds.play(context)),
-                )))
-            }),
-            Quote::new(Method::Front, "", front::rounds::cost(walks, played)).offer(|_| {
-                Ok(Some(in_bounds(outcomes, Box::new(front::rounds::each(self, walks)))))
-            }),
-        ];
-        each_round(offers, self.players().len(), up_to, options)
-    }
-}
-
-impl CustomGame {
-    /// The chance of each outcome in each round from 1 to `up_to`. It searches only as far as those
-    /// rounds go, so it is exact for endless positions too.
-    pub fn lengths(
-        &self,
-        up_to: u64,
-        options: &LengthOptions,
-    ) -> Result<impl Iterator<Item = Result<RoundOdds>> + Send + use<>> {
-        let (context, usual, outcomes) =
-            (&options.context, SolveOptions::default(), self.outcomes().len());
-        let (mut explorer, rounds) =
-            (Explorer::new(self, false, context), up_to.min(front::rounds::MAX_ROUNDS));
-        explorer.extend(usual.most_positions(), rounds, context)?;
-        if !explorer.covers(rounds) {
-            return Err(Error::too_large(
-                "these rounds reach over 20 million positions; lower `up-to`",
-            ));
+    ) -> Result<Box<dyn Iterator<Item = Result<Round>> + Send>> {
+        if !(1..=front::rounds::MAX_ROUNDS).contains(&up_to) {
+            return Err(Error::invalid("`up-to` must be from 1 to 10^8"));
         }
-        let searched = self.searched(explorer.into_graph(), &usual, context)?;
-        each_round(chain_offers(&searched, outcomes, up_to as f64), outcomes, up_to, options)
+        let (context, outcomes) = (options.context.clone(), self.outcomes().len());
+        let usual = &SolveOptions::default().context(context.clone());
+        let game = match self {
+            Self::BuiltIn(model) => Prepared::BuiltIn(Problem::new(model, usual)),
+            Self::Custom(game) => {
+                let mut explorer = Explorer::new(game, false, &context);
+                explorer.extend(usual.most_positions(), up_to, &context)?;
+                if !explorer.covers(up_to) {
+                    return Err(Error::too_large(
+                        "these rounds reach over 20 million positions; lower `up-to`",
+                    ));
+                }
+                Prepared::Custom(Searched::new(explorer.into_graph(), outcomes, usual)?, None)
+            }
+        };
+        let by_walks = game.problem().and_then(|problem| walk_offers(problem, up_to as f64));
+        let mut offers =
+            by_walks.unwrap_or_else(|| chain_offers(game.chain(), outcomes, up_to as f64));
+        offers.retain(|offer| {
+            options.exact.is_none_or(|exact| exact == (offer.quote.method == Method::Exact))
+        });
+        let queue = Queue::of(offers, Patience::USUAL);
+        let tried = queue.run(|_| Grade::Good, &context)?;
+        let mut next = tried.or_refuse(&context, || no_rounds(&queue.plan, options))?;
+        let wins = self.wins().len();
+        Ok(Box::new((1..=up_to).map(move |round| {
+            let mut outcomes = context.check().and_then(|()| next(&context))?;
+            let ended = outcomes.pop().expect("the sum comes last");
+            let draw =
+                outcomes.split_off(wins).pop().unwrap_or_else(|| Quantity::exactly(RBig::ZERO));
+            Ok(Round { round, wins: outcomes, draw, ended })
+        })))
     }
 }
 
-/// The rounds from the best of the offers. The first `wins` outcomes are wins, and any other a draw.
-fn each_round(
-    mut offers: Vec<Offer<Source<Quantity>>>,
-    wins: usize,
-    up_to: u64,
-    options: &LengthOptions,
-) -> Result<impl Iterator<Item = Result<RoundOdds>> + Send + use<>> {
-    if !(1..=front::rounds::MAX_ROUNDS).contains(&up_to) {
-        return Err(Error::invalid("`up-to` must be from 1 to 10^8"));
-    }
-    offers.retain(|offer| {
-        options.exact.is_none_or(|exact| exact == (offer.quote.method == Method::Exact))
-    });
-    let (plan, context) = (Plan::of(&offers, Patience::USUAL), options.context.clone());
-    let mut next = plan.run(&offers, |_| Grade::Good, &context)?.or_refuse(&context, || {
-        let remedy = if options.exact == Some(true) {
-            "lower `up-to`, or leave out `exact`"
-        } else {
-            "lower `up-to`"
-        };
-        Error::too_large(match plan.quickest_refused().filter(|_| plan.method().is_none()) {
-            Some(seconds) => {
-                format!("these rounds would take {}; {remedy}", duration_in_words(seconds))
-            }
-            None => {
-                "the rounds of joint moves take up to 30 million positions; choose smaller targets"
-                    .into()
-            }
-        })
-    })?;
-    Ok((1..=up_to).map(move |round| {
-        let mut outcomes = context.check().and_then(|()| next(&context))?;
-        let ended = outcomes.pop().expect("the sum comes last");
-        let draw = outcomes.split_off(wins).pop().unwrap_or_else(|| Quantity::exactly(RBig::ZERO));
-        Ok(RoundOdds { round, wins: outcomes, draw, ended })
-    }))
+fn no_rounds(plan: &Plan, options: &LengthOptions) -> Error {
+    let Some(seconds) = plan.quickest_refused().filter(|_| plan.method().is_none()) else {
+        return Error::too_large(
+            "the rounds of joint moves take up to 30 million positions; choose smaller targets",
+        );
+    };
+    let more = if options.exact == Some(true) { ", or leave out `exact`" } else { "" };
+    let time = duration_in_words(seconds);
+    Error::too_large(format!("these rounds would take {time}; lower `up-to`{more}"))
+}
+
+/// The offers to follow each walk on its own, if the game is made of walks.
+fn walk_offers<'a>(problem: &'a Problem, rounds: f64) -> Option<Vec<Offer<'a, Source<Quantity>>>> {
+    let (model, walks) = (problem.model, problem.walks.as_deref()?);
+    let outcomes = model.outcomes().len();
+    let played = rounds.min(model.most_rounds().map_or(rounds, |most| most as f64));
+    let (counting, bytes) = count::cost(walks, played);
+    let reducing = seconds_to_reduce(rounds, problem.bits_a_round(), outcomes);
+    let by_counting = move |_: Turn| {
+        let mut rounds = count::Rounds::new(model, walks);
+        let growth = rounds.growth.clone();
+        Ok(Some(in_fractions(outcomes, growth, Box::new(move |context| rounds.play(context)))))
+    };
+    let by_front =
+        move |_: Turn| Ok(Some(in_bounds(outcomes, Box::new(front::rounds::each(model, walks)))));
+    Some(vec![
+        exact_quote(counting + reducing, bytes).offer(by_counting),
+        Quote::new(Method::Front, "", front::rounds::cost(walks, played)).offer(by_front),
+    ])
 }
 
 fn exact_quote(seconds: f64, bytes: f64) -> Quote {
@@ -299,10 +240,10 @@ fn by_counting(chain: Chain, outcome_of: Vec<usize>, outcomes: usize) -> Source<
             for (landing, weight) in chain.moves_with(state, &weights) {
                 match landing {
                     Landing::State(next) => paths[next] += count * weight,
-                    Landing::Ending(ending) => won
-                        .get_mut(outcome_of[ending])
-                        .into_iter()
-                        .for_each(|won| *won += count * weight),
+                    Landing::Ending(ending) if outcome_of[ending] < outcomes => {
+                        won[outcome_of[ending]] += count * weight
+                    }
+                    Landing::Ending(_) => {}
                 }
             }
             context.check()?;
@@ -332,6 +273,7 @@ fn by_passes(chain: Chain, outcome_of: Vec<usize>, outcomes: usize) -> Source<Qu
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::model::Model;
     use crate::testing::{random_games, random_models};
 
     #[test]

@@ -1,16 +1,16 @@
 //! The questions. Each gathers the offers that can answer it, and has the chooser run them.
 
-mod custom;
+pub(super) mod driver;
 mod endings;
-mod flows;
+pub(super) mod flows;
 mod formula;
 mod lengths;
 mod list;
-pub(super) mod odds;
 mod positions;
+pub(super) mod prepared;
 mod stages;
 
 pub use self::endings::LastPosition;
-pub use self::formula::{Formulas, OddsFormulas, formula};
-pub use self::lengths::{LengthOptions, Round, RoundOdds, lengths};
+pub use self::formula::Formulas;
+pub use self::lengths::{LengthOptions, Round};
 pub use self::positions::Positions;

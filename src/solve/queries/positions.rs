@@ -2,17 +2,18 @@
 
 use super::list;
 use crate::error::Result;
-use crate::graph::{Explorer, Graph};
+use crate::game::Game;
+use crate::graph::Graph;
 use crate::model::Model;
 use crate::number::estimate::Estimate;
-use crate::process::CustomGame;
+
 use crate::solve::aim::Aim;
 use crate::solve::chain::exact::Everywhere;
 use crate::solve::chain::{self, Detail, Direction, Solved, Solver, Technique};
 use crate::solve::choose::Turn;
 use crate::solve::numeric::pair::{PAIR_ROUNDING, Pair};
-use crate::solve::odds::Quantity;
 use crate::solve::options::SolveOptions;
+use crate::solve::solution::Quantity;
 use crate::solve::walks::lists::{self, List};
 
 /// What a residual may leave open of a chance, and of a position's visits, which are often small.
@@ -29,14 +30,9 @@ pub struct Positions {
     order: Vec<usize>,
     /// Each player's wins, the mean and the visits.
     columns: Vec<Column>,
-    /// In the order of the columns. It is empty for a built-in game, which surely ends.
-    fates: Vec<Fate>,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Fate {
-    may_end: bool,
-    may_not: bool,
+    /// In the order of the columns, whether play may end from each state, and whether it may not.
+    /// They are empty if it surely ends.
+    fates: [Vec<bool>; 2],
 }
 
 #[derive(Clone, Debug)]
@@ -81,7 +77,7 @@ impl Positions {
 
     /// The mean number of further rounds.
     pub fn rounds(&self, state: usize) -> Quantity {
-        if self.fates.get(self.order[state]).is_some_and(|fate| fate.may_not) {
+        if self.fates[1].get(self.order[state]) == Some(&true) {
             return Estimate::certain(f64::INFINITY).into();
         }
         self.columns[self.columns.len() - 2].get(self.order[state], f64::INFINITY)
@@ -89,7 +85,7 @@ impl Positions {
 
     /// The mean number of rounds that begin in a state.
     pub fn visits(&self, state: usize) -> Quantity {
-        if self.fates.get(self.order[state]).is_some_and(|fate| !fate.may_end) {
+        if self.fates[0].get(self.order[state]) == Some(&false) {
             return Estimate { value: 0.0, lower: 0.0, upper: f64::INFINITY }.into();
         }
         self.columns[self.columns.len() - 1].get(self.order[state], f64::INFINITY)
@@ -112,91 +108,51 @@ impl Positions {
                 absolute: if is_zero { 0.0 } else { absolute },
             }
         };
-        Self {
-            positions,
-            order,
-            columns: columns.into_iter().enumerate().map(column).collect(),
-            fates: Vec::new(),
-        }
+        let columns = columns.into_iter().enumerate().map(column).collect();
+        Self { positions, order, columns, fates: Default::default() }
     }
 
-    /// The columns list the graph's states in its own order.
-    fn new(graph: &Graph, columns: Vec<Column>) -> Self {
+    /// The columns list the graph's states in its own order. The outcome `never` is no end.
+    fn new(graph: &Graph, columns: Vec<Column>, never: usize) -> Self {
         let mut order: Vec<_> = (0..graph.chain.len()).collect();
         order.sort_unstable_by_key(|&state| (state != graph.chain.start, graph.position(state)));
         let positions = order.iter().flat_map(|&state| graph.position(state)).copied().collect();
-        Self { positions, order, columns, fates: Vec::new() }
+        let is_never = |ending: usize| graph.endings[ending].outcome == never;
+        let mut fates = <[Vec<bool>; 2]>::default();
+        if (0..graph.endings.len()).any(is_never) {
+            fates =
+                [graph.chain.reaching(|ending| !is_never(ending)), graph.chain.reaching(is_never)];
+        }
+        Self { positions, order, columns, fates }
     }
 }
 
-impl Model {
-    /// The odds from each position, and its expected visits. They are exact for a small game.
-    pub fn positions(&self, options: &SolveOptions) -> Result<Positions> {
-        self.check_finite("a list of positions")?;
-        let (problem, solves) = (&list::problem(self, options)?, self.players().len() + 2);
-        let by_products = lists::quote(problem, false).map(|quote| {
-            quote.offer(|turn| {
-                Ok(lists::positions(problem, turn)?.map(|list| Positions::of_list(self, list)))
-            })
-        });
-        list::answer_or(by_products, problem, Detail::States, solves, options, positions_of)
-    }
-}
-
-impl CustomGame {
+impl Game {
     /// The odds from each position, and its expected visits. They are exact for a small game.
     ///
     /// Where play may never end, the mean has the bounds infinity and infinity. The visits to a
     /// position from which it cannot end are not found, and have the bounds 0 and infinity.
     pub fn positions(&self, options: &SolveOptions) -> Result<Positions> {
-        options.check()?;
-        let (context, most) = (
-            &options.start(Default::default()),
-            Detail::States.most_states().min(options.most_positions()),
-        );
-        let explorer = self.closed(
-            "a list of positions needs",
-            most,
-            Explorer::new(self, false, context),
-            context,
-        )?;
-        let (searched, never) = (
-            self.searched(explorer.into_graph(), options, context)?.with_aim(list::aim),
-            self.outcomes().len(),
-        );
-        list::answer(
-            &searched,
-            Detail::States,
-            never + 2,
-            options,
-            |graph, technique, aim, turn| {
-                let reaching = |counts: fn(&usize, &usize) -> bool| {
-                    graph.chain.reaching(|end| counts(&graph.endings[end].outcome, &never))
-                };
-                let positions = positions_of(graph, technique, &Aim { wins: never, ..*aim }, turn)?;
-                let fates = || {
-                    reaching(usize::lt)
-                        .into_iter()
-                        .zip(reaching(usize::eq))
-                        .map(|(may_end, may_not)| Fate { may_end, may_not })
-                };
-                Ok(positions.map(|positions| Positions { fates: fates().collect(), ..positions }))
-            },
-        )
+        self.check_finite("a list of positions")?;
+        let game = list::prepare(self, Detail::States, options)?;
+        let by_products = game.problem().and_then(|problem| {
+            let listed = |list| Positions::of_list(problem.model, list);
+            Some(
+                lists::quote(problem, false)?
+                    .offer(move |turn| Ok(lists::positions(problem, turn)?.map(listed))),
+            )
+        });
+        let (wins, never) = (self.wins().len(), self.outcomes().len());
+        let of_graph = |graph: &Graph, technique, aim: &Aim, turn: Turn| {
+            let aim = &Aim { wins, ..*aim };
+            let columns = match technique {
+                Technique::Lifting => Some(in_fractions(graph, aim, turn)?),
+                _ => in_doubles(graph, technique, aim, turn)?,
+            };
+            Ok(columns.map(|columns| Positions::new(graph, columns, never)))
+        };
+        list::answer(&game, by_products, Detail::States, wins + 2, options, of_graph)
     }
-}
-
-fn positions_of(
-    graph: &Graph,
-    technique: Technique,
-    aim: &Aim,
-    turn: Turn,
-) -> Result<Option<Positions>> {
-    let columns = match technique {
-        Technique::Lifting => Some(in_fractions(graph, aim, turn)?),
-        _ => in_doubles(graph, technique, aim, turn)?,
-    };
-    Ok(columns.map(|columns| Positions::new(graph, columns)))
 }
 
 fn in_fractions(graph: &Graph, aim: &Aim, turn: Turn) -> Result<Vec<Column>> {
@@ -225,26 +181,18 @@ fn in_doubles(
         let mut source = vec![Pair::ZERO; chain.len()];
         let mut exits =
             chain.exits().filter(|&(_, end, _)| graph.endings[end].outcome == column).peekable();
+        let mut solve =
+            |direction, source, error| solver.solve(direction, source, error, turn.context);
         let Solved { values, relative, absolute } = match column.checked_sub(aim.wins) {
             None if exits.peek().is_none() => {
                 Solved { values: source, relative: 0.0, absolute: 0.0 }
             }
             None => {
                 exits.for_each(|(state, _, weight)| source[state] += chances[weight]);
-                solver.solve(Direction::Backward, source, CHANCE_ERROR, turn.context)?
+                solve(Direction::Backward, source, CHANCE_ERROR)?
             }
-            Some(0) => solver.solve(
-                Direction::Backward,
-                vec![Pair::ONE; chain.len()],
-                CHANCE_ERROR,
-                turn.context,
-            )?,
-            _ => solver.solve(
-                Direction::Forward,
-                chain::at_start(chain),
-                VISITS_ERROR,
-                turn.context,
-            )?,
+            Some(0) => solve(Direction::Backward, vec![Pair::ONE; chain.len()], CHANCE_ERROR)?,
+            _ => solve(Direction::Forward, chain::at_start(chain), VISITS_ERROR)?,
         };
         // The source's own chances were rounded and added up.
         let relative = relative + (chances.len() + 1) as f64 * PAIR_ROUNDING;

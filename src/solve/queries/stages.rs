@@ -6,26 +6,25 @@
 
 use std::time::Instant;
 
-use super::custom::{agenda, own_odds};
 use super::flows;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::graph::Explorer;
 use crate::process::CustomGame;
-use crate::solve::chain::{Chained, Searched};
-use crate::solve::choose::{Grade, Patience};
-use crate::solve::method::Method;
+use crate::solve::chain::{Detail, Searched};
+use crate::solve::choose::{Grade, Patience, Queue};
+
 use crate::solve::numeric::pair::UNDERFLOW;
-use crate::solve::odds::Odds;
 use crate::solve::options::SolveOptions;
 use crate::solve::refusal;
+use crate::solve::solution::{Solution, Stop};
 
 /// A game with this many positions is always searched in full.
-pub const FIRST_STAGE: usize = 1 << 13;
+const FIRST_STAGE: usize = 1 << 13;
 /// The search stops when no more than this is undecided, or the second share once its work has
 /// been counted to take the time after it.
 const NOTHING: f64 = 4.0 * UNDERFLOW;
-const NEGLIGIBLE: f64 = 1e-20;
+pub const NEGLIGIBLE: f64 = 1e-20;
 const PATIENT_SECONDS: f64 = 0.25;
 /// Measured time to search one move.
 const SECONDS_A_MOVE: f64 = 6e-8;
@@ -34,94 +33,117 @@ const STAGE_SECONDS: f64 = 2.0;
 /// The sweeps that may show that a stage leaves too much undecided to be worth solving.
 const SCREENING_SWEEPS: usize = 12;
 
-impl CustomGame {
-    /// The graph as far as it is worth searching, with its odds if they were found on the way.
-    pub(super) fn search(
-        &self,
-        last_positions: bool,
-        options: &SolveOptions,
-        context: &Context,
-    ) -> Result<(Searched, Option<Odds>)> {
-        if let Some(method) = options.forced().filter(|method| !method.is_for_chains()) {
-            let others = Method::ALL.iter().filter(|method| method.is_for_chains());
-            return Err(Error::invalid(format!(
-                "`method={method}` is for the built-in games; with `rules`, choose among {}",
-                others.map(Method::to_string).collect::<Vec<_>>().join(", ")
-            )));
-        }
-        // Half of a time limit is kept for solving.
-        let halfway =
-            context.ends_at().map(|end| end - end.saturating_duration_since(Instant::now()) / 2);
-        let (searching, untimed) = (
-            &halfway.into_iter().fold(context.clone(), Context::deadline),
-            &context.without_deadline(),
-        );
-        let (mut explorer, cap) =
-            (Explorer::new(self, last_positions, searching), options.most_positions());
-        let (mut most, mut solving_seconds, mut last_solved) = (FIRST_STAGE.min(cap), 0.0, None);
-        let mut solves_stages = !options.is_exact() && options.max_positions.is_none();
-        let mut negligible_stages = 0;
-        let is_out_of_time = loop {
-            match explorer.extend(most, u64::MAX, searching) {
-                Err(error) if error.kind() == ErrorKind::TimedOut => break true,
-                // Memory is a cap like any other, but for fractions.
-                Err(_) if explorer.is_full && !options.is_exact() => break false,
-                Err(error) => return Err(error),
-                Ok(()) if explorer.is_closed() || most == cap => break false,
-                Ok(()) => most = cap.min(2 * most),
-            }
-            // After two stages that leave next to nothing, the search goes on only in case it closes.
-            let is_worth_solving = solves_stages
-                && negligible_stages < 2
-                && !explorer.rows().escapes(NEGLIGIBLE, SCREENING_SWEEPS);
-            if is_worth_solving {
-                let searched =
-                    self.searched(explorer.graph(), options, untimed)?.with_aim(super::list::aim);
-                match solve_stage(&searched, options, searching)? {
-                    Some((odds, seconds)) => {
-                        (last_solved, solving_seconds) =
-                            (Some((searched, odds)), solving_seconds + seconds)
-                    }
-                    None => (solves_stages, solving_seconds) = (false, f64::INFINITY),
-                }
-            }
-            let left = last_solved
-                .as_ref()
-                .and_then(|(_, odds): &(_, Odds)| Some(odds.unexplored.as_ref()?.chance));
-            let Some(left) = left.filter(|left| left.upper <= NEGLIGIBLE) else { continue };
-            negligible_stages += 1;
-            let seconds = solving_seconds + SECONDS_A_MOVE * explorer.rows().size() as f64;
-            if left.value <= NOTHING || seconds >= PATIENT_SECONDS {
-                let (searched, odds) = last_solved.expect("it left so little");
-                return Ok((searched, Some(odds)));
-            }
-        };
-        match last_solved {
-            _ if explorer.is_closed() => {}
-            _ if options.is_exact() && !is_out_of_time => {
-                return Err(refusal::unclosed("fractions need", cap));
-            }
-            Some((searched, odds)) if is_out_of_time || !solves_stages => {
-                return Ok((searched, Some(Odds { timed_out: is_out_of_time, ..odds })));
-            }
-            _ => {}
-        }
-        Ok((self.searched(explorer.into_graph(), options, untimed)?, None))
+/// Bounds say next to nothing if more than this is undecided.
+const UNINFORMATIVE: f64 = 0.9;
+
+/// The graph as far as it is worth searching, with its chain's solution if that was found on the way.
+pub fn search(
+    game: &CustomGame,
+    detail: Detail,
+    options: &SolveOptions,
+    context: &Context,
+) -> Result<(Searched, Option<Solution>)> {
+    if let Some(method) = options.forced().filter(|method| !method.is_for_chains()) {
+        return Err(Error::invalid(format!(
+            "`method={method}` is for the built-in games; with `rules`, choose among exact, dense, eliminate, iterate"
+        )));
     }
+    // Half of a time limit is kept for solving.
+    let context = &match context.ends_at() {
+        Some(end) => {
+            context.clone().deadline(end - end.saturating_duration_since(Instant::now()) / 2)
+        }
+        None => context.clone(),
+    };
+    let mut explorer = Explorer::new(game, detail == Detail::LastPositions, context);
+    let (cap, outcomes) = (options.most_positions(), game.outcomes().len());
+    let (mut most, mut solving_seconds, mut last_solved) = (FIRST_STAGE.min(cap), 0.0, None);
+    let mut solves_stages = !options.is_exact() && options.max_positions.is_none();
+    let mut negligible_stages = 0;
+    let stop = loop {
+        match explorer.close(most, context) {
+            Ok(true) => {
+                return Ok((Searched::new(explorer.into_graph(), outcomes, options)?, None));
+            }
+            Ok(false) if explorer.exceeds(cap) => break Stop::MaxPositions,
+            Ok(false) => most = cap.min(2 * most),
+            Err(error) if error.kind() == ErrorKind::TimedOut => break Stop::TimeLimit,
+            Err(_) if explorer.lacks_memory && !options.is_exact() => break Stop::Memory,
+            Err(error) => return Err(error),
+        }
+        // After two stages that leave next to nothing, the search goes on only in case it closes.
+        let is_worth_solving = solves_stages
+            && negligible_stages < 2
+            && !explorer.rows().escapes(NEGLIGIBLE, SCREENING_SWEEPS);
+        if is_worth_solving {
+            let mut searched = Searched::new(explorer.graph(), outcomes, options)?;
+            searched.aim = searched.aim.for_list();
+            let (solution, seconds) = solve_stage(&searched, options, context)?.unzip();
+            solving_seconds += seconds.unwrap_or(f64::INFINITY);
+            solves_stages = solution.is_some();
+            last_solved = solution.map(|solution| (searched, solution)).or(last_solved);
+        }
+        // The chain's last outcome is the unexplored.
+        let left = last_solved.as_ref().and_then(|(_, solution)| solution.wins.last());
+        let Some(left) = left.filter(|left| left.bounds.upper <= NEGLIGIBLE) else { continue };
+        negligible_stages += 1;
+        let seconds = solving_seconds + SECONDS_A_MOVE * explorer.rows().size() as f64;
+        if left.bounds.value <= NOTHING || seconds >= PATIENT_SECONDS {
+            break Stop::Negligible;
+        }
+    };
+    // A check of the context can fail just as the last state is explored.
+    let stop = Some(stop).filter(|_| !explorer.is_closed());
+    if stop == Some(Stop::MaxPositions) && options.is_exact() {
+        return Err(refusal::unclosed("fractions need", cap));
+    }
+    let is_last_best = |stop| !solves_stages || matches!(stop, Stop::Negligible | Stop::TimeLimit);
+    let (mut searched, solution) = match last_solved.filter(|_| stop.is_some_and(is_last_best)) {
+        Some((searched, solution)) => (searched, Some(solution)),
+        None => (Searched::new(explorer.into_graph(), outcomes, options)?, None),
+    };
+    searched.stop = stop;
+    Ok((searched, solution))
 }
 
-/// The odds and the seconds that were predicted for them, unless they are not to be had quickly.
+/// The solution and the seconds that were predicted for it, unless it is not to be had quickly.
 fn solve_stage(
     searched: &Searched,
     options: &SolveOptions,
     context: &Context,
-) -> Result<Option<(Odds, f64)>> {
-    let (offers, plan) =
-        agenda(searched, options, Patience { seconds: STAGE_SECONDS, has_deadline: false });
+) -> Result<Option<(Solution, f64)>> {
+    let mut offers = flows::float_offers(searched);
+    offers.retain(|offer| options.forced().is_none_or(|method| method == offer.quote.method));
+    let queue = Queue::of(offers, Patience { seconds: STAGE_SECONDS, has_deadline: false });
     let tried =
-        plan.run(&offers, |odds| flows::grade(odds, searched.aim(), true), &context.quiet())?;
-    let Some((odds, Grade::Good | Grade::Usable(_))) = tried.best else { return Ok(None) };
-    let own = offers.iter().filter(|offer| offer.quote.method == odds.method);
+        queue.run(|solution| flows::grade(solution, &searched.aim, true), &context.quiet())?;
+    let Some((solution, Grade::Good | Grade::Usable(_))) = tried.best else { return Ok(None) };
+    let own = queue.offers.iter().filter(|offer| offer.quote.method == solution.method);
     let seconds = own.map(|offer| offer.quote.seconds).sum();
-    Ok(Some((own_odds(searched, odds), seconds)))
+    Ok(Some((solution, seconds)))
+}
+
+/// Refuses an answer that leaves nearly all undecided, unless the user set a limit to get one.
+pub fn check_informative(undecided: f64, stop: Stop, options: &SolveOptions) -> Result<()> {
+    let has_limit = options.patience().has_deadline || options.max_positions.is_some();
+    if undecided <= UNINFORMATIVE || has_limit {
+        return Ok(());
+    }
+    let (cause, remedy) = match stop {
+        Stop::Memory => ("ran out of memory", "raise `memory`"),
+        _ => ("reached its limit of 20 million positions or 10^9 moves", "use 'simulate'"),
+    };
+    Err(Error::too_large(format!(
+        "the search {cause} before most games had ended, so the bounds would say next to nothing; \
+         {remedy}, or choose smaller parameters"
+    )))
+}
+
+impl CustomGame {
+    /// What a short search shows: whether play may never end, and whether it left positions open.
+    pub(crate) fn glance(&self, context: &Context) -> Result<[bool; 2]> {
+        let mut explorer = Explorer::new(self, false, context);
+        let is_open = !explorer.close(FIRST_STAGE, context)?;
+        Ok([explorer.into_graph().chain.reaching(|_| true).contains(&false), is_open])
+    }
 }

@@ -4,12 +4,12 @@ use rayon::prelude::*;
 
 use super::walks::front::{self, Leaps, Style};
 use super::*;
+use crate::Goal;
 use crate::testing::{random_games, small_games};
-use crate::{Goal, Progress};
 
 const FLOATS: [Method; 4] = [Method::Dense, Method::Front, Method::Eliminate, Method::Cycles];
 
-fn exactly(game: &CoinGame) -> Odds {
+fn exactly(game: &CoinGame) -> Solution {
     Model::from(game).solve(&everything().exact()).unwrap()
 }
 
@@ -30,7 +30,7 @@ fn check_every_method(game: &CoinGame, methods: &[Method], may_refuse: impl Fn(M
 }
 
 /// Whatever the front has after this much modelled time.
-fn front(game: &CoinGame, leaps: Leaps, sharp: bool, seconds: f64) -> Odds {
+fn front(game: &CoinGame, leaps: Leaps, sharp: bool, seconds: f64) -> Solution {
     let (model, context) = (Model::from(game), Context::default());
     let mut problem = Problem::new(&model, &everything());
     (problem.aim.sharp, problem.aim.variance) = (sharp, sharp);
@@ -39,7 +39,7 @@ fn front(game: &CoinGame, leaps: Leaps, sharp: bool, seconds: f64) -> Odds {
 }
 
 #[track_caller]
-fn assert_front_holds(game: &CoinGame, bounds: &Odds, truth: &Odds) {
+fn assert_front_holds(game: &CoinGame, bounds: &Solution, truth: &Solution) {
     for (found, truth) in quantities(bounds).into_iter().zip(quantities(truth)) {
         assert!(
             found.is_none_or(|found| holds(found.bounds, truth.unwrap().bounds)),
@@ -131,9 +131,8 @@ fn the_exact_techniques_agree_with_lifting() {
     for model in small_games(6, &["1/2", "2/7", "1e-9", "0"]).map(Model::from) {
         let options = SolveOptions::default().with_tie();
         let lifted = by("exact, by lifting", &model, &options, 1.0).unwrap();
-        for technique in
-            odds::exact_offers(&problem(&model, &options), None).iter().map(|x| x.quote.name())
-        {
+        let exact = techniques(&model, &options).into_iter().filter(|x| x.method == Method::Exact);
+        for technique in exact.map(|x| x.name()) {
             assert_eq!(
                 by(&technique, &model, &options, 1.0).unwrap(),
                 lifted,
@@ -163,11 +162,10 @@ fn threads_share_the_digits_of_one_solve() {
 fn formulas_give_the_fractions_at_biases_that_they_did_not_use() {
     let games = small_games(6, &["2/7"]).chain(random_games(10, 11, &["1/2", "0.93"]).take(40));
     games.par_bridge().for_each(|game| {
-        let formulas = formula(&game, &Progress::default()).unwrap();
-        let Fractions { alice, bob, rounds } =
-            solve(&game, &SolveOptions::default().exact()).unwrap().exact.unwrap();
-        let values =
-            [formulas.alice, formulas.bob, formulas.rounds].map(|f| f.at(game.p()).unwrap());
-        assert_eq!(values, [alice, bob, rounds], "{game}");
+        let formulas = game.formulas(&SolveOptions::default()).unwrap();
+        let exact = Model::from(game).solve(&SolveOptions::default().exact()).unwrap();
+        let values = formulas.wins.iter().chain([&formulas.rounds]).map(|f| f.at(game.p()));
+        let fractions = exact.wins.into_iter().chain(exact.rounds).map(|x| x.exact);
+        assert!(values.eq(fractions), "{game}");
     });
 }

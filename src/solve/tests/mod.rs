@@ -7,49 +7,53 @@ mod stopping;
 
 use std::time::Duration;
 
-use super::choose::{Offer, Patience, Quote};
+use super::chain::Detail;
+use super::choose::{Offer, Patience, Queue, Quote};
 use super::problem::Problem;
-use super::queries::odds;
+use super::queries::driver;
+use super::queries::prepared::Prepared;
 use super::walks::offers::{LEAPING, PLAIN, PRECISE, front};
 use super::*;
-use crate::{Context, ErrorKind, Estimate};
+use crate::model::{CoinGame, Model};
+use crate::results::Estimate;
+use crate::{Context, ErrorKind, Game, Result};
 
 fn everything() -> SolveOptions {
     SolveOptions::default().with_tie().with_variance()
 }
 
-fn problem<'a>(model: &'a Model, options: &SolveOptions) -> Problem<'a> {
-    let problem = odds::problem(model, options).unwrap();
-    problem.find_horizon(1.5, &Context::default()).unwrap();
-    problem
-}
-
 /// The offers of all techniques that can take the game, however slowly or coarsely.
-fn all_offers<'a>(problem: &'a Problem) -> Vec<Offer<'a, Odds>> {
-    let mut offers = odds::float_offers(problem, true);
+fn all_offers<'a>(game: &'a Prepared) -> Vec<Offer<'a, Solution>> {
+    let problem = game.problem().unwrap();
+    problem.find_horizon(1.5, &Context::default()).unwrap();
+    let mut offers = walks::offers::float(problem, true);
     offers.retain(|offer| offer.quote.method != Method::Front);
+    offers.extend(queries::flows::float_offers(problem));
     offers.extend([LEAPING, PLAIN, PRECISE].into_iter().filter_map(|style| front(problem, style)));
-    offers.extend(odds::exact_offers(problem, None));
+    offers.extend(game.exact_offers(None));
     offers
 }
 
 fn techniques(model: &Model, options: &SolveOptions) -> Vec<Quote> {
-    all_offers(&problem(model, options)).iter().map(|offer| offer.quote).collect()
+    let game = Game::BuiltIn(model.clone());
+    let game = game.prepare(Detail::Outcomes, options, &Context::default()).unwrap();
+    all_offers(&game).iter().map(|offer| offer.quote).collect()
 }
 
 /// Runs the technique of this name, with no other to fall back on.
-fn by(name: &str, model: &Model, options: &SolveOptions, allowance: f64) -> Result<Odds> {
-    let problem = problem(model, options);
-    let mut offers = all_offers(&problem);
+fn by(name: &str, model: &Model, options: &SolveOptions, allowance: f64) -> Result<Solution> {
+    let game = Game::BuiltIn(model.clone());
+    let game = game.prepare(Detail::Outcomes, options, &Context::default())?;
+    let mut offers = all_offers(&game);
     offers.retain(|offer| offer.quote.name() == name);
     offers[0].quote =
         Quote { seconds: 0.0, bytes: 0.0, allowance: Some(allowance), ..offers[0].quote };
-    let plan = Plan::of(&offers, Patience::USUAL);
-    odds::bounds(&problem, (offers, plan), options, &options.start(Duration::ZERO))
+    let queue = Queue::of(offers, Patience::USUAL);
+    driver::bounds(&game, queue, options, &options.start(Duration::ZERO))
 }
 
 /// The wins, the tie, the mean and the variance, as far as they are there.
-fn quantities(odds: &Odds) -> Vec<Option<&Quantity>> {
+fn quantities(odds: &Solution) -> Vec<Option<&Quantity>> {
     odds.wins
         .iter()
         .map(Some)
@@ -62,7 +66,7 @@ fn holds(bounds: Estimate, truth: Estimate) -> bool {
 }
 
 #[track_caller]
-fn assert_holds(model: &Model, found: &Odds, truth: &Odds) {
+fn assert_holds(model: &Model, found: &Solution, truth: &Solution) {
     assert_eq!(found.wins.len(), truth.wins.len(), "{model}");
     assert!(found.rounds.is_some(), "{model} by {}: no mean", found.method);
     for (own, true_one) in quantities(found).into_iter().zip(quantities(truth)) {
@@ -83,7 +87,7 @@ fn assert_holds(model: &Model, found: &Odds, truth: &Odds) {
 /// Nothing that the options ask for is missing. Floating point alone cannot settle a variance that
 /// is next to 0.
 #[track_caller]
-fn assert_complete(model: &Model, found: &Odds, truth: &Odds, options: &SolveOptions) {
+fn assert_complete(model: &Model, found: &Solution, truth: &Solution, options: &SolveOptions) {
     let [mean, variance] =
         [&truth.rounds, &truth.variance].map(|x| x.as_ref().unwrap().bounds.value);
     assert!(found.tie.is_some() || !options.tie, "{model} by {}: no tie", found.method);
@@ -97,7 +101,7 @@ fn assert_complete(model: &Model, found: &Odds, truth: &Odds, options: &SolveOpt
 
 /// The bounds hold, and are as narrow as the manual says.
 #[track_caller]
-fn assert_as_promised(model: &Model, found: &Odds, truth: &Odds) {
+fn assert_as_promised(model: &Model, found: &Solution, truth: &Solution) {
     assert_holds(model, found, truth);
     let mean = truth.rounds.as_ref().unwrap().bounds.value;
     let width = if model.as_game().is_some() { (2e-15 * mean).max(1e-12) } else { 1e-12 };

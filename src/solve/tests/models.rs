@@ -36,7 +36,7 @@ fn assert_is(model: &Model, found: &Quantity, truth: &RBig, width: f64) {
 }
 
 /// A wide chain cannot be shot, and the front in doubles rounds too much in a long game.
-fn may_give_up(quote: &Quote, error: &crate::Error, truth: &Odds) -> bool {
+fn may_give_up(quote: &Quote, error: &crate::Error, truth: &Solution) -> bool {
     let is_long = truth.rounds.as_ref().unwrap().bounds.value > 50.0;
     let is_coarse = quote.method == Method::Front && quote.detail != "in pairs of doubles";
     error.kind() == ErrorKind::TooLarge && (quote.detail == "by shooting" || is_coarse && is_long)
@@ -147,10 +147,10 @@ fn endings_and_positions_match_the_plain_reference() {
             {
                 continue;
             }
-            if method == Method::Front && model.dice().is_none() {
+            if method == Method::Front && model.draws().len() < players {
                 continue;
             }
-            let endings = model.endings(&options).unwrap();
+            let endings = model.endings(&options).unwrap().0;
             assert!(
                 endings.iter().map(|ending| &ending.position).eq(truth.endings.keys()),
                 "{model}"

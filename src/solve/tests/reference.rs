@@ -17,14 +17,10 @@ pub struct Reference {
 }
 
 pub fn moves(model: &Model) -> Vec<(Vec<i64>, RBig)> {
-    if let Some(moves) = model.moves() {
-        return moves.into_iter().map(|(steps, chance)| (steps, chance.0)).collect();
-    }
-    model.dice().unwrap().iter().fold(vec![(vec![], RBig::ONE)], |moves, die| {
+    model.draws().iter().fold(vec![(vec![], RBig::ONE)], |moves, draw| {
         let longer = |(steps, chance): &(Vec<i64>, RBig)| {
-            die.faces()
-                .map(|(face, own)| ([&steps[..], &[face]].concat(), chance * own.0))
-                .collect::<Vec<_>>()
+            let with = |k| ([&steps[..], draw.outcome(k)].concat(), chance * draw.chance(k));
+            (0..draw.len()).map(with).collect::<Vec<_>>()
         };
         moves.iter().flat_map(longer).collect()
     })

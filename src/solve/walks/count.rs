@@ -16,8 +16,8 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Finish, FinishLines, Finishers, Model, Walk};
 use crate::solve::numeric::primes::bits_of;
-use crate::solve::odds::Odds;
 use crate::solve::problem::{Problem, parts_of};
+use crate::solve::solution::Solution;
 
 /// Measured times for one term in one cell and round, and more for each of its bits.
 const SECONDS_A_TERM: f64 = 1.2e-8;
@@ -260,7 +260,7 @@ impl Rounds {
 }
 
 /// Adds up the rounds of a race that has a bound on the rounds in which somebody moves.
-pub fn solve(problem: &Problem, context: &Context) -> Result<Odds> {
+pub fn solve(problem: &Problem, context: &Context) -> Result<Solution> {
     let (model, walks) = (problem.model, problem.walks.as_deref().expect("the plan has checked"));
     let mut rounds = Rounds::new(model, walks);
     let stays = |walk: &Walk| walk.finishes.iter().all(|finish| finish.base == 0);

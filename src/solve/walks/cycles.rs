@@ -13,9 +13,9 @@ use crate::number::estimate::Estimate;
 use crate::solve::method::Method;
 use crate::solve::numeric::pair::{PAIR_ROUNDING, Pair};
 use crate::solve::numeric::residual::mean_square;
-use crate::solve::odds::Odds;
 use crate::solve::problem::horizon::Horizon;
 use crate::solve::problem::{Problem, parts_of};
+use crate::solve::solution::Solution;
 
 /// The visits take 16 bytes a position.
 const MAX_LENGTH: u64 = 30_000_000;
@@ -75,7 +75,7 @@ impl<'a> Cycles<'a> {
         horizon: &Horizon,
         allowance: f64,
         context: &Context,
-    ) -> Result<Option<Odds>> {
+    ) -> Result<Option<Solution>> {
         let (Problem { model, aim, .. }, common, rare) = (self.problem, self.common.1, self.rare.1);
         // The chance of a rare toss within one lap, 1 - common^length, as a geometric sum.
         let mut leaving = Pair::ZERO;

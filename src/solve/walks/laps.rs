@@ -22,9 +22,9 @@ use crate::solve::method::Method;
 use crate::solve::numeric::krylov;
 use crate::solve::numeric::pair::{Mass, Pair};
 use crate::solve::numeric::residual::{self, Equations, Pass};
-use crate::solve::odds::Odds;
 use crate::solve::problem::horizon::Moments;
 use crate::solve::problem::{Problem, parts_of};
+use crate::solve::solution::Solution;
 
 /// A transform of this many cells takes about a tenth of a second, and cannot be stopped.
 const MAX_PERIOD: u64 = 1_100_000;
@@ -59,7 +59,12 @@ pub fn cost(problem: &Problem) -> Option<(f64, f64)> {
     Some((USUAL_LAPS * stiffness * seconds_a_lap(walk, lap), BYTES_A_CELL * lap.period as f64))
 }
 
-pub fn solve(problem: &Problem, longest: f64, allowance: f64, context: &Context) -> Result<Odds> {
+pub fn solve(
+    problem: &Problem,
+    longest: f64,
+    allowance: f64,
+    context: &Context,
+) -> Result<Solution> {
     let (walk, lap) = walk_of(problem).expect("the plan has checked");
     let mut planner = FftPlanner::new();
     let transforms = [

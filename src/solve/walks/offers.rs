@@ -8,9 +8,9 @@ use crate::error::Result;
 use crate::solve::aim::WIDTH;
 use crate::solve::choose::{Offer, Preference, Quote, Turn};
 use crate::solve::method::Method;
-use crate::solve::odds::Odds;
 use crate::solve::problem::Problem;
 use crate::solve::problem::horizon::Horizon;
+use crate::solve::solution::Solution;
 
 /// Time that is spent on plain rounds to resolve a tiny chance, and on pairs of doubles to keep
 /// the bounds of a large game with dice within the usual width.
@@ -23,9 +23,9 @@ pub const LEAPING: Style = Style { leaps: Leaps::WhereFaster, precise: false };
 pub const PLAIN: Style = Style { leaps: Leaps::Never, precise: false };
 pub const PRECISE: Style = Style { leaps: Leaps::WhereFaster, precise: true };
 
-pub fn exact<'a>(problem: &'a Problem) -> Vec<Offer<'a, Odds>> {
+pub fn exact<'a>(problem: &'a Problem) -> Vec<Offer<'a, Solution>> {
     let offer =
-        |detail, cost: Option<(f64, f64)>, solve: fn(&Problem, &Context) -> Result<Odds>| {
+        |detail, cost: Option<(f64, f64)>, solve: fn(&Problem, &Context) -> Result<Solution>| {
             let quote = Quote::new(Method::Exact, detail, cost?).times(problem.aim.solves());
             Some(quote.offer(move |turn| solve(problem, turn.context).map(Some)))
         };
@@ -51,7 +51,7 @@ pub fn exact<'a>(problem: &'a Problem) -> Vec<Offer<'a, Odds>> {
     offers.into_iter().flatten().collect()
 }
 
-pub fn float<'a>(problem: &'a Problem, has_deadline: bool) -> Vec<Offer<'a, Odds>> {
+pub fn float<'a>(problem: &'a Problem, has_deadline: bool) -> Vec<Offer<'a, Solution>> {
     let quote = |method, cost| Quote::new(method, "", cost).times(problem.aim.solves());
     let mut offers = fronts(problem, has_deadline);
     if let Some(cycles) = Cycles::of(problem) {
@@ -84,7 +84,7 @@ pub fn float<'a>(problem: &'a Problem, has_deadline: bool) -> Vec<Offer<'a, Odds
 }
 
 /// The front in one style, if the game is made of walks.
-pub fn front<'a>(problem: &'a Problem, style: Style) -> Option<Offer<'a, Odds>> {
+pub fn front<'a>(problem: &'a Problem, style: Style) -> Option<Offer<'a, Solution>> {
     let detail = match style {
         PLAIN => "round by round",
         PRECISE => "in pairs of doubles",
@@ -102,7 +102,7 @@ pub fn front<'a>(problem: &'a Problem, style: Style) -> Option<Offer<'a, Odds>> 
 }
 
 /// The styles of the front that rounding lets reach the aim, the usual one first.
-fn fronts<'a>(problem: &'a Problem, has_deadline: bool) -> Vec<Offer<'a, Odds>> {
+fn fronts<'a>(problem: &'a Problem, has_deadline: bool) -> Vec<Offer<'a, Solution>> {
     let (Some(walks), [Some(mut leaping), Some(mut plain), Some(precise)]) =
         (&problem.walks, [LEAPING, PLAIN, PRECISE].map(|style| front(problem, style)))
     else {
@@ -138,8 +138,8 @@ fn fronts<'a>(problem: &'a Problem, has_deadline: bool) -> Vec<Offer<'a, Odds>> 
 fn with_horizon<'a>(
     problem: &'a Problem,
     quote: Quote,
-    solve: impl Fn(Horizon, Turn) -> Result<Option<Odds>> + 'a,
-) -> Offer<'a, Odds> {
+    solve: impl Fn(Horizon, Turn) -> Result<Option<Solution>> + 'a,
+) -> Offer<'a, Solution> {
     quote.offer(move |turn| {
         problem.firm_horizon(turn)?.map_or(Ok(None), |horizon| solve(horizon, turn))
     })

@@ -18,8 +18,8 @@ use crate::model::{Finish, Finishers, Walk};
 use crate::number::arithmetic::{inverse_mod, mul_mod};
 use crate::solve::numeric::primes::{Reducer, bits_of, on_threads, primes};
 use crate::solve::numeric::reconstruct::{self, Residues, Sizes};
-use crate::solve::odds::Odds;
 use crate::solve::problem::{Problem, parts_of};
+use crate::solve::solution::Solution;
 
 /// Sums of this many products of residues fit 128 bits, with room for the longest needed.
 const MOST_TOTALS: f64 = 20_000.0;
@@ -250,7 +250,7 @@ fn sums_modulo(
     Ok(Some(sums))
 }
 
-pub fn solve(problem: &Problem, context: &Context) -> Result<Odds> {
+pub fn solve(problem: &Problem, context: &Context) -> Result<Solution> {
     let walks = problem.walks.as_deref().expect("the plan has checked");
     let first = Sequence::of(&walks[0], context)?;
     let second =

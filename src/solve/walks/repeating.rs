@@ -4,10 +4,10 @@ use dashu_int::UBig;
 
 use crate::error::Result;
 use crate::model::Finishers;
-use crate::solve::odds::Odds;
 use crate::solve::problem::{Problem, parts_of};
+use crate::solve::solution::Solution;
 
-pub fn solve(problem: &Problem) -> Result<Odds> {
+pub fn solve(problem: &Problem) -> Result<Solution> {
     let (model, players) = (problem.model, problem.model.players().len());
     let steps = problem.draws.iter().flat_map(|draw| draw.outcome(0));
     let times: Vec<_> = model

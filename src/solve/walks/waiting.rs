@@ -13,8 +13,8 @@ use dashu_ratio::RBig;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{CoinGame, Coins};
-use crate::solve::odds::Odds;
 use crate::solve::problem::Problem;
+use crate::solve::solution::Solution;
 
 /// Measured time for one term and one bit.
 const SECONDS_A_BIT: f64 = 3e-10;
@@ -34,7 +34,7 @@ pub fn cost(problem: &Problem, rounds: f64) -> Option<(f64, f64)> {
     game_of(problem).map(|_| (rounds * bits * SECONDS_A_BIT, 2.0 * bits))
 }
 
-pub fn solve(problem: &Problem, context: &Context) -> Result<Odds> {
+pub fn solve(problem: &Problem, context: &Context) -> Result<Solution> {
     let game = game_of(problem).expect("the plan has checked");
     let [alice_needs, bob_needs] = [game.m(), game.n()].map(|target| target.div_ceil(game.b()));
     let [alone, both] = game.p().weights().map(IBig::from);

@@ -180,13 +180,16 @@ fn rounds_near_finish(walk: &Walk, cell: Moments, rounds: f64) -> Option<f64> {
     walk.finishes.iter().filter_map(crossing).reduce(f64::min)
 }
 
+/// The time to square a die's law until it stands for this many rounds.
+pub fn of_squaring<M: Mass>(walk: &Walk, cell: Moments, rounds: f64) -> f64 {
+    of_products::<M>(width(walk, cell, rounds, POWER_SPREAD).powi(2))
+}
+
 fn of_die<M: Mass>(walk: &Walk, cell: Moments, rounds: f64, leaps: Leaps) -> f64 {
     let (taps, span) = (of_taps(&taps::<f64>(walk)), walk.span() as f64);
     let a_round = of_die_round::<M>(taps, width(walk, cell, rounds, WINDOW_SPREAD), span);
     match rounds_near_finish(walk, cell, rounds).filter(|_| leaps != Leaps::Never) {
-        Some(near) if near < rounds => {
-            a_round * near + of_products::<M>(width(walk, cell, rounds, POWER_SPREAD).powi(2))
-        }
+        Some(near) if near < rounds => a_round * near + of_squaring::<M>(walk, cell, rounds),
         _ if rounds > MOST_PLAIN_ROUNDS => f64::INFINITY,
         _ => a_round * rounds,
     }

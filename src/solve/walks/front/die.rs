@@ -61,7 +61,7 @@ impl<M: Mass> Window for DieWindow<M> {
         while let before = self.spread.round
             && before < end
         {
-            match self.quiet_rounds().min(end - before) {
+            match self.quiet_rounds(f64::INFINITY).min(end - before) {
                 quiet @ SHORTEST_LEAP.. => self.leap(quiet.ilog2() as usize, context)?,
                 _ => self.play(wins, context)?,
             }
@@ -94,13 +94,14 @@ impl<M: Mass> Window for DieWindow<M> {
         (self.spread.first, Box::new(self.spread.cells.iter().map(|cell| cell.nearest())))
     }
 
-    fn quiet_rounds(&self) -> u64 {
+    fn quiet_rounds(&self, seconds: f64) -> u64 {
         let left = self.spread.walk.most_rounds().saturating_sub(self.spread.round);
         let lengths = std::iter::successors(Some(SHORTEST_LEAP), |rounds| Some(2 * rounds));
-        lengths
-            .take_while(|&rounds| self.leaps && rounds <= left && self.is_quiet(rounds))
-            .last()
-            .unwrap_or(0)
+        let suits = |&rounds: &u64| {
+            let cost = cost::of_squaring::<M>(&self.spread.walk, self.moments, rounds as f64);
+            self.leaps && rounds <= left && cost <= seconds && self.is_quiet(rounds)
+        };
+        lengths.take_while(suits).last().unwrap_or(0)
     }
 }
 

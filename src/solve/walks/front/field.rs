@@ -89,8 +89,8 @@ impl Field {
         self.lanes.iter().map(|lane| &*lane.window)
     }
 
-    pub fn quiet_rounds(&self) -> u64 {
-        self.windows().map(Window::quiet_rounds).min().unwrap_or(0)
+    pub fn quiet_rounds(&self, seconds: f64) -> u64 {
+        self.windows().map(|window| window.quiet_rounds(seconds)).min().unwrap_or(0)
     }
 
     pub fn in_play(&self) -> f64 {

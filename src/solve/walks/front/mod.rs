@@ -24,9 +24,9 @@ use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::model::Walk;
 use crate::solve::numeric::pair::{Pair, UNDERFLOW};
-use crate::solve::odds::Odds;
 use crate::solve::problem::Problem;
 use crate::solve::problem::horizon::Horizon;
+use crate::solve::solution::Solution;
 
 /// A stretch of rounds is at most this share of those before it, which bounds the overshoot.
 const STRETCH_SHARE: u64 = 16;
@@ -87,7 +87,7 @@ pub fn solve(
     style: Style,
     allowance: f64,
     context: &Context,
-) -> Result<Odds> {
+) -> Result<Solution> {
     let (model, walks) = (problem.model, problem.walks.as_deref().expect("the plan has checked"));
     let (mut field, mut tally) = (Field::new(walks, style), Tally::new(problem, horizon));
     let forecaster = horizon.longest_mean.is_infinite() && !model.is_finite();
@@ -100,7 +100,8 @@ pub fn solve(
     let (mut stretch, mut may_trim) = (shortest, 0.0);
     loop {
         let seconds_before = field.seconds();
-        let end = last_round.min(field.round + stretch.max(field.quiet_rounds()));
+        let quiet = field.quiet_rounds(allowance - seconds_before);
+        let end = last_round.min(field.round + stretch.max(quiet));
         let advanced = context.check().and_then(|()| field.advance(end, may_trim, context));
         match advanced {
             Err(error) if error.kind() == ErrorKind::TimedOut => return Ok(tally.bounds()),

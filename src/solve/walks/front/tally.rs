@@ -8,9 +8,9 @@ use crate::model::{Finishers, Player};
 use crate::number::estimate::Estimate;
 use crate::solve::method::Method;
 use crate::solve::numeric::pair::{PAIR_ROUNDING, Pair, ROUNDING, UNDERFLOW};
-use crate::solve::odds::Odds;
 use crate::solve::problem::horizon::Horizon;
 use crate::solve::problem::{Problem, parts_of};
+use crate::solve::solution::Solution;
 
 /// Wins are added up in plain doubles this many at a time, which is four times as fast as pairs.
 const WINS_A_SUM: usize = 12;
@@ -114,7 +114,7 @@ impl<'a> Tally<'a> {
         1.001 * (1.0 + self.error_of_mass).powi(2)
     }
 
-    pub fn bounds(&self) -> Odds {
+    pub fn bounds(&self) -> Solution {
         let (in_play, margin) = (self.in_play, self.margin());
         let (noise, trimmed) = (self.noise * margin, self.trimmed * margin);
         let of_mass = |[least, most]: [f64; 2]| {
@@ -155,7 +155,7 @@ impl<'a> Tally<'a> {
         let is_settled = misplaced + further <= self.problem.aim.mean_error() * rounds.lower;
         let variance =
             (self.problem.aim.variance && is_settled).then(|| self.variance(rounds)).flatten();
-        Odds {
+        Solution {
             rounds: is_settled.then(|| rounds.into()),
             variance: variance.map(Into::into),
             ..self.problem.bounds(Method::Front, parts, never)

@@ -57,8 +57,9 @@ pub trait Window: Send {
     /// The first cell in play, and the mass in each from there on.
     fn cells(&self) -> (u64, Box<dyn Iterator<Item = f64> + '_>);
 
-    /// The rounds ahead that are best taken in one stretch, as nobody can finish in them.
-    fn quiet_rounds(&self) -> u64 {
+    /// The rounds ahead that are best taken in one stretch, as nobody can finish in them, and
+    /// that take at most about these seconds.
+    fn quiet_rounds(&self, _seconds: f64) -> u64 {
         0
     }
 }

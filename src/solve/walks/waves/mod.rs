@@ -38,8 +38,8 @@ use crate::number::estimate::Estimate;
 use crate::solve::choose::Turn;
 use crate::solve::method::Method;
 use crate::solve::numeric::pair::ROUNDING;
-use crate::solve::odds::Odds;
 use crate::solve::problem::Problem;
+use crate::solve::solution::Solution;
 
 /// A contour that leaves more than this is tried again with more caution.
 const GOOD_ERROR: f64 = 1e-15;
@@ -176,7 +176,7 @@ impl<'a> Field<'a> {
         (seconds, bytes)
     }
 
-    pub fn solve(&self, turn: Turn) -> Result<Option<Odds>> {
+    pub fn solve(&self, turn: Turn) -> Result<Option<Solution>> {
         let (horizon, players) = (self.problem.horizon(), self.seats.len());
         let race = match self.rounds > 0.0 {
             false => Race::at_start(players),
@@ -247,7 +247,7 @@ impl<'a> Field<'a> {
         Ok((laws.len() == self.walkers.len()).then_some(laws))
     }
 
-    fn odds(&self, race: &Race, in_play: Span, rest: &Rest) -> Option<Odds> {
+    fn odds(&self, race: &Race, in_play: Span, rest: &Rest) -> Option<Solution> {
         let joined = |total: &Total, [least, most]: Span| {
             let (value, error) = (total.value(), 1.001 * total.error);
             Estimate::between(

@@ -4,20 +4,22 @@ use std::f64::consts::PI;
 
 use rayon::prelude::*;
 
+use crate::model::Model;
+use crate::results::Quantity;
 use crate::testing::{model, random_models};
-use crate::{Method, Model, Odds, Quantity, SolveOptions};
+use crate::{Method, Solution, SolveOptions};
 
 fn everything() -> SolveOptions {
     SolveOptions::default().with_tie().with_variance()
 }
 
-fn by_waves(model: &Model) -> Odds {
+fn by_waves(model: &Model) -> Solution {
     model
         .solve(&everything().method(Method::Waves))
         .unwrap_or_else(|error| panic!("{model}: {error}"))
 }
 
-fn chances(odds: &Odds) -> impl Iterator<Item = &Quantity> {
+fn chances(odds: &Solution) -> impl Iterator<Item = &Quantity> {
     odds.wins.iter().chain(&odds.tie).chain([&odds.never])
 }
 

@@ -1,0 +1,204 @@
+//! Who wins, and how long it takes: the one driver for every game.
+
+use std::time::Duration;
+
+use super::flows::grade;
+use super::prepared::{Prepared, SMALL_BITS, SMALL_SECONDS};
+use super::stages;
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::game::Game;
+use crate::graph::Graph;
+use crate::solve::aim::{Aim, WIDTH};
+use crate::solve::chain::{Detail, Searched};
+use crate::solve::choose::{Grade, MAX_SECONDS, Patience, Plan, Queue, Tried};
+use crate::solve::method::Method;
+use crate::solve::options::{Choice, SolveOptions};
+use crate::solve::problem::Problem;
+use crate::solve::refusal;
+use crate::solve::solution::Solution;
+
+/// However short the time limit, a small game gets this long for its fractions.
+const SMALL_GAME_GRACE: Duration = Duration::from_millis(100);
+
+impl Game {
+    /// The odds: in fractions if the game is small or they are asked for, and else with proven bounds.
+    ///
+    /// For rules or a process, the search for positions may stop early. See [`Solution::unexplored`].
+    ///
+    /// ```
+    /// use chipgame::{Die, Game, Goal, SolveOptions};
+    ///
+    /// let game = Game::with_dice(vec![Die::fair([-1, 2])?; 2]).goal(Goal::AtLeast).targets(&[3]);
+    /// let solution = game.floor(0).build()?.solve(&SolveOptions::default().with_tie())?;
+    /// assert_eq!(solution.wins[0].exact, Some("506/871".parse()?));
+    /// assert_eq!(solution.tie.unwrap().exact, Some("141/871".parse()?));
+    /// # Ok::<(), chipgame::Error>(())
+    /// ```
+    pub fn solve(&self, options: &SolveOptions) -> Result<Solution> {
+        let context = &options.start(Duration::ZERO);
+        let mut solution =
+            solve(&self.prepare(Detail::Outcomes, options, context)?, options, context)?;
+        if let Some(rest) = &solution.unexplored {
+            stages::check_informative(rest.chance.lower, rest.cause, options)?;
+        }
+        // A method that was asked for has no other to turn to, and cannot show a variance next to 0.
+        let lacks_variance = options.variance && solution.variance.is_none();
+        if lacks_variance && options.forced().is_some() && !solution.timed_out {
+            solution.variance = self.solve_if_small(options)?.and_then(|exact| exact.variance);
+        }
+        Ok(solution)
+    }
+
+    /// How [`solve`](Self::solve) would go about it. This takes a moment at most, except that the
+    /// positions of rules or a process are searched first.
+    pub fn plan(&self, options: &SolveOptions) -> Result<Plan> {
+        let game = self.prepare(Detail::Outcomes, options, &options.start(Duration::ZERO))?;
+        let queue = for_fractions(&game, options).map_or_else(|| for_bounds(&game, options), Ok)?;
+        let shape = game.chain().shape();
+        Ok(queue.plan.of_size([shape.states, shape.moves]))
+    }
+
+    /// The fractions, if the game is small by the fixed size rule.
+    pub(crate) fn solve_if_small(&self, options: &SolveOptions) -> Result<Option<Solution>> {
+        let (options, context) = (&options.clone().exact(), &options.start(Duration::ZERO));
+        let game = match self {
+            Self::BuiltIn(model) => Prepared::BuiltIn(Problem::new(model, options)),
+            Self::Custom(game) => {
+                match Graph::whole(game, SMALL_BITS as usize, &options.context)? {
+                    Some(graph) => Prepared::Custom(
+                        Searched::new(graph, game.outcomes().len(), options)?,
+                        None,
+                    ),
+                    None => return Ok(None),
+                }
+            }
+        };
+        game.is_small().then(|| solve(&game, options, context)).transpose()
+    }
+
+    /// Refuses at no cost, if the game is known to be too large for fractions.
+    pub(crate) fn check_exact_size(&self) -> Result<()> {
+        match self.model().map(|_| self.plan(&SolveOptions::default().exact())).transpose()? {
+            Some(plan) if plan.method().is_none() => Err(no_fractions(&plan, plan.size[0])),
+            _ => Ok(()),
+        }
+    }
+
+    /// An upper bound on the probability that play never ends.
+    pub(crate) fn most_never(&self, context: &Context) -> Result<f64> {
+        if self.model().is_some_and(|model| !model.may_never_end()) {
+            return Ok(0.0);
+        }
+        let options = &SolveOptions::default().float().context(context.quiet());
+        let game = self.prepare(Detail::Outcomes, options, &options.context)?;
+        Ok(solve(&game, options, &options.context)?.never.bounds.upper)
+    }
+}
+
+fn solve(game: &Prepared, options: &SolveOptions, context: &Context) -> Result<Solution> {
+    if let Prepared::Custom(_, Some(solution)) = game {
+        return Ok(game.complete(solution.clone()));
+    }
+    if let Some(queue) = for_fractions(game, options) {
+        let context = if options.is_exact() { context } else { &options.start(SMALL_GAME_GRACE) };
+        match queue.run(|_| Grade::Good, context)? {
+            Tried { best: Some((solution, _)), .. } => return Ok(game.complete(solution)),
+            Tried { timed_out: true, .. } => {
+                return Ok(
+                    game.complete(Solution { timed_out: true, ..game.after_deadline(context)? })
+                );
+            }
+            Tried { refusal, .. } if options.is_exact() => {
+                let states = game.chain().shape().states;
+                return Err(refusal.unwrap_or_else(|| no_fractions(&queue.plan, states)));
+            }
+            _ => {}
+        }
+    }
+    bounds(game, for_bounds(game, options)?, options, context)
+}
+
+/// The way to the fractions, if they were asked for or are due as the game is small.
+fn for_fractions<'a>(game: &'a Prepared, options: &SolveOptions) -> Option<Queue<'a, Solution>> {
+    let seconds = match options.choice {
+        _ if game.is_truncated() => return None,
+        Choice::Forced(Method::Exact) => options.patience().seconds,
+        // Only a coin game is promised them whatever they turn out to take.
+        Choice::ExactIfSmall if game.is_small() => {
+            if game.is_coin() {
+                MAX_SECONDS
+            } else {
+                4.0 * SMALL_SECONDS
+            }
+        }
+        _ => return None,
+    };
+    Some(Queue::of(game.exact_offers(Some(seconds)), Patience { seconds, has_deadline: false }))
+}
+
+fn for_bounds<'a>(game: &'a Prepared, options: &SolveOptions) -> Result<Queue<'a, Solution>> {
+    Ok(Queue::of(game.offers_for_bounds(options)?, options.patience()))
+}
+
+/// The best bounds that the queue gives, if they keep the promises or the time has run out.
+pub fn bounds(
+    game: &Prepared,
+    queue: Queue<Solution>,
+    options: &SolveOptions,
+    context: &Context,
+) -> Result<Solution> {
+    let (aim, forced) = (game.chain().aim(), options.forced());
+    let tried = queue.run(|solution| grade(solution, aim, game.has_mean()), context)?;
+    let best = tried.best.map(|(solution, _)| solution);
+    if tried.timed_out {
+        let solution = best.map_or_else(|| game.after_deadline(context), Ok)?;
+        let timed_out = grade(&solution, aim, game.has_mean()) != Grade::Good;
+        return Ok(game.complete(Solution { timed_out, ..solution }));
+    }
+    let lacks_mean = best.as_ref().is_some_and(|best| best.rounds.is_none() && game.has_mean());
+    // Only an endless game with no drift has a wider default, and it gets whatever was found.
+    let is_enough = |best: &Solution| {
+        aim.usual_width > WIDTH || best.is_narrow(aim) && !(lacks_mean && forced.is_some())
+    };
+    match best {
+        Some(best) if is_enough(&best) => {
+            let rounds_refusal = tried.refusal.filter(|_| lacks_mean);
+            Ok(game.complete(Solution { rounds_refusal, ..best }))
+        }
+        _ => Err(tried.refusal.unwrap_or_else(|| no_bounds(game, best, &queue.plan, forced))),
+    }
+}
+
+/// Why the best solution that a plan gave will not do.
+fn no_bounds(
+    game: &Prepared,
+    best: Option<Solution>,
+    plan: &Plan,
+    forced: Option<Method>,
+) -> Error {
+    let usual = &Aim { tolerance: None, variance: false, ..*game.chain().aim() };
+    let (quickest, has_method) = (plan.quickest_refused(), plan.method().is_some());
+    let remedy = if game.has_mean() { "choose a smaller game" } else { "raise `tolerance`" };
+    match (best, forced) {
+        (Some(best), _) if has_method && grade(&best, usual, game.has_mean()) == Grade::Good => {
+            refusal::below_rounding(best.width())
+        }
+        (Some(best), Some(method))
+            if best.is_narrow(usual) || quickest.is_none_or(f64::is_infinite) =>
+        {
+            refusal::untrusted(method)
+        }
+        (None, Some(method)) => refusal::unsuited(method),
+        (None, None) if quickest.is_none() && !has_method => refusal::no_method(),
+        _ => refusal::too_slow(quickest.unwrap_or(f64::INFINITY), remedy),
+    }
+}
+
+fn no_fractions(plan: &Plan, states: f64) -> Error {
+    match plan.quickest_refused() {
+        Some(seconds) => refusal::slow_fractions(seconds),
+        None if states.is_finite() => refusal::too_much_memory(),
+        None => refusal::irrational(),
+    }
+}
