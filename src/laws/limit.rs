@@ -24,6 +24,9 @@ const MOST_POINTS: usize = 150;
 const SLOWEST_POWER: f64 = 0.15;
 /// The terms settle if the error is below this share of how far they move in the three stretches.
 const SETTLED: f64 = 0.05;
+/// Terms with bounds may seem to move by their noise, but a limit means nothing if that is more than
+/// this fraction of the size that some term is known to have.
+const MOST_NOISE: f64 = 1e-3;
 /// The least of many estimates of the error tends to be too small.
 const CAUTION: f64 = 2.0;
 
@@ -201,7 +204,10 @@ impl Limit {
         }
         let movement = points.iter().map(|point| real(&point.value).abs()).fold(0.0, f64::max);
         let noise = points.iter().map(|point| point.radius).fold(0.0, f64::max);
-        let error = (best.1 <= SETTLED * movement + 10.0 * noise).then_some(best.1)?;
+        let known_size = terms.iter().map(|&[lower, upper]| lower.clone().max(-upper)).max()?;
+        let known_size = (known_size / &unit).to_f64().value() * 0.5f64.powi(BITS as i32);
+        let allowed = SETTLED * movement + (10.0 * noise).min(MOST_NOISE * known_size.max(0.0));
+        let error = (best.1 <= allowed).then_some(best.1)?;
         let error = RBig::try_from(error * 2f64.powi(BITS as i32)).ok()? * &unit;
         Some(Self { value: terms[count - 1][0] + best.0 * unit, error })
     }

@@ -220,7 +220,8 @@ impl<'a> Equations<'a> {
     fn is_predicted(&self, &Candidate { index, used, held, .. }: &Candidate) -> bool {
         // A long law is tested on several at once, but on no more than there are to spare.
         let together = used.div_ceil(MOST_UNKNOWNS / SPARE).max(1);
-        (0..used).step_by(together).all(|first| {
+        // An exception is most likely to be the last equation that changed the row.
+        (0..used).step_by(together).rev().all(|first| {
             let (left_out, mut rows) = (first..used.min(first + together), self.first_rows());
             let others = (0..held.min(2 * MOST_UNKNOWNS)).filter(|other| !left_out.contains(other));
             others.zip(1..).any(|(equation, imposed)| {
