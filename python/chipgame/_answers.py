@@ -5,7 +5,7 @@ import html
 import io
 import re
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar, SupportsIndex, TypeVar, overload
@@ -14,7 +14,7 @@ from . import _native
 from ._errors import InvalidInput, make
 from ._formula import Formula, typeset
 from ._fractions import shortened
-from ._options import Settings, as_keywords, doubts, settings
+from ._options import Settings, as_keywords, settings
 from ._pickles import reduced
 from ._step import States
 from ._work import Work, perform
@@ -84,7 +84,7 @@ class _View:
     @property
     def notes(self) -> list[str]:
         """What else there is to know, such as a seed that was drawn."""
-        return self._answer.notes() + doubts(self._settings)
+        return self._answer.notes()
 
     @property
     def passed(self) -> bool:
@@ -184,15 +184,17 @@ class _View:
         return AttributeError(f"this {self._KIND} has no field {name!r}{hint}", name=name, obj=self)
 
 
-class Row(_View):
-    """One row. Its fields are attributes, and also items: `row.alice` or `row["alice - bob"]`."""
+class Row(_View, Mapping[str, Any]):
+    """One row: a mapping, as in `row["alice - bob"]`, whose fields are also attributes."""
 
     __slots__ = ()
     _KIND: ClassVar[str] = "row"
 
-    def keys(self) -> list[str]:
-        """The names of the fields, so that `dict(row)` works."""
-        return self.columns
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.columns
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.columns)

@@ -5,6 +5,7 @@ from os import PathLike
 from pathlib import PurePath
 
 from . import _native
+from ._errors import InvalidInput
 
 
 class Figure:
@@ -52,5 +53,9 @@ class Figure:
     def __repr__(self) -> str:
         return "<chipgame.Figure: use .save(path), or show it in a notebook>"
 
-    def _repr_svg_(self) -> str:
-        return self.to_svg()
+    def _repr_svg_(self) -> str | None:
+        try:
+            return self.to_svg()
+        except InvalidInput:
+            # A figure with `raw` words is for TikZ alone.
+            return None

@@ -36,13 +36,13 @@ class Matrix(Table):
         return self.columns[1:]
 
     def to_scipy(self) -> Any:
-        """The chances as a sparse array of floats."""
+        """The probabilities as a sparse array of floats."""
         from scipy.sparse import csr_array
 
         return csr_array(csr_array([[float(x) for x in self[state]] for state in self.states]).T)
 
     def to_sympy(self) -> Any:
-        """The chances as an exact SymPy matrix."""
+        """The probabilities as an exact SymPy matrix."""
         import sympy
 
         return sympy.Matrix([self[state] for state in self.states]).T
@@ -60,7 +60,7 @@ class Game:
     Fraction(506, 871)
 
     Each method is a command of the command line, and takes its options as keywords. All of them
-    also take `threads`, `memory`, and `progress`, a function that hears the share of the work that
+    also take `threads`, `memory`, and `progress`, a function that hears the fraction of the work that
     is done. The rules are attributes, such as `game.n`.
     """
 
@@ -145,12 +145,12 @@ class Game:
 
     @_method("lengths")
     def lengths(self, **options: Any) -> Table:
-        """The chance that each player wins in each round."""
+        """The probability that each player wins in each round."""
         return cast(Table, ask("lengths", self._settings, options))
 
     @_method("endings")
     def endings(self, **options: Any) -> Table:
-        """The chance of each last position."""
+        """The probability of each last position."""
         return cast(Table, ask("endings", self._settings, options))
 
     @_method("positions")

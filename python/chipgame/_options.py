@@ -1,12 +1,13 @@
 """Writes Python's values as the text that the library reads. The library does all the checking."""
 
+import math
 import numbers
 import os
 import re
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -25,7 +26,10 @@ _MOST_ITEMS = 5_000_000
 _DEEPEST = 2
 _WEIGHTED = {"steps", "moves", "step"}
 _EXACT = {"p", "let", *_WEIGHTED}
-_FULL_FLOAT = re.compile(r"(?<!\d)\d{1,3}\.\d{14,18}(?![\de])")
+# How many digits a number that was meant may have, by the bytes and the bits of its float.
+_MEANT_DIGITS = {8: (10, 53), 4: (4, 24)}
+# Decimals of 15 digits lie further apart than this many units in a double's last place.
+_ROUNDING_ULPS = 4
 
 
 def settings(options: Mapping[str, Any]) -> Settings:
@@ -40,16 +44,6 @@ def settings(options: Mapping[str, Any]) -> Settings:
     return written
 
 
-def doubts(settings: Settings) -> list[str]:
-    """A note if a float stands for a simple fraction that it is not."""
-    for name, text in settings:
-        for decimal in _FULL_FLOAT.findall(text[:1000]) if name in _EXACT else []:
-            meant = Fraction(decimal).limit_denominator(100)
-            if float(meant) == float(decimal):
-                return [f'in `{name}`, {decimal} is not quite {meant}; for that, write "{meant}"']
-    return []
-
-
 def weight(value: Any) -> str:
     """A weight from a `step` function, read as that of a die's face is."""
     return value if isinstance(value, str) else _number("step", value)
@@ -61,30 +55,23 @@ def as_keywords(prose: str) -> str:
 
 
 def _unframed(name: str, value: Any) -> Any:
-    """A data frame as its rows, and a Series as a mapping if it has an index of its own."""
+    """A data frame as its rows, and a Series as a mapping if it counts values."""
     if hasattr(value, "itertuples"):
         return list(value.itertuples(index=False))
-    if not hasattr(value, "value_counts") or not hasattr(value, "index"):
+    is_series = hasattr(value, "value_counts") and hasattr(value, "index")
+    if not is_series or name not in {"let", *_WEIGHTED}:
         return value
     index = value.index
-    is_counted = index.name is not None or value.name in ("count", "proportion")
-    is_numbered = (getattr(index, "start", None), getattr(index, "step", None)) == (0, 1)
-    if name not in {"let", *_WEIGHTED} or (is_numbered and not is_counted):
+    is_named = name == "let" and index.inferred_type == "string"
+    if (is_named or value.name in ("count", "proportion")) and index.is_unique:
+        return dict(value.items())
+    if (index.name, getattr(index, "start", None), getattr(index, "step", None)) == (None, 0, 1):
         return value
-    if not is_counted and index.dtype.kind in "iu" and index.nlevels == 1:
-        # Filtering or sorting leaves old row numbers, and a data frame's column has a name.
-        is_column = value.name is not None or (value.dtype.kind in "if" and value.min() < 0)
-        warnings.warn(
-            f"`{name}` is a Series whose index may be just row numbers, and it is read as"
-            f" {'list' if is_column else 'dict'}(series); give list(series) if its values are the"
-            " faces, or dict(series) if they are the weights of the faces in its index",
-            stacklevel=2,
-        )
-        if is_column:
-            return value
-    if not index.is_unique:
-        raise make(f"`{name}` is a Series whose index repeats; add up its weights", setting=name)
-    return dict(value.items())
+    raise make(
+        f"`{name}` is a Series with an index of its own, which may be faces or just row numbers;"
+        " use .tolist() if its values are the faces, or .to_dict() if they are the weights",
+        setting=name,
+    )
 
 
 def _repetitions(name: str, value: Any) -> list[Any]:
@@ -149,11 +136,33 @@ def _number(name: str, value: Any) -> str:
     if isinstance(value, Fraction):
         top = digits(value.numerator)
         return top if value.denominator == 1 else f"{top}/{digits(value.denominator)}"
-    if isinstance(value, float) or _holds_a_double(value):
+    dtype = getattr(value, "dtype", None)
+    is_double = isinstance(value, float) or _holds_a_double(value)
+    if name in _EXACT and (is_double or getattr(dtype, "kind", "") == "f"):
+        size = getattr(dtype, "itemsize", 8)
+        if size in _MEANT_DIGITS and (meant := _meant(float(value), *_MEANT_DIGITS[size])):
+            return meant
+    if is_double:
         shortest = repr(float(value))
         return digits(int(Decimal(shortest))) if float(value).is_integer() else shortest
     # The exact numbers and expressions of NumPy, SymPy and Sage print as the library reads them.
     return str(value).replace("**", "^")
+
+
+@lru_cache(maxsize=4096)
+def _meant(x: float, most_digits: int, bits: int) -> str | None:
+    """The short decimal or the simple fraction that a float is but for rounding, if there is one."""
+    if not math.isfinite(x) or x.is_integer():
+        return None
+    slack = _ROUNDING_ULPS * math.ulp(x) * 2.0 ** (53 - bits)
+    if abs(x) > 1e-6 and (x * 2.0**bits).is_integer():
+        # A difference such as 1 - 0.999 keeps the rounding error of a number near 1.
+        slack = max(slack, 2.0**-bits)
+    decimal = f"{x:.{most_digits}g}"
+    most_denominator = math.sqrt(10**most_digits) / math.sqrt(abs(x))
+    fraction = Fraction(x).limit_denominator(max(1, int(most_denominator)))
+    near = [text for text in (decimal, str(fraction)) if abs(Fraction(text) - Fraction(x)) <= slack]
+    return min(near, key=lambda text: Fraction(text).denominator, default=None)
 
 
 def _holds_a_double(value: Any) -> bool:

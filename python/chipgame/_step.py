@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any, TypeVar
 
 from ._errors import Error, make
@@ -33,6 +34,24 @@ def _is_state(value: Any) -> bool:
     except TypeError:
         return False
     return not isinstance(value, End)
+
+
+def _wrong_total(weights: list[str]) -> Fraction | None:
+    """The sum of weights that are written as probabilities, if it misses 1 by more than rounding."""
+    if all(text.isdigit() for text in weights):
+        return None
+    try:
+        values = [Fraction(x.removesuffix("%")) / (100 if "%" in x else 1) for x in weights]
+    except (ValueError, ZeroDivisionError):
+        # The library names what is wrong with such a weight.
+        return None
+    if not all(0 <= x <= 1 for x in values) or all(x.denominator == 1 for x in values):
+        return None
+    # As for a die, each decimal may be off by half a unit, but a single place is exact.
+    places = next((k for k in range(7) if all(10**k % x.denominator == 0 for x in values)), 7)
+    rounding = min(Fraction(len(values), 2 * 10**places), Fraction(1, 20)) if places > 1 else 0
+    total = sum(values, Fraction(0))
+    return None if abs(total - 1) < max(rounding, Fraction(1, 10**6)) else total
 
 
 class States(str):
@@ -98,6 +117,12 @@ class States(str):
                 if self._numbers.setdefault(to, len(self._states)) == len(self._states):
                     self._states.append(to)
                 moves.append((text, None, self._numbers[to]))
+        if total := _wrong_total([move[0] for move in moves]):
+            raise make(
+                f"`step` gave probabilities for {self._states[number]!r:.60} that add up to"
+                f" {float(total):.9g}; make them add up to 1, or give whole numbers as weights",
+                setting="step",
+            )
         return moves
 
     def run(self, job: Callable[[], T]) -> T:

@@ -25,11 +25,11 @@ class _Bar:
         self._due = time.monotonic() + _BAR_SECONDS
         self._handle: Any = None
 
-    def __call__(self, share_done: float) -> None:
+    def __call__(self, done: float) -> None:
         if time.monotonic() >= self._due:
             self._due = time.monotonic() + _BAR_SECONDS
-            bar = f'<progress value="{share_done:.3f}"></progress> {share_done:.0%}'
-            self._show({"text/html": bar, "text/plain": f"{share_done:.0%}"})
+            bar = f'<progress value="{done:.3f}"></progress> {done:.0%}'
+            self._show({"text/html": bar, "text/plain": f"{done:.0%}"})
 
     def _show(self, bundle: dict[str, str]) -> None:
         if self._handle is None:

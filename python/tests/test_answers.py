@@ -192,8 +192,8 @@ def test_a_table_with_long_fractions_shows_its_header_and_its_short_ones():
     assert len({len(line) for line in lines}) == 1
 
 
-def test_what_a_format_cannot_show_is_a_warning():
-    with pytest.warns(UserWarning, match="U\\+6982"):
+def test_what_a_format_cannot_show_is_said():
+    with pytest.raises(chipgame.InvalidInput, match="U\\+6982"):
         Game(a=1, b=2, n=4).plot("lengths", title="概率").to_pdf()
     with pytest.warns(UserWarning, match="32 bits"):
         Game(steps=["-1e9,5", "1"], goal="at-least", n=5).export("prism")

@@ -32,9 +32,34 @@ def test_a_chance_is_read_exactly(p):
     assert Game(a=1, b=2, n=4, p=p).solve().p == Fraction(1, 10)
 
 
-@pytest.mark.parametrize("p", [1 / 3, sympy.Float(1 / 3), 1e-7])
-def test_a_float_is_its_shortest_decimal(p):
-    assert Game(a=1, b=2, n=4, p=p).solve().p == Fraction(repr(float(p)))
+@pytest.mark.parametrize(
+    ("p", "meant"),
+    [
+        (1 / 3, "1/3"),
+        (sympy.Float(1 / 3), "1/3"),
+        (numpy.float32(1 / 3), "1/3"),
+        (1 / 365, "1/365"),
+        (1 - 364 / 365, "1/365"),
+        (18 / 37, "18/37"),
+        (1 - 0.7, "0.3"),
+        (1 - 0.9999, "0.0001"),
+        (0.1 + 0.2, "0.3"),
+        (1e-7, "1e-7"),
+        (5e-324, "5e-324"),
+        (2**-20, "1/1048576"),
+        (0.333333333333333, "0.333333333333333"),
+        (0.999999999999999, "0.999999999999999"),
+        (0.5**0.5, "0.7071067811865476"),
+    ],
+)
+def test_a_float_is_the_number_that_was_meant(p, meant):
+    assert Game(a=1, b=2, n=4, p=p).p == Fraction(meant)
+
+
+def test_every_simple_fraction_survives_as_a_float():
+    meant = sorted({Fraction(top, bottom) for bottom in range(2, 120) for top in range(1, bottom)})
+    for floats in ([float(p) for p in meant], [1 - float(1 - p) for p in meant]):
+        assert chipgame.table(a=1, b=2, n=4, p=floats, columns="p").p == meant
 
 
 @pytest.mark.parametrize("n", ELEVENS, ids=repr)
@@ -52,7 +77,7 @@ def test_weights_moves_and_lists():
         return Game(goal="at-least", n=20, **rules)
 
     assert race(steps=2 @ icepool.d6) == race(steps="2d6") != race(steps="d12")
-    assert race(steps={-1: 2, 2: 1}) == race(steps=[-1, -1, 2]) == race(steps={-1: 0.5, 2: 0.25})
+    assert race(steps={-1: 2, 2: 1}) == race(steps=[-1, -1, 2]) == race(steps={-1: 2 / 3, 2: 1 / 3})
     p = sympy.Symbol("p")
     assert race(steps={-1: 1 - p**2, 2: p**2}, p=0.5) == race(steps="-1@3,2")
     assert race(moves=[(1, 2), (2, 1), (3, 3)]) == race(moves="(1,2) (2,1) (3,3)")
@@ -114,7 +139,7 @@ def test_no_value_of_any_keyword_panics():
                     Game(**game).compare(**{"games": 10, name: value})
 
 
-def test_a_series_with_an_index_of_its_own_is_a_mapping():
+def test_a_series_with_an_index_of_its_own_must_be_a_count():
     def race(steps):
         return Game(steps=steps, goal="at-least", n=5)
 
@@ -125,15 +150,13 @@ def test_a_series_with_an_index_of_its_own_is_a_mapping():
     assert race(pandas.Series([1, 1, 2]).value_counts()).solve().alice == pytest.approx(
         0.700655, 1e-6
     )
-    with pytest.warns(UserWarning, match=r"read as dict\(series\)"):
-        assert race([pandas.Series({1: 2, 2: 1}), "d6"]) == race(["1,1,2", "d6"])
     rolls = pandas.DataFrame({"roll": [1, 2, 2, 5, 6], "weight": 1})
-    with pytest.warns(UserWarning, match=r"read as list\(series\)"):
-        assert race(rolls.roll[rolls.roll > 1]) == race("2,2,5,6")
-    steps = pandas.Series([0, -1, 2, 2])
-    with pytest.warns(UserWarning, match=r"read as list\(series\)"):
-        assert race(steps[steps != 0]) == race("-1,2,2")
-    assert race(rolls.groupby("roll").weight.sum()) == race("1,2,2,5,6")
+    filtered, summed = rolls.roll[rolls.roll > 1], rolls.groupby("roll").weight.sum()
+    for unclear in (filtered, summed, [pandas.Series({1: 2, 2: 1}), "d6"]):
+        with pytest.raises(chipgame.InvalidInput, match=r"\.tolist\(\).*\.to_dict\(\)"):
+            race(unclear)
+    assert race(filtered.tolist()) == race("2,2,5,6")
+    assert race(summed.to_dict()) == race(rolls.roll.value_counts(normalize=True))
     targets = pandas.Series([3, 4, 5])
     assert chipgame.table(a=1, b=2, n=targets[targets > 3], columns="n").n == [4, 5]
     moves = pandas.DataFrame({"alice": [1, 1, 2], "bob": [2, 2, 1]})
@@ -149,7 +172,7 @@ def test_a_coin_of_icepool_has_the_faces_0_and_1():
 def test_containers_may_be_long():
     biases = numpy.linspace(0, 1, 102)
     assert chipgame.table(a=1, b=2, n=4, p=biases, columns="p").p == [
-        Fraction(str(p)) for p in biases
+        Fraction(k, 101) for k in range(102)
     ]
     assert chipgame.table(a=1, b=2, n=list(range(3, 1000)), columns="n").n == list(range(3, 1000))
     rules = {"goal": "at-least", "n": 5}
@@ -158,16 +181,15 @@ def test_containers_may_be_long():
     moves = list(itertools.product(range(1, 7), repeat=3))
     dice = Game(steps="d6", players=3, **rules)
     assert Game(moves=moves, **rules).solve().carol_exact == dice.solve().carol_exact
-    weights = {face: 1 / face**4 for face in range(1, 82)}
-    exact = {face: Fraction(repr(weight)) for face, weight in weights.items()}
+    weights = {face: 2 / face**4 for face in range(1, 82)}
+    exact = {face: Fraction(2, face**4) for face in weights}
     once = Game(steps=weights, players=1, goal="at-least", n=2).solve(exact=True)
     assert once.rounds_exact == 1 + exact[1] / sum(exact.values())
 
 
-def test_a_float_that_misses_a_simple_fraction_gets_a_note():
-    assert '"1/3"' in Game(a=1, b=2, n=4, p=1 / 3).solve().notes[0]
-    assert '"2/3"' in repr(chipgame.table(a=1, b=2, n=4, p=[0.5, 2 / 3]))
-    assert Game(a=1, b=2, n=4, p=0.3).solve().notes == []
+def test_pandas_reads_a_table_as_its_values():
+    table = chipgame.table(a=1, b=2, n=[4, 7], columns="n,alice")
+    assert pandas.DataFrame(table).to_dict("list") == {"n": [4, 7], "alice": [0.5, 0.508]}
 
 
 def test_a_refusal_names_the_real_cause():

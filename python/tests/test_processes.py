@@ -76,6 +76,18 @@ def test_a_pickle_from_the_future_is_refused():
         load(version + 1, *parts)
 
 
+def drawn_seed(_):
+    return PAPER.simulate(games=1, threads=1, progress=False).seed
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_forked_workers_draw_seeds_of_their_own():
+    seeds = [drawn_seed(None)]
+    with multiprocessing.get_context("fork").Pool(2, maxtasksperchild=1) as pool:
+        seeds += pool.map(drawn_seed, range(4), chunksize=1)
+    assert len(set(seeds)) == 5
+
+
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_children_work_after_the_parent_has_used_threads(method):

@@ -87,11 +87,28 @@ def test_an_exception_reaches_the_caller(last):
         ({End(): "half"}, "the weight half"),
         ({End(): float("nan")}, "NaN"),
         ([0], "no End"),
+        ({End(1): 0.3, End(2): 0.6}, "add up to 0.9"),
+        ({End(1): "60%", End(2): 1}, "add up to 1.6"),
+        ({End(1): 1 / 3, End(2): 1 / 2}, "add up to 0.83"),
     ],
 )
 def test_a_bad_step_is_named(follows, message):
     with pytest.raises(chipgame.InvalidInput, match=message):
         Game(start=0, step=lambda _: follows).solve()
+
+
+@pytest.mark.parametrize(
+    ("weights", "first"),
+    [
+        ([1 / 365, 1 - 1 / 365], "1/365"),
+        ([1 - 0.7, 0.7], "3/10"),
+        ([0.33, 0.33, 0.33], "1/3"),
+        ([0.5, 1.5], "1/4"),
+    ],
+)
+def test_a_step_means_what_its_floats_stand_for(weights, first):
+    follows = dict(zip(map(End, ["x", "y", "z"]), weights, strict=False))
+    assert Game(start=0, step=lambda _: follows).solve().x_exact == Fraction(first)
 
 
 def test_a_state_must_be_hashable():

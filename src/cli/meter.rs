@@ -18,6 +18,7 @@ const BETWEEN_DRAWS: Duration = Duration::from_millis(100);
 /// After this long the pace is known well enough to warn of work longer than `LONG_SECONDS`.
 const PACE_KNOWN: Duration = Duration::from_secs(2);
 const LONG_SECONDS: f64 = 600.0;
+const BAR: &str = "{prefix} [{bar:30}] {percent:>3}%  {elapsed}  {msg}";
 const STEPS: u64 = 1000;
 /// The number of Ctrl-C's signal on every system.
 const SIGINT: usize = 2;
@@ -53,10 +54,25 @@ pub fn stop_gently_on_signals() {
             let _ = flag::register_conditional_default(term, Arc::clone(&is_second))
                 .and_then(|_| flag::register(term, is_second))
                 .and_then(|_| flag::register_usize(term, SIGNAL.clone(), term as usize));
+            // A terminal that closes may send this twice, so a second one is no more urgent.
+            if !ignores_hangups() {
+                let _ =
+                    flag::register_usize(consts::SIGHUP, SIGNAL.clone(), consts::SIGHUP as usize);
+            }
             // A file that outgrows `ulimit -f` is then a write that fails.
             let _ = flag::register(consts::SIGXFSZ, Arc::default());
         }
     });
+}
+
+/// Whether the program runs under `nohup` or the like. Only Linux tells; elsewhere the sign is that
+/// `nohup` takes the terminal away.
+#[cfg(unix)]
+fn ignores_hangups() -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+    let ignored = ignored.and_then(|set| u128::from_str_radix(set.trim(), 16).ok());
+    ignored.map_or(!is_terminal(), |set| set >> (consts::SIGHUP - 1) & 1 == 1)
 }
 
 /// Ends the program by the signal that it got, if it got one, so that a calling script stops too.
@@ -79,14 +95,14 @@ pub fn is_terminal() -> bool {
 
 /// A callback that shows the progress of what the program is `doing`.
 pub fn progress(doing: &'static str) -> Progress {
-    Progress::new(move |share_done| {
+    Progress::new(move |done| {
         // A thread that finds the meter busy has nothing to add.
         if let Ok(mut meter) = METER.try_lock() {
             let now = Instant::now();
             meter.take_if(|meter| meter.doing != doing);
             let fresh =
                 || Meter { doing, begun: now, next_draw: now + QUIET, warned: false, bar: None };
-            meter.get_or_insert_with(fresh).update(now, share_done);
+            meter.get_or_insert_with(fresh).update(now, done);
         }
         match SIGNAL.load(Ordering::Relaxed) {
             0 => ControlFlow::Continue(()),
@@ -115,39 +131,32 @@ pub fn clear() {
 }
 
 impl Meter {
-    fn update(&mut self, now: Instant, share_done: f64) {
+    fn update(&mut self, now: Instant, done: f64) {
         if now < self.next_draw {
             return;
         }
         self.next_draw = now + BETWEEN_DRAWS;
-        if share_done == 0.0 {
+        if done == 0.0 {
             // Setting up says nothing about the pace.
             self.begun = now;
         }
         let elapsed = now - self.begun;
-        let left = (share_done > 0.0).then(|| elapsed.as_secs_f64() * (1.0 / share_done - 1.0));
-        if let Some(left) =
-            left.filter(|&left| left > LONG_SECONDS && elapsed > PACE_KNOWN && !self.warned)
-        {
+        let left = (done > 0.0).then(|| elapsed.as_secs_f64() * (1.0 / done - 1.0));
+        let is_news = elapsed > PACE_KNOWN && !self.warned;
+        if let Some(left) = left.filter(|&left| is_news && left > LONG_SECONDS) {
             (self.warned, self.bar) = (true, None);
-            let time = duration_in_words(left);
-            super::tell(
-                "note",
-                &format!("{} will take {time} at this pace; Ctrl-C stops it", self.doing),
-            );
+            let (doing, time) = (self.doing, duration_in_words(left));
+            super::tell("note", &format!("{doing} will take {time} at this pace; Ctrl-C stops it"));
         }
         if is_terminal() {
             let bar = self.bar.get_or_insert_with(|| {
-                let style = ProgressStyle::with_template(
-                    "{prefix} [{bar:30}] {percent:>3}%  {elapsed}  {msg}",
-                );
-                let style = style.expect("the template is valid").progress_chars("=> ");
+                let style = ProgressStyle::with_template(BAR).expect("the template is valid");
+                let style = style.progress_chars("=> ");
                 ProgressBar::new(STEPS).with_style(style).with_prefix(self.doing)
             });
-            bar.set_message(
-                left.map(|left| format!("{} left", duration_in_words(left))).unwrap_or_default(),
-            );
-            bar.set_position((share_done * STEPS as f64) as u64);
+            let left = left.map(|left| format!("{} left", duration_in_words(left)));
+            bar.set_message(left.unwrap_or_default());
+            bar.set_position((done * STEPS as f64) as u64);
         }
     }
 }

@@ -31,6 +31,7 @@ pub(crate) fn write(document: &Document, groups: &[Group], rest: Rest) -> String
     let mut page = syntax.head(document, "");
     page.extend(caption::write(syntax, document, &[]).map(|caption| caption + "\n\n"));
     let mut has_q = false;
+    let notation = if document.format == Format::Typst { Notation::TYPST } else { Notation::LATEX };
     for Group { about, formulas } in groups {
         // A lone game is introduced by the text that includes its formulas.
         if !about.is_empty() && (groups.len() > 1 || document.standalone) {
@@ -39,19 +40,12 @@ pub(crate) fn write(document: &Document, groups: &[Group], rest: Rest) -> String
         for (name, formula) in formulas {
             let short = Short::of(formula, rest);
             has_q |= short.has_q();
-            page += &typeset(document, name, &short);
+            let left = syntax.math(&[Piece::Word(name.into())]) + "(p)";
+            page += &equation(document, &left, short.parts(notation), "");
         }
     }
     page += if has_q { "where $q = 1 - p$.\n" } else { "" };
     page + syntax.foot(document)
-}
-
-fn typeset(document: &Document, name: &str, formula: &Short) -> String {
-    let syntax = print::typesetter(document.format);
-    let notation = if document.format == Format::Typst { Notation::TYPST } else { Notation::LATEX };
-    let (top, bottom) = formula.parts(notation);
-    let left = syntax.math(&[Piece::Word(name.into())]) + "(p)";
-    equation(document, &left, (top, bottom), "")
 }
 
 /// `left = top / bottom` and a `mark` of punctuation. It is displayed if it fits the line.
@@ -67,7 +61,7 @@ pub(super) fn equation(
     let (right, paragraphs) = match &bottom {
         None => (top.clone(), vec![running(syntax, left, &top) + mark]),
         Some(bottom) => {
-            let ratio = format!("${left} = N {} D$, where", syntax.math(&[Piece::Symbol("/")]));
+            let ratio = format!("${left} = N {} D$, where", syntax.symbol("/"));
             let parts =
                 vec![ratio, running(syntax, "N", &top), running(syntax, "D", bottom) + mark];
             (syntax.fraction(&top, bottom), parts)

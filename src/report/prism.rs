@@ -20,7 +20,8 @@ const KEYWORDS: &str = "bool clock const ctmc ctmdp deadlock double dtmc endinit
     endobservables endrewards endsystem false filter formula func global init int invariant label ma max \
     mdp min module nondeterministic observable observables of pomdp popta prob probabilistic pta rate \
     rewards smg stochastic system true Pmax Pmin Rmax Rmin atLeastOneOf atMostOneOf exactlyOneOf ceil \
-    floor mod log pow round";
+    floor mod log pow round maxmax maxmin minmax minmin Pmaxmax Pmaxmin Pminmax Pminmin Rmaxmax \
+    Rmaxmin Rminmax Rminmin";
 
 /// The rules themselves, so that the other tool finds the positions on its own.
 pub fn rules(out: &mut dyn Write, model: &Model) -> io::Result<()> {
@@ -86,7 +87,7 @@ fn target_name(model: &Model, player: usize) -> String {
     }
 }
 
-/// One draw. The modules share the action `round`, so their chances multiply.
+/// One draw. The modules share the action `round`, so their probabilities multiply.
 fn module(out: &mut dyn Write, model: &Model, draw: &Draw) -> io::Result<()> {
     let is_first = draw.players.start == 0;
     let name =
@@ -163,8 +164,9 @@ pub fn commands(
     for state in states {
         let (state, mut sign) = (state?, "->");
         write!(out, "  [] s={state}")?;
-        for (to, chance) in matrix.row(state) {
-            let (top, bottom) = (chance.0.numerator().unsigned_abs(), chance.0.denominator());
+        for (to, probability) in matrix.row(state) {
+            let (top, bottom) =
+                (probability.0.numerator().unsigned_abs(), probability.0.denominator());
             let places = bottom.to_string().len().saturating_sub(MOST_WHOLE_DIGITS);
             write!(
                 out,

@@ -4,8 +4,10 @@
 //! no old file, the draft has that name from the start, so that a long table can be watched.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+
+use tempfile::{NamedTempFile, TempPath};
 
 /// Names for a stream that is already open, which must be written even if it is a plain file.
 const STREAMS: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"];
@@ -15,7 +17,7 @@ pub struct WholeFile {
     /// What is being written. A plain file is not opened until there is something to write.
     file: Option<File>,
     /// It is removed unless the writing is finished.
-    draft: Option<PathBuf>,
+    draft: Option<TempPath>,
 }
 
 impl WholeFile {
@@ -42,48 +44,71 @@ impl WholeFile {
     }
 
     fn begin(&mut self) -> io::Result<File> {
-        let name = format!("chipgame-{:08x}.partial", rand::random::<u32>());
-        let create = |path: PathBuf| File::create_new(&path).map(|file| (file, path));
-        // An old file may be writable in a folder that is not.
-        let (file, draft) = create(self.path.clone())
-            .or_else(|_| create(self.path.with_file_name(&name)))
-            .or_else(|_| create(std::env::temp_dir().join(&name)))?;
+        let mut names = tempfile::Builder::new();
+        names.prefix("chipgame-").suffix(".partial");
+        let (file, draft) = match File::create_new(&self.path) {
+            Ok(file) => (file, TempPath::try_from_path(&self.path)?),
+            // An old file may be writable in a folder that is not.
+            Err(_) => {
+                let beside = names.tempfile_in(self.path.with_file_name(""));
+                beside.or_else(|_| names.tempfile()).map(NamedTempFile::into_parts)?
+            }
+        };
         self.draft = Some(draft);
-        // Some file systems have no permissions to copy.
-        let _ = self.path.metadata().and_then(|old| file.set_permissions(old.permissions()));
         Ok(file)
     }
 
     /// Puts what was written in the old file's place.
     pub fn finish(mut self) -> io::Result<()> {
-        self.draft.take_if(|draft| *draft == self.path);
-        let Some(draft) = self.draft.clone() else { return Ok(()) };
-        // A full disk may show only now.
-        self.file.take().map_or(Ok(()), |file| file.sync_data())?;
-        if !is_shared(&self.path, &draft) && fs::rename(&draft, &self.path).is_ok() {
-            return Ok(());
+        let Some((file, mut draft)) = self.file.take().zip(self.draft) else { return Ok(()) };
+        if *draft != *self.path {
+            // A full disk may show only now.
+            file.sync_data()?;
+            if !has_same_access(&self.path, &file) || fs::rename(&draft, &self.path).is_err() {
+                return overwrite(&self.path, file);
+            }
         }
-        io::copy(&mut File::open(&draft)?, &mut File::create(&self.path)?).map(drop)
+        draft.disable_cleanup(true);
+        Ok(())
     }
 
     /// Keeps what was written without touching an old file, and says where if that is elsewhere.
     #[cfg(feature = "cli")]
-    pub fn set_aside(mut self) -> Option<PathBuf> {
-        self.draft.take().filter(|draft| *draft != self.path)
+    pub fn set_aside(self) -> Option<PathBuf> {
+        self.draft?.keep().ok().filter(|draft| *draft != self.path)
     }
 }
 
-/// Whether the old file has other names or another owner, which a renaming would lose.
-#[cfg(unix)]
-fn is_shared(old: &Path, draft: &Path) -> bool {
+/// Gives the draft the old file's permissions, unless a renaming would still lose something: other
+/// names, another owner or an access control list. Until then only its owner can read the draft.
+#[cfg(target_os = "linux")]
+fn has_same_access(old: &Path, draft: &File) -> bool {
     use std::os::unix::fs::MetadataExt;
-    let traits = |path: &Path| path.metadata().map(|m| (m.nlink(), m.uid(), m.gid())).ok();
-    traits(old) != traits(draft)
+    let identity = |file: fs::Metadata| (file.nlink(), file.uid(), file.gid());
+    let lists = [xattr::list(old), xattr::FileExt::list_xattr(draft)].into_iter().flatten();
+    !lists.flatten().any(|name| name.as_encoded_bytes().starts_with(b"system."))
+        && old.metadata().map(identity).ok() == draft.metadata().map(identity).ok()
+        && old.metadata().and_then(|old| draft.set_permissions(old.permissions())).is_ok()
 }
 
-#[cfg(not(unix))]
-fn is_shared(_: &Path, _: &Path) -> bool {
+/// Other systems keep such lists where they cannot be seen from here.
+#[cfg(not(target_os = "linux"))]
+fn has_same_access(_: &Path, _: &File) -> bool {
     false
+}
+
+/// Copies the draft into the old file. The part that needs new space goes first, so that a full disk
+/// or quota shows while the old contents are still whole.
+fn overwrite(path: &Path, mut draft: File) -> io::Result<()> {
+    let mut file = File::options().write(true).open(path)?;
+    let (old, new) = (file.metadata()?.len(), draft.metadata()?.len());
+    let mut copy = |file: &mut File, from: u64, bytes: u64| {
+        draft.seek(SeekFrom::Start(from))?;
+        file.seek(SeekFrom::Start(from))?;
+        io::copy(&mut Read::take(&draft, bytes), file).and_then(|_| file.sync_data())
+    };
+    copy(&mut file, old, new).inspect_err(|_| drop(file.set_len(old)))?;
+    copy(&mut file, 0, old).and_then(|()| file.set_len(new))
 }
 
 impl Write for WholeFile {
@@ -94,13 +119,5 @@ impl Write for WholeFile {
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
-    }
-}
-
-impl Drop for WholeFile {
-    fn drop(&mut self) {
-        self.file = None;
-        // At worst the draft stays behind.
-        let _ = self.draft.as_ref().map(fs::remove_file);
     }
 }

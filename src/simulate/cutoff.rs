@@ -5,8 +5,7 @@ use dashu_ratio::RBig;
 
 use super::options::MAX_COUNT;
 use crate::error::{Error, Result};
-use crate::model::CoinGame;
-use crate::model::Model;
+use crate::model::{CoinGame, Model};
 
 /// The least default, and that for games which may never end, of which many reach it. A million
 /// games that all last so long take seconds.
@@ -23,7 +22,7 @@ impl Model {
     /// The rounds after which [`simulate`](Self::simulate) counts a game as unfinished, unless it
     /// is told otherwise.
     ///
-    /// There is no such limit for a [`Game`], or where some player gains in every
+    /// There is no such limit for a coin game, or where some player gains in every
     /// round. Otherwise it is a power of ten: at least 100 times the typical length, and at least
     /// 10^5, or 10^4 if the game may never end.
     pub fn default_max_rounds(&self) -> Option<u64> {

@@ -1,4 +1,4 @@
-//! Confidence intervals: Wilson's for a share, and the normal one for a mean.
+//! Confidence intervals: Wilson's for a proportion, and the normal one for a mean.
 
 use dashu_ratio::RBig;
 use statrs::distribution::{ContinuousCDF, Normal};
@@ -7,14 +7,20 @@ use crate::error::{Error, Result};
 use crate::number::estimate::Estimate;
 use crate::number::fraction::Fraction;
 
-/// A smaller chance of error would underflow a double on its way to the quantile.
+/// A smaller probability of error would underflow a double on its way to the quantile.
 const SMALLEST_RISK: f64 = 1e-300;
-/// The customary size below which the mean of a sample is not taken to be normal.
-const FEWEST_FOR_A_MEAN: u64 = 30;
+/// A mean is taken to be normal from `FEWEST_GAMES + GAMES_A_SQUARED_SKEWNESS * skewness^2` games
+/// on. Cochran's rule has 25 for the true skewness, but a sample that lacks the longest games has
+/// too low a mean and too low a skewness together. A smaller sample than the first number often has
+/// no game at all of a kind that decides the mean. `tests/coverage.rs` measures the outcome.
+const FEWEST_GAMES: f64 = 200.0;
+const GAMES_A_SQUARED_SKEWNESS: f64 = 50.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Confidence {
     pub level: Fraction,
+    /// 1 minus the level.
+    risk: f64,
     /// The two-sided normal quantile.
     z: f64,
 }
@@ -30,12 +36,39 @@ impl Confidence {
         if risk < SMALLEST_RISK {
             return Err(Error::invalid("`confidence` must be at most 1 - 10^-300"));
         }
-        Ok(Self { level: level.clone(), z: -Normal::standard().inverse_cdf(risk / 2.0) })
+        Ok(Self { level: level.clone(), risk, z: -Normal::standard().inverse_cdf(risk / 2.0) })
     }
 
-    /// The share of `count` in `games`. Any of `undecided` more might have counted too.
-    pub fn share(&self, count: u64, undecided: u64, games: u64) -> Estimate {
-        Estimate { upper: self.wilson(count + undecided, games).upper, ..self.wilson(count, games) }
+    /// The proportion of `count` in `games`. Any of `undecided` more might have counted too.
+    pub fn proportion(&self, count: u64, undecided: u64, games: u64) -> Estimate {
+        let (Estimate { value, lower, .. }, most) = (self.wilson(count, games), count + undecided);
+        let lower = lower.min(self.poisson_bound(count, games));
+        let upper =
+            self.wilson(most, games).upper.max(1.0 - self.poisson_bound(games - most, games));
+        Estimate { value, lower, upper }
+    }
+
+    /// Brown, Cai and DasGupta's lower end for the smallest counts, where Wilson's is too high: the
+    /// rate at which a Poisson count is at least so large with probability `risk`. It is 1 for
+    /// other counts.
+    fn poisson_bound(&self, count: u64, games: u64) -> f64 {
+        if count == 0 || count > if games <= 50 { 2 } else { 3 } {
+            return 1.0;
+        }
+        // The tail is mean^count times a factor that falls, so this rises to the solution.
+        let mut mean = 0.0f64;
+        loop {
+            let (mut term, mut series) = (1.0, 0.0);
+            for k in 1..40 {
+                term *= if k > count { mean } else { 1.0 } / k as f64;
+                series += if k >= count { term } else { 0.0 };
+            }
+            let next = (self.risk * mean.exp() / series).powf(1.0 / count as f64);
+            if next <= mean || mean >= count as f64 {
+                return mean / games as f64;
+            }
+            mean = next;
+        }
     }
 
     fn wilson(&self, wins: u64, games: u64) -> Estimate {
@@ -43,8 +76,8 @@ impl Confidence {
         // The ends are the roots of a quadratic. Taking the lower one from their product avoids a
         // subtraction, so that it is exactly 0 without wins.
         let ends = |count: f64| {
-            let spread = (z_squared * (count * (total - count) / total + z_squared / 4.0)).sqrt();
-            let scaled_upper = count + z_squared / 2.0 + spread;
+            let root = (z_squared * (count * (total - count) / total + z_squared / 4.0)).sqrt();
+            let scaled_upper = count + z_squared / 2.0 + root;
             let lower = if count == 0.0 { 0.0 } else { count * count / total / scaled_upper };
             (lower, scaled_upper / (total + z_squared))
         };
@@ -58,19 +91,20 @@ impl Confidence {
         Estimate { value, lower: lower.min(value), upper: upper.max(value) }
     }
 
-    /// The interval of a mean length, which is at least one round.
-    pub fn mean_length(&self, mean: f64, deviation: f64, games: u64) -> Option<Estimate> {
-        let margin = self.z * deviation / (games as f64).sqrt();
-        let interval =
-            Estimate { value: mean, lower: (mean - margin).max(1.0), upper: mean + margin };
-        (games >= FEWEST_FOR_A_MEAN).then_some(interval)
+    /// The interval of a mean length, which is at least one round, if the mean is near to normal.
+    /// The skewness of lengths that are all equal is no number, and so gives none.
+    pub fn mean_length(&self, mean: f64, sd: f64, skewness: f64, games: f64) -> Option<Estimate> {
+        let margin = self.z * sd / games.sqrt();
+        let (lower, upper) = ((mean - margin).max(1.0), mean + margin);
+        let needed = FEWEST_GAMES + GAMES_A_SQUARED_SKEWNESS * skewness * skewness;
+        (games >= needed).then_some(Estimate { value: mean, lower, upper })
     }
 
-    /// The games that keep half a share's interval within `margin`, whatever the odds.
-    pub fn games_for_margin(&self, margin: f64) -> f64 {
+    /// The games that keep half a proportion's interval within `margin`, whatever the odds.
+    pub fn games_for_margin(&self, margin: f64) -> u64 {
         // At even odds, the worst case, the half width is z / (2 sqrt(games + z^2)). Leaving out
         // the z^2 costs a few games and gives the textbook count.
-        (self.z / (2.0 * margin)).powi(2).ceil().max(1.0)
+        (self.z / (2.0 * margin)).powi(2).ceil().max(1.0) as u64
     }
 }
 
@@ -102,6 +136,21 @@ mod tests {
                 }
                 assert!(0.0 <= lower && lower < upper && upper <= 1.0);
             }
+        }
+    }
+
+    /// The means are SciPy's `gamma.ppf(risk, count)`.
+    #[test]
+    fn the_smallest_counts_get_the_poisson_bound() {
+        for (level, count, mean) in [
+            ("95%", 1, 0.05129329438755053),
+            ("95%", 2, 0.35536151069866206),
+            ("95%", 3, 0.8176914471639534),
+            ("0.999999999999", 2, 1.4142142290401937e-6),
+        ] {
+            let [few, most] = [count, 100 - count].map(|x| confidence(level).proportion(x, 0, 100));
+            assert!((100.0 * few.lower / mean - 1.0).abs() < 1e-12, "{few:?}");
+            assert_eq!(most.upper, 1.0 - few.lower);
         }
     }
 

@@ -1,45 +1,33 @@
 //! Odds from games that are really played.
 //!
-//! Games are cut into chunks for the threads, and each chunk is played on 128 lanes. Any game goes
-//! to the `referee`. The wins and the lengths' moments of a coin game have a faster way, `coin_lanes`, which reads
-//! the same tosses. docs/simulation.md says what a seed means.
+//! The games of a built-in model are cut into chunks for the threads. `random` draws for a chunk's
+//! 128 lanes, and a `kernel` plays them. `custom` plays any other game. docs/simulation.md says
+//! what a seed means.
 
-mod board;
-mod coin;
-mod coin_lanes;
+mod counts;
 mod custom;
 mod cutoff;
-mod dice;
 mod interval;
-mod ledger;
+mod kernel;
+mod lanes;
 mod options;
 mod play;
-mod referee;
-mod rows;
+mod random;
+mod run;
 mod seed;
-mod source;
-mod tally;
+mod simulation;
 #[cfg(test)]
 mod tests;
-mod vectors;
 
-use std::sync::atomic::{AtomicU64, Ordering};
-
-use rayon::prelude::*;
-
-use self::coin::Coin;
-use self::ledger::Counts;
+use self::counts::Counts;
 pub use self::options::SimulateOptions;
 pub use self::play::Turn;
-use self::referee::Referee;
+use self::random::Streams;
+use self::run::{Report, Run};
 pub(crate) use self::seed::fresh_seed;
-use self::source::Source;
-use self::tally::Run;
-pub use self::tally::{Count, Simulation, Tally};
-use crate::context::Context;
+pub use self::simulation::{Count, Simulation, Tally};
 use crate::error::Result;
-use crate::model::CoinGame;
-use crate::model::Model;
+use crate::model::{CoinGame, Model};
 use crate::simd::Instructions;
 
 /// Games that share their generators. Like the lanes, it is part of what a seed means.
@@ -58,17 +46,10 @@ impl Model {
     /// # Ok::<(), chipgame::Error>(())
     /// ```
     pub fn simulate(&self, options: &SimulateOptions) -> Result<Tally> {
+        let mut run = Run::new(options, self.checked_max_rounds(options.max_rounds)?)?;
         let has_dice = self.as_game().is_none();
-        let run = Run {
-            games: options.checked_games()?,
-            confidence: options.checked_confidence()?,
-            max_rounds: self.checked_max_rounds(options.max_rounds)?,
-            seed: options.seed.unwrap_or_else(fresh_seed),
-            tie: options.tie || has_dice,
-            spread: options.spread || has_dice,
-            lengths: options.lengths,
-        };
-        let counts = count(crate::simd::chosen(), self, &run, &options.context)?;
+        (run.tie, run.variance) = (options.tie || has_dice, options.variance || has_dice);
+        let counts = count(crate::simd::chosen(), self, &run)?;
         Ok(Tally::new(&self.outcomes(), !self.has_infinite_moment(2), run, counts))
     }
 }
@@ -87,35 +68,17 @@ pub fn simulate(game: &CoinGame, options: &SimulateOptions) -> Result<Simulation
     Model::from(game).simulate(options).map(|tally| Simulation::of(&tally))
 }
 
-fn count(
-    instructions: Instructions,
-    model: &Model,
-    run: &Run,
-    context: &Context,
-) -> Result<Counts> {
-    let (games, ended) = (run.games, AtomicU64::new(0));
-    let report = |more: u64| {
-        context.report((ended.fetch_add(more, Ordering::Relaxed) + more) as f64 / games as f64)
-    };
-    let source = Source::new(model, run.seed);
-    context.check()?;
-    let referee = Referee::new(model, run.max_rounds, run.lengths);
-    let suits_coin_lanes = !(run.tie || run.lengths) && run.max_rounds.is_none();
-    let play_chunk = |chunk: u64| {
-        let games = CHUNK.min(games - chunk * CHUNK);
-        match &source {
-            Source::Coin { game, key } if suits_coin_lanes => {
-                let coin = Coin::new(game.p(), coin::generators(*key, chunk));
-                coin_lanes::play(instructions, game, coin, games, run.spread, &report)
+fn count(instructions: Instructions, model: &Model, run: &Run) -> Result<Counts> {
+    let (streams, rules) = (Streams::new(model, run.seed), kernel::general::Rules::new(model, run));
+    let suits_coin_kernel = !(run.tie || run.lengths) && run.max_rounds.is_none();
+    let coin_game = model.as_game().filter(|_| suits_coin_kernel);
+    run.in_parts(run.games.div_ceil(CHUNK), |chunk, report: Report| {
+        let (stream, games) = (streams.of_chunk(chunk), CHUNK.min(run.games - chunk * CHUNK));
+        match &coin_game {
+            Some(game) => {
+                kernel::coin::play(instructions, game, stream, games, run.variance, report)
             }
-            _ => referee.play(instructions.level, source.chunk(chunk), games, &report),
+            None => rules.play(instructions.level, stream, games, report),
         }
-    };
-    let mut chunks = 0..games.div_ceil(CHUNK);
-    if chunks.end == 1 || context.thread_count() == 1 {
-        return chunks.try_fold(Counts::default(), |sum, chunk| Ok(sum + play_chunk(chunk)?));
-    }
-    context.in_parallel(|| {
-        chunks.into_par_iter().map(play_chunk).try_reduce(Counts::default, |x, y| Ok(x + y))
-    })?
+    })
 }

@@ -12,7 +12,7 @@ use crate::progress::Progress;
 pub(super) const MAX_COUNT: u64 = 1_000_000_000_000_000;
 
 #[derive(Clone, Copy, Debug)]
-enum Sample {
+enum SampleSize {
     Games(u64),
     Margin(f64),
 }
@@ -23,13 +23,13 @@ enum Sample {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct SimulateOptions {
-    sample: Sample,
+    size: SampleSize,
     /// `None` stands for a double that is no number.
-    confidence: Option<Fraction>,
+    pub(super) confidence: Option<Fraction>,
     pub(super) seed: Option<u64>,
     pub(super) max_rounds: Option<u64>,
     pub(super) tie: bool,
-    pub(super) spread: bool,
+    pub(super) variance: bool,
     pub(super) lengths: bool,
     pub(crate) context: Context,
 }
@@ -37,12 +37,12 @@ pub struct SimulateOptions {
 impl Default for SimulateOptions {
     fn default() -> Self {
         Self {
-            sample: Sample::Games(1_000_000),
+            size: SampleSize::Games(1_000_000),
             confidence: Some(Fraction(RBig::from_parts(95.into(), 100u8.into()))),
             seed: None,
             max_rounds: None,
             tie: false,
-            spread: false,
+            variance: false,
             lengths: false,
             context: Context::default(),
         }
@@ -52,12 +52,12 @@ impl Default for SimulateOptions {
 impl SimulateOptions {
     /// Plays this many games, from 1 to 10^15.
     pub fn games(self, games: u64) -> Self {
-        Self { sample: Sample::Games(games), ..self }
+        Self { size: SampleSize::Games(games), ..self }
     }
 
     /// Plays enough games for half the interval's width to be at most `margin`.
     pub fn margin(self, margin: f64) -> Self {
-        Self { sample: Sample::Margin(margin), ..self }
+        Self { size: SampleSize::Margin(margin), ..self }
     }
 
     /// Fixes the tosses: a seed gives the same counts on every CPU, thread count and release.
@@ -82,15 +82,15 @@ impl SimulateOptions {
         Self { max_rounds: Some(max_rounds), ..self }
     }
 
-    /// Counts the ties of a [`Game`](crate::Game) too, which is slower. Other games always do.
+    /// Counts the ties of a coin game too, which is slower. Other games always do.
     pub fn with_tie(self) -> Self {
         Self { tie: true, ..self }
     }
 
-    /// Measures the spread of a [`Game`](crate::Game)'s length too, which is a little slower. Other
+    /// Measures the standard deviation of a coin game's length too, which is a little slower. Other
     /// games always do.
     pub fn with_spread(self) -> Self {
-        Self { spread: true, ..self }
+        Self { variance: true, ..self }
     }
 
     /// Counts the games of each length and outcome, for [`Tally::ended_in`](crate::Tally::ended_in).
@@ -109,27 +109,24 @@ impl SimulateOptions {
         Self { context, ..self }
     }
 
-    pub(super) fn checked_confidence(&self) -> Result<Confidence> {
-        Confidence::new(self.confidence.as_ref())
-    }
-
     /// The number of games to play, or what is wrong with the options.
     pub(crate) fn checked_games(&self) -> Result<u64> {
-        let confidence = self.checked_confidence()?;
+        let confidence = Confidence::new(self.confidence.as_ref())?;
         if self.max_rounds.is_some_and(|rounds| !(1..=MAX_COUNT).contains(&rounds)) {
             return Err(Error::invalid("`max-rounds` must be from 1 to 10^15"));
         }
-        match self.sample {
-            Sample::Games(games @ 1..=MAX_COUNT) => Ok(games),
-            Sample::Games(_) => Err(Error::invalid("`games` must be from 1 to 10^15")),
-            Sample::Margin(margin) if margin > 0.0 && margin < 1.0 => {
-                let games = confidence.games_for_margin(margin);
-                let too_fine = "`margin` is so small that it needs over 10^15 games; widen it";
-                (games <= MAX_COUNT as f64)
-                    .then_some(games as u64)
-                    .ok_or(Error::too_large(too_fine))
+        match self.size {
+            SampleSize::Games(games @ 1..=MAX_COUNT) => Ok(games),
+            SampleSize::Games(_) => Err(Error::invalid("`games` must be from 1 to 10^15")),
+            SampleSize::Margin(margin) if margin > 0.0 && margin < 1.0 => {
+                match confidence.games_for_margin(margin) {
+                    games @ ..=MAX_COUNT => Ok(games),
+                    _ => Err(Error::too_large(
+                        "`margin` is so small that it needs over 10^15 games; widen it",
+                    )),
+                }
             }
-            Sample::Margin(_) => {
+            SampleSize::Margin(_) => {
                 Err(Error::invalid("`margin` must lie strictly between 0 and 1, such as 1e-4"))
             }
         }

@@ -1,7 +1,7 @@
 //! One game, round by round.
 
-use super::rows::BLOCK;
-use super::source::Source;
+use super::lanes::BLOCK;
+use super::random::Streams;
 use crate::model::{Model, Outcome};
 
 /// One round of a game that was [played](Model::play).
@@ -32,7 +32,7 @@ impl Model {
     /// # Ok::<(), chipgame::Error>(())
     /// ```
     pub fn play(&self, seed: u64) -> impl Iterator<Item = Turn> + Send + use<> {
-        let (model, mut stream) = (self.clone(), Source::new(self, seed).chunk(0));
+        let (model, mut stream) = (self.clone(), Streams::new(self, seed).of_chunk(0));
         let mut position: Vec<_> = self.tracks().iter().map(|track| track.start).collect();
         let mut turn =
             Turn { round: 0, steps: Vec::new(), chips: self.start().into(), outcome: None };

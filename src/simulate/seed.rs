@@ -2,8 +2,10 @@
 //!
 //! The game is mixed in, or else the rows of a table would share their errors and imitate a trend.
 
-use crate::model::Model;
-use crate::model::{CoinGame, Coins};
+use rand::TryRng;
+use rand::rngs::SysRng;
+
+use crate::model::{CoinGame, Coins, Model};
 use crate::process::CustomGame;
 
 /// SplitMix64's step and output function.
@@ -57,7 +59,8 @@ pub fn custom_key(game: &CustomGame, seed: u64) -> u64 {
     key(seed, game.seed_words().iter().copied().chain(game.start().iter().map(|&x| x as u64)))
 }
 
-/// A seed below 2^53, which survives a trip through any JSON reader.
+/// A seed below 2^53, which survives a trip through any JSON reader. It comes from the system
+/// each time, since the child of a fork would repeat any generator that was kept here.
 pub fn fresh_seed() -> u64 {
-    rand::random::<u64>() >> 11
+    SysRng.try_next_u64().expect("the system has random numbers") >> 11
 }

@@ -1,21 +1,24 @@
 //! The lanes against plain play, one lane and one round at a time.
 
 use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use fearless_simd::Level;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::rows::{BLOCK, LANES};
+use super::lanes::{BLOCK, LANES};
 use super::*;
 use crate::testing::{game, random_games};
-use crate::{Coins, Die, ErrorKind, Fraction, Goal, Outcome, Player, Progress, Ties};
+use crate::{Coins, Context, Die, ErrorKind, Fraction, Goal, Outcome, Player, Progress, Ties};
 
 /// Counts chips as a person would, with its own statement of the rules.
 fn play_plainly(model: &Model, games: u64, max_rounds: Option<u64>) -> Counts {
-    let (mut counts, source) = (Counts::default(), Source::new(model, 7));
+    let (wins, lane_rounds) = (vec![0; model.players().len()], vec![0; LANES]);
+    let mut counts = Counts { wins, lane_rounds, ..Counts::default() };
+    let streams = Streams::new(model, 7);
     for chunk in 0..games.div_ceil(CHUNK) {
-        let (mut stream, mut left) = (source.chunk(chunk), [0; LANES]);
+        let (mut stream, mut left) = (streams.of_chunk(chunk), [0; LANES]);
         (0..CHUNK.min(games - chunk * CHUNK)).for_each(|game| left[game as usize % LANES] += 1);
         let mut lanes = vec![(model.start().to_vec(), 0); LANES];
         while left != [0; LANES] {
@@ -44,6 +47,7 @@ fn play_plainly(model: &Model, games: u64, max_rounds: Option<u64>) -> Counts {
                 winner.inspect(|&winner| counts.wins[winner] += 1);
                 counts.ties += u64::from(finishers.len() > 1);
                 counts.rounds += u128::from(*age);
+                counts.lane_rounds[lane] += u128::from(*age);
                 counts.squares += u128::from(*age).pow(2);
                 match finishers.len() {
                     0 => counts.unfinished += 1,
@@ -61,21 +65,14 @@ fn assert_levels_match(model: &Model, games: u64, max_rounds: Option<u64>) {
     for instructions in crate::simd::all() {
         let name = instructions.name;
         let counted = |all: bool| {
-            let confidence = SimulateOptions::default().checked_confidence().unwrap();
-            let run = Run {
-                games,
-                seed: 7,
-                confidence,
-                max_rounds,
-                tie: all,
-                spread: true,
-                lengths: all,
-            };
-            count(instructions, model, &run, &Context::default()).unwrap()
+            let options = SimulateOptions::default().games(games).seed(7);
+            let run = Run { tie: all, lengths: all, ..Run::new(&options, max_rounds).unwrap() };
+            count(instructions, model, &run).unwrap()
         };
         assert_eq!(counted(true), expected, "{model} on {name}");
-        let usual = |counts: &Counts| (counts.wins, counts.rounds, counts.squares);
-        assert_eq!(usual(&counted(false)), usual(&expected), "{model} on {name}");
+        let usual =
+            |counts: Counts| (counts.wins, counts.rounds, counts.squares, counts.lane_rounds);
+        assert_eq!(usual(counted(false)), usual(expected.clone()), "{model} on {name}");
     }
 }
 
@@ -186,7 +183,7 @@ fn the_game_that_is_shown_is_the_first_that_is_simulated() {
 
 #[test]
 fn unfinished_games_are_kept_and_widen_the_intervals() {
-    // Each player finishes with chance 1/2.
+    // Each player finishes with probability 1/2.
     let model = race(&[&[-1, -1, 1][..]; 2], 1).build().unwrap();
     let tally = model.simulate(&SimulateOptions::default().games(20_000).seed(1)).unwrap();
     assert_eq!(tally.max_rounds, Some(10_000));
@@ -204,17 +201,6 @@ fn a_mean_that_may_be_infinite_has_no_interval() {
 }
 
 #[test]
-fn an_interval_that_misses_under_skew_comes_with_a_warning() {
-    let played = |model: &Model, games, seed| {
-        model.simulate(&SimulateOptions::default().games(games).seed(seed)).unwrap()
-    };
-    let skewed = race(&[&[-1, 2][..]; 2], 1).build().unwrap();
-    assert!((0..200).all(|seed| played(&skewed, 100, seed).skew_warning().is_some()));
-    assert_eq!(played(&skewed, 100_000, 1).skew_warning(), None);
-    assert_eq!(played(&race(&[&[1, 2, 3]], 50).build().unwrap(), 30, 1).skew_warning(), None);
-}
-
-#[test]
 fn a_best_of_seven_series_has_its_known_lengths() {
     let model = Model::from(game([0, 1, 4, 4], "1/2", (Coins::Shared, Goal::AtLeast)).unwrap());
     let options = SimulateOptions::default().seed(1).confidence(0.99999);
@@ -222,9 +208,13 @@ fn a_best_of_seven_series_has_its_known_lengths() {
     assert!(tally.rounds.unwrap().contains(93.0 / 16.0));
     assert!((tally.rounds_sd.unwrap().powi(2) - 263.0 / 256.0).abs() < 0.005);
     assert_eq!((tally.tie.unwrap().games, tally.longest()), (0, Some(7)));
-    for (round, chance) in [(3, 0.0), (4, 2.0), (5, 4.0), (6, 5.0), (7, 5.0)] {
+    for (round, probability) in [(3, 0.0), (4, 2.0), (5, 4.0), (6, 5.0), (7, 5.0)] {
         assert!(
-            tally.ended_in(round, Outcome::Win(Player::Bob)).unwrap().share.contains(chance / 32.0)
+            tally
+                .ended_in(round, Outcome::Win(Player::Bob))
+                .unwrap()
+                .share
+                .contains(probability / 32.0)
         );
     }
 }
@@ -265,7 +255,7 @@ fn one_long_game_can_be_cancelled() {
             _ => ControlFlow::Break(()),
         });
         let options = SimulateOptions::default().games(1).seed(1).progress(impatient);
-        let options = limit.into_iter().fold(options, SimulateOptions::max_rounds);
+        let options = if let Some(limit) = limit { options.max_rounds(limit) } else { options };
         assert_eq!(model.simulate(&options).unwrap_err().kind(), ErrorKind::Cancelled);
     }
 }
@@ -274,7 +264,7 @@ fn one_long_game_can_be_cancelled() {
 fn outcomes(text: &str) -> Vec<(Vec<i64>, Fraction)> {
     if let Some((count, sides)) = text.split_once('d') {
         let die = Die::sum(count.parse().unwrap(), sides.parse().unwrap()).unwrap();
-        return die.faces().map(|(face, chance)| (vec![face], chance)).collect();
+        return die.faces().map(|(face, probability)| (vec![face], probability)).collect();
     }
     let parts = text.split(' ').map(|part| part.split_once('@').unwrap_or((part, "1")));
     parts.map(|(steps, weight)| (numbers(steps), weight.parse().unwrap())).collect()
@@ -298,7 +288,7 @@ fn seeds_give_the_pinned_counts_of_dice() {
             true => Model::with_dice(draws.split(';').map(die)),
             false => Model::with_moves(outcomes(draws)),
         };
-        let builder = floor.parse().into_iter().fold(builder, crate::ModelBuilder::floor);
+        let builder = if let Ok(floor) = floor.parse() { builder.floor(floor) } else { builder };
         let builder = builder.goal(if goal == "multiple" { Goal::Multiple } else { Goal::AtLeast });
         let ties =
             [Ties::First, Ties::Last, Ties::Draw].into_iter().find(|rule| rule.to_string() == ties);

@@ -197,10 +197,10 @@ fn a_write_that_fails_leaves_the_old_file_and_no_stub() {
     }
 }
 
-/// Sends Ctrl-C to a command once it has begun a draft beside the old file, and gives the text of
+/// Sends a signal to a command once it has begun a draft beside the old file, and gives the text of
 /// that file afterwards.
 #[cfg(unix)]
-fn after_ctrl_c(arguments: &str) -> String {
+fn after((signal, number): (&str, i32), arguments: &str) -> String {
     use std::os::unix::process::ExitStatusExt;
 
     let folder = tempfile::tempdir().unwrap();
@@ -210,32 +210,35 @@ fn after_ctrl_c(arguments: &str) -> String {
         assert!(child.try_wait().unwrap().is_none(), "it ended before it was interrupted");
         std::thread::sleep(Duration::from_millis(1));
     }
-    send("INT", &child);
-    assert_eq!(child.wait().unwrap().signal(), Some(2));
+    send(signal, &child);
+    assert_eq!(child.wait().unwrap().signal(), Some(number));
     let [(_, text)] = contents(folder.path()).try_into().unwrap();
     text
 }
 
 #[cfg(unix)]
 #[test]
-fn ctrl_c_keeps_the_old_file_unless_it_closes_a_table() {
-    assert_eq!(after_ctrl_c("export -a 2 -b 5 -n 1009 --to dot"), "precious");
+fn a_signal_keeps_the_old_file_unless_it_closes_a_table() {
+    for signal in [("INT", 2), ("HUP", 1), ("TERM", 15)] {
+        assert_eq!(after(signal, "export -a 2 -b 5 -n 1009 --to dot"), "precious");
+    }
     let table = "table -a 2 -b 5 -n 11 --games 10,1e15 --columns games,sim_alice --format json";
-    let rows: Vec<Value> = serde_json::from_str(&after_ctrl_c(table)).unwrap();
+    let rows: Vec<Value> = serde_json::from_str(&after(("INT", 2), table)).unwrap();
     assert_eq!(rows.iter().map(|row| number(row, "games")).collect::<Vec<_>>(), [10.0]);
 }
 
 #[cfg(unix)]
 #[test]
-fn an_ignored_ctrl_c_stays_ignored() {
+fn an_ignored_signal_stays_ignored() {
     use std::os::unix::process::ExitStatusExt;
 
     // The table is far longer than a pipe, so it cannot end before it is read.
-    let table = "trap '' INT; exec \"$0\" table -n 300 --columns index --format csv";
+    let table = "trap '' INT HUP; exec \"$0\" table -n 300 --columns index --format csv";
     let mut child = script(Path::new("."), table).stdout(Stdio::piped()).spawn().unwrap();
     let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
     assert_eq!(lines.next().unwrap(), "index");
     send("INT", &child);
+    send("HUP", &child);
     assert_eq!(lines.count(), 299 * 298 / 2);
     let status = child.wait().unwrap();
     assert_eq!((status.code(), status.signal()), (Some(0), None));
@@ -257,6 +260,41 @@ fn links_pipes_and_devices_stay_what_they_are() {
     let ran = finish(&mut script(folder.path(), steps));
     let expected = "n 4 -rw-r----- n 5 n 6 n 7 before n 8 ";
     assert_eq!((ran.status, &*ran.out.replace('\n', " ")), (0, expected), "{}", ran.err);
+}
+
+/// The draft is whole before the limit falls, so it is the copy into the linked file that fails.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_linked_file_keeps_its_contents_if_it_cannot_grow() {
+    let folder = tempfile::tempdir().unwrap();
+    let steps = r#"echo precious > old; ln old hard
+        "$0" table -a 2 -b 5 -n 11 --games 10,1e15 --columns games,sim_alice --format csv -o old &
+        until grep -qs '^10,' *.partial; do sleep 0.05; done
+        prlimit --pid $! --fsize=12; kill $!; wait $!"#;
+    let ran = finish(&mut script(folder.path(), steps));
+    assert_ne!(ran.status, 0);
+    let kept = ["hard", "old"].map(|name| (name.into(), "precious\n".into()));
+    assert_eq!(contents(folder.path()), kept);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_access_control_list_stays() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, name) = (folder.path().join("old"), "system.posix_acl_access");
+    fs::write(&path, "a much longer text than the table").unwrap();
+    // Linux's form of user::rw-, user:7:rw-, group::---, mask::rw-, other::---.
+    let entries =
+        [(1u64, 6u64, u32::MAX), (2, 6, 7), (4, 0, u32::MAX), (16, 6, u32::MAX), (32, 0, u32::MAX)];
+    let entries =
+        entries.map(|(tag, may, id)| (tag | may << 16 | u64::from(id) << 32).to_le_bytes());
+    let list = [&2u32.to_le_bytes(), entries.as_flattened()].concat();
+    if xattr::set(&path, name, &list).is_err() {
+        return eprintln!("this file system has no access control lists");
+    }
+    run_in(folder.path(), "table -n 3 --columns n --format csv -o old");
+    assert_eq!(xattr::get(&path, name).unwrap(), Some(list));
+    assert_eq!(contents(folder.path()), [("old".into(), "n\n3\n".into())]);
 }
 
 #[test]

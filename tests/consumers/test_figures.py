@@ -111,8 +111,3 @@ def test_the_example_paper_builds_with_nothing_out_of_place(run):
         assert all(f"{kind} {number}:" in text for number in range(1, count + 1))
     assert "263147325727" in text
     assert "(2 pages" in log.replace("\n", "")
-
-
-def test_a_character_that_the_font_lacks_is_not_found_as_another(run):
-    run("chipgame plot odds -n 5 --title 負け -o odds.pdf")
-    assert "\ufffd\ufffd" in run("pdftotext odds.pdf -")

@@ -80,3 +80,11 @@ fn a_long_comment_is_folded() {
     assert!(matrix.lines().all(|line| line.len() <= 1024));
     assert_contains(&matrix.replace("\n% ", ""), &"0".repeat(1100));
 }
+
+#[test]
+fn prisms_keywords_are_no_labels() {
+    for word in ["maxmax", "maxmin", "minmax", "minmin", "Pmaxmin"] {
+        let model = text(&format!("export --rules 'if toss(1/2) {{ end {word} }}' --to prism"));
+        assert_contains(&model, &format!("label \"outcome_1\" = s=1; // {word}"));
+    }
+}

@@ -277,12 +277,16 @@ fn a_reference_line_is_in_view_and_not_in_the_legend() {
 }
 
 #[test]
-fn a_character_that_the_font_lacks_gets_a_note() {
-    let note =
-        |title, file| run(&format!("plot lengths -a 1 -b 2 -n 4 --title {title} -o {file}")).err;
-    assert_contains(&note("概率", "x.pdf"), "no '概' (U+6982)");
-    assert_contains(&note("概率", "x.png"), "no '概'");
-    assert_eq!(note("概率", "x.svg") + &note("Игра", "x.pdf"), "");
+fn words_that_a_format_cannot_set_are_refused() {
+    let plot = |title, file| format!("plot lengths -a 1 -b 2 -n 4 --title {title} -o {file}");
+    for title in ["概率", "משחק", "لعبة"] {
+        for file in ["x.pdf", "x.png"] {
+            assert_refused(&format!("{} | write SVG", plot(title, file)));
+        }
+        assert_eq!(text(&plot(title, "x.svg")), "");
+    }
+    assert_eq!(text(&plot("Игра", "x.pdf")), "");
+    assert_refused(&format!("{} --raw | only in TikZ", plot("'$\\pi$'", "x.pdf")));
 }
 
 #[test]

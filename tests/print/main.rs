@@ -1,5 +1,5 @@
 //! What ends up on a page: tables, figures and exports. `tests/consumers` typesets them.
-#![cfg(feature = "png")]
+#![cfg(all(feature = "cli", feature = "pictures"))]
 
 mod exports;
 mod figures;

@@ -42,9 +42,22 @@ fn a_bare_table_is_only_the_tabular_and_warns_if_it_cannot_fit() {
 fn only_the_users_own_words_are_raw() {
     let table = "table -n 3 --columns 'alice as \"$P_n$\", sim_alice*1' --seed 1 --caption '$x$'";
     let raw = text(&format!("{table} --raw --format latex"));
-    assert_contains(&raw, r"\caption{$x$. ");
+    assert_contains(&raw, r"\caption{$x$}");
     assert_contains(&raw, r"$P_n$ & $\mathrm{sim\_alice} \cdot 1$");
     assert_contains(&text(&format!("{table} --format latex")), r"\$P\_n\$ & ");
+}
+
+#[test]
+fn nothing_is_added_to_a_raw_caption_so_constant_columns_stay() {
+    let table = text("table -a 2 -b 5 -n 7,9 --ties last --raw --caption 'Odds' --format latex");
+    assert_contains(&table, r"\caption{Odds}");
+    assert_contains(&table, "$a$ & $b$ & $m$ & $n$ & $p$ & Alice");
+}
+
+#[test]
+fn a_caption_that_is_a_sentence_gets_no_second_full_stop() {
+    let table = text("table -a 2 -b 5 -n 7,9 --caption 'With 2 players.' --format typst");
+    assert_contains(&table, "[#(\"With 2 players.\"); $a = 2$, ");
 }
 
 #[test]

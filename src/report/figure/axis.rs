@@ -10,9 +10,9 @@ const FEWEST_MARKS: usize = 3;
 const LABEL_GAP: f64 = 7.0;
 /// Numbers whose leading digit has one of these powers of ten are written out.
 const PLAIN_POWERS: std::ops::RangeInclusive<i32> = -4..=9;
-/// The share of the values' range that is left free at each end.
+/// The fraction of the values' range that is left free at each end.
 const ROOM: f64 = 0.04;
-/// Values that differ by less than this share of their size differ by rounding.
+/// Values that differ by less than this fraction of their size differ by rounding.
 const ROUNDING: f64 = 1e-11;
 /// Smaller doubles have lost digits, and count as 0.
 const TINY: f64 = 1e-300;
@@ -42,15 +42,16 @@ impl Measure {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 enum Scale {
+    #[default]
     Linear,
     Logarithmic,
     /// A stretch of length 1 for each name, marked in its middle.
     Listed(Vec<Label>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Axis {
     pub measure: Measure,
     pub from: f64,
@@ -95,24 +96,22 @@ impl Axis {
         }
         let ends = match is_flat {
             false => (least, most),
-            true if least > most || most.abs() <= TINY => {
-                (if measure.is_chance { 0.0 } else { -1.0 }, 1.0)
-            }
+            true if least > most || most.abs() <= TINY => (-1.0, 1.0),
             true if measure.is_whole && most.abs() < 1.0 / ROUNDING => (least - 1.0, most + 1.0),
             true => (least - 0.1 * least.abs(), most + 0.1 * most.abs()),
         };
         let axis = Self::linear(measure, ends);
-        Ok(if range.is_some() { axis } else { axis.kept_to_chances() })
+        Ok(if range.is_some() { axis } else { axis.kept_to_probabilities() })
     }
 
     /// The same axis with some room at each end.
     pub fn padded(self) -> Self {
         let (from, to) = (self.at(-ROOM).max(f64::MIN), self.at(1.0 + ROOM).min(f64::MAX));
         let from = if self.is_logarithmic() { from.max(f64::MIN_POSITIVE) } else { from };
-        Self { from, to, ..self }.kept_to_chances()
+        Self { from, to, ..self }.kept_to_probabilities()
     }
 
-    fn kept_to_chances(self) -> Self {
+    fn kept_to_probabilities(self) -> Self {
         let top = if self.measure.power == 0 { 1.0 } else { f64::MAX };
         match self.measure.is_chance && self.from < top {
             true => Self { from: self.from.max(0.0), to: self.to.min(top), ..self },
@@ -130,20 +129,20 @@ impl Axis {
     }
 
     /// How far along the axis a value lies: from 0 to 1 if it is in range.
-    pub fn share(&self, value: f64) -> f64 {
+    pub fn fraction(&self, value: f64) -> f64 {
         let scale = |x: f64| if self.is_logarithmic() { x.max(f64::MIN_POSITIVE).ln() } else { x };
-        let share = (scale(value) - scale(self.from)) / (scale(self.to) - scale(self.from));
-        share.clamp(-1e9, 1e9)
+        let fraction = (scale(value) - scale(self.from)) / (scale(self.to) - scale(self.from));
+        fraction.clamp(-1e9, 1e9)
     }
 
     pub fn contains(&self, value: f64) -> bool {
-        (-1e-9..=1.0 + 1e-9).contains(&self.share(value))
+        (-1e-9..=1.0 + 1e-9).contains(&self.fraction(value))
     }
 
-    fn at(&self, share: f64) -> f64 {
+    fn at(&self, fraction: f64) -> f64 {
         match self.is_logarithmic() {
-            true => (self.from.ln() + share * (self.to.ln() - self.from.ln())).exp(),
-            false => self.from + share * (self.to - self.from),
+            true => (self.from.ln() + fraction * (self.to.ln() - self.from.ln())).exp(),
+            false => self.from + fraction * (self.to - self.from),
         }
     }
 
@@ -153,7 +152,7 @@ impl Axis {
             marks.windows(2).all(|pair| {
                 let size = (pair[0].1.width() + pair[1].1.width()) / 2.0;
                 let needed = LABEL_GAP + if are_side_by_side { size } else { 0.6 * FONT_SIZE };
-                (self.share(pair[1].0) - self.share(pair[0].0)) * length >= needed
+                (self.fraction(pair[1].0) - self.fraction(pair[0].0)) * length >= needed
             })
         };
         let is_good = |marks: &Vec<Mark>| marks.len() <= MOST_MARKS && fit(marks);

@@ -1,11 +1,11 @@
-//! Bars, each stacked from the chances of the outcomes.
+//! Bars, each stacked from the probabilities of the outcomes.
 
 use super::axis::{Axis, Measure, extent};
 use super::chart::{self, Chart, Layer};
 use super::curves::{self, Sample};
-use super::key::{Ending, Key};
+use super::legend::{Ending, Key};
 use super::scene::{INK, Pen};
-use super::{Figure, Label, Look};
+use super::{Figure, FigureOptions, Label};
 use crate::error::Result;
 
 /// More bars than this could not be told apart, and would exhaust TeX's memory.
@@ -31,7 +31,7 @@ pub(crate) struct Bars {
     /// The first and the last place on the axis.
     pub span: (i64, i64),
     pub outcomes: Vec<Ending>,
-    /// The places in rising order, each with a chance for every outcome.
+    /// The places in rising order, each with a probability for every outcome.
     pub bars: Vec<(i64, Vec<f64>)>,
     pub samples: Vec<Sample>,
     pub samples_name: Label,
@@ -39,13 +39,13 @@ pub(crate) struct Bars {
 }
 
 impl Bars {
-    pub fn draw(mut self, look: &Look) -> Result<Figure> {
-        look.refuse("bars", &["log=colour"])?;
+    pub fn draw(mut self, options: &FigureOptions) -> Result<Figure> {
+        options.refuse("bars", &["log=colour"])?;
         let height = |bar: &(i64, Vec<f64>)| bar.1.iter().sum::<f64>();
         let tallest = extent(self.bars.iter().map(height)).1;
-        let least = match look.range {
+        let least = match options.range {
             Some(_) => 0.0,
-            None => tallest * if look.log_y { DEEPEST } else { UNSEEN },
+            None => tallest * if options.log_y { DEEPEST } else { UNSEEN },
         };
         self.bars.retain(|bar| height(bar) > least);
         self.samples.retain(|sample| sample.value > 0.0);
@@ -53,7 +53,11 @@ impl Bars {
         // Adding neighbours up would make even spikes uneven, so the tallest stands for them.
         let places = (self.span.1 - self.span.0 + 1) as usize;
         let stretch = if self.bars.len() > MOST_BARS { places.div_ceil(MOST_BARS) } else { 1 };
-        keep_tallest(&mut self.bars, |bar| (bar.0 - self.span.0) / stretch as i64, height);
+        let group = |bar: &(i64, _)| (bar.0 - self.span.0) / stretch as i64;
+        let groups = self.bars.chunk_by(|x, y| group(x) == group(y));
+        let tallest =
+            groups.filter_map(|bars| bars.iter().min_by(|x, y| height(y).total_cmp(&height(x))));
+        self.bars = tallest.cloned().collect();
         if stretch > 1 {
             self.remarks.push(Label::plain(format!("each bar is the tallest of {stretch}")));
         }
@@ -67,19 +71,19 @@ impl Bars {
         let (x, shift) = match self.places {
             Places::Numbers(measure) => {
                 let ends = [first, last, first.max(0.5)].into_iter().filter(|&end| end <= last);
-                (Axis::over(measure, ends, look.log_x.then_some("log=x"), None)?, 0.0)
+                (Axis::over(measure, ends, options.log_x.then_some("log=x"), None)?, 0.0)
             }
             Places::Names(title, names) => {
-                look.refuse("named bars", &["log=x"])?;
+                options.refuse("named bars", &["log=x"])?;
                 (Axis::listed(title, names), 0.5)
             }
         };
         let highest = self.samples.iter().map(|s| s.interval.map_or(s.value, |ends| ends.1));
         let heights =
             self.bars.iter().map(height).chain(highest).flat_map(|h| [0.0, h / 2.0, 1.05 * h]);
-        let heights = heights.chain([0.0]).chain(look.lines.iter().map(|line| 1.05 * line));
-        let chance = Measure::of("chance").chance();
-        let y = Axis::over(chance, heights, look.log_y.then_some("log=y"), look.range)?;
+        let heights = heights.chain([0.0]).chain(options.lines.iter().map(|line| 1.05 * line));
+        let measure = Measure::of("chance").chance();
+        let y = Axis::over(measure, heights, options.log_y.then_some("log=y"), options.range)?;
         self.remarks.extend(chart::omissions(&x, self.bars.iter().map(|bar| bar.0 as f64 + shift)));
         self.remarks.extend(chart::omissions(&y, self.bars.iter().map(height)));
         self.bars.retain(|bar| x.can_show(bar.0 as f64 + shift));
@@ -87,37 +91,23 @@ impl Bars {
 
         let half = if last - first <= MOST_PARTED { 0.4 } else { 0.5 * stretch as f64 };
         let mut boxes = Vec::new();
-        for (place, chances) in &self.bars {
+        for (place, probabilities) in &self.bars {
             let (middle, mut bottom) = (*place as f64 + shift, 0.0);
-            for (chance, outcome) in chances.iter().zip(&self.outcomes) {
-                let corners = [(middle - half, bottom), (middle + half, bottom + chance)];
+            for (probability, outcome) in probabilities.iter().zip(&self.outcomes) {
+                let corners = [(middle - half, bottom), (middle + half, bottom + probability)];
                 boxes.push((corners, outcome.colour()));
-                bottom += chance;
+                bottom += probability;
             }
         }
         chart.layers.push(Layer::Boxes(boxes));
-        let entry =
-            |outcome: &Ending| (Key::Fill(outcome.colour()), Label::plain(&outcome.in_words));
-        chart
-            .words
-            .legend
-            .extend(self.outcomes.iter().filter(|_| self.outcomes.len() > 1).map(entry));
+        let entries = self.outcomes.iter().filter(|_| self.outcomes.len() > 1);
+        chart.annotations.legend.extend(entries.map(|outcome| outcome.entry(0.0)));
         if !self.samples.is_empty() {
             let key = Key::Points(INK, 0);
             chart.layers.extend(curves::whiskers(&self.samples, key, Pen::solid(INK, 0.6)));
-            chart.words.legend.push((key, self.samples_name));
+            chart.annotations.legend.push((key, self.samples_name));
         }
-        chart.words.remarks = self.remarks;
-        chart.finish(look)
+        chart.annotations.remarks = self.remarks;
+        chart.finish(options)
     }
-}
-
-fn keep_tallest<T>(bars: &mut Vec<T>, group: impl Fn(&T) -> i64, height: impl Fn(&T) -> f64) {
-    bars.dedup_by(|next, kept| {
-        let is_same = group(next) == group(kept);
-        if is_same && height(next) > height(kept) {
-            std::mem::swap(next, kept);
-        }
-        is_same
-    });
 }

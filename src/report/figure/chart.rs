@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use super::axis::{Axis, Mark};
-use super::key::{EDGE, Key, Words};
 use super::label::{FONT_SIZE, LINE_HEIGHT, Label};
-use super::scene::{Anchor, Colour, FRAME, PALE, Pen, Point, Scene, Shape};
-use super::{Figure, Look};
+use super::legend::{Annotations, EDGE, Key};
+use super::scene::{Anchor, Colour, Element, FRAME, PALE, Pen, Point, Scene};
+use super::{Figure, FigureOptions};
 use crate::error::Result;
 
 /// 11.5 cm, which fits the text of `article`.
 pub(super) const USUAL_WIDTH: f64 = 326.0;
-/// The plot's height as a share of its width, unless its cells are meant to be square.
+/// The plot's height as a fraction of its width, unless its cells are meant to be square.
 const USUAL_ASPECT: f64 = 0.62;
 /// A plot with a shorter side shows nothing.
 const SHORTEST_SIDE: f64 = 30.0;
@@ -39,11 +39,12 @@ pub(super) enum Layer {
     Boxes(Vec<([Point; 2], Colour)>),
 }
 
+#[derive(Default)]
 pub(super) struct Chart {
     x: Axis,
     y: Axis,
     pub layers: Vec<Layer>,
-    pub words: Words,
+    pub annotations: Annotations,
     pub aspect: f64,
     pub has_guides: bool,
     /// The scale of a heat map, and the shades that span it evenly.
@@ -51,7 +52,7 @@ pub(super) struct Chart {
 }
 
 /// An axis as it is marked at one length.
-struct Marked {
+struct Ticks {
     marks: Vec<Mark>,
     small_marks: Vec<f64>,
     title: Vec<Label>,
@@ -60,7 +61,7 @@ struct Marked {
     is_turned: bool,
 }
 
-impl Marked {
+impl Ticks {
     fn new(axis: &Axis, length: f64, is_level: bool) -> Self {
         let mut marks = axis.marks(length, is_level);
         // Names that do not follow a scale are all worth showing, if need be turned.
@@ -69,12 +70,14 @@ impl Marked {
         let is_turned = is_level && marks.len() < names && turned.len() == names;
         marks = if is_turned { turned } else { marks };
         let widest = marks.iter().map(|mark| mark.1.width()).fold(0.0, f64::max);
+        marks.iter_mut().for_each(|(at, _)| *at = axis.fraction(*at) * length);
         Self {
-            marks: marks
-                .into_iter()
-                .map(|(value, label)| (axis.share(value) * length, label))
+            marks,
+            small_marks: axis
+                .small_marks(length)
+                .iter()
+                .map(|&x| axis.fraction(x) * length)
                 .collect(),
-            small_marks: axis.small_marks(length).iter().map(|&x| axis.share(x) * length).collect(),
             title: axis.measure.title.lines(length + 2.0 * HEADROOM),
             depth: if is_level && !is_turned { FONT_SIZE } else { widest },
             is_turned,
@@ -95,17 +98,25 @@ impl Marked {
     }
 
     /// `place` turns a distance along the axis and one away from the plot into a point.
-    fn shapes(self, length: f64, side: Anchor, place: impl Fn(f64, f64) -> Point) -> Vec<Shape> {
-        let tick = |at, size| Shape::Line(vec![place(at, 0.0), place(at, size)], FRAME);
-        let mut shapes: Vec<_> = self.small_marks.iter().map(|&at| tick(at, TICK / 2.0)).collect();
+    fn elements(
+        self,
+        length: f64,
+        side: Anchor,
+        place: impl Fn(f64, f64) -> Point,
+    ) -> Vec<Element> {
+        let tick = |at, size| Element::Line(vec![place(at, 0.0), place(at, size)], FRAME);
+        let mut elements: Vec<_> =
+            self.small_marks.iter().map(|&at| tick(at, TICK / 2.0)).collect();
         for (at, label) in self.marks {
             let (away, anchor) = match side {
                 Anchor::Middle if self.is_turned => (label.width() / 2.0, Anchor::Upright),
                 Anchor::Middle => (FONT_SIZE / 2.0, side),
                 _ => (0.0, side),
             };
-            shapes
-                .extend([tick(at, TICK), Shape::Text(place(at, TO_LABELS + away), anchor, label)]);
+            elements.extend([
+                tick(at, TICK),
+                Element::Text(place(at, TO_LABELS + away), anchor, label),
+            ]);
         }
         let (count, anchor) =
             (self.title.len(), if side == Anchor::Middle { side } else { Anchor::Upright });
@@ -113,38 +124,29 @@ impl Marked {
             // On the left, the first line is the farthest from the plot.
             let k = if side == Anchor::End { count - 1 - k } else { k };
             let away = TO_LABELS + self.depth + TO_TITLE + LINE_HEIGHT * (k as f64 + 0.5);
-            shapes.push(Shape::Text(place(length / 2.0, away), anchor, line));
+            elements.push(Element::Text(place(length / 2.0, away), anchor, line));
         }
-        shapes
+        elements
     }
 }
 
 impl Chart {
     pub fn new(x: Axis, y: Axis, title: Vec<Label>) -> Self {
-        let words = Words { title, ..Words::default() };
-        Self {
-            x,
-            y,
-            layers: Vec::new(),
-            words,
-            aspect: USUAL_ASPECT,
-            has_guides: true,
-            shades: None,
-        }
+        let annotations = Annotations { title, ..Annotations::default() };
+        Self { x, y, annotations, aspect: USUAL_ASPECT, has_guides: true, ..Self::default() }
     }
 
-    pub fn finish(mut self, look: &Look) -> Result<Figure> {
-        self.words.title = look.title_or(std::mem::take(&mut self.words.title));
-        [self.x.measure.title, self.y.measure.title] =
-            look.labels_or([self.x.measure.title.clone(), self.y.measure.title.clone()]);
+    pub fn finish(mut self, options: &FigureOptions) -> Result<Figure> {
+        self.annotations.title = options.title_or(std::mem::take(&mut self.annotations.title));
+        for (axis, given) in [(&mut self.x, &options.x_label), (&mut self.y, &options.y_label)] {
+            if let Some(text) = given {
+                axis.measure.title = options.given(text);
+            }
+        }
         let level = |&y: &f64| vec![(self.x.from, y), (self.x.to, y)];
-        let lines = look.lines.iter().map(|y| Layer::Series(Key::Line(REFERENCE), level(y)));
+        let lines = options.lines.iter().map(|y| Layer::Series(Key::Line(REFERENCE), level(y)));
         self.layers.extend(lines);
-        let width = look.width().unwrap_or(USUAL_WIDTH);
-        let marked = |(across, up): Point| {
-            let shades = self.shades.as_ref().map(|(scale, _)| Marked::new(scale, up, false));
-            (Marked::new(&self.x, across, true), Marked::new(&self.y, up, false), shades)
-        };
+        let width = options.width().unwrap_or(USUAL_WIDTH);
 
         // The margins depend on the labels, and those on the room that the margins leave. Margins
         // only ever grow, so this settles.
@@ -152,18 +154,16 @@ impl Chart {
         let (size, (x, y, shades)) = loop {
             let [left, right, bottom] = margins;
             let across = width - left - right;
-            let free = |height| height - self.words.height(width) - bottom - HEADROOM;
-            let size = (across, look.height().map_or(across * self.aspect, free));
+            let free = |height| height - self.annotations.height(width) - bottom - HEADROOM;
+            let size = (across, options.height().map_or(across * self.aspect, free));
             if size.0.min(size.1) < SHORTEST_SIDE {
-                let side = if across >= SHORTEST_SIDE && look.height().is_some() {
-                    "height"
-                } else {
-                    "width"
-                };
+                let is_low = across >= SHORTEST_SIDE && options.height.is_some();
+                let side = if is_low { "height" } else { "width" };
                 let fault = "the lettering leaves no room for the plot";
-                return Err(look.too_small(fault, side, "shorten the labels"));
+                return Err(options.too_small(fault, side, "shorten the labels"));
             }
-            let (x, y, shades) = marked(size);
+            let (x, y) = (Ticks::new(&self.x, across, true), Ticks::new(&self.y, size.1, false));
+            let shades = self.shades.as_ref().map(|(scale, _)| Ticks::new(scale, size.1, false));
             let overhang = x.overhang(across);
             let bar = shades.as_ref().map_or(0.0, |shades| 2.0 * SHADE_BAR + shades.breadth());
             let needed =
@@ -175,29 +175,32 @@ impl Chart {
         };
 
         let guide =
-            |(at, _): &Mark| Shape::Line(vec![(0.0, *at), (size.0, *at)], Pen::solid(PALE, 0.5));
-        let mut shapes: Vec<_> = y.marks.iter().filter(|_| self.has_guides).map(guide).collect();
-        shapes.extend(self.layers.iter().flat_map(|layer| self.draw(layer, size)));
-        shapes.push(Shape::frame([(0.0, 0.0), size]));
-        shapes.extend(x.shapes(size.0, Anchor::Middle, |along, away| (along, -away)));
-        shapes.extend(y.shapes(size.1, Anchor::End, |along, away| (-away, along)));
+            |(at, _): &Mark| Element::Line(vec![(0.0, *at), (size.0, *at)], Pen::solid(PALE, 0.5));
+        let mut elements: Vec<_> = y.marks.iter().filter(|_| self.has_guides).map(guide).collect();
+        elements.extend(self.layers.iter().flat_map(|layer| self.draw(layer, size)));
+        elements.push(Element::frame([(0.0, 0.0), size]));
+        elements.extend(x.elements(size.0, Anchor::Middle, |along, away| (along, -away)));
+        elements.extend(y.elements(size.1, Anchor::End, |along, away| (-away, along)));
         if let Some((marked, (_, shades))) = shades.zip(self.shades.as_ref()) {
             let (left, right) = (size.0 + SHADE_BAR, size.0 + 2.0 * SHADE_BAR);
             let level = |k: usize| size.1 * k as f64 / shades.len() as f64;
-            let band = |k| Shape::Boxes(vec![[(left, level(k)), (right, level(k + 1))]], shades[k]);
-            shapes.extend((0..shades.len()).map(band));
-            shapes.push(Shape::frame([(left, 0.0), (right, size.1)]));
-            shapes
-                .extend(marked.shapes(size.1, Anchor::Start, |along, away| (right + away, along)));
+            let band =
+                |k| Element::Boxes(vec![[(left, level(k)), (right, level(k + 1))]], shades[k]);
+            elements.extend((0..shades.len()).map(band));
+            elements.push(Element::frame([(left, 0.0), (right, size.1)]));
+            elements.extend(
+                marked.elements(size.1, Anchor::Start, |along, away| (right + away, along)),
+            );
         }
         let [left, _, bottom] = margins;
-        let shapes = shapes.into_iter().map(|shape| shape.shifted((left, bottom))).collect();
-        let plot = Scene::new((width, bottom + size.1 + HEADROOM), shapes);
-        Ok(Figure::new(self.words.around(plot, left + size.0 / 2.0), look))
+        let elements =
+            elements.into_iter().map(|element| element.shifted((left, bottom))).collect();
+        let plot = Scene::new((width, bottom + size.1 + HEADROOM), elements);
+        Ok(Figure::new(self.annotations.around(plot, left + size.0 / 2.0), options))
     }
 
-    fn draw(&self, layer: &Layer, size: Point) -> Vec<Shape> {
-        let at = |&(x, y): &Point| (self.x.share(x) * size.0, self.y.share(y) * size.1);
+    fn draw(&self, layer: &Layer, size: Point) -> Vec<Element> {
+        let at = |&(x, y): &Point| (self.x.fraction(x) * size.0, self.y.fraction(y) * size.1);
         let within = |(x, y): Point| (x.clamp(0.0, size.0), y.clamp(0.0, size.1));
         let can_show = |&(x, y): &Point| self.x.can_show(x) && self.y.can_show(y);
         match layer {
@@ -205,26 +208,26 @@ impl Chart {
                 boxes.iter().map(|(corners, colour)| (corners.map(|c| within(at(&c))), *colour)),
             ),
             Layer::Series(Key::Fill(colour), points) => {
-                vec![Shape::Area(points.iter().map(at).map(within).collect(), *colour)]
+                vec![Element::Area(points.iter().map(at).map(within).collect(), *colour)]
             }
             Layer::Series(key, points) => {
-                let mut shapes = Vec::new();
+                let mut elements = Vec::new();
                 if let Key::Line(pen) | Key::Marked(pen, _) = key {
                     let runs = points.split(|point| !can_show(point));
                     let lines = runs.flat_map(|run| clipped(run.iter().map(at).collect(), size.1));
-                    shapes.extend(lines.map(|line| Shape::Line(line, *pen)));
+                    elements.extend(lines.map(|line| Element::Line(line, *pen)));
                 }
                 let shown =
                     points.iter().filter(|point| can_show(point) && self.y.contains(point.1));
-                shapes.extend(shown.flat_map(|point| key.marker(at(point))));
-                shapes
+                elements.extend(shown.flat_map(|point| key.marker(at(point))));
+                elements
             }
         }
     }
 }
 
-/// One shape for each colour. Neighbours of one colour in a column are joined.
-fn joined(boxes: impl Iterator<Item = ([Point; 2], Colour)>) -> Vec<Shape> {
+/// One element for each colour. Neighbours of one colour in a column are joined.
+fn joined(boxes: impl Iterator<Item = ([Point; 2], Colour)>) -> Vec<Element> {
     let mut by_colour = BTreeMap::<_, Vec<[Point; 2]>>::new();
     for ([mut low, mut high], colour) in boxes.filter(|([low, high], _)| high.1 - low.1 > 0.01) {
         let missing = (THINNEST_BAR - (high.0 - low.0)).max(0.0);
@@ -235,7 +238,7 @@ fn joined(boxes: impl Iterator<Item = ([Point; 2], Colour)>) -> Vec<Shape> {
             _ => boxes.push([low, high]),
         }
     }
-    by_colour.into_iter().map(|(colour, boxes)| Shape::Boxes(boxes, colour)).collect()
+    by_colour.into_iter().map(|(colour, boxes)| Element::Boxes(boxes, colour)).collect()
 }
 
 /// The parts of a line that lie between the heights 0 and `top`.

@@ -2,9 +2,9 @@
 
 use super::axis::{Axis, Measure};
 use super::chart::{self, Chart, Layer};
-use super::key::{self, Key};
+use super::legend::{self, Key};
 use super::scene::{INK, Pen, Point, WHITE};
-use super::{Figure, Label, Look};
+use super::{Figure, FigureOptions, Label};
 use crate::error::Result;
 
 /// A curve of more points than this gets no markers, and simulated points no longer stand alone.
@@ -39,31 +39,33 @@ fn ends(sample: &Sample) -> impl Iterator<Item = f64> + use<> {
     [sample.value].into_iter().chain(sample.interval.into_iter().flat_map(<[f64; 2]>::from))
 }
 
-fn value_axis(measure: Measure, values: impl Iterator<Item = f64>, look: &Look) -> Result<Axis> {
-    look.refuse("curves", &["log=colour"])?;
-    let values = values.chain(look.lines.iter().copied());
-    let axis = Axis::over(measure, values, look.log_y.then_some("log=y"), look.range)?;
-    Ok(if look.range.is_some() { axis } else { axis.padded() })
+fn value_axis(
+    measure: Measure,
+    values: impl Iterator<Item = f64>,
+    options: &FigureOptions,
+) -> Result<Axis> {
+    options.refuse("curves", &["log=colour"])?;
+    let values = values.chain(options.lines.iter().copied());
+    let axis = Axis::over(measure, values, options.log_y.then_some("log=y"), options.range)?;
+    Ok(if options.range.is_some() { axis } else { axis.padded() })
 }
 
 impl Curves {
-    pub fn draw(self, look: &Look) -> Result<Figure> {
+    pub fn draw(self, options: &FigureOptions) -> Result<Figure> {
         let samples = || self.curves.iter().flat_map(|curve| &curve.samples);
         let points = || {
             let exact = self.curves.iter().flat_map(|curve| curve.points.iter().copied());
             exact.chain(samples().map(|sample| (sample.x, sample.value)))
         };
-        let x = Axis::over(self.x, points().map(|p| p.0), look.log_x.then_some("log=x"), None)?;
-        let y = value_axis(self.y, points().map(|p| p.1).chain(samples().flat_map(ends)), look)?;
-        let remarks = [
-            chart::omissions(&x, points().map(|p| p.0)),
-            chart::omissions(&y, points().map(|p| p.1)),
-        ];
+        let x = Axis::over(self.x, points().map(|p| p.0), options.log_x.then_some("log=x"), None)?;
+        let y = value_axis(self.y, points().map(|p| p.1).chain(samples().flat_map(ends)), options)?;
+        let mut remarks = chart::omissions(&x, points().map(|p| p.0));
+        remarks.extend(chart::omissions(&y, points().map(|p| p.1)));
         let mut chart = Chart::new(x.padded(), y, self.title);
-        chart.words.remarks = remarks.concat();
+        chart.annotations.remarks = remarks;
 
         for (index, curve) in self.curves.iter().enumerate() {
-            let pen = key::pen(index, self.curves.len());
+            let pen = legend::pen(index, self.curves.len());
             let hollow = Key::Points(pen.colour, index);
             let key = match (curve.points.len(), curve.samples.len()) {
                 (0, _) => hollow,
@@ -72,19 +74,22 @@ impl Curves {
             };
             chart.layers.push(Layer::Series(key, curve.points.clone()));
             // A point between two gaps has no line to show it.
-            let alone = curve.points.split(|point| point.1.is_nan()).filter(|run| run.len() == 1);
-            let alone = alone.filter(|_| matches!(key, Key::Line(_)));
-            chart
-                .layers
-                .extend(alone.map(|run| Layer::Series(Key::Marked(pen, index), run.into())));
+            for run in curve.points.split(|point| point.1.is_nan()) {
+                if let (Key::Line(_), [alone]) = (key, run) {
+                    chart.layers.push(Layer::Series(Key::Marked(pen, index), vec![*alone]));
+                }
+            }
             chart.layers.extend(whiskers(&curve.samples, hollow, Pen::solid(pen.colour, 0.6)));
-            chart.words.legend.extend((self.curves.len() > 1).then(|| (key, curve.name.clone())));
+            chart
+                .annotations
+                .legend
+                .extend((self.curves.len() > 1).then(|| (key, curve.name.clone())));
         }
         if samples().next().is_some() {
-            let colour = if self.curves.len() > 1 { INK } else { key::pen(0, 1).colour };
-            chart.words.legend.push((Key::Points(colour, 0), self.samples_name));
+            let colour = if self.curves.len() > 1 { INK } else { legend::pen(0, 1).colour };
+            chart.annotations.legend.push((Key::Points(colour, 0), self.samples_name));
         }
-        chart.finish(look)
+        chart.finish(options)
     }
 }
 
@@ -112,30 +117,34 @@ pub(crate) struct Convergence {
 }
 
 impl Convergence {
-    pub fn draw(self, look: &Look) -> Result<Figure> {
+    pub fn draw(self, options: &FigureOptions) -> Result<Figure> {
         let games = self.samples.iter().map(|sample| sample.x);
         let x = Axis::over(Measure::of("games played").whole(), games, Some("log=x"), None)?;
-        let y = value_axis(self.y, self.samples.iter().flat_map(ends).chain([self.truth]), look)?;
+        let y =
+            value_axis(self.y, self.samples.iter().flat_map(ends).chain([self.truth]), options)?;
         let remarks = chart::omissions(&y, self.samples.iter().map(|sample| sample.value));
         let truth = vec![(x.from, self.truth), (x.to, self.truth)];
         let mut chart = Chart::new(x, y, self.title);
-        (chart.has_guides, chart.words.remarks) = (false, remarks);
+        (chart.has_guides, chart.annotations.remarks) = (false, remarks);
 
-        let pen = key::pen(0, 1);
+        let pen = legend::pen(0, 1);
         let (estimate, band) = (Key::Line(pen), Key::Fill(pen.colour.towards(WHITE, 0.78)));
-        let exact = Key::Line(Pen { colour: INK, width: 0.8, ..key::pen(1, 2) });
-        let intervals = self.samples.iter().filter_map(|sample| Some((sample.x, sample.interval?)));
-        let (lower, upper): (Vec<_>, Vec<_>) =
-            intervals.map(|(x, (low, high))| ((x, low), (x, high))).unzip();
+        let exact = Key::Line(Pen { colour: INK, width: 0.8, ..legend::pen(1, 2) });
         let values = self.samples.iter().map(|sample| (sample.x, sample.value)).collect();
-        chart.words.legend.push((estimate, Label::plain("simulated")));
-        if !lower.is_empty() {
-            let outline = lower.into_iter().chain(upper.into_iter().rev()).collect();
-            chart.layers.push(Layer::Series(band, outline));
-            chart.words.legend.push((band, self.interval_name));
+        // The band has a gap wherever there is no interval.
+        for run in self.samples.split(|sample| sample.interval.is_none()) {
+            let lower = run.iter().filter_map(|sample| Some((sample.x, sample.interval?.0)));
+            let upper = run.iter().filter_map(|sample| Some((sample.x, sample.interval?.1)));
+            let outline = lower.chain(upper.rev()).collect();
+            chart.layers.extend((run.len() > 1).then_some(Layer::Series(band, outline)));
         }
+        chart.annotations.legend.push((estimate, Label::plain("simulated")));
+        chart
+            .annotations
+            .legend
+            .extend((!chart.layers.is_empty()).then_some((band, self.interval_name)));
         chart.layers.extend([Layer::Series(estimate, values), Layer::Series(exact, truth)]);
-        chart.words.legend.push((exact, self.truth_name));
-        chart.finish(look)
+        chart.annotations.legend.push((exact, self.truth_name));
+        chart.finish(options)
     }
 }

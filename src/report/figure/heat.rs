@@ -2,9 +2,9 @@
 
 use super::axis::{Axis, Measure, extent};
 use super::chart::{self, Chart, Layer};
-use super::key::Key;
+use super::legend::Key;
 use super::scene::Colour;
-use super::{Figure, Label, Look};
+use super::{Figure, FigureOptions, Label};
 use crate::error::Result;
 
 const SHADES: usize = 64;
@@ -12,7 +12,7 @@ const SHADES: usize = 64;
 const MOST_NAMED: usize = 12;
 /// Tukey's rule: a value this many interquartile ranges outside the middle half is far out.
 const FAR_OUT: f64 = 3.0;
-/// Such values are clipped if the others would be left less than this share of the scale.
+/// Such values are clipped if the others would be left less than this fraction of the scale.
 const FLATTENED: f64 = 0.2;
 /// Darker and lighter than the whole scale, so that they read rightly in grey too.
 const BELOW: Colour = Colour(0x000000);
@@ -50,19 +50,19 @@ impl Side {
 }
 
 impl HeatMap {
-    pub fn draw(mut self, look: &Look) -> Result<Figure> {
-        look.refuse("a heat map, whose cells are equal", &["log=x", "log=y"])?;
-        look.refuse("a heat map", &["line"])?;
+    pub fn draw(mut self, options: &FigureOptions) -> Result<Figure> {
+        options.refuse("a heat map, whose cells are equal", &["log=x", "log=y"])?;
+        options.refuse("a heat map", &["line"])?;
         self.cells.retain(|cell| cell.1.is_finite());
         self.cells.sort_by_key(|cell| cell.0);
         let values = || self.cells.iter().map(|cell| cell.1);
-        let (low, high) = match look.log_colour {
+        let (low, high) = match options.log_colour {
             true => extent(values()),
             false => without_outliers(values().collect()),
         };
         let usual = values().filter(|value| (low..=high).contains(value));
-        let log = look.log_colour.then_some("log=colour");
-        let scale = Axis::over(self.measure, usual, log, look.range)?;
+        let log = options.log_colour.then_some("log=colour");
+        let scale = Axis::over(self.measure, usual, log, options.range)?;
         let shades: Vec<_> =
             (0..SHADES).map(|k| Colour::on_scale((k as f64 + 0.5) / SHADES as f64)).collect();
 
@@ -73,13 +73,10 @@ impl HeatMap {
         };
         let shown = self.cells.iter().filter(|cell| scale.can_show(cell.1));
         let boxes = shown.map(|&([across, up], value)| {
-            let colour = match scale.share(value) {
-                share if scale.contains(value) => {
-                    shades[((share * SHADES as f64) as usize).min(SHADES - 1)]
-                }
-                share if share < 0.0 => BELOW,
-                _ => ABOVE,
-            };
+            let fraction = scale.fraction(value);
+            let shade = shades[((fraction * SHADES as f64) as usize).min(SHADES - 1)];
+            let beyond = if fraction < 0.0 { BELOW } else { ABOVE };
+            let colour = if scale.contains(value) { shade } else { beyond };
             ([0, 1].map(|k| (edge(&x, 0, across + k), edge(&y, 1, up + k))), colour)
         });
         let boxes: Vec<_> = boxes.collect();
@@ -94,15 +91,18 @@ impl HeatMap {
                 let label =
                     Label::plain(format!("clipped: {} ", words[0])).then(scale.roughly(end));
                 let label = label.then(Label::plain(format!(", {} to ", words[1])));
-                chart.words.legend.push((Key::Fill(colour), label.then(scale.roughly(extreme))));
+                chart
+                    .annotations
+                    .legend
+                    .push((Key::Fill(colour), label.then(scale.roughly(extreme))));
             }
         }
         self.remarks.extend(chart::omissions(&scale, values().filter(|&x| !scale.can_show(x))));
-        chart.words.remarks = self.remarks;
+        chart.annotations.remarks = self.remarks;
         chart.layers.push(Layer::Boxes(boxes));
         (chart.has_guides, chart.aspect) = (false, (counts[1] / counts[0]).clamp(0.7, 1.0));
         chart.shades = Some((scale, shades));
-        chart.finish(look)
+        chart.finish(options)
     }
 }
 

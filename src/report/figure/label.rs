@@ -3,7 +3,7 @@
 /// The size of all lettering in points, whatever the size of the figure.
 pub(super) const FONT_SIZE: f64 = 8.0;
 pub(super) const LINE_HEIGHT: f64 = 1.35 * FONT_SIZE;
-/// An exponent's size and its rise, as shares of the font's size.
+/// An exponent's size and its rise, as fractions of the font's size.
 pub(super) const EXPONENT_SIZE: f64 = 0.75;
 pub(super) const EXPONENT_RISE: f64 = 0.4;
 

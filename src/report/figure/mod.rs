@@ -1,4 +1,4 @@
-//! Figures from plain numbers. Each is described once, as a scene of shapes, which SVG, PNG, PDF
+//! Figures from plain numbers. Each is described once, as a scene of elements, which SVG, PNG, PDF
 //! and TikZ then write. Nothing here computes odds.
 
 mod axis;
@@ -6,22 +6,14 @@ pub(crate) mod bars;
 mod chart;
 pub(crate) mod curves;
 pub(crate) mod diagram;
-#[cfg(feature = "pictures")]
-mod font;
+pub(crate) mod grid;
 pub(crate) mod heat;
-mod key;
 mod label;
-mod look;
-#[cfg(feature = "pictures")]
-mod pdf;
-#[cfg(feature = "pictures")]
-mod png;
+mod legend;
+pub(crate) mod options;
 pub(crate) mod reach;
 mod scene;
-mod svg;
-mod tikz;
-#[cfg(feature = "pictures")]
-mod truetype;
+mod write;
 
 use std::fmt;
 use std::io::{self, Write};
@@ -29,10 +21,13 @@ use std::path::Path;
 use std::str::FromStr;
 
 pub(crate) use self::axis::Measure;
-pub(crate) use self::key::Ending;
 pub(crate) use self::label::Label;
-pub(crate) use self::look::Look;
+pub(crate) use self::legend::Ending;
+pub(crate) use self::options::FigureOptions;
+// TEMPORARY: the old name.
+pub(crate) use self::options::FigureOptions as Look;
 use self::scene::Scene;
+use self::write::{svg, tikz};
 use super::markup::print::latex_text;
 use super::whole_file::WholeFile;
 use crate::error::{Error, Result};
@@ -92,16 +87,16 @@ impl fmt::Display for Picture {
 #[derive(Clone, Debug)]
 pub struct Figure {
     scene: Scene,
-    look: Look,
+    options: FigureOptions,
     /// What made it, for a comment in the file.
     pub(crate) command: String,
     pub(crate) notes: Vec<Note>,
 }
 
 impl Figure {
-    fn new(scene: Scene, look: &Look) -> Self {
-        let scene = scene.enlarged(look.zoom());
-        Self { scene, look: look.clone(), command: String::new(), notes: Vec::new() }
+    fn new(scene: Scene, options: &FigureOptions) -> Self {
+        let scene = scene.enlarged(options.zoom());
+        Self { scene, options: options.clone(), command: String::new(), notes: Vec::new() }
     }
 
     /// The width and the height in points, of which 72 make an inch.
@@ -114,15 +109,19 @@ impl Figure {
         &self.notes
     }
 
-    /// The bytes of a file in this format. Those of SVG and TikZ are UTF-8.
+    /// The bytes of a file in this format. Those of SVG and TikZ are UTF-8. Words that the format
+    /// cannot show as they were meant are refused.
     pub fn render(&self, picture: Picture) -> Result<Vec<u8>> {
         match picture {
+            _ if self.options.raw && picture != Picture::Tikz => Err(Error::invalid(
+                "`raw` words are typeset only in TikZ; write a .tex file, or leave it out",
+            )),
             Picture::Svg => Ok(svg::write(&self.scene, &self.command).into()),
-            Picture::Tikz => Ok(tikz::write(&self.scene, &self.command, &self.look).into()),
+            Picture::Tikz => Ok(tikz::write(&self.scene, &self.command, &self.options).into()),
             #[cfg(feature = "pictures")]
-            Picture::Png => png::write(&self.scene),
+            Picture::Png => write::png::write(&self.scene),
             #[cfg(feature = "pictures")]
-            Picture::Pdf => pdf::write(&self.scene, &self.command),
+            Picture::Pdf => write::pdf::write(&self.scene, &self.command),
             #[cfg(not(feature = "pictures"))]
             Picture::Png | Picture::Pdf => Err(Error::invalid(
                 "this build has no PNG or PDF; use SVG or TikZ, or build with the feature 'pictures'",
@@ -130,19 +129,11 @@ impl Figure {
         }
     }
 
-    /// What will not look as it should in this format, such as a character that its font lacks.
+    /// What may not look as it should in this format: a character that LaTeX needs a package for.
     pub fn warning(&self, picture: Picture) -> Option<Note> {
-        let text = match picture {
-            Picture::Tikz => latex_text::complaint(&tikz::write(&self.scene, "", &self.look)),
-            _ if self.look.raw => Some(
-                "`raw` words are typeset only in TikZ; here they are shown as they were typed"
-                    .into(),
-            ),
-            #[cfg(feature = "pictures")]
-            Picture::Png | Picture::Pdf => font::complaint(&self.scene),
-            _ => None,
-        };
-        text.map(Note::new)
+        let tex =
+            (picture == Picture::Tikz).then(|| tikz::write(&self.scene, "", &self.options))?;
+        latex_text::complaint(&tex).map(Note::new)
     }
 
     /// Writes a file in the format that its ending names: `.svg`, `.png`, `.pdf` or `.tex`. An old

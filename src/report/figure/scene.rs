@@ -1,4 +1,4 @@
-//! Shapes on a page, in points, with y upwards.
+//! What is drawn on a page, in points, with y upwards.
 
 use super::label::{FONT_SIZE, Label};
 
@@ -27,9 +27,9 @@ const VIRIDIS: [u32; 9] =
     [0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80, 0x5ec962, 0xaddc30, 0xfde725];
 
 impl Colour {
-    /// The colour `share` of the way from dark to light.
-    pub fn on_scale(share: f64) -> Self {
-        let place = share.clamp(0.0, 1.0) * (VIRIDIS.len() - 1) as f64;
+    /// The colour `fraction` of the way from dark to light.
+    pub fn on_scale(fraction: f64) -> Self {
+        let place = fraction.clamp(0.0, 1.0) * (VIRIDIS.len() - 1) as f64;
         let below = (place as usize).min(VIRIDIS.len() - 2);
         Self(VIRIDIS[below]).towards(Self(VIRIDIS[below + 1]), place - below as f64)
     }
@@ -38,10 +38,11 @@ impl Colour {
         [16, 8, 0].map(|shift| (self.0 >> shift) as u8)
     }
 
-    /// The colour `share` of the way to `other`.
-    pub fn towards(self, other: Self, share: f64) -> Self {
+    /// The colour `fraction` of the way to `other`.
+    pub fn towards(self, other: Self, fraction: f64) -> Self {
         let pairs = self.channels().into_iter().zip(other.channels());
-        let mixed = pairs.map(|(from, to)| f64::from(from) * (1.0 - share) + f64::from(to) * share);
+        let mixed =
+            pairs.map(|(from, to)| f64::from(from) * (1.0 - fraction) + f64::from(to) * fraction);
         Self(mixed.fold(0, |colour, channel| colour << 8 | channel.round() as u32))
     }
 }
@@ -56,7 +57,7 @@ pub(super) enum Anchor {
     Upright,
 }
 
-/// How far the baseline lies below a label's point, as a share of the font's size.
+/// How far the baseline lies below a label's point, as a fraction of the font's size.
 pub(super) const BASELINE: f64 = 0.35;
 
 #[derive(Clone, Copy, Debug)]
@@ -74,7 +75,7 @@ impl Pen {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Shape {
+pub(super) enum Element {
     /// Rectangles that may touch, each from its lower left corner to its upper right.
     Boxes(Vec<[Point; 2]>, Colour),
     Area(Vec<Point>, Colour),
@@ -85,7 +86,7 @@ pub(super) enum Shape {
 /// Boxes get an edge this wide in their own colour, which closes the seams that viewers leave.
 pub(super) const SEAM: f64 = 0.2;
 
-impl Shape {
+impl Element {
     /// A line round a polygon.
     pub fn ring(corners: &[Point], pen: Pen) -> Self {
         Self::Line(corners.iter().cycle().take(corners.len() + 2).copied().collect(), pen)
@@ -114,22 +115,22 @@ pub(super) const FRAME: Pen = Pen::solid(INK, 0.5);
 #[derive(Clone, Debug)]
 pub(super) struct Scene {
     pub size: Point,
-    pub shapes: Vec<Shape>,
+    pub elements: Vec<Element>,
     /// How many times as large as usual the lettering and the dashes are.
     zoom: f64,
 }
 
 impl Scene {
-    pub fn new(size: Point, shapes: Vec<Shape>) -> Self {
-        Self { size, shapes, zoom: 1.0 }
+    pub fn new(size: Point, elements: Vec<Element>) -> Self {
+        Self { size, elements, zoom: 1.0 }
     }
 
     /// Everything is laid out for one size of lettering, and then enlarged to any other.
     pub fn enlarged(mut self, zoom: f64) -> Self {
         let larger = |(x, y): Point| (zoom * x, zoom * y);
-        for shape in &mut self.shapes {
-            shape.points().iter_mut().for_each(|point| *point = larger(*point));
-            if let Shape::Line(_, pen) = shape {
+        for element in &mut self.elements {
+            element.points().iter_mut().for_each(|point| *point = larger(*point));
+            if let Element::Line(_, pen) = element {
                 pen.width *= zoom;
             }
         }

@@ -2,9 +2,8 @@
 
 use dashu_ratio::RBig;
 
-use super::{Heading, Opening, Outline, Syntax, Title};
-use crate::report::cell::Cell;
-use crate::report::decimal::{self, Rounding};
+use super::{Cell, Heading, Syntax, Title};
+use crate::number::decimal::{self, Rounding};
 
 /// A number below this limit is 0 to the ten places of CSV.
 const ROUNDS_TO_ZERO: f64 = 5e-11;
@@ -13,41 +12,45 @@ fn json_string(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
-fn json_members(keys: &[String], cells: &[Cell], separator: &str, out: &mut String) {
-    for (k, (key, cell)) in keys.iter().zip(cells).enumerate() {
-        out.extend([if k > 0 { separator } else { "" }, key, ": "]);
-        match cell {
-            Cell::Null => *out += "null",
-            Cell::Truth(_) | Cell::Number(_) => *out += cell.plain(),
-            Cell::Fraction(text) | Cell::Formula(text) => out.extend(["\"", text, "\""]),
-            Cell::Text(text) => *out += &json_string(text),
-        }
-    }
-}
-
-fn json_keys(headings: &[Heading]) -> Vec<String> {
-    headings.iter().map(|heading| json_string(&heading.name)).collect()
-}
-
-pub(super) fn json_object(headings: &[Heading], cells: &[Cell]) -> String {
-    let mut object = String::from("{\n  ");
-    json_members(&json_keys(headings), cells, ",\n  ", &mut object);
-    object + "\n}\n"
-}
-
-struct Json {
+pub struct Json {
     keys: Vec<String>,
+    /// What comes before the next row.
     separator: &'static str,
 }
 
-pub(super) fn open_json(outline: &Outline) -> Opening {
-    ("[".into(), Box::new(Json { keys: json_keys(outline.headings), separator: "" }))
+impl Json {
+    pub fn new(headings: &[Heading], out: &mut String) -> Self {
+        out.push('[');
+        Self {
+            keys: headings.iter().map(|heading| json_string(&heading.name)).collect(),
+            separator: "",
+        }
+    }
+
+    /// A lone object, with a line for each member.
+    pub fn record(headings: &[Heading], cells: &[Cell]) -> String {
+        let mut object = String::from("{\n  ");
+        Self::new(headings, &mut String::new()).members(cells, ",\n  ", &mut object);
+        object + "\n}\n"
+    }
+
+    fn members(&self, cells: &[Cell], separator: &str, out: &mut String) {
+        for (k, (key, cell)) in self.keys.iter().zip(cells).enumerate() {
+            out.extend([if k > 0 { separator } else { "" }, key, ": "]);
+            match cell {
+                Cell::Null => *out += "null",
+                Cell::Truth(_) | Cell::Number(_) => *out += cell.plain(),
+                Cell::Fraction(text) | Cell::Formula(text) => out.extend(["\"", text, "\""]),
+                Cell::Text(text) => *out += &json_string(text),
+            }
+        }
+    }
 }
 
 impl Syntax for Json {
     fn row(&mut self, cells: Vec<Cell>, out: &mut String) {
         out.extend([std::mem::replace(&mut self.separator, ","), "\n  {"]);
-        json_members(&self.keys, &cells, ", ", out);
+        self.members(&cells, ", ", out);
         out.push('}');
     }
 
@@ -56,20 +59,21 @@ impl Syntax for Json {
     }
 }
 
-struct Csv {
+pub struct Csv {
     numeric: bool,
 }
 
-pub(super) fn open_csv(outline: &Outline) -> Opening {
-    let mut csv = Csv { numeric: outline.document.numeric };
-    let name = |heading: &Heading| match &heading.title {
-        // The columns of a pivot are named by numbers.
-        Title::Cell(number @ (Cell::Number(_) | Cell::Fraction(_))) => number.clone(),
-        _ => Cell::text(&heading.name),
-    };
-    let mut names = String::new();
-    csv.row(outline.headings.iter().map(name).collect(), &mut names);
-    (names, Box::new(csv))
+impl Csv {
+    pub fn new(headings: &[Heading], numeric: bool, out: &mut String) -> Self {
+        let name = |heading: &Heading| match &heading.title {
+            // The columns of a pivot are named by numbers.
+            Title::Cell(number @ (Cell::Number(_) | Cell::Fraction(_))) => number.clone(),
+            _ => Cell::text(&heading.name),
+        };
+        let mut csv = Self { numeric };
+        csv.row(headings.iter().map(name).collect(), out);
+        csv
+    }
 }
 
 impl Syntax for Csv {

@@ -3,6 +3,7 @@
 use crate::error::{Error, Result};
 use crate::format::Format;
 
+/// The value of the flag `name`, from `true` or `false`.
 pub(crate) fn flag(name: &str, value: &str) -> Result<bool> {
     let flag = value.trim().to_lowercase().parse();
     flag.map_err(|_| Error::invalid(format!("`{name}` must be true or false")))
@@ -20,7 +21,8 @@ pub struct Document {
     pub label: Option<String>,
     /// Whether LaTeX and Typst get a whole document, and not a part to include.
     pub standalone: bool,
-    /// Whether the caption and the names given with `as` are markup, and not plain text.
+    /// Whether the caption and the names given with `as` are markup, and not plain text. Nothing is
+    /// added to such a caption.
     pub raw: bool,
     /// Whether LaTeX and Typst get only the table, with no float or caption around it.
     pub bare: bool,
@@ -28,7 +30,7 @@ pub struct Document {
     pub numeric: bool,
     /// What made the table, for the comment at the top of LaTeX and Typst.
     pub command: String,
-    /// What the table is about, for a caption in print. Variables stand between dollar signs.
+    /// A sentence that follows the caption in print. Variables stand between dollar signs.
     pub(crate) about: String,
     /// Whether someone watches the rows arrive, so that they must not wait for later ones.
     pub(crate) is_watched: bool,

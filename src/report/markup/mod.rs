@@ -1,16 +1,20 @@
 //! Rows of cells in each format, written as they come.
 
+mod column;
 mod data;
 mod document;
 mod plain;
-mod points;
 pub(crate) mod print;
 
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
+use self::column::Column;
+use self::data::{Csv, Json};
 pub use self::document::Document;
 pub(crate) use self::document::flag;
+use self::plain::Aligned;
+use self::print::Printer;
 use super::cell::Cell;
 use crate::expr::Piece;
 use crate::format::Format;
@@ -52,19 +56,7 @@ impl Heading {
     }
 }
 
-/// What a format knows when it starts to write.
-struct Outline<'a> {
-    document: &'a Document,
-    headings: &'a [Heading],
-    first_rows: &'a [Vec<Cell>],
-}
-
-/// Whether a column holds words, which are set flush left.
-fn holds_words(rows: &[Vec<Cell>], column: usize) -> bool {
-    rows.iter().any(|row| row[column].is_words())
-}
-
-/// One format's syntax. Each is made together with the text that comes before its rows.
+/// One format's syntax. Its constructor writes the text that comes before the rows.
 trait Syntax {
     /// Adds a row to `out`.
     fn row(&mut self, cells: Vec<Cell>, out: &mut String);
@@ -75,8 +67,6 @@ trait Syntax {
     }
 }
 
-type Opening = (String, Box<dyn Syntax>);
-
 /// A table on its way to a writer.
 pub(crate) struct Sheet<'a> {
     out: &'a mut dyn Write,
@@ -84,7 +74,7 @@ pub(crate) struct Sheet<'a> {
     headings: Vec<Heading>,
     begun: Instant,
     held: Vec<Vec<Cell>>,
-    syntax: Option<Box<dyn Syntax>>,
+    syntax: Option<Box<dyn Syntax + 'a>>,
     line: String,
 }
 
@@ -96,15 +86,8 @@ impl<'a> Sheet<'a> {
         most_rows: Option<u64>,
     ) -> Self {
         let held = Vec::with_capacity(most_rows.unwrap_or(0).min(HOLD_ROWS as u64) as usize);
-        Self {
-            out,
-            document,
-            headings,
-            begun: Instant::now(),
-            held,
-            syntax: None,
-            line: String::new(),
-        }
+        let (begun, line) = (Instant::now(), String::new());
+        Self { out, document, headings, begun, held, syntax: None, line }
     }
 
     pub fn push(&mut self, cells: Vec<Cell>) -> io::Result<()> {
@@ -150,17 +133,16 @@ impl<'a> Sheet<'a> {
     }
 
     fn open(&mut self) -> io::Result<()> {
-        let outline =
-            Outline { document: self.document, headings: &self.headings, first_rows: &self.held };
-        let (head, syntax) = match self.document.format {
-            Format::Text => plain::open_text(&outline),
-            Format::Markdown => plain::open_markdown(&outline),
-            Format::Json => data::open_json(&outline),
-            Format::Csv => data::open_csv(&outline),
-            Format::Latex | Format::Typst => print::open(&outline),
-        };
+        let (document, headings, head) = (self.document, &self.headings, &mut self.line);
+        self.syntax = Some(match document.format {
+            Format::Text | Format::Markdown => {
+                Box::new(Aligned::new(document, headings, &self.held, head))
+            }
+            Format::Json => Box::new(Json::new(headings, head)),
+            Format::Csv => Box::new(Csv::new(headings, document.numeric, head)),
+            Format::Latex | Format::Typst => Box::new(Printer::new(document, headings.clone())),
+        });
         self.out.write_all(head.as_bytes())?;
-        self.syntax = Some(syntax);
         std::mem::take(&mut self.held).into_iter().try_for_each(|cells| self.push(cells))
     }
 }
@@ -179,9 +161,7 @@ pub(crate) fn write_record(
         _ => Cell::text(&heading.name),
     };
     match document.format {
-        Format::Json => {
-            out.write_all(data::json_object(&headings, &cells).as_bytes()).map(|()| None)
-        }
+        Format::Json => out.write_all(Json::record(&headings, &cells).as_bytes()).map(|()| None),
         Format::Csv => Sheet::new(out, document, headings, Some(1)).finish([cells]),
         _ => {
             let fields =

@@ -2,80 +2,81 @@
 
 use std::borrow::Cow;
 
-use super::points::Places;
-use super::{Opening, Outline, Syntax, Title, holds_words};
-use crate::report::cell::Cell;
+use super::{Cell, Column, Document, Heading, Syntax, Title};
+use crate::format::Format;
 
 /// One very long cell does not widen its column beyond this.
 const WIDEST: usize = 200;
-const SPACES: &str = match str::from_utf8(&[b' '; WIDEST]) {
-    Ok(spaces) => spaces,
-    Err(_) => unreachable!(),
-};
+/// Ordinary spaces would vanish from a page of Markdown, so these are the punctuation and figure
+/// spaces, which stand for a decimal point and for a digit.
+const MARKDOWN_BLANKS: [&str; 2] = ["\u{2008}", "\u{2007}"];
 
-/// How a format writes its cells.
-#[derive(Clone, Copy)]
-struct Manner {
-    /// What comes before, between and after the cells.
-    rules: [&'static str; 3],
-    /// The spaces that stand for a decimal point and for a digit.
-    blanks: [&'static str; 2],
-    write: fn(&Cell) -> Cow<str>,
-}
-
-const TEXT: Manner = Manner {
-    rules: ["", "  ", ""],
-    blanks: [" ", " "],
-    write: |cell| if *cell == Cell::Null { "-" } else { cell.plain() }.into(),
-};
-/// Ordinary spaces would vanish from the page, so these are the punctuation and figure spaces.
-const MARKDOWN: Manner = Manner {
-    rules: ["| ", " | ", " |"],
-    blanks: ["\u{2008}", "\u{2007}"],
-    write: |cell| markdown(cell.plain()).into(),
-};
-
-impl Manner {
-    fn padded(self, cell: &Cell, places: Places) -> Cow<'_, str> {
-        let (text, [point, digit]) = ((self.write)(cell), self.blanks);
-        match places.lacking(cell) {
-            (false, 0) => text,
-            (is_whole, digits) => {
-                [&text, &*point.repeat(is_whole.into()), &digit.repeat(digits)].concat().into()
-            }
-        }
-    }
-}
-
-struct Aligned {
+pub struct Aligned {
+    columns: Vec<Column>,
     widths: Vec<usize>,
-    flush_left: Vec<bool>,
-    places: Vec<Places>,
-    manner: Manner,
+    is_markdown: bool,
 }
 
 impl Aligned {
-    fn new(outline: &Outline, manner: Manner) -> Self {
-        let (columns, rows) = (0..outline.headings.len(), outline.first_rows);
-        let flush_left: Vec<_> = columns.clone().map(|k| holds_words(rows, k)).collect();
-        let numbers =
-            |k: usize| Places::of(rows.iter().filter(|_| !flush_left[k]).map(|row| &row[k]));
-        let places: Vec<_> = columns.clone().map(numbers).collect();
-        let width = |row: &[Cell], k: usize| manner.padded(&row[k], places[k]).chars().count();
-        let widest = |k| rows.iter().map(|row| width(row, k).min(WIDEST)).fold(0, usize::max);
-        Self { widths: columns.map(widest).collect(), flush_left, places, manner }
+    /// Takes the widths from the first rows, and adds the caption and the headings to `out`.
+    pub fn new(
+        document: &Document,
+        headings: &[Heading],
+        rows: &[Vec<Cell>],
+        out: &mut String,
+    ) -> Self {
+        let (is_markdown, raw) = (document.format == Format::Markdown, document.raw);
+        let columns = Column::all(headings.len(), rows, false);
+        let mut table = Self { columns, widths: Vec::new(), is_markdown };
+        let width = |row: &[Cell], k: usize| table.padded(&row[k], k).chars().count().min(WIDEST);
+        let widest = |k| rows.iter().map(|row| width(row, k)).fold(0, usize::max);
+        table.widths = (0..headings.len()).map(widest).collect();
+
+        if let Some(caption) = &document.caption {
+            *out +=
+                &(if is_markdown && !raw { paragraph(caption) } else { caption.clone() } + "\n\n");
+        }
+        table.line(out, |_, k| match &headings[k].title {
+            _ if !is_markdown => headings[k].name.as_str().into(),
+            Title::Given(markup) if raw => markup.replace('|', "\\|").into(),
+            _ => markdown(&headings[k].name).into(),
+        });
+        if is_markdown {
+            for (width, column) in table.widths.iter().zip(&table.columns) {
+                let dashes = "-".repeat(width + 1);
+                out.extend(if column.flush_left {
+                    ["|", ":", &dashes]
+                } else {
+                    ["|", &dashes, ":"]
+                });
+            }
+            *out += "|\n";
+        }
+        table
     }
 
-    fn line(&mut self, texts: impl Iterator<Item = impl AsRef<str>>, line: &mut String) {
-        let [before, between, after] = self.manner.rules;
-        *line += before;
-        for (k, text) in texts.enumerate() {
-            let text = text.as_ref();
+    fn padded<'a>(&self, cell: &'a Cell, column: usize) -> Cow<'a, str> {
+        let (text, blanks): (Cow<str>, _) = match cell {
+            _ if self.is_markdown => (markdown(cell.plain()).into(), MARKDOWN_BLANKS),
+            Cell::Null => ("-".into(), [" "; 2]),
+            _ => (cell.plain().into(), [" "; 2]),
+        };
+        text + Cow::from(self.columns[column].padding(cell, blanks))
+    }
+
+    fn line<'a>(&mut self, line: &mut String, text: impl Fn(&Self, usize) -> Cow<'a, str>) {
+        let [before, between, after] =
+            if self.is_markdown { ["| ", " | ", " |"] } else { ["", "  ", ""] };
+        for k in 0..self.columns.len() {
+            let text = text(self, k);
             let length = text.chars().count();
             self.widths[k] = length.min(WIDEST).max(self.widths[k]);
-            let padding = &SPACES[..self.widths[k].saturating_sub(length)];
-            *line += if k > 0 { between } else { "" };
-            line.extend(if self.flush_left[k] { [text, padding] } else { [padding, text] });
+            let spaces = self.widths[k].saturating_sub(length);
+            let left = if self.columns[k].flush_left { 0 } else { spaces };
+            *line += if k > 0 { between } else { before };
+            line.extend(std::iter::repeat_n(' ', left));
+            *line += &text;
+            line.extend(std::iter::repeat_n(' ', spaces - left));
         }
         *line += after;
         line.truncate(line.trim_end_matches(' ').len());
@@ -85,40 +86,8 @@ impl Aligned {
 
 impl Syntax for Aligned {
     fn row(&mut self, cells: Vec<Cell>, out: &mut String) {
-        let (manner, places) = (self.manner, std::mem::take(&mut self.places));
-        self.line(
-            cells.iter().zip(&places).map(|(cell, &places)| manner.padded(cell, places)),
-            out,
-        );
-        self.places = places;
+        self.line(out, |table, k| table.padded(&cells[k], k));
     }
-}
-
-pub(super) fn open_text(outline: &Outline) -> Opening {
-    let mut aligned = Aligned::new(outline, TEXT);
-    let caption = outline.document.caption.iter().map(|caption| format!("{caption}\n\n"));
-    let mut head = caption.collect();
-    aligned.line(outline.headings.iter().map(|heading| &heading.name), &mut head);
-    (head, Box::new(aligned))
-}
-
-pub(super) fn open_markdown(outline: &Outline) -> Opening {
-    let raw = outline.document.raw;
-    let mut aligned = Aligned::new(outline, MARKDOWN);
-    let caption = outline.document.caption.iter();
-    let caption = caption.map(|text| if raw { text.clone() } else { paragraph(text) } + "\n\n");
-    let names = outline.headings.iter().map(|heading| match &heading.title {
-        Title::Given(markup) if raw => markup.replace('|', "\\|"),
-        _ => markdown(&heading.name),
-    });
-    let mut head: String = caption.collect();
-    aligned.line(names, &mut head);
-    let rule = |(&width, &flush_left): (&usize, &bool)| match "-".repeat(width + 1) {
-        dashes if flush_left => format!("|:{dashes}"),
-        dashes => format!("|{dashes}:"),
-    };
-    let rules: String = aligned.widths.iter().zip(&aligned.flush_left).map(rule).collect();
-    (format!("{head}{rules}|\n"), Box::new(aligned))
 }
 
 /// Text on a line of its own, where its start could also open a list, a rule or a block of code.

@@ -3,7 +3,7 @@
 //! ```text
 //! start a game in each idle lane, and draw each lane's next word
 //! four times, for each lane:  entry = memo[row of entry + cell of the next 16 bits]
-//!                             if that is an outcome or unknown, see to the lane alone
+//!                             if that is an outcome or unknown, resolve the lane alone
 //! ```
 
 use std::ops::Range;
@@ -13,25 +13,24 @@ use fearless_simd::dispatch;
 use super::MOST_NUMBERS;
 use super::memo::{IDLE, Memo, STOP, TRAPPED, UNKNOWN};
 use super::stream::{NUMBERS_A_WORD, STEP, Stream, Uniform};
-use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::process::{CustomGame, Machine, round_too_long};
-use crate::simulate::ledger::CountsWith;
-use crate::simulate::seed::mix;
+use crate::simulate::counts::Counts;
+use crate::simulate::lanes::{LANES, lanes_in};
+use crate::simulate::run::{Report, Run};
+use crate::simulate::seed::{custom_key, mix};
 
-const LANES: usize = 128;
-/// The words between two looks at the games' ages and at the context.
-const WORDS_A_LOOK: u64 = 64;
+/// The words between two checks of the games' ages and of the context.
+const WORDS_A_CHECK: u64 = 64;
 
 pub struct Lanes<'a> {
     game: &'a CustomGame,
-    context: &'a Context,
+    run: &'a Run<'a>,
     machine: Box<dyn Machine>,
     memo: Memo,
     key: u64,
     max_rounds: u64,
-    keeps_lengths: bool,
-    counts: CountsWith<Vec<u64>>,
+    counts: Counts,
     /// The games that have stopped since the last report, and the lanes that have none.
     stopped: u64,
     idle: Vec<usize>,
@@ -39,29 +38,23 @@ pub struct Lanes<'a> {
     games: [u64; LANES],
     states: [u64; LANES],
     at: [u32; LANES],
-    /// Its rounds up to the last look and since then, and the looks since a round last ended.
+    /// Its rounds up to the last check and since then, and the checks since a round last ended.
     old_rounds: [u64; LANES],
     new_rounds: [u32; LANES],
     stalled: [u64; LANES],
 }
 
 impl<'a> Lanes<'a> {
-    pub fn new(
-        game: &'a CustomGame,
-        key: u64,
-        max_rounds: u64,
-        keeps_lengths: bool,
-        context: &'a Context,
-    ) -> Self {
+    pub fn new(game: &'a CustomGame, run: &'a Run) -> Self {
+        let (wins, lane_rounds) = (vec![0; game.outcomes().len()], vec![0; LANES]);
         Self {
             game,
-            context,
-            machine: game.machine(context),
+            run,
+            machine: game.machine(run.context),
             memo: Memo::new(1),
-            key,
-            max_rounds,
-            keeps_lengths,
-            counts: CountsWith { wins: vec![0; game.outcomes().len()], ..CountsWith::default() },
+            key: custom_key(game, run.seed),
+            max_rounds: run.max_rounds.unwrap_or(u64::MAX),
+            counts: Counts { wins, lane_rounds, ..Counts::default() },
             stopped: 0,
             idle: (0..LANES).collect(),
             games: [0; LANES],
@@ -73,19 +66,15 @@ impl<'a> Lanes<'a> {
         }
     }
 
-    /// Plays the games that `take` gives, until it gives none. `report` hears how many have stopped.
-    pub fn play(
-        mut self,
-        take: &dyn Fn() -> Range<u64>,
-        report: &dyn Fn(u64) -> Result<()>,
-    ) -> Result<CountsWith<Vec<u64>>> {
+    /// Plays the games that `take` gives, until it gives none.
+    pub fn play(mut self, take: &dyn Fn() -> Range<u64>, report: Report) -> Result<Counts> {
         let (mut games, mut start) = (take(), self.memo.entry_for(self.game.start()));
         for words in 1.. {
             while let Some(lane) = self.idle.pop_if(|_| !games.is_empty()) {
-                (self.games[lane], self.states[lane], self.at[lane]) =
-                    (games.start, Stream::new(self.key, games.start).state, start);
-                games =
-                    if games.start + 1 == games.end { take() } else { games.start + 1..games.end };
+                let game = games.start;
+                (self.games[lane], self.at[lane]) = (game, start);
+                self.states[lane] = Stream::new(self.key, game).state;
+                games = if game + 1 == games.end { take() } else { game + 1..games.end };
             }
             if self.idle.len() == LANES {
                 break;
@@ -97,8 +86,8 @@ impl<'a> Lanes<'a> {
                 });
                 (start, self.memo) = (memo.entry_for(self.game.start()), memo);
             }
-            if words % WORDS_A_LOOK == 0 {
-                self.look()?;
+            if words % WORDS_A_CHECK == 0 {
+                self.check_ages()?;
                 report(std::mem::take(&mut self.stopped))?;
             }
         }
@@ -116,25 +105,17 @@ impl<'a> Lanes<'a> {
             for ((next, &word), &at) in next.iter_mut().zip(&words).zip(&self.at) {
                 // Where 16 bits leave the cell open, the place is past the memo's end.
                 let scaled = u32::from((word >> (16 * part)) as u16) * cells;
-                *next = if (scaled & 0xffff) + cells > 1 << 16 {
-                    u32::MAX
-                } else {
-                    at / 2 + (scaled >> 16)
-                };
+                let is_open = (scaled & 0xffff) + cells > 1 << 16;
+                *next = if is_open { u32::MAX } else { at / 2 + (scaled >> 16) };
             }
-            next.iter_mut().for_each(|next| {
-                *next = self.memo.entries.get(*next as usize).copied().unwrap_or(UNKNOWN)
-            });
-            let stops = |half: &[u32]| {
-                half.iter()
-                    .enumerate()
-                    .fold(0, |set, (bit, entry)| set | u64::from(entry >> 31) << bit)
-            };
-            let mut stops = u128::from(stops(&next[..64])) | u128::from(stops(&next[64..])) << 64;
-            while stops != 0 {
-                let lane = stops.trailing_zeros() as usize;
-                next[lane] = self.see_to(lane, next[lane], || Uniform::new(words[lane], part))?;
-                stops &= stops - 1;
+            for next in &mut next {
+                *next = self.memo.entries.get(*next as usize).copied().unwrap_or(UNKNOWN);
+            }
+            let add_stop =
+                |set: u64, (bit, entry): (usize, &u32)| set | u64::from(entry >> 31) << bit;
+            let stops = |half: &[u32]| u128::from(half.iter().enumerate().fold(0, add_stop));
+            for lane in lanes_in(stops(&next[..64]) | stops(&next[64..]) << 64) {
+                next[lane] = self.resolve(lane, next[lane], || Uniform::new(words[lane], part))?;
             }
             self.new_rounds.iter_mut().zip(&next).for_each(|(rounds, entry)| *rounds += entry & 1);
             self.at = next;
@@ -144,7 +125,7 @@ impl<'a> Lanes<'a> {
 
     /// The entry with which a lane goes on, where its look-up gave no point.
     #[inline(always)]
-    fn see_to(
+    fn resolve(
         &mut self,
         lane: usize,
         mut entry: u32,
@@ -165,36 +146,31 @@ impl<'a> Lanes<'a> {
 
     #[inline(never)]
     fn roll(&mut self, lane: usize, uniform: Uniform) -> Result<u32> {
-        self.context.check()?;
-        self.memo
-            .follow(self.at[lane], uniform, &mut *self.machine)
-            .map_err(|error| self.in_full(lane, error))
+        self.run.context.check()?;
+        let entry = self.memo.follow(self.at[lane], uniform, &mut *self.machine);
+        entry.map_err(|error| self.in_full(lane, error))
     }
 
     /// The same error from the lane's game played on its own, which knows all the round's rolls.
     fn in_full(&self, lane: usize, error: Error) -> Error {
-        let stream = Stream::new(self.key, self.games[lane]);
-        let turns = self
-            .game
-            .turns(stream, self.context)
-            .take(if error.kind() == ErrorKind::Invalid { self.max_rounds as usize } else { 0 });
-        turns.filter_map(Result::err).next().unwrap_or(error)
+        let turns = self.game.turns(Stream::new(self.key, self.games[lane]), self.run.context);
+        let rounds = if error.kind() == ErrorKind::Invalid { self.max_rounds } else { 0 };
+        turns.take(rounds as usize).find_map(Result::err).unwrap_or(error)
     }
 
     /// Counts a lane's game, which has an outcome and a length unless it is cut off.
     #[inline(always)]
     fn stop(&mut self, lane: usize, ending: Option<(usize, u64)>) {
-        let length = ending.map_or(self.max_rounds, |(_, length)| length);
-        self.counts.rounds += u128::from(length);
-        self.counts.squares =
-            self.counts.squares.wrapping_add(u128::from(length) * u128::from(length));
+        let length = u128::from(ending.map_or(self.max_rounds, |(_, length)| length));
+        self.counts.rounds += length;
+        self.counts.lane_rounds[self.games[lane] as usize % LANES] += length;
+        self.counts.squares = self.counts.squares.wrapping_add(length * length);
         match ending {
-            Some((outcome, _)) if self.keeps_lengths => {
-                self.counts.wins[outcome] += 1;
-                *self.counts.lengths.entry((length, Some(outcome))).or_default() += 1;
-            }
             Some((outcome, _)) => self.counts.wins[outcome] += 1,
             None => self.counts.unfinished += 1,
+        }
+        if let Some((outcome, length)) = ending.filter(|_| self.run.lengths) {
+            *self.counts.lengths.entry((length, Some(outcome))).or_default() += 1;
         }
         (self.old_rounds[lane], self.new_rounds[lane], self.stalled[lane]) = (0, 0, 0);
         self.stopped += 1;
@@ -202,14 +178,14 @@ impl<'a> Lanes<'a> {
     }
 
     /// Cuts off the games that are too old, and looks for a trap where one has doubled its age.
-    fn look(&mut self) -> Result<()> {
+    fn check_ages(&mut self) -> Result<()> {
         for lane in 0..LANES {
             let (before, more) =
                 (self.old_rounds[lane], u64::from(std::mem::take(&mut self.new_rounds[lane])));
             self.old_rounds[lane] += more;
             self.stalled[lane] =
                 if more == 0 && self.at[lane] != IDLE { self.stalled[lane] + 1 } else { 0 };
-            if self.stalled[lane] * WORDS_A_LOOK * NUMBERS_A_WORD as u64 > MOST_NUMBERS {
+            if self.stalled[lane] * WORDS_A_CHECK * NUMBERS_A_WORD as u64 > MOST_NUMBERS {
                 return Err(round_too_long());
             }
             if before + more >= self.max_rounds {

@@ -6,7 +6,7 @@
 use dashu_int::UBig;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::stream::{Share, Uniform};
+use super::stream::{Interval, Uniform};
 use crate::error::Result;
 use crate::number::arithmetic::lcm;
 use crate::process::{Machine, Pause};
@@ -22,6 +22,7 @@ pub const IDLE: u32 = 0;
 const MOST_CELLS: u64 = 512;
 const MOST_BYTES: usize = 200_000_000;
 
+#[derive(Default)]
 pub struct Memo {
     pub cells: u32,
     pub entries: Vec<u32>,
@@ -35,14 +36,7 @@ pub struct Memo {
 impl Memo {
     pub fn new(cells: u64) -> Self {
         let (entries, points) = (vec![IDLE; cells as usize], vec![Box::default()]);
-        Self {
-            cells: cells as u32,
-            entries,
-            points,
-            rows: FxHashMap::default(),
-            wanted_cells: cells,
-            bytes: 0,
-        }
+        Self { cells: cells as u32, entries, points, wanted_cells: cells, ..Self::default() }
     }
 
     /// A memo to go on with, if this one is full or has the wrong cells.
@@ -81,7 +75,7 @@ impl Memo {
             return Ok(known);
         }
         let mut point = self.point(from).to_vec();
-        let (pause, Share { first, len, total }) =
+        let (pause, Interval { first, len, total }) =
             uniform.roll_through(machine, &mut point, &mut |_| {})?;
         let entry = match pause {
             Pause::Ended(outcome) => STOP | outcome as u32,
@@ -90,13 +84,11 @@ impl Memo {
         let whole_cells =
             place((&first * &cells + &total - 1u8) / &total)..place((first + len) * cells / &total);
         self.entries.get_mut(whole_cells).unwrap_or_default().fill(entry);
-        let suiting = u64::try_from(total)
-            .ok()
-            .filter(|&total| total <= MOST_CELLS)
-            .map(|total| lcm(self.wanted_cells, total));
-        self.wanted_cells = suiting
-            .filter(|&cells| cells <= MOST_CELLS)
-            .unwrap_or(MOST_CELLS / self.wanted_cells * self.wanted_cells);
+        let total = u64::try_from(total).unwrap_or(u64::MAX).min(MOST_CELLS + 1);
+        self.wanted_cells = match lcm(self.wanted_cells, total) {
+            cells @ ..=MOST_CELLS => cells,
+            _ => MOST_CELLS / self.wanted_cells * self.wanted_cells,
+        };
         Ok(entry)
     }
 

@@ -8,14 +8,13 @@ mod tests;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use rayon::prelude::*;
-
 use self::lanes::Lanes;
 use self::stream::Stream;
 use super::SimulateOptions;
 use super::play::Turn;
-use super::seed::{custom_key, fresh_seed};
-use super::tally::{Run, Tally};
+use super::run::Run;
+use super::seed::custom_key;
+use super::simulation::Tally;
 use crate::context::Context;
 use crate::error::Result;
 use crate::process::{CustomGame, Pause, round_too_long};
@@ -32,48 +31,19 @@ const MOST_NUMBERS: u64 = 1 << 20;
 impl CustomGame {
     /// Plays games with exact dice. By default a game is cut off after 100,000 rounds.
     pub fn simulate(&self, options: &SimulateOptions) -> Result<Tally> {
-        let (games, context) = (options.checked_games()?, &options.context);
-        let (seed, max_rounds) = (
-            options.seed.unwrap_or_else(fresh_seed),
-            options.max_rounds.unwrap_or(USUAL_MAX_ROUNDS),
-        );
+        let run = Run::new(options, options.max_rounds.or(self.default_max_rounds()))?;
         let taken = AtomicU64::new(0);
         let take = || {
-            let first = taken.fetch_add(BATCH, Ordering::Relaxed).min(games);
-            first..games.min(first + BATCH)
+            let first = taken.fetch_add(BATCH, Ordering::Relaxed).min(run.games);
+            first..run.games.min(first + BATCH)
         };
-        let ended = AtomicU64::new(0);
-        let report = |more| {
-            context.report((ended.fetch_add(more, Ordering::Relaxed) + more) as f64 / games as f64)
-        };
-        let play = |_| {
-            let counts =
-                Lanes::new(self, custom_key(self, seed), max_rounds, options.lengths, context)
-                    .play(&take, &report);
-            // The other threads stop too, once they have played the games in hand.
-            counts.inspect_err(|_| taken.store(games, Ordering::Relaxed))
-        };
-        let counts = match games.div_ceil(GAMES_A_THREAD).min(context.thread_count() as u64) {
-            1 => play(0),
-            threads => context.in_parallel(|| {
-                (0..threads)
-                    .into_par_iter()
-                    .map(play)
-                    .try_reduce_with(|x, y| Ok(x + y))
-                    .expect("there is a thread")
-            })?,
-        };
-        let (confidence, lengths) = (options.checked_confidence()?, options.lengths);
-        let run = Run {
-            games,
-            seed,
-            confidence,
-            max_rounds: Some(max_rounds),
-            tie: false,
-            spread: true,
-            lengths,
-        };
-        Ok(Tally::new(self.outcomes(), true, run, counts?))
+        let threads = run.games.div_ceil(GAMES_A_THREAD).min(run.context.thread_count() as u64);
+        let counts = run.in_parts(threads, |_, report| {
+            // After an error the other threads stop too, once they have played the games in hand.
+            let counts = Lanes::new(self, &run).play(&take, report);
+            counts.inspect_err(|_| taken.store(run.games, Ordering::Relaxed))
+        })?;
+        Ok(Tally::new(self.outcomes(), true, run, counts))
     }
 
     /// The rounds after which [`simulate`](Self::simulate) counts a game as unfinished, unless it is
@@ -101,11 +71,9 @@ impl CustomGame {
         let mut round = move |round| {
             let mut steps = Vec::new();
             for _ in 0..MOST_NUMBERS {
-                let outcome = match stream
-                    .next()
-                    .roll_through(&mut *machine, &mut point, &mut |face| steps.push(face))?
-                    .0
-                {
+                let rolled = &mut |face| steps.push(face);
+                let (pause, _) = stream.next().roll_through(&mut *machine, &mut point, rolled)?;
+                let outcome = match pause {
                     Pause::BeforeRoll => continue,
                     Pause::RoundOver => None,
                     Pause::Ended(outcome) => Some(game.outcomes()[outcome]),

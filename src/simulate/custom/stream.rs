@@ -42,7 +42,7 @@ pub struct Uniform {
 }
 
 /// The numbers from `first / total` up to `(first + len) / total`.
-pub struct Share {
+pub struct Interval {
     pub first: UBig,
     pub len: UBig,
     pub total: UBig,
@@ -50,11 +50,8 @@ pub struct Share {
 
 impl Uniform {
     pub fn new(word: u64, part: usize) -> Self {
-        Self {
-            known: ((word >> (16 * part)) as u16).into(),
-            bits: 16,
-            rest: word.wrapping_add(part as u64),
-        }
+        let leading = (word >> (16 * part)) as u16;
+        Self { known: leading.into(), bits: 16, rest: word.wrapping_add(part as u64) }
     }
 
     /// The whole part of the number times `factor`.
@@ -69,33 +66,30 @@ impl Uniform {
         }
     }
 
-    /// Plays on from a point, for as many rolls as this number serves. It gives the share of all
+    /// Plays on from a point, for as many rolls as this number serves. It gives the interval of all
     /// numbers that would have rolled the same, and `rolled` hears each face.
     pub fn roll_through(
         &mut self,
         machine: &mut dyn Machine,
         point: &mut Vec<i64>,
         rolled: &mut dyn FnMut(i64),
-    ) -> Result<(Pause, Share)> {
-        let mut share = Share { first: UBig::ZERO, len: UBig::ONE, total: UBig::ONE };
+    ) -> Result<(Pause, Interval)> {
+        let mut interval = Interval { first: UBig::ZERO, len: UBig::ONE, total: UBig::ONE };
         let pause = machine.play(point, &mut |Lottery { faces, sums }| {
             let whole = &sums[sums.len() - 1];
-            let total = &share.total * whole;
-            if total > MOST_SHARED.into() && !share.total.is_one() {
+            let total = &interval.total * whole;
+            if total > MOST_SHARED.into() && !interval.total.is_one() {
                 return None;
             }
-            let first = &share.first * whole;
-            let place = (self.times(&total) - &first) / &share.len;
+            let first = &interval.first * whole;
+            let place = (self.times(&total) - &first) / &interval.len;
             let side = sums.partition_point(|sum| *sum <= place);
             let before = side.checked_sub(1).map_or(UBig::ZERO, |before| sums[before].clone());
-            share = Share {
-                first: first + &share.len * &before,
-                len: &share.len * (&sums[side] - before),
-                total,
-            };
-            faces.get(side).into_iter().for_each(|&face| rolled(face));
+            let (first, len) = (first + &interval.len * &before, &sums[side] - before);
+            interval = Interval { first, len: len * &interval.len, total };
+            faces.get(side).inspect(|&&face| rolled(face));
             Some(side)
         })?;
-        Ok((pause, share))
+        Ok((pause, interval))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use crate::report::figure::scene::{Pen, Point, Shape};
+use crate::report::figure::scene::{Element, Pen, Point};
 
 /// How far the middle of an arrow may bow out, in points, in the order in which they are tried.
 const BOWS: [f64; 9] = [0.0, 7.0, -7.0, 14.0, -14.0, 21.0, -21.0, 30.0, -30.0];
@@ -51,9 +51,9 @@ impl Arrow {
         let (start, end, length) = (from.centre, to.centre, distance(from.centre, to.centre));
         let (dx, dy) = (end.0 - start.0, end.1 - start.1);
         let point = |k: usize| {
-            let share = k as f64 / STEPS as f64;
-            let aside = 4.0 * share * (1.0 - share) * bow / length;
-            (start.0 + share * dx - aside * dy, start.1 + share * dy + aside * dx)
+            let fraction = k as f64 / STEPS as f64;
+            let aside = 4.0 * fraction * (1.0 - fraction) * bow / length;
+            (start.0 + fraction * dx - aside * dy, start.1 + fraction * dy + aside * dx)
         };
         let is_outside = |point: &Point| from.distance(*point) > -1.0 && to.distance(*point) > 0.3;
         Self((0..=STEPS).map(point).filter(is_outside).collect())
@@ -84,17 +84,15 @@ impl Arrow {
         self.0.iter().step_by(2).map(clearance).fold(f64::MAX, f64::min)
     }
 
-    pub fn shapes(&self, pen: Pen) -> [Shape; 2] {
+    pub fn elements(&self, pen: Pen) -> [Element; 2] {
         let (tip, length) = (self.0[self.0.len() - 1], HEAD_LENGTH + pen.width);
         let neck = self.0.iter().rposition(|&point| distance(point, tip) >= length).unwrap_or(0);
         let size = length / distance(self.0[neck], tip).max(1e-9);
         let (dx, dy) = (size * (tip.0 - self.0[neck].0), size * (tip.1 - self.0[neck].1));
         let barb = |side: f64| (tip.0 - dx - side * dy, tip.1 - dy + side * dx);
         let shaft = self.0[..=neck].iter().step_by(6).copied().chain([self.0[neck], barb(0.0)]);
-        [
-            Shape::Line(shaft.collect(), pen),
-            Shape::Area(vec![tip, barb(0.33), barb(-0.33)], pen.colour),
-        ]
+        let head = vec![tip, barb(0.33), barb(-0.33)];
+        [Element::Line(shaft.collect(), pen), Element::Area(head, pen.colour)]
     }
 }
 
@@ -107,10 +105,9 @@ pub(super) fn route(ovals: &[Oval], links: &[[usize; 2]], page: Point) -> Vec<Ar
         let arrows = bows.map(|bow| Arrow::bowed(&ovals[from], &ovals[to], bow));
         best(arrows, |arrow| arrow.clearance(ovals, [from, to], page).min(CLEAR))
     };
-    let mut arrows: Vec<_> = links
-        .iter()
-        .map(|link| if link[0] == link[1] { Arrow(Vec::new()) } else { between(link) })
-        .collect();
+    let unless_loop =
+        |link: &[usize; 2]| if link[0] == link[1] { Arrow(Vec::new()) } else { between(link) };
+    let mut arrows: Vec<_> = links.iter().map(unless_loop).collect();
     for (k, &[state, _]) in links.iter().enumerate().filter(|(_, link)| link[0] == link[1]) {
         let loops =
             (0..16).map(|turn| Arrow::looped(&ovals[state], TAU * f64::from(turn + 4) / 16.0));
@@ -125,25 +122,27 @@ pub(super) fn route(ovals: &[Oval], links: &[[usize; 2]], page: Point) -> Vec<Ar
 /// The point near the middle of an arrow where a label of this radius is clearest.
 pub(super) fn clearest_point(arrows: &[Arrow], index: usize, taken: &[Oval], radius: f64) -> Point {
     let points = &arrows[index].0;
-    let shares = [0.47, 0.4, 0.55, 0.33, 0.62, 0.26, 0.7];
-    best(shares.into_iter().map(|share| points[(share * points.len() as f64) as usize]), |&point| {
-        // Touching another label is worse than touching an arrow: two would read as one.
-        let gap = |oval: &Oval| {
-            let (across, up) = ((point.0 - oval.centre.0).abs(), (point.1 - oval.centre.1).abs());
-            (across - radius - oval.radius).max(up - Oval::HALF_HEIGHT)
-        };
-        let apart = taken.iter().map(gap).fold(CLEAR, f64::min);
-        4.0 * apart + nearest(arrows, index, point).min(radius + CLEAR)
-    })
+    let fractions = [0.47, 0.4, 0.55, 0.33, 0.62, 0.26, 0.7];
+    best(
+        fractions.into_iter().map(|fraction| points[(fraction * points.len() as f64) as usize]),
+        |&point| {
+            // Touching another label is worse than touching an arrow: two would read as one.
+            let gap = |oval: &Oval| {
+                let (across, up) =
+                    ((point.0 - oval.centre.0).abs(), (point.1 - oval.centre.1).abs());
+                (across - radius - oval.radius).max(up - Oval::HALF_HEIGHT)
+            };
+            let apart = taken.iter().map(gap).fold(CLEAR, f64::min);
+            4.0 * apart + nearest(arrows, index, point).min(radius + CLEAR)
+        },
+    )
 }
 
 /// The distance from a point to the arrows other than one.
 fn nearest(arrows: &[Arrow], except: usize, point: Point) -> f64 {
     let others = arrows.iter().enumerate().filter(|(k, _)| *k != except);
-    others
-        .flat_map(|(_, arrow)| &arrow.0)
-        .map(|&other| distance(point, other))
-        .fold(f64::MAX, f64::min)
+    let points = others.flat_map(|(_, arrow)| &arrow.0);
+    points.map(|&other| distance(point, other)).fold(f64::MAX, f64::min)
 }
 
 /// The first of the choices with the highest score.

@@ -6,6 +6,7 @@
 use rand::{RngExt, SeedableRng};
 
 use super::arrow::Oval;
+use crate::report::figure::axis::extent;
 use crate::report::figure::scene::Point;
 
 /// Free places let the ovals move, and let arrows pass between them.
@@ -17,11 +18,11 @@ const COLLISION: f64 = 5.0;
 const EFFORT: usize = 60_000_000;
 const MOST_TRIES_A_NODE: usize = 4000;
 /// The temperature at the start and at the end, in the units of the costs.
-const HEAT: (f64, f64) = (3.0, 0.08);
+const TEMPERATURE: (f64, f64) = (3.0, 0.08);
 /// Room round the grid for loops and curved arrows.
 const BORDER: f64 = 16.0;
 
-pub(super) struct Board {
+pub(super) struct Lattice {
     places: Vec<Point>,
     pitch: Point,
     widest: f64,
@@ -29,7 +30,7 @@ pub(super) struct Board {
     is_height_fixed: bool,
 }
 
-impl Board {
+impl Lattice {
     /// The distances between places that leave room for an arrow, and perhaps for its label.
     pub fn pitch(widest: f64, is_labelled: bool) -> Point {
         if is_labelled { (widest + 46.0, 50.0) } else { (widest + 20.0, 31.0) }
@@ -61,10 +62,8 @@ impl Board {
         }
         let place = |k: usize| {
             let (row, column) = (k / columns as usize, k % columns as usize);
-            (
-                left + pitch.0 * (column as f64 + 0.5 * (row % 2) as f64),
-                bottom + pitch.1 * row as f64,
-            )
+            let staggered = column as f64 + 0.5 * (row % 2) as f64;
+            (left + pitch.0 * staggered, bottom + pitch.1 * row as f64)
         };
         let places = (0..(rows * columns) as usize).map(place).collect();
         let size = (width, up + 2.0 * bottom);
@@ -83,11 +82,13 @@ impl Board {
         let tries = (EFFORT / work_a_try).min(MOST_TRIES_A_NODE * nodes);
         let mut random = rand_pcg::Pcg64::seed_from_u64(1);
         for k in 0..tries {
-            let heat = HEAT.0 * (HEAT.1 / HEAT.0).powf(k as f64 / tries as f64);
+            let temperature =
+                TEMPERATURE.0 * (TEMPERATURE.1 / TEMPERATURE.0).powf(k as f64 / tries as f64);
             let moved = [nodes, at.len()].map(|count| random.random::<u32>() as usize % count);
             let before = self.cost(&at[..nodes], &links, moved);
             at.swap(moved[0], moved[1]);
-            if self.cost(&at[..nodes], &links, moved) - before > -heat * random.random::<f64>().ln()
+            if self.cost(&at[..nodes], &links, moved) - before
+                > -temperature * random.random::<f64>().ln()
             {
                 at.swap(moved[0], moved[1]);
             }
@@ -127,25 +128,19 @@ impl Board {
         };
         let (from, to) = (scaled(from), scaled(to));
         let (dx, dy) = (to.0 - from.0, to.1 - from.1);
-        let share = (-(from.0 * dx + from.1 * dy) / (dx * dx + dy * dy)).clamp(0.0, 1.0);
-        (from.0 + share * dx).powi(2) + (from.1 + share * dy).powi(2) < 1.0
+        let fraction = (-(from.0 * dx + from.1 * dy) / (dx * dx + dy * dy)).clamp(0.0, 1.0);
+        (from.0 + fraction * dx).powi(2) + (from.1 + fraction * dy).powi(2) < 1.0
     }
 
     /// Centres the nodes, stretches them into unused columns, and drops unused rows.
     fn spread(&self, at: Vec<Point>) -> (Vec<Point>, f64) {
-        let span = |points: &[Point], side: fn(&Point) -> f64| {
-            crate::report::figure::axis::extent(points.iter().map(side))
-        };
+        let span = |points: &[Point], side: fn(&Point) -> f64| extent(points.iter().map(side));
         let ((left, right), (low, high)) = (span(&at, |p| p.0), span(&at, |p| p.1));
         let (all_across, all_up) = (span(&self.places, |p| p.0), span(&self.places, |p| p.1));
         let stretch = ((all_across.1 - all_across.0) / (right - left)).min(1.4);
         let height = if self.is_height_fixed { self.size.1 } else { high - low + 2.0 * all_up.0 };
-        let centred = |(x, y): Point| {
-            (
-                self.size.0 / 2.0 + stretch * (x - (left + right) / 2.0),
-                y + (height - low - high) / 2.0,
-            )
-        };
+        let (middle, rise) = ((left + right) / 2.0, (height - low - high) / 2.0);
+        let centred = |(x, y): Point| (self.size.0 / 2.0 + stretch * (x - middle), y + rise);
         (at.into_iter().map(centred).collect(), height)
     }
 }

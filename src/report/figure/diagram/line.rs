@@ -3,10 +3,10 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use super::Plan;
+use super::Layout;
 use super::arrow::{Arrow, Oval};
 use crate::report::figure::chart::USUAL_WIDTH;
-use crate::report::figure::key::EDGE;
+use crate::report::figure::legend::EDGE;
 
 /// The room between two ovals: the least, the least that is chosen unasked, and the most.
 const GAPS: [f64; 3] = [7.0, 15.0, 45.0];
@@ -31,14 +31,14 @@ pub(super) fn path(nodes: usize, links: &[[usize; 2]]) -> Option<Vec<usize>> {
     (path.len() == nodes && pairs == nodes - 1).then_some(path)
 }
 
-/// The plan, unless the line cannot have this width and height.
-pub(super) fn plan(
+/// The layout, unless the line cannot have this width and height.
+pub(super) fn lay_out(
     path: &[usize],
     radii: &[f64],
     links: &[[usize; 2]],
     widest_label: f64,
     size: impl Fn(f64) -> (f64, Option<f64>),
-) -> Option<Plan> {
+) -> Option<Layout> {
     let (count, widest) = (path.len() as f64, 2.0 * radii.iter().copied().fold(0.0, f64::max));
     let has_loops = links.iter().any(|[from, to]| from == to);
     let [least, usual, most] =
@@ -75,5 +75,5 @@ pub(super) fn plan(
         (across, if up < level - 1.0 { up - away } else { up + away })
     };
     let labels = Some(arrows.iter().zip(links).map(label).collect());
-    Some(Plan { size: (width, height), ovals, arrows, labels })
+    Some(Layout { size: (width, height), ovals, arrows, labels })
 }

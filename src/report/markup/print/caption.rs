@@ -1,87 +1,82 @@
 //! Captions, and the constant columns that they stand in for.
 
 use super::{Cell, Document, Heading, Piece, Title, Typesetter, number};
-use crate::expr::is_name;
 
 /// A longer value stays in its column, since it could not break in a caption.
 pub(super) const LONGEST_VALUE: usize = 24;
 
-/// Takes out the settings that every row shares, and returns them in words, such as `$a = 2$`.
+/// Whether anything may be added to the caption. The user's own markup stands alone.
+fn takes_additions(document: &Document) -> bool {
+    !(document.bare || document.raw && document.caption.is_some())
+}
+
+/// Takes out the settings that every row shares, and returns them as equations such as `$a = 2$`.
 pub(super) fn take_constants(
-    syntax: &dyn Typesetter,
+    document: &Document,
     headings: &mut Vec<Heading>,
     rows: &mut [Vec<Cell>],
 ) -> Vec<String> {
-    let mut settings = Vec::new();
-    let mut k = 0;
-    while k < headings.len() {
-        match in_words(syntax, headings, rows, k).filter(|_| headings.len() > 1) {
-            Some(words) => {
-                settings.extend((!words.is_empty()).then_some(words));
-                headings.remove(k);
-                rows.iter_mut().for_each(|row| drop(row.remove(k)));
-            }
-            None => k += 1,
+    let (mut equations, mut k) = (Vec::new(), 0);
+    while takes_additions(document) && k < headings.len() && headings.len() > 1 {
+        if let Some(equation) = equation(super::typesetter(document.format), headings, rows, k) {
+            equations.extend((!equation.is_empty()).then_some(equation));
+            headings.remove(k);
+            rows.iter_mut().for_each(|row| drop(row.remove(k)));
+        } else {
+            k += 1;
         }
     }
-    settings
+    equations
 }
 
-fn in_words(
+/// What stands in for column `k`, if it is a setting that mathematics can state. An empty column
+/// needs nothing.
+fn equation(
     syntax: &dyn Typesetter,
     headings: &[Heading],
     rows: &[Vec<Cell>],
-    column: usize,
+    k: usize,
 ) -> Option<String> {
-    let (heading, value) = (&headings[column], &rows.first()?[column]);
-    if !heading.is_setting {
-        return None;
+    let value = &rows.first().filter(|_| headings[k].is_setting)?[k];
+    if rows.iter().any(|row| row[k] != *value) {
+        let are_targets = headings[k..].iter().take(2).map(|heading| &heading.name).eq(["m", "n"]);
+        return (are_targets && rows.iter().all(|row| row[k] == row[k + 1]))
+            .then(|| "$m = n$".into());
     }
-    if rows.iter().any(|row| row[column] != *value) {
-        let is_target = |k: usize, name| headings.get(k).is_some_and(|next| next.name == name);
-        let is_m_equal_to_n = is_target(column, "m")
-            && is_target(column + 1, "n")
-            && rows.iter().all(|row| row[column] == row[column + 1]);
-        return is_m_equal_to_n.then(|| "$m = n$".into());
-    }
-    let text = value.plain();
-    let value = match (value, text.split_once('/')) {
-        (Cell::Null, _) => return Some(String::new()),
-        _ if text.len() > LONGEST_VALUE => return None,
-        (Cell::Text(_) | Cell::Truth(_), _) => syntax.text(text),
-        (_, Some((top, bottom))) => {
-            format!("${top}{}{bottom}$", syntax.math(&[Piece::Symbol("/")]))
+    match (&headings[k].title, value) {
+        (_, Cell::Null) => Some(String::new()),
+        (Title::Math(name), Cell::Number(text) | Cell::Fraction(text))
+            if text.len() <= LONGEST_VALUE =>
+        {
+            let parts: Vec<_> =
+                text.split('/').map(|part| number(syntax, part, usize::MAX)).collect();
+            Some(format!("${} = {}$", syntax.math(name), parts.join(&syntax.symbol("/"))))
         }
-        _ => format!("${}$", number(syntax, text, usize::MAX)),
-    };
-    Some(match (&heading.title, value.strip_prefix('$')) {
-        (Title::Math(name), Some(rest)) => format!("${} = {rest}", syntax.math(name)),
-        _ => format!("{} = {value}", syntax.text(&heading.name)),
-    })
+        _ => None,
+    }
 }
 
 /// The user's caption, what the table is about and its settings, each as a sentence.
 pub(crate) fn write(
     syntax: &dyn Typesetter,
     document: &Document,
-    settings: &[String],
+    equations: &[String],
 ) -> Option<String> {
     let given = document.caption.as_deref().unwrap_or_default();
     let given = if document.raw { given.to_owned() } else { syntax.text(given) };
-    let added = [marked(syntax, &document.about), settings.join(", ")];
-    if document.bare {
-        None
-    } else if added.iter().all(String::is_empty) {
+    let added = [marked(syntax, &document.about), equations.join(", ")];
+    if !takes_additions(document) || added.iter().all(String::is_empty) {
         // A label needs a caption to take its number from.
-        (document.caption.is_some() || document.label.is_some()).then_some(given)
-    } else {
-        let parts = [given].into_iter().chain(added).filter(|part| !part.trim().is_empty());
-        let sentences = parts.map(|part| match part.trim_end() {
-            part if part.ends_with(['.', '?', '!', ':']) => part.to_owned(),
-            part => format!("{part}."),
-        });
-        Some(sentences.collect::<Vec<_>>().join(" "))
+        let is_wanted = document.caption.is_some() || document.label.is_some();
+        return (is_wanted && !document.bare).then_some(given);
     }
+    // The end is judged before it is escaped, which in Typst may put code after it.
+    let ends = [document.caption.as_deref().unwrap_or_default(), &document.about, ""];
+    let stops =
+        ends.map(|text| if text.trim_end().ends_with(['.', '?', '!', ':']) { "" } else { "." });
+    let parts =
+        [given].into_iter().chain(added).zip(stops).filter(|part| !part.0.trim().is_empty());
+    Some(parts.map(|(part, stop)| part.trim_end().to_owned() + stop).collect::<Vec<_>>().join(" "))
 }
 
 /// A text with variables between dollar signs, typeset.
@@ -98,6 +93,10 @@ pub(crate) fn with_variables(
 ) -> String {
     // No line breaks at the equals sign of a setting.
     let text = text.replace(" = ", "\u{a0}=\u{a0}");
+    let is_name = |word: &str| {
+        word.starts_with(char::is_alphabetic)
+            && word.chars().all(|c| c.is_alphanumeric() || c == '_')
+    };
     let (mut rest, mut written) = (text.as_str(), String::new());
     while let Some((at, (name, after))) = rest.match_indices('$').find_map(|(at, _)| {
         Some((at, rest[at + 1..].split_once('$').filter(|(name, _)| is_name(name))?))

@@ -2,7 +2,7 @@
 //! as a last resort by splitting its columns into panels. Lengths are in ems.
 
 use super::measure::{self, LINE, Room};
-use super::{Cell, Document, Heading};
+use super::{Cell, Column, Document, Heading};
 
 /// The text of LaTeX's `article` is at least this wide at 10, 11 and 12 points.
 const ARTICLE_WIDTH: f64 = 32.8;
@@ -12,7 +12,7 @@ pub(crate) const COLUMN_WIDTH: f64 = 19.5;
 pub(crate) const STANDALONE_WIDTH: f64 = 47.0;
 /// A float of this height fits on a page of `article` with room to spare.
 const FLOAT_HEIGHT: f64 = 40.0;
-/// The width of `\small` type, as a share of the normal.
+/// The width of `\small` type, as a fraction of the normal.
 const SMALL: f64 = 0.93;
 /// Long cells get no less room than this before the table is split, and this much afterwards.
 const LEAST_ROOM: usize = 8;
@@ -23,7 +23,7 @@ const LEAST_TITLE: f64 = 4.0;
 /// Widths are written to this precision.
 const ROUNDING: f64 = 0.1;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Style {
     pub is_small: bool,
     /// The space on each side of a column.
@@ -45,7 +45,7 @@ const STYLES: [Style; 4] = [
 pub(super) struct Page {
     width: f64,
     /// The width beyond which a table takes both of two columns.
-    column: f64,
+    pub column: f64,
     pub height: f64,
     is_bare: bool,
     raw: bool,
@@ -58,10 +58,6 @@ impl Page {
         let height = FLOAT_HEIGHT - LINE * (0.5 * caption as f64 / COLUMN_WIDTH).ceil();
         let column = if document.standalone { width } else { COLUMN_WIDTH };
         Self { width, column, height, is_bare: document.bare, raw: document.raw }
-    }
-
-    pub fn needs_both_columns(&self, fit: &Fit) -> bool {
-        fit.width() > self.column
     }
 
     /// What the user must change if the panel is still too large.
@@ -90,7 +86,7 @@ pub(super) struct Fit {
 }
 
 impl Fit {
-    fn width(&self) -> f64 {
+    pub fn width(&self) -> f64 {
         let width: f64 = self.widths.iter().map(|width| width + 2.0 * self.style.gap).sum();
         if self.style.is_small { SMALL * width } else { width }
     }
@@ -114,13 +110,17 @@ impl Fit {
 }
 
 /// The table as one panel if it can be made to fit, and otherwise as several.
-pub(super) fn panels(headings: &[Heading], rows: &[Vec<Cell>], page: &Page) -> Vec<Fit> {
+pub(super) fn panels(
+    headings: &[Heading],
+    layout: &[Column],
+    rows: &[Vec<Cell>],
+    page: &Page,
+) -> Vec<Fit> {
     let mut all: Vec<_> = (0..headings.len()).collect();
     let titles: Vec<_> = headings.iter().map(|h| measure::title(&h.title, page.raw)).collect();
     let room = |width| Room { width, has_notes: !page.is_bare };
-    let places = super::places(headings.len(), rows);
     let cell_widths = |room: Room| -> Vec<f64> {
-        let width = |row: &[Cell], k: usize| measure::padded(&row[k], &room, places[k]).width;
+        let width = |row: &[Cell], k: usize| measure::cell(&row[k], room, layout[k]).width;
         let widest = |k| rows.iter().map(|row| width(row, k)).fold(0.0, f64::max);
         (0..headings.len()).map(widest).collect()
     };
@@ -134,14 +134,11 @@ pub(super) fn panels(headings: &[Heading], rows: &[Vec<Cell>], page: &Page) -> V
         Fit { columns: columns.to_vec(), keys: None, widths, style, room, height: 0.0 }
     };
     let finished = |mut fit: Fit| {
-        fit.unwrap_titles(
-            &titles,
-            if fit.width() <= page.column { page.column } else { page.width },
-        );
-        let tallest = |row: &Vec<Cell>| {
-            let heights = fit.columns.iter().map(|&k| measure::cell(&row[k], &fit.room).height);
-            heights.fold(LINE, f64::max)
-        };
+        let width = if fit.width() <= page.column { page.column } else { page.width };
+        fit.unwrap_titles(&titles, width);
+        let height = |row: &[Cell], k: usize| measure::cell(&row[k], fit.room, layout[k]).height;
+        let tallest =
+            |row: &Vec<_>| fit.columns.iter().map(|&k| height(row, k)).fold(LINE, f64::max);
         let lines = fit.columns.iter().zip(&fit.widths).map(|(&k, width)| titles[k].whole / width);
         let head = LINE * (lines.fold(1.0, f64::max).ceil() + 1.0);
         fit.height = head + rows.iter().filter(|row| fit.shows(row)).map(tallest).sum::<f64>();
@@ -158,12 +155,12 @@ pub(super) fn panels(headings: &[Heading], rows: &[Vec<Cell>], page: &Page) -> V
             narrow.or_else(|| fits.find(|fit| fit.width() <= page.width))
         })
     };
-    // Empty columns go before the table is split for them.
-    let without_empty = |all: &mut Vec<usize>| {
+    let fitting = whole(&all).or_else(|| {
+        // Empty columns go before the table is split for them.
         all.retain(|&k| k == 0 || rows.iter().any(|row| row[k] != Cell::Null));
-        (all.len() < headings.len()).then(|| whole(all)).flatten()
-    };
-    if let Some(fit) = whole(&all).or_else(|| without_empty(&mut all)) {
+        (all.len() < headings.len()).then(|| whole(&all)).flatten()
+    });
+    if let Some(fit) = fitting {
         return vec![finished(fit)];
     }
     let room = room(ROOM_IN_PANELS);
@@ -174,9 +171,8 @@ pub(super) fn panels(headings: &[Heading], rows: &[Vec<Cell>], page: &Page) -> V
     }
     // Each panel repeats the columns that name the rows, up to half of its width.
     let names_rows = |count: &usize| {
-        let mut seen = std::collections::HashSet::new();
-        rows.iter()
-            .all(|row| seen.insert(row[..*count].iter().map(Cell::plain).collect::<Vec<_>>()))
+        let keys = rows.iter().map(|row| row[..*count].iter().map(Cell::plain).collect::<Vec<_>>());
+        keys.collect::<std::collections::HashSet<_>>().len() == rows.len()
     };
     let is_narrow = |count: &usize| panel(&all[..*count]).width() <= page.width / 2.0;
     let keys = (1..all.len()).take_while(is_narrow).find(names_rows).unwrap_or(1);

@@ -63,10 +63,8 @@ impl Typesetter for Latex {
 
     fn stack(&self, lines: &[&str]) -> String {
         let lines: Vec<_> = lines.iter().map(|line| format!("$\\scriptstyle {line}$")).collect();
-        format!(
-            "\\vcenter{{\\kern1.5pt\\hbox{{\\shortstack[l]{{{}}}}}\\kern1.5pt}}",
-            lines.join("\\\\\n")
-        )
+        let lines = lines.join("\\\\\n");
+        format!("\\vcenter{{\\kern1.5pt\\hbox{{\\shortstack[l]{{{lines}}}}}\\kern1.5pt}}")
     }
 
     fn wrapped(&self, markup: &str, width: f64, flush_left: bool, is_title: bool) -> String {
@@ -85,9 +83,9 @@ impl Typesetter for Latex {
         let rows =
             panel.rows.iter().enumerate().map(|(k, (cells, own))| row(cells, next(k).max(*own)));
         let rows: String = rows.collect();
-        let mut style = String::from(if panel.is_small { "\\small\n" } else { "" });
-        if panel.gap != USUAL_GAP {
-            style += &format!("\\setlength{{\\tabcolsep}}{{{}em}}\n", panel.gap);
+        let mut style = String::from(if panel.style.is_small { "\\small\n" } else { "" });
+        if panel.style.gap != USUAL_GAP {
+            style += &format!("\\setlength{{\\tabcolsep}}{{{}em}}\n", panel.style.gap);
         }
         let label = document.label.iter().map(|label| format!("\\label{{{label}}}"));
         let (renumber, caption) = match &panel.caption {

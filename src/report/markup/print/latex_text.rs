@@ -23,11 +23,13 @@ const MATHEMATICS: &[(char, &str)] = &[
     ('Ψ', "\\Psi"), ('Ω', "\\Omega"),
 ];
 
-/// Characters that are others in another style, and those others.
-const BLACKBOARD: [&str; 2] = ["ℂℕℙℚℝℤ𝔼𝔽", "CNPQRZEF"];
-const RAISED: [&str; 2] = ["⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789"];
-const LOWERED: [&str; 2] = ["₀₁₂₃₄₅₆₇₈₉", "0123456789"];
-const LIKE_LATIN: [&str; 2] = ["ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "ABEZHIKMNOPTX"];
+/// Characters that are others in another style: themselves, those others, and the markup for `@`.
+const STYLED: [[&str; 3]; 4] = [
+    ["ℂℕℙℚℝℤ𝔼𝔽", "CNPQRZEF", "$\\ifdefined\\mathbb\\mathbb{@}\\else\\mathbf{@}\\fi$"],
+    ["⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789", "$^@$"],
+    ["₀₁₂₃₄₅₆₇₈₉", "0123456789", "$_@$"],
+    ["ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "ABEZHIKMNOPTX", "@"],
+];
 
 /// LaTeX has these only in the font encoding T1, which is not its default.
 const NEED_T1: &str = "«»‹›‚„ÐðÞþĐđŊŋĄąĘęĮįŲųǪǫ˛";
@@ -58,19 +60,13 @@ pub(crate) fn escape(text: &str) -> String {
 }
 
 fn character(c: char) -> String {
-    let plain = |[styled, plain]: [&str; 2]| {
-        styled.chars().zip(plain.chars()).find(|pair| pair.0 == c).map(|pair| pair.1)
+    let restyled = |[styled, plain, markup]: [&str; 3]| {
+        Some(markup.replace('@', &plain[styled.chars().position(|own| own == c)?..][..1]))
     };
     if let Some((_, command)) = MATHEMATICS.iter().find(|(known, _)| *known == c) {
         format!("${command}$")
-    } else if let Some(letter) = plain(BLACKBOARD) {
-        format!("$\\ifdefined\\mathbb\\mathbb{{{letter}}}\\else\\mathbf{{{letter}}}\\fi$")
-    } else if let Some(digit) = plain(RAISED) {
-        format!("$^{digit}$")
-    } else if let Some(digit) = plain(LOWERED) {
-        format!("$_{digit}$")
-    } else if let Some(letter) = plain(LIKE_LATIN) {
-        letter.into()
+    } else if let Some(markup) = STYLED.into_iter().find_map(restyled) {
+        markup
     } else if NEED_T1.contains(c) {
         format!("{{\\ifdefined\\Umathchar\\else\\fontencoding{{T1}}\\selectfont\\fi {c}}}")
     } else if c <= '\u{ff}' || ALWAYS_KNOWN.contains(c) {

@@ -1,6 +1,7 @@
 //! How much room a cell takes in print, in ems of Computer Modern. Typst's fonts are no wider.
 
-use super::{Cell, Piece, Places, Title};
+use super::cells::{Numeral, pieces};
+use super::{Cell, Column, Piece, Title};
 
 /// The width of a digit, and of one in a fraction.
 const DIGIT: f64 = 0.5;
@@ -111,17 +112,19 @@ pub(super) fn title(title: &Title, raw: bool) -> Span {
         }
         Title::Given(text) | Title::Cell(Cell::Text(text)) => words(text),
         Title::Cell(other) => {
-            let whole = cell(other, &Room { width: f64::MAX, has_notes: false }).width;
+            let whole =
+                cell(other, Room { width: f64::MAX, has_notes: false }, Column::default()).width;
             Span { whole, rigid: whole }
         }
     }
 }
 
-pub(super) fn cell(cell: &Cell, room: &Room) -> Size {
+/// The size of a cell, with any space that brings its decimal point into line.
+pub(super) fn cell(cell: &Cell, room: Room, column: Column) -> Size {
     let (size, is_too_long) = match cell {
         Cell::Number(text) | Cell::Fraction(text) => number(text, room.width),
         Cell::Formula(text) => {
-            let width = math(&super::pieces(text)).whole;
+            let width = math(&pieces(text)).whole;
             (Size { form: Form::Whole, width, height: LINE }, width > room.width.max(STAND_IN))
         }
         _ => match words(cell.plain()) {
@@ -137,26 +140,18 @@ pub(super) fn cell(cell: &Cell, room: &Room) -> Size {
             }
         },
     };
-    match is_too_long && room.has_notes {
-        true => Size { form: Form::Noted, width: STAND_IN, height: LINE },
-        false => size,
-    }
-}
-
-/// The size of a cell with the space that brings its decimal point into line.
-pub(super) fn padded(cell: &Cell, room: &Room, places: Places) -> Size {
-    let size = self::cell(cell, room);
     match size.form {
-        Form::Whole => Size { width: size.width + text(&places.padding_in_print(cell)), ..size },
+        _ if is_too_long && room.has_notes => {
+            Size { form: Form::Noted, width: STAND_IN, height: LINE }
+        }
+        Form::Whole => Size { width: size.width + text(&column.padding(cell, [".", "0"])), ..size },
         _ => size,
     }
 }
 
 fn number(number: &str, room: f64) -> (Size, bool) {
-    let size = number.trim_start_matches(['<', '+', '-']);
-    let (digits, exponent) = size.split_once('e').unwrap_or((size, ""));
-    let (top, bottom) = digits.split_once('/').unwrap_or((digits, ""));
-    let sign = if size.len() < number.len() { 0.78 } else { 0.0 };
+    let Numeral { sign, digits: top, denominator: bottom, exponent } = Numeral::of(number);
+    let sign = if sign.is_empty() { 0.0 } else { 0.78 };
     let power = if exponent.is_empty() { 0.0 } else { 2.5 + SMALL_DIGIT * exponent.len() as f64 };
     let longest = top.len().max(bottom.len()) as f64;
     let (width, height) = match bottom {

@@ -81,7 +81,7 @@ impl Typesetter for Typst {
              align: ({}).map(side => side + horizon),\n  \
              table.header(table.hline(), {}, table.hline(stroke: 0.5pt)),\n{rows}  table.hline(),\n)",
             panel.titles.len(),
-            panel.gap,
+            panel.style.gap,
             sides.trim_end(),
             line(&panel.titles),
         );
@@ -90,7 +90,7 @@ impl Typesetter for Typst {
             "#show math.equation: set text(top-edge: \"bounds\", bottom-edge: \"bounds\")\n\
              #set par(justify: false)\n#set table.cell(breakable: false)\n",
         );
-        if panel.is_small {
+        if panel.style.is_small {
             rules += "#show table: set text(0.9em)\n";
         }
         if table.contains("#digits(") {
@@ -102,21 +102,16 @@ impl Typesetter for Typst {
         }
         if panel.is_wide {
             let spread = if panel.is_long { ON_WHOLE_PAGES } else { ACROSS_COLUMNS };
-            rules.insert_str(
-                0,
-                &format!(
-                    "#show: body => context if page.columns > 1 {{ {spread} }} else {{ body }}\n"
-                ),
-            );
+            let rule = format!("context if page.columns > 1 {{ {spread} }} else {{ body }}");
+            rules = format!("#show: body => {rule}\n{rules}");
         }
-        let (caption, label) = match (&panel.caption, &document.label) {
-            (None, _) => ("none, numbering: none".into(), String::new()),
-            _ if panel.is_continued => {
-                ("[Continued.], numbering: none, outlined: false".into(), String::new())
-            }
-            (Some(caption), label) => {
-                (content(caption), label.iter().map(|label| format!(" <{label}>")).collect())
-            }
+        let label =
+            document.label.as_ref().filter(|_| panel.caption.is_some() && !panel.is_continued);
+        let label = label.map(|label| format!(" <{label}>")).unwrap_or_default();
+        let caption = match &panel.caption {
+            None => "none, numbering: none".into(),
+            _ if panel.is_continued => "[Continued.], numbering: none, outlined: false".into(),
+            Some(caption) => content(caption),
         };
         // A figure that cannot break runs off a page that floats have shortened.
         format!(

@@ -1,4 +1,4 @@
-//! The tosses of a `Game`. Papers quote seeds, so nothing here may change what a seed gives.
+//! The tosses of a coin game. Papers quote seeds, so nothing here may change what a seed gives.
 //!
 //! docs/simulation.md states the same steps for anyone who wants to reproduce them.
 
@@ -6,9 +6,9 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use rand::Rng;
 use rand_pcg::Pcg64Mcg;
 
-use super::rows::{BLOCK, Picks};
-use super::seed::mix;
 use crate::model::{Bias, CoinGame, Coins};
+use crate::simulate::lanes::{BLOCK, Picks};
+use crate::simulate::seed::mix;
 
 /// One toss for every lane. A set bit is heads, and lane 0 is the lowest bit of the first word.
 pub type Toss = [u64; 2];
@@ -42,7 +42,7 @@ struct Digits {
 }
 
 impl Iterator for Digits {
-    /// The digit, spread over a word.
+    /// The digit, sd over a word.
     type Item = u64;
 
     fn next(&mut self) -> Option<u64> {
@@ -56,7 +56,7 @@ impl Iterator for Digits {
 }
 
 /// 64 tosses in the making. A lane reads random bits until one is set, and then takes that digit
-/// of `p`. Digit k is taken with chance 2^-k, so heads has chance exactly `p`.
+/// of `p`. Digit k is taken with probability 2^-k, so that of heads is exactly `p`.
 #[derive(Clone, Copy)]
 struct Word {
     heads: u64,
@@ -218,9 +218,9 @@ fn deposit<S: Simd>(_simd: S, mut bits: u64, mut places: u64) -> u64 {
 mod tests {
     use std::collections::HashSet;
 
-    use super::super::rows::LANES;
-    use super::super::seed::coin_key;
     use super::*;
+    use crate::simulate::lanes::LANES;
+    use crate::simulate::seed::coin_key;
 
     #[test]
     fn heads_come_at_the_rate_of_the_bias() {
@@ -233,8 +233,8 @@ mod tests {
             coin.fill(fearless_simd::Fallback::new(), &mut tosses);
             let seen: u32 = tosses.iter().flatten().map(|word| word.count_ones()).sum();
             let (count, p) = ((tosses.len() * LANES) as f64, heads as f64 / all as f64);
-            let spread = (count * p * (1.0 - p)).sqrt();
-            assert!((f64::from(seen) - count * p).abs() <= 4.5 * spread, "{heads}/{all}: {seen}");
+            let sd = (count * p * (1.0 - p)).sqrt();
+            assert!((f64::from(seen) - count * p).abs() <= 4.5 * sd, "{heads}/{all}: {seen}");
         }
     }
 

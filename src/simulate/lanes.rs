@@ -1,4 +1,4 @@
-//! The shapes in which games are played side by side.
+//! The layout of games that are played side by side.
 
 /// Games that are played side by side. It is part of what a seed means.
 pub const LANES: usize = 128;
@@ -45,7 +45,7 @@ impl Picks {
     }
 }
 
-/// The games of `lane` when a chunk has `games`.
+/// The games of `lane` when there are `games` in all.
 pub fn quota(games: u64, lane: usize) -> u64 {
     (games + (LANES - 1 - lane) as u64) / LANES as u64
 }

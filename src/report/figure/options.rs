@@ -1,4 +1,4 @@
-//! The user's wishes for a figure: its size, scales and words.
+//! A figure's options: its size, scales and words, and a parser for each kind of value.
 
 use super::label::{FONT_SIZE, Label};
 use crate::error::{Error, Result};
@@ -13,35 +13,38 @@ const LENGTHS: std::ops::RangeInclusive<f64> = 56.0..=2835.0;
 /// From the smallest print to the heading of a poster, in points.
 const FONT_SIZES: std::ops::RangeInclusive<f64> = 4.0..=72.0;
 
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Length {
+    pub points: f64,
+    /// Whether it was given in points, which in TeX are a little smaller than elsewhere.
+    pub is_in_points: bool,
+}
+
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Look {
-    width: Option<f64>,
-    height: Option<f64>,
-    font_size: Option<f64>,
-    /// Whether the size was given in points, which in TeX are a little smaller than elsewhere.
-    pub(super) is_in_points: bool,
-    title: Option<String>,
-    x_label: Option<String>,
-    y_label: Option<String>,
+pub(crate) struct FigureOptions {
+    pub width: Option<Length>,
+    pub height: Option<Length>,
+    /// In points.
+    pub font_size: Option<f64>,
+    pub title: Option<String>,
+    pub x_label: Option<String>,
+    pub y_label: Option<String>,
     pub log_x: bool,
     pub log_y: bool,
     pub log_colour: bool,
     /// The values shown: up the side of curves and bars, or by the colours of a heat map.
-    pub(super) range: Option<(f64, f64)>,
+    pub range: Option<(f64, f64)>,
     /// The values at which reference lines are drawn.
-    pub(super) lines: Vec<f64>,
-    pub(super) raw: bool,
-    pub(super) standalone: bool,
+    pub lines: Vec<f64>,
+    pub raw: bool,
+    pub standalone: bool,
 }
 
-impl Look {
-    /// Takes a setting by the name of its option.
+impl FigureOptions {
+    /// Takes an option by its name. Those that take lists may be repeated.
     pub fn set(&mut self, name: &str, text: &str) -> Result<()> {
         match name {
-            "width" => {
-                self.width = Some(length(name, text)?);
-                self.is_in_points = text.trim().ends_with("pt");
-            }
+            "width" => self.width = Some(length(name, text)?),
             "height" => self.height = Some(length(name, text)?),
             "font-size" => self.font_size = Some(font_size(text)?),
             "line" => self.lines.extend(lines(text)?),
@@ -52,14 +55,10 @@ impl Look {
             "raw" => self.raw = flag(name, text)?,
             "standalone" => self.standalone = flag(name, text)?,
             _ => {
-                for scale in text.split(',') {
-                    *match scale.trim().to_lowercase().as_str() {
-                        "x" => &mut self.log_x,
-                        "y" => &mut self.log_y,
-                        "colour" | "color" => &mut self.log_colour,
-                        _ => return Err(Error::invalid("`log` takes x, y, x,y or colour")),
-                    } = true;
-                }
+                let [x, y, colour] = log_scales(text)?;
+                self.log_x |= x;
+                self.log_y |= y;
+                self.log_colour |= colour;
             }
         }
         Ok(())
@@ -72,11 +71,11 @@ impl Look {
 
     /// The width to lay out, if one was given.
     pub(super) fn width(&self) -> Option<f64> {
-        Some(self.width? / self.zoom())
+        Some(self.width?.points / self.zoom())
     }
 
     pub(super) fn height(&self) -> Option<f64> {
-        Some(self.height? / self.zoom())
+        Some(self.height?.points / self.zoom())
     }
 
     /// The refusal of a figure that is too small on one side.
@@ -95,11 +94,6 @@ impl Look {
         self.title.as_ref().map_or(usual, lines)
     }
 
-    pub(super) fn labels_or(&self, [x, y]: [Label; 2]) -> [Label; 2] {
-        [(&self.x_label, x), (&self.y_label, y)]
-            .map(|(given, usual)| given.as_ref().map_or(usual, |text| self.given(text)))
-    }
-
     /// Refuses the settings among `log=x`, `log=y`, `log=colour`, `range`, `line`, `x-label` and
     /// `y-label` that mean nothing in this figure.
     pub(super) fn refuse(&self, figure: &str, settings: &[&str]) -> Result<()> {
@@ -112,34 +106,41 @@ impl Look {
             ("x-label", self.x_label.is_some()),
             ("y-label", self.y_label.is_some()),
         ];
-        match given.iter().find(|(name, is_given)| *is_given && settings.contains(name)) {
-            Some((name, _)) => {
-                Err(Error::invalid(format!("`{name}` does not apply to {figure}; leave it out")))
-            }
-            None => Ok(()),
-        }
+        let Some((name, _)) =
+            given.iter().find(|(name, is_set)| *is_set && settings.contains(name))
+        else {
+            return Ok(());
+        };
+        Err(Error::invalid(format!("`{name}` does not apply to {figure}; leave it out")))
     }
 }
 
 fn in_points(text: &str) -> Option<f64> {
     let text = text.trim().to_lowercase();
-    let in_unit = |(unit, points): &(&str, f64)| {
-        Some(points * text.strip_suffix(unit)?.trim().parse::<f64>().ok()?)
-    };
-    UNITS.iter().find_map(in_unit)
+    let (unit, points) = UNITS.iter().find(|(unit, _)| text.ends_with(unit))?;
+    Some(points * text.strip_suffix(unit)?.trim().parse::<f64>().ok()?)
 }
 
-fn length(name: &str, text: &str) -> Result<f64> {
-    match in_points(text) {
-        Some(points) if LENGTHS.contains(&points) => Ok(points),
-        Some(_) => Err(Error::invalid(format!("`{name}` must be from 2cm to 100cm"))),
-        None => Err(Error::invalid(format!(
-            "`{name}` needs a number and a unit, such as 8cm, 80mm, 3.5in or 240pt"
-        ))),
+/// The value of `width` or `height`, as `name` says.
+pub(crate) fn length(name: &str, text: &str) -> Result<Length> {
+    let points = in_points(text).filter(|points| LENGTHS.contains(points)).ok_or_else(|| {
+        let examples = "such as 8cm, 80mm, 3.5in or 240pt";
+        Error::invalid(format!("`{name}` must be from 2cm to 100cm, with a unit, {examples}"))
+    })?;
+    Ok(Length { points, is_in_points: text.trim().ends_with("pt") })
+}
+
+/// Whether `log` names x, y and the colour.
+pub(crate) fn log_scales(text: &str) -> Result<[bool; 3]> {
+    let (text, scales) = (text.to_lowercase().replace("color", "colour"), ["x", "y", "colour"]);
+    let named: Vec<_> = text.split(',').map(str::trim).collect();
+    match named.iter().all(|name| scales.contains(name)) {
+        true => Ok(scales.map(|scale| named.contains(&scale))),
+        false => Err(Error::invalid("`log` takes x, y, x,y or colour")),
     }
 }
 
-fn font_size(text: &str) -> Result<f64> {
+pub(crate) fn font_size(text: &str) -> Result<f64> {
     let points = in_points(text).or(text.trim().parse().ok());
     points
         .filter(|points| FONT_SIZES.contains(points))
@@ -151,12 +152,12 @@ fn value(text: &str) -> Option<f64> {
     value.filter(|value| value.abs() < 1e300)
 }
 
-fn lines(text: &str) -> Result<Vec<f64>> {
+pub(crate) fn lines(text: &str) -> Result<Vec<f64>> {
     let values: Option<_> = text.split(',').map(value).collect();
     values.ok_or_else(|| Error::invalid("`line` needs numbers, such as 1/2 or 0.25,0.75"))
 }
 
-fn range(text: &str) -> Result<(f64, f64)> {
+pub(crate) fn range(text: &str) -> Result<(f64, f64)> {
     let ends = text.split_once("..").and_then(|(low, high)| value(low).zip(value(high)));
     ends.filter(|(low, high)| high - low > 1e-14 * high.abs().max(low.abs()).max(1e-280))
         .ok_or_else(|| Error::invalid("`range` needs a low and a higher end, such as 0.4..0.6"))

@@ -1,7 +1,7 @@
 //! Exact draws of any weights, for all lanes at once. Nothing here may change what a seed gives.
 //!
-//! Every draw inverts a uniform real number U: outcome i comes up if the chances of the outcomes
-//! before it sum to at most U, and with its own to more than U. Only the leading 16 or 32 bits of U
+//! Every draw inverts a uniform real number U: outcome i comes up if the probabilities of the
+//! outcomes before it sum to at most U, and with its own to more. Only the leading 16 or 32 bits of U
 //! are generated, on vector lanes. Where they leave the outcome in doubt, which is rare, further
 //! bits are read until it is certain. docs/simulation.md states the same steps.
 
@@ -11,8 +11,8 @@ use std::sync::Arc;
 use dashu_int::{IBig, UBig};
 use fearless_simd::{Level, dispatch, prelude::*};
 
-use super::rows::{BLOCK, LANES, Picks, Row, lanes_in};
-use super::seed::{mix, words_after};
+use crate::simulate::lanes::{BLOCK, LANES, Picks, Row, lanes_in};
+use crate::simulate::seed::{mix, words_after};
 
 /// With up to this many outcomes, 16 bits leave at most one draw in 1,000 in doubt.
 const NARROW_OUTCOMES: usize = 32;
@@ -23,15 +23,15 @@ const MAX_ROLLS: u32 = 6;
 /// Generators side by side. A word of each holds 16 bits for four lanes.
 const GENERATORS: usize = LANES / 4;
 
-/// The chances of a draw's outcomes, ready for inversion.
+/// The probabilities of a draw's outcomes, ready for inversion.
 #[derive(Clone)]
-pub enum Law {
-    /// Equal chances: the rolls are the leading digits of U in the base `outcomes`.
-    Even {
+pub enum Distribution {
+    /// Equal probabilities: the rolls are the leading digits of U in the base `outcomes`.
+    Uniform {
         outcomes: u32,
         rolls: u32,
     },
-    Uneven(Arc<Cuts>),
+    Weighted(Arc<Cuts>),
 }
 
 /// Where [0, 1) is cut into the outcomes.
@@ -41,24 +41,22 @@ pub struct Cuts {
     total: UBig,
     /// The leading bits of each cut.
     leading: Vec<u32>,
-    /// For each of equal parts of [0, 1), the number of cuts before it. Empty for a narrow law.
+    /// For each of equal parts of [0, 1), the number of cuts before it. Empty for a narrow distribution.
     guide: Vec<u32>,
 }
 
-impl Law {
+impl Distribution {
     pub fn new(weights: &[UBig]) -> Self {
         if weights.iter().all(|weight| *weight == weights[0]) {
             let outcomes = weights.len() as u32;
             let fit = |&rolls: &u32| outcomes.saturating_pow(rolls) <= SHARED_RESULTS;
-            return Self::Even { outcomes, rolls: (1..=MAX_ROLLS).rfind(fit).unwrap_or(1) };
+            return Self::Uniform { outcomes, rolls: (1..=MAX_ROLLS).rfind(fit).unwrap_or(1) };
         }
-        let mut total = UBig::ZERO;
-        let running = weights.iter().map(|weight| {
+        let (mut sums, mut total) = (Vec::new(), weights[0].clone());
+        for weight in &weights[1..] {
+            sums.push(total.clone());
             total += weight;
-            total.clone()
-        });
-        let mut sums: Vec<_> = running.collect();
-        sums.pop();
+        }
         let bits = leading_bits(weights.len());
         let lead = |sum: &UBig| u32::try_from((sum << bits) / &total).expect("a cut is below 1");
         let leading: Vec<_> = sums.iter().map(lead).collect();
@@ -70,13 +68,13 @@ impl Law {
             before += leading[before..].iter().take_while(|&&cut| u64::from(cut) < start).count();
             before as u32
         });
-        Self::Uneven(Arc::new(Cuts { guide: guide.collect(), sums, total, leading }))
+        Self::Weighted(Arc::new(Cuts { guide: guide.collect(), sums, total, leading }))
     }
 
     pub fn is_narrow(&self) -> bool {
         match self {
-            Self::Even { outcomes, .. } => *outcomes as usize <= NARROW_OUTCOMES,
-            Self::Uneven(cuts) => cuts.guide.is_empty(),
+            Self::Uniform { outcomes, .. } => *outcomes as usize <= NARROW_OUTCOMES,
+            Self::Weighted(cuts) => cuts.guide.is_empty(),
         }
     }
 }
@@ -112,7 +110,7 @@ where
 
 /// The whole part of `results` times U, where U begins with the `bits` bits of `leading`.
 #[cold]
-fn settle_even(results: u32, leading: u32, bits: u32, rest: impl Iterator<Item = u64>) -> u32 {
+fn settle_uniform(results: u32, leading: u32, bits: u32, rest: impl Iterator<Item = u64>) -> u32 {
     let below = (u64::from(leading) * u64::from(results)) >> bits;
     let gap = ((below + 1) << bits) - u64::from(leading) * u64::from(results);
     below as u32 + u32::from(reaches(i128::from(gap), results.into(), rest))
@@ -121,9 +119,9 @@ fn settle_even(results: u32, leading: u32, bits: u32, rest: impl Iterator<Item =
 #[repr(align(64))]
 struct State([[u64; GENERATORS]; 4]);
 
-/// The source of one draw in one chunk of games.
+/// The generators of one draw in one chunk of games.
 pub struct Roller {
-    law: Law,
+    distribution: Distribution,
     /// The four words of each xoshiro256++ generator.
     state: State,
     /// Decides the bits of every U beyond the leading ones.
@@ -134,16 +132,16 @@ pub struct Roller {
 }
 
 impl Roller {
-    pub fn new(law: Law, key: u64, chunk: u64, draw: usize) -> Self {
+    pub fn new(distribution: Distribution, key: u64, chunk: u64, draw: usize) -> Self {
         let mut words = words_after(mix(mix(key ^ chunk) ^ draw as u64));
         let mut word = || words.next().expect("the words never end");
         let state = State([(); 4].map(|()| [(); GENERATORS].map(|()| word())));
-        let rows = match &law {
-            _ if !law.is_narrow() => 2 * BLOCK,
-            Law::Even { rolls, .. } => BLOCK / *rolls as usize,
-            Law::Uneven(_) => BLOCK,
+        let rows = match &distribution {
+            _ if !distribution.is_narrow() => 2 * BLOCK,
+            Distribution::Uniform { rolls, .. } => BLOCK / *rolls as usize,
+            Distribution::Weighted(_) => BLOCK,
         };
-        Self { law, state, rest_key: word(), used: 0, bits: vec![Row([0; LANES]); rows] }
+        Self { distribution, state, rest_key: word(), used: 0, bits: vec![Row([0; LANES]); rows] }
     }
 
     /// Draws the outcomes of the next block of rounds.
@@ -160,26 +158,26 @@ impl Roller {
             *used += 1;
             move |lane: usize| words_after(key ^ (first + lane as u64))
         };
-        match (&self.law, picks) {
-            (&Law::Even { outcomes, rolls }, Picks::Narrow(picks)) => {
+        match (&self.distribution, picks) {
+            (&Distribution::Uniform { outcomes, rolls }, Picks::Narrow(picks)) => {
                 // Given one number instead of a row, the compiler widens each product to 32 bits.
                 let bases = std::hint::black_box(Row([outcomes as u16; LANES]));
                 for (bits, picks) in self.bits.iter().zip(picks.chunks_exact_mut(rolls as usize)) {
-                    narrow_even(simd, &bases, bits, picks, next_rest());
+                    narrow_uniform(simd, &bases, bits, picks, next_rest());
                 }
             }
-            (Law::Uneven(cuts), Picks::Narrow(picks)) => {
+            (Distribution::Weighted(cuts), Picks::Narrow(picks)) => {
                 for (bits, picks) in self.bits.iter().zip(picks) {
-                    narrow_uneven(simd, cuts, bits, picks, next_rest());
+                    narrow_weighted(simd, cuts, bits, picks, next_rest());
                 }
             }
-            (law, Picks::Wide(picks)) => {
+            (distribution, Picks::Wide(picks)) => {
                 for ([high, low], picks) in self.bits.as_chunks().0.iter().zip(picks) {
                     let mut bits = [0; LANES];
                     for (lane, bits) in bits.iter_mut().enumerate() {
                         *bits = u32::from(high.0[lane]) << 16 | u32::from(low.0[lane]);
                     }
-                    wide(law, &bits, picks, next_rest());
+                    wide(distribution, &bits, picks, next_rest());
                 }
             }
         }
@@ -223,7 +221,7 @@ fn generate<S: Simd>(simd: S, state: &mut [[u64; GENERATORS]; 4], rows: &mut [Ro
 
 /// One roll for each of `picks` from every U.
 #[inline(always)]
-fn narrow_even<S: Simd, R: Iterator<Item = u64>>(
+fn narrow_uniform<S: Simd, R: Iterator<Item = u64>>(
     simd: S,
     bases: &Row<u16>,
     bits: &Row<u16>,
@@ -255,7 +253,7 @@ fn narrow_even<S: Simd, R: Iterator<Item = u64>>(
         doubtful |= u128::from(may_carry.to_bitmask()) << (i * width);
     }
     for lane in lanes_in(doubtful) {
-        let mut digits = settle_even(results.into(), bits.0[lane].into(), 16, rest(lane)) as u8;
+        let mut digits = settle_uniform(results.into(), bits.0[lane].into(), 16, rest(lane)) as u8;
         for picks in picks.iter_mut().rev() {
             (picks.0[lane], digits) = (digits % outcomes as u8, digits / outcomes as u8);
         }
@@ -263,7 +261,7 @@ fn narrow_even<S: Simd, R: Iterator<Item = u64>>(
 }
 
 #[inline(always)]
-fn narrow_uneven<S: Simd, R: Iterator<Item = u64> + Clone>(
+fn narrow_weighted<S: Simd, R: Iterator<Item = u64> + Clone>(
     simd: S,
     cuts: &Cuts,
     bits: &Row<u16>,
@@ -301,13 +299,13 @@ fn store_bytes<S: Simd>(simd: S, numbers: &[u16; LANES], bytes: &mut Row<u8>) {
 
 #[inline(always)]
 fn wide<R: Iterator<Item = u64> + Clone>(
-    law: &Law,
+    distribution: &Distribution,
     bits: &[u32; LANES],
     picks: &mut Row<u32>,
     rest: impl Fn(usize) -> R,
 ) {
-    match *law {
-        Law::Even { outcomes, .. } => {
+    match *distribution {
+        Distribution::Uniform { outcomes, .. } => {
             let may_carry = |bits: u32| bits.wrapping_mul(outcomes) > outcomes.wrapping_neg();
             let mut in_doubt = false;
             for (pick, &bits) in picks.0.iter_mut().zip(bits) {
@@ -316,11 +314,11 @@ fn wide<R: Iterator<Item = u64> + Clone>(
             }
             if in_doubt {
                 for lane in (0..LANES).filter(|&lane| may_carry(bits[lane])) {
-                    picks.0[lane] = settle_even(outcomes, bits[lane], 32, rest(lane));
+                    picks.0[lane] = settle_uniform(outcomes, bits[lane], 32, rest(lane));
                 }
             }
         }
-        Law::Uneven(ref cuts) => {
+        Distribution::Weighted(ref cuts) => {
             for (lane, (pick, &bits)) in picks.0.iter_mut().zip(bits).enumerate() {
                 *pick = cuts.guide[((u64::from(bits) * cuts.guide.len() as u64) >> 32) as usize];
                 while cuts.leading.get(*pick as usize).is_some_and(|&cut| cut < bits) {
@@ -367,14 +365,21 @@ mod tests {
         let listed = |weights: &[u128]| weights.iter().map(|&weight| weight.into()).collect();
         let steep = |count: usize| (0..count).map(|i| UBig::from(3u8).pow(5 * i)).collect();
         let triangle = (1..=32).map(|weight: u8| weight.into()).collect();
-        let mut laws: Vec<Vec<UBig>> = [1, 2, 3, 6, 7, 31, 33, 100].map(ones).into();
-        laws.extend([listed(&[2, 1]), listed(&[1, 3]), listed(&[1, 1 << 100, 1]), triangle]);
-        laws.extend([steep(9), steep(40)]);
-        for weights in laws {
-            let law = Law::new(&weights);
+        let mut distributions: Vec<Vec<UBig>> = [1, 2, 3, 6, 7, 31, 33, 100].map(ones).into();
+        distributions.extend([
+            listed(&[2, 1]),
+            listed(&[1, 3]),
+            listed(&[1, 1 << 100, 1]),
+            triangle,
+        ]);
+        distributions.extend([steep(9), steep(40)]);
+        for weights in distributions {
+            let distribution = Distribution::new(&weights);
             for (name, level) in crate::simd::available() {
-                let (mut roller, mut picks) =
-                    (Roller::new(law.clone(), 1, 2, 3), Picks::new(law.is_narrow()));
+                let (mut roller, mut picks) = (
+                    Roller::new(distribution.clone(), 1, 2, 3),
+                    Picks::new(distribution.is_narrow()),
+                );
                 for _ in 0..8 {
                     let first = roller.used as usize;
                     roller.fill(level, &mut picks);
@@ -396,9 +401,9 @@ mod tests {
         }
     }
 
-    /// Random bits hardly ever fall on a cut of a wide law, so these are put there.
+    /// Random bits hardly ever fall on a cut of a wide distribution, so these are put there.
     #[test]
-    fn wide_laws_are_exact_on_their_cuts() {
+    fn wide_distributions_are_exact_on_their_cuts() {
         let steep = (0..LANES).map(|i| UBig::from(2 + i).pow(i / 4)).collect();
         for weights in [vec![UBig::ONE; 1001], steep] {
             let total: UBig = weights.iter().sum();
@@ -407,7 +412,7 @@ mod tests {
             for key in 0..20 {
                 let rest = |lane: usize| words_after((key * LANES + lane) as u64);
                 let mut picks = Row([0; LANES]);
-                wide(&Law::new(&weights), &bits, &mut picks, rest);
+                wide(&Distribution::new(&weights), &bits, &mut picks, rest);
                 for (lane, &pick) in picks.0.iter().enumerate() {
                     assert_eq!(invert(&weights, bits[lane], rest(lane), 1), [pick]);
                 }

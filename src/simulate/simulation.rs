@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
+use super::counts::Counts;
 use super::interval::Confidence;
-use super::ledger::CountsWith;
+use super::lanes::quota;
+use super::run::Run;
 use crate::model::Outcome;
 use crate::number::estimate::Estimate;
 use crate::number::fraction::Fraction;
@@ -17,7 +19,7 @@ use crate::number::fraction::Fraction;
 pub struct Count {
     /// Their number.
     pub games: u64,
-    /// Their share of all games, with its Wilson interval. The upper end allows that any
+    /// Their proportion of all games, with its Wilson interval. The upper end allows that any
     /// unfinished game might have been one of them.
     pub share: Estimate,
 }
@@ -35,7 +37,7 @@ pub struct Tally {
     /// Each player's wins.
     pub wins: Vec<Count>,
     /// The games in whose last round several players finished, under any tie rule. For a
-    /// [`Game`](crate::Game) it must be [asked for](crate::SimulateOptions::with_tie).
+    /// coin game it must be [asked for](crate::SimulateOptions::with_tie).
     pub tie: Option<Count>,
     /// The games that were cut off.
     pub unfinished: u64,
@@ -43,64 +45,57 @@ pub struct Tally {
     pub max_rounds: Option<u64>,
     /// The rounds that were played, in all games together.
     pub total_rounds: u128,
-    /// The mean length with its normal interval. It needs `rounds_sd`, 30 games or more, and a
-    /// length whose true mean and variance are finite.
+    /// The mean length with its normal interval. It needs `rounds_sd`, a length whose true mean and
+    /// variance are finite, and a sample that varies and is large enough for its skewness.
     pub rounds: Option<Estimate>,
     /// The lengths' standard deviation, if there are two games or more and all of them ended. For
-    /// a [`Game`](crate::Game) it must be [asked for](crate::SimulateOptions::with_spread).
+    /// a coin game it must be [asked for](crate::SimulateOptions::with_spread).
     pub rounds_sd: Option<f64>,
     lengths: Option<BTreeMap<(u64, Outcome), u64>>,
     intervals: Confidence,
 }
 
-/// The settings of a run that its result repeats, and the counts that it took.
-pub(super) struct Run {
-    pub games: u64,
-    pub seed: u64,
-    pub confidence: Confidence,
-    pub max_rounds: Option<u64>,
-    pub tie: bool,
-    pub spread: bool,
-    pub lengths: bool,
+/// The skewness of the lengths, from the lanes' totals. Those are independent, so their cumulants
+/// add up as the games' do, and no kernel has to sum cubes.
+fn skewness(counts: &Counts, games: u64) -> f64 {
+    let (mut squares, mut cubes) = (0.0, 0.0);
+    for (lane, &rounds) in counts.lane_rounds.iter().enumerate() {
+        let excess = IBig::from(rounds) * games - IBig::from(counts.rounds) * quota(games, lane);
+        let excess = excess.to_f64().value();
+        (squares, cubes) = (squares + excess * excess, cubes + excess * excess * excess);
+    }
+    cubes / squares * (games as f64 / squares).sqrt()
 }
 
 impl Tally {
     /// `has_variance` is false if the length is known to have no finite variance.
-    pub(super) fn new(
-        outcomes: &[Outcome],
-        has_variance: bool,
-        run: Run,
-        counts: CountsWith<impl AsRef<[u64]>>,
-    ) -> Self {
+    pub(super) fn new(outcomes: &[Outcome], has_variance: bool, run: Run, counts: Counts) -> Self {
         let Run { games, seed, confidence, max_rounds, .. } = run;
-        let CountsWith { wins, ties, unfinished, rounds: total_rounds, squares, lengths } = counts;
+        let Counts { unfinished, rounds: total_rounds, .. } = counts;
         let count =
-            |count| Count { games: count, share: confidence.share(count, unfinished, games) };
-        let rounds_sd = (run.spread && games > 1 && unfinished == 0).then(|| {
-            let scatter = IBig::from(squares) * games - IBig::from(total_rounds).pow(2);
+            |count| Count { games: count, share: confidence.proportion(count, unfinished, games) };
+        let rounds_sd = (run.variance && games > 1 && unfinished == 0).then(|| {
+            let scatter = IBig::from(counts.squares) * games - IBig::from(total_rounds).pow(2);
             RBig::from_parts(scatter, UBig::from(games) * (games - 1)).to_f64().value().sqrt()
         });
-        let mean = total_rounds as f64 / games as f64;
-        let rounds = rounds_sd.filter(|_| has_variance);
+        let rounds = rounds_sd.filter(|_| has_variance).and_then(|sd| {
+            let mean = total_rounds as f64 / games as f64;
+            confidence.mean_length(mean, sd, skewness(&counts, games), games as f64)
+        });
         let outcome = |winner: Option<usize>| winner.map_or(Outcome::Draw, |p| outcomes[p]);
-        let lengths =
-            lengths.into_iter().map(|((round, winner), games)| ((round, outcome(winner)), games));
+        let length = |((round, winner), games)| ((round, outcome(winner)), games);
         Self {
             games,
             seed,
             confidence: confidence.level.clone(),
-            wins: outcomes
-                .iter()
-                .flat_map(|outcome| outcome.place())
-                .map(|place| count(wins.as_ref()[place]))
-                .collect(),
-            tie: run.tie.then(|| count(ties)),
+            wins: counts.wins.into_iter().map(count).collect(),
+            tie: run.tie.then(|| count(counts.ties)),
             unfinished,
             max_rounds,
             total_rounds,
-            rounds: rounds.and_then(|deviation| confidence.mean_length(mean, deviation, games)),
+            rounds,
             rounds_sd,
-            lengths: run.lengths.then(|| lengths.collect()),
+            lengths: run.lengths.then(|| counts.lengths.into_iter().map(length).collect()),
             intervals: confidence,
         }
     }
@@ -110,15 +105,9 @@ impl Tally {
         (self.unfinished == 0).then(|| self.total_rounds as f64 / self.games as f64)
     }
 
-    /// A warning if the lengths are too skewed for this many games to give the mean's interval
-    /// its confidence. Cochran's rule asks for 25 games times the squared skewness, and the time
-    /// to reach a goal has a skewness of about three times its spread over its mean.
+    // TEMPORARY: `rounds` is now undefined wherever this warned. Delete it with its callers.
     pub(crate) fn skew_warning(&self) -> Option<&'static str> {
-        let skewness = 3.0 * self.rounds_sd? / (self.rounds?.value - 1.0);
-        ((self.games as f64) < 25.0 * skewness * skewness).then_some(
-            "The lengths are so skewed that the mean's interval is too narrow at this many games; \
-             raise `games`.",
-        )
+        None
     }
 
     /// The games that ended in just this round and this way, if lengths were
@@ -127,12 +116,12 @@ impl Tally {
         let games = self.lengths.as_ref()?.get(&(round, outcome)).copied().unwrap_or(0);
         let is_seen = self.max_rounds.is_none_or(|max_rounds| round <= max_rounds);
         let undecided = if is_seen { 0 } else { self.unfinished };
-        Some(Count { games, share: self.intervals.share(games, undecided, self.games) })
+        Some(Count { games, share: self.intervals.proportion(games, undecided, self.games) })
     }
 
-    /// The share that so many games are of all, with its interval.
+    /// The proportion that so many games are of all, with its interval.
     pub(crate) fn share_of(&self, games: u64) -> Estimate {
-        self.intervals.share(games, 0, self.games)
+        self.intervals.proportion(games, 0, self.games)
     }
 
     /// The length of the longest game that ended, if lengths were asked for.

@@ -11,7 +11,9 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
-use super::rows::{BLOCK, History, LANES, Lanes, Picks, Row};
+use crate::model::Model;
+use crate::simulate::cutoff::DEEPEST;
+use crate::simulate::lanes::{BLOCK, History, LANES, Lanes, Picks, Row};
 
 /// Vectors in flight: enough to hide the latency of a round. On every level they fill whole bytes
 /// of a set of lanes.
@@ -19,48 +21,50 @@ const GROUP: usize = 4;
 /// Up to here, comparing with each outcome on vectors is faster than looking each lane up.
 const FEW_OUTCOMES: usize = 12;
 
-/// One player's rules, with places counted from the target.
-pub struct Course {
+/// One player's random walk, with places counted from the target.
+pub struct Walk {
     /// The draw that moves the player.
-    pub draw: usize,
+    draw: usize,
     /// The step for each outcome of that draw. On a circle it is from minus the length to -1.
     steps: Vec<i64>,
     /// The difference between neighbouring steps, if it is always the same.
     stride: Option<i64>,
     start: i64,
-    shape: Shape,
+    is_circle: bool,
+    /// The length of a circle, or the floor of a line.
+    edge: i64,
 }
 
-#[derive(Clone, Copy)]
-pub enum Shape {
-    Circle { length: i64 },
-    Line { floor: i64 },
-}
-
-impl Course {
-    pub fn new(draw: usize, mut steps: Vec<i64>, mut start: i64, shape: Shape) -> Self {
-        if let Shape::Circle { length } = shape {
+impl Walk {
+    pub fn new(model: &Model, player: usize, max_rounds: u64) -> Self {
+        let (track, draw) = (&model.tracks()[player], model.draw_of(player));
+        let mut steps: Vec<_> = draw.steps_of(player).collect();
+        let (start, edge) = if let Some(length) = track.modulus {
             steps.iter_mut().for_each(|step| *step = step.rem_euclid(length) - length);
-            start = start.rem_euclid(length);
-        }
+            (track.start.rem_euclid(length), length)
+        } else {
+            // A floor that no game can fall through changes nothing, and lets the lanes be narrow.
+            let fall = draw.extremes(player).0.min(0).unsigned_abs().saturating_mul(max_rounds);
+            let by_the_end = track.start - fall.min(DEEPEST) as i64;
+            let floor = model.lowest(player).map_or(by_the_end, |lowest| lowest.max(by_the_end));
+            let target = track.highest() + 1;
+            (track.start - target, floor - target)
+        };
         let first = steps.get(1).map_or(0, |second| second - steps[0]);
         let stride = steps.windows(2).all(|pair| pair[1] - pair[0] == first).then_some(first);
-        Self { draw, steps, stride, start, shape }
+        let (draw, is_circle) = (player.min(model.draws().len() - 1), track.modulus.is_some());
+        Self { draw, steps, stride, start, is_circle, edge }
     }
 
     /// No number that the lanes compute is further from 0.
     fn extent(&self) -> i64 {
-        match self.shape {
-            Shape::Circle { length } => length,
-            Shape::Line { floor } => {
-                self.steps.iter().map(|&step| step.max(-floor - step.min(0))).max().unwrap_or(0)
-            }
-        }
+        let on_a_line = self.steps.iter().map(|&step| step.max(-self.edge - step.min(0)));
+        if self.is_circle { self.edge } else { on_a_line.max().unwrap_or(0) }
     }
 }
 
 /// Some consecutive rounds of the block that was loaded.
-pub struct Stretch<'a> {
+pub struct Rounds<'a> {
     pub in_block: Range<usize>,
     /// Where the first of them lies in the batch.
     pub in_batch: usize,
@@ -71,24 +75,24 @@ pub struct Stretch<'a> {
 }
 
 /// The places of all players in all lanes.
-pub trait Board {
+pub trait Positions {
     /// Takes the draws of the next block of rounds.
     fn load(&mut self, level: Level, picks: &[Picks]);
 
-    fn advance(&mut self, level: Level, stretch: Stretch);
+    fn advance(&mut self, level: Level, rounds: Rounds);
 }
 
-/// A board with the narrowest lanes that hold every place. The width does not affect the counts.
-pub fn new(courses: &[Course]) -> Box<dyn Board + '_> {
-    let extent = courses.iter().map(Course::extent).max().unwrap_or(0);
+/// Positions in the narrowest lanes that hold every place. The width does not affect the counts.
+pub fn new(walks: &[Walk]) -> Box<dyn Positions + '_> {
+    let extent = walks.iter().map(Walk::extent).max().unwrap_or(0);
     if extent <= i8::MAX.into() {
-        Box::new(Places::<i8>::new(courses))
+        Box::new(Places::<i8>::new(walks))
     } else if extent <= i16::MAX.into() {
-        Box::new(Places::<i16>::new(courses))
+        Box::new(Places::<i16>::new(walks))
     } else if extent <= i32::MAX.into() {
-        Box::new(Places::<i32>::new(courses))
+        Box::new(Places::<i32>::new(walks))
     } else {
-        Box::new(Places::<i64>::new(courses))
+        Box::new(Places::<i64>::new(walks))
     }
 }
 
@@ -100,7 +104,7 @@ trait Width: Copy {
     /// `self + count * stride`, in this width throughout so that vectors need not be widened.
     fn onwards(self, count: Self, stride: Self) -> Self;
 
-    fn advance<S: Simd>(simd: S, places: &mut Places<Self>, stretch: Stretch);
+    fn advance<S: Simd>(simd: S, places: &mut Places<Self>, rounds: Rounds);
 }
 
 macro_rules! width {
@@ -117,11 +121,11 @@ macro_rules! width {
             }
 
             #[inline(always)]
-            fn advance<S: Simd>(simd: S, places: &mut Places<Self>, stretch: Stretch) {
+            fn advance<S: Simd>(simd: S, places: &mut Places<Self>, rounds: Rounds) {
                 let players = &mut places.players;
-                match places.courses[0].shape {
-                    Shape::Circle { .. } => advance::<S, S::$vector, true>(simd, players, stretch),
-                    Shape::Line { .. } => advance::<S, S::$vector, false>(simd, players, stretch),
+                match places.walks[0].is_circle {
+                    true => advance::<S, S::$vector, true>(simd, players, rounds),
+                    false => advance::<S, S::$vector, false>(simd, players, rounds),
                 }
             }
         }
@@ -130,59 +134,53 @@ macro_rules! width {
 width!(i8 in i8s, i16 in i16s, i32 in i32s, i64 in i64s);
 
 struct Places<'a, T> {
-    courses: &'a [Course],
-    players: Vec<Runner<T>>,
+    walks: &'a [Walk],
+    players: Vec<Walker<T>>,
 }
 
-struct Runner<T> {
+struct Walker<T> {
     places: Row<T>,
     steps: [Row<T>; BLOCK],
     start: T,
-    /// The length of a circle, or the floor of a line.
     edge: T,
 }
 
 impl<'a, T: Width> Places<'a, T> {
-    fn new(courses: &'a [Course]) -> Self {
-        let runner = |course: &Course| {
-            let (Shape::Circle { length: edge } | Shape::Line { floor: edge }) = course.shape;
-            let blank = Row([T::of(0); LANES]);
-            Runner {
-                places: blank,
-                steps: [blank; BLOCK],
-                start: T::of(course.start),
-                edge: T::of(edge),
-            }
+    fn new(walks: &'a [Walk]) -> Self {
+        let walker = |walk: &Walk| {
+            let (blank, start, edge) =
+                (Row([T::of(0); LANES]), T::of(walk.start), T::of(walk.edge));
+            Walker { places: blank, steps: [blank; BLOCK], start, edge }
         };
-        Self { courses, players: courses.iter().map(runner).collect() }
+        Self { walks, players: walks.iter().map(walker).collect() }
     }
 
     #[inline(always)]
     fn load_on(&mut self, picks: &[Picks]) {
-        for (course, player) in self.courses.iter().zip(&mut self.players) {
-            match &picks[course.draw] {
-                Picks::Narrow(picks) => steps_of(course, picks, &mut player.steps),
-                Picks::Wide(picks) => steps_of(course, picks, &mut player.steps),
+        for (walk, player) in self.walks.iter().zip(&mut self.players) {
+            match &picks[walk.draw] {
+                Picks::Narrow(picks) => steps_of(walk, picks, &mut player.steps),
+                Picks::Wide(picks) => steps_of(walk, picks, &mut player.steps),
             }
         }
     }
 }
 
-impl<T: Width> Board for Places<'_, T> {
+impl<T: Width> Positions for Places<'_, T> {
     fn load(&mut self, level: Level, picks: &[Picks]) {
         dispatch!(level, _ => self.load_on(picks));
     }
 
-    fn advance(&mut self, level: Level, stretch: Stretch) {
-        dispatch!(level, simd => T::advance(simd, self, stretch));
+    fn advance(&mut self, level: Level, rounds: Rounds) {
+        dispatch!(level, simd => T::advance(simd, self, rounds));
     }
 }
 
 #[inline(always)]
 fn advance<S: Simd, V: SimdInt<S>, const CIRCLE: bool>(
     simd: S,
-    players: &mut [Runner<V::Element>],
-    Stretch { in_block, in_batch, fresh, finishes }: Stretch,
+    players: &mut [Walker<V::Element>],
+    Rounds { in_block, in_batch, fresh, finishes }: Rounds,
 ) {
     let group = GROUP.min(LANES / V::LEN);
     let (zero, span) = (V::splat(simd, V::Element::default()), group * V::LEN);
@@ -226,14 +224,10 @@ fn advance<S: Simd, V: SimdInt<S>, const CIRCLE: bool>(
 
 /// Turns outcomes into steps, in loops that the compiler vectorises where it can.
 #[inline(always)]
-fn steps_of<P: Copy + Into<i64>, T: Width>(
-    course: &Course,
-    picks: &[Row<P>],
-    steps: &mut [Row<T>],
-) {
-    let (first, stride) = (T::of(course.steps[0]), course.stride.map(T::of));
+fn steps_of<P: Copy + Into<i64>, T: Width>(walk: &Walk, picks: &[Row<P>], steps: &mut [Row<T>]) {
+    let (first, stride) = (T::of(walk.steps[0]), walk.stride.map(T::of));
     for (picks, steps) in picks.iter().zip(steps) {
-        if course.stride == Some(1) {
+        if walk.stride == Some(1) {
             for (step, &pick) in steps.0.iter_mut().zip(&picks.0) {
                 *step = first.onwards(T::of(pick.into()), T::of(1));
             }
@@ -241,9 +235,9 @@ fn steps_of<P: Copy + Into<i64>, T: Width>(
             for (step, &pick) in steps.0.iter_mut().zip(&picks.0) {
                 *step = first.onwards(T::of(pick.into()), stride);
             }
-        } else if course.steps.len() <= FEW_OUTCOMES {
+        } else if walk.steps.len() <= FEW_OUTCOMES {
             let mut row = [first; LANES];
-            for (outcome, &its_step) in course.steps.iter().enumerate().skip(1) {
+            for (outcome, &its_step) in walk.steps.iter().enumerate().skip(1) {
                 for (step, &pick) in row.iter_mut().zip(&picks.0) {
                     *step =
                         if pick.into() as u8 == outcome as u8 { T::of(its_step) } else { *step };
@@ -252,7 +246,7 @@ fn steps_of<P: Copy + Into<i64>, T: Width>(
             steps.0 = row;
         } else {
             for (step, &pick) in steps.0.iter_mut().zip(&picks.0) {
-                *step = T::of(course.steps[pick.into() as usize]);
+                *step = T::of(walk.steps[pick.into() as usize]);
             }
         }
     }

@@ -1,8 +1,8 @@
 //! A scene as a TikZ picture with no background, lettered in the document's own font.
 
-use super::Look;
-use super::label::{Label, Style};
-use super::scene::{Anchor, Colour, Point, SEAM, Scene, Shape};
+use crate::report::figure::FigureOptions;
+use crate::report::figure::label::{Label, Style};
+use crate::report::figure::scene::{Anchor, Colour, Element, Point, SEAM, Scene};
 use crate::report::markup::print::latex_text::escape;
 use crate::report::markup::print::origin;
 
@@ -34,17 +34,16 @@ fn spans(label: &Label) -> String {
     label.clone().tidied().0.into_iter().map(span).collect()
 }
 
-pub(super) fn write(scene: &Scene, command: &str, look: &Look) -> String {
-    let ((width, height), unit) = (scene.size, if look.is_in_points { "pt" } else { "bp" });
+pub fn write(scene: &Scene, command: &str, options: &FigureOptions) -> String {
+    let unit = if options.width.is_some_and(|width| width.is_in_points) { "pt" } else { "bp" };
+    let (width, height) = (scene.size.0 + 0.02, scene.size.1 + 0.02);
     let (font_size, line) = (scene.font_size(), (1.25 * scene.font_size()).round());
     let mut tex = format!("% {}\n", origin(command));
-    tex += &match look.standalone {
+    tex += &match options.standalone {
         true => format!(
             "\\RequirePackage{{fix-cm}}\n\\documentclass{{article}}\n\
-             \\usepackage[papersize={{{:.2}{unit},{:.2}{unit}}},margin=0pt]{{geometry}}\n\
-             \\usepackage{{amssymb,tikz}}\n\\pagestyle{{empty}}\n\\begin{{document}}\n\\noindent\n",
-            width + 0.02,
-            height + 0.02
+             \\usepackage[papersize={{{width:.2}{unit},{height:.2}{unit}}},margin=0pt]{{geometry}}\n\
+             \\usepackage{{amssymb,tikz}}\n\\pagestyle{{empty}}\n\\begin{{document}}\n\\noindent\n"
         ),
         false => "% Needs \\usepackage{tikz}.\n".into(),
     };
@@ -54,9 +53,9 @@ pub(super) fn write(scene: &Scene, command: &str, look: &Look) -> String {
          \\useasboundingbox (0,0) rectangle {};\n",
         at(scene.size)
     );
-    for shape in &scene.shapes {
-        match shape {
-            Shape::Boxes(boxes, colour) => {
+    for element in &scene.elements {
+        match element {
+            Element::Boxes(boxes, colour) => {
                 let rectangle =
                     |&[low, high]: &[Point; 2]| format!("\n  {} rectangle {}", at(low), at(high));
                 tex.extend(boxes.chunks(POINTS_A_PATH / 4).map(|boxes| {
@@ -64,25 +63,21 @@ pub(super) fn write(scene: &Scene, command: &str, look: &Look) -> String {
                     format!("\\filldraw[color={}, line width={SEAM}pt]{boxes};\n", rgb(*colour))
                 }))
             }
-            Shape::Area(points, colour) => {
+            Element::Area(points, colour) => {
                 tex += &format!("\\fill[fill={}] {} -- cycle;\n", rgb(*colour), through(points))
             }
-            Shape::Line(points, pen) => {
-                let dash = |pair: &[f64]| format!(" on {}pt off {}pt", pair[0], pair[1]);
-                let dashes: Vec<_> = scene.dashes(pen).collect();
-                let dashes: String = dashes.chunks(2).map(dash).collect();
-                let dashes =
-                    dashes.strip_prefix(' ').map(|dashes| format!(", dash pattern={dashes}"));
-                let (colour, dashes) = (rgb(pen.colour), dashes.unwrap_or_default());
-                tex.extend((0..points.len() - 1).step_by(POINTS_A_PATH).map(|start| {
+            Element::Line(points, pen) => {
+                let mut style = format!("draw={}, line width={:.2}pt", rgb(pen.colour), pen.width);
+                for (k, length) in scene.dashes(pen).enumerate() {
+                    let lead = if k == 0 { ", dash pattern=" } else { " " };
+                    style += &format!("{lead}{} {length}pt", ["on", "off"][k % 2]);
+                }
+                for start in (0..points.len() - 1).step_by(POINTS_A_PATH) {
                     let part = through(&points[start..points.len().min(start + POINTS_A_PATH + 1)]);
-                    format!(
-                        "\\draw[draw={colour}, line width={:.2}pt{dashes}] {part};\n",
-                        pen.width
-                    )
-                }))
+                    tex += &format!("\\draw[{style}] {part};\n");
+                }
             }
-            Shape::Text(point, anchor, label) => {
+            Element::Text(point, anchor, label) => {
                 let options = match anchor {
                     Anchor::Start => "[anchor=west]",
                     Anchor::Middle => "",
@@ -93,5 +88,5 @@ pub(super) fn write(scene: &Scene, command: &str, look: &Look) -> String {
             }
         }
     }
-    tex + "\\end{tikzpicture}%\n" + if look.standalone { "\\end{document}\n" } else { "" }
+    tex + "\\end{tikzpicture}%\n" + if options.standalone { "\\end{document}\n" } else { "" }
 }

@@ -4,56 +4,13 @@
 //! long. The square of a length L is the sum of 2 age - 1 over the ages 1 to L, so the squares are
 //! summed round by round on vector lanes, with no work for each game.
 
-use std::ops::Add;
-
 use fearless_simd::{Level, dispatch, prelude::*};
-use rustc_hash::FxHashMap;
 
-use super::rows::{BATCH, History, LANES, Lanes, Row, lanes_in, quota};
-use crate::model::Player;
-
-/// The most players.
-const SEATS: usize = Player::ALL.len();
+use crate::simulate::counts::Counts;
+use crate::simulate::lanes::{BATCH, History, LANES, Lanes, Row, lanes_in, quota};
 
 /// A set of lanes for each round of a batch, as two words, on which plain loops are vectorised.
 type Words = [u64; 2 * BATCH];
-
-/// What was counted. The sum of two does not depend on their order.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct CountsWith<Wins> {
-    pub wins: Wins,
-    /// Games in whose last round several players finished.
-    pub ties: u64,
-    pub unfinished: u64,
-    pub rounds: u128,
-    /// The sum of the squared lengths.
-    pub squares: u128,
-    /// The games of each length and winner, where `None` is a draw. Empty unless asked for.
-    pub lengths: FxHashMap<(u64, Option<usize>), u64>,
-}
-
-/// Those of a built-in game.
-pub type Counts = CountsWith<[u64; SEATS]>;
-
-impl<Wins: AsMut<[u64]>> Add for CountsWith<Wins> {
-    type Output = Self;
-
-    fn add(mut self, mut other: Self) -> Self {
-        self.wins
-            .as_mut()
-            .iter_mut()
-            .zip(other.wins.as_mut())
-            .for_each(|(wins, more)| *wins += *more);
-        self.ties += other.ties;
-        self.unfinished += other.unfinished;
-        self.rounds += other.rounds;
-        self.squares += other.squares;
-        for (ending, games) in other.lengths {
-            *self.lengths.entry(ending).or_default() += games;
-        }
-        self
-    }
-}
 
 /// How games are scored.
 pub struct Scoring {
@@ -64,14 +21,15 @@ pub struct Scoring {
     pub keeps_lengths: bool,
 }
 
-pub struct Ledger<'a> {
+pub struct Counter<'a> {
     scoring: &'a Scoring,
-    pub counts: Counts,
+    counts: Counts,
     /// The games that each lane has yet to finish, and the lanes that have any.
     left: Row<u16>,
     playing: Lanes,
-    /// The rounds that each lane's game has had.
+    /// The rounds that each lane's game has had, and those of all its games.
     ages: [u64; LANES],
+    rounds: [u64; LANES],
     /// For each round of the latest batch, the lanes in which anyone finishes, those in which
     /// several do, and those whose game counts but has no winner yet.
     over: Words,
@@ -80,7 +38,7 @@ pub struct Ledger<'a> {
 }
 
 /// What a batch did to each lane, with ages counted from the batch's start at the earliest.
-struct Entry {
+struct Batch {
     /// The rounds that were played, and how many of them belong to the lane's first game.
     rounds: Row<u8>,
     first_game: Row<u8>,
@@ -89,21 +47,17 @@ struct Entry {
     ages: u64,
 }
 
-impl<'a> Ledger<'a> {
+impl<'a> Counter<'a> {
     pub fn new(scoring: &'a Scoring, games: u64) -> Self {
         let left = Row(std::array::from_fn(|lane| quota(games, lane) as u16));
         let playing = Lanes::MAX.unbounded_shr((LANES as u64).saturating_sub(games) as u32);
-        let [over, tied, open] = [[0; 2 * BATCH]; 3];
-        Self {
-            scoring,
-            counts: Counts::default(),
-            left,
-            playing,
-            ages: [0; LANES],
-            over,
-            tied,
-            open,
-        }
+        let ([over, tied, open], [ages, rounds]) = ([[0; 2 * BATCH]; 3], [[0; LANES]; 2]);
+        let counts = Counts { wins: vec![0; scoring.precedence.len()], ..Counts::default() };
+        Self { scoring, counts, left, playing, ages, rounds, over, tied, open }
+    }
+
+    pub fn finish(self) -> Counts {
+        Counts { lane_rounds: self.rounds.map(u128::from).into(), ..self.counts }
     }
 
     pub fn games_left(&self) -> u64 {
@@ -117,13 +71,13 @@ impl<'a> Ledger<'a> {
         (self.playing != 0).then_some(room.min(BATCH as u64) as usize)
     }
 
-    /// Enters a batch, and gives the lanes whose games it cuts off.
-    pub fn enter(&mut self, level: Level, finishes: &[History], rounds: usize) -> Lanes {
-        dispatch!(level, simd => self.enter_on(simd, finishes, rounds))
+    /// Counts a batch, and gives the lanes whose games it cuts off.
+    pub fn count(&mut self, level: Level, finishes: &[History], rounds: usize) -> Lanes {
+        dispatch!(level, simd => self.count_on(simd, finishes, rounds))
     }
 
     #[inline(always)]
-    fn enter_on<S: Simd>(&mut self, simd: S, finishes: &[History], rounds: usize) -> Lanes {
+    fn count_on<S: Simd>(&mut self, simd: S, finishes: &[History], rounds: usize) -> Lanes {
         let (over, tied) = (&mut self.over[..2 * rounds], &mut self.tied[..2 * rounds]);
         over.fill(0);
         tied.fill(0);
@@ -133,26 +87,27 @@ impl<'a> Ledger<'a> {
                 *over |= finished;
             }
         }
-        let entry = follow(simd, &mut self.left, over.as_chunks().0);
-        self.open_games(&entry, rounds);
+        let batch = follow(simd, &mut self.left, over.as_chunks().0);
+        self.open_games(&batch, rounds);
         if self.scoring.keeps_lengths {
             self.keep_lengths(finishes, rounds);
         }
         self.count_wins(finishes, rounds);
-        let cut_off = self.count_rounds(&entry);
+        let cut_off = self.count_rounds(&batch);
         self.playing = !Self::without_games(&self.left);
         cut_off
     }
 
     /// Adds up the rounds and the squares, and cuts off the games that have reached the limit.
     #[inline(always)]
-    fn count_rounds(&mut self, entry: &Entry) -> Lanes {
-        let (mut all_rounds, mut all_ages, mut oldest) = (0, entry.ages, 0);
+    fn count_rounds(&mut self, batch: &Batch) -> Lanes {
+        let (mut all_rounds, mut all_ages, mut oldest) = (0, batch.ages, 0);
         for (lane, age) in self.ages.iter_mut().enumerate() {
             let [rounds, last_age] =
-                [&entry.rounds, &entry.last_age].map(|row| u64::from(row.0[lane]));
+                [&batch.rounds, &batch.last_age].map(|row| u64::from(row.0[lane]));
             all_rounds += rounds;
-            all_ages += *age * u64::from(entry.first_game.0[lane]);
+            self.rounds[lane] += rounds;
+            all_ages += *age * u64::from(batch.first_game.0[lane]);
             *age = last_age + if last_age == rounds { *age } else { 0 };
             oldest = oldest.max(*age);
         }
@@ -161,12 +116,10 @@ impl<'a> Ledger<'a> {
 
         let mut cut_off = 0;
         if oldest == self.scoring.max_rounds {
-            for lane in (0..LANES).filter(|&lane| self.ages[lane] == oldest) {
-                cut_off |= 1 << lane;
-            }
-            for lane in lanes_in(cut_off) {
-                (self.ages[lane], self.left.0[lane]) = (0, self.left.0[lane] - 1);
+            for (lane, age) in self.ages.iter_mut().enumerate().filter(|(_, age)| **age == oldest) {
+                (*age, self.left.0[lane]) = (0, self.left.0[lane] - 1);
                 self.counts.unfinished += 1;
+                cut_off |= 1 << lane;
             }
         }
         cut_off
@@ -182,7 +135,7 @@ impl<'a> Ledger<'a> {
 
     /// Marks, for each round, the lanes that have not yet filled their quota.
     #[inline(always)]
-    fn open_games(&mut self, entry: &Entry, rounds: usize) {
+    fn open_games(&mut self, batch: &Batch, rounds: usize) {
         let halves = |lanes: Lanes| [lanes as u64, (lanes >> 64) as u64];
         let open = &mut self.open.as_chunks_mut().0[..rounds];
         open.fill(halves(self.playing));
@@ -190,7 +143,7 @@ impl<'a> Ledger<'a> {
         if retired != 0 {
             let (mut retiring, mut playing) = ([0; BATCH + 1], self.playing);
             lanes_in(retired)
-                .for_each(|lane| retiring[usize::from(entry.rounds.0[lane])] |= 1 << lane);
+                .for_each(|lane| retiring[usize::from(batch.rounds.0[lane])] |= 1 << lane);
             for (open, retiring) in open.iter_mut().zip(retiring) {
                 playing ^= retiring;
                 *open = halves(playing);
@@ -244,11 +197,11 @@ fn words(history: &History) -> impl Iterator<Item = u64> {
 
 /// Follows every lane through a batch, and takes its ended games off `games_left`.
 #[inline(always)]
-fn follow<S: Simd>(simd: S, games_left: &mut Row<u16>, over: &[[u64; 2]]) -> Entry {
+fn follow<S: Simd>(simd: S, games_left: &mut Row<u16>, over: &[[u64; 2]]) -> Batch {
     /// Two vectors at a time hide each other's latency, and still fit sixteen registers.
     const PAIR: usize = 2;
     let (width, blank) = (S::u8s::LEN, Row([0; LANES]));
-    let mut entry = Entry { rounds: blank, first_game: blank, last_age: blank, ages: 0 };
+    let mut batch = Batch { rounds: blank, first_game: blank, last_age: blank, ages: 0 };
     let (zero, one) = (S::u8s::splat(simd, 0), S::u8s::splat(simd, std::hint::black_box(1)));
     // No lane ends more games in a batch than a byte holds.
     let mut within_reach = blank;
@@ -281,13 +234,13 @@ fn follow<S: Simd>(simd: S, games_left: &mut Row<u16>, over: &[[u64; 2]]) -> Ent
         for i in 0..PAIR {
             let lanes = lane + i * width..lane + (i + 1) * width;
             (before[i] - left[i]).store_slice(&mut ended.0[lanes.clone()]);
-            rounds[i].store_slice(&mut entry.rounds.0[lanes.clone()]);
-            first_game[i].store_slice(&mut entry.first_game.0[lanes.clone()]);
+            rounds[i].store_slice(&mut batch.rounds.0[lanes.clone()]);
+            first_game[i].store_slice(&mut batch.first_game.0[lanes.clone()]);
             ages[i].store_slice(&mut sums.0[lanes.start / 2..lanes.end / 2]);
-            age[i].store_slice(&mut entry.last_age.0[lanes]);
+            age[i].store_slice(&mut batch.last_age.0[lanes]);
         }
     }
     games_left.0.iter_mut().zip(ended.0).for_each(|(left, ended)| *left -= u16::from(ended));
-    entry.ages = sums.0[..LANES / 2].iter().map(|&sum| u32::from(sum)).sum::<u32>().into();
-    entry
+    batch.ages = sums.0[..LANES / 2].iter().map(|&sum| u32::from(sum)).sum::<u32>().into();
+    batch
 }

@@ -1,4 +1,4 @@
-//! Counts the wins and the rounds of one chunk of a `Game`, with everything in registers.
+//! Counts the wins and the rounds of one chunk of a coin game, with everything in registers.
 //!
 //! Each lane plays its own quota of games to the end, one after another, so no game is dropped
 //! for being long. A lane holds the chips that each player still needs:
@@ -18,14 +18,15 @@ use std::marker::PhantomData;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::coin::{Coin, Toss, tosses_a_round};
-use super::ledger::Counts;
-use super::rows::{LANES, quota};
 use super::vectors::{Native, Vectors};
 use crate::error::Result;
-use crate::model::CoinGame;
-use crate::model::Model;
+use crate::model::{CoinGame, Model};
 use crate::simd::Instructions;
+use crate::simulate::counts::Counts;
+use crate::simulate::lanes::{LANES, quota};
+use crate::simulate::random::Stream;
+use crate::simulate::random::coin::{Coin, Toss, tosses_a_round};
+use crate::simulate::run::Report;
 
 /// Rounds between two updates of the totals. It does not affect the counts.
 const BATCH: usize = 128;
@@ -42,18 +43,18 @@ struct Chunk<'a> {
     wants_squares: bool,
     /// The level on which the coin is tossed.
     level: Level,
-    report: &'a dyn Fn(u64) -> Result<()>,
+    report: Report<'a>,
 }
 
-/// Plays `games` games. `report` hears how many more have ended since its last call.
 pub fn play(
     instructions: Instructions,
     game: &CoinGame,
-    coin: Coin,
+    stream: Stream,
     games: u64,
     wants_squares: bool,
-    report: &dyn Fn(u64) -> Result<()>,
+    report: Report,
 ) -> Result<Counts> {
+    let coin = stream.coin.expect("a coin game has a coin");
     let chunk = Chunk { game, games, coin, wants_squares, level: instructions.level, report };
     // A wrapped difference must stay above every target, which takes one spare bit.
     let is_narrow = game.numbers().iter().all(|&number| number <= 1 << 15);
@@ -101,10 +102,10 @@ fn play_on<V: Vectors, const RACE: bool, const COINS: usize>(v: V, chunk: Chunk)
         groups.push(Group::<V> { first_lane, alice_needs, bob_needs, left });
     }
     let (mut tosses, batch) = (vec![[0; 2]; BATCH * COINS], v.fill(|_| BATCH as u64));
-    let (mut score, mut batches, mut reported) = (Score::default(), 0, 0);
-    let (mut quotas, mut squares) =
-        (vec![[batch; GROUP]; if wants_squares { BATCH } else { 0 }], Squares::default());
-    while score.games < games {
+    let (mut totals, mut batches, mut reported) = (Totals::default(), 0, 0);
+    let mut quotas = vec![[batch; GROUP]; if wants_squares { BATCH } else { 0 }];
+    let mut squares = Squares { ages: [0; LANES], rounds: [0; LANES], sum: 0 };
+    while totals.games < games {
         coin.toss(level, &mut tosses);
         for group in &mut groups {
             // Counting no lane beyond a batch keeps the sum within 16 bits.
@@ -115,27 +116,26 @@ fn play_on<V: Vectors, const RACE: bool, const COINS: usize>(v: V, chunk: Chunk)
             match v.sum(left) as usize {
                 0 => continue,
                 all if all == BATCH * GROUP * V::LEN => {
-                    group.play::<RACE, COINS, false>(v, numbers, &tosses, &mut quotas, &mut score)
+                    group.play::<RACE, COINS, false>(v, numbers, &tosses, &mut quotas, &mut totals)
                 }
-                _ => group.play::<RACE, COINS, true>(v, numbers, &tosses, &mut quotas, &mut score),
+                _ => group.play::<RACE, COINS, true>(v, numbers, &tosses, &mut quotas, &mut totals),
             }
             if wants_squares {
                 squares.add(v, group.first_lane, before, &quotas);
             }
         }
         batches += 1;
-        if batches % REPORT_EVERY == 0 || score.games == games {
-            report(score.games - reported)?;
-            reported = score.games;
+        if batches % REPORT_EVERY == 0 || totals.games == games {
+            report(totals.games - reported)?;
+            reported = totals.games;
         }
     }
-    let mut counts = Counts { rounds: score.rounds, squares: squares.total(), ..Counts::default() };
-    counts.wins[..2].copy_from_slice(&[score.alice_wins, games - score.alice_wins]);
-    Ok(counts)
+    let wins = vec![totals.alice_wins, games - totals.alice_wins];
+    Ok(Counts { wins, rounds: totals.rounds, ..squares.counts() })
 }
 
 #[derive(Default)]
-struct Score {
+struct Totals {
     games: u64,
     alice_wins: u64,
     rounds: u128,
@@ -159,7 +159,7 @@ impl<V: Vectors> Group<V> {
         [a, b, m, n]: [V::Vector; 4],
         tosses: &[Toss],
         quotas: &mut [[V::Vector; GROUP]],
-        score: &mut Score,
+        totals: &mut Totals,
     ) {
         // Were 1 a known constant, AVX-512 would get two instructions for each masked addition.
         let (zero, one) = (v.fill(|_| 0), v.fill(|_| 1));
@@ -205,9 +205,9 @@ impl<V: Vectors> Group<V> {
             all_games = v.add(all_games, v.sub(self.left[i], left[i]));
         }
         *self = Self { first_lane, alice_needs, bob_needs, left };
-        score.games += v.sum(all_games);
-        score.alice_wins += v.sum(all_wins);
-        score.rounds +=
+        totals.games += v.sum(all_games);
+        totals.alice_wins += v.sum(all_wins);
+        totals.rounds +=
             u128::from(if ENDING { v.sum(rounds) } else { (BATCH * GROUP * V::LEN) as u64 });
     }
 }
@@ -221,13 +221,9 @@ fn collect<V: Vectors, const RACE: bool>(v: V, needs: V::Vector, amount: V::Vect
 struct Squares {
     /// The rounds since each lane's last game ended.
     ages: [u64; LANES],
+    /// All the rounds that each lane has run.
+    rounds: [u64; LANES],
     sum: u128,
-}
-
-impl Default for Squares {
-    fn default() -> Self {
-        Self { ages: [0; LANES], sum: 0 }
-    }
 }
 
 impl Squares {
@@ -261,11 +257,15 @@ impl Squares {
             *age =
                 u64::from(last_ages[lane]) + if last_ages[lane] == BATCH as u32 { *age } else { 0 };
         }
+        self.rounds[first_lane..][..lanes].iter_mut().for_each(|rounds| *rounds += BATCH as u64);
         self.sum += u128::from(2 * all_ages + (BATCH * lanes) as u64);
     }
 
     /// A lane ages on after its last game, and those rounds are no game's.
-    fn total(&self) -> u128 {
-        self.sum - self.ages.iter().map(|&age| u128::from(age).pow(2)).sum::<u128>()
+    fn counts(&self) -> Counts {
+        let idle = self.ages.map(u128::from);
+        let squares = self.sum - idle.iter().map(|idle| idle * idle).sum::<u128>();
+        let lane_rounds = self.rounds.iter().zip(idle).map(|(&all, idle)| u128::from(all) - idle);
+        Counts { squares, lane_rounds: lane_rounds.collect(), ..Counts::default() }
     }
 }

@@ -6,11 +6,13 @@ use std::hash::BuildHasher;
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use pdf_writer::types::{CidFontType, FontFlags, LineJoinStyle, SystemInfo, UnicodeCmap};
 use pdf_writer::{Content, Filter, Name, Pdf, Rect, Ref, Str, TextStr};
+use skrifa::MetadataProvider;
+use skrifa::instance::{LocationRef, Size};
 use subsetter::GlyphRemapper;
 
 use super::font::{self, EM, Font, Glyph};
-use super::scene::{Pen, Point, SEAM, Scene, Shape, in_hundredths};
 use crate::error::{Error, Result};
+use crate::report::figure::scene::{Element, Pen, Point, SEAM, Scene, in_hundredths};
 use crate::report::markup::print::origin;
 
 const COMPRESSION: u8 = 6;
@@ -24,18 +26,20 @@ struct Subset {
     used: BTreeMap<u16, Glyph>,
 }
 
+type Fonts = BTreeMap<Font, Subset>;
+
 impl Subset {
     fn encode(&mut self, glyph: Glyph) -> [u8; 2] {
-        let number = self.numbers.remap(glyph.id);
+        let number = self.numbers.remap(glyph.id.to_u32() as u16);
         self.used.insert(number, glyph);
         number.to_be_bytes()
     }
 
     fn embed(&self, font: Font, pdf: &mut Pdf, id: Ref, next: &mut Ref) -> Result<()> {
         let [glyphs, descriptor, characters, file] = [(); 4].map(|()| next.bump());
-        let subset = subsetter::subset(font.face().0, 0, &self.numbers).map_err(|error| {
-            Error::invalid(format!("the PDF's font could not be made: {error}"))
-        })?;
+        let subset = subsetter::subset(font.face().data().as_bytes(), 0, &self.numbers).map_err(
+            |error| Error::invalid(format!("the PDF's font could not be made: {error}")),
+        )?;
         // Different subsets need different names, or a paper with two figures may mix them up.
         let hash = rustc_hash::FxBuildHasher.hash_one(&subset);
         let tag: String =
@@ -56,16 +60,16 @@ impl Subset {
             .cid_to_gid_map_predefined(Name(b"Identity"))
             .widths()
             .consecutive(1, self.used.values().map(|glyph| glyph.advance));
-        let [left, bottom, right, top] = font.face().bounds().map(|side| side * font.unit());
-        let [ascent, descent] = font.face().ascent_and_descent().map(|side| side * font.unit());
+        let metrics = font.face().metrics(Size::new(EM), LocationRef::default());
+        let bounds = metrics.bounds.unwrap_or_default();
         pdf.font_descriptor(descriptor)
             .name(name)
             .flags(FontFlags::SYMBOLIC)
-            .bbox(Rect::new(left, bottom, right, top))
-            .italic_angle(font.face().italic_angle())
-            .ascent(ascent)
-            .descent(descent)
-            .cap_height(ascent)
+            .bbox(Rect::new(bounds.x_min, bounds.y_min, bounds.x_max, bounds.y_max))
+            .italic_angle(metrics.italic_angle)
+            .ascent(metrics.ascent)
+            .descent(metrics.descent)
+            .cap_height(metrics.ascent)
             .stem_v(0.08 * EM)
             .font_file2(file);
         let mut map = UnicodeCmap::new(Name(b"Custom"), BY_GLYPH);
@@ -78,11 +82,11 @@ impl Subset {
     }
 }
 
-pub(super) fn write(scene: &Scene, command: &str) -> Result<Vec<u8>> {
-    let mut fonts = BTreeMap::new();
+pub fn write(scene: &Scene, command: &str) -> Result<Vec<u8>> {
+    let mut fonts = Fonts::new();
     let mut content = Content::new();
     content.set_line_join(LineJoinStyle::RoundJoin);
-    scene.shapes.iter().for_each(|shape| draw(&mut content, &mut fonts, scene, shape));
+    scene.elements.iter().try_for_each(|element| draw(&mut content, &mut fonts, scene, element))?;
 
     let (mut pdf, mut next) = (Pdf::new(), Ref::new(1));
     // pdflatex warns of any later version than its own.
@@ -109,45 +113,35 @@ fn short(length: f64) -> f32 {
     in_hundredths(length) as f32
 }
 
-fn draw(content: &mut Content, fonts: &mut BTreeMap<Font, Subset>, scene: &Scene, shape: &Shape) {
-    let paint = |content: &mut Content, pen: &Pen| {
+fn draw(content: &mut Content, fonts: &mut Fonts, scene: &Scene, element: &Element) -> Result<()> {
+    let mut trace = |points: &[Point], pen: &Pen| {
         let [red, green, blue] = pen.colour.channels().map(|channel| f32::from(channel) / 255.0);
         content.set_fill_rgb(red, green, blue).set_stroke_rgb(red, green, blue);
-        content
-            .set_line_width(short(pen.width))
-            .set_dash_pattern(scene.dashes(pen).map(short), 0.0);
-    };
-    let trace = |content: &mut Content, points: &[Point]| {
+        content.set_line_width(short(pen.width));
+        content.set_dash_pattern(scene.dashes(pen).map(short), 0.0);
         for (k, &(x, y)) in points.iter().enumerate() {
             let to = if k == 0 { Content::move_to } else { Content::line_to };
             to(content, short(x), short(y));
         }
     };
-    match shape {
-        Shape::Boxes(boxes, colour) => {
-            paint(content, &Pen::solid(*colour, SEAM));
-            for [low, high] in boxes {
-                content.rect(
-                    short(low.0),
-                    short(low.1),
-                    short(high.0 - low.0),
-                    short(high.1 - low.1),
-                );
+    match element {
+        Element::Boxes(boxes, colour) => {
+            trace(&[], &Pen::solid(*colour, SEAM));
+            for &[(x, y), (right, top)] in boxes {
+                content.rect(short(x), short(y), short(right - x), short(top - y));
             }
             content.fill_nonzero_and_stroke();
         }
-        Shape::Area(points, colour) => {
-            paint(content, &Pen::solid(*colour, SEAM));
-            trace(content, points);
+        Element::Area(points, colour) => {
+            trace(points, &Pen::solid(*colour, SEAM));
             content.fill_nonzero();
         }
-        Shape::Line(points, pen) => {
-            paint(content, pen);
-            trace(content, points);
+        Element::Line(points, pen) => {
+            trace(points, pen);
             content.stroke();
         }
-        Shape::Text(point, anchor, label) => {
-            let (runs, matrix) = font::set(label, *point, *anchor, scene.font_size());
+        Element::Text(point, anchor, label) => {
+            let (runs, matrix) = font::set(label, *point, *anchor, scene.font_size())?;
             content.set_fill_gray(0.0).begin_text().set_text_matrix(matrix.map(short));
             for run in runs {
                 let subset = fonts.entry(run.font).or_default();
@@ -158,4 +152,5 @@ fn draw(content: &mut Content, fonts: &mut BTreeMap<Font, Subset>, scene: &Scene
             content.end_text();
         }
     }
+    Ok(())
 }

@@ -1,7 +1,9 @@
 //! How a series looks, and the words above and below a plot that explain it.
 
+use std::f64::consts::TAU;
+
 use super::label::{LINE_HEIGHT, Label};
-use super::scene::{Anchor, Colour, Pen, Point, SERIES, Scene, Shape, WHITE};
+use super::scene::{Anchor, Colour, Element, Pen, Point, SERIES, Scene, WHITE};
 
 /// The clear space round a figure.
 pub(super) const EDGE: f64 = 2.0;
@@ -31,21 +33,19 @@ pub(super) fn pen(index: usize, count: usize) -> Pen {
 }
 
 impl Key {
-    pub fn marker(self, (x, y): Point) -> Vec<Shape> {
-        let corners = |index: usize, size: f64| -> Vec<Point> {
+    pub fn marker(self, (x, y): Point) -> Vec<Element> {
+        let polygon = |index: usize, size: f64, colour| {
             let (count, turn) = MARKERS[index % MARKERS.len()];
             let radius = size * if count > 5 { 1.8 } else { 2.4 };
-            let angle = |k| std::f64::consts::TAU * (turn + f64::from(k) / f64::from(count));
-            (0..count).map(|k| (x + radius * angle(k).sin(), y + radius * angle(k).cos())).collect()
+            let angles = (0..count).map(|k| TAU * (turn + f64::from(k) / f64::from(count)));
+            Element::Area(
+                angles.map(|a| (x + radius * a.sin(), y + radius * a.cos())).collect(),
+                colour,
+            )
         };
         match self {
-            Self::Marked(pen, index) => vec![Shape::Area(corners(index, 1.0), pen.colour)],
-            Self::Points(colour, index) => {
-                vec![
-                    Shape::Area(corners(index, 1.1), colour),
-                    Shape::Area(corners(index, 0.65), WHITE),
-                ]
-            }
+            Self::Marked(pen, index) => vec![polygon(index, 1.0, pen.colour)],
+            Self::Points(colour, k) => vec![polygon(k, 1.1, colour), polygon(k, 0.65, WHITE)],
             Self::Fill(_) | Self::Line(_) => Vec::new(),
         }
     }
@@ -54,14 +54,14 @@ impl Key {
         if matches!(self, Self::Fill(_) | Self::Points(..)) { 8.0 } else { KEY_WIDTH }
     }
 
-    fn sample(self, (x, y): Point) -> Vec<Shape> {
+    fn sample(self, (x, y): Point) -> Vec<Element> {
         let line = match self {
             Self::Fill(colour) => {
                 let corners = [(x, y - 4.0), (x + 8.0, y + 4.0)];
-                vec![Shape::Boxes(vec![corners], colour), Shape::frame(corners)]
+                vec![Element::Boxes(vec![corners], colour), Element::frame(corners)]
             }
             Self::Line(pen) | Self::Marked(pen, _) => {
-                vec![Shape::Line(vec![(x, y), (x + KEY_WIDTH, y)], pen)]
+                vec![Element::Line(vec![(x, y), (x + KEY_WIDTH, y)], pen)]
             }
             Self::Points(..) => Vec::new(),
         };
@@ -87,17 +87,22 @@ impl Ending {
         let on_scale = |index: usize| Colour::on_scale((0.618 * index as f64).fract());
         self.series.map_or(Colour(0xdddddd), |k| SERIES.get(k).copied().unwrap_or(on_scale(k)))
     }
+
+    /// Its entry in the legend, with its colour paled by this much.
+    pub(super) fn entry(&self, paleness: f64) -> (Key, Label) {
+        (Key::Fill(self.colour().towards(WHITE, paleness)), Label::plain(&self.in_words))
+    }
 }
 
 /// The title above a plot, and the legend and the remarks below it.
 #[derive(Default)]
-pub(super) struct Words {
+pub(super) struct Annotations {
     pub title: Vec<Label>,
     pub legend: Vec<(Key, Label)>,
     pub remarks: Vec<Label>,
 }
 
-impl Words {
+impl Annotations {
     /// The height that they take in a figure of this width, with its edges.
     pub fn height(&self, width: f64) -> f64 {
         self.around(Scene::new((width, 0.0), Vec::new()), width / 2.0).size.1
@@ -108,38 +113,38 @@ impl Words {
         let (width, room) = (plot.size.0, plot.size.0 - 2.0 * EDGE);
         let start = |length: f64| (middle - length / 2.0).min(width - EDGE - length).max(EDGE);
         // The page is filled downwards from 0, and lifted at the end.
-        let (mut shapes, mut y) = (Vec::new(), -EDGE);
-        let write = |labels: &[Label], y: &mut f64| -> Vec<Shape> {
+        let (mut elements, mut y) = (Vec::new(), -EDGE);
+        let write = |labels: &[Label], y: &mut f64| -> Vec<Element> {
             let lines: Vec<_> = labels.iter().flat_map(|label| label.lines(room)).collect();
             let longest = lines.iter().map(Label::width).fold(0.0, f64::max).min(room);
             let place = |line| {
                 *y -= LINE_HEIGHT;
                 let at = (start(longest) + longest / 2.0, *y + LINE_HEIGHT / 2.0);
-                Shape::Text(at, Anchor::Middle, line)
+                Element::Text(at, Anchor::Middle, line)
             };
             lines.into_iter().map(place).collect()
         };
-        shapes.extend(write(&self.title, &mut y));
+        elements.extend(write(&self.title, &mut y));
         y -= plot.size.1;
-        shapes.extend(plot.shapes.into_iter().map(|shape| shape.shifted((0.0, y))));
+        elements.extend(plot.elements.into_iter().map(|element| element.shifted((0.0, y))));
         y -= if self.legend.is_empty() { 0.0 } else { 2.0 };
         for row in self.rows(room) {
             let (mut x, top) = (start(row_width(row)), y - 1.0 - LINE_HEIGHT / 2.0);
             for (key, label) in row {
-                shapes.extend(key.sample((x, top)));
+                elements.extend(key.sample((x, top)));
                 x += key.width() + KEY_GAP;
                 for (k, line) in label.lines(room - key.width() - KEY_GAP).into_iter().enumerate() {
                     let level = top - k as f64 * LINE_HEIGHT;
-                    shapes.push(Shape::Text((x, level), Anchor::Start, line));
+                    elements.push(Element::Text((x, level), Anchor::Start, line));
                     y = y.min(level - LINE_HEIGHT / 2.0);
                 }
                 x += label.width() + ENTRY_GAP;
             }
         }
-        shapes.extend(write(&self.remarks, &mut y));
+        elements.extend(write(&self.remarks, &mut y));
         let height = EDGE - y;
-        let shapes = shapes.into_iter().map(|shape| shape.shifted((0.0, height))).collect();
-        Scene::new((width, height), shapes)
+        let elements = elements.into_iter().map(|element| element.shifted((0.0, height))).collect();
+        Scene::new((width, height), elements)
     }
 
     /// The legend in the fewest equal rows that fit.

@@ -1,7 +1,9 @@
 //! A scene as SVG.
 
-use super::label::{EXPONENT_RISE, EXPONENT_SIZE, Label, Style};
-use super::scene::{Anchor, BASELINE, Colour, Point, SEAM, Scene, Shape, in_hundredths};
+use crate::report::figure::label::{EXPONENT_RISE, EXPONENT_SIZE, Label, Style};
+use crate::report::figure::scene::{
+    Anchor, BASELINE, Colour, Element, Point, SEAM, Scene, in_hundredths,
+};
 use crate::report::markup::print::origin;
 
 fn escape(text: &str) -> String {
@@ -36,7 +38,7 @@ fn spans(label: &Label, font_size: f64) -> String {
     spans
 }
 
-pub(super) fn write(scene: &Scene, command: &str) -> String {
+pub fn write(scene: &Scene, command: &str) -> String {
     let [width, height] = [scene.size.0, scene.size.1].map(in_hundredths);
     let font_size = scene.font_size();
     let at = |(x, y): Point| format!("{x:.2},{:.2}", height - y);
@@ -50,9 +52,9 @@ pub(super) fn write(scene: &Scene, command: &str) -> String {
          <rect width=\"100%\" height=\"100%\" fill=\"#ffffff\"/>\n",
         escape(&origin(command))
     );
-    for shape in &scene.shapes {
-        svg += &match shape {
-            Shape::Boxes(boxes, colour) => {
+    for element in &scene.elements {
+        svg += &match element {
+            Element::Boxes(boxes, colour) => {
                 let path = |&[low, high]: &[Point; 2]| {
                     format!("M{}H{:.2}V{:.2}H{:.2}z", at(low), high.0, height - high.1, low.0)
                 };
@@ -61,23 +63,19 @@ pub(super) fn write(scene: &Scene, command: &str) -> String {
                     "<path fill=\"{colour}\" stroke=\"{colour}\" stroke-width=\"{SEAM}\" d=\"{path}\"/>\n"
                 )
             }
-            Shape::Area(points, colour) => {
+            Element::Area(points, colour) => {
                 format!("<polygon fill=\"{}\" points=\"{}\"/>\n", hex(*colour), through(points))
             }
-            Shape::Line(points, pen) => {
+            Element::Line(points, pen) => {
                 let dashes: Vec<_> = scene.dashes(pen).map(|length| length.to_string()).collect();
-                let dashes = match dashes.join(" ") {
-                    none if none.is_empty() => none,
-                    dashes => format!(" stroke-dasharray=\"{dashes}\""),
-                };
-                format!(
-                    "<polyline fill=\"none\" stroke=\"{}\" stroke-width=\"{:.2}\"{dashes} points=\"{}\"/>\n",
-                    hex(pen.colour),
-                    pen.width,
-                    through(points),
-                )
+                let dashes = (!dashes.is_empty())
+                    .then(|| format!(" stroke-dasharray=\"{}\"", dashes.join(" ")));
+                let stroke =
+                    format!("stroke=\"{}\" stroke-width=\"{:.2}\"", hex(pen.colour), pen.width);
+                let (dashes, points) = (dashes.unwrap_or_default(), through(points));
+                format!("<polyline fill=\"none\" {stroke}{dashes} points=\"{points}\"/>\n")
             }
-            Shape::Text(point, anchor, label) => {
+            Element::Text(point, anchor, label) => {
                 let (side, turn) = match anchor {
                     Anchor::Start => ("start", ""),
                     Anchor::Middle => ("middle", ""),
