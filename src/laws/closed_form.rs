@@ -10,7 +10,7 @@ use dashu_ratio::RBig;
 
 use super::isolate::linear_factors;
 use super::recurrence::Recurrence;
-use super::relation::{Column, Evidence, Form, SPARE, Terms, power};
+use super::relation::{Ansatz, Column, Evidence, SPARE, Terms, power};
 use super::write::{self, Product};
 use crate::context::Context;
 use crate::error::Result;
@@ -64,7 +64,7 @@ impl ClosedForm {
         let fit = |columns: &[Column], most_degree, has_constant_first| {
             Self::fit(
                 terms,
-                &Form { columns: columns.into(), most_degree, has_constant_first },
+                &Ansatz { columns: columns.into(), most_degree, has_constant_first },
                 context,
             )
         };
@@ -113,20 +113,21 @@ impl ClosedForm {
         let powers = bases.iter().map(|(base, _)| Column::power((base * &scale).trunc()));
         let columns =
             [Column { shift: Some(0), base: scale.clone().into() }].into_iter().chain(powers);
-        let form = Form { columns: columns.collect(), most_degree: 0, has_constant_first: true };
-        let mut found = Self::fit(terms, &form, context)?;
+        let ansatz =
+            Ansatz { columns: columns.collect(), most_degree: 0, has_constant_first: true };
+        let mut found = Self::fit(terms, &ansatz, context)?;
         for Self { evidence, .. } in found.iter_mut() {
             evidence.spare = evidence.spare.min(recurrence.evidence.spare);
         }
         Ok(found)
     }
 
-    fn fit(terms: &Terms, form: &Form, context: &Context) -> Result<Option<Self>> {
-        let Some((polynomials, mut evidence)) = terms.relation(form, context)? else {
+    fn fit(terms: &Terms, ansatz: &Ansatz, context: &Context) -> Result<Option<Self>> {
+        let Some((polynomials, mut evidence)) = terms.relation(ansatz, context)? else {
             return Ok(None);
         };
         let (mut top, mut bottom) = (Sum::new(), Sum::new());
-        for (column, polynomial) in form.columns.iter().zip(polynomials) {
+        for (column, polynomial) in ansatz.columns.iter().zip(polynomials) {
             match (column.shift, RBig::from(column.base.clone())) {
                 _ if polynomial.is_empty() => {}
                 (Some(_), base) => bottom.push((base, polynomial)),

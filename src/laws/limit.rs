@@ -1,6 +1,6 @@
 //! The limit of a sequence, by polynomials in `1/n` and in `1/sqrt(n)`.
 //!
-//! The later terms are cut into three stretches, and each is extrapolated on its own. The error is
+//! The later terms are cut into three windows, and each is extrapolated on its own. The error is
 //! taken from how they disagree, from what one more order changes, and from how well the polynomial
 //! fits the terms that it did not use. Terms that depend on `n` modulo a small period are split
 //! into classes, whose limits must then agree. The way with the least error is chosen.
@@ -11,10 +11,10 @@ use dashu_base::{Abs, BitTest, SquareRoot, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::{RBig, Relaxed};
 
-/// With fewer terms a stretch would have under three.
+/// With fewer terms a window would have under three.
 pub const FEWEST_FOR_LIMIT: usize = 20;
-/// Each stretch ends at this share of the end of the next, if the terms start early enough.
-const SHARE: f64 = 0.7;
+/// Each window ends at this fraction of the end of the next, if the terms start early enough.
+const RATIO: f64 = 0.7;
 /// Numbers have this many bits after the point, of which an order may cost ten.
 const BITS: usize = 400;
 const MOST_ORDER: usize = 24;
@@ -22,7 +22,7 @@ const MOST_PERIOD: usize = 12;
 const MOST_POINTS: usize = 150;
 /// What is left of the error must fall at least as this power of `n`, or the terms drift.
 const SLOWEST_POWER: f64 = 0.15;
-/// The terms settle if the error is below this share of how far they move in the three stretches.
+/// The terms settle if the error is below this fraction of how far they move in the three windows.
 const SETTLED: f64 = 0.05;
 /// Terms with bounds may seem to move by their noise, but a limit means nothing if that is more than
 /// this fraction of the size that some term is known to have.
@@ -45,7 +45,7 @@ struct Point {
     radius: f64,
 }
 
-/// What one order makes of one stretch.
+/// What one order makes of one window.
 struct Fit {
     limit: IBig,
     /// The most by which it misses a term.
@@ -94,21 +94,21 @@ fn fits(points: &[&Point], takes_root: bool) -> Vec<Fit> {
     fits
 }
 
-/// The sum of the steps still to come after one of size 1, if each is this share of the last.
+/// The sum of the steps still to come after one of size 1, if each is this fraction of the last.
 fn tail(ratio: f64) -> f64 {
     ratio / (1.0 - ratio)
 }
 
 /// The best limit of one class of terms with its error, unless they drift as `log(n)` does.
-fn extrapolate(stretches: &[Vec<&Point>; 3], slowest: f64) -> Option<(IBig, f64)> {
+fn extrapolate(windows: &[Vec<&Point>; 3], slowest: f64) -> Option<(IBig, f64)> {
     let mut best = (IBig::ZERO, f64::INFINITY);
     for takes_root in [false, true] {
-        let [early, middle, late] = stretches.each_ref().map(|points| fits(points, takes_root));
+        let [early, middle, late] = windows.each_ref().map(|points| fits(points, takes_root));
         let step = |earlier: &Fit, later: &Fit| real(&(&later.limit - &earlier.limit));
         let steps: Vec<_> =
             middle.iter().zip(&late).map(|(middle, late)| step(middle, late)).collect();
         // A step that the next order keeps comes from a power that is not fitted, and that may
-        // fall far more slowly than these stretches show.
+        // fall far more slowly than these windows show.
         let at_worst = |order: usize| match steps.get(order..).unwrap_or_default() {
             [own, next, ..] if order > 0 && (0.5..1.5).contains(&(next / own)) => {
                 own.abs() * tail(slowest)
@@ -130,11 +130,11 @@ fn extrapolate(stretches: &[Vec<&Point>; 3], slowest: f64) -> Option<(IBig, f64)
                 }
                 continue;
             }
-            // One order's stretches may agree by chance, as where its error turns round.
+            // One order's windows may agree by chance, as where its error turns round.
             let next = if order > 0 { at_worst(order + 1) } else { 0.0 };
-            let doubts = [at_worst(order), next, step(fit, &late[order + 1]).abs(), fit.misfit];
+            let errors = [at_worst(order), next, step(fit, &late[order + 1]).abs(), fit.misfit];
             let error =
-                CAUTION * doubts.into_iter().fold(own.abs() * tail(ratio), f64::max) + fit.noise;
+                CAUTION * errors.into_iter().fold(own.abs() * tail(ratio), f64::max) + fit.noise;
             if error < best.1 {
                 best = (fit.limit.clone(), error);
             }
@@ -151,9 +151,9 @@ impl Limit {
             return None;
         }
         let end = (start + count as u64 - 1) as f64;
-        let share = SHARE.max(((start - 1) as f64 / end).cbrt());
+        let ratio = RATIO.max(((start - 1) as f64 / end).cbrt());
         let cuts = [3, 2, 1, 0]
-            .map(|k| ((end * share.powi(k)).round() as u64).saturating_sub(start - 1) as usize);
+            .map(|k| ((end * ratio.powi(k)).round() as u64).saturating_sub(start - 1) as usize);
         let (centre, two) = (terms[count - 1][0].as_relaxed(), Relaxed::from(2));
         let offset = |&[lower, upper]: &[&RBig; 2]| match lower == upper {
             true => [lower.as_relaxed() - centre, Relaxed::ZERO],
@@ -182,18 +182,18 @@ impl Limit {
             radius: real(&(fixed(radius) + 1024)),
         };
         let points: Vec<_> = offsets.iter().zip(start + cuts[0] as u64..).map(point).collect();
-        let stretches = [0, 1, 2].map(|k| &points[cuts[k] - cuts[0]..cuts[k + 1] - cuts[0]]);
+        let windows = [0, 1, 2].map(|k| &points[cuts[k] - cuts[0]..cuts[k + 1] - cuts[0]]);
 
         let mut best = (IBig::ZERO, f64::INFINITY);
-        for period in 1..=MOST_PERIOD.min(stretches[0].len() / 2) {
+        for period in 1..=MOST_PERIOD.min(windows[0].len() / 2) {
             let classes = (0..period as u64).map(|class| {
-                let own = stretches.map(|points| {
+                let own = windows.map(|points| {
                     let own: Vec<_> =
                         points.iter().filter(|p| p.n % period as u64 == class).collect();
                     let thinning = (own.len() * period).div_ceil(MOST_POINTS) | 1;
                     own.into_iter().step_by(thinning).collect()
                 });
-                extrapolate(&own, share.powf(SLOWEST_POWER))
+                extrapolate(&own, ratio.powf(SLOWEST_POWER))
             });
             let classes = classes.collect::<Option<Vec<_>>>()?;
             let apart = |(limit, error): &(IBig, f64)| error + real(&(limit - &classes[0].0).abs());

@@ -1,4 +1,4 @@
-//! The laws of sequences, and the roots of functions. Nothing here knows a game.
+//! Conjectures about sequences, and the roots of functions. Nothing here knows a game.
 //!
 //! | file | job |
 //! | --- | --- |

@@ -1,7 +1,7 @@
 //! The changes of sign of a function whose values may be known only roughly.
 //!
 //! The secant says where a root should be, and two samples test a small window around that place.
-//! After a hit the next window's share is the square of the last, and after a miss its root. So a
+//! After a hit the next window's fraction is the square of the last, and after a miss its root. So a
 //! dozen samples give twelve digits, and only signs decide what is kept.
 
 use dashu_ratio::{RBig, Relaxed};
@@ -107,10 +107,10 @@ pub fn narrow(
     'narrowing: while bracket.width() > *width && !bracket.is_broken {
         let [(first, lower), (last, _)] = &bracket.ends;
         let parts = dashu_int::UBig::ONE << (bits + 3);
-        let share = RBig::from_parts((first * &parts / (first - last)).round(), parts);
-        let share = if halves { RBig::ONE / RBig::from(2) } else { share };
+        let fraction = RBig::from_parts((first * &parts / (first - last)).round(), parts);
+        let fraction = if halves { RBig::ONE / RBig::from(2) } else { fraction };
         let (span, scale) = (bracket.width(), RBig::from(dashu_int::UBig::ONE << (bits + 1)));
-        let (centre, radius) = (lower + share * &span, (span / scale).max(least.clone()));
+        let (centre, radius) = (lower + fraction * &span, (span / scale).max(least.clone()));
         // Short decimals keep the samples cheap.
         let unit = power_of_ten(decimal::exponent(&(&radius / RBig::from(2))));
         for x in [&centre - &radius, &centre + &radius].map(|x| (x / &unit).round() * &unit) {
@@ -137,11 +137,12 @@ pub fn scan(
     function: &mut Function,
 ) -> Result<Option<Vec<Root>>> {
     let near_ends = NEAR_ENDS.map(|places| power_of_ten(-places));
-    let mut shares: Vec<_> = (1..PARTS).map(|k| RBig::from_parts(k.into(), PARTS.into())).collect();
-    shares.extend(near_ends.into_iter().flat_map(|share| [RBig::ONE - &share, share]));
-    shares.sort();
+    let mut fractions: Vec<_> =
+        (1..PARTS).map(|k| RBig::from_parts(k.into(), PARTS.into())).collect();
+    fractions.extend(near_ends.into_iter().flat_map(|fraction| [RBig::ONE - &fraction, fraction]));
+    fractions.sort();
     let (mut roots, mut last, mut has_sign) = (Vec::new(), None::<(Relaxed, RBig)>, false);
-    for x in shares.iter().map(|share| lower + (upper - lower) * share) {
+    for x in fractions.iter().map(|fraction| lower + (upper - lower) * fraction) {
         match function(&x)? {
             Sample::Near(value) if value.is_zero() => {
                 roots.push(Root::exactly(x));

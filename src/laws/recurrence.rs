@@ -2,7 +2,7 @@
 
 use dashu_int::IBig;
 
-use super::relation::{Column, Evidence, Form, MOST_UNKNOWNS, SPARE, Terms};
+use super::relation::{Ansatz, Column, Evidence, MOST_UNKNOWNS, SPARE, Terms};
 use super::write::{self, Product};
 use crate::context::Context;
 use crate::error::Result;
@@ -15,13 +15,13 @@ pub struct Recurrence {
 }
 
 /// How many coefficients each polynomial can have, with terms to spare.
-fn room(terms: &Terms, order: usize) -> usize {
+fn capacity(terms: &Terms, order: usize) -> usize {
     (terms.values.len() + 1).saturating_sub(order + SPARE).min(MOST_UNKNOWNS) / (order + 1)
 }
 
-fn form(order: usize, most_degree: usize) -> Form {
+fn ansatz(order: usize, most_degree: usize) -> Ansatz {
     let columns = (0..=order).map(Column::term).collect();
-    Form { columns, most_degree, has_constant_first: false }
+    Ansatz { columns, most_degree, has_constant_first: false }
 }
 
 impl Recurrence {
@@ -49,9 +49,9 @@ impl Recurrence {
 
     /// The orders and degrees that there are terms for. Each stands for all lower ones.
     pub fn tried(terms: &Terms) -> Vec<(usize, usize)> {
-        let orders = (1..).take_while(|&order| room(terms, order) > 0);
-        let highest = orders.filter(|&order| room(terms, order) > room(terms, order + 1));
-        highest.map(|order| (order, room(terms, order) - 1)).collect()
+        let orders = (1..).take_while(|&order| capacity(terms, order) > 0);
+        let highest = orders.filter(|&order| capacity(terms, order) > capacity(terms, order + 1));
+        highest.map(|order| (order, capacity(terms, order) - 1)).collect()
     }
 
     fn up_to(
@@ -61,9 +61,9 @@ impl Recurrence {
         context: &Context,
     ) -> Result<Option<Self>> {
         context.check()?;
-        let widest = form(order, degree);
+        let widest = ansatz(order, degree);
         let Some(candidate) = terms.candidate(&widest) else { return Ok(None) };
-        let found = terms.relation(&form(candidate.span(&widest), degree), context)?;
+        let found = terms.relation(&ansatz(candidate.span(&widest), degree), context)?;
         Ok(found.map(|(coefficients, evidence)| Self { coefficients, evidence }))
     }
 

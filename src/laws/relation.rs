@@ -20,7 +20,7 @@ use crate::number::polynomial::{Polynomial, trimmed, value_at};
 use crate::solve::numeric::primes::{Reducer, primes};
 use crate::solve::numeric::reconstruct::Residues;
 
-/// A law must hold on this many terms that were not used to find it.
+/// A relation must hold on this many terms that were not used to find it.
 pub const SPARE: usize = 10;
 /// More coefficients are not looked for, so that a search that finds nothing takes under a second.
 pub const MOST_UNKNOWNS: usize = 400;
@@ -31,11 +31,11 @@ const MOST_PRIMES: usize = 1024;
 pub struct Terms {
     pub first: i64,
     pub values: Vec<RBig>,
-    image: Image,
+    reduction: Reduction,
 }
 
 /// The terms modulo a prime.
-struct Image {
+struct Reduction {
     prime: u64,
     values: Vec<u64>,
 }
@@ -48,14 +48,14 @@ pub struct Column {
 }
 
 /// The relations that are looked for.
-pub struct Form {
+pub struct Ansatz {
     pub columns: Vec<Column>,
     pub most_degree: usize,
     /// Whether the first coefficient must be a constant. The others then have any degree.
     pub has_constant_first: bool,
 }
 
-/// Where a law holds, and how many of the terms there were not used to find it.
+/// Where a relation holds, and how many of the terms there were not used to find it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Evidence {
     pub holds_from: i64,
@@ -79,11 +79,11 @@ struct Row {
     run: usize,
 }
 
-/// The equations of a form modulo a prime, numbered from the last.
+/// The equations of an ansatz modulo a prime, numbered from the last.
 struct Equations<'a> {
     terms: &'a Terms,
-    form: &'a Form,
-    image: &'a Image,
+    ansatz: &'a Ansatz,
+    reduction: &'a Reduction,
     reducer: Reducer,
     bases: Vec<u64>,
     count: usize,
@@ -93,7 +93,7 @@ fn residue(number: &IBig, prime: u64) -> u64 {
     number.rem_euclid(IBig::from(prime)).try_into().expect("a residue is below its prime")
 }
 
-impl Image {
+impl Reduction {
     /// Unless the prime divides a denominator.
     fn of(values: &[RBig], prime: u64) -> Option<Self> {
         let reduce = |value: &RBig| {
@@ -114,7 +114,7 @@ impl Column {
     }
 }
 
-impl Form {
+impl Ansatz {
     fn reach(&self) -> usize {
         self.columns.iter().filter_map(|column| column.shift).fold(0, usize::max)
     }
@@ -122,18 +122,19 @@ impl Form {
 
 impl Candidate {
     /// The distance from the first column that it uses to the last.
-    pub fn span(&self, form: &Form) -> usize {
+    pub fn span(&self, ansatz: &Ansatz) -> usize {
         let places = self.coefficients.iter().enumerate().filter(|(_, c)| **c != 0);
-        let columns = places.map(|(place, _)| place % form.columns.len());
+        let columns = places.map(|(place, _)| place % ansatz.columns.len());
         columns.clone().fold(0, usize::max) - columns.fold(usize::MAX, usize::min)
     }
 }
 
 impl<'a> Equations<'a> {
-    fn new(terms: &'a Terms, form: &'a Form, image: &'a Image) -> Self {
-        let bases = form.columns.iter().map(|column| residue(&column.base, image.prime)).collect();
-        let count = terms.values.len().saturating_sub(form.reach());
-        Self { terms, form, image, reducer: Reducer::new(image.prime), bases, count }
+    fn new(terms: &'a Terms, ansatz: &'a Ansatz, reduction: &'a Reduction) -> Self {
+        let bases =
+            ansatz.columns.iter().map(|column| residue(&column.base, reduction.prime)).collect();
+        let count = terms.values.len().saturating_sub(ansatz.reach());
+        Self { terms, ansatz, reduction, reducer: Reducer::new(reduction.prime), bases, count }
     }
 
     fn n(&self, equation: usize) -> i64 {
@@ -142,11 +143,12 @@ impl<'a> Equations<'a> {
 
     /// What each of `length` coefficients is multiplied by in this equation.
     fn factors(&self, equation: usize, length: usize) -> Vec<u64> {
-        let (prime, n, reach) = (self.image.prime, self.n(equation), self.form.reach());
+        let (prime, n, reach) = (self.reduction.prime, self.n(equation), self.ansatz.reach());
         let exponent = n.rem_euclid(prime as i64 - 1) as u64;
         let mut factors = Vec::with_capacity(length);
-        for (column, &base) in self.form.columns.iter().zip(&self.bases) {
-            let term = column.shift.map_or(1, |shift| self.image.values[equation + reach - shift]);
+        for (column, &base) in self.ansatz.columns.iter().zip(&self.bases) {
+            let term =
+                column.shift.map_or(1, |shift| self.reduction.values[equation + reach - shift]);
             let power = (base != 1).then(|| base.powm(exponent, &prime));
             factors.push(power.map_or(term, |power| mul_mod(term, power, prime)));
         }
@@ -162,7 +164,7 @@ impl<'a> Equations<'a> {
         let sums = parts.zip(factors.chunks(Reducer::MOST_PRODUCTS)).map(|(left, right)| {
             left.iter().zip(right).map(|(&x, &y)| u128::from(x) * u128::from(y)).sum()
         });
-        sums.map(|sum| self.reducer.reduce(sum)).sum::<u64>() % self.image.prime
+        sums.map(|sum| self.reducer.reduce(sum)).sum::<u64>() % self.reduction.prime
     }
 
     fn holds(&self, coefficients: &[u64], equation: usize) -> bool {
@@ -180,14 +182,14 @@ impl<'a> Equations<'a> {
     /// Makes all the rows satisfy one more equation.
     fn impose(&self, rows: &mut [Row], equation: usize) {
         let longest = rows.iter().map(|row| row.coefficients.len()).fold(0, usize::max);
-        let (factors, prime) = (self.factors(equation, longest), self.image.prime);
+        let (factors, prime) = (self.factors(equation, longest), self.reduction.prime);
         let residuals: Vec<_> =
             rows.iter().map(|row| self.residual(&row.coefficients, &factors)).collect();
         for (row, &residual) in rows.iter_mut().zip(&residuals) {
             row.run = if residual == 0 { row.run + 1 } else { 0 };
         }
         let rank =
-            |&index: &usize| (index == 0 && self.form.has_constant_first, rows[index].degree);
+            |&index: &usize| (index == 0 && self.ansatz.has_constant_first, rows[index].degree);
         let Some(pivot) = (0..rows.len()).filter(|&j| residuals[j] != 0).min_by_key(rank) else {
             return;
         };
@@ -218,7 +220,7 @@ impl<'a> Equations<'a> {
     /// Whether each equation that was used follows from the others. If not, the row was merely bent
     /// to fit an exception, as a factor `n - 49` is to fit a sequence that jumps at 49.
     fn is_predicted(&self, &Candidate { index, used, held, .. }: &Candidate) -> bool {
-        // A long law is tested on several at once, but on no more than there are to spare.
+        // A long relation is tested on several at once, but on no more than there are to spare.
         let together = used.div_ceil(MOST_UNKNOWNS / SPARE).max(1);
         // An exception is most likely to be the last equation that changed the row.
         (0..used).step_by(together).rev().all(|first| {
@@ -235,27 +237,27 @@ impl<'a> Equations<'a> {
 
 impl Terms {
     pub fn new(first: i64, values: Vec<RBig>) -> Self {
-        let image = primes().find_map(|prime| Image::of(&values, prime));
-        Self { first, image: image.expect("a denominator has few prime factors"), values }
+        let reduction = primes().find_map(|prime| Reduction::of(&values, prime));
+        Self { first, reduction: reduction.expect("a denominator has few prime factors"), values }
     }
 
-    /// The first terms, for which a law need not hold. More would let the last step of a slowly
-    /// climbing staircase pass for a law.
+    /// The first terms, for which a relation need not hold. More would let the last step of a slowly
+    /// climbing staircase pass for a relation.
     pub fn most_exceptions(&self) -> usize {
         self.values.len() / 4
     }
 
     /// The relation of this form that has the lowest degree, if there seems to be one.
-    pub fn candidate(&self, form: &Form) -> Option<Candidate> {
-        let equations = Equations::new(self, form, &self.image);
+    pub fn candidate(&self, ansatz: &Ansatz) -> Option<Candidate> {
+        let equations = Equations::new(self, ansatz, &self.reduction);
         let mut rows = equations.first_rows();
         for equation in 0..equations.count.min(MOST_UNKNOWNS + SPARE) {
             equations.impose(&mut rows, equation);
-            let wanted = if form.has_constant_first { &rows[..1] } else { &rows[..] };
+            let wanted = if ansatz.has_constant_first { &rows[..1] } else { &rows[..] };
             let mut fitting = wanted
                 .iter()
                 .enumerate()
-                .filter(|(_, row)| row.degree <= form.most_degree)
+                .filter(|(_, row)| row.degree <= ansatz.most_degree)
                 .peekable();
             fitting.peek()?;
             let steady = fitting.filter(|(_, row)| row.run == SPARE);
@@ -274,50 +276,51 @@ impl Terms {
     /// The relation of this form that has the lowest degree, checked in exact arithmetic.
     pub fn relation(
         &self,
-        form: &Form,
+        ansatz: &Ansatz,
         context: &Context,
     ) -> Result<Option<(Vec<Polynomial>, Evidence)>> {
         context.check()?;
-        let Some(Candidate { index, coefficients, used, held }) = self.candidate(form) else {
+        let Some(Candidate { index, coefficients, used, held }) = self.candidate(ansatz) else {
             return Ok(None);
         };
         let unit = coefficients.iter().position(|&c| c != 0).expect("a row is never 0");
-        let needed = &self.values[self.values.len() - used - form.reach()..];
-        let images = primes().filter_map(|prime| {
-            let image = Image::of(needed, prime)?;
-            let row = Equations::new(self, form, &image).row_after(index, 0..used);
+        let needed = &self.values[self.values.len() - used - ansatz.reach()..];
+        let reductions = primes().filter_map(|prime| {
+            let reduction = Reduction::of(needed, prime)?;
+            let row = Equations::new(self, ansatz, &reduction).row_after(index, 0..used);
             let inverse = inverse_mod(*row.get(unit)?, prime)?;
             let scaled = row.iter().map(|&c| mul_mod(c, inverse, prime));
             Some(Residues::modulo(prime, scaled.collect()))
         });
-        let holds_from = self.first + (self.values.len() - form.reach() - held) as i64;
+        let holds_from = self.first + (self.values.len() - ansatz.reach() - held) as i64;
         let mut residues = Residues::unknown(coefficients.len());
-        for (count, more) in (1..=MOST_PRIMES).zip(images) {
+        for (count, more) in (1..=MOST_PRIMES).zip(reductions) {
             context.check()?;
             residues = residues.joined(more, context)?;
             let Some(whole) = count.is_power_of_two().then(|| in_proportion(&residues)).flatten()
             else {
                 continue;
             };
-            let width = form.columns.len();
+            let width = ansatz.columns.len();
             let of_column = |j| trimmed(whole.iter().skip(j).step_by(width).cloned().collect());
             let polynomials: Vec<_> = (0..width).map(of_column).collect();
             let mut places = holds_from..holds_from + held as i64;
-            if places.all(|n| context.check().is_ok() && self.satisfy(form, &polynomials, n)) {
+            if places.all(|n| context.check().is_ok() && self.satisfy(ansatz, &polynomials, n)) {
                 return Ok(Some((polynomials, Evidence { holds_from, spare: held - used })));
             }
         }
         Ok(None)
     }
 
-    fn satisfy(&self, form: &Form, polynomials: &[Polynomial], n: i64) -> bool {
+    fn satisfy(&self, ansatz: &Ansatz, polynomials: &[Polynomial], n: i64) -> bool {
         let part = |(column, polynomial): (&Column, &Polynomial)| {
             let factor =
                 value_at(polynomial, &n.into()) * power(&column.base.clone().into(), n).relax();
             let term = |shift: usize| self.values[(n - self.first) as usize + shift].as_relaxed();
             column.shift.map_or(&Relaxed::ONE, term) * factor
         };
-        form.columns
+        ansatz
+            .columns
             .iter()
             .zip(polynomials)
             .map(part)
@@ -337,8 +340,8 @@ fn in_proportion(Residues { modulus, values }: &Residues) -> Option<Vec<IBig>> {
     let slack = RBig::from_parts(IBig::ONE << bits, modulus.clone());
     let (mut whole, mut scale) = (Vec::<IBig>::new(), UBig::ONE);
     for value in values {
-        let share = RBig::from_parts(value * &scale, modulus.clone());
-        let near: RBig = RBig::simplest_in(&share - &slack, &share + &slack);
+        let fraction = RBig::from_parts(value * &scale, modulus.clone());
+        let near: RBig = RBig::simplest_in(&fraction - &slack, &fraction + &slack);
         let more = near.denominator();
         whole.iter_mut().for_each(|c| *c *= more);
         scale *= more;

@@ -25,9 +25,10 @@ pub use self::play::Turn;
 use self::random::Streams;
 use self::run::{Report, Run};
 pub(crate) use self::seed::fresh_seed;
-pub use self::simulation::{Count, Simulation, Tally};
+pub use self::simulation::Simulation as Tally; // TEMPORARY
+pub use self::simulation::{Count, Simulation};
 use crate::error::Result;
-use crate::model::{CoinGame, Model};
+use crate::model::Model;
 use crate::simd::Instructions;
 
 /// Games that share their generators. Like the lanes, it is part of what a seed means.
@@ -35,37 +36,13 @@ const CHUNK: u64 = 1 << 17;
 
 impl Model {
     /// Plays games with exact dice, on the vector lanes of all threads.
-    ///
-    /// ```
-    /// use chipgame::{Die, Goal, Model, SimulateOptions};
-    ///
-    /// let race = Model::with_dice(vec![Die::sum(1, 6)?; 2]).goal(Goal::AtLeast).targets(&[6]).build()?;
-    /// let tally = race.simulate(&SimulateOptions::default().seed(1).confidence(0.9999))?;
-    /// assert!(tally.wins[0].share.contains(42078967.0 / 60466176.0));
-    /// assert!(tally.rounds.unwrap().contains(107252677.0 / 60466176.0));
-    /// # Ok::<(), chipgame::Error>(())
-    /// ```
-    pub fn simulate(&self, options: &SimulateOptions) -> Result<Tally> {
+    pub fn simulate(&self, options: &SimulateOptions) -> Result<Simulation> {
         let mut run = Run::new(options, self.checked_max_rounds(options.max_rounds)?)?;
         let has_dice = self.as_game().is_none();
         (run.tie, run.variance) = (options.tie || has_dice, options.variance || has_dice);
         let counts = count(crate::simd::chosen(), self, &run)?;
-        Ok(Tally::new(&self.outcomes(), !self.has_infinite_moment(2), run, counts))
+        Ok(Simulation::new(&self.outcomes(), !self.has_infinite_moment(2), run, counts))
     }
-}
-
-/// Plays a coin game, as [`Model::simulate`] does.
-///
-/// ```
-/// use chipgame::{Game, SimulateOptions, simulate};
-///
-/// let game = Game::new(1, 2, 7, 7)?;
-/// let played = simulate(&game, &SimulateOptions::default().games(100_000).seed(1))?;
-/// assert!(played.alice.contains(127.0 / 250.0));
-/// # Ok::<(), chipgame::Error>(())
-/// ```
-pub fn simulate(game: &CoinGame, options: &SimulateOptions) -> Result<Simulation> {
-    Model::from(game).simulate(options).map(|tally| Simulation::of(&tally))
 }
 
 fn count(instructions: Instructions, model: &Model, run: &Run) -> Result<Counts> {

@@ -77,7 +77,7 @@ impl SimulateOptions {
 
     /// Counts a game as unfinished if it has not ended after this many rounds, from 1 to 10^15.
     ///
-    /// The default is [`Model::default_max_rounds`](crate::Model::default_max_rounds).
+    /// The default is [`Game::default_max_rounds`](crate::Game::default_max_rounds).
     pub fn max_rounds(self, max_rounds: u64) -> Self {
         Self { max_rounds: Some(max_rounds), ..self }
     }
@@ -93,7 +93,7 @@ impl SimulateOptions {
         Self { variance: true, ..self }
     }
 
-    /// Counts the games of each length and outcome, for [`Tally::ended_in`](crate::Tally::ended_in).
+    /// Counts the games of each length and outcome, for [`Simulation::ended_in`](crate::Simulation::ended_in).
     pub fn with_lengths(self) -> Self {
         Self { lengths: true, ..self }
     }

@@ -4,7 +4,7 @@ use super::lanes::BLOCK;
 use super::random::Streams;
 use crate::model::{Model, Outcome};
 
-/// One round of a game that was [played](Model::play).
+/// One round of a game that was [played](crate::Game::play).
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Turn {
@@ -22,15 +22,6 @@ impl Model {
     /// The rounds of the first game that [`simulate`](Self::simulate) plays with this seed.
     ///
     /// They end with the game. Since some games never do, `take` as many as you want.
-    ///
-    /// ```
-    /// use chipgame::{Die, Goal, Model};
-    ///
-    /// let race = Model::with_dice(vec![Die::sum(1, 6)?; 2]).goal(Goal::AtLeast).targets(&[20]).build()?;
-    /// let last = race.play(1).last().unwrap();
-    /// assert!(last.outcome.is_some() && last.chips.iter().any(|&chips| chips >= 20));
-    /// # Ok::<(), chipgame::Error>(())
-    /// ```
     pub fn play(&self, seed: u64) -> impl Iterator<Item = Turn> + Send + use<> {
         let (model, mut stream) = (self.clone(), Streams::new(self, seed).of_chunk(0));
         let mut position: Vec<_> = self.tracks().iter().map(|track| track.start).collect();

@@ -24,10 +24,10 @@ pub struct Count {
     pub share: Estimate,
 }
 
-/// What [`Model::simulate`](crate::Model::simulate) counted.
+/// What [`Game::simulate`](crate::Game::simulate) counted.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Tally {
+pub struct Simulation {
     /// The number of games, the unfinished ones included.
     pub games: u64,
     /// The seed that repeats this run.
@@ -67,7 +67,7 @@ fn skewness(counts: &Counts, games: u64) -> f64 {
     cubes / squares * (games as f64 / squares).sqrt()
 }
 
-impl Tally {
+impl Simulation {
     /// `has_variance` is false if the length is known to have no finite variance.
     pub(super) fn new(outcomes: &[Outcome], has_variance: bool, run: Run, counts: Counts) -> Self {
         let Run { games, seed, confidence, max_rounds, .. } = run;
@@ -127,48 +127,5 @@ impl Tally {
     /// The length of the longest game that ended, if lengths were asked for.
     pub fn longest(&self) -> Option<u64> {
         self.lengths.as_ref()?.last_key_value().map(|(&(round, _), _)| round)
-    }
-}
-
-/// What [`simulate`](crate::simulate) counted: the [`Tally`] of a [`Game`](crate::Game).
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Simulation {
-    /// The number of games played. Each was played to its end, unless `max_rounds` was set.
-    pub games: u64,
-    /// The seed that repeats this run.
-    pub seed: u64,
-    /// The games that Alice won.
-    pub alice_wins: u64,
-    /// The games that Bob won.
-    pub bob_wins: u64,
-    /// The rounds of all games together.
-    pub total_rounds: u128,
-    /// Alice's share of the games, with its Wilson interval.
-    pub alice: Estimate,
-    /// Bob's share of the games, with its Wilson interval.
-    pub bob: Estimate,
-    /// The confidence of the two intervals.
-    pub confidence: f64,
-}
-
-impl Simulation {
-    pub(crate) fn of(tally: &Tally) -> Self {
-        let (alice, bob) = (tally.wins[0], tally.wins[1]);
-        Self {
-            games: tally.games,
-            seed: tally.seed,
-            alice_wins: alice.games,
-            bob_wins: bob.games,
-            total_rounds: tally.total_rounds,
-            alice: alice.share,
-            bob: bob.share,
-            confidence: tally.confidence.to_f64(),
-        }
-    }
-
-    /// The mean number of rounds that were played in a game.
-    pub fn mean_rounds(&self) -> f64 {
-        self.total_rounds as f64 / self.games as f64
     }
 }

@@ -171,12 +171,12 @@ fn the_game_that_is_shown_is_the_first_that_is_simulated() {
     let coins = random_games(2, 30, &["1/2", "1/3", "0", "1"]).map(Model::from);
     for (seed, model) in (0..).zip(random_models(3, 1).take(100).chain(coins.take(100))) {
         let options = SimulateOptions::default().games(1).seed(seed).max_rounds(500).with_lengths();
-        let (tally, last) =
+        let (played, last) =
             (model.simulate(&options).unwrap(), model.play(seed).take(500).last().unwrap());
-        assert_eq!(tally.total_rounds, last.round.into(), "{model}");
+        assert_eq!(played.total_rounds, last.round.into(), "{model}");
         match last.outcome {
-            Some(outcome) => assert_eq!(tally.ended_in(last.round, outcome).unwrap().games, 1),
-            None => assert_eq!(tally.unfinished, 1),
+            Some(outcome) => assert_eq!(played.ended_in(last.round, outcome).unwrap().games, 1),
+            None => assert_eq!(played.unfinished, 1),
         }
     }
 }
@@ -185,32 +185,32 @@ fn the_game_that_is_shown_is_the_first_that_is_simulated() {
 fn unfinished_games_are_kept_and_widen_the_intervals() {
     // Each player finishes with probability 1/2.
     let model = race(&[&[-1, -1, 1][..]; 2], 1).build().unwrap();
-    let tally = model.simulate(&SimulateOptions::default().games(20_000).seed(1)).unwrap();
-    assert_eq!(tally.max_rounds, Some(10_000));
-    assert!(tally.unfinished.abs_diff(5_000) < 300);
-    assert_eq!(tally.wins[0].games + tally.wins[1].games + tally.unfinished, 20_000);
-    assert!(tally.wins.iter().all(|count| count.share.upper > count.share.value + 0.24));
-    assert_eq!((tally.mean_rounds(), tally.rounds, tally.rounds_sd), (None, None, None));
+    let played = model.simulate(&SimulateOptions::default().games(20_000).seed(1)).unwrap();
+    assert_eq!(played.max_rounds, Some(10_000));
+    assert!(played.unfinished.abs_diff(5_000) < 300);
+    assert_eq!(played.wins[0].games + played.wins[1].games + played.unfinished, 20_000);
+    assert!(played.wins.iter().all(|count| count.share.upper > count.share.value + 0.24));
+    assert_eq!((played.mean_rounds(), played.rounds, played.rounds_sd), (None, None, None));
 }
 
 #[test]
 fn a_mean_that_may_be_infinite_has_no_interval() {
     let model = race(&[&[-1, 1][..]; 2], 1).build().unwrap();
-    let tally = model.simulate(&SimulateOptions::default().games(100).seed(1)).unwrap();
-    assert!(tally.unfinished == 0 && tally.rounds_sd.is_some() && tally.rounds.is_none());
+    let played = model.simulate(&SimulateOptions::default().games(100).seed(1)).unwrap();
+    assert!(played.unfinished == 0 && played.rounds_sd.is_some() && played.rounds.is_none());
 }
 
 #[test]
 fn a_best_of_seven_series_has_its_known_lengths() {
     let model = Model::from(game([0, 1, 4, 4], "1/2", (Coins::Shared, Goal::AtLeast)).unwrap());
     let options = SimulateOptions::default().seed(1).confidence(0.99999);
-    let tally = model.simulate(&options.with_tie().with_spread().with_lengths()).unwrap();
-    assert!(tally.rounds.unwrap().contains(93.0 / 16.0));
-    assert!((tally.rounds_sd.unwrap().powi(2) - 263.0 / 256.0).abs() < 0.005);
-    assert_eq!((tally.tie.unwrap().games, tally.longest()), (0, Some(7)));
+    let played = model.simulate(&options.with_tie().with_spread().with_lengths()).unwrap();
+    assert!(played.rounds.unwrap().contains(93.0 / 16.0));
+    assert!((played.rounds_sd.unwrap().powi(2) - 263.0 / 256.0).abs() < 0.005);
+    assert_eq!((played.tie.unwrap().games, played.longest()), (0, Some(7)));
     for (round, probability) in [(3, 0.0), (4, 2.0), (5, 4.0), (6, 5.0), (7, 5.0)] {
         assert!(
-            tally
+            played
                 .ended_in(round, Outcome::Win(Player::Bob))
                 .unwrap()
                 .share
@@ -297,12 +297,12 @@ fn seeds_give_the_pinned_counts_of_dice() {
         let [seed, games, max_rounds] = [seed, games, max_rounds].map(|text| text.parse().unwrap());
         let options = SimulateOptions::default().seed(seed).games(games).max_rounds(max_rounds);
         for threads in [1, 3] {
-            let tally = model
+            let played = model
                 .simulate(&options.clone().context(Context::default().threads(threads)))
                 .unwrap();
-            let counts = tally.wins.iter().chain(&tally.tie).map(|count| count.games);
+            let counts = played.wins.iter().chain(&played.tie).map(|count| count.games);
             let found =
-                counts.chain([tally.unfinished, tally.total_rounds as u64]).map(|n| n as i64);
+                counts.chain([played.unfinished, played.total_rounds as u64]).map(|n| n as i64);
             let expected = row.iter().skip(9).flat_map(numbers);
             assert_eq!(found.collect::<Vec<_>>(), expected.collect::<Vec<_>>(), "{model}");
         }

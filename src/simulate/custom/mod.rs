@@ -14,7 +14,7 @@ use super::SimulateOptions;
 use super::play::Turn;
 use super::run::Run;
 use super::seed::custom_key;
-use super::simulation::Tally;
+use super::simulation::Simulation;
 use crate::context::Context;
 use crate::error::Result;
 use crate::process::{CustomGame, Pause, round_too_long};
@@ -30,7 +30,7 @@ const MOST_NUMBERS: u64 = 1 << 20;
 
 impl CustomGame {
     /// Plays games with exact dice. By default a game is cut off after 100,000 rounds.
-    pub fn simulate(&self, options: &SimulateOptions) -> Result<Tally> {
+    pub fn simulate(&self, options: &SimulateOptions) -> Result<Simulation> {
         let run = Run::new(options, options.max_rounds.or(self.default_max_rounds()))?;
         let taken = AtomicU64::new(0);
         let take = || {
@@ -43,7 +43,7 @@ impl CustomGame {
             let counts = Lanes::new(self, &run).play(&take, report);
             counts.inspect_err(|_| taken.store(run.games, Ordering::Relaxed))
         })?;
-        Ok(Tally::new(self.outcomes(), true, run, counts))
+        Ok(Simulation::new(self.outcomes(), true, run, counts))
     }
 
     /// The rounds after which [`simulate`](Self::simulate) counts a game as unfinished, unless it is

@@ -24,19 +24,19 @@ fn lanes_play_the_games_that_are_rolled_one_by_one() {
     for (text, max_rounds) in GAMES.into_iter().flat_map(|text| [(text, 3), (text, 700)]) {
         let (game, options) =
             (game(text), SimulateOptions::default().games(600).seed(5).max_rounds(max_rounds));
-        let tally = game.simulate(&options.with_lengths()).unwrap();
+        let played = game.simulate(&options.with_lengths()).unwrap();
         let last_turn = |number| {
             let turns = game.turns(Stream::new(custom_key(&game, 5), number), &Context::default());
             turns.take(max_rounds as usize).last().unwrap().unwrap()
         };
         let ends: Vec<_> = (0..600).map(last_turn).collect();
         assert_eq!(
-            tally.total_rounds,
+            played.total_rounds,
             ends.iter().map(|end| u128::from(end.round)).sum(),
             "{text}"
         );
         assert_eq!(
-            tally.unfinished as usize,
+            played.unfinished as usize,
             ends.iter().filter(|end| end.outcome.is_none()).count(),
             "{text}"
         );
@@ -45,7 +45,7 @@ fn lanes_play_the_games_that_are_rolled_one_by_one() {
                 .iter()
                 .filter(|other| (other.round, other.outcome) == (end.round, end.outcome));
             assert_eq!(
-                tally.ended_in(end.round, end.outcome.unwrap()).unwrap().games as usize,
+                played.ended_in(end.round, end.outcome.unwrap()).unwrap().games as usize,
                 alike.count(),
                 "{text}"
             );
