@@ -60,7 +60,7 @@ class Game:
     Fraction(506, 871)
 
     Each method is a command of the command line, and takes its options as keywords. All of them
-    also take `threads`, `memory`, and `progress`, a function that hears the fraction of the work that
+    also take `threads`, `memory`, and `progress`, a function that hears how much of the work
     is done. The rules are attributes, such as `game.n`.
     """
 

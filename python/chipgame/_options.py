@@ -151,7 +151,7 @@ def _number(name: str, value: Any) -> str:
 
 @lru_cache(maxsize=4096)
 def _meant(x: float, most_digits: int, bits: int) -> str | None:
-    """The short decimal or the simple fraction that a float is but for rounding, if there is one."""
+    """The short decimal or the simple fraction that a float is but for rounding, if any."""
     if not math.isfinite(x) or x.is_integer():
         return None
     slack = _ROUNDING_ULPS * math.ulp(x) * 2.0 ** (53 - bits)

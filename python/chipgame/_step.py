@@ -37,7 +37,7 @@ def _is_state(value: Any) -> bool:
 
 
 def _wrong_total(weights: list[str]) -> Fraction | None:
-    """The sum of weights that are written as probabilities, if it misses 1 by more than rounding."""
+    """The sum of weights written as probabilities, if it misses 1 by more than rounding."""
     if all(text.isdigit() for text in weights):
         return None
     try:
