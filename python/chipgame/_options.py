@@ -4,6 +4,7 @@ import math
 import numbers
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from decimal import Decimal
 from fractions import Fraction
@@ -152,7 +153,7 @@ def _number(name: str, value: Any) -> str:
 @lru_cache(maxsize=4096)
 def _meant(x: float, most_digits: int, bits: int) -> str | None:
     """The short decimal or the simple fraction that a float is but for rounding, if any."""
-    if not math.isfinite(x) or x.is_integer():
+    if not sys.float_info.min <= abs(x) < math.inf or x.is_integer():
         return None
     slack = _ROUNDING_ULPS * math.ulp(x) * 2.0 ** (53 - bits)
     if abs(x) > 1e-6 and (x * 2.0**bits).is_integer():
