@@ -9,6 +9,7 @@ use rand_pcg::Pcg64Mcg;
 
 use super::lanes::{BLOCK, LANES};
 use super::*;
+use crate::model::CoinGame;
 use crate::testing::{game, random_games};
 use crate::{Coins, Context, Die, ErrorKind, Fraction, Goal, Outcome, Player, Progress, Ties};
 
