@@ -24,8 +24,8 @@ const MOST_POINTS: usize = 150;
 const SLOWEST_POWER: f64 = 0.15;
 /// The terms settle if the error is below this fraction of how far they move in the three windows.
 const SETTLED: f64 = 0.05;
-/// Terms with bounds may seem to move by their noise, but a limit means nothing if that is more than
-/// this fraction of the size that some term is known to have.
+/// Terms with bounds may seem to move by their noise, but a limit means nothing if that is more
+/// than this fraction of the size that some term is known to have.
 const MOST_NOISE: f64 = 1e-3;
 /// The least of many estimates of the error tends to be too small.
 const CAUTION: f64 = 2.0;

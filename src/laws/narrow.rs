@@ -1,8 +1,8 @@
 //! The changes of sign of a function whose values may be known only roughly.
 //!
 //! The secant says where a root should be, and two samples test a small window around that place.
-//! After a hit the next window's fraction is the square of the last, and after a miss its root. So a
-//! dozen samples give twelve digits, and only signs decide what is kept.
+//! After a hit the next window's relative width is the square of the last, and after a miss its
+//! root. So a dozen samples give twelve digits, and only signs decide what is kept.
 
 use dashu_ratio::{RBig, Relaxed};
 

@@ -97,8 +97,8 @@ fn has_same_access(_: &Path, _: &File) -> bool {
     false
 }
 
-/// Copies the draft into the old file. The part that needs new space goes first, so that a full disk
-/// or quota shows while the old contents are still whole.
+/// Copies the draft into the old file. The part that needs new space goes first, so that a full
+/// disk or quota shows while the old contents are still whole.
 fn overwrite(path: &Path, mut draft: File) -> io::Result<()> {
     let mut file = File::options().write(true).open(path)?;
     let (old, new) = (file.metadata()?.len(), draft.metadata()?.len());
