@@ -84,11 +84,8 @@ impl Comparison {
             x.bounds.lower <= y.bounds.upper && y.bounds.lower <= x.bounds.upper
         };
         self.by_lu.iter().all(|lu| {
-            lu.wins
-                .iter()
-                .zip(&self.solution.wins)
-                .chain(lu.rounds.iter().zip(&self.solution.rounds))
-                .all(overlap)
+            let means = lu.rounds.iter().zip(&self.solution.rounds);
+            lu.wins.iter().zip(&self.solution.wins).chain(means).all(overlap)
         })
     }
 

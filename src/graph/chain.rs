@@ -3,8 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use dashu_base::{BitTest, EstimatedLog2, Gcd};
+use dashu_base::{BitTest, EstimatedLog2};
 use dashu_int::UBig;
+
+use crate::number::arithmetic::big_lcm;
 
 /// Where a move leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,6 +104,12 @@ impl Chain {
         self.parts(state).0.iter().map(|&packed| Landing::unpacked(packed))
     }
 
+    /// The states among those landings.
+    #[inline(always)]
+    pub fn next_states(&self, state: usize) -> impl Iterator<Item = usize> {
+        self.row(state).filter_map(Landing::state)
+    }
+
     /// Each landing, with the place of its weight in the palette.
     #[inline(always)]
     pub fn moves(&self, state: usize) -> impl Iterator<Item = (Landing, usize)> + Clone {
@@ -141,7 +149,7 @@ impl Chain {
             return Some((self.weights.clone(), only.total.clone()));
         }
         let total = self.kinds.iter().try_fold(UBig::ONE, |shared, RowKind { total, .. }| {
-            Some(&shared / (&shared).gcd(total) * total).filter(&allowed)
+            Some(big_lcm(shared, total)).filter(&allowed)
         })?;
         let scaled = |kind: &RowKind| {
             let factor = &total / &kind.total;
@@ -227,21 +235,15 @@ impl Rows {
 
     /// Whether a few rough sweeps carry more than `enough` from state 0 to states that have no row.
     pub fn escapes(&self, enough: f64, sweeps: usize) -> bool {
-        let (mut mass, mut escaped) = (vec![0.0; self.len()], 0.0);
+        let (mut mass, mut escaped) = (vec![0f64; self.len()], 0.0);
         mass[0] = 1.0;
         let ends = || self.rows[1..].iter().map(|row| row.landing as usize).chain([self.size()]);
         (0..sweeps).any(|_| {
             for (state, (row, end)) in self.rows.iter().zip(ends()).enumerate() {
                 // What is this small cannot matter, and would slow the arithmetic.
-                let Some(here) =
-                    Some(std::mem::take(&mut mass[state])).filter(|&here| here > 1e-270)
-                else {
-                    continue;
-                };
-                for (&to, &share) in self.landings[row.landing as usize..end]
-                    .iter()
-                    .zip(&self.shares[row.weight as usize..])
-                {
+                let here @ 1e-270.. = std::mem::take(&mut mass[state]) else { continue };
+                let landings = &self.landings[row.landing as usize..end];
+                for (&to, &share) in landings.iter().zip(&self.shares[row.weight as usize..]) {
                     if to < ENDING {
                         *mass.get_mut(to as usize).unwrap_or(&mut escaped) +=
                             here * f64::from(share);
@@ -257,14 +259,7 @@ impl Rows {
         let Self { weights, kinds, mut rows, landings, .. } = self;
         rows.push(RowStart { landing: landings.len() as u32, weight: 0 });
         let rows = if kinds.len() == 1 { Vec::new() } else { rows };
-        Chain {
-            start: 0,
-            endings,
-            weights: weights.into(),
-            kinds,
-            longest_mean: None,
-            rows,
-            landings,
-        }
+        let weights = weights.into();
+        Chain { start: 0, endings, weights, kinds, longest_mean: None, rows, landings }
     }
 }

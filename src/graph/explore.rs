@@ -169,9 +169,9 @@ impl Explorer {
             self.kinds.clear();
         }
         self.kinds.get(chances).copied().unwrap_or_else(|| {
-            self.formulas
-                .iter_mut()
-                .for_each(|all| all.extend(chances.iter().map(|&id| table.formula(id))));
+            if let Some(all) = &mut self.formulas {
+                all.extend(chances.iter().map(|&id| table.formula(id)));
+            }
             let kind = self.rows.add_kind(table.weights(chances.iter().copied()));
             *self.kinds.entry(chances.into()).or_insert(kind)
         })
@@ -194,11 +194,7 @@ impl Explorer {
             let (kind, unexplored) =
                 (rows.add_kind(vec![UBig::ONE]), Landing::Ending(endings.len()));
             (rows.len()..self.found()).for_each(|_| rows.push(kind, [unexplored].into_iter()));
-            endings.push(Ending {
-                outcome: self.outcomes + 1,
-                is_tie: false,
-                position: Vec::new(),
-            });
+            endings.push(Ending { outcome: self.outcomes + 1, ..Ending::default() });
         }
         let chain = rows.into_chain(endings.len());
         Graph { chain, endings, is_mirrored: false, width: self.states.width, positions }
@@ -226,7 +222,7 @@ impl Chain {
     pub fn reaching(&self, counts: impl Fn(usize) -> bool) -> Vec<bool> {
         let each_move = |visit: &mut dyn FnMut(usize, usize)| {
             for state in 0..self.len() {
-                self.row(state).filter_map(Landing::state).for_each(|next| visit(state, next));
+                self.next_states(state).for_each(|next| visit(state, next));
             }
         };
         let mut reaches = vec![false; self.len()];
@@ -255,11 +251,9 @@ impl Chain {
             while let Some(next) = waiting.pop() {
                 let sources =
                     &sources[ends[next as usize] as usize..ends[next as usize + 1] as usize];
-                waiting.extend(
-                    sources
-                        .iter()
-                        .filter(|&&state| !std::mem::replace(&mut reaches[state as usize], true)),
-                );
+                let is_new =
+                    |&&state: &&u32| !std::mem::replace(&mut reaches[state as usize], true);
+                waiting.extend(sources.iter().filter(is_new));
             }
         }
         reaches

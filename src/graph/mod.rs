@@ -15,7 +15,7 @@ pub use self::matrix::Matrix;
 pub use self::search::{MAX_ENTRIES, MAX_MOVES, Search};
 
 /// One way for play to stop.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct Ending {
     /// The place of the outcome in the game's list of them.
     pub outcome: usize,

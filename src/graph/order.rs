@@ -1,38 +1,17 @@
 //! The order in which a sweep takes the positions. Any order is right, and one in which few moves
 //! go backwards is fast.
 
-use super::{Graph, Landing};
+use super::Graph;
 use crate::context::Context;
 use crate::error::Result;
-use crate::model::Model;
-use crate::number::arithmetic::gcd;
 
-/// The most products that are spent on finding the shortest steps: some milliseconds.
-const MOST_TRIALS: u64 = 3_000_000;
 /// The states whose moves show which order suits a graph.
 const SAMPLE: usize = 200;
 
 impl Graph {
-    /// Orders the states by one player's chips, if that is better. With dice the search soon meets itself all over the grid, whereas one player's
-    /// chips wrap round at one seam.
-    pub fn order_for_sweeps(&mut self, model: &Model, context: &Context) -> Result<()> {
-        let mut scales: Vec<_> = (0..self.width).map(|player| Scale::of(model, player)).collect();
-        // A player who always gains in a race leaves no move backwards at all.
-        scales.sort_by(|x, y| {
-            y.gains.cmp(&x.gains).then(y.rounds_across.total_cmp(&x.rounds_across))
-        });
-        let key = |state: usize| {
-            let places = scales.iter().map(|scale| (scale.place(self.position(state)), scale.size));
-            places.fold(0u64, |key, (place, size)| key.saturating_mul(size).saturating_add(place))
-        };
-        if let Some(ordered) = self.ordered_by(key, context)? {
-            *self = ordered;
-        }
-        Ok(())
-    }
-
-    /// The graph in a better order, if it has one, for a game of which only the positions are known.
-    /// Each of their numbers is tried as the first key, rising and falling, on a sample of the moves.
+    /// The graph in a better order, if it has one. With dice a search soon meets itself all over the
+    /// grid, whereas one player's chips wrap round at one seam. So each number of a position is tried
+    /// as the first key, rising and falling, on a sample of the moves.
     pub fn in_order_for_sweeps(&self, context: &Context) -> Result<Option<Self>> {
         let extent = |place: usize| {
             let numbers = self.positions.iter().skip(place).step_by(self.width);
@@ -49,10 +28,11 @@ impl Graph {
         };
         let sample = || (0..self.chain.len()).step_by((self.chain.len() / SAMPLE) | 1);
         let backwards = |&order: &(usize, bool)| {
-            let moves = sample().flat_map(|state| {
-                self.chain.row(state).filter_map(Landing::state).map(move |next| (state, next))
-            });
-            moves.filter(|&(state, next)| key(order, next) <= key(order, state)).count()
+            let backwards = |state| {
+                let is_back = move |&next: &usize| key(order, next) <= key(order, state);
+                self.chain.next_states(state).filter(is_back).count()
+            };
+            sample().map(backwards).sum::<usize>()
         };
         let orders = (0..self.width).flat_map(|lead| [(lead, false), (lead, true)]);
         let best = orders.min_by_key(backwards).expect("a position has a number");
@@ -75,24 +55,16 @@ impl Graph {
         }
         context.check()?;
         let mut positions = Vec::with_capacity(self.positions.len());
-        order
-            .iter()
-            .for_each(|&state| positions.extend(self.position(state as usize).iter().copied()));
-        Ok(Some(Self {
-            chain: self.chain.reordered(&order, &place),
-            endings: self.endings.clone(),
-            positions,
-            ..*self
-        }))
+        order.iter().for_each(|&state| positions.extend(self.position(state as usize)));
+        let chain = self.chain.reordered(&order, &place);
+        Ok(Some(Self { chain, endings: self.endings.clone(), positions, ..*self }))
     }
 
     fn entered_backwards(&self, place: impl Fn(usize) -> usize) -> usize {
         let mut entered = vec![false; self.chain.len()];
         for state in 0..entered.len() {
-            for landing in self.chain.row(state) {
-                if let Landing::State(next) = landing {
-                    entered[next] |= place(next) < place(state);
-                }
+            for next in self.chain.next_states(state) {
+                entered[next] |= place(next) < place(state);
             }
         }
         entered.into_iter().filter(|&entered| entered).count()
@@ -111,65 +83,19 @@ fn sort(keyed: &mut Vec<(u64, u32)>) {
     keyed.extend((0..).zip(places).filter(|&(_, state)| state != u32::MAX));
 }
 
-/// One player's chips, times the factor that makes all steps the shortest steps up.
-struct Scale {
-    player: usize,
-    lowest: i64,
-    factor: u64,
-    size: u64,
-    /// The sign of the least step in a race.
-    gains: i64,
-    rounds_across: f64,
-}
-
-impl Scale {
-    fn of(model: &Model, player: usize) -> Self {
-        let (track, draw) = (&model.tracks()[player], model.draw_of(player));
-        let lowest = model.lowest(player).expect("a graph has finitely many positions");
-        let size = (track.highest() - lowest + 1) as u64;
-        let steps = || draw.steps_of(player).map(|step| step.rem_euclid(size as i64) as u64);
-        let longest = |factor: u64| steps().map(|step| step * factor % size).fold(1, u64::max);
-        let (factor, longest) = match track.modulus {
-            Some(_) => {
-                let order = size / steps().fold(size, gcd);
-                let factors = (1..order.min(MOST_TRIALS / draw.len() as u64))
-                    .map(|factor| (longest(factor), factor));
-                let better = |best: (u64, u64), new: (u64, u64)| {
-                    if new < best && gcd(new.1, size) == 1 { new } else { best }
-                };
-                let (longest, factor) = factors.fold((longest(1), 1), better);
-                (factor, longest)
-            }
-            None => (1, draw.steps_of(player).map(i64::unsigned_abs).fold(1, u64::max)),
-        };
-        let gains = track.finish_line().map_or(0, |_| draw.extremes(player).0.signum());
-        Self { player, lowest, factor, size, gains, rounds_across: size as f64 / longest as f64 }
-    }
-
-    fn place(&self, position: &[i64]) -> u64 {
-        let above = (position[self.player] - self.lowest) as u64;
-        if self.factor == 1 { above } else { above * self.factor % self.size }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::graph::Search;
-    use crate::model::{CoinGame, Coins};
 
     #[test]
     fn with_a_coin_each_only_a_seam_is_entered_backwards() {
-        // Only a wrap past 101 goes back, and it lands on 1 to 4. Times 52, 37 and 70 are 5 and 4.
-        for (a, b) in [(2, 5), (37, 70)] {
-            let model = Model::from(
-                CoinGame::builder(a, b, 101, 101).coins(Coins::Independent).build().unwrap(),
-            );
-            let context = Context::default();
-            let mut graph = Graph::of(&model, &Search::up_to(20_000), &context).unwrap().unwrap();
-            graph.order_for_sweeps(&model, &context).unwrap();
-            assert!(graph.entered_backwards(|state| state) <= 4 * 100, "{model}");
-            assert_eq!(graph.position(graph.chain.start), [0, 0]);
-        }
+        // Only a wrap past 101 goes back, and it lands on 1 to 4.
+        let model = crate::testing::model("2,5 2,5; multiple 101");
+        let context = Context::default();
+        let graph = Graph::of(&model, &Search::up_to(20_000), &context).unwrap().unwrap();
+        let graph = graph.in_order_for_sweeps(&context).unwrap().unwrap();
+        assert!(graph.entered_backwards(|state| state) <= 4 * 100);
+        assert_eq!(graph.position(graph.chain.start), [0, 0]);
     }
 }

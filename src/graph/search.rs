@@ -22,7 +22,7 @@ const BETWEEN_CHECKS: usize = 1 << 17;
 type Position = [i64; MOST_PLAYERS];
 
 /// How to search, and when to give up.
-#[derive(Clone, Debug)]
+#[derive(Default)]
 pub struct Search {
     pub most_states: usize,
     /// The most positions that may lie at one distance from the start.
@@ -39,15 +39,7 @@ pub struct Search {
 
 impl Search {
     pub fn up_to(most_states: usize) -> Self {
-        let (widest_level, seeds) = (usize::MAX, Vec::new());
-        Self {
-            most_states,
-            widest_level,
-            seeds,
-            mirrored: false,
-            last_positions: false,
-            ties: false,
-        }
+        Self { most_states, widest_level: usize::MAX, ..Self::default() }
     }
 }
 
@@ -60,14 +52,9 @@ enum Numbers {
 impl Numbers {
     /// The state of a position, which is added to `positions` if it is new.
     #[inline(always)]
-    fn state(
-        &mut self,
-        position: &Position,
-        players: usize,
-        mirrored: bool,
-        positions: &mut Vec<i64>,
-    ) -> usize {
-        let mut key = *position;
+    fn state(&mut self, position: &[i64], mirrored: bool, positions: &mut Vec<i64>) -> usize {
+        let (mut key, players) = (Position::default(), position.len());
+        key[..players].copy_from_slice(position);
         if mirrored && key[0] > key[1] {
             key.swap(0, 1);
         }
@@ -80,7 +67,7 @@ impl Numbers {
             Self::Hashed(map) => map.entry(key).or_default(),
         };
         if *slot == 0 {
-            positions.extend_from_slice(&position[..players]);
+            positions.extend_from_slice(position);
             *slot = (positions.len() / players) as u32;
         }
         *slot as usize - 1
@@ -105,11 +92,10 @@ impl Graph {
         search: &Search,
         context: &Context,
     ) -> Result<Option<Self>> {
-        let Some(axes) = model.axes() else { return Ok(None) };
         // With the number of players known, the loops over them are unrolled.
         match model.players().len() {
-            2 => Self::explore(2, model, axes, moves, search, context),
-            players => Self::explore(players, model, axes, moves, search, context),
+            2 => Self::explore(2, model, moves, search, context),
+            players => Self::explore(players, model, moves, search, context),
         }
     }
 
@@ -117,11 +103,11 @@ impl Graph {
     fn explore(
         players: usize,
         model: &Model,
-        axes: Vec<Axis>,
         moves: &Draw,
         search: &Search,
         context: &Context,
     ) -> Result<Option<Self>> {
+        let Some(axes) = model.axes() else { return Ok(None) };
         let most_states = search.most_states.min((MAX_ENTRIES / moves.len() as f64) as usize);
         let expected = model.most_positions().min(most_states as f64);
         let grid: f64 = axes.iter().map(|axis| axis.count as f64).product();
@@ -137,8 +123,7 @@ impl Graph {
         let tracks = &model.tracks()[..players];
         let start: Vec<_> = tracks.iter().map(|track| track.start).collect();
         for seed in start.chunks(players).chain(search.seeds.chunks(players)) {
-            let seed = std::array::from_fn(|p| seed.get(p).copied().unwrap_or(0));
-            numbers.state(&seed, players, search.mirrored, &mut positions);
+            numbers.state(seed, search.mirrored, &mut positions);
         }
 
         let mut endings =
@@ -154,9 +139,11 @@ impl Graph {
                     finishers |= u8::from(track.has_finished(to[player])) << player;
                 }
                 let landing = match finishers {
-                    0 => {
-                        Landing::State(numbers.state(&to, players, search.mirrored, &mut positions))
-                    }
+                    0 => Landing::State(numbers.state(
+                        &to[..players],
+                        search.mirrored,
+                        &mut positions,
+                    )),
                     _ => Landing::Ending(endings.number(Finishers(finishers), &to)),
                 };
                 landings.push(landing.packed());
@@ -179,13 +166,8 @@ impl Graph {
             }
         }
         let chain = Chain::uniform(moves.weights.clone(), landings, endings.found.len());
-        Ok(Some(Self {
-            chain,
-            endings: endings.found,
-            is_mirrored: search.mirrored,
-            width: players,
-            positions,
-        }))
+        let (endings, is_mirrored) = (endings.found, search.mirrored);
+        Ok(Some(Self { chain, endings, is_mirrored, width: players, positions }))
     }
 }
 

@@ -123,15 +123,8 @@ impl CoinGame {
 
     /// Begins a game with another coin or other rules.
     pub fn builder(a: u64, b: u64, m: u64, n: u64) -> CoinGameBuilder {
-        CoinGameBuilder(Self {
-            a,
-            b,
-            m,
-            n,
-            p: Bias::FAIR,
-            coins: Coins::Shared,
-            goal: Goal::Multiple,
-        })
+        let (p, coins, goal) = Default::default();
+        CoinGameBuilder(Self { a, b, m, n, p, coins, goal })
     }
 
     /// The smaller amount.

@@ -51,10 +51,8 @@ impl Die {
         }
         let faces = count.saturating_mul(sides - 1).saturating_add(1);
         check_count("steps", faces.try_into().unwrap_or(usize::MAX))?;
-        check_steps(
-            "steps",
-            [count.saturating_mul(sides).min(i64::MAX as u64) as i64].into_iter(),
-        )?;
+        let largest = count.saturating_mul(sides).min(i64::MAX as u64) as i64;
+        check_steps("steps", [largest].into_iter())?;
         let words = count as f64 * (sides as f64).log2() / 64.0;
         if (count - 1) as f64 * (faces - 1) as f64 * (words + WORDS_AN_ADDITION) > MAX_SUMMING {
             return Err(Error::too_large(format!(

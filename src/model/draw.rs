@@ -3,13 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use dashu_base::{BitTest, Gcd, UnsignedAbs};
+use dashu_base::{BitTest, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
 use super::MAX_CHIPS;
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::number::arithmetic::{big_gcd, big_lcm};
 use crate::number::fraction::Fraction;
 
 /// The most faces of a die, and the most joint moves. They take about 130 MB.
@@ -37,12 +38,8 @@ impl Draw {
         let outcome = |index: usize| &steps[index * players.len()..][..players.len()];
         let is_in_order = (1..weights.len()).all(|index| outcome(index - 1) < outcome(index));
         if is_in_order && weights.iter().all(UBig::is_one) {
-            return Self {
-                players,
-                steps: steps.into(),
-                total: weights.len().into(),
-                weights: weights.into(),
-            };
+            let total = weights.len().into();
+            return Self { players, steps: steps.into(), total, weights: weights.into() };
         }
         let mut order: Vec<_> = (0..weights.len()).filter(|&k| !weights[k].is_zero()).collect();
         order.sort_by_key(|&index| outcome(index));
@@ -51,9 +48,7 @@ impl Draw {
             steps.extend_from_slice(outcome(equal[0]));
             merged.push(equal.iter().map(|&index| &weights[index]).sum());
         }
-        let divide =
-            |common: UBig, weight| if common.is_one() { common } else { common.gcd(weight) };
-        let common = merged.iter().fold(UBig::ZERO, divide);
+        let common = big_gcd(&merged);
         if !common.is_one() {
             merged.iter_mut().for_each(|weight| *weight /= &common);
         }
@@ -83,7 +78,7 @@ impl Draw {
         }
         let mut scale = UBig::ONE;
         for Fraction(weight) in weights.iter().filter(|weight| !weight.0.is_int()) {
-            scale = &scale / (&scale).gcd(weight.denominator()) * weight.denominator();
+            scale = big_lcm(scale, weight.denominator());
             check_bits(setting, weights.len(), scale.bit_len())?;
         }
         let whole =

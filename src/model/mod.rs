@@ -124,8 +124,7 @@ impl Model {
     /// Who has finished at a position that was landed on.
     #[inline]
     pub(crate) fn finishers(&self, position: &[i64]) -> Finishers {
-        let finished = self.tracks().iter().zip(position).map(|(track, &x)| track.has_finished(x));
-        Finishers(finished.rfold(0, |set, finished| set << 1 | u8::from(finished)))
+        Finishers::of(self.tracks().iter().zip(position).map(|(track, &x)| track.has_finished(x)))
     }
 
     /// The outcome when these players finish, or `None` if nobody does.

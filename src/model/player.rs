@@ -109,6 +109,12 @@ impl fmt::Display for Outcome {
 pub struct Finishers(pub u8);
 
 impl Finishers {
+    /// From whether each player in turn has finished.
+    #[inline(always)]
+    pub fn of(finished: impl DoubleEndedIterator<Item = bool>) -> Self {
+        Self(finished.rfold(0, |set, finished| set << 1 | u8::from(finished)))
+    }
+
     pub fn only(player: usize) -> Self {
         Self(1 << player)
     }

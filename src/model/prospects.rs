@@ -18,6 +18,14 @@ impl Model {
         self.tracks()[player].can_finish(self.draw_of(player).steps_of(player))
     }
 
+    /// The last round, and who finishes in it, if each player takes the same step every time.
+    pub(crate) fn repeating(&self, steps: &[i64]) -> Option<(u64, Finishers)> {
+        let times =
+            || self.tracks().iter().zip(steps).map(|(track, &step)| track.rounds_repeating(step));
+        let rounds = times().flatten().min()?;
+        Some((rounds, Finishers::of(times().map(|own| own == Some(rounds)))))
+    }
+
     /// The rounds by which every game is over, if a player's worst step still gains.
     pub(crate) fn most_rounds(&self) -> Option<u64> {
         (0..self.players().len()).filter_map(|player| self.race_times(player)[1]).min()
@@ -54,12 +62,11 @@ impl Model {
     /// For each player who can finish, whether they tend to the goal, away from it or neither.
     /// One with finitely many totals finishes soon enough whatever the drift.
     fn tendencies(&self) -> impl Iterator<Item = Ordering> {
-        (0..self.players().len()).filter(|&player| self.can_finish(player)).map(|player| match self
-            .lowest(player)
-        {
+        let tendency = |player| match self.lowest(player) {
             Some(_) => Ordering::Greater,
             None => self.draw_of(player).drift(player).cmp(&RBig::ZERO),
-        })
+        };
+        (0..self.players().len()).filter(|&player| self.can_finish(player)).map(tendency)
     }
 
     /// Whether there is a chance that nobody ever finishes, as every player drifts away.

@@ -21,12 +21,10 @@ pub struct Track {
 impl Track {
     pub(super) fn new(goal: Goal, target: i64, start: i64, floor: Option<i64>) -> Self {
         match goal {
-            Goal::Multiple => Self {
-                start: start.rem_euclid(target),
-                modulus: Some(target),
-                floor,
-                winning: 0..=0,
-            },
+            Goal::Multiple => {
+                let start = start.rem_euclid(target);
+                Self { start, modulus: Some(target), floor, winning: 0..=0 }
+            }
             Goal::AtLeast => Self { start, modulus: None, floor, winning: target..=i64::MAX },
         }
     }

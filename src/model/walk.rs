@@ -129,6 +129,15 @@ impl Walk {
         self.law.outcome(self.law.len() - 1)[0] as usize
     }
 
+    /// The most cells that can be in play at once.
+    pub fn most_cells(&self) -> f64 {
+        let Finish { track, base, gain } = &self.finishes[0];
+        let lowest = track.floor.or((*base >= 0 && *gain > 0).then_some(track.start));
+        let totals =
+            lowest.map_or(f64::MAX, |lowest| ((track.highest() - lowest) / gain + 1) as f64);
+        if track.modulus.is_some() { self.period as f64 } else { totals }
+    }
+
     /// Whether a round moves on by one cell or none, with no floor in the way.
     pub fn is_coin(&self) -> bool {
         self.span() == 1 && self.finishes[0].track.floor.is_none()
@@ -161,11 +170,8 @@ impl Finish {
     fn line(&self) -> FinishLine {
         let Self { ref track, base, gain } = *self;
         let Some(modulus) = track.modulus else {
-            return FinishLine::Threshold {
-                missing: track.highest() + 1 - track.start,
-                base,
-                gain,
-            };
+            let missing = track.highest() + 1 - track.start;
+            return FinishLine::Threshold { missing, base, gain };
         };
         // `start + t * base + j * gain = 0` can be solved for j when `common` divides the rest.
         let common = gcd(modulus as u64, gain.unsigned_abs()) as i64;
@@ -180,13 +186,8 @@ impl Finish {
         };
         let (shift, before) =
             (every as i64 * base, track.start + (wait as i64 - every as i64) * base);
-        FinishLine::Multiples {
-            every,
-            wait,
-            shift: cell(shift),
-            stride: stride as u64,
-            cell: cell(before),
-        }
+        let (shift, cell) = (cell(shift), cell(before));
+        FinishLine::Multiples { every, wait, shift, stride: stride as u64, cell }
     }
 }
 
@@ -307,12 +308,9 @@ impl FinishLines {
 
     /// Moves on one round, and gives the players who have a winning cell in `window`.
     pub fn next_players(&mut self, window: Range<u64>) -> Finishers {
-        let lines = self.lines[..self.count].iter_mut().enumerate();
-        Finishers(
-            lines
-                .map(|(player, line)| u8::from(!line.next_round(&window).0.is_empty()) << player)
-                .sum(),
-        )
+        let wins =
+            self.lines[..self.count].iter_mut().map(|line| !line.next_round(&window).0.is_empty());
+        Finishers::of(wins)
     }
 
     /// Moves on without looking.

@@ -1,5 +1,7 @@
-//! Number theory on machine words.
+//! Number theory.
 
+use dashu_base::Gcd;
+use dashu_int::UBig;
 use num_integer::Integer;
 use num_modular::ModularCoreOps;
 
@@ -12,6 +14,15 @@ pub fn gcd(x: u64, y: u64) -> u64 {
 
 pub fn lcm(x: u64, y: u64) -> u64 {
     num_integer::lcm(x, y)
+}
+
+pub fn big_lcm(x: UBig, y: &UBig) -> UBig {
+    if x == *y { x } else { &x / (&x).gcd(y) * y }
+}
+
+/// The greatest common divisor, which for many numbers is usually 1 after the first few.
+pub fn big_gcd<'a>(numbers: impl IntoIterator<Item = &'a UBig>) -> UBig {
+    numbers.into_iter().fold(UBig::ZERO, |gcd, x| if gcd.is_one() { gcd } else { gcd.gcd(x) })
 }
 
 pub fn mul_mod(x: u64, y: u64, modulus: u64) -> u64 {

@@ -59,6 +59,12 @@ impl Estimate {
         }
     }
 
+    /// Bounds on a probability that may be off by `error` more.
+    pub(crate) fn widened(self, error: f64) -> Self {
+        let (lower, upper) = ((self.lower - error).max(0.0), (self.upper + error).min(1.0));
+        Self { value: self.value.min(1.0), lower, upper }
+    }
+
     /// Bounds on a probability to which up to `more` may be added.
     pub(crate) fn raised_by(self, more: f64) -> Self {
         Self { upper: (self.upper + more).next_up().min(1.0), ..self }

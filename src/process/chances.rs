@@ -8,6 +8,7 @@ use dashu_int::{IBig, UBig};
 use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result};
+use crate::number::arithmetic::{big_gcd, big_lcm};
 use crate::number::polynomial::Quotient;
 
 /// The most bits in the denominator of a move's chance.
@@ -137,14 +138,9 @@ impl Chances {
             Chance::Ratio(top, bottom) => (top, bottom),
             Chance::Formula(_) => (&ONE, &ONE),
         });
-        let multiple = |scale: UBig, (_, bottom): (_, &UBig)| {
-            if scale == *bottom { scale } else { &scale / (&scale).gcd(bottom) * bottom }
-        };
-        let scale = ratios.clone().fold(UBig::ONE, multiple);
+        let scale = ratios.clone().map(|(_, bottom)| bottom).fold(UBig::ONE, big_lcm);
         let weights: Vec<UBig> = ratios.map(|(top, bottom)| &scale / bottom * top).collect();
-        let common = weights
-            .iter()
-            .fold(UBig::ZERO, |common, w| if common.is_one() { common } else { common.gcd(w) });
+        let common = big_gcd(&weights);
         weights.into_iter().map(|weight| weight / &common).collect()
     }
 

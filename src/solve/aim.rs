@@ -19,8 +19,6 @@ pub struct Aim {
     /// The default is this, or `width_a_round` times the mean length if that is more.
     pub usual_width: f64,
     pub width_a_round: f64,
-    /// The width that an endless game works towards. It may be narrower than is promised.
-    pub working_width: f64,
     /// Go as far as floating point cheaply can, because the default left a digit unsettled.
     pub sharp: bool,
     /// The time that a method may take if it keeps all the digits of a tiny chance.
@@ -50,6 +48,11 @@ impl Aim {
         self.tolerance.unwrap_or(self.usual_width.max(self.width_a_round * mean))
     }
 
+    /// An endless game with no drift has a wider default, and gets whatever bounds are found.
+    pub fn is_best_effort(&self) -> bool {
+        self.usual_width > WIDTH
+    }
+
     pub fn mean_error(&self) -> f64 {
         MEAN_ERROR.max(self.tolerance.unwrap_or(0.0))
     }
@@ -66,7 +69,7 @@ impl Aim {
     /// otherwise it is about the mean's square.
     pub fn undecided(&self, mean: f64, longest: f64) -> f64 {
         if longest.is_infinite() {
-            return self.working_width / 8.0;
+            return self.width(0.0) / 8.0;
         }
         let for_mean = self.mean_error() / 10.0 * mean / longest;
         let spread = if self.is_race { 1.0 } else { mean };

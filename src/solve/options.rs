@@ -140,7 +140,7 @@ impl SolveOptions {
             tolerance: self.tolerance,
             usual_width: WIDTH,
             width_a_round: 0.0,
-            working_width: self.tolerance.unwrap_or(WIDTH),
+
             sharp: self.sharp,
             seconds_for_digits,
             wins,
@@ -162,9 +162,8 @@ impl SolveOptions {
     /// A time limit counts as it was given, so that the plan does not depend on the clock. It does
     /// not make the refusal of a method that was asked for come sooner.
     pub(super) fn patience(&self) -> Patience {
-        let left =
-            || self.context.ends_at().map(|end| end.saturating_duration_since(Instant::now()));
-        let limit = self.time_limit.or_else(left).map(|limit| limit.as_secs_f64());
+        let limit =
+            self.time_limit.or_else(|| self.context.time_left()).map(|limit| limit.as_secs_f64());
         let least = if self.forced().is_some() { MAX_SECONDS } else { 0.0 };
         Patience { seconds: limit.unwrap_or(MAX_SECONDS).max(least), has_deadline: limit.is_some() }
     }

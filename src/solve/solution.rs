@@ -10,6 +10,9 @@ use crate::error::{Error, Result};
 use crate::number::estimate::Estimate;
 use crate::number::fraction::Fraction;
 
+/// Bounds on each win and then on the tie, or `None` where that is known to be 0.
+pub(super) type Parts = Vec<Option<Estimate>>;
+
 /// A number with proven bounds that include rounding, and with its fraction if that is known.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -113,21 +116,16 @@ impl Solution {
         })
     }
 
-    /// Narrows each part's bounds by the others, as they add up to 1. A part or `never` is `None`
-    /// where it is known to be 0.
+    /// Narrows each part's bounds by the others, as they add up to 1. `never` is `None` where it
+    /// is known to be 0.
     pub(super) fn bounded(
         aim: &Aim,
         method: Method,
-        parts: Vec<Option<Estimate>>,
+        parts: Parts,
         never: Option<Estimate>,
     ) -> Self {
-        let widened = |own: Estimate| Estimate {
-            lower: own.lower - UNDERFLOW,
-            upper: own.upper + UNDERFLOW,
-            ..own
-        };
-        let parts: Vec<_> =
-            parts.into_iter().chain([never]).map(|part| part.map(widened)).collect();
+        let widened = |part: Option<Estimate>| part.map(|own| own.widened(UNDERFLOW));
+        let parts: Vec<_> = parts.into_iter().chain([never]).map(widened).collect();
         let is_in_sum = |index: usize| index != aim.wins || aim.ties_are_draws;
         let narrowed = |index: usize| {
             let Some(own) = parts[index] else { return Estimate::certain(0.0).into() };
@@ -139,7 +137,7 @@ impl Solution {
                 true => others.filter_map(|other| parts[other]).fold((1.0, 1.0), less),
                 false => (0.0, 1.0),
             };
-            let (lower, upper) = (own.lower.max(lower).max(0.0), own.upper.min(upper).min(1.0));
+            let (lower, upper) = (own.lower.max(lower), own.upper.min(upper));
             Quantity::from(Estimate { value: own.value.max(lower).min(upper), lower, upper })
         };
         let odds = Self::of_wins(method, (0..aim.wins).map(narrowed).collect());

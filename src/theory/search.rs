@@ -8,7 +8,7 @@ use super::grid::{Grid, Position, START, Subgroup, winner};
 use super::survey::Survey;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::model::{CoinGame, Finishers, Model, Outcome, Player};
+use crate::model::{CoinGame, Model, Outcome, Player};
 
 /// A set of this many bits takes 250 MB, and a search of it about a minute.
 const MAX_POSITIONS: u64 = 2_000_000_000;
@@ -101,8 +101,11 @@ impl CoinGame {
         let (model, grid) = (Model::from(self), Grid::of(self));
         if model.tracks()[0].modulus.is_none() || self.p().is_certain() {
             // The player's best move, or the only one, is repeated to the end.
-            let wins = |&step| outcome_repeating(&model, step) == Some(Outcome::Win(player));
-            return Ok(grid.moves.iter().any(wins));
+            let ends =
+                grid.moves.iter().filter_map(|&(x, y)| model.repeating(&[x.into(), y.into()]));
+            return Ok(ends
+                .filter_map(|end| model.outcome(end.1))
+                .any(|end| end == Outcome::Win(player)));
         }
         let mut found = false;
         search(&grid, context, |position, _| {
@@ -111,14 +114,6 @@ impl CoinGame {
         })?;
         Ok(found)
     }
-}
-
-fn outcome_repeating(model: &Model, (alice, bob): Position) -> Option<Outcome> {
-    let rounds =
-        [(0, alice), (1, bob)].map(|(p, step)| model.tracks()[p].rounds_repeating(step.into()));
-    let last = rounds.into_iter().flatten().min()?;
-    let [alice, bob] = rounds.map(|rounds| u8::from(rounds == Some(last)));
-    model.outcome(Finishers(alice | bob << 1))
 }
 
 #[cfg(test)]

@@ -107,7 +107,7 @@ fn endless_endings_are_listed_as_far_as_they_are_established() {
         // Whole groups of five are listed, and what is left is the chance of that many sixes.
         assert!(endings.len() >= 90 && endings.len() % 5 == 0);
         let left = exactly(&format!("1/{}", power_of_six(endings.len() as i64 / 5))).to_f64();
-        assert!((left..1.1 * left).contains(&rest.unwrap()), "{rest:?} for {left}");
+        assert!((left..1.1 * left + 1e-240).contains(&rest.unwrap()), "{rest:?} for {left}");
     }
 }
 

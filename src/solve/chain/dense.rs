@@ -23,10 +23,8 @@ const SECONDS_A_MOVE: f64 = 3e-8;
 
 /// The seconds and the bytes.
 pub fn cost(states: f64, moves: f64) -> (f64, f64) {
-    (
-        SECONDS_A_CUBE * states.powi(3) + SECONDS_A_MOVE * states * moves,
-        8.0 * states * (states + moves),
-    )
+    let seconds = SECONDS_A_CUBE * states.powi(3) + SECONDS_A_MOVE * states * moves;
+    (seconds, 8.0 * states * (states + moves))
 }
 
 pub struct Lu<'a> {
@@ -55,11 +53,9 @@ impl Factors {
         for state in 0..len {
             for (landing, chance) in chain.moves_with(state, &chances) {
                 let Landing::State(next) = landing else { continue };
-                rest[if direction == Direction::Forward {
-                    (next, state)
-                } else {
-                    (state, next)
-                }] -= chance.high;
+                let entry =
+                    if direction == Direction::Forward { (next, state) } else { (state, next) };
+                rest[entry] -= chance.high;
             }
         }
         for first in (0..len).step_by(BLOCK) {

@@ -14,7 +14,7 @@ use super::border::{BLOCK, Border, Factors, NONE, ROUNDS};
 use super::{Direction, Solved, at_start, chances, pass, roundings_a_pass};
 use crate::context::{Context, Reservation};
 use crate::error::Result;
-use crate::graph::{Chain, Landing};
+use crate::graph::Chain;
 use crate::number::estimate::Estimate;
 use crate::solve::numeric::pair::{LONGEST_COVERED, PAIR_ROUNDING, Pair, UNDERFLOW};
 use crate::solve::numeric::residual::{Flows, mean_square};
@@ -122,10 +122,7 @@ impl Eliminated {
             (vec![NONE; chain.len()], vec![NONE; chain.len()]);
         for states in super::batches(chain) {
             for state in states {
-                let joins_at = chain.row(state).fold(state, |last, landing| match landing {
-                    Landing::State(next) => last.max(next),
-                    Landing::Ending(_) => last,
-                });
+                let joins_at = chain.next_states(state).fold(state, usize::max);
                 next_joiner[state] = std::mem::replace(&mut first_joiner[joins_at], state as u32);
             }
             context.check()?;
@@ -165,12 +162,8 @@ impl Eliminated {
         let last_row =
             (0..=endings).map(|column| border.pivot[column / BLOCK].get(column % BLOCK)).collect();
         // An answer is a ratio, so the errors of its two parts add up.
-        Ok(Some(Self {
-            last_row,
-            error: (2.0 * roundings * PAIR_ROUNDING).exp_m1(),
-            longest_mean: slowest,
-            factors,
-        }))
+        let error = (2.0 * roundings * PAIR_ROUNDING).exp_m1();
+        Ok(Some(Self { last_row, error, longest_mean: slowest, factors }))
     }
 
     /// What underflow can take from a chance, or from a mean as a share of it.

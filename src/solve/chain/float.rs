@@ -1,6 +1,8 @@
 //! A chain's equations solved in floating point, with proven errors.
 
+use super::dense::Lu;
 use super::eliminate::{self, Eliminated};
+use super::iterate::Sweeps;
 use super::{Direction, Guesser, Solved, Technique, at_start, pass, roundings_a_pass};
 use crate::context::Context;
 use crate::error::Result;
@@ -19,32 +21,27 @@ pub fn flows(chain: &Chain, technique: Technique, aim: &Aim, turn: Turn) -> Resu
     if technique == Technique::Eliminate {
         return eliminate::flows(chain, aim.variance, turn.allowance, turn.context);
     }
-    let Some((mut guessed, longest_mean)) = Guessed::new(chain, technique, turn)? else {
-        return Ok(None);
-    };
+    let Some(mut guessed) = Guessed::new(chain, technique, turn)? else { return Ok(None) };
     guessed.direction = Direction::Forward;
+    let longest_mean = guessed.longest_mean;
     residual::flows(&mut guessed, &at_start(chain), longest_mean, aim, turn.context).map(Some)
 }
 
 /// A chain made ready for several solves.
-pub struct Solver<'a>(Ready<'a>);
-
-enum Ready<'a> {
+pub enum Solver<'a> {
     Factors(Eliminated),
-    Guesses(Guessed<'a>, f64),
+    Guesses(Guessed<'a>),
 }
 
 impl<'a> Solver<'a> {
     /// The solver, unless the technique gives up.
     pub fn new(chain: &'a Chain, technique: Technique, turn: Turn) -> Result<Option<Self>> {
-        let ready = match technique {
-            Technique::Eliminate => {
-                Eliminated::of(chain, true, turn.allowance, turn.context)?.map(Ready::Factors)
-            }
-            _ => Guessed::new(chain, technique, turn)?
-                .map(|(guessed, mean)| Ready::Guesses(guessed, mean)),
-        };
-        Ok(ready.map(Self))
+        if technique == Technique::Eliminate {
+            return Ok(
+                Eliminated::of(chain, true, turn.allowance, turn.context)?.map(Self::Factors)
+            );
+        }
+        Ok(Guessed::new(chain, technique, turn)?.map(Self::Guesses))
     }
 
     /// Solves for a source that is nowhere negative, and aims to be off by at most `error`.
@@ -55,9 +52,9 @@ impl<'a> Solver<'a> {
         error: f64,
         context: &Context,
     ) -> Result<Solved> {
-        let (guessed, longest_mean) = match &mut self.0 {
-            Ready::Factors(factors) => return factors.solve(direction, source, context),
-            Ready::Guesses(guessed, longest_mean) => (guessed, *longest_mean),
+        let (longest_mean, guessed) = match self {
+            Self::Factors(factors) => return factors.solve(direction, source, context),
+            Self::Guesses(guessed) => (guessed.longest_mean, guessed),
         };
         // A residual is collected at most once a round, and so moves any one value by at most the
         // longest mean times its largest entry, or for visits times their sum.
@@ -71,32 +68,33 @@ impl<'a> Solver<'a> {
 }
 
 /// One of a chain's two systems, with guesses for the residual to check.
-struct Guessed<'a> {
+pub struct Guessed<'a> {
     chain: &'a Chain,
     direction: Direction,
     guesser: Box<dyn Guesser + 'a>,
+    /// A proven bound on the mean from any state.
+    longest_mean: f64,
 }
 
 impl<'a> Guessed<'a> {
-    /// It comes with a proven bound on the mean from any state, if one can be had.
-    fn new(chain: &'a Chain, technique: Technique, turn: Turn) -> Result<Option<(Self, f64)>> {
-        let guesser = technique.guesser().expect("only elimination makes no guess")(chain, turn);
-        let mut guessed = Self { chain, direction: Direction::Backward, guesser };
-        let longest_mean = chain
-            .longest_mean
-            .map_or_else(|| guessed.longest_mean(turn.context), |known| Ok(Some(known)))?;
-        Ok(longest_mean.map(|mean| (guessed, mean)))
-    }
-
-    /// The means solve `t = 1 + Q t`. If a guess misses each equation by at most `e`, it is the
-    /// reward for at least `1 - e` a round, so no mean exceeds it by more than that factor.
-    fn longest_mean(&mut self, context: &Context) -> Result<Option<f64>> {
-        let ones = vec![Pair::ONE; self.chain.len()];
-        let refined =
-            residual::refine(self, &ones, f64::max, |_| ROUGH_RESIDUAL, &context.quiet())?;
+    /// It gives up if the means cannot be bounded.
+    fn new(chain: &'a Chain, technique: Technique, turn: Turn) -> Result<Option<Self>> {
+        let guesser: Box<dyn Guesser> = match technique {
+            Technique::Dense => Box::new(Lu::new(chain)),
+            _ => Box::new(Sweeps::new(chain, turn.allowance)),
+        };
+        let mut guessed =
+            Self { chain, direction: Direction::Backward, guesser, longest_mean: 0.0 };
+        if let Some(longest_mean) = chain.longest_mean {
+            return Ok(Some(Self { longest_mean, ..guessed }));
+        }
+        // The means solve `t = 1 + Q t`. If a guess misses each equation by at most `e`, it is the
+        // reward for at least `1 - e` a round, so no mean exceeds it by more than that factor.
+        let (ones, context) = (vec![Pair::ONE; chain.len()], &turn.context.quiet());
+        let refined = residual::refine(&mut guessed, &ones, f64::max, |_| ROUGH_RESIDUAL, context)?;
         let largest = refined.solution.iter().map(|mean| mean.high).fold(0.0, f64::max);
-        let bound = largest / (1.0 - refined.residual) * 1.001;
-        Ok((refined.residual < 0.9 && bound <= LONGEST_COVERED).then_some(bound))
+        guessed.longest_mean = largest / (1.0 - refined.residual) * 1.001;
+        Ok((refined.residual < 0.9 && guessed.longest_mean <= LONGEST_COVERED).then_some(guessed))
     }
 }
 
@@ -107,10 +105,6 @@ impl Equations for Guessed<'_> {
 
     fn roundings(&self) -> f64 {
         roundings_a_pass(self.chain)
-    }
-
-    fn rounds_a_pass(&self) -> f64 {
-        1.0
     }
 
     fn guess(&mut self, source: &[f64], reduction: f64, context: &Context) -> Result<Vec<f64>> {

@@ -5,6 +5,7 @@
 //! seam where they meet. Where sweeps gain little, as with no drift, BiCGStab combines them.
 //! Time: the sweeps times the moves. Memory: linear.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use fearless_simd::dispatch;
@@ -35,10 +36,8 @@ const SWEEPS_A_SEAM: usize = 60;
 pub fn cost(states: f64, moves: f64, sweeps: f64) -> (f64, f64) {
     // A Krylov method needs about the root of the plain sweeps, for each of some twenty digits.
     let sweeps = sweeps.min(40.0 * sweeps.sqrt());
-    (
-        states * moves * SECONDS_OF_SETUP + states * (moves + 2.0) * sweeps * SECONDS_A_MOVE,
-        states * (BYTES_A_STATE + 8.0 * moves),
-    )
+    let seconds = moves * SECONDS_OF_SETUP + (moves + 2.0) * sweeps * SECONDS_A_MOVE;
+    (states * seconds, states * (BYTES_A_STATE + 8.0 * moves))
 }
 
 pub struct Sweeps<'a> {
@@ -61,14 +60,8 @@ impl<'a> Sweeps<'a> {
                 chain.moves_with(state, &chances).filter(|&(to, _)| to != Landing::State(state));
             1.0 / leaving.map(|(_, chance)| chance).sum::<f64>()
         };
-        Self {
-            chain,
-            stays: (0..chain.len()).map(stays).collect(),
-            runs: runs(chain),
-            seam: seam(chain),
-            chances,
-            allowance,
-        }
+        let stays = (0..chain.len()).map(stays).collect();
+        Self { chain, stays, runs: runs(chain), seam: seam(chain), chances, allowance }
     }
 
     /// Adds to `solution` what one sweep makes of `residual`, and leaves there what remains.
@@ -82,10 +75,7 @@ impl<'a> Sweeps<'a> {
     ) -> Result<()> {
         let Self { chain, chances, stays, runs, .. } = &*self;
         let moves = |state: usize| {
-            chain.moves_with(state, chances).filter_map(|(landing, &chance)| match landing {
-                Landing::State(next) => Some((next, chance)),
-                Landing::Ending(_) => None,
-            })
+            chain.moves_with(state, chances).filter_map(|(to, &chance)| Some((to.state()?, chance)))
         };
         if direction == Direction::Forward {
             let (mut runs, mut swept) = (runs.iter().peekable(), 0);
@@ -100,28 +90,29 @@ impl<'a> Sweeps<'a> {
                     swept += 1;
                     let visits = residual[state] * stays[state];
                     moves(state).for_each(|(next, chance)| residual[next] += visits * chance);
-                    solution.get_mut(state).into_iter().for_each(|sum| *sum += visits);
+                    if let Some(sum) = solution.get_mut(state) {
+                        *sum += visits;
+                    }
                     residual[state] = 0.0;
                 }
                 context.check()?;
             }
         } else {
             // The gains take the residual's place, and then what the later ones pass back does.
+            let passed = |state: usize, side: Ordering, residual: &[f64]| -> f64 {
+                let moves = moves(state).filter(|(next, _)| next.cmp(&state) == side);
+                moves.map(|(next, chance)| chance * residual[next]).sum()
+            };
             for states in batches(chain).rev() {
                 for state in states.rev() {
-                    let ahead = moves(state)
-                        .filter(|&(next, _)| next > state)
-                        .map(|(next, c)| c * residual[next]);
-                    residual[state] = (residual[state] + ahead.sum::<f64>()) * stays[state];
+                    let ahead = passed(state, Ordering::Greater, residual);
+                    residual[state] = (residual[state] + ahead) * stays[state];
                     solution[state] += residual[state];
                 }
                 context.check()?;
             }
             for state in (0..chain.len()).rev() {
-                residual[state] = moves(state)
-                    .filter(|&(next, _)| next < state)
-                    .map(|(next, c)| c * residual[next])
-                    .sum();
+                residual[state] = passed(state, Ordering::Less, residual);
             }
         }
         self.allowance -= (self.chain.size() + 2 * self.chain.len()) as f64 * SECONDS_A_MOVE;
@@ -164,7 +155,7 @@ impl<'a> Sweeps<'a> {
 fn seam(chain: &Chain) -> Vec<usize> {
     let mut seam = FixedBitSet::with_capacity(chain.len());
     for state in 0..chain.len() {
-        seam.extend(chain.row(state).filter_map(Landing::state).filter(|&next| next < state));
+        seam.extend(chain.next_states(state).filter(|&next| next < state));
     }
     if SEAM_SHARE * seam.count_ones(..) <= chain.len() { seam.ones().collect() } else { Vec::new() }
 }
@@ -181,8 +172,7 @@ fn runs(chain: &Chain) -> Vec<Range<usize>> {
     };
     let (mut runs, mut first) = (Vec::new(), 0);
     while first < chain.len() {
-        let distances =
-            chain.row(first).filter_map(Landing::state).map(|next| next.abs_diff(first));
+        let distances = chain.next_states(first).map(|next| next.abs_diff(first));
         let most = chain.len().min(first + distances.fold(LONGEST_RUN, usize::min).max(1));
         let end = (first + 1..most).find(|&state| !follows(state)).unwrap_or(most);
         runs.extend(Some(first..end).filter(|run| run.len() >= SHORTEST_RUN));

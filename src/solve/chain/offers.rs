@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::exact::{lift, shoot};
-use super::{Guesser, dense, eliminate, iterate};
-use crate::context::Context;
+use super::{dense, eliminate, iterate};
+
 use crate::error::Result;
-use crate::graph::{Chain, Graph, MAX_ENTRIES, MAX_MOVES};
+use crate::graph::{Graph, MAX_ENTRIES, MAX_MOVES};
 use crate::solve::aim::Aim;
 use crate::solve::choose::{Offer, Preference, Quote, Turn};
 use crate::solve::method::Method;
@@ -15,8 +15,6 @@ use crate::solve::method::Method;
 const SECONDS_OF_SETUP: f64 = 1e-7;
 /// Up to here LU is about as fast as anything.
 const SMALL_STATES: f64 = 64.0;
-
-pub type NewGuesser = for<'a> fn(&'a Chain, Turn) -> Box<dyn Guesser + 'a>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Technique {
@@ -34,17 +32,6 @@ impl Technique {
             Self::Iterate => Method::Iterate,
             Self::Eliminate => Method::Eliminate,
             Self::Shooting | Self::Lifting => Method::Exact,
-        }
-    }
-
-    /// How to make its guesses, if it is one whose answers the residual checks.
-    pub fn guesser(self) -> Option<NewGuesser> {
-        match self {
-            Self::Dense => Some(|chain, _| Box::new(dense::Lu::new(chain))),
-            Self::Iterate => {
-                Some(|chain, turn| Box::new(iterate::Sweeps::new(chain, turn.allowance)))
-            }
-            Self::Eliminate | Self::Shooting | Self::Lifting => None,
         }
     }
 }
@@ -73,13 +60,11 @@ pub trait Chained {
 
     fn shape(&self) -> Shape;
 
-    /// The graph, unless it has too many states.
-    fn graph(&self, detail: Detail, context: &Context) -> Result<Option<Rc<Graph>>>;
-
-    /// The graph as a technique likes it best, unless it proves too large for its turn.
-    fn graph_for(
+    /// The graph as a technique likes it best, unless it proves too large for its turn. With no
+    /// technique, any order will do.
+    fn graph(
         &self,
-        technique: Technique,
+        technique: Option<Technique>,
         detail: Detail,
         turn: Turn,
     ) -> Result<Option<Rc<Graph>>>;
@@ -94,7 +79,7 @@ pub fn offers<'a, T>(
 ) -> Vec<Offer<'a, T>> {
     let offer = |(technique, quote): (Technique, Quote)| {
         quote.offer(move |turn| {
-            let graph = game.graph_for(technique, detail, turn)?;
+            let graph = game.graph(Some(technique), detail, turn)?;
             graph.map_or(Ok(None), |graph| answer(&graph, technique, game.aim(), turn))
         })
     };
@@ -139,23 +124,21 @@ impl Shape {
             let cost = eliminate::cost(states, moves, width, solves > 1.0);
             let quote = Quote::new(Method::Eliminate, "", cost).times(solves.min(2.0));
             let is_worth_it = quote.seconds <= aim.seconds_for_digits;
-            quotes.push((
-                Technique::Eliminate,
-                quote.preferred_if(is_worth_it, Preference::AllDigits),
-            ));
+            let quote = quote.preferred_if(is_worth_it, Preference::AllDigits);
+            quotes.push((Technique::Eliminate, quote));
         }
         quotes
     }
 
-    /// The exact techniques that suit it, for one solve.
+    /// The exact techniques that suit it, for one solve. Lifting comes last.
     pub fn exact_quotes(&self) -> Vec<(Technique, Quote)> {
         let (lift::Work { cells, terms, bits, .. }, mut quotes) = (self.equations, Vec::new());
+        if !self.fits(lift::MAX_STATES) {
+            return quotes;
+        }
         let mut add = |technique, detail, (seconds, bytes): (f64, f64)| {
             let cost = (seconds + SECONDS_OF_SETUP * terms, bytes);
-            quotes.extend(
-                self.fits(lift::MAX_STATES)
-                    .then(|| (technique, Quote::new(Method::Exact, detail, cost))),
-            );
+            quotes.push((technique, Quote::new(Method::Exact, detail, cost)));
         };
         if self.width <= shoot::MOST_FREE as f64
             && self.moves <= shoot::MOST_MOVES

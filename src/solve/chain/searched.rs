@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::exact::lift;
 use super::{Chained, Detail, Shape, Technique, chances};
-use crate::context::Context;
+
 use crate::error::Result;
-use crate::graph::{Chain, Graph, Landing};
+use crate::graph::{Chain, Graph};
 use crate::solve::aim::Aim;
 use crate::solve::choose::Turn;
 use crate::solve::numeric::primes::bits_of;
@@ -79,30 +79,23 @@ impl Chained for Searched {
         self.shape
     }
 
-    fn graph(&self, _: Detail, _: &Context) -> Result<Option<Rc<Graph>>> {
-        Ok(Some(self.as_found.clone()))
-    }
-
-    fn graph_for(&self, technique: Technique, _: Detail, _: Turn) -> Result<Option<Rc<Graph>>> {
-        Ok(Some(
-            if technique == Technique::Eliminate { &self.as_found } else { &self.for_sweeps }
-                .clone(),
-        ))
+    fn graph(&self, technique: Option<Technique>, _: Detail, _: Turn) -> Result<Option<Rc<Graph>>> {
+        let sweeps = technique.is_some_and(|technique| technique != Technique::Eliminate);
+        Ok(Some(if sweeps { &self.for_sweeps } else { &self.as_found }.clone()))
     }
 }
 
 fn measured(as_found: &Chain, for_sweeps: &Chain) -> Shape {
-    let next_states = |chain, state| Chain::row(chain, state).filter_map(Landing::state);
     // Elimination holds a row from when the last state that it moves to is removed.
     let held = (0..as_found.len())
-        .map(|state| next_states(as_found, state).fold(state, usize::max) - state);
+        .map(|state| as_found.next_states(state).fold(state, usize::max) - state);
     let states = as_found.len() as f64;
     let width = 1.0 + held.sum::<usize>() as f64 / states;
 
     let (mut is_cut, mut depths, mut span) =
         (vec![false; as_found.len()], vec![1u32; as_found.len()], 0);
     for state in 0..for_sweeps.len() {
-        for next in next_states(for_sweeps, state) {
+        for next in for_sweeps.next_states(state) {
             (is_cut[next], span) =
                 (is_cut[next] | (next <= state), span.max(state.saturating_sub(next)));
             depths[next] = depths[next].max(depths[state] + 1);
@@ -113,11 +106,9 @@ fn measured(as_found: &Chain, for_sweeps: &Chain) -> Shape {
     let totals = as_found.kinds.iter().map(|kind| bits_of(&kind.total));
     let bits =
         shared.as_ref().map_or_else(|| totals.fold(0.0, f64::max), |(_, total)| bits_of(total));
-    let longest_path = if cut == 0.0 && shared.is_some() {
-        depths.into_iter().fold(0, u32::max).into()
-    } else {
-        states
-    };
+    let is_layered = cut == 0.0 && shared.is_some();
+    let longest_path =
+        if is_layered { depths.into_iter().fold(0, u32::max).into() } else { states };
     let equations = lift::Work {
         cells: states,
         terms: as_found.size() as f64,

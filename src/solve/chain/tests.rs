@@ -183,7 +183,7 @@ fn polynomials_take_the_values_of_any_chain() {
             let slope = dashu_int::IBig::from(k % 2 + 1);
             vec![weight - &slope * 3u8, slope]
         };
-        let weights = chain.weights.iter().enumerate().map(line).collect();
+        let weights = &Vec::from_iter(chain.weights.iter().enumerate().map(line));
         let tops =
             cramer::polynomials(&chain, weights, &each_ending(&chain), true, &Context::default())
                 .unwrap();

@@ -71,12 +71,8 @@ impl Quote {
     }
 
     pub fn name(&self) -> String {
-        let method = self.method;
-        if self.detail.is_empty() {
-            method.to_string()
-        } else {
-            format!("{method}, {}", self.detail)
-        }
+        let comma = if self.detail.is_empty() { "" } else { ", " };
+        format!("{}{comma}{}", self.method, self.detail)
     }
 }
 

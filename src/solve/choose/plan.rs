@@ -1,7 +1,5 @@
 //! The order of the offers, and the one loop that tries them.
 
-use std::time::Instant;
-
 use super::{MAX_SECONDS, Offer, Quote, Turn, UNNOTICED_SECONDS};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
@@ -113,7 +111,7 @@ impl<'a, T> Queue<'a, T> {
                     _ => return Err(error),
                 },
             }
-            if context.ends_at().is_some_and(|end| Instant::now() >= end) {
+            if context.time_left().is_some_and(|left| left.is_zero()) {
                 tried.timed_out = true;
                 break;
             }
@@ -123,10 +121,6 @@ impl<'a, T> Queue<'a, T> {
 }
 
 impl Plan {
-    pub(crate) fn of_size(self, size: [f64; 2]) -> Self {
-        Self { size, ..self }
-    }
-
     /// The affordable offers, by preference and then by seconds.
     fn in_order(quotes: Vec<Quote>, patience: Patience) -> Self {
         let step = |(offer, quote)| Step { offer, quote, allowance: f64::INFINITY };
@@ -169,11 +163,6 @@ impl Plan {
     /// That method's predicted seconds, on one core of an ordinary machine.
     pub fn seconds(&self) -> Option<f64> {
         self.expected().map(|quote| quote.seconds)
-    }
-
-    /// Its predicted bytes of memory.
-    pub fn bytes(&self) -> Option<u64> {
-        self.expected().map(|quote| quote.bytes as u64)
     }
 
     fn expected(&self) -> Option<Quote> {

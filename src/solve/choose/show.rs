@@ -12,15 +12,10 @@ impl fmt::Display for Plan {
             ..1e9 => count.ceil().to_string(),
             _ => format!("{count:.1e}"),
         });
-        let positions = if self.size[0].is_finite() {
-            format!("at most {positions}")
-        } else {
-            "endless".into()
-        };
-        write!(
-            f,
-            "the methods for {positions} positions and {moves} moves, with predicted time and memory:"
-        )?;
+        let at_most = format!("at most {positions}");
+        let positions = if self.size[0].is_finite() { &at_most } else { "endless" };
+        let heading = format!("the methods for {positions} positions and {moves} moves");
+        write!(f, "{heading}, with predicted time and memory:")?;
         let mut has_begun = false;
         let steps = self.steps.iter().map(|step| match step.quote.seconds > step.allowance {
             true => (format!("for {}", time_in_words(step.allowance)), step.quote),

@@ -1,5 +1,8 @@
 //! Krylov methods, as sources of guesses. Nothing rests on their convergence.
 
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
 use crate::error::Result;
 
 /// The sum of a term for each pair of entries. Eight sums in flight hide the latency of an addition.
@@ -32,15 +35,8 @@ pub fn solve(
         (zeros(), zeros(), zeros(), zeros(), zeros());
     let mut residual = source.to_vec();
     // The usual choice, the source, is a single position here, and the method would break down.
-    let scattered = |k: usize| {
-        ((k as u64 + 1)
-            .wrapping_mul(0x9e37_79b9_7f4a_7c15)
-            .rotate_left(29)
-            .wrapping_mul(0xbf58_476d_1ce4_e5b9)
-            >> 40) as f64
-    };
-    let shadow: Vec<f64> =
-        (0..source.len()).map(|k| scattered(k) / f64::from(1 << 24) - 0.25).collect();
+    let mut random = Pcg64Mcg::seed_from_u64(0);
+    let shadow: Vec<f64> = source.iter().map(|_| random.random_range(-0.25..0.75)).collect();
     let mut least = dot(source, source);
     let (enough, mut rho, mut alpha, mut omega) = (least * reduction * reduction, 1.0, 1.0, 1.0);
     let mut has_time = true;

@@ -38,7 +38,17 @@ impl Reducer {
         Self { prime, negated_inverse: (0..5).fold(prime, refine).wrapping_neg() }
     }
 
-    /// For a sum of up to `MOST_PRODUCTS` products of residues.
+    /// For a sum of any size.
+    #[inline(always)]
+    pub fn reduce_any(self, sum: u128) -> u64 {
+        self.reduce(if (sum >> 64) as u64 >= self.prime {
+            sum % u128::from(self.prime)
+        } else {
+            sum
+        })
+    }
+
+    /// For a sum below the prime times 2^64, such as one of `MOST_PRODUCTS` products of residues.
     #[inline(always)]
     pub fn reduce(self, sum: u128) -> u64 {
         let multiple = (sum as u64).wrapping_mul(self.negated_inverse);

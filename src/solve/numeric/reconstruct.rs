@@ -96,10 +96,9 @@ pub fn fractions(
         }
         let (value, shared) =
             (residues.values.pop().expect("the square is the last"), shared.sqr());
-        found.push(
-            reconstruct(value * &shared, &residues.modulus, top_bits, bottom_bits, context)?
-                / shared,
-        );
+        let scaled = value * &shared;
+        found
+            .push(reconstruct(scaled, &residues.modulus, top_bits, bottom_bits, context)? / shared);
     }
     Ok(found)
 }

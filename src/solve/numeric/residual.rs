@@ -37,7 +37,9 @@ pub trait Equations {
     /// The most roundings that any part of a pass has met.
     fn roundings(&self) -> f64;
 
-    fn rounds_a_pass(&self) -> f64;
+    fn rounds_a_pass(&self) -> f64 {
+        1.0
+    }
 
     /// Any answer is safe. A good one leaves this share of the source as its residual.
     fn guess(&mut self, source: &[f64], reduction: f64, context: &Context) -> Result<Vec<f64>>;
@@ -75,10 +77,8 @@ pub fn refine(
         }
         let pass = system.pass(&solution, context)?;
         let (mut misfit, mut size) = (0.0, 0.0);
-        for (((entry, &x), &source), &onward) in
-            misfits.iter_mut().zip(&solution).zip(source).zip(&pass.onward)
-        {
-            let inflow = source + onward;
+        for (state, entry) in misfits.iter_mut().enumerate() {
+            let (inflow, x) = (source[state] + pass.onward[state], solution[state]);
             *entry = inflow.minus(x);
             (misfit, size) = (norm(misfit, entry.abs()), norm(size, inflow.high + x.high));
         }
@@ -124,13 +124,8 @@ pub fn flows(
     if aim.variance {
         // Solving again from what goes onward counts each visit once for each earlier pass.
         let (lap, first_mean) = (system.rounds_a_pass(), pass.rounds.high.max(1.0));
-        let again = refine(
-            system,
-            &pass.onward,
-            SUM,
-            |_| enough(first_mean) * longest_mean / lap,
-            context,
-        )?;
+        let enough = enough(first_mean) * longest_mean / lap;
+        let again = refine(system, &pass.onward, SUM, |_| enough, context)?;
         // The source of that solve was itself rounded.
         let source_error = relative * pass.onward.iter().map(|mass| mass.high).sum::<f64>();
         let error =

@@ -95,12 +95,10 @@ impl Horizon {
             let own = match before.take() {
                 Some((same, horizon)) if same == (modulus, alone.clone()) => horizon,
                 // A much larger group can neither shorten the game much nor repay its sum.
-                _ => Self::of_laps(
-                    modulus as u64,
-                    &alone,
-                    most_terms.min(best.rounds * alone.len() as f64),
-                    context,
-                )?,
+                _ => {
+                    let most_terms = most_terms.min(best.rounds * alone.len() as f64);
+                    Self::of_laps(modulus as u64, &alone, most_terms, context)?
+                }
             };
             // Each player takes a steady share of what is in play, so the rates add up.
             best = best.or(own, |x, y| 1.0 / (1.0 / x + 1.0 / y));
@@ -118,12 +116,8 @@ impl Horizon {
     /// square is at most `2 H^2`; otherwise this is Wald's second identity.
     pub fn root_mean_square_after(&self, round: f64) -> f64 {
         let longest = self.longest_mean_after(round);
-        MARGIN
-            * if self.growth == 0.0 {
-                SQRT_2 * longest
-            } else {
-                longest + self.step_spread * longest.sqrt()
-            }
+        let by_wald = longest + self.step_spread * longest.sqrt();
+        MARGIN * if self.growth == 0.0 { SQRT_2 * longest } else { by_wald }
     }
 
     /// The horizon of two players together, with `join` for their estimates.
@@ -131,12 +125,8 @@ impl Horizon {
         let (mean, rounds) = (join(self.mean, other.mean), join(self.rounds, other.rounds));
         let at_end = |horizon: &Self| horizon.longest_mean_after(rounds.min(f64::MAX));
         let is_rough = if self.rounds <= other.rounds { self.is_rough } else { other.is_rough };
-        Self {
-            mean,
-            rounds,
-            is_rough,
-            ..if at_end(&self) <= at_end(&other) { self } else { other }
-        }
+        let shorter = if at_end(&self) <= at_end(&other) { self } else { other };
+        Self { mean, rounds, is_rough, ..shorter }
     }
 
     fn of_race(model: &Model, draw: &Draw, player: usize) -> Self {
@@ -174,8 +164,7 @@ impl Horizon {
         };
         let longest = rates.map(bound).fold(f64::INFINITY, f64::min);
         // With no drift that bound is about four times the truth.
-        let (mean, rounds) = (longest / 4.0, DECAYS_NEEDED * longest / 4.0);
-        horizon.or(Self { longest_mean: longest, mean, rounds, ..Self::UNBOUNDED }, f64::min)
+        horizon.or(Self::geometric(longest, longest / 4.0), f64::min)
     }
 
     fn of_laps(modulus: u64, die: &Draw, most_terms: f64, context: &Context) -> Result<Self> {
@@ -186,14 +175,7 @@ impl Horizon {
         if size * die.len() as f64 / 2.0 > most_terms {
             // Crossing an edge takes at most order / chance rounds, and a path has under `order`.
             let rarest = chances.iter().map(|chance| chance.high).fold(1.0, f64::min);
-            let (longest, rounds) = (size * size / rarest, DECAYS_NEEDED * size);
-            return Ok(Self {
-                longest_mean: longest,
-                mean: size,
-                rounds,
-                is_rough: true,
-                ..Self::UNBOUNDED
-            });
+            return Ok(Self { is_rough: true, ..Self::geometric(size * size / rarest, size) });
         }
         let mut faces: Vec<_> = steps()
             .zip(chances)
@@ -211,13 +193,12 @@ impl Horizon {
             };
             (absolute, real) = (absolute + sums.0, real + sums.1);
         }
-        let mean = real.max(1.0);
-        Ok(Self {
-            longest_mean: 2.0 * absolute + 1.0,
-            mean,
-            rounds: DECAYS_NEEDED * mean,
-            ..Self::UNBOUNDED
-        })
+        Ok(Self::geometric(2.0 * absolute + 1.0, real.max(1.0)))
+    }
+
+    /// For play that dies away at a steady rate.
+    fn geometric(longest_mean: f64, mean: f64) -> Self {
+        Self { longest_mean, mean, rounds: DECAYS_NEEDED * mean, ..Self::UNBOUNDED }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::Problem;
-use crate::context::Context;
+
 use crate::error::Result;
 use crate::graph::{Graph, Search};
 use crate::model::{Axis, Finish, Finishers, Lap, Track};
@@ -45,28 +45,28 @@ impl Chained for Problem<'_> {
         Shape { states: self.positions, moves: self.moves, width, sweeps, equations }
     }
 
-    fn graph(&self, detail: Detail, context: &Context) -> Result<Option<Rc<Graph>>> {
-        Ok(Graph::of(self.model, &self.search(detail), context)?.map(Rc::new))
-    }
-
-    fn graph_for(
+    fn graph(
         &self,
-        technique: Technique,
+        technique: Option<Technique>,
         detail: Detail,
         turn: Turn,
     ) -> Result<Option<Rc<Graph>>> {
-        let (mut search, mut longest_mean) = (self.search(detail), None);
-        let is_exact = technique.method() == Method::Exact;
-        if technique.guesser().is_some() {
+        let (mut search, mut longest_mean) = (Search::up_to(detail.most_states()), None);
+        search.ties = self.aim.tie && detail == Detail::Outcomes;
+        search.last_positions = detail == Detail::LastPositions;
+        let is_exact = technique.map(Technique::method) == Some(Method::Exact);
+        if let Some(Technique::Dense | Technique::Iterate) = technique {
             let Some(horizon) = self.firm_horizon(turn)? else { return Ok(None) };
             longest_mean = Some(horizon.longest_mean);
         }
         match technique {
-            Technique::Dense => search.most_states = dense::MAX_STATES,
-            Technique::Eliminate => {
+            Some(Technique::Dense) => search.most_states = dense::MAX_STATES,
+            Some(Technique::Eliminate) => {
                 search.widest_level = eliminate::widest_affordable(self.positions, turn.allowance)
             }
-            Technique::Lifting if detail == Detail::Outcomes => search.seeds = self.first_row(),
+            Some(Technique::Lifting) if detail == Detail::Outcomes => {
+                search.seeds = self.first_row()
+            }
             _ => {}
         }
         if is_exact {
@@ -77,8 +77,8 @@ impl Chained for Problem<'_> {
         let Some(mut graph) = Graph::of(self.model, &search, turn.context)? else {
             return if is_exact { Err(too_much_memory()) } else { Ok(None) };
         };
-        if technique == Technique::Iterate || is_exact && self.coin_lap().is_none() {
-            graph.order_for_sweeps(self.model, turn.context)?;
+        if technique == Some(Technique::Iterate) || is_exact && self.coin_lap().is_none() {
+            graph = graph.in_order_for_sweeps(turn.context)?.unwrap_or(graph);
         }
         graph.chain.longest_mean = longest_mean;
         Ok(Some(Rc::new(graph)))
@@ -86,12 +86,6 @@ impl Chained for Problem<'_> {
 }
 
 impl Problem<'_> {
-    fn search(&self, detail: Detail) -> Search {
-        let (ties, last_positions) =
-            (self.aim.tie && detail == Detail::Outcomes, detail == Detail::LastPositions);
-        Search { ties, last_positions, ..Search::up_to(detail.most_states()) }
-    }
-
     /// Whether swapping the two players of a fair coin leaves the chain as it is. That halves the
     /// cells and the digits.
     fn has_mirror(&self) -> bool {
@@ -101,11 +95,8 @@ impl Problem<'_> {
             return false;
         };
         let is_swap = || draw.outcome(0).iter().eq(draw.outcome(1).iter().rev());
-        first == second
-            && modulus.is_some()
-            && draw.len() == 2
-            && draw.total == 2u8.into()
-            && is_swap()
+        let is_fair_coin = draw.len() == 2 && draw.total == 2u8.into();
+        first == second && modulus.is_some() && is_fair_coin && is_swap()
     }
 
     /// All positions that differ from the start by swapping heads for tails.

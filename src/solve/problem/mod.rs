@@ -4,7 +4,6 @@ pub mod horizon;
 mod joint;
 
 use std::sync::Mutex;
-use std::time::Instant;
 
 use dashu_ratio::RBig;
 
@@ -15,7 +14,7 @@ use super::method::Method;
 use super::numeric::pair::Pair;
 use super::numeric::primes::bits_of;
 use super::options::SolveOptions;
-use super::solution::Solution;
+use super::solution::{Parts, Solution};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Draw, Finishers, Lap, Model, Walk};
@@ -56,20 +55,18 @@ impl<'a> Problem<'a> {
             None => WIDTH_A_FACE * draws.iter().map(|draw| draw.len() + 2).sum::<usize>() as f64,
         };
         let ties_are_draws = model.outcomes().len() > model.players().len();
+        let rarest = draws.iter().map(chance_of_a_change).fold(1.0, f64::min);
         let aim = Aim {
             width_a_round,
             tie: options.tie || ties_are_draws,
             ties_are_draws,
             is_race: model.tracks()[0].finish_line().is_some(),
-            ..options.aim(
-                model.players().len(),
-                draws.iter().map(chance_of_a_change).fold(1.0, f64::min),
-            )
+            ..options.aim(model.players().len(), rarest)
         };
         let moves = draws.iter().map(|draw| draw.len() as f64).product();
         let horizon = Mutex::new(Horizon::UNBOUNDED);
-        let mut problem =
-            Self { model, aim, draws, walks: model.walks(), positions, moves, horizon };
+        let walks = model.walks();
+        let mut problem = Self { model, aim, draws, walks, positions, moves, horizon };
         if problem.is_driftless() && options.tolerance.is_none() {
             problem.aim.usual_width = WIDTH_WITHOUT_DRIFT;
         }
@@ -90,17 +87,12 @@ impl<'a> Problem<'a> {
 
     /// The best horizon that a technique's turn can pay for, unless it shows that the game is too
     /// slow for that turn. A rough one takes the game for an ordinary one.
-    pub fn firm_horizon(
-        &self,
-        Turn { seconds, allowance, context }: Turn,
-    ) -> Result<Option<Horizon>> {
-        let rough = self.horizon();
+    pub fn firm_horizon(&self, turn: Turn) -> Result<Option<Horizon>> {
+        let (Turn { seconds, allowance, context }, rough) = (turn, self.horizon());
         if !rough.is_rough {
             return Ok(Some(rough));
         }
-        let left = context
-            .ends_at()
-            .map_or(f64::MAX, |end| end.saturating_duration_since(Instant::now()).as_secs_f64());
+        let left = context.time_left().map_or(f64::MAX, |left| left.as_secs_f64());
         let firm = self.find_horizon(HORIZON_SHARE * seconds.min(allowance).min(left), context)?;
         let has_become_too_slow =
             seconds <= allowance && firm.rounds * seconds > rough.rounds * allowance;
@@ -108,12 +100,7 @@ impl<'a> Problem<'a> {
     }
 
     /// Odds from bounds on the parts, for the walks, which may not see that a part is 0.
-    pub fn bounds(
-        &self,
-        method: Method,
-        mut parts: Vec<Option<Estimate>>,
-        never: Estimate,
-    ) -> Solution {
+    pub fn bounds(&self, method: Method, mut parts: Parts, never: Estimate) -> Solution {
         let (model, players) = (self.model, self.aim.wins);
         for (player, part) in parts[..players].iter_mut().enumerate() {
             *part = part.filter(|_| model.may_win(player));
@@ -145,6 +132,11 @@ impl<'a> Problem<'a> {
         let ([walk], [_]) = (self.walks.as_deref()?, self.model.draws()) else { return None };
         walk.lap().filter(|_| walk.is_coin()).map(|lap| (walk, lap))
     }
+}
+
+/// The chance of each outcome.
+pub fn chances_of(draw: &Draw) -> Vec<Pair> {
+    Pair::chances(&draw.weights, &draw.total)
 }
 
 /// The chance that a draw's likeliest outcome fails to come up.

@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::graph::Graph;
-use crate::solve::aim::{Aim, WIDTH};
+use crate::solve::aim::Aim;
 use crate::solve::chain::{Detail, Searched};
 use crate::solve::choose::{Grade, MAX_SECONDS, Patience, Plan, Queue, Tried};
 use crate::solve::method::Method;
@@ -54,9 +54,11 @@ impl Game {
     /// positions of rules or a process are searched first.
     pub fn plan(&self, options: &SolveOptions) -> Result<Plan> {
         let game = self.prepare(Detail::Outcomes, options, &options.start(Duration::ZERO))?;
-        let queue = for_fractions(&game, options).map_or_else(|| for_bounds(&game, options), Ok)?;
+        let mut queue =
+            for_fractions(&game, options).map_or_else(|| for_bounds(&game, options), Ok)?;
         let shape = game.chain().shape();
-        Ok(queue.plan.of_size([shape.states, shape.moves]))
+        queue.plan.size = [shape.states, shape.moves];
+        Ok(queue.plan)
     }
 
     /// The fractions, if the game is small by the fixed size rule.
@@ -157,9 +159,9 @@ pub fn bounds(
         return Ok(game.complete(Solution { timed_out, ..solution }));
     }
     let lacks_mean = best.as_ref().is_some_and(|best| best.rounds.is_none() && game.has_mean());
-    // Only an endless game with no drift has a wider default, and it gets whatever was found.
+
     let is_enough = |best: &Solution| {
-        aim.usual_width > WIDTH || best.is_narrow(aim) && !(lacks_mean && forced.is_some())
+        aim.is_best_effort() || best.is_narrow(aim) && !(lacks_mean && forced.is_some())
     };
     match best {
         Some(best) if is_enough(&best) => {

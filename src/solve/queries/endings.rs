@@ -100,7 +100,7 @@ fn of_products(model: &Model, list: List) -> Vec<Row> {
     let row = |(position, &chance): (&[i64], &f64)| {
         let outcome = model.outcome_place(model.finishers(position)).expect("someone has finished");
         let bounds = Estimate::around(chance, chance * lists::RELATIVE + list.absolute);
-        (position.into(), outcome, widened(bounds))
+        (position.into(), outcome, bounds.widened(UNDERFLOW).into())
     };
     list.positions.chunks(model.players().len()).zip(&list.columns[0]).map(row).collect()
 }
@@ -119,7 +119,7 @@ fn of_graph(
     } else {
         let flows = chain::flows(&graph.chain, technique, aim, turn)?.map(|flows| flows.endings);
         let narrow = flows.filter(|flows| flows.iter().all(|flow| flow.width() <= aim.width(0.0)));
-        narrow.map(|flows| flows.into_iter().map(widened).collect())
+        narrow.map(|flows| flows.into_iter().map(|flow| flow.widened(UNDERFLOW).into()).collect())
     };
     Ok(chances.map(|chances| {
         let endings = graph.endings.iter().zip(chances);
@@ -128,10 +128,4 @@ fn of_graph(
         rows.sort_by(|x, y| (&x.0, x.1).cmp(&(&y.0, y.1)));
         rows
     }))
-}
-
-/// A chance, with room for underflow.
-fn widened(Estimate { value, lower, upper }: Estimate) -> Quantity {
-    let (lower, upper) = ((lower - UNDERFLOW).max(0.0), (upper + UNDERFLOW).min(1.0));
-    Estimate { value: value.min(1.0), lower, upper }.into()
 }

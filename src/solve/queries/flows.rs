@@ -45,11 +45,8 @@ fn bounds(graph: &Graph, technique: Technique, aim: &Aim, turn: Turn) -> Result<
             sums[part] = Some(sums[part].map_or(flow, |sum| sum.plus(flow)));
         }
     }
-    Ok(Some(Solution::bounded(aim, technique.method(), sums, None).with_moments(
-        aim,
-        flows.mean,
-        flows.square,
-    )))
+    let solution = Solution::bounded(aim, technique.method(), sums, None);
+    Ok(Some(solution.with_moments(aim, flows.mean, flows.square)))
 }
 
 fn fractions(

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use dashu_base::Gcd;
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
@@ -11,12 +10,10 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::graph::{Explorer, Graph, Landing, Matrix, Search};
-use crate::model::{CoinGame, Coins};
-use crate::model::{Draw, Model};
+use crate::model::{CoinGame, Coins, Draw, Model};
+use crate::number::arithmetic::big_lcm;
 use crate::number::fraction::Fraction;
-use crate::number::polynomial::{
-    Polynomial, Quotient, lowest_terms, product, sum, without_denominators,
-};
+use crate::number::polynomial::{Polynomial, Quotient, product, sum, without_denominators};
 use crate::process::CustomGame;
 use crate::solve::aim::Aim;
 use crate::solve::chain::exact::cramer;
@@ -95,20 +92,29 @@ impl Model {
         let (context, problem) = (&options.start(Default::default()), Problem::new(self, options));
         let too_large = || {
             Error::too_large(format!(
-                "a formula handles chains of up to {MAX_POSITIONS} positions and 10,000 moves, and this one has \
+                "a formula handles chains of up to {MAX_POSITIONS} positions, and this one has \
                  more; choose smaller targets, or solve with `exact` for one `p`"
             ))
         };
-        if draws.iter().map(|draw| draw.len() as f64).product::<f64>() > MAX_MOVES {
-            return Err(too_large());
-        }
         let (moves, weights) = joint_moves(self, draws)?;
         Graph::with_moves(self, &moves, &Search::up_to(most_positions(options)), context)?
             .ok_or_else(too_large)?;
         let search = Search { seeds: problem.first_row(), ties: true, ..Search::up_to(usize::MAX) };
-        let mut graph = Graph::with_moves(self, &moves, &search, context)?.ok_or_else(too_large)?;
-        graph.order_for_sweeps(self, context)?;
-        formulas_of(&graph, weights, &problem.aim, context)
+        let graph = Graph::with_moves(self, &moves, &search, context)?.ok_or_else(too_large)?;
+        formulas_of(graph, weights, &problem.aim, context)
+    }
+
+    /// The rows of the model's matrix with their chances as functions of `p`, for `draws` as in
+    /// [`formulas`](Self::formulas).
+    pub(crate) fn rows_in_p(
+        &self,
+        draws: &[Outcomes],
+        matrix: &Matrix,
+        context: &Context,
+    ) -> Result<Rows> {
+        let (moves, weights) = joint_moves(self, draws)?;
+        let graph = Graph::with_moves(self, &moves, &Search::up_to(usize::MAX), context)?;
+        rows_like(matrix, &graph.expect("the search has no limit"), &weights, context)
     }
 }
 
@@ -119,95 +125,16 @@ impl CustomGame {
         let (context, outcomes) = (&options.start(Default::default()), self.outcomes().len());
         let (mut graph, chances) = self.in_formulas(most_positions(options), context)?;
         graph.end_traps(outcomes);
-        let graph = graph.in_order_for_sweeps(context)?.unwrap_or(graph);
+
         let may_never_end = graph.endings.iter().any(|ending| ending.outcome == outcomes);
         let aim = options.aim(outcomes + usize::from(may_never_end), 1.0);
-        let mut formulas = formulas_of(&graph, weights_of(&graph, &chances), &aim, context)?;
+        let weights = weights_of(&graph, &chances);
+        let mut formulas = formulas_of(graph, weights, &aim, context)?;
         let never = formulas.wins.split_off(outcomes).pop();
         Ok((formulas, never))
     }
-}
 
-fn most_positions(options: &SolveOptions) -> usize {
-    MAX_POSITIONS.min(options.most_positions())
-}
-
-/// The formulas of a graph, with `weights` in place of its palette.
-fn formulas_of(
-    graph: &Graph,
-    weights: Vec<Polynomial>,
-    aim: &Aim,
-    context: &Context,
-) -> Result<Formulas> {
-    let groups = groups_of_parts(graph, aim, &Vec::from_iter(0..=aim.wins));
-    let mut tops = cramer::polynomials(&graph.chain, weights, &groups, aim.variance, context)?;
-    let determinant = tops.remove(0);
-    let formula = |top: &Polynomial, bottom: &[IBig]| {
-        let (numerator, denominator) = lowest_terms(top, bottom);
-        context.check().map(|()| Formula { numerator, denominator })
-    };
-    let variance =
-        tops.get(aim.wins + 2).map(|top| formula(top, &product(&determinant, &determinant)));
-    Ok(Formulas {
-        wins: tops[..aim.wins]
-            .iter()
-            .map(|top| formula(top, &determinant))
-            .collect::<Result<_>>()?,
-        tie: aim.tie.then(|| formula(&tops[aim.wins], &determinant)).transpose()?,
-        rounds: formula(&tops[aim.wins + 1], &determinant)?,
-        variance: variance.transpose()?,
-        determinant,
-    })
-}
-
-/// The joint moves, and for each a weight with whole coefficients.
-fn joint_moves(model: &Model, draws: &[Outcomes]) -> Result<(Draw, Vec<Polynomial>)> {
-    let mut joint = BTreeMap::from([(Vec::new(), vec![IBig::ONE])]);
-    for draw in draws {
-        let denominators = draw.iter().flat_map(|(_, weight)| weight).map(|c| c.0.denominator());
-        let scale = RBig::from(
-            denominators.fold(UBig::ONE, |scale, other| &scale / (&scale).gcd(other) * other),
-        );
-        for ((before, chance), (steps, weight)) in
-            std::mem::take(&mut joint).iter().flat_map(|x| draw.iter().map(move |y| (x, y)))
-        {
-            let whole: Polynomial = weight.iter().map(|c| (&c.0 * &scale).trunc()).collect();
-            let entry = joint.entry([&before[..], steps].concat()).or_default();
-            *entry = sum(entry, &product(chance, &whole));
-        }
-        joint.retain(|_, weight| !weight.is_empty());
-    }
-    let own: f64 = model.draws().iter().map(|draw| draw.len() as f64).product();
-    let moves = (own == joint.len() as f64).then(|| Draw::together(model.draws()));
-    let moves = moves.filter(|moves| moves.outcomes().eq(joint.keys().map(Vec::as_slice)));
-    let moves = moves.ok_or_else(|| {
-        Error::invalid("the weights in `p` must belong to just the outcomes that the game has")
-    })?;
-    Ok((moves, joint.into_values().collect()))
-}
-
-impl Model {
-    /// The rows of the model's matrix with their chances as functions of `p`, for `draws` as in
-    /// [`formulas`](Self::formulas).
-    pub(crate) fn rows_in_p(
-        &self,
-        draws: &[Outcomes],
-        matrix: &Matrix,
-        context: &Context,
-    ) -> Result<Rows> {
-        if draws.iter().map(|draw| draw.len() as f64).product::<f64>() > MAX_MOVES {
-            return Err(Error::too_large(
-                "`symbolic` takes up to 10,000 joint moves; leave it out",
-            ));
-        }
-        let (moves, weights) = joint_moves(self, draws)?;
-        let graph = Graph::with_moves(self, &moves, &Search::up_to(usize::MAX), context)?;
-        rows_like(matrix, &graph.expect("the search has no limit"), &weights, context)
-    }
-}
-
-impl CustomGame {
-    /// The same for a game whose chances are formulas.
+    /// The rows of its matrix, with their chances as formulas.
     pub(crate) fn rows_in_p(&self, matrix: &Matrix, context: &Context) -> Result<Rows> {
         let (graph, chances) = self.in_formulas(4 * matrix.states() + MAX_POSITIONS, context)?;
         rows_like(matrix, &graph, &weights_of(&graph, &chances), context)
@@ -223,6 +150,64 @@ impl CustomGame {
         let chances = explorer.formulas.take().unwrap_or_default();
         Ok((explorer.into_graph(), chances))
     }
+}
+
+fn most_positions(options: &SolveOptions) -> usize {
+    MAX_POSITIONS.min(options.most_positions())
+}
+
+/// The formulas of a graph, with `weights` in place of its palette.
+fn formulas_of(
+    graph: Graph,
+    weights: Vec<Polynomial>,
+    aim: &Aim,
+    context: &Context,
+) -> Result<Formulas> {
+    let graph = graph.in_order_for_sweeps(context)?.unwrap_or(graph);
+    let groups = groups_of_parts(&graph, aim, &Vec::from_iter(0..=aim.wins));
+    let mut tops = cramer::polynomials(&graph.chain, &weights, &groups, aim.variance, context)?;
+    let determinant = tops.remove(0);
+    let over =
+        |top: &Polynomial, bottom: &[IBig]| context.check().map(|()| Formula::new(top, bottom));
+    let formula = |top| over(top, &determinant);
+    let variance =
+        tops.get(aim.wins + 2).map(|top| over(top, &product(&determinant, &determinant)));
+    Ok(Formulas {
+        wins: tops[..aim.wins].iter().map(formula).collect::<Result<_>>()?,
+        tie: aim.tie.then(|| formula(&tops[aim.wins])).transpose()?,
+        rounds: formula(&tops[aim.wins + 1])?,
+        variance: variance.transpose()?,
+        determinant,
+    })
+}
+
+/// The joint moves, and for each a weight with whole coefficients.
+fn joint_moves(model: &Model, draws: &[Outcomes]) -> Result<(Draw, Vec<Polynomial>)> {
+    if draws.iter().map(|draw| draw.len() as f64).product::<f64>() > MAX_MOVES {
+        return Err(Error::too_large(
+            "formulas in `p` take up to 10,000 joint moves; choose smaller dice",
+        ));
+    }
+    let mut joint = BTreeMap::from([(Vec::new(), vec![IBig::ONE])]);
+    for draw in draws {
+        let denominators = draw.iter().flat_map(|(_, weight)| weight).map(|c| c.0.denominator());
+        let scale = RBig::from(denominators.fold(UBig::ONE, big_lcm));
+        let earlier = std::mem::take(&mut joint);
+        for ((before, chance), (steps, weight)) in
+            earlier.iter().flat_map(|x| draw.iter().map(move |y| (x, y)))
+        {
+            let whole: Polynomial = weight.iter().map(|c| (&c.0 * &scale).trunc()).collect();
+            let entry = joint.entry([&before[..], steps].concat()).or_default();
+            *entry = sum(entry, &product(chance, &whole));
+        }
+        joint.retain(|_, weight| !weight.is_empty());
+    }
+    let moves = (model.joint_moves() == joint.len() as f64).then(|| Draw::together(model.draws()));
+    let moves = moves.filter(|moves| moves.outcomes().eq(joint.keys().map(Vec::as_slice)));
+    let moves = moves.ok_or_else(|| {
+        Error::invalid("the weights in `p` must belong to just the outcomes that the game has")
+    })?;
+    Ok((moves, joint.into_values().collect()))
 }
 
 fn weights_of(graph: &Graph, chances: &[Quotient]) -> Vec<Polynomial> {
@@ -258,10 +243,8 @@ fn rows_like(
         if entries.len() != matrix.row(place(state).ok_or_else(unlike)?).len() {
             return Err(unlike());
         }
-        let chance = |(column, weight): (usize, Polynomial)| {
-            let (numerator, denominator) = lowest_terms(&weight, &total);
-            (column, Formula { numerator, denominator })
-        };
+        let chance =
+            |(column, weight): (usize, Polynomial)| (column, Formula::new(&weight, &total));
         context.check().map(|()| entries.into_iter().map(chance).collect())
     };
     let mut states = Vec::from_iter(0..graph.chain.len());

@@ -181,8 +181,7 @@ fn chain_offers(
     let counting = moves * (big + bit * bits) + seconds_to_reduce(rounds, bits_a_round, outcomes);
     let from = move |source: fn(Chain, Vec<usize>, usize) -> Source<Quantity>| {
         move |turn: Turn| {
-            let graph =
-                game.graph(Detail::Outcomes, turn.context)?.map(std::rc::Rc::unwrap_or_clone);
+            let graph = game.graph(None, Detail::Outcomes, turn)?.map(std::rc::Rc::unwrap_or_clone);
             Ok(graph.map(|graph| {
                 source(graph.chain, graph.endings.iter().map(|end| end.outcome).collect(), outcomes)
             }))
@@ -219,11 +218,7 @@ fn in_bounds(outcomes: usize, mut estimates: Source<Estimate>) -> Source<Quantit
         let ([lower, value, upper], error) =
             (sums.map(|sum| sum.high), terms * PAIR_ROUNDING + 2.0 * ROUNDING);
         let ended = Estimate::between(lower * (1.0 - error), value.min(1.0), upper * (1.0 + error));
-        parts.push(if upper == 0.0 {
-            Estimate::certain(0.0)
-        } else {
-            Estimate { upper: ended.upper.min(1.0), ..ended }
-        });
+        parts.push(if upper == 0.0 { Estimate::certain(0.0) } else { ended.widened(0.0) });
         Ok(parts.into_iter().map(Quantity::from).collect())
     })
 }

@@ -69,10 +69,8 @@ impl Positions {
 
     /// Each player's chance to win from a state.
     pub fn wins(&self, state: usize) -> Vec<Quantity> {
-        self.columns[..self.columns.len() - 2]
-            .iter()
-            .map(|column| column.get(self.order[state], 1.0))
-            .collect()
+        let wins = &self.columns[..self.columns.len() - 2];
+        wins.iter().map(|column| column.get(self.order[state], 1.0)).collect()
     }
 
     /// The mean number of further rounds.
@@ -93,20 +91,15 @@ impl Positions {
 
     fn of_list(model: &Model, List { mut positions, columns, absolute }: List) -> Self {
         let start: Vec<_> = model.tracks().iter().map(|track| track.start).collect();
-        let first = positions
-            .chunks(start.len())
-            .position(|position| position == start)
-            .expect("the start is in play");
+        let first = positions.chunks(start.len()).position(|position| position == start);
+        let first = first.expect("the start is in play");
         let mut order: Vec<_> = (0..columns[0].len()).collect();
         order[..=first].rotate_right(1);
         positions[..(first + 1) * start.len()].rotate_right(start.len());
         let column = |(column, values)| {
             let is_zero = column < start.len() && !model.may_win(column);
-            Column::Doubles {
-                values,
-                relative: lists::RELATIVE,
-                absolute: if is_zero { 0.0 } else { absolute },
-            }
+            let absolute = if is_zero { 0.0 } else { absolute };
+            Column::Doubles { values, relative: lists::RELATIVE, absolute }
         };
         let columns = columns.into_iter().enumerate().map(column).collect();
         Self { positions, order, columns, fates: Default::default() }
@@ -200,11 +193,8 @@ fn in_doubles(
         if is_wide || values.iter().any(|value| !value.high.is_finite()) {
             return Ok(None);
         }
-        columns.push(Column::Doubles {
-            values: values.iter().map(|value| value.high).collect(),
-            relative,
-            absolute,
-        });
+        let values = values.iter().map(|value| value.high).collect();
+        columns.push(Column::Doubles { values, relative, absolute });
         turn.context.report(columns.len() as f64 / (aim.wins + 2) as f64)?;
     }
     Ok(Some(columns))

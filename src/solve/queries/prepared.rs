@@ -44,9 +44,7 @@ impl Game {
         let most = detail.most_states();
         match (self, detail) {
             (Self::BuiltIn(model), Detail::Outcomes) => {
-                let mut problem = Problem::new(model, options);
-                front::cost::widen_until_quick(&mut problem);
-                Ok(Prepared::BuiltIn(problem))
+                Ok(Prepared::BuiltIn(Problem::new(model, options)))
             }
             (Self::BuiltIn(model), _) => {
                 // Steps that overshoot by different amounts end on different positions.
@@ -165,8 +163,7 @@ impl Prepared<'_> {
         let context = context.without_deadline().quiet();
         let horizon = problem.find_horizon(PLANNING_SECONDS / 4.0, &context)?;
         let context = context.deadline(Instant::now() + LAST_MOMENT);
-        let by_front =
-            |_| front::solve(problem, horizon, walks::offers::LEAPING, f64::INFINITY, &context);
+        let by_front = |_| front::solve(problem, horizon, front::LEAPING, f64::INFINITY, &context);
         match problem.walks.as_ref().map(by_front) {
             Some(Err(error)) if error.kind() == ErrorKind::Cancelled => Err(error),
             Some(Ok(solution)) => Ok(solution),

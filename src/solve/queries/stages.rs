@@ -49,10 +49,8 @@ pub fn search(
         )));
     }
     // Half of a time limit is kept for solving.
-    let context = &match context.ends_at() {
-        Some(end) => {
-            context.clone().deadline(end - end.saturating_duration_since(Instant::now()) / 2)
-        }
+    let context = &match context.time_left() {
+        Some(left) => context.clone().deadline(Instant::now() + left / 2),
         None => context.clone(),
     };
     let mut explorer = Explorer::new(game, detail == Detail::LastPositions, context);

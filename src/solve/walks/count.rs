@@ -32,8 +32,8 @@ pub fn cost(walks: &[Walk], rounds: f64) -> (f64, f64) {
     let (mut a_round, mut bytes, mut all_bits, mut players) = (0.0, 0.0, 0.0, 0);
     for walk in walks {
         let (bits, span) = (rounds * bits_of(&walk.law.total), walk.span() as f64);
-        let cells =
-            cells_near_finish(walk).unwrap_or((rounds * span / 2.0 + 1.0).min(totals(walk)) + span);
+        let cells = cells_near_finish(walk)
+            .unwrap_or((rounds * span / 2.0 + 1.0).min(walk.most_cells()) + span);
         let (terms, sums) = differenced(walk);
         a_round += cells * (terms.len() + sums) as f64 * (SECONDS_A_TERM + SECONDS_A_BIT * bits);
         bytes += 2.0 * cells * (24.0 + bits / 8.0);
@@ -44,14 +44,6 @@ pub fn cost(walks: &[Walk], rounds: f64) -> (f64, f64) {
     (rounds * (a_round + products * SECONDS_A_SQUARE_BIT * all_bits * all_bits / 3.0), bytes)
 }
 
-/// The most cells that can be in play at once.
-fn totals(walk: &Walk) -> f64 {
-    let Finish { track, base, gain } = &walk.finishes[0];
-    let lowest = track.floor.or((*base >= 0 && *gain > 0).then_some(track.start));
-    let totals = lowest.map_or(f64::MAX, |lowest| ((track.highest() - lowest) / gain + 1) as f64);
-    if track.modulus.is_some() { walk.period as f64 } else { totals }
-}
-
 /// The cells that a round costs as much as if only those near the finish are kept, where that is less.
 fn cells_near_finish(walk: &Walk) -> Option<f64> {
     let [Finish { track, base: base @ 0.., gain: gain @ 1.. }] = &walk.finishes[..] else {
@@ -59,7 +51,7 @@ fn cells_near_finish(walk: &Walk) -> Option<f64> {
     };
     let (span, faces) = (walk.span() as f64, walk.law.len() as f64);
     let cells = 3.0 * span + (span + (base / gain + 1) as f64) * (faces + 4.0) * 2.0;
-    (track.modulus.is_none() && span > 0.0 && cells < totals(walk) / 2.0).then_some(cells)
+    (track.modulus.is_none() && span > 0.0 && cells < walk.most_cells() / 2.0).then_some(cells)
 }
 
 /// The law as a few terms and a number of running sums: a run of equal weights is two terms and
@@ -104,18 +96,17 @@ pub struct Paths {
 
 impl Paths {
     pub fn new(walk: &Walk) -> Self {
-        let ((terms, sums), cells) = (differenced(walk), [IBig::ONE].into());
-        let (lines, in_play) = (walk.lines(), IBig::ONE);
+        let (terms, sums) = differenced(walk);
         Self {
             walk: walk.clone(),
             terms,
             sums,
-            cells,
+            cells: [IBig::ONE].into(),
             first: 0,
             round: 0,
-            lines,
+            lines: walk.lines(),
             is_near_finish: cells_near_finish(walk).is_some(),
-            in_play,
+            in_play: IBig::ONE,
             won: Vec::new(),
         }
     }
@@ -168,25 +159,23 @@ impl Paths {
             self.cells.resize(self.cells.len().max(1), IBig::ZERO);
             (self.cells[0], self.first) = (below + &self.cells[0], self.first + 1);
         }
-        self.lines.next_round(
-            self.first..self.first + self.cells.len() as u64,
-            |cell, finishers| {
-                let paths = std::mem::take(&mut self.cells[(cell - self.first) as usize]);
-                match self.won.iter_mut().find(|won| won.0 == finishers) {
-                    Some(won) => won.1 += paths,
-                    None => self.won.push((finishers, paths)),
-                }
-            },
-        );
+        let window = self.first..self.first + self.cells.len() as u64;
+        self.lines.next_round(window, |cell, finishers| {
+            let paths = std::mem::take(&mut self.cells[(cell - self.first) as usize]);
+            match self.won.iter_mut().find(|won| won.0 == finishers) {
+                Some(won) => won.1 += paths,
+                None => self.won.push((finishers, paths)),
+            }
+        });
         self.in_play *= &self.walk.law.total;
         self.won.iter().for_each(|(_, paths)| self.in_play -= paths);
         if self.is_near_finish {
             self.cells.truncate((self.end_of_play() - self.first) as usize);
             return context.check();
         }
-        self.cells.truncate(
-            self.cells.iter().rposition(|cell| !cell.is_zero()).map_or(0, |last| last + 1),
-        );
+        while self.cells.back().is_some_and(IBig::is_zero) {
+            self.cells.pop_back();
+        }
         let empty = self.cells.iter().take_while(|cell| cell.is_zero()).count();
         self.cells.drain(..empty);
         self.first += empty as u64;
@@ -293,8 +282,6 @@ pub fn solve(problem: &Problem, context: &Context) -> Result<Solution> {
     }
     let denominator = (&standstill + rounds.growth).pow(played as usize);
     let sums = if standstill.is_zero() { so_far } else { sums };
-    let fraction = |index: usize| {
-        context.check().map(|()| RBig::from_parts_signed(sums[index].clone(), denominator.clone()))
-    };
-    problem.fractions(fraction)
+    let fraction = |index: usize| RBig::from_parts_signed(sums[index].clone(), denominator.clone());
+    problem.fractions(|index| context.check().map(|()| fraction(index)))
 }

@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::model::Finishers;
 use crate::number::arithmetic::{gcd, lcm};
 use crate::number::estimate::Estimate;
+use crate::solve::choose::Turn;
 use crate::solve::method::Method;
 use crate::solve::numeric::pair::{PAIR_ROUNDING, Pair};
 use crate::solve::numeric::residual::mean_square;
@@ -63,19 +64,13 @@ impl<'a> Cycles<'a> {
 
     /// The seconds and the bytes.
     pub fn cost(&self, horizon: &Horizon) -> (f64, f64) {
-        (
-            self.rare_tosses(horizon) * self.length as f64 * SECONDS_A_POSITION,
-            33.0 * self.length as f64,
-        )
+        let length = self.length as f64;
+        (self.rare_tosses(horizon) * length * SECONDS_A_POSITION, 33.0 * length)
     }
 
     /// The bounds, unless they take longer than `allowance`.
-    pub fn solve(
-        &self,
-        horizon: &Horizon,
-        allowance: f64,
-        context: &Context,
-    ) -> Result<Option<Solution>> {
+    pub fn solve(&self, horizon: &Horizon, turn: Turn) -> Result<Option<Solution>> {
+        let Turn { allowance, context, .. } = turn;
         let (Problem { model, aim, .. }, common, rare) = (self.problem, self.common.1, self.rare.1);
         // The chance of a rare toss within one lap, 1 - common^length, as a geometric sum.
         let mut leaving = Pair::ZERO;

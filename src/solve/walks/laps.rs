@@ -67,10 +67,8 @@ pub fn solve(
 ) -> Result<Solution> {
     let (walk, lap) = walk_of(problem).expect("the plan has checked");
     let mut planner = FftPlanner::new();
-    let transforms = [
-        planner.plan_fft_forward(lap.period as usize),
-        planner.plan_fft_inverse(lap.period as usize),
-    ];
+    let len = lap.period as usize;
+    let transforms = [planner.plan_fft_forward(len), planner.plan_fft_inverse(len)];
     let (plain, precise) = (Spread::new(walk), Spread::new(walk));
     let mut laps =
         Laps { problem, lap, plain, precise, transforms, inverse: Vec::new(), allowance };
@@ -78,11 +76,8 @@ pub fn solve(
     let start: Vec<_> = (0..lap.period).map(|cell| Pair::from(f64::from(cell == 0))).collect();
     let flows = residual::flows(&mut laps, &start, longest, &problem.aim, context)?;
     let parts = flows.endings.into_iter().map(Some).collect();
-    Ok(problem.bounds(Method::Laps, parts, Estimate::certain(0.0)).with_moments(
-        &problem.aim,
-        flows.mean,
-        flows.square,
-    ))
+    let solution = problem.bounds(Method::Laps, parts, Estimate::certain(0.0));
+    Ok(solution.with_moments(&problem.aim, flows.mean, flows.square))
 }
 
 struct Laps<'a> {

@@ -15,6 +15,7 @@ use crate::error::Result;
 use crate::model::{Model, Ties, Track};
 use crate::solve::choose::{Preference, Quote, Turn};
 use crate::solve::method::Method;
+use crate::solve::numeric::krylov::sum_of;
 use crate::solve::numeric::pair::{Pair, ROUNDING, UNDERFLOW};
 use crate::solve::problem::Problem;
 use crate::solve::refusal::too_many_rows;
@@ -77,11 +78,8 @@ fn runners(model: &Model) -> Option<Vec<Runner<'_>>> {
 }
 
 fn seconds_a_round(runners: &[Runner]) -> f64 {
-    SECONDS_A_MOVE
-        * runners
-            .iter()
-            .map(|runner| runner.len() as f64 * (runner.faces.len() + 2) as f64)
-            .sum::<f64>()
+    let moves = |runner: &Runner| runner.len() as f64 * (runner.faces.len() + 2) as f64;
+    SECONDS_A_MOVE * runners.iter().map(moves).sum::<f64>()
 }
 
 /// The quote for the endings, or else for the positions, if the players are independent.
@@ -104,11 +102,8 @@ pub fn quote(problem: &Problem, of_endings: bool) -> Option<Quote> {
     let seconds = rounds * seconds_a_round(&runners) * f64::min(tables, 2.0)
         + rows * columns * (SECONDS_AN_ENTRY + SECONDS_A_TERM * rounds);
     let places: f64 = runners.iter().map(|runner| runner.len() as f64).sum();
-    let quote = Quote::new(
-        Method::Front,
-        "",
-        (seconds, rows * bytes_a_row + 16.0 * tables * places * rounds),
-    );
+    let bytes = rows * bytes_a_row + 16.0 * tables * places * rounds;
+    let quote = Quote::new(Method::Front, "", (seconds, bytes));
     let keeps_digits = model.most_rounds().is_some() && seconds <= problem.aim.seconds_for_digits;
     Some(quote.preferred_if(keeps_digits, Preference::AllDigits))
 }
@@ -214,27 +209,20 @@ impl Landings {
             let in_play =
                 masses.iter().map(|own| own.iter().flatten().copied().sum::<Pair>().high).product();
             let is_over = masses.iter().any(|own| own.iter().all(Option::is_none));
-            let held = masses
-                .iter()
-                .flatten()
-                .enumerate()
-                .filter_map(|(index, mass)| mass.and(Some(index)));
+            let held =
+                masses.iter().flatten().zip(0..).filter_map(|(mass, index)| mass.and(Some(index)));
             has_repeated = has_repeated || !seen.insert(held.collect::<FixedBitSet>());
             if is_over || has_repeated && is_spent(problem, round, in_play) {
-                return Ok(Some(Self {
-                    chances,
-                    possible,
-                    left_open: left_open(problem, in_play),
-                }));
+                let left_open = left_open(problem, in_play);
+                return Ok(Some(Self { chances, possible, left_open }));
             }
             for (runner, masses) in runners.iter().zip(&mut masses) {
                 let before = std::mem::replace(masses, vec![None; runner.len()]);
-                for (index, mass) in
-                    before.into_iter().enumerate().filter_map(|(index, mass)| Some((index, mass?)))
-                {
-                    runner.moves(index).for_each(|(to, chance)| {
-                        *masses[to].get_or_insert_default() += mass * chance
-                    });
+                for (index, mass) in before.into_iter().enumerate() {
+                    let Some(mass) = mass else { continue };
+                    for (to, chance) in runner.moves(index) {
+                        *masses[to].get_or_insert_default() += mass * chance;
+                    }
                 }
             }
             turn.context.check()?;
@@ -246,9 +234,8 @@ impl Landings {
     fn keep(&mut self, runners: &[Runner], counts: fn(bool, usize) -> bool) {
         for (player, runner) in runners.iter().enumerate() {
             for (index, chances) in self.chances[player].iter_mut().enumerate() {
-                for round in
-                    (0..chances.len()).filter(|&round| !counts(runner.has_finished(index), round))
-                {
+                let has_finished = runner.has_finished(index);
+                for round in (0..chances.len()).filter(|&round| !counts(has_finished, round)) {
                     chances[round] = 0.0;
                     self.possible[player][index].remove(round);
                 }
@@ -332,10 +319,8 @@ fn prospects(
                 own.after[index].push(playing.high);
                 own.finishing[index].push(finishing.high);
             }
-            let reached = next
-                .iter()
-                .zip(&landings.possible[player])
-                .filter(|(_, rounds)| !rounds.is_clear());
+            let places = next.iter().zip(&landings.possible[player]);
+            let reached = places.filter(|(_, rounds)| !rounds.is_clear());
             in_play *= reached.map(|([playing, _], _)| playing.high).fold(0.0, f64::max);
             *latest = next;
         }
@@ -365,10 +350,8 @@ fn sums(
             |player: usize, row: &[i64]| &tables[player][runners[player].index(row[player])];
         shared.fill(1.0);
         for player in 0..last {
-            shared
-                .iter_mut()
-                .zip(entries(player, rows[0]))
-                .for_each(|(shared, own)| *shared *= own);
+            let own = entries(player, rows[0]);
+            shared.iter_mut().zip(own).for_each(|(shared, own)| *shared *= own);
         }
         let first = shared.iter().position(|&product| product > 0.0).unwrap_or(0);
         let used =
@@ -386,13 +369,7 @@ fn sums(
 fn dot(x: &[f64], y: &[f64]) -> f64 {
     let mut total = Pair::ZERO;
     for (x, y) in x.chunks(TERMS_A_SUM).zip(y.chunks(TERMS_A_SUM)) {
-        let ((x, x_rest), (y, y_rest), mut sums) =
-            (x.as_chunks::<LANES>(), y.as_chunks::<LANES>(), [0.0; LANES]);
-        for (x, y) in x.iter().zip(y) {
-            sums = std::array::from_fn(|lane| sums[lane] + x[lane] * y[lane]);
-        }
-        let rest: f64 = x_rest.iter().zip(y_rest).map(|(x, y)| x * y).sum();
-        total += (sums.iter().sum::<f64>() + rest).into();
+        total += sum_of(x, y, |x, y| x * y).into();
     }
     total.high
 }

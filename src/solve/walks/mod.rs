@@ -31,6 +31,21 @@ fn downward_rate(steps: impl Iterator<Item = i64> + Clone, chances: &[Pair]) -> 
     rate
 }
 
+/// The sum without its largest term. It bounds a tie, which takes somebody besides the likeliest player.
+fn all_but_largest(terms: &[f64]) -> f64 {
+    let mut terms = terms.to_vec();
+    terms.sort_by(f64::total_cmp);
+    terms[..terms.len() - 1].iter().sum()
+}
+
+/// How far a sum of steps strays from its mean path at any time, except with the chance
+/// `2 exp(-exponent)`, by Freedman's form of Bernstein's inequality. No step strays by over `span`.
+#[inline(always)]
+fn bernstein_reach(exponent: f64, span: f64, variance_of_sum: f64) -> f64 {
+    let third = exponent * span / 3.0;
+    third + (third * third + 2.0 * exponent * variance_of_sum).sqrt()
+}
+
 /// Sets `sets` to each set of independent players with the chance that just they finish in a
 /// round, and the rest later. The empty set comes first. A player is given with the chance of
 /// finishing in that round, unless that is 0, and of finishing later.

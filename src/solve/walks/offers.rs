@@ -1,11 +1,11 @@
 //! The offers of the methods for walks.
 
 use super::cycles::Cycles;
-use super::front::{self, Leaps, Style};
+use super::front::{self, LEAPING, PLAIN, PRECISE, Style};
 use super::{count, laps, recurrence, repeating, waiting, waves};
 use crate::context::Context;
 use crate::error::Result;
-use crate::solve::aim::WIDTH;
+
 use crate::solve::choose::{Offer, Preference, Quote, Turn};
 use crate::solve::method::Method;
 use crate::solve::problem::Problem;
@@ -19,33 +19,20 @@ const PRECISION_SECONDS: f64 = 0.7;
 /// Without a tolerance or a time limit, an endless game with no drift gets this long.
 const DRIFTLESS_SECONDS: f64 = 4.0;
 
-pub const LEAPING: Style = Style { leaps: Leaps::WhereFaster, precise: false };
-pub const PLAIN: Style = Style { leaps: Leaps::Never, precise: false };
-pub const PRECISE: Style = Style { leaps: Leaps::WhereFaster, precise: true };
-
 pub fn exact<'a>(problem: &'a Problem) -> Vec<Offer<'a, Solution>> {
-    let offer =
-        |detail, cost: Option<(f64, f64)>, solve: fn(&Problem, &Context) -> Result<Solution>| {
-            let quote = Quote::new(Method::Exact, detail, cost?).times(problem.aim.solves());
-            Some(quote.offer(move |turn| solve(problem, turn.context).map(Some)))
-        };
+    let offer = |detail, cost: Option<_>, solve: fn(&Problem, &Context) -> Result<Solution>| {
+        let quote = Quote::new(Method::Exact, detail, cost?).times(problem.aim.solves());
+        Some(quote.offer(move |turn| solve(problem, turn.context).map(Some)))
+    };
     if problem.moves == 1.0 {
-        return Vec::from_iter(offer("by the one way to play", Some((0.0, 0.0)), |p, _| {
-            repeating::solve(p)
-        }));
+        return Vec::from_iter(offer("by the one way to play", Some((0.0, 0.0)), repeating::solve));
     }
     let (walks, rounds) = (problem.walks.as_deref(), problem.model.moving_rounds());
+    let counting = walks.zip(rounds).map(|(walks, rounds)| count::cost(walks, rounds));
+    let waiting = rounds.and_then(|rounds| waiting::cost(problem, rounds));
     let offers = [
-        offer(
-            "by counting paths",
-            walks.zip(rounds).map(|(walks, rounds)| count::cost(walks, rounds)),
-            count::solve,
-        ),
-        offer(
-            "by a closed recurrence",
-            rounds.and_then(|rounds| waiting::cost(problem, rounds)),
-            waiting::solve,
-        ),
+        offer("by counting paths", counting, count::solve),
+        offer("by a closed recurrence", waiting, waiting::solve),
         offer("by recurrences", walks.and_then(recurrence::cost), recurrence::solve),
     ];
     offers.into_iter().flatten().collect()
@@ -58,9 +45,8 @@ pub fn float<'a>(problem: &'a Problem, has_deadline: bool) -> Vec<Offer<'a, Solu
         let quote = quote(Method::Cycles, cycles.cost(&problem.horizon()));
         let quote = quote
             .preferred_if(quote.seconds <= problem.aim.seconds_for_digits, Preference::MostDigits);
-        offers.push(with_horizon(problem, quote, move |horizon, turn| {
-            cycles.solve(&horizon, turn.allowance, turn.context)
-        }));
+        offers
+            .push(with_horizon(problem, quote, move |horizon, turn| cycles.solve(&horizon, turn)));
     }
     offers.extend(laps::cost(problem).map(|cost| {
         with_horizon(problem, quote(Method::Laps, cost), |horizon, turn| {
@@ -70,10 +56,7 @@ pub fn float<'a>(problem: &'a Problem, has_deadline: bool) -> Vec<Offer<'a, Solu
     if let Some(field) = waves::Field::of(problem) {
         let quote = Quote::new(Method::Waves, "", field.cost());
         // With no drift the front settles for wide bounds and no mean, however quick it is.
-        if problem.is_driftless()
-            && problem.aim.tolerance.is_none()
-            && quote.seconds <= DRIFTLESS_SECONDS
-        {
+        if problem.aim.is_best_effort() && quote.seconds <= DRIFTLESS_SECONDS {
             for Offer { quote, .. } in &mut offers {
                 (quote.preference, quote.is_gradual) = (Preference::LastResort, false);
             }
@@ -92,10 +75,8 @@ pub fn front<'a>(problem: &'a Problem, style: Style) -> Option<Offer<'a, Solutio
     };
     let rounds = front::cost::rounds_needed(problem, &problem.horizon());
     let cost = front::cost::of_walks(problem.walks.as_deref()?, rounds, style);
-    let quote = Quote {
-        is_gradual: true,
-        ..Quote::new(Method::Front, detail, cost).times(problem.aim.solves())
-    };
+    let mut quote = Quote::new(Method::Front, detail, cost).times(problem.aim.solves());
+    quote.is_gradual = true;
     Some(with_horizon(problem, quote, move |horizon, turn| {
         front::solve(problem, horizon, style, turn.allowance, turn.context).map(Some)
     }))
@@ -109,7 +90,7 @@ fn fronts<'a>(problem: &'a Problem, has_deadline: bool) -> Vec<Offer<'a, Solutio
         return Vec::new();
     };
     let (aim, horizon) = (&problem.aim, problem.horizon());
-    if problem.is_driftless() && aim.tolerance.is_none() && !has_deadline {
+    if aim.is_best_effort() && !has_deadline {
         leaping.quote.allowance = Some(DRIFTLESS_SECONDS);
         return vec![leaping];
     }
@@ -117,7 +98,7 @@ fn fronts<'a>(problem: &'a Problem, has_deadline: bool) -> Vec<Offer<'a, Solutio
     let mean = if problem.is_driftless() { rounds.sqrt() } else { horizon.mean.min(rounds) };
     let (rounding, is_coin) =
         (front::cost::rounding_width(walks, mean), problem.model.as_game().is_some());
-    let is_too_coarse = rounding > aim.tolerance.unwrap_or(aim.working_width.max(WIDTH));
+    let is_too_coarse = rounding > aim.width(0.0);
     let is_worth_pairs = precise.quote.seconds <= PRECISION_SECONDS || rounding > aim.width(mean);
     if !is_coin && !problem.is_driftless() && is_too_coarse && is_worth_pairs {
         return vec![precise];
@@ -129,10 +110,8 @@ fn fronts<'a>(problem: &'a Problem, has_deadline: bool) -> Vec<Offer<'a, Solutio
         (plain.quote.preference, plain.quote.allowance) =
             (Preference::MostDigits, Some(SHARPENING_SECONDS));
     }
-    [Some(leaping), plain_helps.then_some(plain), (!is_coin).then_some(precise)]
-        .into_iter()
-        .flatten()
-        .collect()
+    let styles = [Some(leaping), plain_helps.then_some(plain), (!is_coin).then_some(precise)];
+    styles.into_iter().flatten().collect()
 }
 
 fn with_horizon<'a>(

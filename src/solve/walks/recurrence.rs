@@ -15,7 +15,7 @@ use super::count::{self, Paths};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Finish, Finishers, Walk};
-use crate::number::arithmetic::{inverse_mod, mul_mod};
+use crate::number::arithmetic::{gcd, inverse_mod, mul_mod};
 use crate::solve::numeric::primes::{Reducer, bits_of, on_threads, primes};
 use crate::solve::numeric::reconstruct::{self, Residues, Sizes};
 use crate::solve::problem::{Problem, parts_of};
@@ -31,16 +31,11 @@ const BITS_A_PRIME: f64 = 56.0;
 /// The totals that a player in play can hold, if they are finite.
 fn totals(walk: &Walk) -> Option<f64> {
     let [Finish { track, base, gain }] = &walk.finishes[..] else { return None };
-    let unit = crate::number::arithmetic::gcd(
-        base.unsigned_abs(),
-        if walk.span() > 0 { gain.unsigned_abs() } else { 0 },
-    );
+    let unit = gcd(base.unsigned_abs(), if walk.span() > 0 { gain.unsigned_abs() } else { 0 });
+    let lowest = track.floor.or((*base >= 0).then_some(track.start));
     let count = match track.modulus {
-        Some(modulus) => modulus as u64 / crate::number::arithmetic::gcd(modulus as u64, unit),
-        None => {
-            (track.highest() - track.floor.or((*base >= 0).then_some(track.start))?) as u64 / unit
-                + 1
-        }
+        Some(modulus) => modulus as u64 / gcd(modulus as u64, unit),
+        None => (track.highest() - lowest?) as u64 / unit + 1,
     };
     Some(count as f64).filter(|&count| count <= MOST_TOTALS)
 }
@@ -65,10 +60,8 @@ pub fn cost(walks: &[Walk]) -> Option<(f64, f64)> {
         (joint_size(walks)?, walks.iter().filter_map(totals).fold(0.0, f64::max));
     let (counting, bytes) = count::cost(walks, 2.0 * most);
     let a_prime = SECONDS_A_PRIME + SECONDS_A_PAIR * most * most * (1.0 + bits / 20.0);
-    Some((
-        (2.0 * states * bits / BITS_A_PRIME + 3.0) * a_prime + counting,
-        bytes + most * most * bits,
-    ))
+    let primes = 2.0 * states * bits / BITS_A_PRIME + 3.0;
+    Some((primes * a_prime + counting, bytes + most * most * bits))
 }
 
 /// A player's paths in play, round by round, and a recurrence that they are proven to follow.
@@ -220,11 +213,7 @@ fn sums_modulo(
     };
     let at_z = |polynomial: Vec<u64>| {
         let powers = std::iter::successors(Some(1), |&power| Some(mul_mod(power, z, prime)));
-        polynomial
-            .into_iter()
-            .zip(powers)
-            .map(|(c, power)| mul_mod(c, power, prime))
-            .collect::<Vec<_>>()
+        Vec::from_iter(polynomial.into_iter().zip(powers).map(|(c, z)| mul_mod(c, z, prime)))
     };
     let [now, next] = [0, 1].map(|shift| at_z(times(&terms[shift..], &denominator, order)));
     let chi = reduced(&s.recurrence, prime).into_iter().rev().collect();
@@ -240,10 +229,8 @@ fn sums_modulo(
     let mut sums =
         vec![dot(&once, &now, prime), dot(&once[1..], &now, prime), dot(&once, &next, prime)];
     if with_square {
-        let weighted: Vec<_> = (0..)
-            .zip(u.modulo(prime, 2 * order).0)
-            .map(|(t, term)| mul_mod(t, term, prime))
-            .collect();
+        let terms = (0..).zip(u.modulo(prime, 2 * order).0);
+        let weighted: Vec<_> = terms.map(|(t, term)| mul_mod(t, term, prime)).collect();
         let top = times(&times(&weighted, &denominator, 2 * order), &denominator, 2 * order);
         sums.push(dot(&divided(&once), &at_z(top), prime));
     }
@@ -275,18 +262,13 @@ pub fn solve(problem: &Problem, context: &Context) -> Result<Solution> {
         }
         Ok(known)
     };
-    let sums = reconstruct::fractions(
-        sizes,
-        |bits| on_threads(bits, seconds, bytes, context, residues),
-        context,
-    )?;
+    let more = |bits| on_threads(bits, seconds, bytes, context, residues);
+    let sums = reconstruct::fractions(sizes, more, context)?;
 
     // A player finishes alone if still in play before a round, and the other is after it too.
     let (mean, both_after) = (&sums[0], &sums[0] - IBig::ONE);
-    let alone = [
-        &sums[2] / &sequences[1].growth - &both_after,
-        &sums[1] / &sequences[0].growth - &both_after,
-    ];
+    let alone =
+        [(2, 1), (1, 0)].map(|(k, other)| &sums[k] / &sequences[other].growth - &both_after);
     let players: Vec<_> =
         walks.iter().flat_map(|walk| &walk.copies).map(|&player| Finishers::only(player)).collect();
     let together = (Finishers(players[0].0 | players[1].0), RBig::ONE - &alone[0] - &alone[1]);

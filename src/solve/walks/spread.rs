@@ -30,11 +30,8 @@ pub fn taps<M: Mass>(walk: &Walk) -> Vec<Tap<M>> {
     let continues = |k: usize| face(k - 1) + 1 == face(k) && law.weights[k - 1] == law.weights[k];
     for end in (1..=law.len()).filter(|&end| end == law.len() || !continues(end)) {
         let len = if end - first < SHORTEST_RUN { 1 } else { end - first };
-        taps.extend((first..end).step_by(len).map(|k| Tap {
-            offset: face(k),
-            len,
-            chance: M::of(chances[k]),
-        }));
+        let tap = |k: usize| Tap { offset: face(k), len, chance: M::of(chances[k]) };
+        taps.extend((first..end).step_by(len).map(tap));
         first = end;
     }
     taps
@@ -151,15 +148,8 @@ pub struct Spread<M> {
 impl<M: Mass> Spread<M> {
     pub fn new(walk: &Walk) -> Self {
         let (cells, scratch) = (vec![M::from(1.0)], Vec::new());
-        Self {
-            walk: walk.clone(),
-            taps: taps(walk),
-            cells,
-            first: 0,
-            round: 0,
-            lines: walk.lines(),
-            scratch,
-        }
+        let (taps, lines) = (taps(walk), walk.lines());
+        Self { walk: walk.clone(), taps, cells, first: 0, round: 0, lines, scratch }
     }
 
     /// The roundings that a path meets in a round: those of the convolution, one for the wrap,

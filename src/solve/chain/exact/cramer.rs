@@ -27,25 +27,61 @@ use crate::solve::numeric::reconstruct::Residues;
 const SECONDS_A_PRODUCT: f64 = 1e-9;
 /// Less work than this for a prime is not worth starting threads for.
 const PARALLEL_SECONDS: f64 = 1e-3;
+/// The points are consecutive, and far from those like 0 and 1 where a pivot vanishes for every prime.
+const FIRST_POINT: u64 = 1 << 40;
 
 /// The determinant; the flow into each group and the mean, times it; and if asked for the
 /// variance, times its square. `weights` takes the place of the chain's palette.
 pub fn polynomials(
     chain: &Chain,
-    weights: Vec<Polynomial>,
+    weights: &[Polynomial],
     groups: &super::Groups,
     variance: bool,
     context: &Context,
 ) -> Result<Vec<Polynomial>> {
-    let system = System::new(chain, Direction::Forward, |_| 1, context)?;
-    let cell = |state: usize| system.cell_of[state] as usize;
-    let exits = chain.exits().flat_map(|(state, ending, k)| {
-        groups.of_ending[ending].iter().map(move |&group| (group, cell(state), k))
-    });
-    let (exits, start, output_bits) =
-        (exits.collect(), cell(chain.start), output_bits(chain, &weights));
-    Cramer { system, weights, exits, start, output_bits, groups: groups.count, variance }
-        .polynomials(context)
+    let system = &System::new(chain, Direction::Forward, |_| 1, context)?;
+    let degree_of = |&kind: &u32| {
+        let weights = weights[system.kinds[kind as usize].weights.clone()].iter();
+        weights.map(|weight| weight.len() - 1).fold(0, usize::max)
+    };
+    let power = 1 + usize::from(variance);
+    let degree = power * system.kind_of.iter().map(degree_of).sum::<usize>();
+    // The variance adds up four products of two outputs, and a coefficient has a sign.
+    let bits = power * output_bits(chain, weights) + 3;
+
+    let on_cut = system.cut_entries * system.cut as f64 / 3.0;
+    let a_point = (system.term_count() * (system.cut + 2) + 30 * degree) as f64 + on_cut;
+    let a_prime = SECONDS_A_PRODUCT * a_point * degree as f64;
+    let seconds = a_prime * bits as f64 / 56.0;
+    if seconds > MAX_SECONDS {
+        let time = duration_in_words(seconds);
+        return Err(Error::too_large(format!(
+            "these formulas would take {time}; choose smaller targets"
+        )));
+    }
+    let cramer =
+        Cramer { chain, system, weights, exits: chain.exits().collect(), groups, variance };
+    let mut known = Residues::unknown((degree + 1) * (groups.count + 1 + power));
+    let (mut primes, quiet) = (primes(), &context.quiet());
+    while known.modulus.bit_len() <= bits {
+        let prime = primes.next().expect("primes abound");
+        let evaluate = |index| cramer.evaluate(prime, FIRST_POINT + index as u64, quiet);
+        let values: Result<Option<Vec<_>>> = match a_prime > PARALLEL_SECONDS {
+            true => context.in_parallel(|| (0..=degree).into_par_iter().map(evaluate).collect())?,
+            false => (0..=degree).map(evaluate).collect(),
+        };
+        let Some(values) = values? else { continue };
+        let mut coefficients = Vec::new();
+        for which in 0..values[0].len() {
+            let mut c: Vec<u64> = values.iter().map(|values| values[which]).collect();
+            through_points(&mut c, FIRST_POINT, prime);
+            coefficients.extend(c);
+            context.check()?;
+        }
+        known = known.joined(Residues::modulo(prime, coefficients), context)?;
+        context.report(known.modulus.bit_len() as f64 / bits as f64)?;
+    }
+    Ok(known.signed().chunks(degree + 1).map(|polynomial| trimmed(polynomial.into())).collect())
 }
 
 /// A bound on the bits of the coefficients of the determinant, and of any output times it.
@@ -55,14 +91,9 @@ pub fn polynomials(
 /// each times some of the weights.
 fn output_bits(chain: &Chain, weights: &[Polynomial]) -> usize {
     let size = |polynomial: &Polynomial| polynomial.iter().map(|c| c.unsigned_abs()).sum::<UBig>();
-    let total = |kind: &RowKind| {
-        size(
-            &weights[kind.weights.clone()]
-                .iter()
-                .fold(Vec::new(), |total, weight| sum(&total, weight)),
-        )
-    };
-    let totals: Vec<UBig> = chain.kinds.iter().map(total).collect();
+    let total =
+        |kind: &RowKind| weights[kind.weights.clone()].iter().fold(Vec::new(), |x, y| sum(&x, y));
+    let totals: Vec<UBig> = chain.kinds.iter().map(|kind| size(&total(kind))).collect();
     let sizes: Vec<UBig> = weights.iter().map(size).collect();
     let squared_length = |state: usize| {
         let mut entries = BTreeMap::from([(state, totals[chain.kind_of(state)].clone())]);
@@ -77,85 +108,17 @@ fn output_bits(chain: &Chain, weights: &[Polynomial]) -> usize {
     minor_bits + (sizes.iter().sum::<UBig>() * chain.len()).bit_len()
 }
 
-struct Cramer {
-    system: System,
-    weights: Vec<Polynomial>,
-    /// A group, and a cell and a weight that add to it.
+struct Cramer<'a> {
+    chain: &'a Chain,
+    system: &'a System,
+    weights: &'a [Polynomial],
     exits: Vec<(usize, usize, usize)>,
-    start: usize,
-    output_bits: usize,
-    groups: usize,
+    groups: &'a super::Groups,
     variance: bool,
 }
 
-impl Cramer {
-    fn polynomials(&self, context: &Context) -> Result<Vec<Polynomial>> {
-        let System { kinds, kind_of, .. } = &self.system;
-        let degree_of = |&kind: &u32| {
-            let weights = self.weights[kinds[kind as usize].weights.clone()].iter();
-            weights.map(|weight| weight.len() - 1).fold(0, usize::max)
-        };
-        let power = 1 + usize::from(self.variance);
-        let degree = power * kind_of.iter().map(degree_of).sum::<usize>();
-        // The variance adds up four products of two outputs, and a coefficient has a sign.
-        let bits = power * self.output_bits + 3;
-
-        let System { cut, cut_entries, .. } = self.system;
-        let a_point = (self.system.term_count() * (cut + 2)) as f64
-            + cut_entries * cut as f64 / 3.0
-            + 30.0 * degree as f64;
-        let a_prime = SECONDS_A_PRODUCT * a_point * degree as f64;
-        let seconds = a_prime * bits as f64 / 56.0;
-        if seconds > MAX_SECONDS {
-            return Err(Error::too_large(format!(
-                "these formulas would take {}; choose smaller targets",
-                duration_in_words(seconds)
-            )));
-        }
-        let mut known = Residues::unknown((degree + 1) * (self.groups + 1 + power));
-        for prime in primes() {
-            let quiet = &context.quiet();
-            let images = match a_prime > PARALLEL_SECONDS {
-                true => context.in_parallel(|| self.interpolate(prime, degree, true, quiet))?,
-                false => self.interpolate(prime, degree, false, quiet),
-            };
-            if let Some(images) = images? {
-                known = known.joined(Residues::modulo(prime, images), context)?;
-            }
-            context.report(known.modulus.bit_len() as f64 / bits as f64)?;
-            if known.modulus.bit_len() > bits {
-                break;
-            }
-        }
-        Ok(known.signed().chunks(degree + 1).map(|polynomial| trimmed(polynomial.into())).collect())
-    }
-
-    /// The coefficients of all the polynomials modulo a prime, one after another.
-    fn interpolate(
-        &self,
-        prime: u64,
-        degree: usize,
-        in_parallel: bool,
-        context: &Context,
-    ) -> Result<Option<Vec<u64>>> {
-        // Consecutive points, far from those like 0 and 1 where a pivot vanishes for every prime.
-        let point = |index: usize| (1 << 40) + index as u64;
-        let evaluate = |index| self.evaluate(prime, point(index), context);
-        let values: Result<Option<Vec<_>>> = match in_parallel {
-            true => (0..=degree).into_par_iter().map(evaluate).collect(),
-            false => (0..=degree).map(evaluate).collect(),
-        };
-        let Some(values) = values? else { return Ok(None) };
-        let mut coefficients = Vec::new();
-        for which in 0..values[0].len() {
-            let mut c: Vec<u64> = values.iter().map(|values| values[which]).collect();
-            through_points(&mut c, point(0), prime);
-            coefficients.extend(c);
-            context.check()?;
-        }
-        Ok(Some(coefficients))
-    }
-
+impl Cramer<'_> {
+    /// The values of all the polynomials at `p`, modulo a prime, unless that divides a pivot.
     fn evaluate(&self, prime: u64, p: u64, context: &Context) -> Result<Option<Vec<u64>>> {
         let (add, times) = (|x: u64, y: u64| (x + y) % prime, |x, y| mul_mod(x, y, prime));
         let residue = |c: &IBig| (c % prime as i64).rem_euclid(prime as i64) as u64;
@@ -163,20 +126,24 @@ impl Cramer {
             weight.iter().rfold(0, |value, c| add(times(value, p), residue(c)))
         };
         let weights: Vec<u64> = self.weights.iter().map(at_p).collect();
-        let Some(solver) = Modular::new(&self.system, prime, &weights, context)? else {
+        let Some(solver) = Modular::new(self.system, prime, &weights, context)? else {
             return Ok(None);
         };
-        let System { cells, kinds, kind_of, .. } = &self.system;
+        let System { cells, kinds, kind_of, cell_of, .. } = self.system;
         let sum = |terms: &[u64]| terms.iter().copied().fold(0, add);
         let totals: Vec<u64> =
             kinds.iter().map(|kind| sum(&weights[kind.weights.clone()])).collect();
         let visits = |x: Vec<u64>| -> Vec<u64> {
             x.into_iter().zip(kind_of).map(|(x, &kind)| times(x, totals[kind as usize])).collect()
         };
-        let x = solver.solve((0..*cells).map(|cell| u64::from(cell == self.start)).collect());
-        let (mut values, determinant) = (vec![0; self.groups], solver.determinant());
-        for &(group, cell, k) in &self.exits {
-            values[group] = add(values[group], times(x[cell], weights[k]));
+        let start = cell_of[self.chain.start] as usize;
+        let x = solver.solve((0..*cells).map(|cell| u64::from(cell == start)).collect());
+        let (mut values, determinant) = (vec![0; self.groups.count], solver.determinant());
+        for &(state, ending, k) in &self.exits {
+            let flow = times(x[cell_of[state] as usize], weights[k]);
+            self.groups.of_ending[ending]
+                .iter()
+                .for_each(|&group| values[group] = add(values[group], flow));
         }
         let first = visits(x);
         let mean = sum(&first);

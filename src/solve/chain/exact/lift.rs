@@ -60,24 +60,13 @@ impl Work {
         let a_step = a_term * terms + SECONDS_AN_ENTRY * cut_entries + SECONDS_A_CUT_CELL * cut;
         let factoring = SECONDS_AN_ENTRY * cut_entries * cut_entries / cut.max(1.0)
             + SECONDS_A_COLUMN_TERM * terms * cut;
-        (
-            2.0 * determinant_bits / digit_bits * a_step + factoring,
-            80.0 * cells + 12.0 * terms + 8.0 * cut_entries,
-        )
+        let seconds = 2.0 * determinant_bits / digit_bits * a_step + factoring;
+        (seconds, 80.0 * cells + 12.0 * terms + 8.0 * cut_entries)
     }
 }
 
 /// The outputs, and then the second one. It refuses if the system turns out slower than `allowance`.
 pub fn solve(
-    system: &System,
-    question: &Question,
-    allowance: f64,
-    context: &Context,
-) -> Result<Vec<RBig>> {
-    solve_on(crate::simd::level(), system, question, allowance, context)
-}
-
-fn solve_on(
     level: Level,
     system: &System,
     question: &Question,
@@ -109,13 +98,8 @@ fn solve_on(
         Some(diagonal) => Box::new(sweep::primes(diagonal)),
         None => Box::new(primes::primes()),
     };
-    let lifting = Lifting {
-        level,
-        system,
-        question,
-        runs: narrow.map(|_| Runs::of(system)),
-        primes: Mutex::new(primes),
-    };
+    let (runs, primes) = (narrow.map(|_| Runs::of(system)), Mutex::new(primes));
+    let lifting = Lifting { level, system, question, runs, primes };
     let more = |bits| {
         on_threads(bits, seconds, bytes, context, |bits, context| lifting.residues(bits, context))
     };
@@ -175,10 +159,8 @@ impl Lifting<'_> {
         }
         let values =
             digits.into_iter().map(|digits| context.check().map(|()| from_digits(digits, prime)));
-        Ok(Residues {
-            values: values.collect::<Result<_>>()?,
-            modulus: UBig::from(prime).pow(steps),
-        })
+        let modulus = UBig::from(prime).pow(steps);
+        Ok(Residues { values: values.collect::<Result<_>>()?, modulus })
     }
 }
 
@@ -194,12 +176,8 @@ enum Layer<'a> {
 
 impl Layer<'_> {
     /// Finds the next digit of every cell, and returns their sum.
-    fn step(
-        &mut self,
-        Lifting { level, system, .. }: &Lifting,
-        solver: &Modular,
-        prime: u64,
-    ) -> i128 {
+    fn step(&mut self, lifting: &Lifting, solver: &Modular, prime: u64) -> i128 {
+        let Lifting { level, system, .. } = lifting;
         let (residual, x) = match self {
             Self::Narrow(sweeps) => return sweeps.step(*level),
             Self::Wide { residual, digits } => (residual, digits),
@@ -268,7 +246,7 @@ mod tests {
             };
             let levels = crate::simd::available().into_iter();
             let found: Vec<_> = levels
-                .map(|(_, on)| solve_on(on, &system, &question, 9.0, context).unwrap())
+                .map(|(_, on)| solve(on, &system, &question, 9.0, context).unwrap())
                 .collect();
             assert!(found.iter().all(|fractions| *fractions == found[0]), "{model}");
         }

@@ -15,6 +15,7 @@ use self::system::{Output, Question, System};
 use super::{Direction, Technique};
 use crate::error::Result;
 use crate::graph::Chain;
+use crate::simd::level;
 use crate::solve::choose::Turn;
 
 /// The sums of endings that are wanted. An ending may add to several, or to none.
@@ -65,7 +66,7 @@ pub fn flows(
     let question = Question { rhs, outputs, second: with_square.then_some(rounds) };
     let found = match technique {
         Technique::Shooting => shoot::solve(&system, &question, allowance, context)?,
-        Technique::Lifting => Some(lift::solve(&system, &question, allowance, context)?),
+        Technique::Lifting => Some(lift::solve(level(), &system, &question, allowance, context)?),
         other => unreachable!("{other:?} gives no fractions"),
     };
     Ok(found.map(|mut found| {
@@ -112,11 +113,8 @@ impl<'a> Everywhere<'a> {
 
     fn solve(&self, rhs: Vec<(usize, UBig)>, factor: impl Fn(usize) -> UBig) -> Result<Vec<RBig>> {
         let output = |&cell: &u32| Output::of(vec![(&factor(cell as usize), cell)]);
-        let question = Question {
-            rhs,
-            outputs: self.system.cell_of.iter().map(output).collect(),
-            second: None,
-        };
-        lift::solve(&self.system, &question, self.turn.allowance, self.turn.context)
+        let outputs = self.system.cell_of.iter().map(output).collect();
+        let question = Question { rhs, outputs, second: None };
+        lift::solve(level(), &self.system, &question, self.turn.allowance, self.turn.context)
     }
 }

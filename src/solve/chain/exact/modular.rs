@@ -38,12 +38,7 @@ impl Sweeper<'_> {
                 for (k, value) in values.iter_mut().enumerate() {
                     let sum =
                         terms.iter().map(part).fold(own, |sum, (w, x)| sum + product(w, x[k]));
-                    let is_long = terms.len() >= Reducer::MOST_PRODUCTS;
-                    *value = self.reducer.reduce(if is_long {
-                        sum % u128::from(self.reducer.prime)
-                    } else {
-                        sum
-                    });
+                    *value = self.reducer.reduce_any(sum);
                 }
             }
         }
@@ -92,10 +87,8 @@ impl<'a> Modular<'a> {
             sweeper.sweep(&mut x, |_| 0);
             for (index, row) in rows.iter_mut().enumerate() {
                 let inflows = sweeper.value(&x, index, 0);
-                for (column, (own, inflow)) in
-                    columns.clone().zip(x[index].into_iter().zip(inflows))
-                {
-                    let entry = own + prime - inflow;
+                for column in columns.clone() {
+                    let entry = x[index][column - first] + prime - inflows[column - first];
                     if entry != prime || index == column {
                         row.push(column, entry.min(entry.wrapping_sub(prime)));
                     }
@@ -114,10 +107,8 @@ impl<'a> Modular<'a> {
         let System { cut, cells, direction, ref kind_of, .. } = *self.sweeper.system;
         let divide = |x: &mut [u64]| {
             for (x, &kind) in x.iter_mut().zip(kind_of) {
-                *x = self
-                    .sweeper
-                    .reducer
-                    .reduce(u128::from(*x) * u128::from(self.diagonals[kind as usize].1));
+                let scale = self.diagonals[kind as usize].1;
+                *x = self.sweeper.reducer.reduce(u128::from(*x) * u128::from(scale));
             }
         };
         if direction == Direction::Backward {

@@ -60,22 +60,20 @@ pub fn solve(
     let (scale, depth) = scale(&equations, &steps);
     let bits = layers as f64 * scale.bit_len() as f64
         + (depth * (system.largest_diagonal().bit_len() + 1)) as f64 / 2.0;
-    if layers as f64
-        * seconds((system.term_count() + system.cells) as f64, columns as f64 - 1.0, bits)
-        > allowance
-    {
+    let terms = (system.term_count() + system.cells) as f64;
+    if layers as f64 * seconds(terms, columns as f64 - 1.0, bits) > allowance {
         return Ok(None);
     }
     let scale = IBig::from(scale.pow(layers));
 
     let outputs: Vec<&Output> = question.outputs.iter().chain(&question.second).collect();
     let mut readers = FxHashMap::<usize, Vec<(usize, &IBig)>>::default();
-    for (index, (coefficient, cells)) in
-        outputs.iter().enumerate().flat_map(|(k, o)| o.groups.iter().map(move |g| (k, g)))
-    {
-        cells
-            .iter()
-            .for_each(|&cell| readers.entry(cell as usize).or_default().push((index, coefficient)));
+    for (index, output) in outputs.iter().enumerate() {
+        for (factor, cells) in &output.groups {
+            cells
+                .iter()
+                .for_each(|&k| readers.entry(k as usize).or_default().push((index, factor)));
+        }
     }
     let rhs: FxHashMap<usize, IBig> =
         question.rhs.iter().map(|(cell, entry)| (*cell, entry * &scale)).collect();
@@ -94,10 +92,7 @@ pub fn solve(
             }
             Step::Solve { equation, .. } | Step::LeftOver { equation } => {
                 let unknown = if let Step::Solve { cell, .. } = step { cell } else { usize::MAX };
-                let pivot = equations[equation]
-                    .iter()
-                    .find(|term| term.0 == unknown)
-                    .map_or(1, |term| term.1);
+                let pivot = pivot(&equations[equation], unknown);
                 // The sum is the pivot times the unknown; where there is none, it must be 0.
                 let known = || equations[equation].iter().filter(|term| term.0 != unknown);
                 known().for_each(|&(cell, coefficient)| add(&mut sum, -coefficient, &values[cell]));
@@ -148,6 +143,11 @@ pub fn solve(
         found.push(fraction(dot(&driven(&sums[found.len()]), &second), &first[0] * &second[0])?);
     }
     Ok(Some(found))
+}
+
+/// The coefficient of a cell, or 1 if the equation lacks it.
+fn pivot(terms: &[(usize, i64)], cell: usize) -> i64 {
+    terms.iter().find(|term| term.0 == cell).map_or(1, |term| term.1)
 }
 
 fn word(weight: &UBig) -> i64 {
@@ -222,9 +222,7 @@ fn scale(equations: &[Vec<(usize, i64)>], steps: &[Step]) -> (UBig, usize) {
             _ => None,
         })
     };
-    let pivot = |terms: &[(usize, i64)], cell| {
-        terms.iter().find(|term| term.0 == cell).map_or(1, |term| term.1.unsigned_abs())
-    };
+    let pivot = |terms, cell| pivot(terms, cell).unsigned_abs();
     // The most steps that count, along any chain of them.
     let longest = |counts: &dyn Fn(u64) -> bool| {
         let mut depths = vec![0; equations.len()];
@@ -271,10 +269,7 @@ fn exact_quotient(dividend: IBig, divisor: &IBig) -> IBig {
 /// Its first entry is not 0.
 fn null_vector(mut rows: Vec<Combination>, context: &Context) -> Result<Combination> {
     for row in &mut rows {
-        let common = row
-            .iter()
-            .filter(|entry| !entry.is_zero())
-            .fold(UBig::ZERO, |common, entry| common.gcd(entry));
+        let common = row.iter().filter(|entry| !entry.is_zero()).fold(UBig::ZERO, Gcd::gcd);
         row.iter_mut().for_each(|entry| *entry /= &common);
         context.check()?;
     }

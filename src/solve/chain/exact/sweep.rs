@@ -69,12 +69,8 @@ impl Runs {
                 _ => {
                     first_term = terms.len();
                     terms.extend(own);
-                    runs.push(Run {
-                        start: cell as u32,
-                        len: 1,
-                        terms_end: terms.len() as u32,
-                        reduces: false,
-                    });
+                    let terms_end = terms.len() as u32;
+                    runs.push(Run { start: cell as u32, len: 1, terms_end, reduces: false });
                 }
             }
         }
@@ -128,17 +124,8 @@ impl<'a> Sweeps<'a> {
         rhs.iter().for_each(|&(cell, entry)| residual[cell] = entry);
         let diagonal = system.diagonal(0) % prime;
         let inverse_diagonal = inverse_mod(diagonal, prime).expect("the prime is -1 modulo it");
-        Self {
-            system,
-            runs,
-            cut,
-            prime,
-            diagonal,
-            inverse_diagonal,
-            x,
-            residual,
-            carried: Vec::new(),
-        }
+        let carried = Vec::new();
+        Self { system, runs, cut, prime, diagonal, inverse_diagonal, x, residual, carried }
     }
 
     /// Adds the other's last digits to the right-hand side.
@@ -199,13 +186,8 @@ impl<'a> Sweeps<'a> {
     fn sweep<S: Simd, const LAST: bool>(&mut self, simd: S) -> i128 {
         let (prime, diagonal) = (self.prime as f64, self.diagonal as f64);
         let cofactor = ((self.prime + 1) / self.diagonal) as f64;
-        let constants = Constants {
-            prime,
-            per_prime: 1.0 / prime,
-            diagonal,
-            per_diagonal: 1.0 / diagonal,
-            cofactor,
-        };
+        let (per_prime, per_diagonal) = (1.0 / prime, 1.0 / diagonal);
+        let constants = Constants { prime, per_prime, diagonal, per_diagonal, cofactor };
         let (x, residual) = (&mut self.x[..], &mut self.residual[..]);
         let (mut total, mut sums, mut vectors, mut first_term) = (0, i64x8::splat(simd, 0), 0, 0);
         for run in &self.runs.runs {

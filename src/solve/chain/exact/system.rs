@@ -70,10 +70,8 @@ impl Output {
         let group = |equal: &[(&UBig, u32)]| {
             (equal[0].0.clone().into(), equal.iter().map(|term| term.1).collect())
         };
-        Self {
-            every_cell: IBig::ZERO,
-            groups: terms.chunk_by(|x, y| x.0 == y.0).map(group).collect(),
-        }
+        let groups = terms.chunk_by(|x, y| x.0 == y.0).map(group).collect();
+        Self { every_cell: IBig::ZERO, groups }
     }
 }
 
@@ -118,11 +116,8 @@ impl System {
                         let Landing::State(next) = landing else { continue };
                         let (own, source) = if is_forward { (next, state) } else { (state, next) };
                         // Both moves from (x,x) lead to one state, and each to one of its positions.
-                        let times = if copies(state) < copies(next) {
-                            k
-                        } else {
-                            copies(state) / copies(next)
-                        };
+                        let [from, to] = [state, next].map(&copies);
+                        let times = if from < to { k } else { from / to };
                         (0..times).for_each(|_| visit(own, source, k));
                     }
                 }
@@ -240,10 +235,7 @@ impl System {
 
     pub fn sizes(&self, question: &Question) -> Sizes {
         let size = |output: &Output| {
-            let groups = output
-                .groups
-                .iter()
-                .map(|(coefficient, cells)| coefficient.unsigned_abs() * cells.len());
+            let groups = output.groups.iter().map(|(c, cells)| c.unsigned_abs() * cells.len());
             groups.sum::<UBig>() + (&output.every_cell).unsigned_abs() * self.cells
         };
         let largest =

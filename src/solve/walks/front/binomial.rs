@@ -8,6 +8,7 @@
 use fearless_simd::dispatch;
 
 use crate::solve::numeric::pair::Pair;
+use crate::solve::walks::bernstein_reach;
 
 /// The most mass that trimming takes from one row.
 pub const TRIMMED: f64 = 1e-22;
@@ -28,6 +29,7 @@ pub struct Row {
     pub scale: f64,
 }
 
+#[derive(Default)]
 pub struct Binomial {
     chances: [Pair; 2],
     rows: Vec<Row>,
@@ -38,8 +40,7 @@ pub struct Binomial {
 
 impl Binomial {
     pub fn new(chances: [Pair; 2]) -> Self {
-        let (tails_factors, heads_factors) = (Vec::new(), Vec::new());
-        Self { chances, rows: Vec::new(), tails_factors, heads_factors }
+        Self { chances, ..Self::default() }
     }
 
     /// The row for `tosses`, computing it if need be. Earlier rows can then be read by `known`.
@@ -60,10 +61,8 @@ impl Binomial {
     #[inline(always)]
     pub fn factors(&self, row: Row) -> [&[f64]; 2] {
         let len = row.len as usize;
-        [
-            &self.tails_factors[row.tails_at as usize..][..len],
-            &self.heads_factors[row.heads_at as usize..][..len],
-        ]
+        let tails = &self.tails_factors[row.tails_at as usize..][..len];
+        [tails, &self.heads_factors[row.heads_at as usize..][..len]]
     }
 
     /// The entry `offset` places into a row.
@@ -129,9 +128,7 @@ fn factors(mean: Pair, (fewest, most): (usize, usize)) -> Vec<Pair> {
 #[inline(always)]
 pub fn reach(tosses: f64, variance: f64) -> f64 {
     let exponent = (2.0 / TRIMMED).ln();
-    let third = exponent / 3.0;
-    let bernstein = third + (third * third + 2.0 * exponent * tosses * variance).sqrt();
-    bernstein.min((exponent * tosses / 2.0).sqrt())
+    bernstein_reach(exponent, 1.0, tosses * variance).min((exponent * tosses / 2.0).sqrt())
 }
 
 /// The fewest and the most tails that a row keeps.

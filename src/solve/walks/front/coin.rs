@@ -70,7 +70,7 @@ impl CoinWindow {
             chances,
             most_terms: 0,
             drift: 0.0,
-            status: Status::AT_START,
+            status: Status { mass: 1.0, ..Status::default() },
         }
     }
 

@@ -4,14 +4,14 @@
 use std::f64::consts::PI;
 
 use super::binomial::{RAREST, reach};
-use super::outlook::have_one_die;
+
 use super::{Kernel, Leaps, Style};
 use crate::model::{Finish, Walk};
 use crate::number::arithmetic::gcd;
 use crate::solve::numeric::pair::{Mass, Pair, ROUNDING};
 use crate::solve::problem::Problem;
-use crate::solve::problem::horizon::Horizon;
-use crate::solve::problem::horizon::Moments;
+use crate::solve::problem::horizon::{Horizon, Moments};
+use crate::solve::walks::all_but_largest;
 use crate::solve::walks::spread::{SHORTEST_RUN, Tap, taps};
 
 const A_ROUND: f64 = 2e-8;
@@ -92,23 +92,16 @@ pub fn rounds_needed(problem: &Problem, horizon: &Horizon) -> f64 {
             false => 1.0,
         };
         let may_finish = |&[_, drift]: &[f64; 2]| (-drift * drift * rounds / 2.0).exp();
-        let mut finishing: Vec<_> = players.iter().map(may_finish).collect();
-        finishing.sort_by(f64::total_cmp);
-        let squares = || players.iter().map(|[distance, _]| distance * distance);
-        let unlike = (squares().fold(0.0, f64::max) - squares().fold(f64::MAX, f64::min)) / rounds;
-        let close = (players.len() * (players.len() - 1)) as f64 / 2.0 / rounds.sqrt();
-        let open = match walks {
-            _ if model.may_never_end() => finishing.iter().sum(),
-            [_] => close,
-            _ if have_one_die(walks) => (2.0 * close + unlike / 4.0).min(1.0),
-            _ => finishing[..finishing.len() - 1].iter().sum::<f64>().min(1.0),
+        let finishing: Vec<_> = players.iter().map(may_finish).collect();
+        let open = match model.may_never_end() {
+            true => finishing.iter().sum(),
+            false => all_but_largest(&finishing).min(1.0),
         };
         players.iter().map(playing).product::<f64>() * open
     };
     let mut rounds = std::iter::successors(Some(32.0), |rounds| Some(rounds * 1.2)).take(300);
-    rounds
-        .find(|&rounds| undecided(rounds) <= problem.aim.working_width / 2.0)
-        .unwrap_or(f64::INFINITY)
+    let enough = problem.aim.width(0.0) / 2.0;
+    rounds.find(|&rounds| undecided(rounds) <= enough).unwrap_or(f64::INFINITY)
 }
 
 /// The seconds and the bytes for `rounds` rounds. The time is infinite where they are too many.
@@ -135,13 +128,7 @@ pub fn rounding_width(walks: &[Walk], mean: f64) -> f64 {
 }
 
 fn width(walk: &Walk, cell: Moments, rounds: f64, spread: f64) -> f64 {
-    let Finish { track, base, gain } = &walk.finishes[0];
-    let lowest = track.floor.or((*base >= 0 && *gain > 0).then_some(track.start));
-    let totals =
-        track.finish_line().zip(lowest).map(|(line, lowest)| ((line - lowest) / gain + 1) as f64);
-    (spread * (rounds * cell.variance).sqrt() + 2.0)
-        .min(walk.period as f64)
-        .min(totals.unwrap_or(f64::MAX))
+    (spread * (rounds * cell.variance).sqrt() + 2.0).min(walk.most_cells())
 }
 
 fn of_coin(walk: &Walk, cell: Moments, rounds: f64, leaps: Leaps) -> f64 {
@@ -156,10 +143,8 @@ fn of_coin(walk: &Walk, cell: Moments, rounds: f64, leaps: Leaps) -> f64 {
     let plain = a_round * near.min(rounds);
     let hits = |finish: &Finish| {
         let modulus = finish.track.modulus? as u64;
-        Some(
-            gcd(modulus, gcd(finish.base.unsigned_abs(), finish.gain.unsigned_abs())) as f64
-                / modulus as f64,
-        )
+        let unit = gcd(finish.base.unsigned_abs(), finish.gain.unsigned_abs());
+        Some(gcd(modulus, unit) as f64 / modulus as f64)
     };
     let hits_a_cell: f64 = walk.finishes.iter().filter_map(hits).sum();
     for length in (6..=LONGEST_LEAP.ilog2()).map(|power| f64::from(1 << power)) {
@@ -192,24 +177,5 @@ fn of_die<M: Mass>(walk: &Walk, cell: Moments, rounds: f64, leaps: Leaps) -> f64
         Some(near) if near < rounds => a_round * near + of_squaring::<M>(walk, cell, rounds),
         _ if rounds > MOST_PLAIN_ROUNDS => f64::INFINITY,
         _ => a_round * rounds,
-    }
-}
-
-/// Widens the working width of a game with no drift, as far as its promise allows, until it can be
-/// reached in a time that nobody minds.
-pub fn widen_until_quick(problem: &mut Problem) {
-    const SECONDS: f64 = 0.2;
-    let style = Style { leaps: Leaps::WhereFaster, precise: false };
-    while problem.aim.tolerance.is_none()
-        && problem.aim.working_width < problem.aim.usual_width / 2.0
-    {
-        let walks = problem.walks.as_deref().unwrap_or_default();
-        let rounds = rounds_needed(problem, &Horizon::UNBOUNDED);
-        // The few games that last long are all that rounding has time to act on.
-        let is_precise = rounding_width(walks, rounds.sqrt()) <= problem.aim.working_width / 8.0;
-        if of_walks(walks, rounds, style).0 <= SECONDS && is_precise {
-            break;
-        }
-        problem.aim.working_width *= 10.0;
     }
 }

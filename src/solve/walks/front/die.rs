@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::model::{Finish, Finishers, Walk};
 use crate::solve::numeric::pair::{Mass, ROUNDING};
 use crate::solve::problem::horizon::Moments;
+use crate::solve::walks::bernstein_reach;
 use crate::solve::walks::spread::{Spread, Tap, convolve};
 
 /// The chance that a leap may overlook a finish or the floor.
@@ -21,21 +22,12 @@ const TRIMMED_A_ROUND: f64 = 1e-40;
 const SHORTEST_LEAP: u64 = 256;
 
 /// The law of `2^k` rounds.
+#[derive(Default)]
 struct Power<M> {
     first: u64,
-    cells: Vec<M>,
+    taps: Vec<Tap<M>>,
     roundings: f64,
     trimmed: f64,
-}
-
-impl<M: Mass> Power<M> {
-    fn taps(&self) -> Vec<Tap<M>> {
-        self.cells
-            .iter()
-            .enumerate()
-            .map(|(offset, &chance)| Tap { offset, len: 1, chance })
-            .collect()
-    }
 }
 
 pub struct DieWindow<M> {
@@ -114,7 +106,7 @@ impl<M: Mass> DieWindow<M> {
             powers: Vec::new(),
             roundings: 0.0,
             most_terms: 0,
-            status: Status::AT_START,
+            status: Status { mass: 1.0, ..Status::default() },
         }
     }
 
@@ -123,9 +115,8 @@ impl<M: Mass> DieWindow<M> {
         self.make_room(width + self.spread.walk.span(), context)?;
         let (mut sum, mut terms) = ((Finishers(0), M::default()), 0);
         let mut close = |(finishers, mass): (Finishers, M)| {
-            wins.extend(
-                Some(Win { round, finishers, mass: mass.nearest() }).filter(|win| win.mass > 0.0),
-            );
+            let mass = mass.nearest();
+            wins.extend((mass > 0.0).then_some(Win { round, finishers, mass }));
         };
         self.spread.play(context, |finishers, mass| {
             if finishers != sum.0 {
@@ -149,15 +140,12 @@ impl<M: Mass> DieWindow<M> {
     }
 
     /// Whether all mass stays clear of the finishes and the floor for this many rounds, but for a
-    /// share of `OVERLOOKED`. By Freedman's form of Bernstein's inequality, the cell strays no
-    /// farther than `reach` from its mean path at any time within them.
+    /// share of `OVERLOOKED`.
     fn is_quiet(&self, rounds: u64) -> bool {
         let Spread { walk, cells, first, round, .. } = &self.spread;
         let (rounds, exponent) = (rounds as f64, (2.0 / OVERLOOKED).ln());
-        let third = exponent * walk.span() as f64 / 3.0;
         // The margin covers the rounding of the moments, which is far smaller.
-        let reach =
-            third + (third * third + 2.0 * exponent * rounds * self.moments.variance).sqrt();
+        let reach = bernstein_reach(exponent, walk.span() as f64, rounds * self.moments.variance);
         let reach = 1.001 * reach + 1e-9 * rounds * self.moments.mean;
         walk.finishes.iter().all(|Finish { track, base, gain }| {
             let now = |cell: u64| (track.start + *round as i64 * base + cell as i64 * gain) as f64;
@@ -171,41 +159,46 @@ impl<M: Mass> DieWindow<M> {
         })
     }
 
+    /// The law of one round, or else the square of the last power.
+    fn next_power(&self, context: &Context) -> Result<Power<M>> {
+        let (mut cells, mut power) = (Vec::new(), Power { roundings: 2.0, ..Power::default() });
+        if let Some(half) = self.powers.last() {
+            self.make_room(2 * half.taps.len(), context)?;
+            let chances: Vec<_> = half.taps.iter().map(|tap| tap.chance).collect();
+            convolve(&mut cells, &chances, &half.taps, context)?;
+            (power.first, power.trimmed) = (2 * half.first, 2.0 * half.trimmed);
+            power.roundings = 2.0 * half.roundings + half.taps.len() as f64;
+        } else {
+            convolve(&mut cells, &[M::from(1.0)], &self.spread.taps, context)?;
+        }
+        let may_trim = TRIMMED_A_ROUND * (1u64 << self.powers.len()) as f64;
+        let (kept, dropped) = window::kept(&cells, may_trim);
+        (power.first, power.trimmed) = (power.first + kept.start as u64, power.trimmed + dropped);
+        power.taps.extend((0..).zip(&cells[kept]).map(|(offset, &chance)| Tap {
+            offset,
+            len: 1,
+            chance,
+        }));
+        Ok(power)
+    }
+
     /// Moves on by `2^doublings` rounds, in which nobody finishes.
     fn leap(&mut self, doublings: usize, context: &Context) -> Result<()> {
         while self.powers.len() <= doublings {
-            let mut cells = Vec::new();
-            let (first, roundings, trimmed) = match self.powers.last() {
-                None => {
-                    convolve(&mut cells, &[M::from(1.0)], &self.spread.taps, context)?;
-                    (0, 2.0, 0.0)
-                }
-                Some(half) => {
-                    self.make_room(2 * half.cells.len(), context)?;
-                    convolve(&mut cells, &half.cells, &half.taps(), context)?;
-                    self.status.seconds +=
-                        cost::of_products::<M>((half.cells.len() as f64).powi(2));
-                    (
-                        2 * half.first,
-                        2.0 * half.roundings + half.cells.len() as f64,
-                        2.0 * half.trimmed,
-                    )
-                }
-            };
-            let (kept, dropped) =
-                window::kept(&cells, TRIMMED_A_ROUND * (1u64 << self.powers.len()) as f64);
-            let (first, cells) = (first + kept.start as u64, cells[kept].to_vec());
-            self.powers.push(Power { first, cells, roundings, trimmed: trimmed + dropped });
+            self.powers.push(self.next_power(context)?);
+            let len = self.powers[self.powers.len() - 1].taps.len() as f64;
+            // The half that was squared is about 1 / sqrt(2) as wide.
+            self.status.seconds += cost::of_products::<M>(len * len / 2.0);
         }
         let (power, spread) = (&self.powers[doublings], &mut self.spread);
-        convolve(&mut spread.scratch, &spread.cells, &power.taps(), context)?;
-        self.status.seconds +=
-            cost::of_products::<M>(spread.cells.len() as f64 * power.cells.len() as f64);
+        convolve(&mut spread.scratch, &spread.cells, &power.taps, context)?;
+        let products = spread.cells.len() as f64 * power.taps.len() as f64;
+        self.status.seconds += cost::of_products::<M>(products);
         std::mem::swap(&mut spread.cells, &mut spread.scratch);
         (spread.first, spread.round) =
             (spread.first + power.first, spread.round + (1 << doublings));
         spread.lines.skip(1 << doublings);
-        self.roundings += power.roundings + power.cells.len() as f64;
+        self.roundings += power.roundings + power.taps.len() as f64;
         // Mass that strayed is missing where it should be, and present where it should not.
         self.status.noise += 2.0 * OVERLOOKED;
         self.status.trimmed += power.trimmed;

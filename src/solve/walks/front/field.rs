@@ -18,7 +18,8 @@ struct Lane {
 
 pub struct Field {
     lanes: Vec<Lane>,
-    wins: Vec<Win>,
+    /// The chances that the game ends in the rounds of the last advance, in any order.
+    pub wins: Vec<Win>,
     pub round: u64,
 }
 
@@ -71,18 +72,10 @@ impl Field {
                     .map(move |&player| (player, now.as_ref().map(|now| &now.high), &later.high))
             });
             finishing_sets(&mut sets, 1.0, players, |x, y| x * y);
-            self.wins.extend(sets[1..].iter().map(|&(finishers, mass)| Win {
-                round,
-                finishers,
-                mass,
-            }));
+            let win = |&(finishers, mass): &(_, f64)| Win { round, finishers, mass };
+            self.wins.extend(sets[1..].iter().map(win));
             later.iter_mut().zip(&now).for_each(|(later, now)| *later += now.unwrap_or_default());
         }
-    }
-
-    /// The chances that the game ends in the rounds of the last advance, in any order.
-    pub fn wins(&self) -> &[Win] {
-        &self.wins
     }
 
     pub fn windows(&self) -> impl Iterator<Item = &dyn Window> {
@@ -99,27 +92,14 @@ impl Field {
 
     /// The relative error of `wins`, with room for the caller's four roundings.
     pub fn error_of_wins(&self) -> f64 {
-        if self.draws() > 1 {
-            self.error_of_mass()
-        } else {
-            compounded(self.total(|s| s.error_of_wins) + 4.0 * ROUNDING)
-        }
+        let alone = compounded(self.total(|s| s.error_of_wins) + 4.0 * ROUNDING);
+        if self.draws() > 1 { self.error_of_mass() } else { alone }
     }
 
     /// The same for `in_play`. Each factor of a product is rounded once, and then the product.
     pub fn error_of_mass(&self) -> f64 {
-        compounded(
-            self.total(|s| s.error_of_wins + s.error_of_sum + 2.0 * ROUNDING) + 4.0 * ROUNDING,
-        )
-    }
-
-    /// The absolute error of all wins so far and the mass in play together.
-    pub fn noise(&self) -> f64 {
-        self.total(|status| status.noise)
-    }
-
-    pub fn trimmed(&self) -> f64 {
-        self.total(|status| status.trimmed)
+        let of_factors = self.total(|s| s.error_of_wins + s.error_of_sum + 2.0 * ROUNDING);
+        compounded(of_factors + 4.0 * ROUNDING)
     }
 
     pub fn seconds(&self) -> f64 {
@@ -137,7 +117,8 @@ impl Field {
             .flat_map(|lane| std::iter::repeat_n(lane.window.status(), lane.copies.len()))
     }
 
-    fn total(&self, part: impl Fn(Status) -> f64) -> f64 {
+    /// The sum of one of the errors, over all draws.
+    pub fn total(&self, part: impl Fn(Status) -> f64) -> f64 {
         self.statuses().map(part).sum()
     }
 }

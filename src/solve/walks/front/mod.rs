@@ -18,13 +18,14 @@ mod tally;
 mod window;
 
 use self::field::Field;
-use self::outlook::Forecaster;
+use self::outlook::Outlook;
 use self::tally::Tally;
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::model::Walk;
-use crate::solve::numeric::pair::{Pair, UNDERFLOW};
+use crate::solve::numeric::pair::UNDERFLOW;
 use crate::solve::problem::Problem;
+use crate::solve::problem::chances_of;
 use crate::solve::problem::horizon::Horizon;
 use crate::solve::solution::Solution;
 
@@ -55,6 +56,11 @@ pub struct Style {
     pub precise: bool,
 }
 
+pub const LEAPING: Style = Style { leaps: Leaps::WhereFaster, precise: false };
+/// Plain rounds make only relative errors.
+pub const PLAIN: Style = Style { leaps: Leaps::Never, precise: false };
+pub const PRECISE: Style = Style { leaps: Leaps::WhereFaster, precise: true };
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Kernel {
     Coin,
@@ -64,11 +70,7 @@ enum Kernel {
 
 impl Style {
     fn kernel(self, walk: &Walk) -> Kernel {
-        let is_lopsided = || {
-            Pair::chances(&walk.law.weights, &walk.law.total)
-                .iter()
-                .any(|c| c.high < binomial::RAREST)
-        };
+        let is_lopsided = || chances_of(&walk.law).iter().any(|c| c.high < binomial::RAREST);
         let is_race = walk.finishes[0].track.modulus.is_none();
         match walk.is_coin() {
             _ if self.precise => Kernel::Pairs,
@@ -90,8 +92,9 @@ pub fn solve(
 ) -> Result<Solution> {
     let (model, walks) = (problem.model, problem.walks.as_deref().expect("the plan has checked"));
     let (mut field, mut tally) = (Field::new(walks, style), Tally::new(problem, horizon));
-    let forecaster = horizon.longest_mean.is_infinite() && !model.is_finite();
-    let forecaster = forecaster.then(|| Forecaster::new(model, walks));
+    let never_dies_away = horizon.longest_mean.is_infinite() && !model.is_finite();
+    let rate = |walk: &Walk| outlook::rate(model, walk.copies[0]);
+    let rates: Vec<_> = walks.iter().filter(|_| never_dies_away).map(rate).collect();
     let last_round = walks.iter().map(Walk::most_rounds).min().unwrap_or(0);
     let expected = cost::rounds_needed(problem, &horizon);
     // One round of a large die is a stretch of its own, and already has tails to trim.
@@ -108,17 +111,16 @@ pub fn solve(
             advanced => advanced?,
         }
         tally.add(&field);
-        let (round, mean) = (tally.round, tally.mean_so_far());
-        let may_stay =
-            |longest: f64| may_stay_undecided(problem, &tally, style, mean, longest) / 2.0;
+        let round = tally.round;
+        let may_stay = |longest: f64| may_stay_undecided(problem, &tally, style, longest) / 2.0;
         let longest = horizon.longest_mean_after(round);
         let (mut enough, trim_limit) = (may_stay(longest), may_stay(longest + round.max(expected)));
-        if let Some(forecaster) = forecaster.as_ref().filter(|_| tally.in_play > 0.0) {
-            tally.outlook = forecaster.outlook(&field);
-            enough = SHARE_WHERE_SLOW * problem.aim.working_width;
+        let mut undecided = tally.in_play;
+        if never_dies_away && undecided > 0.0 {
+            tally.outlook = Outlook::of(model, walks, &rates, &field);
+            undecided *= tally.outlook.width();
+            enough = SHARE_WHERE_SLOW * problem.aim.width(0.0);
         }
-        let undecided =
-            tally.in_play * if forecaster.is_some() { tally.outlook.width() } else { 1.0 };
         if undecided <= enough || field.seconds() >= allowance || end == last_round {
             return Ok(tally.bounds());
         }
@@ -137,15 +139,10 @@ pub fn solve(
     }
 }
 
-fn may_stay_undecided(
-    problem: &Problem,
-    tally: &Tally,
-    style: Style,
-    mean: f64,
-    longest: f64,
-) -> f64 {
+fn may_stay_undecided(problem: &Problem, tally: &Tally, style: Style, longest: f64) -> f64 {
+    let mean = tally.mean_so_far();
     // Pairs of doubles are there to reach the usual width, where rounding would excuse a wider one.
-    let most = if style.precise { problem.aim.working_width / 8.0 } else { 1.0 };
+    let most = if style.precise { problem.aim.width(0.0) / 8.0 } else { 1.0 };
     let usual = problem.aim.undecided(mean, longest).min(most);
     if !problem.aim.sharp || longest.is_infinite() {
         return usual;

@@ -1,6 +1,6 @@
 //! Who wins in each round, by plain rounds of the front with next to nothing trimmed.
 
-use super::{Field, Leaps, Style, cost};
+use super::{Field, PLAIN, cost};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Model, Walk};
@@ -15,8 +15,6 @@ const STRETCH: u64 = 256;
 const STRETCH_SECONDS: f64 = 0.02;
 /// Trimming next to nothing makes a window this many times as wide as when solving.
 const UNTRIMMED: f64 = 6.0;
-/// Plain rounds make only relative errors.
-const PLAIN: Style = Style { leaps: Leaps::Never, precise: false };
 
 /// The seconds and the bytes for this many rounds.
 pub fn cost(walks: &[Walk], rounds: f64) -> (f64, f64) {
@@ -46,15 +44,12 @@ pub fn each(
             field.advance(end, UNDERFLOW * end as f64 / MAX_ROUNDS as f64 / 2.0, context)?;
             // The last round comes first, so that the next can be popped.
             ahead = vec![vec![Pair::ZERO; players + 1]; stretch as usize];
-            for win in field.wins() {
+            for win in &field.wins {
                 parts_of(&model, win.finishers)
                     .for_each(|part| ahead[(end - win.round) as usize][part] += win.mass.into());
             }
-            stretch = if field.seconds() - before < STRETCH_SECONDS {
-                STRETCH.min(2 * stretch)
-            } else {
-                stretch.div_ceil(2)
-            };
+            let is_quick = field.seconds() - before < STRETCH_SECONDS;
+            stretch = if is_quick { STRETCH.min(2 * stretch) } else { stretch.div_ceil(2) };
         }
         // Where no cell wins, the chance is exactly 0.
         let finishers = lines.iter_mut().fold(0, |all, (lines, span, copies)| {
@@ -65,18 +60,10 @@ pub fn each(
             let is_possible = may_win
                 .get(part)
                 .map_or(finishers.count_ones() > 1, |&may| may && finishers >> part & 1 == 1);
-            if is_possible {
-                Estimate::around(high, high * field.error_of_wins() + 2.0 * UNDERFLOW)
-            } else {
-                Estimate::certain(0.0)
-            }
+            let bounds = Estimate::around(high, high * field.error_of_wins() + 2.0 * UNDERFLOW);
+            if is_possible { bounds } else { Estimate::certain(0.0) }
         };
-        Ok(ahead
-            .pop()
-            .expect("a stretch has rounds")
-            .into_iter()
-            .enumerate()
-            .map(estimate)
-            .collect())
+        let parts = ahead.pop().expect("a stretch has rounds");
+        Ok(parts.into_iter().enumerate().map(estimate).collect())
     }
 }

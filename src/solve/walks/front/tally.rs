@@ -70,7 +70,7 @@ impl<'a> Tally<'a> {
     pub fn add(&mut self, field: &Field) {
         let used = self.outlook.parts.len();
         let (mut won, mut rounds) = ([Pair::ZERO; SLOTS], Pair::ZERO);
-        for wins in field.wins().chunks(WINS_A_SUM) {
+        for wins in field.wins.chunks(WINS_A_SUM) {
             let (mut masses, mut weighted) = ([0.0; SLOTS], 0.0);
             for win in wins {
                 let [first, second] = self.slots[usize::from(win.finishers.0)];
@@ -88,7 +88,7 @@ impl<'a> Tally<'a> {
         }
         self.ended_rounds += rounds;
         self.rounds_error += error * rounds.high.abs();
-        for win in field.wins().iter().filter(|_| self.problem.aim.variance) {
+        for win in field.wins.iter().filter(|_| self.problem.aim.variance) {
             let (mass, round) = (Pair::from(win.mass), Pair::from(win.round as f64));
             let terms = [mass, mass * round, mass * round * round];
             self.moments.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
@@ -97,7 +97,7 @@ impl<'a> Tally<'a> {
 
         let misplaced_before = self.noise + self.trimmed;
         (self.noise, self.trimmed, self.error_of_mass) =
-            (field.noise(), field.trimmed(), field.error_of_mass());
+            (field.total(|s| s.noise), field.total(|s| s.trimmed), field.error_of_mass());
         (self.round, self.in_play) = (field.round as f64, field.in_play());
         let misplaced = self.noise + self.trimmed - misplaced_before;
         self.misplaced_rounds +=
@@ -117,28 +117,19 @@ impl<'a> Tally<'a> {
     pub fn bounds(&self) -> Solution {
         let (in_play, margin) = (self.in_play, self.margin());
         let (noise, trimmed) = (self.noise * margin, self.trimmed * margin);
-        let of_mass = |[least, most]: [f64; 2]| {
-            [
-                least * in_play * (1.0 - self.error_of_mass),
-                most * in_play * (1.0 + self.error_of_mass),
-            ]
-        };
+        let at_most = |share: f64| share * in_play * (1.0 + self.error_of_mass);
         let players = self.problem.model.players().len();
         let decided: f64 = self.won[..players].iter().map(|won| won.high).sum();
-        let part = |(slot, &shares): (usize, &[f64; 2])| {
+        let part = |(slot, &share): (usize, &f64)| {
             let (won, error) = (self.won[slot].high, self.won_error[slot] + noise);
-            let [least, most] = of_mass(shares);
+            let more = at_most(share) + trimmed;
             // The estimate gives each part its share so far of what is left, within the outlook.
-            let guess =
-                (won / decided.max(UNDERFLOW) * (in_play + trimmed)).clamp(least, most + trimmed);
-            Some(Estimate::between(
-                won + (least - error),
-                won + guess,
-                won + (error + most + trimmed),
-            ))
+            let guess = (won / decided.max(UNDERFLOW) * (in_play + trimmed)).clamp(0.0, more);
+            Some(Estimate::between(won - error, won + guess, won + (error + more)))
         };
         let parts = self.outlook.parts.iter().enumerate().map(part).collect();
-        let [least, most] = of_mass(self.outlook.never);
+        let least = self.outlook.never[0] * in_play * (1.0 - self.error_of_mass);
+        let most = at_most(self.outlook.never[1]);
         let never = Estimate::between(least - noise, most, most + (noise + trimmed));
 
         let (ended, longest) =
@@ -178,10 +169,7 @@ impl<'a> Tally<'a> {
         let error =
             (about_centre.abs() * self.error_of_mass + of_pairs + misplaced) * self.margin();
         let lower = about_centre - error - mean.width().powi(2) * self.margin();
-        self.problem.aim.settled_variance(Estimate::between(
-            lower,
-            about_centre,
-            about_centre + error,
-        ))
+        let variance = Estimate::between(lower, about_centre, about_centre + error);
+        self.problem.aim.settled_variance(variance)
     }
 }

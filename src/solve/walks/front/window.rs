@@ -15,7 +15,7 @@ pub struct Win {
     pub mass: f64,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Status {
     /// The mass in play.
     pub mass: f64,
@@ -29,17 +29,6 @@ pub struct Status {
     pub error_of_sum: f64,
     /// The modelled time so far.
     pub seconds: f64,
-}
-
-impl Status {
-    pub const AT_START: Self = Self {
-        mass: 1.0,
-        trimmed: 0.0,
-        noise: 0.0,
-        error_of_wins: 0.0,
-        error_of_sum: 0.0,
-        seconds: 0.0,
-    };
 }
 
 pub trait Window: Send {

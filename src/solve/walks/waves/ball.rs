@@ -99,11 +99,8 @@ impl Ball {
 
     pub fn exp(self) -> Self {
         // e^-300 is below 1e-130.
-        if self.re.high + self.radius < -300.0 {
-            Self::ZERO.widened(1e-130)
-        } else {
-            Number::exp(self)
-        }
+        let vanishes = self.re.high + self.radius < -300.0;
+        if vanishes { Self::ZERO.widened(1e-130) } else { Number::exp(self) }
     }
 
     #[inline(always)]

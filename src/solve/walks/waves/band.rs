@@ -48,18 +48,18 @@ pub fn seconds(walker: &Walker, bottom: f64) -> f64 {
     }
 }
 
-/// From `start`, until a round finishes or lands at or below `bottom`.
-pub fn excursion(walker: &Walker, start: i64, bottom: i64, context: &Context) -> Result<Excursion> {
+/// From the floor, or the start if there is none, until a round finishes or lands at or below `bottom`.
+pub fn excursion(walker: &Walker, bottom: i64, context: &Context) -> Result<Excursion> {
+    let start = walker.lowest().unwrap_or(walker.start);
     let (down, up) = (walker.down as usize, walker.up as usize);
     let row_of = |place: i64| {
         let mut row =
             Row { onward: vec![Pair::ZERO; down + up + 1], rounds: Pair::ONE, ..Row::default() };
         for (step, chance) in walker.faces() {
-            *if place + step < 0 {
-                &mut row.onward[(step + walker.down) as usize]
-            } else {
-                &mut row.finish
-            } += chance;
+            match place + step {
+                ..0 => row.onward[(step + walker.down) as usize] += chance,
+                _ => row.finish += chance,
+            }
         }
         row
     };

@@ -53,11 +53,8 @@ impl Number for Bundle {
         let [re, _, im, _, radius] = &self.0;
         let square =
             (0..LANES).map(|lane| re[lane] * re[lane] + im[lane] * im[lane]).fold(0.0, larger);
-        Ball {
-            radius: radius.iter().copied().fold(0.0, larger),
-            ..Ball::from(1.0001 * square.sqrt())
-        }
-        .size()
+        let radius = radius.iter().copied().fold(0.0, larger);
+        Ball { radius, ..Ball::from(1.0001 * square.sqrt()) }.size()
     }
 
     fn widened(mut self, more: f64) -> Self {

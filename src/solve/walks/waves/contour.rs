@@ -58,6 +58,12 @@ pub fn changes(order: i64) -> Vec<Rough> {
     (0..order).map(change).collect()
 }
 
+/// The mean of the k-th of those roots to the power of a step, less 1.
+pub fn mean_change(walker: &Walker, changes: &[Rough], k: i64) -> Rough {
+    let change = |step: i64| changes[(k * step).rem_euclid(changes.len() as i64) as usize];
+    walker.faces().map(|(step, chance)| change(step) * chance.high).sum()
+}
+
 impl Contour {
     /// `caution` is 1 at first, and more after a failure.
     pub fn new(walker: &Walker, caution: f64) -> Self {
@@ -93,13 +99,8 @@ impl Contour {
     pub fn size(&self, walker: &Walker, rounds @ [first, last]: [f64; 2]) -> Size {
         let (nodes, turns) = (self.count(rounds), walker.period() as f64);
         let stretches = 2.5 * (last / first).ln() / self.lean();
-        Size {
-            nodes,
-            turns,
-            stretches,
-            alive: turns * (3.0 / self.spacing() + nodes / 8.0),
-            seconds: 0.0,
-        }
+        let alive = turns * (3.0 / self.spacing() + nodes / 8.0);
+        Size { nodes, turns, stretches, alive, seconds: 0.0 }
     }
 
     /// The rounds after which the free walk's waves that lie outside the paths have died out.
@@ -108,10 +109,7 @@ impl Contour {
         let changes = changes(count);
         let (apart, pace) = (TAU / walker.period() as f64, walker.drift.re.high.abs());
         let rounds = |k: i64| {
-            let terms = walker
-                .faces()
-                .map(|(step, chance)| changes[(k * step).rem_euclid(count) as usize] * chance.high);
-            let change: Rough = terms.sum();
+            let change = mean_change(walker, &changes, k);
             let (decay, turn) =
                 (-(2.0 * change.re + change.norm_sqr()).ln_1p() / 2.0, (change + 1.0).arg());
             // The turn that comes from the drift is allowed for in the angle.

@@ -81,10 +81,10 @@ impl Law {
             opening,
             in_middle: Waves::new(&in_space, 0.0),
             at_finish: Waves::new(&in_time, -1.0),
-            from_starts: starts
-                .iter()
-                .map(|_| [1.0, 0.0].map(|at_first| Waves::new(&in_time, at_first)))
-                .collect(),
+            from_starts: vec![
+                [1.0, 0.0].map(|at_first| Waves::new(&in_time, at_first));
+                starts.len()
+            ],
             in_time,
             of_rounding: 0.0,
         };
@@ -155,15 +155,13 @@ impl Guess<'_> {
                 finishing.push(in_time, Wave::new(finished * in_one_round, rate, 0));
             }
             let height = height * at_first * self.in_time.at(in_time, first);
-            heights
-                .iter_mut()
-                .zip(&fit.heights)
-                .for_each(|(all, &own)| all.push((turn, height * own)));
+            for (all, &own) in heights.iter_mut().zip(&fit.heights) {
+                all.push((turn, height * own));
+            }
         }
-        self.sweeps(&modes)
-            .iter()
-            .zip(&heights)
-            .for_each(|(sweep, heights)| self.compare(sweep, heights));
+        for (sweep, heights) in self.sweeps(&modes).iter().zip(&heights) {
+            self.compare(sweep, heights);
+        }
         Some(())
     }
 
@@ -171,15 +169,10 @@ impl Guess<'_> {
     /// Against a drift, a power that falls quickly from the target is seldom met.
     fn exposure(&self, root: &Root, lifetime: f64) -> f64 {
         let steepness = 0.999 * root.log.re.high;
-        let Some(Climb { rate, fading }) =
-            self.walker.climb.filter(|climb| steepness >= climb.rate / 2.0)
-        else {
-            return lifetime;
-        };
-        let lifted = self
-            .walker
-            .lowest()
-            .map_or(0.0, |floor| Climb::lifted(steepness.min(rate), -1 - floor));
+        let climb = self.walker.climb.filter(|climb| steepness >= climb.rate / 2.0);
+        let Some(Climb { rate, fading }) = climb else { return lifetime };
+        let floor = self.walker.lowest();
+        let lifted = floor.map_or(0.0, |floor| Climb::lifted(steepness.min(rate), -1 - floor));
         lifetime.min(1.001 / fading + lifetime * lifted)
     }
 
@@ -214,10 +207,7 @@ impl Guess<'_> {
                 let height =
                     Bundle::from(height * first * self.in_space.at(turn, zone.ends[end].into()));
                 let turns = &self.patterns[end][turn as usize];
-                pattern
-                    .iter_mut()
-                    .zip(turns)
-                    .for_each(|(sum, &turns)| *sum = *sum + height * turns);
+                pattern.iter_mut().zip(turns).for_each(|(sum, &x)| *sum = *sum + height * x);
             }
             zone.subtract(end, &pattern, len, sweep.ratio);
         }

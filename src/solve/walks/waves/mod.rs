@@ -34,6 +34,7 @@ use self::tail::{Rest, Span, Tail};
 use self::walker::{Shape, Walker};
 use crate::context::Context;
 use crate::error::Result;
+use crate::model::Walk;
 use crate::number::estimate::Estimate;
 use crate::solve::choose::Turn;
 use crate::solve::method::Method;
@@ -84,11 +85,11 @@ impl<'a> Field<'a> {
         let model = problem.model;
         let walks =
             problem.walks.as_deref().filter(|_| model.draws().len() == model.players().len())?;
-        let walkers = walks
-            .iter()
-            .map(|walk| Walker::of(model.draw_of(walk.copies[0]), &model.tracks()[walk.copies[0]]));
-        let mut walkers: Vec<_> =
-            walkers.collect::<Option<Vec<_>>>()?.into_iter().zip(walks).collect();
+        let walker = |walk: &'a Walk| {
+            let player = walk.copies[0];
+            Some((Walker::of(model.draw_of(player), &model.tracks()[player])?, walk))
+        };
+        let mut walkers = walks.iter().map(walker).collect::<Option<Vec<_>>>()?;
         walkers.sort_by_key(|(walker, _)| (walker.steps.clone(), walker.lowest()));
         let (walkers, walks): (Vec<_>, Vec<_>) = walkers.into_iter().unzip();
         let seat =
@@ -98,14 +99,8 @@ impl<'a> Field<'a> {
         let seated: Vec<_> = seats.iter().map(|&seat| &walkers[seat]).collect();
         let tail = Tail::of(&seated);
         let rounds = tail.rounds_needed(&seated, &problem.horizon(), problem.aim.variance);
-        (rounds <= tail::MOST_ROUNDS).then_some(Self {
-            problem,
-            walkers,
-            players,
-            seats,
-            tail,
-            rounds,
-        })
+        let field = Self { problem, walkers, players, seats, tail, rounds };
+        (rounds <= tail::MOST_ROUNDS).then_some(field)
     }
 
     /// Whether the mean length may be too large for a double.
@@ -192,7 +187,10 @@ impl<'a> Field<'a> {
                 Race::run(&laws, &self.seats, self.period().into(), ties, is_over, turn.context)?
             }
         };
-        let excursion = |walker| self.tail.excursion(walker, players, turn.context);
+        let excursion = |walker| {
+            let bottom = self.tail.bottom(walker, players);
+            bottom.map(|bottom| band::excursion(walker, bottom as i64, turn.context)).transpose()
+        };
         let excursions = self.walkers.iter().map(excursion).collect::<Result<Vec<_>>>()?;
         let excursions: Vec<_> = self.seats.iter().flat_map(|&seat| &excursions[seat]).collect();
         let seated: Vec<_> = self.seats.iter().map(|&seat| &self.walkers[seat]).collect();
@@ -209,6 +207,7 @@ impl<'a> Field<'a> {
 
     /// Each walker's law, with as much caution as it takes and the allowance permits.
     fn laws(&self, Turn { mut allowance, context, .. }: Turn) -> Result<Option<Vec<Law>>> {
+        let is_good = |laws: &[Law]| laws.iter().all(|law| law.of_contour <= GOOD_ERROR);
         let mut best = None;
         for caution in CAUTIONS {
             allowance -= self.cost_of_waves(caution).0;
@@ -216,10 +215,7 @@ impl<'a> Field<'a> {
                 break;
             }
             best = self.laws_with(caution, context)?.or(best);
-            if best
-                .as_ref()
-                .is_some_and(|laws: &Vec<Law>| laws.iter().all(|law| law.of_contour <= GOOD_ERROR))
-            {
+            if best.as_deref().is_some_and(is_good) {
                 break;
             }
         }
@@ -237,11 +233,8 @@ impl<'a> Field<'a> {
                 Some(length) => poles::nodes(walker, length, first, context)?,
                 None => Contour::new(walker, caution).nodes(span).collect(),
             };
-            let Some(found) =
-                Law::of(walker, &starts, &nodes, first as i128..=last as i128, context)?
-            else {
-                break;
-            };
+            let rounds = first as i128..=last as i128;
+            let Some(found) = Law::of(walker, &starts, &nodes, rounds, context)? else { break };
             laws.extend(found);
         }
         Ok((laws.len() == self.walkers.len()).then_some(laws))
@@ -250,11 +243,8 @@ impl<'a> Field<'a> {
     fn odds(&self, race: &Race, in_play: Span, rest: &Rest) -> Option<Solution> {
         let joined = |total: &Total, [least, most]: Span| {
             let (value, error) = (total.value(), 1.001 * total.error);
-            Estimate::between(
-                value + (least - error),
-                value + least.midpoint(most),
-                value + (most + error),
-            )
+            let middle = value + least.midpoint(most);
+            Estimate::between(value + (least - error), middle, value + (most + error))
         };
         let mut parts = vec![None; self.problem.aim.wins + 1];
         for ((&player, wins), &more) in self.players.iter().zip(&race.wins).zip(&rest.wins) {

@@ -46,18 +46,10 @@ impl<'a> Modes<'a> {
             // The others grow without limit as the place falls.
             roots.truncate(up as usize);
         }
-        let (empty, less_one) =
-            (Vec::new, bundled(&Vec::from_iter(roots.iter().map(|root| root.less_one))));
-        let mut modes = Self {
-            walker,
-            turns,
-            roots,
-            high: empty(),
-            low: empty(),
-            starts: Vec::new(),
-            less_one,
-            factors: None,
-        };
+        let less_one = bundled(&Vec::from_iter(roots.iter().map(|root| root.less_one)));
+        let (high, low, at_starts) = Default::default();
+        let mut modes =
+            Self { walker, turns, roots, high, low, starts: at_starts, less_one, factors: None };
         (modes.high, modes.low) = match shape {
             Shape::Circle(length) => {
                 (modes.table(-down, down + up + 1), modes.table(-length - down, down + up + 1))
@@ -83,17 +75,13 @@ impl<'a> Modes<'a> {
 
     fn table(&self, from: i64, count: i64) -> Vec<Vec<Bundle>> {
         let next = |row: &Vec<Bundle>| Some(self.times_roots(row, Ball::ONE));
-        std::iter::successors(Some(bundled(&self.powers_at(from))), next)
-            .take(count as usize)
-            .collect()
+        let first = bundled(&self.powers_at(from));
+        std::iter::successors(Some(first), next).take(count as usize).collect()
     }
 
     /// Multiplies each power by its root, less 1, plus `more`.
     fn times_roots(&self, row: &[Bundle], more: Ball) -> Vec<Bundle> {
-        row.iter()
-            .zip(&self.less_one)
-            .map(|(&powers, &roots)| powers * (roots + more.into()))
-            .collect()
+        row.iter().zip(&self.less_one).map(|(&x, &roots)| x * (roots + more.into())).collect()
     }
 
     /// Each equation's row, and the value of the function that it asks for, if that is not 0.
@@ -123,21 +111,16 @@ impl<'a> Modes<'a> {
     pub fn fit(&mut self, turn: i64, is_enough: impl Fn(&Fit) -> bool) -> Option<Fit> {
         let (equations, count) = (self.equations(turn), self.roots.len());
         if self.factors.is_none() || self.walker.shape != Shape::Open {
-            self.factors = Some(
-                DMatrix::from_fn(count, count, |row, k| {
-                    equations[row].0[k / LANES].get(k % LANES).rough()
-                })
-                .lu(),
-            );
+            let entry = |row: usize, k: usize| equations[row].0[k / LANES].get(k % LANES).rough();
+            self.factors = Some(DMatrix::from_fn(count, count, entry).lu());
         }
         let mut misfits: Vec<_> =
             equations.iter().map(|(_, value)| value.unwrap_or_default()).collect();
         let mut fit = Fit { heights: vec![Ball::ZERO; count], at_finish: 1.0, leak: 0.0 };
         for _ in 0..MOST_REFINEMENTS {
             let wanted = DVector::from_iterator(count, misfits.iter().map(|misfit| misfit.rough()));
-            for (height, &change) in
-                fit.heights.iter_mut().zip(&self.factors.as_ref()?.solve(&wanted)?)
-            {
+            let changes = self.factors.as_ref()?.solve(&wanted)?;
+            for (height, &change) in fit.heights.iter_mut().zip(&changes) {
                 *height = (*height + change.into()).centre();
             }
             (fit.at_finish, fit.leak) = (0.0, 0.0);
@@ -149,9 +132,8 @@ impl<'a> Modes<'a> {
                     None => fit.leak += misfit.size(),
                 }
             }
-            if is_enough(&fit)
-                || misfits.iter().all(|misfit| misfit.rough().norm() <= misfit.radius)
-            {
+            let is_rounding = |misfit: &Ball| misfit.rough().norm() <= misfit.radius;
+            if is_enough(&fit) || misfits.iter().all(is_rounding) {
                 break;
             }
         }

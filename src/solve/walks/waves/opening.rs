@@ -12,6 +12,7 @@ use super::walker::{Shape, Walker};
 use crate::context::Context;
 use crate::error::Result;
 use crate::solve::numeric::pair::{PAIR_ROUNDING, Pair};
+use crate::solve::walks::bernstein_reach;
 use crate::solve::walks::spread::{Tap, convolve};
 
 /// The chance of going beyond reach, in one direction from one round on, is e to minus this.
@@ -19,8 +20,8 @@ const REACH_EXPONENT: f64 = 64.0;
 
 /// How far a walk strays in so many rounds, by Freedman's form of Bernstein's inequality.
 pub fn reach(walker: &Walker, rounds: f64) -> f64 {
-    let third = REACH_EXPONENT * (walker.down + walker.up) as f64 / 3.0;
-    let noise = third + (third * third + 2.0 * REACH_EXPONENT * rounds * walker.variance).sqrt();
+    let span = (walker.down + walker.up) as f64;
+    let noise = bernstein_reach(REACH_EXPONENT, span, rounds * walker.variance);
     let surely = rounds * walker.down.max(walker.up) as f64;
     (1.001 * (noise + rounds * walker.drift.size())).min(surely).ceil() + 1.0
 }

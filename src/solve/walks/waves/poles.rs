@@ -7,7 +7,7 @@
 use std::f64::consts::TAU;
 
 use super::ball::{Ball, Rough};
-use super::contour::{EXPONENT, Node, Size, changes};
+use super::contour::{EXPONENT, Node, Size, changes, mean_change};
 use super::walker::Walker;
 use crate::context::Context;
 use crate::error::Result;
@@ -47,13 +47,7 @@ pub fn size(walker: &Walker, length: i64, first: f64, rounds: f64) -> Size {
 /// The nodes for the rounds from `first` on. Each stands for its conjugate too.
 pub fn nodes(walker: &Walker, length: i64, first: f64, context: &Context) -> Result<Vec<Node>> {
     let changes = changes(length);
-    let factor = |k: i64| {
-        let terms = walker
-            .faces()
-            .map(|(step, chance)| changes[(k * step).rem_euclid(length) as usize] * chance.high);
-        terms.sum::<Rough>() + 1.0
-    };
-    let free: Vec<_> = (0..length).map(factor).collect();
+    let free: Vec<_> = (0..length).map(|k| mean_change(walker, &changes, k) + 1.0).collect();
     let lasts = |&k: &usize| -free[k].norm().ln() * first < EXPONENT;
     let mut lasting: Vec<_> = (0..=free.len() / 2).filter(lasts).collect();
     lasting.sort_by(|&x, &y| free[y].norm_sqr().total_cmp(&free[x].norm_sqr()));

@@ -33,15 +33,9 @@ pub struct Race {
 
 impl Race {
     pub fn at_start(players: usize) -> Self {
-        let (wins, nothing) = (vec![Total::default(); players], Total::default());
-        Self {
-            round: 0,
-            alone: wins.clone(),
-            wins,
-            rounds: nothing,
-            squares: nothing,
-            in_play: Series::one(),
-        }
+        let wins = vec![Total::default(); players];
+        let (round, rounds, squares) = Default::default();
+        Self { round, alone: wins.clone(), wins, rounds, squares, in_play: Series::one() }
     }
 
     /// Plays on until `is_over`. `seats` has each player's law, and all laws repeat their turns
@@ -61,30 +55,20 @@ impl Race {
                 let [before, after] = [law.opening[round - 1], law.opening[round]];
                 let less = |x: Pair, y: Pair| Series::rounded(vec![x.minus(y)]).widened(1e-30);
                 let playing = |finished| less(Pair::ONE, finished).widened(law.error);
-                Chances {
-                    before: playing(before),
-                    after: playing(after),
-                    finishing: less(after, before),
-                }
+                let finishing = less(after, before);
+                Chances { before: playing(before), after: playing(after), finishing }
             };
             let chances: Vec<_> = laws.iter().map(chances).collect();
-            race.add(
-                &chances,
-                seats,
-                ties,
-                &Series::rounded(vec![(2 * round - 1) as f64]),
-                &single,
-            );
+            let weight = Series::rounded(vec![(2 * round - 1) as f64]);
+            race.add(&chances, seats, ties, &weight, &single);
             context.check()?;
         }
         race.round = laws[0].opening.len() as i128 - 1;
         let mut doublings = 1;
         for _ in 0..MOST_STRETCHES {
             let playing = |law: &Law| {
-                law.playing
-                    .expand(&(race.round..=race.round), NEGLIGIBLE)
-                    .at(race.round)
-                    .widened(law.error)
+                let expansion = law.playing.expand(&(race.round..=race.round), NEGLIGIBLE);
+                expansion.at(race.round).widened(law.error)
             };
             let playing: Vec<_> = laws.iter().map(playing).collect();
             race.in_play = seats.iter().fold(Series::one(), |all, &seat| &all * &playing[seat]);
@@ -120,11 +104,9 @@ impl Race {
         }
         // The others' chance of still playing only falls. So by summation by parts, a law's error
         // moves its player's sum by twice itself in the opening, and as much in the waves.
-        for totals in [&mut race.wins, &mut race.alone] {
-            totals
-                .iter_mut()
-                .zip(seats)
-                .for_each(|(total, &seat)| total.error += 4.0 * laws[seat].error);
+        for (player, &seat) in seats.iter().enumerate() {
+            race.wins[player].error += 4.0 * laws[seat].error;
+            race.alone[player].error += 4.0 * laws[seat].error;
         }
         Ok(race)
     }
@@ -169,8 +151,6 @@ impl Race {
 
 /// The chance of finishing is summed over the stretch, so less of it may be dropped.
 fn expansions<'a>(law: &'a Law, stretch: &Stretch, radius: i128) -> [Expansion<'a>; 2] {
-    [
-        law.playing.expand(stretch, NEGLIGIBLE),
-        law.finishing.expand(stretch, NEGLIGIBLE / radius as f64),
-    ]
+    let finishing = law.finishing.expand(stretch, NEGLIGIBLE / radius as f64);
+    [law.playing.expand(stretch, NEGLIGIBLE), finishing]
 }

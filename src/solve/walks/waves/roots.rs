@@ -112,11 +112,8 @@ impl<'a> Roots<'a> {
         lanes.map(move |lane| {
             let (less_one, value) = (roots.get(lane), values.get(lane));
             let log = less_one.ln_1p();
-            Root {
-                less_one,
-                log,
-                misfit: 1.001 * value.size() * ((log.radius - log.re.high) * down).exp(),
-            }
+            let misfit = 1.001 * value.size() * ((log.radius - log.re.high) * down).exp();
+            Root { less_one, log, misfit }
         })
     }
 }

@@ -66,10 +66,8 @@ impl Mul for &Series {
         };
         let lost: f64 = sizes[..len].iter().enumerate().map(lost).sum();
         terms.truncate(TERMS);
-        Series {
-            terms,
-            error: (lost + self.error * other.size() + other.error * self.size()) * MARGIN,
-        }
+        let error = (lost + self.error * other.size() + other.error * self.size()) * MARGIN;
+        Series { terms, error }
     }
 }
 

@@ -53,6 +53,7 @@ impl Wave {
 
 /// The real part of a sum of waves, each times a power of a root of unity to the x. Those of one
 /// power are a group, whose sum changes slowly.
+#[derive(Clone)]
 pub struct Waves {
     turns: Turns,
     groups: Vec<Vec<Wave>>,
@@ -202,10 +203,8 @@ impl Expansion<'_> {
     fn size(&self) -> f64 {
         let of_group = |(turns, group): (usize, &Vec<Rough>)| {
             let is_real = 2 * turns as i64 % self.turns.period() == 0;
-            group
-                .iter()
-                .map(|term| if is_real { term.re.abs() } else { term.l1_norm() })
-                .sum::<f64>()
+            let size = |term: &Rough| if is_real { term.re.abs() } else { term.l1_norm() };
+            group.iter().map(size).sum::<f64>()
         };
         (self.groups.iter().enumerate().map(of_group).sum::<f64>() + self.error) * MARGIN
     }

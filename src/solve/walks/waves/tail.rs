@@ -2,9 +2,9 @@
 
 use super::band::{self, Excursion};
 use super::walker::{CUT_EXPONENT, Climb, Shape, Walker};
-use crate::context::Context;
-use crate::error::Result;
+
 use crate::solve::problem::horizon::Horizon;
+use crate::solve::walks::all_but_largest;
 
 /// A chance of e to minus this is left open.
 const OPEN_EXPONENT: f64 = 40.0;
@@ -66,18 +66,14 @@ impl Tail {
             (exponent < OPEN_EXPONENT).then(|| (OPEN_EXPONENT - exponent / 2.0) / fading)
         };
         let sinking = players.iter().filter_map(to_sink).fold(0.0, f64::max);
-        let level: Vec<_> = players
-            .iter()
-            .filter(|walker| walker.climb.is_none())
-            .map(|walker| wandering(walker))
-            .collect();
-        let typical = level.iter().map(|scale| scale * scale).fold(0.0, f64::max);
-        let count = level.len() as f64;
+        let level = || players.iter().filter(|walker| walker.climb.is_none());
+        let typical = level().map(|walker| wandering(walker).powi(2)).fold(0.0, f64::max);
+        let count = level().count() as f64;
         // Each player's bound is about four times the truth, and the sum falls as a power of the rounds.
         let for_moment = |order: usize| {
             (4f64.powf(count) / OPEN_SHARES[order - 1]).powf(2.0 / (count - 2.0 * order as f64))
         };
-        let lengths = match (self, level.len()) {
+        let lengths = match (self, level().count()) {
             (Self::Spent, _) => return 2.0 * horizon.rounds + OPEN_EXPONENT * horizon.longest_mean,
             (Self::Endless, _) if players.len() == 1 => return 0.0,
             (_, 0 | 1) => 0.0,
@@ -97,18 +93,6 @@ impl Tail {
             }
             _ => None,
         }
-    }
-
-    pub fn excursion(
-        self,
-        walker: &Walker,
-        players: usize,
-        context: &Context,
-    ) -> Result<Option<Excursion>> {
-        let start = walker.lowest().unwrap_or(walker.start);
-        self.bottom(walker, players)
-            .map(|bottom| band::excursion(walker, start, bottom as i64, context))
-            .transpose()
     }
 }
 
@@ -138,12 +122,10 @@ pub fn endless(players: &[&Walker], round: f64, [least, most]: Span) -> Rest {
     let late = |walker: &&Walker| {
         walker.climb.map_or(most, |climb| climb.nearness(-walker.start, round).min(most))
     };
-    let mut late: Vec<_> = players.iter().map(late).collect();
+    let late: Vec<_> = players.iter().map(late).collect();
     let wins = late.iter().map(|&late| [0.0, late]).collect();
-    // A tie takes somebody besides the likeliest player.
-    late.sort_by(f64::total_cmp);
-    let tie = 1.001 * late[..late.len() - 1].iter().sum::<f64>();
-    let never = [least - tie - 1.001 * late[late.len() - 1], most];
+    let tie = 1.001 * all_but_largest(&late);
+    let never = [least - 1.001 * late.iter().sum::<f64>(), most];
 
     let is_level = |walker: &&&Walker| {
         walker.climb.is_none() && round * walker.variance > 2.0 * (walker.down as f64).powi(2)
@@ -163,13 +145,8 @@ pub fn alone(walker: &Walker, found: &Excursion) -> Rest {
     let late = walker.climb.map_or(1.0, |climb| climb.nearness(-walker.start, 0.0));
     let [least, most] = [-band::ERROR, band::ERROR].map(|error| found.chance * (1.0 + error));
     let most = most + late * 1.001 * (-CUT_EXPONENT).exp();
-    Rest {
-        wins: vec![[least, most]],
-        tie: 0.0,
-        never: [1.0 - most, 1.0 - least],
-        rounds: UNKNOWN,
-        squares: UNKNOWN,
-    }
+    let never = [1.0 - most, 1.0 - least];
+    Rest { wins: vec![[least, most]], tie: 0.0, never, rounds: UNKNOWN, squares: UNKNOWN }
 }
 
 /// Each player finishes in each round with the chance 1 / M, for their mean length M from the

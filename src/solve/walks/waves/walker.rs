@@ -89,11 +89,8 @@ impl Walker {
             Shape::Floor(floor) => (floor..0).contains(&start),
             Shape::Open => start < 0,
         };
-        if !has_room
-            || die.len() < 2
-            || down + up > WIDEST
-            || chances.iter().any(|c| c.high < RAREST)
-        {
+        let is_lopsided = chances.iter().any(|c| c.high < RAREST);
+        if !has_room || die.len() < 2 || down + up > WIDEST || is_lopsided {
             return None;
         }
         let pace = Pair::chances(&[drift.numerator().unsigned_abs()], drift.denominator())[0];
