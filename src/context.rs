@@ -43,7 +43,7 @@ pub struct Context {
     threads: Option<usize>,
     memory: Option<u64>,
     /// The bits of the share that was last reported.
-    share_done: Arc<AtomicU64>,
+    fraction_done: Arc<AtomicU64>,
     is_quiet: bool,
     /// Never rayon's global pool, on which the child of a fork would hang.
     pool: Arc<OnceLock<Result<ThreadPool>>>,
@@ -52,7 +52,7 @@ pub struct Context {
 impl Context {
     /// Reports to `progress`, which may cancel the work.
     pub fn progress(self, progress: Progress) -> Self {
-        Self { progress, share_done: Arc::default(), is_quiet: false, ..self }
+        Self { progress, fraction_done: Arc::default(), is_quiet: false, ..self }
     }
 
     /// Stops at this time, or at an earlier deadline that was set before.
@@ -95,25 +95,21 @@ impl Context {
         Self { deadline: None, ..self.clone() }
     }
 
-    pub(crate) fn ends_at(&self) -> Option<Instant> {
-        self.deadline
-    }
-
     pub(crate) fn time_left(&self) -> Option<Duration> {
         self.deadline.map(|end| end.saturating_duration_since(Instant::now()))
     }
 
     /// Says how much is done, and fails if the work must stop.
-    pub(crate) fn report(&self, share_done: f64) -> Result<()> {
-        if !self.is_quiet && !share_done.is_nan() {
-            self.share_done.store(share_done.to_bits(), Ordering::Relaxed);
+    pub(crate) fn report(&self, fraction_done: f64) -> Result<()> {
+        if !self.is_quiet && !fraction_done.is_nan() {
+            self.fraction_done.store(fraction_done.to_bits(), Ordering::Relaxed);
         }
         self.check()
     }
 
     /// Fails if the work must stop.
     pub(crate) fn check(&self) -> Result<()> {
-        self.progress.report(f64::from_bits(self.share_done.load(Ordering::Relaxed)))?;
+        self.progress.report(f64::from_bits(self.fraction_done.load(Ordering::Relaxed)))?;
         if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             return Err(Error::new(ErrorKind::TimedOut, "the time ran out"));
         }
@@ -165,7 +161,8 @@ impl Context {
         built
     }
 
-    /// As [`reserve`](Self::reserve), within the allowance of [`building_dice`](Self::building_dice).
+    /// As [`reserve`](Self::reserve), within the allowance of
+    /// [`building_dice`](Self::building_dice).
     pub(crate) fn reserve_for_die(bytes: u64) -> Result<()> {
         if bytes <= TRIFLING_BYTES {
             return Ok(());

@@ -29,9 +29,9 @@ impl Progress {
         Self(Some(Arc::new(callback)))
     }
 
-    pub(crate) fn report(&self, share_done: f64) -> Result<()> {
+    pub(crate) fn report(&self, fraction_done: f64) -> Result<()> {
         match &self.0 {
-            Some(callback) if callback(share_done.clamp(0.0, 1.0)).is_break() => {
+            Some(callback) if callback(fraction_done.clamp(0.0, 1.0)).is_break() => {
                 Err(Error::new(ErrorKind::Cancelled, "cancelled"))
             }
             _ => Ok(()),

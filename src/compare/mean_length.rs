@@ -66,14 +66,20 @@ mod tests {
         for (games, rare) in [(1000, 1e-6), (1000, 1e-4), (1000, 0.01), (30, 0.001), (2000, 0.5)] {
             let (mean, variance) = (Estimate::certain(1.0 + 1e3 * rare), 1e6 * rare * (1.0 - rare));
             let fails = |&long: &u64| {
-                let share = long as f64 / games as f64;
-                let deviation = 1e3 * (share * (1.0 - share) / (1.0 - 1.0 / games as f64)).sqrt();
-                p_value(Sample { games, mean: 1.0 + 1e3 * share, deviation }, mean, variance, 1e-6)
-                    < 1e-6
+                let proportion = long as f64 / games as f64;
+                let deviation =
+                    1e3 * (proportion * (1.0 - proportion) / (1.0 - 1.0 / games as f64)).sqrt();
+                p_value(
+                    Sample { games, mean: 1.0 + 1e3 * proportion, deviation },
+                    mean,
+                    variance,
+                    1e-6,
+                ) < 1e-6
             };
-            let law = Binomial::new(rare, games).unwrap();
-            let chance: f64 = (0..=games).filter(fails).map(|long| law.pmf(long)).sum();
-            assert!(chance <= 1e-6, "{games} games at {rare}: {chance}");
+            let distribution = Binomial::new(rare, games).unwrap();
+            let probability: f64 =
+                (0..=games).filter(fails).map(|long| distribution.pmf(long)).sum();
+            assert!(probability <= 1e-6, "{games} games at {rare}: {probability}");
         }
     }
 

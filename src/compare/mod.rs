@@ -1,13 +1,13 @@
 //! The solver, the simulator and the theorem on one game, each without the others.
 
-mod agreement;
+mod comparison;
 mod mean_length;
 mod p_value;
 #[cfg(test)]
 mod tests;
 
-pub use self::agreement::Comparison;
-pub use self::agreement::Comparison as Agreement; // TEMPORARY
+pub use self::comparison::Comparison;
+pub use self::comparison::Comparison as Agreement; // TEMPORARY
 use crate::error::Result;
 use crate::game::Game;
 use crate::simulate::SimulateOptions;

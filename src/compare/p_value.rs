@@ -10,22 +10,22 @@ use crate::number::estimate::Estimate;
 const NEGLIGIBLE: f64 = 1e-305;
 
 /// As [`p_value`], where any of `undecided` more games might have counted too.
-pub fn kindest_p_value(count: u64, undecided: u64, games: u64, chance: Estimate) -> f64 {
+pub fn kindest_p_value(count: u64, undecided: u64, games: u64, probability: Estimate) -> f64 {
     let (fewest, most) = (count as f64 / games as f64, (count + undecided) as f64 / games as f64);
-    if most < chance.lower {
-        p_value(count + undecided, games, chance)
-    } else if fewest > chance.upper {
-        p_value(count, games, chance)
+    if most < probability.lower {
+        p_value(count + undecided, games, probability)
+    } else if fewest > probability.upper {
+        p_value(count, games, probability)
     } else {
         1.0
     }
 }
 
-/// Twice the smaller tail, at the point within `chance` that suits the count best.
-pub fn p_value(wins: u64, games: u64, chance: Estimate) -> f64 {
-    let chance = (wins as f64 / games as f64).clamp(chance.lower, chance.upper);
-    let odds = chance / (1.0 - chance);
-    let mode = (((games + 1) as f64 * chance) as u64).min(games);
+/// Twice the smaller tail, at the point within `probability` that suits the count best.
+pub fn p_value(wins: u64, games: u64, probability: Estimate) -> f64 {
+    let probability = (wins as f64 / games as f64).clamp(probability.lower, probability.upper);
+    let odds = probability / (1.0 - probability);
+    let mode = (((games + 1) as f64 * probability) as u64).min(games);
     // The mass below the count, at it, and above it.
     let mut mass = [0.0; 3];
     let place = |count: u64| (count.cmp(&wins) as isize + 1) as usize;
@@ -56,7 +56,7 @@ mod tests {
 
     #[test]
     fn is_right_at_large_counts_and_for_rare_events() {
-        for (wins, games, chance, expected) in [
+        for (wins, games, probability, expected) in [
             (500_010_000, 1_000_000_000, 0.5, 0.52711),
             (500_100_000, 1_000_000_000, 0.5, 2.5401e-10),
             (499_900_000, 1_000_000_000, 0.5, 2.5401e-10),
@@ -65,7 +65,7 @@ mod tests {
             (9, 10, 0.5, 22.0 / 1024.0),
             (500_001_000_000, 1_000_000_000_000, 0.5, 0.045500),
         ] {
-            let found = p_value(wins, games, Estimate::certain(chance));
+            let found = p_value(wins, games, Estimate::certain(probability));
             assert!((found / expected - 1.0).abs() < 2e-5, "{wins} of {games}: {found}");
         }
     }
@@ -79,7 +79,7 @@ mod tests {
 
     #[test]
     fn handles_certainty_and_takes_the_kindest_point() {
-        let p = |wins, chance| p_value(wins, 100, Estimate::certain(chance));
+        let p = |wins, probability| p_value(wins, 100, Estimate::certain(probability));
         assert_eq!([p(0, 0.0), p(1, 0.0), p(100, 1.0), p(99, 1.0)], [1.0, 0.0, 1.0, 0.0]);
         assert_eq!(p_value(30, 100, Estimate { value: 0.5, lower: 0.1, upper: 0.9 }), 1.0);
         assert_eq!(p_value(30, 100, Estimate { value: 0.7, lower: 0.5, upper: 0.9 }), p(30, 0.5));

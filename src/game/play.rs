@@ -2,7 +2,7 @@
 
 use super::Game;
 use crate::error::Result;
-use crate::simulate::{SimulateOptions, Tally, Turn};
+use crate::simulate::{SimulateOptions, Simulation, Turn};
 
 impl Game {
     /// Plays games with exact dice, on the vector lanes of all threads.
@@ -14,7 +14,7 @@ impl Game {
     /// assert_eq!((played.wins[0].games, played.wins[1].games), (150_300, 149_700));
     /// # Ok::<(), chipgame::Error>(())
     /// ```
-    pub fn simulate(&self, options: &SimulateOptions) -> Result<Tally> {
+    pub fn simulate(&self, options: &SimulateOptions) -> Result<Simulation> {
         match self {
             Self::BuiltIn(model) => model.simulate(options),
             Self::Custom(game) => game.simulate(options),

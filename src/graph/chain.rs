@@ -10,120 +10,122 @@ use crate::number::arithmetic::big_lcm;
 
 /// Where a move leads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Landing {
-    State(usize),
-    Ending(usize),
+pub enum Successor {
+    Transient(usize),
+    Absorbing(usize),
 }
 
-/// Endings are stored with this bit set, which leaves 31 bits for states.
-const ENDING: u32 = 1 << 31;
+/// Absorbing states are stored with this bit set, which leaves 31 bits for transient ones.
+const ABSORBING: u32 = 1 << 31;
 
-impl Landing {
+impl Successor {
     #[inline(always)]
     pub fn packed(self) -> u32 {
         match self {
-            Self::State(state) => state as u32,
-            Self::Ending(ending) => ending as u32 | ENDING,
+            Self::Transient(state) => state as u32,
+            Self::Absorbing(sink) => sink as u32 | ABSORBING,
         }
     }
 
     #[inline(always)]
     pub fn state(self) -> Option<usize> {
-        if let Self::State(state) = self { Some(state) } else { None }
+        if let Self::Transient(state) = self { Some(state) } else { None }
     }
 
     #[inline(always)]
     pub fn unpacked(packed: u32) -> Self {
-        match packed & ENDING {
-            0 => Self::State(packed as usize),
-            _ => Self::Ending((packed ^ ENDING) as usize),
+        match packed & ABSORBING {
+            0 => Self::Transient(packed as usize),
+            _ => Self::Absorbing((packed ^ ABSORBING) as usize),
         }
     }
 }
 
-/// The weights that some rows share: their places in the palette, and their sum.
+/// The weights that some rows share: their places in the weight table, and their sum.
 #[derive(Clone, Debug)]
 pub struct RowKind {
     pub weights: Range<usize>,
     pub total: UBig,
 }
 
-/// Where a row's landings and its weights begin.
+/// Where a row's successors and its weights begin.
 #[derive(Clone, Copy, Debug, Default)]
 struct RowStart {
-    landing: u32,
+    successor: u32,
     weight: u32,
 }
 
-/// Each state has a row of moves with whole weights above 0, and each move leads to a state or to
-/// an ending. Several may lead to one place. The methods need every state to reach an ending.
+/// Each transient state has a row of moves with whole weights above 0, and each leads to a
+/// transient or an absorbing state. Several may lead to one place. The methods need absorption to
+/// be possible from every state.
 #[derive(Clone, Debug)]
 pub struct Chain {
     pub start: usize,
-    pub endings: usize,
-    /// The palette: the weights of each kind of row, one kind after another.
+    pub absorbing: usize,
+    /// The weight table: the weights of each kind of row, one kind after another.
     pub weights: Arc<[UBig]>,
     pub kinds: Vec<RowKind>,
     /// A proven bound on the mean length from any state, if the chain's maker knows one.
     pub longest_mean: Option<f64>,
     /// One for each state and one more, or none if all rows are of one kind.
     rows: Vec<RowStart>,
-    landings: Vec<u32>,
+    successors: Vec<u32>,
 }
 
 impl Chain {
-    /// A chain that starts in state 0, whose rows of packed landings all have these weights.
-    pub fn uniform(weights: Arc<[UBig]>, landings: Vec<u32>, endings: usize) -> Self {
+    /// A chain that starts in state 0, whose rows of packed successors all have these weights.
+    pub fn uniform(weights: Arc<[UBig]>, successors: Vec<u32>, absorbing: usize) -> Self {
         let kinds = vec![RowKind { weights: 0..weights.len(), total: weights.iter().sum() }];
-        Self { start: 0, endings, weights, kinds, longest_mean: None, rows: Vec::new(), landings }
+        let rows = Vec::new();
+        Self { start: 0, absorbing, weights, kinds, longest_mean: None, rows, successors }
     }
 
     /// The number of states.
     pub fn len(&self) -> usize {
-        self.rows.len().checked_sub(1).unwrap_or_else(|| self.landings.len() / self.weights.len())
+        self.rows.len().checked_sub(1).unwrap_or_else(|| self.successors.len() / self.weights.len())
     }
 
     /// The number of moves from all states together.
     pub fn size(&self) -> usize {
-        self.landings.len()
+        self.successors.len()
     }
 
-    /// A row's packed landings, and the place of its first weight.
+    /// A row's packed successors, and the place of its first weight.
     #[inline(always)]
     fn parts(&self, state: usize) -> (&[u32], usize) {
         if self.rows.is_empty() {
-            return (&self.landings[state * self.weights.len()..][..self.weights.len()], 0);
+            return (&self.successors[state * self.weights.len()..][..self.weights.len()], 0);
         }
         let (row, next) = (self.rows[state], self.rows[state + 1]);
-        (&self.landings[row.landing as usize..next.landing as usize], row.weight as usize)
+        (&self.successors[row.successor as usize..next.successor as usize], row.weight as usize)
     }
 
     /// Where each move leads from `state`.
     #[inline(always)]
-    pub fn row(&self, state: usize) -> impl ExactSizeIterator<Item = Landing> + Clone {
-        self.parts(state).0.iter().map(|&packed| Landing::unpacked(packed))
+    pub fn row(&self, state: usize) -> impl ExactSizeIterator<Item = Successor> + Clone {
+        self.parts(state).0.iter().map(|&packed| Successor::unpacked(packed))
     }
 
-    /// The states among those landings.
+    /// The states among those successors.
     #[inline(always)]
     pub fn next_states(&self, state: usize) -> impl Iterator<Item = usize> {
-        self.row(state).filter_map(Landing::state)
+        self.row(state).filter_map(Successor::state)
     }
 
-    /// Each landing, with the place of its weight in the palette.
+    /// Each successor, with the place of its weight in the weight table.
     #[inline(always)]
-    pub fn moves(&self, state: usize) -> impl Iterator<Item = (Landing, usize)> + Clone {
+    pub fn moves(&self, state: usize) -> impl Iterator<Item = (Successor, usize)> + Clone {
         self.row(state).zip(self.parts(state).1..)
     }
 
-    /// Each landing with its entry of `palette`, which has one for each weight.
+    /// Each successor with its entry of `table`, which has one for each weight.
     #[inline(always)]
     pub fn moves_with<'a, T>(
         &'a self,
         state: usize,
-        palette: &'a [T],
-    ) -> impl Iterator<Item = (Landing, &'a T)> + Clone {
-        self.row(state).zip(&palette[self.parts(state).1..])
+        table: &'a [T],
+    ) -> impl Iterator<Item = (Successor, &'a T)> + Clone {
+        self.row(state).zip(&table[self.parts(state).1..])
     }
 
     /// The place of a state's kind of row in `kinds`.
@@ -132,17 +134,17 @@ impl Chain {
         self.kinds.partition_point(|kind| kind.weights.start < first)
     }
 
-    /// The states that move to an ending, each with that ending and the place of the weight.
+    /// Each move to an absorbing state: from where, to which, and the place of its weight.
     pub fn exits(&self) -> impl Iterator<Item = (usize, usize, usize)> {
         (0..self.len()).flat_map(|state| {
-            self.moves(state).filter_map(move |(landing, weight)| match landing {
-                Landing::Ending(ending) => Some((state, ending, weight)),
-                Landing::State(_) => None,
+            self.moves(state).filter_map(move |(successor, weight)| match successor {
+                Successor::Absorbing(sink) => Some((state, sink, weight)),
+                Successor::Transient(_) => None,
             })
         })
     }
 
-    /// The palette with every kind of row scaled to one total, and that total, unless scaling
+    /// The weight table with every kind of row scaled to one total, and that total, unless scaling
     /// would make it one that is not `allowed`.
     pub fn with_one_total(&self, allowed: impl Fn(&UBig) -> bool) -> Option<(Arc<[UBig]>, UBig)> {
         if let [only] = &self.kinds[..] {
@@ -158,34 +160,34 @@ impl Chain {
         Some((self.kinds.iter().flat_map(scaled).collect(), total))
     }
 
-    /// Sends all moves of these states to a new ending.
+    /// Sends all moves of these states to a new absorbing state.
     pub fn end_at_once(&mut self, states: impl Fn(usize) -> bool) {
         let mut first = 0;
         for state in 0..self.len() {
             let row = first..first + self.row(state).len();
             first = row.end;
             if states(state) {
-                self.landings[row].fill(Landing::Ending(self.endings).packed());
+                self.successors[row].fill(Successor::Absorbing(self.absorbing).packed());
             }
         }
-        self.endings += 1;
+        self.absorbing += 1;
     }
 
     /// The same chain with its states in this order. `place` is the inverse of `order`.
     pub fn reordered(&self, order: &[u32], place: &[u32]) -> Self {
-        let (mut rows, mut landings) =
-            (Vec::with_capacity(self.rows.len()), Vec::with_capacity(self.size()));
+        let mut rows = Vec::with_capacity(self.rows.len());
+        let mut successors = Vec::with_capacity(self.size());
         for &state in order {
             let (row, weight) = self.parts(state as usize);
             if !self.rows.is_empty() {
-                rows.push(RowStart { landing: landings.len() as u32, weight: weight as u32 });
+                rows.push(RowStart { successor: successors.len() as u32, weight: weight as u32 });
             }
-            landings
-                .extend(row.iter().map(|&to| if to < ENDING { place[to as usize] } else { to }));
+            successors
+                .extend(row.iter().map(|&to| if to < ABSORBING { place[to as usize] } else { to }));
         }
         rows.extend(self.rows.last());
         let (weights, kinds) = (self.weights.clone(), self.kinds.clone());
-        Self { start: place[self.start] as usize, weights, kinds, rows, landings, ..*self }
+        Self { start: place[self.start] as usize, weights, kinds, rows, successors, ..*self }
     }
 }
 
@@ -193,11 +195,11 @@ impl Chain {
 #[derive(Clone, Default)]
 pub struct Rows {
     weights: Vec<UBig>,
-    /// The chance of each weight, roughly.
-    shares: Vec<f32>,
+    /// The probability of each weight, roughly.
+    rough: Vec<f32>,
     kinds: Vec<RowKind>,
     rows: Vec<RowStart>,
-    landings: Vec<u32>,
+    successors: Vec<u32>,
     bytes_of_kinds: usize,
 }
 
@@ -208,18 +210,18 @@ impl Rows {
 
     /// The number of moves from all states together.
     pub fn size(&self) -> usize {
-        self.landings.len()
+        self.successors.len()
     }
 
     pub fn bytes(&self) -> usize {
         8 * self.len() + 4 * self.size() + self.bytes_of_kinds
     }
 
-    /// Adds a kind of row to the palette, and gives what [`push`](Self::push) knows it by.
+    /// Adds a kind of row to the weight table, and gives what [`push`](Self::push) knows it by.
     pub fn add_kind(&mut self, weights: Vec<UBig>) -> u32 {
         let (first, total) = (self.weights.len(), weights.iter().sum::<UBig>());
         self.bytes_of_kinds += 100 + weights.len() * (40 + total.bit_len() / 8);
-        self.shares
+        self.rough
             .extend(weights.iter().map(|weight| (weight.log2_est() - total.log2_est()).exp2()));
         self.weights.extend(weights);
         self.kinds.push(RowKind { weights: first..self.weights.len(), total });
@@ -228,25 +230,24 @@ impl Rows {
 
     /// Adds the next state's row.
     #[inline]
-    pub fn push(&mut self, kind: u32, landings: impl Iterator<Item = Landing>) {
-        self.rows.push(RowStart { landing: self.landings.len() as u32, weight: kind });
-        self.landings.extend(landings.map(Landing::packed));
+    pub fn push(&mut self, kind: u32, successors: impl Iterator<Item = Successor>) {
+        self.rows.push(RowStart { successor: self.successors.len() as u32, weight: kind });
+        self.successors.extend(successors.map(Successor::packed));
     }
 
     /// Whether a few rough sweeps carry more than `enough` from state 0 to states that have no row.
     pub fn escapes(&self, enough: f64, sweeps: usize) -> bool {
         let (mut mass, mut escaped) = (vec![0f64; self.len()], 0.0);
         mass[0] = 1.0;
-        let ends = || self.rows[1..].iter().map(|row| row.landing as usize).chain([self.size()]);
+        let ends = || self.rows[1..].iter().map(|row| row.successor as usize).chain([self.size()]);
         (0..sweeps).any(|_| {
             for (state, (row, end)) in self.rows.iter().zip(ends()).enumerate() {
                 // What is this small cannot matter, and would slow the arithmetic.
                 let here @ 1e-270.. = std::mem::take(&mut mass[state]) else { continue };
-                let landings = &self.landings[row.landing as usize..end];
-                for (&to, &share) in landings.iter().zip(&self.shares[row.weight as usize..]) {
-                    if to < ENDING {
-                        *mass.get_mut(to as usize).unwrap_or(&mut escaped) +=
-                            here * f64::from(share);
+                let successors = &self.successors[row.successor as usize..end];
+                for (&to, &p) in successors.iter().zip(&self.rough[row.weight as usize..]) {
+                    if to < ABSORBING {
+                        *mass.get_mut(to as usize).unwrap_or(&mut escaped) += here * f64::from(p);
                     }
                 }
             }
@@ -255,11 +256,11 @@ impl Rows {
     }
 
     /// The chain that starts in state 0.
-    pub fn into_chain(self, endings: usize) -> Chain {
-        let Self { weights, kinds, mut rows, landings, .. } = self;
-        rows.push(RowStart { landing: landings.len() as u32, weight: 0 });
+    pub fn into_chain(self, absorbing: usize) -> Chain {
+        let Self { weights, kinds, mut rows, successors, .. } = self;
+        rows.push(RowStart { successor: successors.len() as u32, weight: 0 });
         let rows = if kinds.len() == 1 { Vec::new() } else { rows };
         let weights = weights.into();
-        Chain { start: 0, endings, weights, kinds, longest_mean: None, rows, landings }
+        Chain { start: 0, absorbing, weights, kinds, longest_mean: None, rows, successors }
     }
 }

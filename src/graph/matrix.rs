@@ -3,7 +3,7 @@
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 
-use super::{Chain, Graph, Landing, Search};
+use super::{Chain, Graph, Search, Successor};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::game::Game;
@@ -13,7 +13,7 @@ use crate::number::fraction::Fraction;
 /// Listed in full, this many states are about 300 MB of text.
 const MAX_STATES: usize = 4_000_000;
 
-/// The chance of each move between a game's states, in fractions.
+/// The probability of each move between a game's states, in fractions.
 ///
 /// The states are the start, which is number 0, and the positions in play, nearest first. After
 /// their columns comes one for each of the [`outcomes`](Self::outcomes).
@@ -31,8 +31,8 @@ const MAX_STATES: usize = 4_000_000;
 pub struct Matrix {
     graph: Graph,
     outcomes: Vec<Outcome>,
-    /// The chance that each weight of the palette stands for.
-    chances: Vec<Fraction>,
+    /// The probability that each weight of the weight table stands for.
+    probabilities: Vec<Fraction>,
 }
 
 impl Game {
@@ -58,17 +58,17 @@ impl Game {
     }
 }
 
-fn share(weight: UBig, total: &UBig) -> Fraction {
+fn ratio(weight: UBig, total: &UBig) -> Fraction {
     Fraction(RBig::from_parts(weight.into(), total.clone()))
 }
 
 impl Matrix {
     fn new(graph: Graph, outcomes: Vec<Outcome>) -> Self {
         let Chain { weights, kinds, .. } = &graph.chain;
-        let chances = kinds.iter().flat_map(|kind| {
-            weights[kind.weights.clone()].iter().map(|w| share(w.clone(), &kind.total))
+        let probabilities = kinds.iter().flat_map(|kind| {
+            weights[kind.weights.clone()].iter().map(|w| ratio(w.clone(), &kind.total))
         });
-        Self { chances: chances.collect(), graph, outcomes }
+        Self { probabilities: probabilities.collect(), graph, outcomes }
     }
 
     /// The number of states from which a move is made.
@@ -89,16 +89,16 @@ impl Matrix {
     /// The entries other than 0 in a state's row, each with its column, from left to right.
     pub fn row(&self, state: usize) -> Vec<(usize, Fraction)> {
         let chain = &self.graph.chain;
-        let column = |landing| match landing {
-            Landing::State(next) => next,
-            Landing::Ending(ending) => chain.len() + self.graph.endings[ending].outcome,
+        let column = |successor| match successor {
+            Successor::Transient(next) => next,
+            Successor::Absorbing(sink) => chain.len() + self.graph.absorbing[sink].outcome,
         };
         let mut moves: Vec<_> = chain.moves(state).map(|(to, k)| (column(to), k)).collect();
         let total = &chain.kinds[chain.kind_of(state)].total;
         moves.sort_unstable();
         let merged = moves.chunk_by(|x, y| x.0 == y.0).map(|equal| match equal {
-            &[(column, only)] => (column, self.chances[only].clone()),
-            _ => (equal[0].0, share(equal.iter().map(|&(_, k)| &chain.weights[k]).sum(), total)),
+            &[(column, only)] => (column, self.probabilities[only].clone()),
+            _ => (equal[0].0, ratio(equal.iter().map(|&(_, k)| &chain.weights[k]).sum(), total)),
         });
         merged.collect()
     }

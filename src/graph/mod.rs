@@ -1,4 +1,4 @@
-//! A game as a chain: numbered states, weighted rows and named endings.
+//! A game as a chain: numbered transient states, weighted rows and named absorbing states.
 
 mod chain;
 mod explore;
@@ -9,14 +9,14 @@ mod search;
 
 #[cfg(test)]
 pub use self::chain::Rows;
-pub use self::chain::{Chain, Landing, RowKind};
+pub use self::chain::{Chain, RowKind, Successor};
 pub use self::explore::Explorer;
 pub use self::matrix::Matrix;
 pub use self::search::{MAX_ENTRIES, MAX_MOVES, Search};
 
 /// One way for play to stop.
-#[derive(Clone, Debug, Default)]
-pub struct Ending {
+#[derive(Clone, Debug)]
+pub struct AbsorbingState {
     /// The place of the outcome in the game's list of them.
     pub outcome: usize,
     /// Whether several finish, if the search told that apart.
@@ -25,16 +25,23 @@ pub struct Ending {
     pub position: Vec<i64>,
 }
 
-/// A chain, and what its states and endings are in the game. A search makes the start state 0.
+/// A chain, and what its transient and absorbing states are in the game. A search makes the start
+/// state 0.
 #[derive(Clone, Debug)]
 pub struct Graph {
     pub chain: Chain,
-    pub endings: Vec<Ending>,
+    pub absorbing: Vec<AbsorbingState>,
     /// Whether (x,y) and (y,x) are one state, in a game of two players whom a swap leaves alike.
     pub is_mirrored: bool,
     /// The numbers in one position.
     width: usize,
     positions: Vec<i64>,
+}
+
+impl AbsorbingState {
+    fn new(outcome: usize, position: &[i64]) -> Self {
+        Self { outcome, is_tie: false, position: position.into() }
+    }
 }
 
 impl Graph {

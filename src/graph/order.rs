@@ -9,9 +9,9 @@ use crate::error::Result;
 const SAMPLE: usize = 200;
 
 impl Graph {
-    /// The graph in a better order, if it has one. With dice a search soon meets itself all over the
-    /// grid, whereas one player's chips wrap round at one seam. So each number of a position is tried
-    /// as the first key, rising and falling, on a sample of the moves.
+    /// The graph in a better order, if it has one. With dice a search soon meets itself all over
+    /// the grid, whereas one player's chips wrap round at one cut. So each number of a position is
+    /// tried as the first key, rising and falling, on a sample of the moves.
     pub fn in_order_for_sweeps(&self, context: &Context) -> Result<Option<Self>> {
         let extent = |place: usize| {
             let numbers = self.positions.iter().skip(place).step_by(self.width);
@@ -57,7 +57,7 @@ impl Graph {
         let mut positions = Vec::with_capacity(self.positions.len());
         order.iter().for_each(|&state| positions.extend(self.position(state as usize)));
         let chain = self.chain.reordered(&order, &place);
-        Ok(Some(Self { chain, endings: self.endings.clone(), positions, ..*self }))
+        Ok(Some(Self { chain, absorbing: self.absorbing.clone(), positions, ..*self }))
     }
 
     fn entered_backwards(&self, place: impl Fn(usize) -> usize) -> usize {
@@ -89,7 +89,7 @@ mod tests {
     use crate::graph::Search;
 
     #[test]
-    fn with_a_coin_each_only_a_seam_is_entered_backwards() {
+    fn with_a_coin_each_only_a_cut_is_entered_backwards() {
         // Only a wrap past 101 goes back, and it lands on 1 to 4.
         let model = crate::testing::model("2,5 2,5; multiple 101");
         let context = Context::default();

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Chain, Ending, Graph, Landing};
+use super::{AbsorbingState, Chain, Graph, Successor};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Axis, Draw, Finishers, Model, Player};
@@ -31,7 +31,7 @@ pub struct Search {
     pub seeds: Vec<i64>,
     /// Takes (x,y) and (y,x) for one state.
     pub mirrored: bool,
-    /// Gives each last position an ending of its own.
+    /// Gives each last position an absorbing state of its own.
     pub last_positions: bool,
     /// Tells a win by the tie rule from a win alone.
     pub ties: bool,
@@ -112,22 +112,22 @@ impl Graph {
         let expected = model.most_positions().min(most_states as f64);
         let grid: f64 = axes.iter().map(|axis| axis.count as f64).product();
         let bytes_a_state = 8 * players + 4 * moves.len();
-        let (mut numbers, mut room) = (Numbers::Hashed(FxHashMap::default()), 0);
+        let (mut numbers, mut capacity) = (Numbers::Hashed(FxHashMap::default()), 0);
         if grid <= SPARSEST_TABLE * expected {
-            room = expected as usize + 1;
-            context.reserve((room * bytes_a_state) as u64 + 4 * grid as u64)?;
+            capacity = expected as usize + 1;
+            context.reserve((capacity * bytes_a_state) as u64 + 4 * grid as u64)?;
             numbers = Numbers::Table(axes, vec![0; grid as usize]);
         }
-        let mut positions = Vec::with_capacity(room * players);
-        let mut landings = Vec::with_capacity(room * moves.len());
+        let mut positions = Vec::with_capacity(capacity * players);
+        let mut successors = Vec::with_capacity(capacity * moves.len());
         let tracks = &model.tracks()[..players];
         let start: Vec<_> = tracks.iter().map(|track| track.start).collect();
         for seed in start.chunks(players).chain(search.seeds.chunks(players)) {
             numbers.state(seed, search.mirrored, &mut positions);
         }
 
-        let mut endings =
-            Endings { model, search, numbers: FxHashMap::default(), found: Vec::new() };
+        let mut absorbing =
+            AbsorbingStates { model, search, numbers: FxHashMap::default(), found: Vec::new() };
         let (mut state, mut level_end, mut unchecked) = (0, positions.len() / players, 0);
         while state < level_end {
             let (mut from, mut to) = (Position::default(), Position::default());
@@ -138,19 +138,19 @@ impl Graph {
                     to[player] = track.land(from[player], step);
                     finishers |= u8::from(track.has_finished(to[player])) << player;
                 }
-                let landing = match finishers {
-                    0 => Landing::State(numbers.state(
+                let successor = match finishers {
+                    0 => Successor::Transient(numbers.state(
                         &to[..players],
                         search.mirrored,
                         &mut positions,
                     )),
-                    _ => Landing::Ending(endings.number(Finishers(finishers), &to)),
+                    _ => Successor::Absorbing(absorbing.number(Finishers(finishers), &to)),
                 };
-                landings.push(landing.packed());
+                successors.push(successor.packed());
             }
             (state, unchecked) = (state + 1, unchecked + moves.len());
             let found = positions.len() / players;
-            if found.max(endings.found.len()) > most_states
+            if found.max(absorbing.found.len()) > most_states
                 || found - level_end > search.widest_level
             {
                 return Ok(None);
@@ -159,35 +159,36 @@ impl Graph {
             if unchecked >= BETWEEN_CHECKS {
                 unchecked = 0;
                 context.check()?;
-                if found > room {
-                    room = 2 * found;
-                    context.reserve((room * (bytes_a_state + HASHED_BYTES)) as u64)?;
+                if found > capacity {
+                    capacity = 2 * found;
+                    context.reserve((capacity * (bytes_a_state + HASHED_BYTES)) as u64)?;
                 }
             }
         }
-        let chain = Chain::uniform(moves.weights.clone(), landings, endings.found.len());
-        let (endings, is_mirrored) = (endings.found, search.mirrored);
-        Ok(Some(Self { chain, endings, is_mirrored, width: players, positions }))
+        let chain = Chain::uniform(moves.weights.clone(), successors, absorbing.found.len());
+        let (absorbing, is_mirrored) = (absorbing.found, search.mirrored);
+        Ok(Some(Self { chain, absorbing, is_mirrored, width: players, positions }))
     }
 }
 
-/// Numbers the endings as they are met.
-struct Endings<'a> {
+/// Numbers the absorbing states as they are met.
+struct AbsorbingStates<'a> {
     model: &'a Model,
     search: &'a Search,
     numbers: FxHashMap<(usize, bool, Option<Position>), usize>,
-    found: Vec<Ending>,
+    found: Vec<AbsorbingState>,
 }
 
-impl Endings<'_> {
+impl AbsorbingStates<'_> {
     #[inline(never)]
     fn number(&mut self, finishers: Finishers, position: &Position) -> usize {
         let outcome = self.model.outcome_place(finishers).expect("somebody has finished");
-        let (is_tie, players) =
-            (self.search.ties && finishers.is_tie(), self.model.players().len());
+        let is_tie = self.search.ties && finishers.is_tie();
+        let players = self.model.players().len();
         let key = (outcome, is_tie, self.search.last_positions.then_some(*position));
         *self.numbers.entry(key).or_insert_with(|| {
-            self.found.push(Ending { outcome, is_tie, position: position[..players].into() });
+            let position = position[..players].into();
+            self.found.push(AbsorbingState { outcome, is_tie, position });
             self.found.len() - 1
         })
     }

@@ -11,7 +11,7 @@ use crate::number::fraction::Fraction;
 /// The largest denominator. It fits 100 bits, and so a pair of doubles, exactly.
 const MAX_DENOMINATOR: u128 = 10u128.pow(30);
 
-/// The exact chance `p` of heads, the toss that gives the amount `a`.
+/// The exact probability `p` of heads, the toss that gives the amount `a`.
 ///
 /// It is a fraction from 0 to 1 whose denominator, in lowest terms, is at most 10^30.
 ///

@@ -17,7 +17,7 @@ pub enum Coins {
     /// One coin: Bob collects the amount that Alice does not.
     #[default]
     Shared,
-    /// A coin each, both giving `a` with chance `p`.
+    /// A coin each, both giving `a` with probability `p`.
     Independent,
 }
 
@@ -71,7 +71,7 @@ pub struct CoinGame {
 pub struct CoinGameBuilder(CoinGame);
 
 impl CoinGameBuilder {
-    /// Sets the chance of the amount `a`.
+    /// Sets the probability of the amount `a`.
     pub fn bias(self, p: Bias) -> Self {
         Self(CoinGame { p, ..self.0 })
     }
@@ -147,7 +147,7 @@ impl CoinGame {
         self.n
     }
 
-    /// The chance that a toss gives Alice `a`.
+    /// The probability that a toss gives Alice `a`.
     pub fn p(&self) -> Bias {
         self.p
     }

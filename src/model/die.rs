@@ -11,7 +11,7 @@ const MAX_SUMMING: f64 = 5e8;
 /// An addition of big numbers costs about as much as this many of their words.
 const WORDS_AN_ADDITION: f64 = 20.0;
 
-/// The steps that a player can roll, and the exact chance of each.
+/// The steps that a player can roll, and the exact probability of each.
 ///
 /// It has up to 4 million faces, each within ±10^9.
 ///
@@ -85,8 +85,8 @@ impl Die {
         Ok(Self(self.0.mapped(|_, face| face + amount)))
     }
 
-    /// Each face that can come up, from the least, with its chance.
+    /// Each face that can come up, from the least, with its probability.
     pub fn faces(&self) -> impl ExactSizeIterator<Item = (i64, Fraction)> {
-        self.0.steps_of(0).enumerate().map(|(index, face)| (face, Fraction(self.0.chance(index))))
+        self.0.steps_of(0).enumerate().map(|(k, face)| (face, Fraction(self.0.probability(k))))
     }
 }

@@ -114,8 +114,13 @@ impl Draw {
         self.steps_of(player).fold((i64::MAX, i64::MIN), widen)
     }
 
-    pub fn chance(&self, index: usize) -> RBig {
+    pub fn probability(&self, index: usize) -> RBig {
         RBig::from_parts(self.weights[index].clone().into(), self.total.clone())
+    }
+
+    // TEMPORARY: the old name.
+    pub fn chance(&self, index: usize) -> RBig {
+        self.probability(index)
     }
 
     /// A player's mean step.

@@ -40,12 +40,12 @@ pub fn lowest(draws: &[Draw], tracks: &[Track]) -> Result<Vec<Option<i64>>> {
 /// the others can rise.
 fn by_weighting(draw: &Draw, tracks: &[Track]) -> Option<Vec<i64>> {
     let weights = weights_never_lowered(draw)?;
-    let room = |player: usize| {
+    let slack = |player: usize| {
         &weights[player] * RBig::from(tracks[player].highest() - tracks[player].start)
     };
-    let all_room = (0..tracks.len()).fold(RBig::ZERO, |sum, player| sum + room(player));
+    let all_slack = (0..tracks.len()).fold(RBig::ZERO, |sum, player| sum + slack(player));
     let lowest = |player: usize| {
-        let fall = i64::try_from(((&all_room - room(player)) / &weights[player]).floor()).ok()?;
+        let fall = i64::try_from(((&all_slack - slack(player)) / &weights[player]).floor()).ok()?;
         (fall < i64::MAX / 2).then(|| tracks[player].start - fall)
     };
     (0..tracks.len()).map(lowest).collect()

@@ -10,8 +10,8 @@ mod die;
 mod draw;
 mod extent;
 mod lattice;
+mod long_run;
 mod player;
-mod prospects;
 mod track;
 mod walk;
 

@@ -23,7 +23,7 @@ pub struct Finish {
 #[derive(Clone, Debug)]
 pub struct Walk {
     /// The cells by which a round moves on, from 0 up, and their weights.
-    pub law: Draw,
+    pub increments: Draw,
     pub finishes: Vec<Finish>,
     /// Cells this far apart are the same position.
     pub period: u64,
@@ -88,8 +88,8 @@ impl Model {
         let period = lap(&finishes).map_or(NO_PERIOD, |lap| lap.period);
         let offsets: Vec<_> =
             distances.iter().map(|&d| (d as u64 / unit % period) as i64).collect();
-        let law = Draw::new(0..1, &offsets, &draw.weights);
-        Some(Walk { law, finishes, period, copies: vec![draw.players.start] })
+        let increments = Draw::new(0..1, &offsets, &draw.weights);
+        Some(Walk { increments, finishes, period, copies: vec![draw.players.start] })
     }
 }
 
@@ -126,7 +126,7 @@ impl Walk {
 
     /// The most cells by which a round moves on.
     pub fn span(&self) -> usize {
-        self.law.outcome(self.law.len() - 1)[0] as usize
+        self.increments.outcome(self.increments.len() - 1)[0] as usize
     }
 
     /// The most cells that can be in play at once.
@@ -177,15 +177,15 @@ impl Finish {
         let common = gcd(modulus as u64, gain.unsigned_abs()) as i64;
         let coarse = Track { start: track.start % common, modulus: Some(common), ..track.clone() };
         let Some(wait) = coarse.rounds_repeating(base) else { return FinishLine::Never };
-        let (stride, every) =
-            (modulus / common, common as u64 / gcd(common as u64, base.unsigned_abs()));
+        let stride = modulus / common;
+        let every = common as u64 / gcd(common as u64, base.unsigned_abs());
         let inverse = inverse_mod((-gain / common).rem_euclid(stride) as u64, stride as u64);
         let inverse = inverse.expect("the common factor is divided out");
         let cell = |chips: i64| {
             mul_mod((chips / common).rem_euclid(stride) as u64, inverse, stride as u64)
         };
-        let (shift, before) =
-            (every as i64 * base, track.start + (wait as i64 - every as i64) * base);
+        let shift = every as i64 * base;
+        let before = track.start + (wait as i64 - every as i64) * base;
         let (shift, cell) = (cell(shift), cell(before));
         FinishLine::Multiples { every, wait, shift, stride: stride as u64, cell }
     }

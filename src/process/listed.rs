@@ -56,7 +56,8 @@ impl Machine for Listed {
         let mut moves = std::mem::take(&mut self.played);
         moves.clear();
         self.moves(point, &mut moves)?;
-        let weights = moves.chances.weights(moves.list.iter().map(|&(chance, _)| chance));
+        let weights =
+            moves.probabilities.weights(moves.list.iter().map(|&(probability, _)| probability));
         let pause = roll(&Lottery::new(Vec::new(), &weights)).map_or(Pause::BeforeRoll, |taken| {
             point.copy_from_slice(&moves.positions[taken * self.width..][..self.width]);
             moves.list[taken].1.map_or(Pause::RoundOver, Pause::Ended)

@@ -3,9 +3,9 @@
 //! The solver asks for all moves from a position, and the simulator rolls through one round. Both
 //! go to the rules themselves, so neither takes an answer from the other.
 
-mod chances;
 mod listed;
 mod moves;
+mod probabilities;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -14,8 +14,8 @@ use std::sync::{Arc, Mutex};
 
 use dashu_int::UBig;
 
-pub(crate) use self::chances::{Chance, ChanceId, Chances};
 pub use self::moves::Moves;
+pub(crate) use self::probabilities::{Probabilities, Probability, ProbabilityId};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::model::Outcome;

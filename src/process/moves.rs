@@ -3,18 +3,18 @@
 use dashu_base::UnsignedAbs;
 use dashu_ratio::RBig;
 
-use super::{Chance, ChanceId, Chances};
+use super::{Probabilities, Probability, ProbabilityId};
 use crate::number::fraction::Fraction;
 
 /// The list that a [`Process`](crate::Process) fills with the moves from one position.
 ///
-/// A move's chance is its share of all the weights. A weight may be 0, and several moves may lead
-/// to one place.
+/// A move's probability is its proportion of all the weights. A weight may be 0, and several moves
+/// may lead to one place.
 #[derive(Default)]
 pub struct Moves {
-    pub(crate) chances: Chances,
+    pub(crate) probabilities: Probabilities,
     /// Each move's weight, and its outcome if it ends the game.
-    pub(crate) list: Vec<(ChanceId, Option<usize>)>,
+    pub(crate) list: Vec<(ProbabilityId, Option<usize>)>,
     pub(crate) positions: Vec<i64>,
     pub(super) has_negative_weight: bool,
 }
@@ -34,26 +34,26 @@ impl Moves {
         self.has_negative_weight |= weight < RBig::ZERO;
         if weight > RBig::ZERO {
             let (top, bottom) = weight.into_parts();
-            let chance = self.chances.id(Chance::Ratio(top.unsigned_abs(), bottom));
-            self.push(chance, outcome, position);
+            let p = self.probabilities.id(Probability::Ratio(top.unsigned_abs(), bottom));
+            self.push(p, outcome, position);
         }
     }
 
     #[inline]
-    pub(crate) fn push(&mut self, chance: ChanceId, outcome: Option<usize>, position: &[i64]) {
-        self.list.push((chance, outcome));
+    pub(crate) fn push(&mut self, p: ProbabilityId, outcome: Option<usize>, position: &[i64]) {
+        self.list.push((p, outcome));
         position.iter().for_each(|&number| self.positions.push(number));
     }
 
     /// Empties the list for the next position.
     pub(crate) fn clear(&mut self) {
-        /// Beyond this the chances hardly recur, and are not worth keeping.
+        /// Beyond this the probabilities hardly recur, and are not worth keeping.
         const MOST_BYTES: usize = 30_000_000;
         self.list.clear();
         self.positions.clear();
         self.has_negative_weight = false;
-        if self.chances.bytes > MOST_BYTES {
-            self.chances.forget();
+        if self.probabilities.bytes > MOST_BYTES {
+            self.probabilities.forget();
         }
     }
 }

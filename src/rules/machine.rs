@@ -17,7 +17,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::expr::number::Number;
 use crate::expr::{Type, marked};
 use crate::number::fraction::Fraction;
-use crate::process::{ChanceId, Lottery, Machine, Moves, Pause, round_too_long};
+use crate::process::{Lottery, Machine, Moves, Pause, ProbabilityId, round_too_long};
 
 /// The most steps for all ways through one round: about a second. One that needs more than words
 /// counts as many.
@@ -37,15 +37,17 @@ pub struct Runner {
     context: Context,
     store: Store,
     dice: Vec<Thrown>,
-    /// The place in `dice` for each step whose die never changes, and for any other step and its inputs.
+    /// The place in `dice` for each step whose die never changes, and for any other step and its
+    /// inputs.
     fixed_dice: Vec<Option<usize>>,
     other_dice: FxHashMap<Vec<i64>, usize>,
     key: Vec<i64>,
-    /// For each step, the ways that wait there: their registers, chance and last roll.
+    /// For each step, the ways that wait there: their registers, probability and last roll.
     waiting: Vec<Vec<i64>>,
     busy_steps: Vec<usize>,
     spare: [Vec<i64>; 2],
-    /// For an error's sake: where the round began, and each roll with its step and the roll before it.
+    /// For an error's sake: where the round began, and each roll with its step and the roll before
+    /// it.
     from: Vec<i64>,
     rolls: Vec<(i64, usize, usize)>,
     work: usize,
@@ -114,10 +116,8 @@ impl Runner {
                 {
                     count @ 0..=MAX_REPEATS => registers[*to] = count,
                     _ => {
-                        return Err(Error::invalid(
-                            "the count must be a whole number from 0 to a million",
-                        )
-                        .at(node.span.clone()));
+                        let fault = "the count must be a whole number from 0 to a million";
+                        return Err(Error::invalid(fault).at(node.span.clone()));
                     }
                 },
                 Step::Unless(node, to) => {
@@ -169,8 +169,8 @@ impl Runner {
         self.context.check()?;
         let (node, values) = (roll_at(compiled, at).1, self.values(registers));
         let thrown = self.context.building_dice(|| Thrown::of(node, values))?;
-        let (faces, bits) =
-            (thrown.lottery.faces.len(), thrown.lottery.sums.last().map_or(0, BitTest::bit_len));
+        let faces = thrown.lottery.faces.len();
+        let bits = thrown.lottery.sums.last().map_or(0, BitTest::bit_len);
         self.keep(300 + faces * (40 + bits / 8))?;
         self.work += SLOW_STEP;
         self.fixed_dice[at] = compiled.inputs[at].is_empty().then_some(self.dice.len());
@@ -186,17 +186,18 @@ impl Runner {
         compiled: &Compiled,
         registers: &mut [i64],
         at: usize,
-        chance: ChanceId,
+        probability: ProbabilityId,
         last_roll: usize,
         moves: &mut Moves,
     ) -> Result<()> {
         match self.run(compiled, registers, at).map_err(|error| self.in_play(error, last_roll))? {
-            Stop::Over(outcome) => moves.push(chance, outcome, &registers[..compiled.width]),
+            Stop::Over(outcome) => moves.push(probability, outcome, &registers[..compiled.width]),
             Stop::Roll(at) => {
                 compiled.program.spent[at].iter().for_each(|&register| registers[register] = 0);
                 self.busy_steps.extend(self.waiting[at].is_empty().then_some(at));
-                self.waiting[at]
-                    .extend(registers.iter().copied().chain([chance.into(), last_roll as i64]));
+                self.waiting[at].extend(
+                    registers.iter().copied().chain([probability.into(), last_roll as i64]),
+                );
             }
         }
         Ok(())
@@ -213,15 +214,15 @@ impl Runner {
     ) -> Result<()> {
         let (to, _) = roll_at(compiled, at);
         for way in ways.chunks_exact(registers.len() + 2) {
-            let (chance, last_roll) =
-                (way[registers.len()] as ChanceId, way[registers.len() + 1] as usize);
+            let probability = way[registers.len()] as ProbabilityId;
+            let last_roll = way[registers.len() + 1] as usize;
             let die =
                 self.die(compiled, at, way).map_err(|error| self.in_play(error, last_roll))?;
-            self.dice[die].number_chances(&mut moves.chances);
-            // Each way holds its registers, its roll and perhaps a long chance.
+            self.dice[die].number_probabilities(&mut moves.probabilities);
+            // Each way holds its registers, its roll and perhaps a long probability.
             let before = self.work;
             self.work += self.dice[die].ids.len() * (4 + registers.len());
-            if self.work > MAX_WORK || moves.chances.bytes > 20 * MOST_KEPT_BYTES {
+            if self.work > MAX_WORK || moves.probabilities.bytes > 20 * MOST_KEPT_BYTES {
                 return Err(self.in_play(round_too_long(), NO_ROLL));
             }
             if self.work >> 12 != before >> 12 {
@@ -231,11 +232,12 @@ impl Runner {
             }
             for side in 0..self.dice[die].ids.len() {
                 let face = self.dice[die].lottery.faces[side];
-                let chance = moves.chances.times(chance, self.dice[die].ids[side])?;
+                let probability =
+                    moves.probabilities.times(probability, self.dice[die].ids[side])?;
                 registers.iter_mut().zip(way).for_each(|(register, &word)| *register = word);
                 registers[to] = face;
                 self.rolls.push((face, at, last_roll));
-                self.follow(compiled, registers, at + 1, chance, self.rolls.len() - 1, moves)?;
+                self.follow(compiled, registers, at + 1, probability, self.rolls.len() - 1, moves)?;
             }
         }
         Ok(())
@@ -249,7 +251,7 @@ impl Runner {
         listed
             + 3 * waiting
             + size_of_val(&*self.rolls)
-            + 2 * moves.chances.bytes
+            + 2 * moves.probabilities.bytes
             + self.store.bytes
     }
 
@@ -276,20 +278,17 @@ impl Runner {
         let mut rolls: Vec<_> = rolls.map(shown).take(MOST_SHOWN + 1).collect();
         rolls.iter_mut().skip(MOST_SHOWN).for_each(|earlier| *earlier = "...".into());
         rolls.reverse();
-        let from = if position.is_empty() {
-            "in a round".into()
-        } else {
-            format!("in the round from {}", position.join(", "))
+        let from = match position.is_empty() {
+            true => "in a round".into(),
+            false => format!("in the round from {}", position.join(", ")),
         };
-        let after = if rolls.is_empty() {
-            String::new()
-        } else {
-            format!(", after rolling {}", rolls.join(", "))
-        };
+        let after =
+            if rolls.is_empty() { "" } else { ", after rolling " }.to_owned() + &rolls.join(", ");
         marked(&program.text, error).followed_by(format_args!("\n    {from}{after}"))
     }
 
-    /// Adds to the registers of a point its step, and each fraction in full. It can then outlive the store.
+    /// Adds to the registers of a point its step, and each fraction in full. It can then outlive
+    /// the store.
     fn pack(&self, point: &mut Vec<i64>, at: usize) {
         let registers = point.len();
         self.compiled.program.spent[at].iter().for_each(|&register| point[register] = 0);
@@ -330,23 +329,22 @@ fn merge(ways: &mut Vec<i64>, registers: usize, moves: &mut Moves) {
     sorted.sort_unstable();
     let mut merged = Vec::with_capacity(ways.len());
     for equal in sorted.chunk_by(|x, y| x[..registers] == y[..registers]) {
-        let chance = moves.chances.sum(equal, |way| way[registers] as ChanceId);
-        merged.extend(
-            equal[0][..registers].iter().copied().chain([chance.into(), equal[0][registers + 1]]),
-        );
+        let probability = moves.probabilities.sum(equal, |way| way[registers] as ProbabilityId);
+        merged.extend(&equal[0][..registers]);
+        merged.extend([probability.into(), equal[0][registers + 1]]);
     }
     *ways = merged;
 }
 
 impl Machine for Runner {
     fn moves(&mut self, from: &[i64], moves: &mut Moves) -> Result<()> {
-        let (compiled, [mut registers, mut ways]) =
-            (self.compiled.clone(), std::mem::take(&mut self.spare));
+        let compiled = self.compiled.clone();
+        let [mut registers, mut ways] = std::mem::take(&mut self.spare);
         self.begin(Some(from));
         self.busy_steps.drain(..).for_each(|at| self.waiting[at].clear());
         registers.clone_from(&self.from);
         registers.resize(compiled.program.registers, 0);
-        let certain = moves.chances.certain();
+        let certain = moves.probabilities.certain();
         self.follow(&compiled, &mut registers, 0, certain, NO_ROLL, moves)?;
         // Going round the steps in order keeps the ways of a loop together.
         let mut at = 0;

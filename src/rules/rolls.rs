@@ -9,18 +9,18 @@ use super::values::Values;
 use crate::error::{Error, Result};
 use crate::expr::Form;
 use crate::number::polynomial::Quotient;
-use crate::process::{Chance, ChanceId, Chances, Lottery};
+use crate::process::{Lottery, Probabilities, Probability, ProbabilityId};
 
 /// Far above the faces of any die for which a formula can be found.
 const MAX_FORMULA_FACES: usize = 100_000;
 
-/// A toss is a die with the faces 0 and 1. No face has the chance 0.
+/// A toss is a die with the faces 0 and 1. No face has the probability 0.
 pub struct Thrown {
     pub lottery: Lottery,
-    /// Each face's chance, if those are formulas. The lottery's weights then mean nothing.
+    /// Each face's probability, if those are formulas. The lottery's weights then mean nothing.
     formulas: Vec<Quotient>,
-    /// Each face's chance by number, and the time from which those numbers are.
-    pub ids: Vec<ChanceId>,
+    /// Each face's probability by number, and the time from which those numbers are.
+    pub ids: Vec<ProbabilityId>,
     era: u64,
 }
 
@@ -48,22 +48,22 @@ impl Thrown {
             let draw = dice.die(lookup)?.0;
             return Ok(Self::new(draw.steps_of(0).collect(), &draw.weights, Vec::new()));
         }
-        let chance = node.children()[0].exact(lookup)?.ratio().into_owned();
-        if !(RBig::ZERO..=RBig::ONE).contains(&chance) {
-            let hint = if (RBig::ONE..=100.into()).contains(&chance) && chance.is_int() {
-                format!("; for a percentage write {chance}%")
+        let probability = node.children()[0].exact(lookup)?.ratio().into_owned();
+        if !(RBig::ZERO..=RBig::ONE).contains(&probability) {
+            let hint = if (RBig::ONE..=100.into()).contains(&probability) && probability.is_int() {
+                format!("; for a percentage write {probability}%")
             } else {
                 String::new()
             };
-            let shown = if crate::number::fraction::bits(&chance) <= 128 {
-                format!(", and this is {chance}")
+            let shown = if crate::number::fraction::bits(&probability) <= 128 {
+                format!(", and this is {probability}")
             } else {
                 String::new()
             };
             return Err(Error::invalid(format!("a chance must be from 0 to 1{shown}{hint}")));
         }
-        let heads = chance.numerator().unsigned_abs();
-        let sides = [(0, chance.denominator() - &heads), (1, heads)].into_iter();
+        let heads = probability.numerator().unsigned_abs();
+        let sides = [(0, probability.denominator() - &heads), (1, heads)].into_iter();
         let (faces, weights): (_, Vec<_>) = sides.filter(|(_, weight)| !weight.is_zero()).unzip();
         Ok(Self::new(faces, &weights, Vec::new()))
     }
@@ -99,27 +99,29 @@ impl Thrown {
         let total = sides
             .iter()
             .fold(Quotient::constant(&RBig::ZERO), |total, (_, weight)| total.plus(weight));
-        let share = total
+        let proportion = total
             .inverse()
             .ok_or_else(|| Error::invalid("the weights add up to 0; give at least one above 0"))?;
         let sides = sides.into_iter().filter(|(_, weight)| !weight.is_zero());
-        let (faces, formulas) = sides.map(|(face, weight)| (face, weight.times(&share))).unzip();
+        let (faces, formulas) =
+            sides.map(|(face, weight)| (face, weight.times(&proportion))).unzip();
         Ok(Self::new(faces, &[], formulas))
     }
 
     /// Makes `ids` those of this table.
     #[inline]
-    pub fn number_chances(&mut self, chances: &mut Chances) {
-        if std::mem::replace(&mut self.era, chances.era) == chances.era {
+    pub fn number_probabilities(&mut self, probabilities: &mut Probabilities) {
+        if std::mem::replace(&mut self.era, probabilities.era) == probabilities.era {
             return;
         }
         let sums = &self.lottery.sums;
         let ratio = |face: usize| {
             let before = face.checked_sub(1).map_or(UBig::ZERO, |before| sums[before].clone());
-            Chance::Ratio(&sums[face] - before, sums[sums.len() - 1].clone())
+            Probability::Ratio(&sums[face] - before, sums[sums.len() - 1].clone())
         };
-        let all =
-            (0..sums.len()).map(ratio).chain(self.formulas.iter().cloned().map(Chance::Formula));
-        self.ids = all.map(|chance| chances.id(chance)).collect();
+        let all = (0..sums.len())
+            .map(ratio)
+            .chain(self.formulas.iter().cloned().map(Probability::Formula));
+        self.ids = all.map(|probability| probabilities.id(probability)).collect();
     }
 }

@@ -8,21 +8,22 @@ use std::fmt;
 pub enum Method {
     /// Fractions, in integer arithmetic throughout.
     Exact,
-    /// nalgebra's LU decomposition, for small games with ordinary chances.
+    /// nalgebra's LU decomposition, for small games with ordinary probabilities.
     Dense,
-    /// The distribution pushed forward in time, for large games and independent players.
+    /// Forward propagation of the distribution, for large games and independent players.
     Front,
-    /// Elimination without subtraction, for thin chains, extreme chances and very long games.
+    /// GTH elimination, which never subtracts, for thin chains, extreme probabilities and very long
+    /// games.
     Eliminate,
     /// One rare toss at a time, for large games of multiples with one extreme coin.
     Cycles,
-    /// Sweeps over the whole chain, checked by the residual, for joint moves.
+    /// Gauss-Seidel sweeps over the whole chain, checked by the residual, for joint moves.
     Iterate,
-    /// One lap at a time with Fourier transforms, checked by the residual, for slow games of
+    /// Circulant-preconditioned BiCGStab, checked by the residual, for slow games of
     /// multiples with one coin or one player.
     Laps,
-    /// Each player's finishing time as a sum of waves, checked against the rules, for long games of
-    /// independent players.
+    /// A spectral expansion of each player's hitting time, checked against the rules, for long
+    /// games of independent players.
     Waves,
 }
 
@@ -47,7 +48,7 @@ impl Method {
         }
     }
 
-    /// What to say if it was asked for and makes no offer.
+    /// What to say if it was asked for and has no candidate.
     pub(super) fn why_unsuited(self) -> &'static str {
         match self {
             Self::Exact => "holds 12 million positions, and this game has more",

@@ -8,10 +8,10 @@
 //! | `walks` | methods for one coin and for independent players, which need no joint chain |
 //! | `problem` | a built-in game's features, and its joint chain |
 //! | `chain` | methods for any chain |
-//! | `choose` | offers, their order, and the loop that runs them |
-//! | `numeric` | pairs of doubles, residuals and primes |
+//! | `choose` | candidates, their order, and the loop that runs them |
+//! | `numeric` | double-doubles, residuals and primes |
 
-mod aim;
+mod accuracy;
 mod chain;
 mod choose;
 mod formula;

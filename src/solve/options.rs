@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::aim::{Aim, WIDTH};
-use super::choose::{MAX_SECONDS, Patience, UNNOTICED_SECONDS};
+use super::accuracy::{Accuracy, WIDTH};
+use super::choose::{MAX_SECONDS, TimeBudget, UNNOTICED_SECONDS};
 use super::method::Method;
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -11,10 +11,10 @@ use crate::progress::Progress;
 
 /// Bounds are doubles, which lie about 10^-16 apart, and are rounded outwards.
 const NARROWEST_TOLERANCE: f64 = 1e-15;
-/// With a rarer side than the first, chances can be tiny and deserve bounds relative to their size.
-/// With a rarer one than the second they usually are tiny.
-const ORDINARY_CHANCE: f64 = 0.01;
-const EXTREME_CHANCE: f64 = 1e-6;
+/// With a rarer side than the first, probabilities can be tiny and deserve bounds relative to their
+/// size. With a rarer one than the second they usually are tiny.
+const ORDINARY_PROBABILITY: f64 = 0.01;
+const EXTREME_PROBABILITY: f64 = 1e-6;
 /// The default cap on a search, and the highest. The chain methods take no more.
 const USUAL_POSITIONS: u64 = 20_000_000;
 const MOST_POSITIONS: u64 = 29_000_000;
@@ -58,7 +58,7 @@ impl SolveOptions {
         Self { choice: Choice::Forced(method), ..self }
     }
 
-    /// Sets the widest allowed bounds on each chance.
+    /// Sets the widest allowed bounds on each probability.
     ///
     /// The default is 10^-12, or in a large game what rounding allows: for a coin game, 2 * 10^-15
     /// times the mean length. For endless games with no drift and very wide dice it is 10^-4.
@@ -72,12 +72,13 @@ impl SolveOptions {
     }
 
     /// Searches up to this many positions of rules or a process, however little
-    /// is left undecided before that. The default is to stop once that is negligible, or at 20 million.
+    /// is left undecided before that. The default is to stop once that is negligible, or at 20
+    /// million.
     pub fn max_positions(self, positions: u64) -> Self {
         Self { max_positions: Some(positions), ..self }
     }
 
-    /// Also finds the chance that two or more finish in the last round.
+    /// Also finds the probability that two or more finish in the last round.
     pub fn with_tie(self) -> Self {
         Self { tie: true, ..self }
     }
@@ -128,15 +129,16 @@ impl SolveOptions {
         }
     }
 
-    /// The usual aim for a game with this many ways to win, whose rarest move has this chance.
-    pub(super) fn aim(&self, wins: usize, rarest: f64) -> Aim {
+    /// The usual accuracy for a game with this many ways to win, whose rarest move has this
+    /// probability.
+    pub(super) fn accuracy(&self, wins: usize, rarest: f64) -> Accuracy {
         let seconds_for_digits = match if self.sharp { 0.0 } else { rarest } {
-            ..EXTREME_CHANCE => UNNOTICED_SECONDS,
-            // Such a chance is sharpened later, if a digit needs it.
-            ..ORDINARY_CHANCE => UNNOTICED_SECONDS / 20.0,
+            ..EXTREME_PROBABILITY => UNNOTICED_SECONDS,
+            // Such a probability is sharpened later, if a digit needs it.
+            ..ORDINARY_PROBABILITY => UNNOTICED_SECONDS / 20.0,
             _ => 0.0,
         };
-        Aim {
+        Accuracy {
             tolerance: self.tolerance,
             usual_width: WIDTH,
             width_a_round: 0.0,
@@ -161,11 +163,12 @@ impl SolveOptions {
 
     /// A time limit counts as it was given, so that the plan does not depend on the clock. It does
     /// not make the refusal of a method that was asked for come sooner.
-    pub(super) fn patience(&self) -> Patience {
+    pub(super) fn time_budget(&self) -> TimeBudget {
         let limit =
             self.time_limit.or_else(|| self.context.time_left()).map(|limit| limit.as_secs_f64());
         let least = if self.forced().is_some() { MAX_SECONDS } else { 0.0 };
-        Patience { seconds: limit.unwrap_or(MAX_SECONDS).max(least), has_deadline: limit.is_some() }
+        let seconds = limit.unwrap_or(MAX_SECONDS).max(least);
+        TimeBudget { seconds, has_deadline: limit.is_some() }
     }
 
     /// The context, with the time limit counted from now, or `at_least` if that is longer.

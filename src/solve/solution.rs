@@ -3,9 +3,9 @@
 use dashu_int::IBig;
 use dashu_ratio::RBig;
 
-use super::aim::Aim;
+use super::accuracy::Accuracy;
 use super::method::Method;
-use super::numeric::pair::UNDERFLOW;
+use super::numeric::double_double::UNDERFLOW;
 use crate::error::{Error, Result};
 use crate::number::estimate::Estimate;
 use crate::number::fraction::Fraction;
@@ -42,10 +42,10 @@ impl Quantity {
 pub struct Solution {
     /// The probability of each of the game's [outcomes](crate::Game::outcomes) but a draw.
     pub wins: Vec<Quantity>,
-    /// The chance that two or more finish in the last round. It is there if it was asked for, and
-    /// always under [`Ties::Draw`](crate::Ties::Draw), where it is the chance of a draw.
+    /// The probability that two or more finish in the last round. It is there if it was asked for,
+    /// and always under [`Ties::Draw`](crate::Ties::Draw), where it is the probability of a draw.
     pub tie: Option<Quantity>,
-    /// The chance that nobody ever finishes.
+    /// The probability that nobody ever finishes.
     pub never: Quantity,
     /// The mean length in rounds. It is missing where it is infinite, where the time limit came
     /// first, and where no method can follow the longest games in the time and memory that it has.
@@ -60,20 +60,21 @@ pub struct Solution {
     pub method: Method,
     /// Whether the time limit cost something: the fractions, the mean, or narrow bounds.
     pub timed_out: bool,
-    /// Whether the bounds on the chances are wider than the tolerance. That happens after a time
-    /// limit, and by default in the slowest endless games.
+    /// Whether the bounds on the probabilities are wider than the tolerance. That happens after a
+    /// time limit, and by default in the slowest endless games.
     pub is_wide: bool,
     /// For rules or a process, what was left when the search for positions stopped.
     pub unexplored: Option<Unexplored>,
 }
 
-/// The part of a game that was not searched. The bounds on the chances allow for any end of it.
+/// The part of a game that was not searched. The bounds on the probabilities allow for any end of
+/// it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Unexplored {
     /// The number of positions that were met.
     pub positions: u64,
-    /// The chance that play goes beyond them.
+    /// The probability that play goes beyond them.
     pub chance: Estimate,
     /// A proven lower bound on the mean length. No upper one is known.
     pub rounds_lower: f64,
@@ -99,15 +100,18 @@ pub enum Stop {
 impl Solution {
     /// The fractions of a game that surely ends. `value` is asked for no more than is needed. Its
     /// indices are those of the parts, and then come the mean and the mean square.
-    pub(super) fn exactly(aim: &Aim, value: impl Fn(usize) -> Result<RBig>) -> Result<Self> {
-        let mut wins = (0..aim.wins - 1).map(&value).collect::<Result<Vec<_>>>()?;
-        let tie = aim.tie.then(|| value(aim.wins)).transpose()?;
+    pub(super) fn exactly(
+        accuracy: &Accuracy,
+        value: impl Fn(usize) -> Result<RBig>,
+    ) -> Result<Self> {
+        let mut wins = (0..accuracy.wins - 1).map(&value).collect::<Result<Vec<_>>>()?;
+        let tie = accuracy.tie.then(|| value(accuracy.wins)).transpose()?;
         // The last outcome has the rest. Taking a whole number from a fraction needs no gcd.
-        let draw = tie.iter().filter(|_| aim.ties_are_draws);
-        let others = wins.iter().chain(draw).cloned().reduce(|sum, chance| sum + chance);
+        let draw = tie.iter().filter(|_| accuracy.ties_are_draws);
+        let others = wins.iter().chain(draw).cloned().reduce(|sum, probability| sum + probability);
         wins.push(-(others.unwrap_or_default() - IBig::ONE));
-        let mean = value(aim.wins + 1)?;
-        let square = aim.variance.then(|| value(aim.wins + 2)).transpose()?;
+        let mean = value(accuracy.wins + 1)?;
+        let square = accuracy.variance.then(|| value(accuracy.wins + 2)).transpose()?;
         Ok(Self {
             tie: tie.map(Quantity::exactly),
             variance: square.map(|square| Quantity::exactly(square - mean.sqr())),
@@ -119,14 +123,14 @@ impl Solution {
     /// Narrows each part's bounds by the others, as they add up to 1. `never` is `None` where it
     /// is known to be 0.
     pub(super) fn bounded(
-        aim: &Aim,
+        accuracy: &Accuracy,
         method: Method,
         parts: Parts,
         never: Option<Estimate>,
     ) -> Self {
         let widened = |part: Option<Estimate>| part.map(|own| own.widened(UNDERFLOW));
         let parts: Vec<_> = parts.into_iter().chain([never]).map(widened).collect();
-        let is_in_sum = |index: usize| index != aim.wins || aim.ties_are_draws;
+        let is_in_sum = |index: usize| index != accuracy.wins || accuracy.ties_are_draws;
         let narrowed = |index: usize| {
             let Some(own) = parts[index] else { return Estimate::certain(0.0).into() };
             let others = (0..parts.len()).filter(|&other| other != index && is_in_sum(other));
@@ -140,9 +144,9 @@ impl Solution {
             let (lower, upper) = (own.lower.max(lower), own.upper.min(upper));
             Quantity::from(Estimate { value: own.value.max(lower).min(upper), lower, upper })
         };
-        let odds = Self::of_wins(method, (0..aim.wins).map(narrowed).collect());
-        let never = never.map_or(odds.never, |_| narrowed(aim.wins + 1));
-        Self { tie: aim.tie.then(|| narrowed(aim.wins)), never, ..odds }
+        let solution = Self::of_wins(method, (0..accuracy.wins).map(narrowed).collect());
+        let never = never.map_or(solution.never, |_| narrowed(accuracy.wins + 1));
+        Self { tie: accuracy.tie.then(|| narrowed(accuracy.wins)), never, ..solution }
     }
 
     fn of_wins(method: Method, wins: Vec<Quantity>) -> Self {
@@ -162,11 +166,16 @@ impl Solution {
     }
 
     /// Adds the mean length and its variance, where they are narrow enough to be of use.
-    pub(super) fn with_moments(self, aim: &Aim, mean: Estimate, square: Option<Estimate>) -> Self {
-        let rounds = Some(mean).filter(|mean| mean.width() <= aim.mean_error() * mean.lower);
+    pub(super) fn with_moments(
+        self,
+        accuracy: &Accuracy,
+        mean: Estimate,
+        square: Option<Estimate>,
+    ) -> Self {
+        let rounds = Some(mean).filter(|mean| mean.width() <= accuracy.mean_error() * mean.lower);
         let square = square.filter(|square| rounds.is_some() && square.upper.is_finite());
         let variance = square.and_then(|square| {
-            aim.settled_variance(Estimate::between(
+            accuracy.settled_variance(Estimate::between(
                 square.lower - (mean.upper * mean.upper).next_up(),
                 square.value - mean.value * mean.value,
                 square.upper - (mean.lower * mean.lower).next_down(),
@@ -175,13 +184,14 @@ impl Solution {
         Self { rounds: rounds.map(Into::into), variance: variance.map(Into::into), ..self }
     }
 
-    /// The width of the widest chance.
+    /// The width of the widest probability.
     pub(super) fn width(&self) -> f64 {
-        let chances = self.wins.iter().chain(&self.tie).chain([&self.never]);
-        chances.map(|chance| chance.bounds.width()).fold(0.0, f64::max)
+        let probabilities = self.wins.iter().chain(&self.tie).chain([&self.never]);
+        probabilities.map(|probability| probability.bounds.width()).fold(0.0, f64::max)
     }
 
-    pub(super) fn is_narrow(&self, aim: &Aim) -> bool {
-        self.width() <= aim.width(self.rounds.as_ref().map_or(0.0, |rounds| rounds.bounds.lower))
+    pub(super) fn is_narrow(&self, accuracy: &Accuracy) -> bool {
+        self.width()
+            <= accuracy.width(self.rounds.as_ref().map_or(0.0, |rounds| rounds.bounds.lower))
     }
 }

@@ -19,7 +19,7 @@ pub fn winner((x, y): Position) -> Option<Player> {
 pub struct Grid {
     pub m: u32,
     pub n: u32,
-    /// The moves that have a chance, with Alice's `a` before her `b`.
+    /// The moves that have a probability, with Alice's `a` before her `b`.
     pub moves: Vec<Position>,
 }
 

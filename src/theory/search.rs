@@ -126,9 +126,9 @@ mod tests {
     fn a_player_can_win_exactly_when_the_fraction_is_positive() {
         for game in small_games(9, &["1/2", "0", "1"]) {
             let odds = Model::from(game).solve(&SolveOptions::default().exact()).unwrap();
-            for (&player, chance) in Player::ALL.iter().zip(odds.wins) {
+            for (&player, probability) in Player::ALL.iter().zip(odds.wins) {
                 let found = game.can_win(player, &Context::default()).unwrap();
-                assert_eq!(found, !chance.exact.unwrap().is_zero(), "{game}");
+                assert_eq!(found, !probability.exact.unwrap().is_zero(), "{game}");
             }
         }
     }

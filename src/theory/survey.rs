@@ -95,7 +95,7 @@ impl CoinGame {
 /// Looks for a win of Bob's in one game after another on the same grid, depth first.
 ///
 /// It stops at the first, and most games have one within a few laps of a single move.
-pub struct Scout {
+pub struct DepthFirst {
     grid: Grid,
     /// The number of the last search that landed on each position, so that none has to be cleared.
     seen_by: Vec<u32>,
@@ -103,7 +103,7 @@ pub struct Scout {
     waiting: Vec<Position>,
 }
 
-impl Scout {
+impl DepthFirst {
     pub fn new(m: u64, n: u64, context: &Context) -> Result<Self> {
         context.reserve(m * n * size_of::<u32>() as u64)?;
         let grid = Grid { m: m as u32, n: n as u32, moves: Vec::new() };
@@ -186,12 +186,12 @@ mod tests {
     }
 
     #[test]
-    fn a_scout_finds_what_a_plain_search_finds() {
+    fn depth_first_finds_what_a_plain_search_finds() {
         for (m, n) in (3..=24).flat_map(|m| (3..=24).map(move |n| (m, n))) {
-            let mut scout = Scout::new(m, n, &Context::default()).unwrap();
+            let mut searcher = DepthFirst::new(m, n, &Context::default()).unwrap();
             for (a, b) in (2..m.min(n)).flat_map(|b| (1..b).map(move |a| (a, b))) {
                 let game = CoinGame::new(a, b, m, n).unwrap();
-                assert_eq!(scout.bob_can_win(&game), plainly(&game).bob_can_win, "{game}");
+                assert_eq!(searcher.bob_can_win(&game), plainly(&game).bob_can_win, "{game}");
             }
         }
     }

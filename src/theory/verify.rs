@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use rayon::prelude::*;
 
 use super::statements::Statement;
-use super::survey::{Classes, Scout};
+use super::survey::{Classes, DepthFirst};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::model::CoinGame;
@@ -126,7 +126,7 @@ pub fn verify(statements: &[Statement], options: &VerifyOptions) -> Result<Vec<V
 /// On a square grid the statements speak of every position, and otherwise only of Bob's wins.
 enum Searcher {
     Whole(Classes),
-    ForBob(Scout),
+    ForBob(DepthFirst),
 }
 
 fn check_all_amounts(
@@ -138,7 +138,7 @@ fn check_all_amounts(
 ) -> Result<()> {
     let mut searcher = match m == n {
         true => Searcher::Whole(Classes::new(n)),
-        false => Searcher::ForBob(Scout::new(m, n, context)?),
+        false => Searcher::ForBob(DepthFirst::new(m, n, context)?),
     };
     let amounts = (1..m.min(n)).flat_map(|a| (a + 1..m.min(n)).map(move |b| (a, b)));
     let mut unchecked = 0;
@@ -157,8 +157,8 @@ fn check_all_amounts(
                 let found = classes.survey(&game, context)?;
                 judge(verdicts, &game, |statement| statement.is_refuted_by(&game, &found));
             }
-            Searcher::ForBob(scout) => {
-                let found = scout.bob_can_win(&game);
+            Searcher::ForBob(searcher) => {
+                let found = searcher.bob_can_win(&game);
                 judge(verdicts, &game, |statement| statement.is_wrong_about_bob(&game, found));
             }
         }

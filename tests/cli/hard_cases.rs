@@ -56,11 +56,12 @@ fn a_rare_long_lived_cycle_is_not_lost() {
 
 #[test]
 fn a_long_lived_cycle_in_a_wide_chain_is_not_lost() {
-    let solved = json("solve -a 2 -b 5 -n 200 -p 1e-20 --float");
-    let eliminated = json("solve -a 2 -b 5 -n 200 -p 1e-20 --method eliminate");
-    assert_eq!(solved["method"], "cycles");
-    assert!((number(&solved, "rounds") / number(&eliminated, "rounds") - 1.0).abs() < 1e-14);
-    assert!(number(&solved, "rounds") > 41.0, "without the cycles it would be 40");
+    // The mean is from a recursion over the rare tosses, in Python's fractions. Without the cycles
+    // it would be 40.
+    for way in ["--float", "--method eliminate", "--method cycles"] {
+        let solved = json(&format!("solve -a 2 -b 5 -n 200 -p 1e-20 {way}"));
+        assert!((number(&solved, "rounds") - 80.0).abs() < 1e-11, "{way}: {solved}");
+    }
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The library's commands give what the command line gives.
+//! The commands, run through the library.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -22,8 +22,28 @@ fn written(table: &Table, format: Format) -> String {
     String::from_utf8(bytes).unwrap()
 }
 
+/// With (a,b,m,n) = (1,2,4,4), the second round gives (4,2), (2,4) or, half of the time, (3,3).
+/// From there the third gives (4,5) or (5,4).
 #[test]
-fn every_command_answers_as_on_the_command_line_and_can_be_stored() {
+fn commands_give_the_values_of_a_game_worked_by_hand() {
+    for (command, more, column, truth) in [
+        (Command::Solve, "", "rounds", &[2.5][..]),
+        (Command::Table, " p=0,1/2,1", "alice", &[1.0, 0.5, 0.0]),
+        (Command::Lengths, " up-to=4", "bob", &[0.0, 0.25, 0.25, 0.0]),
+        (Command::Endings, "", "chance", &[0.25; 4]),
+        (Command::Positions, "", "visits", &[1.0, 0.5, 0.5, 0.5]),
+        (Command::Reach, "", "reachable", &[7.0]),
+    ] {
+        let table =
+            study::run(command, &request(&format!("a=1 b=2 n=4{more}")), &Context::default());
+        let found: Vec<_> =
+            table.unwrap().rows().flat_map(|row| row.get(column)?.to_f64()).collect();
+        assert_eq!(found, truth, "{command}");
+    }
+}
+
+#[test]
+fn every_command_can_be_stored() {
     for &command in Command::ALL {
         let further = [
             ("seed", "1"),
@@ -37,8 +57,6 @@ fn every_command_answers_as_on_the_command_line_and_can_be_stored() {
         let settings =
             further.fold(game.to_owned(), |all, (name, value)| format!("{all} {name}={value}"));
         let table = study::run(command, &request(&settings), &Context::default()).unwrap();
-        let line = format!("{command} --{} --format json", settings.replace(' ', " --"));
-        assert_eq!(written(&table, Format::Json), text(&line));
         let restored = report::restore(&report::store(&table)).unwrap();
         for format in [Format::Json, Format::Csv, Format::Markdown] {
             assert_eq!(written(&restored, format), written(&table, format), "{command}");

@@ -54,12 +54,18 @@ fn only_the_chain_says_whether_bob_can_win() {
 
 #[test]
 fn small_games_are_exact_and_large_ones_bounded() {
-    assert_eq!(json("solve -a 2 -b 5 -n 211")["method"], "exact");
-    assert_eq!(json("solve -a 2 -b 5 -m 101 -n 103")["method"], "exact");
-    assert_eq!(json("solve -a 1 -b 2 -n 7 --float")["method"], "dense");
-    assert_eq!(json("solve -a 2 -b 49999 -n 100002")["method"], "eliminate");
-    let large = json("solve -a 2 -b 5 -n 1009");
-    assert!(large["method"] == "front" && large["alice_exact"].is_null());
+    for game in ["-a 2 -b 5 -n 211", "-a 2 -b 5 -m 101 -n 103"] {
+        assert!(json(&format!("solve {game}"))["alice_exact"].is_string(), "{game}");
+    }
+    // The second is the gambler's ruin from 1, whose mean length is n.
+    for (game, field, truth) in [
+        ("-a 1 -b 2 -n 7 --float", "alice", 0.508),
+        ("-a 1 -b 100002 -n 100003", "rounds", 100_003.0),
+    ] {
+        let solved = json(&format!("solve {game}"));
+        assert!(solved["alice_exact"].is_null(), "{game}");
+        assert!((number(&solved, field) / truth - 1.0).abs() < 1e-12, "{game}: {solved}");
+    }
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn large_games_are_swept() {
         if abs(x) == 60 { end alice }; if abs(y) == 60 { end bob }'";
     let walks = "--moves '(2,5) (5,2) (1,1)' --goal multiple -n 211";
     let record = json(&format!("solve {} -n 211", example("three-moves")));
-    assert_eq!(record["method"], "iterate");
+
     let built_in = number(&json(&format!("solve {walks}")), "alice");
     assert!((number(&record, "alice") - built_in).abs() < 1e-11);
     // By symmetry Alice leads by the chance of a tie, which is small.

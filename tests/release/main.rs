@@ -3,6 +3,6 @@
 //! The expected values were recorded from released binaries. Wording, and the choice among the
 //! floating-point methods, are free to change.
 
-#[cfg(feature = "png")]
+#[cfg(feature = "cli")]
 mod command_line;
 mod library;

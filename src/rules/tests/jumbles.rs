@@ -126,7 +126,7 @@ fn all_at_once(game: &CustomGame) -> Result<Law> {
     let (mut moves, mut law) = (Moves::default(), Law::new());
     game.machine(&Context::default()).moves(game.start(), &mut moves)?;
     for (&(chance, outcome), position) in moves.list.iter().zip(moves.positions.chunks(2)) {
-        let chance = moves.chances.formula(chance);
+        let chance = moves.probabilities.formula(chance);
         *law.entry((outcome, position.into())).or_default() +=
             RBig::from_parts_signed(chance.top[0].clone(), chance.bottom[0].clone());
     }

@@ -8,10 +8,10 @@ use std::ops::Range;
 
 use nalgebra::{DMatrix, DVector, Dyn, LU};
 
-use super::{Direction, Guesser, chances};
+use super::{Direction, Guesser, probabilities};
 use crate::context::Context;
 use crate::error::Result;
-use crate::graph::{Chain, Landing};
+use crate::graph::{Chain, Successor};
 
 /// LU takes about a second here, and other methods are far faster.
 pub const MAX_STATES: usize = 3_000;
@@ -48,14 +48,14 @@ impl<'a> Lu<'a> {
 
 impl Factors {
     fn of(chain: &Chain, direction: Direction, context: &Context) -> Result<Self> {
-        let (len, chances) = (chain.len(), chances(chain));
+        let (len, probabilities) = (chain.len(), probabilities(chain));
         let (mut rest, mut blocks) = (DMatrix::<f64>::identity(len, len), Vec::new());
         for state in 0..len {
-            for (landing, chance) in chain.moves_with(state, &chances) {
-                let Landing::State(next) = landing else { continue };
+            for (successor, p) in chain.moves_with(state, &probabilities) {
+                let Successor::Transient(next) = successor else { continue };
                 let entry =
                     if direction == Direction::Forward { (next, state) } else { (state, next) };
-                rest[entry] -= chance.high;
+                rest[entry] -= p.high;
             }
         }
         for first in (0..len).step_by(BLOCK) {

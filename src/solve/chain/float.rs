@@ -1,30 +1,37 @@
 //! A chain's equations solved in floating point, with proven errors.
 
 use super::dense::Lu;
-use super::eliminate::{self, Eliminated};
-use super::iterate::Sweeps;
+use super::gauss_seidel::Sweeps;
+use super::gth::{self, Eliminated};
 use super::{Direction, Guesser, Solved, Technique, at_start, pass, roundings_a_pass};
 use crate::context::Context;
 use crate::error::Result;
 use crate::graph::Chain;
-use crate::solve::aim::Aim;
-use crate::solve::choose::Turn;
-use crate::solve::numeric::pair::{LONGEST_COVERED, Pair, UNDERFLOW};
+use crate::solve::accuracy::Accuracy;
+use crate::solve::choose::Budget;
+use crate::solve::numeric::double_double::{DoubleDouble, LONGEST_COVERED, UNDERFLOW};
 use crate::solve::numeric::residual::{self, Equations, Flows, Norm, Pass};
 
 /// The residual that is aimed for in bounding the mean from every state. The bound is then at most
 /// a third too large.
 const ROUGH_RESIDUAL: f64 = 0.25;
 
-/// The mass that reaches each ending, and the moments of the length, unless the technique gives up.
-pub fn flows(chain: &Chain, technique: Technique, aim: &Aim, turn: Turn) -> Result<Option<Flows>> {
+/// The mass that reaches each absorbing state, and the moments of the length, unless the technique
+/// gives up.
+pub fn flows(
+    chain: &Chain,
+    technique: Technique,
+    accuracy: &Accuracy,
+    budget: Budget,
+) -> Result<Option<Flows>> {
     if technique == Technique::Eliminate {
-        return eliminate::flows(chain, aim.variance, turn.allowance, turn.context);
+        return gth::flows(chain, accuracy.variance, budget.allowance, budget.context);
     }
-    let Some(mut guessed) = Guessed::new(chain, technique, turn)? else { return Ok(None) };
+    let Some(mut guessed) = Guessed::new(chain, technique, budget)? else { return Ok(None) };
     guessed.direction = Direction::Forward;
     let longest_mean = guessed.longest_mean;
-    residual::flows(&mut guessed, &at_start(chain), longest_mean, aim, turn.context).map(Some)
+    residual::flows(&mut guessed, &at_start(chain), longest_mean, accuracy, budget.context)
+        .map(Some)
 }
 
 /// A chain made ready for several solves.
@@ -35,20 +42,20 @@ pub enum Solver<'a> {
 
 impl<'a> Solver<'a> {
     /// The solver, unless the technique gives up.
-    pub fn new(chain: &'a Chain, technique: Technique, turn: Turn) -> Result<Option<Self>> {
+    pub fn new(chain: &'a Chain, technique: Technique, budget: Budget) -> Result<Option<Self>> {
         if technique == Technique::Eliminate {
             return Ok(
-                Eliminated::of(chain, true, turn.allowance, turn.context)?.map(Self::Factors)
+                Eliminated::of(chain, true, budget.allowance, budget.context)?.map(Self::Factors)
             );
         }
-        Ok(Guessed::new(chain, technique, turn)?.map(Self::Guesses))
+        Ok(Guessed::new(chain, technique, budget)?.map(Self::Guesses))
     }
 
     /// Solves for a source that is nowhere negative, and aims to be off by at most `error`.
     pub fn solve(
         &mut self,
         direction: Direction,
-        source: Vec<Pair>,
+        source: Vec<DoubleDouble>,
         error: f64,
         context: &Context,
     ) -> Result<Solved> {
@@ -78,10 +85,10 @@ pub struct Guessed<'a> {
 
 impl<'a> Guessed<'a> {
     /// It gives up if the means cannot be bounded.
-    fn new(chain: &'a Chain, technique: Technique, turn: Turn) -> Result<Option<Self>> {
+    fn new(chain: &'a Chain, technique: Technique, budget: Budget) -> Result<Option<Self>> {
         let guesser: Box<dyn Guesser> = match technique {
             Technique::Dense => Box::new(Lu::new(chain)),
-            _ => Box::new(Sweeps::new(chain, turn.allowance)),
+            _ => Box::new(Sweeps::new(chain, budget.allowance)),
         };
         let mut guessed =
             Self { chain, direction: Direction::Backward, guesser, longest_mean: 0.0 };
@@ -90,7 +97,7 @@ impl<'a> Guessed<'a> {
         }
         // The means solve `t = 1 + Q t`. If a guess misses each equation by at most `e`, it is the
         // reward for at least `1 - e` a round, so no mean exceeds it by more than that factor.
-        let (ones, context) = (vec![Pair::ONE; chain.len()], &turn.context.quiet());
+        let (ones, context) = (vec![DoubleDouble::ONE; chain.len()], &budget.context.quiet());
         let refined = residual::refine(&mut guessed, &ones, f64::max, |_| ROUGH_RESIDUAL, context)?;
         let largest = refined.solution.iter().map(|mean| mean.high).fold(0.0, f64::max);
         guessed.longest_mean = largest / (1.0 - refined.residual) * 1.001;
@@ -99,7 +106,7 @@ impl<'a> Guessed<'a> {
 }
 
 impl Equations for Guessed<'_> {
-    fn pass(&mut self, mass: &[Pair], context: &Context) -> Result<Pass> {
+    fn pass(&mut self, mass: &[DoubleDouble], context: &Context) -> Result<Pass> {
         pass(self.chain, self.direction, mass, context)
     }
 

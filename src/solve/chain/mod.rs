@@ -1,25 +1,25 @@
 //! Methods for any finite chain. They know no rules and no players, and give a value for each
-//! ending or for each state.
+//! absorbing or each transient state.
 
-mod border;
+mod candidates;
 pub mod dense;
-pub mod eliminate;
 pub mod exact;
 mod float;
-mod iterate;
-mod offers;
+mod frontal;
+mod gauss_seidel;
+pub mod gth;
 mod searched;
 #[cfg(test)]
 mod tests;
 
+pub use self::candidates::{Chained, Detail, Structure, Task, Technique, candidates};
 pub use self::float::{Solver, flows};
-pub use self::offers::{Chained, Detail, Shape, Technique, offers};
 pub use self::searched::Searched;
-use super::numeric::pair::Pair;
+use super::numeric::double_double::DoubleDouble;
 use super::numeric::residual::Pass;
 use crate::context::Context;
 use crate::error::Result;
-use crate::graph::{Chain, Landing};
+use crate::graph::{Chain, Successor};
 
 /// Moves between two checks of the context: some milliseconds.
 const BETWEEN_CHECKS: usize = 1 << 20;
@@ -33,16 +33,16 @@ pub enum Direction {
     Backward,
 }
 
-/// A number for each state, each right to a share of itself and a little more.
+/// A number for each state, each right to a proportion of itself and a little more.
 pub struct Solved {
-    pub values: Vec<Pair>,
+    pub values: Vec<DoubleDouble>,
     pub relative: f64,
     pub absolute: f64,
 }
 
 /// A source of guesses for the residual to check.
 pub trait Guesser {
-    /// Any answer is safe. A good one leaves the share `reduction` of the source as its residual.
+    /// Any answer is safe. A good one leaves the proportion `reduction` of the source as its residual.
     fn guess(
         &mut self,
         direction: Direction,
@@ -52,43 +52,50 @@ pub trait Guesser {
     ) -> Result<Vec<f64>>;
 }
 
-/// The chance that each weight of the palette stands for.
-pub fn chances(chain: &Chain) -> Vec<Pair> {
+/// The probability that each weight of the weight table stands for.
+pub fn probabilities(chain: &Chain) -> Vec<DoubleDouble> {
     let kinds = chain.kinds.iter();
     kinds
-        .flat_map(|kind| Pair::chances(&chain.weights[kind.weights.clone()], &kind.total))
+        .flat_map(|kind| {
+            DoubleDouble::probabilities(&chain.weights[kind.weights.clone()], &kind.total)
+        })
         .collect()
 }
 
-/// A sum has at most a term for each move, and a term is a product of a rounded chance.
+/// A sum has at most a term for each move, and a term is a product of a rounded probability.
 pub fn roundings_a_pass(chain: &Chain) -> f64 {
     chain.size() as f64 + 2.0
 }
 
 /// The mass of 1 on the start.
-pub fn at_start(chain: &Chain) -> Vec<Pair> {
-    (0..chain.len()).map(|state| Pair::from(f64::from(state == chain.start))).collect()
+pub fn at_start(chain: &Chain) -> Vec<DoubleDouble> {
+    (0..chain.len()).map(|state| DoubleDouble::from(f64::from(state == chain.start))).collect()
 }
 
-/// One round, in pairs of doubles.
-pub fn pass(chain: &Chain, direction: Direction, mass: &[Pair], context: &Context) -> Result<Pass> {
-    let chances = chances(chain);
-    let (mut onward, mut endings) =
-        (vec![Pair::ZERO; chain.len()], vec![Pair::ZERO; chain.endings]);
+/// One round, in double-doubles.
+pub fn pass(
+    chain: &Chain,
+    direction: Direction,
+    mass: &[DoubleDouble],
+    context: &Context,
+) -> Result<Pass> {
+    let probabilities = probabilities(chain);
+    let (mut onward, mut absorbing) =
+        (vec![DoubleDouble::ZERO; chain.len()], vec![DoubleDouble::ZERO; chain.absorbing]);
     for states in batches(chain) {
         fearless_simd::dispatch!(crate::simd::level(), _ => for state in states {
-            for (landing, &chance) in chain.moves_with(state, &chances) {
-                match (landing, direction) {
-                    (Landing::State(next), Direction::Forward) => onward[next] += mass[state] * chance,
-                    (Landing::State(next), Direction::Backward) => onward[state] += mass[next] * chance,
-                    (Landing::Ending(ending), _) => endings[ending] += mass[state] * chance,
+            for (successor, &p) in chain.moves_with(state, &probabilities) {
+                match (successor, direction) {
+                    (Successor::Transient(next), Direction::Forward) => onward[next] += mass[state] * p,
+                    (Successor::Transient(next), Direction::Backward) => onward[state] += mass[next] * p,
+                    (Successor::Absorbing(sink), _) => absorbing[sink] += mass[state] * p,
                 }
             }
         });
         context.check()?;
     }
     let rounds = mass.iter().copied().sum();
-    Ok(Pass { onward, endings, rounds, squares: rounds })
+    Ok(Pass { onward, absorbing, rounds, squares: rounds })
 }
 
 /// The states, in runs that take some milliseconds each.

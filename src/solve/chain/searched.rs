@@ -2,13 +2,13 @@
 
 use std::rc::Rc;
 
-use super::exact::lift;
-use super::{Chained, Detail, Shape, Technique, chances};
+use super::exact::dixon;
+use super::{Chained, Detail, Structure, Technique, probabilities};
 
 use crate::error::Result;
 use crate::graph::{Chain, Graph};
-use crate::solve::aim::Aim;
-use crate::solve::choose::Turn;
+use crate::solve::accuracy::Accuracy;
+use crate::solve::choose::Budget;
 use crate::solve::numeric::primes::bits_of;
 use crate::solve::options::SolveOptions;
 use crate::solve::solution::{Quantity, Solution, Stop, Unexplored};
@@ -23,8 +23,8 @@ pub struct Searched {
     /// Elimination likes the order of the search, and the others one in which few moves go back.
     as_found: Rc<Graph>,
     for_sweeps: Rc<Graph>,
-    pub aim: Aim,
-    shape: Shape,
+    pub accuracy: Accuracy,
+    structure: Structure,
     /// Why the search stopped, if it left states unexplored.
     pub stop: Option<Stop>,
 }
@@ -32,18 +32,18 @@ pub struct Searched {
 impl Searched {
     pub fn new(mut graph: Graph, outcomes: usize, options: &SolveOptions) -> Result<Self> {
         graph.end_traps(outcomes);
-        let wins = graph.endings.iter().map(|ending| ending.outcome + 1).fold(outcomes, usize::max);
-        let rarest = chances(&graph.chain).iter().map(|chance| chance.high).fold(1.0, f64::min);
-        let (ordered, as_found) =
-            (graph.in_order_for_sweeps(&options.context.without_deadline())?, Rc::new(graph));
+        let wins = graph.absorbing.iter().map(|sink| sink.outcome + 1).fold(outcomes, usize::max);
+        let rarest = probabilities(&graph.chain).iter().map(|p| p.high).fold(1.0, f64::min);
+        let ordered = graph.in_order_for_sweeps(&options.context.without_deadline())?;
+        let as_found = Rc::new(graph);
         let for_sweeps = ordered.map_or_else(|| as_found.clone(), Rc::new);
-        let shape = measured(&as_found.chain, &for_sweeps.chain);
+        let structure = measured(&as_found.chain, &for_sweeps.chain);
         Ok(Self {
             outcomes,
             as_found,
             for_sweeps,
-            aim: options.aim(wins, rarest),
-            shape,
+            accuracy: options.accuracy(wins, rarest),
+            structure,
             stop: None,
         })
     }
@@ -52,17 +52,17 @@ impl Searched {
     pub fn complete(&self, mut solution: Solution) -> Solution {
         let mut extras = solution.wins.split_off(self.outcomes).into_iter();
         solution.never = extras.next().unwrap_or(solution.never);
-        if let Some((Quantity { bounds: chance, .. }, cause)) = extras.next().zip(self.stop) {
+        if let Some((Quantity { bounds: p, .. }, cause)) = extras.next().zip(self.stop) {
             for own in solution.wins.iter_mut().chain([&mut solution.never]) {
-                *own = own.bounds.raised_by(chance.upper).into();
+                *own = own.bounds.raised_by(p.upper).into();
             }
             let rounds_lower = solution.rounds.as_ref().map_or(1.0, |rounds| rounds.bounds.lower);
-            let positions = self.shape.states as u64;
-            solution.unexplored = Some(Unexplored { positions, chance, rounds_lower, cause });
+            let positions = self.structure.states as u64;
+            solution.unexplored = Some(Unexplored { positions, chance: p, rounds_lower, cause });
             solution.timed_out |= cause == Stop::TimeLimit;
         }
         solution.rounds_infinite =
-            self.as_found.endings.iter().any(|ending| ending.outcome == self.outcomes);
+            self.as_found.absorbing.iter().any(|sink| sink.outcome == self.outcomes);
         if solution.rounds_infinite || solution.unexplored.is_some() {
             (solution.rounds, solution.variance) = (None, None);
         }
@@ -71,21 +71,26 @@ impl Searched {
 }
 
 impl Chained for Searched {
-    fn aim(&self) -> &Aim {
-        &self.aim
+    fn accuracy(&self) -> &Accuracy {
+        &self.accuracy
     }
 
-    fn shape(&self) -> Shape {
-        self.shape
+    fn structure(&self) -> Structure {
+        self.structure
     }
 
-    fn graph(&self, technique: Option<Technique>, _: Detail, _: Turn) -> Result<Option<Rc<Graph>>> {
+    fn graph(
+        &self,
+        technique: Option<Technique>,
+        _: Detail,
+        _: Budget,
+    ) -> Result<Option<Rc<Graph>>> {
         let sweeps = technique.is_some_and(|technique| technique != Technique::Eliminate);
         Ok(Some(if sweeps { &self.for_sweeps } else { &self.as_found }.clone()))
     }
 }
 
-fn measured(as_found: &Chain, for_sweeps: &Chain) -> Shape {
+fn measured(as_found: &Chain, for_sweeps: &Chain) -> Structure {
     // Elimination holds a row from when the last state that it moves to is removed.
     let held = (0..as_found.len())
         .map(|state| as_found.next_states(state).fold(state, usize::max) - state);
@@ -102,14 +107,14 @@ fn measured(as_found: &Chain, for_sweeps: &Chain) -> Shape {
         }
     }
     let cut = is_cut.into_iter().filter(|&is_cut| is_cut).count() as f64;
-    let shared = as_found.with_one_total(|total| *total <= lift::MAX_DIAGONAL.into());
+    let shared = as_found.with_one_total(|total| *total <= dixon::MAX_DIAGONAL.into());
     let totals = as_found.kinds.iter().map(|kind| bits_of(&kind.total));
     let bits =
         shared.as_ref().map_or_else(|| totals.fold(0.0, f64::max), |(_, total)| bits_of(total));
     let is_layered = cut == 0.0 && shared.is_some();
     let longest_path =
         if is_layered { depths.into_iter().fold(0, u32::max).into() } else { states };
-    let equations = lift::Work {
+    let equations = dixon::Work {
         cells: states,
         terms: as_found.size() as f64,
         cut,
@@ -119,5 +124,5 @@ fn measured(as_found: &Chain, for_sweeps: &Chain) -> Shape {
         is_even: shared.is_some(),
     };
     let sweeps = if span == 0 { 1.0 } else { USUAL_SWEEPS };
-    Shape { states, moves: equations.terms / states, width, sweeps, equations }
+    Structure { states, moves: equations.terms / states, width, sweeps, equations }
 }

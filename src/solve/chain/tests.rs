@@ -5,52 +5,54 @@ use dashu_ratio::RBig;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::exact::{self, Everywhere, Groups, cramer};
+use super::exact::{self, Groups, PerState, cramer};
 use super::*;
 use crate::SolveOptions;
 use crate::graph::Rows;
 use crate::number::estimate::Estimate;
-use crate::solve::choose::Turn;
+use crate::solve::choose::Budget;
 
-/// Rows of any length, with weights of their own and repeated landings, and any start. Every state
-/// may move to the one before it, and state 0 may end.
+/// Rows of any length, with weights of their own and repeated successors, and any start. Every
+/// state may move to the one before it, and state 0 may end.
 fn random_chain(seed: u64) -> Chain {
     let mut random = Pcg64Mcg::seed_from_u64(seed);
-    let (states, endings) =
-        (random.random_range(1..14usize), [1, 2, 3, 20][random.random_range(0..4)]);
-    let (largest, is_acyclic) =
-        ([2, 4, 1000, u64::MAX][random.random_range(0..4)], random.random_ratio(1, 4));
+    let states = random.random_range(1..14usize);
+    let absorbing = [1, 2, 3, 20][random.random_range(0..4)];
+    let largest = [2, 4, 1000, u64::MAX][random.random_range(0..4)];
+    let is_acyclic = random.random_ratio(1, 4);
     let mut rows = Rows::default();
     for state in 0..states {
-        let mut landings = vec![state.checked_sub(1).map_or(Landing::Ending(0), Landing::State)];
+        let mut successors =
+            vec![state.checked_sub(1).map_or(Successor::Absorbing(0), Successor::Transient)];
         for _ in 0..random.random_range(0..4) {
-            landings.push(
+            successors.push(
                 match random
                     .random_range(0..=if is_acyclic { state } else { states })
                     .checked_sub(1)
                 {
-                    Some(next) => Landing::State(next),
-                    None => Landing::Ending(random.random_range(0..endings)),
+                    Some(next) => Successor::Transient(next),
+                    None => Successor::Absorbing(random.random_range(0..absorbing)),
                 },
             );
         }
-        let weights: Vec<UBig> = landings
+        let weights: Vec<UBig> = successors
             .iter()
             .map(|_| random.random_range(largest / 4 + 1..=largest).into())
             .collect();
         let kind = rows.add_kind(weights);
-        rows.push(kind, landings.into_iter());
+        rows.push(kind, successors.into_iter());
     }
-    let mut chain = rows.into_chain(endings);
+    let mut chain = rows.into_chain(absorbing);
     chain.start = random.random_range(0..states);
     let reversed: Vec<u32> = (0..states as u32).rev().collect();
     if random.random() { chain.reordered(&reversed, &reversed) } else { chain }
 }
 
-/// For each state: the visits to each state, the chance of each ending, and the mean length.
+/// For each state: the visits to each state, the probability of each absorbing state, and the mean
+/// length.
 struct Truth {
     visits: Vec<Vec<RBig>>,
-    chances: Vec<Vec<RBig>>,
+    probabilities: Vec<Vec<RBig>>,
     means: Vec<RBig>,
 }
 
@@ -60,15 +62,15 @@ fn sum(terms: impl Iterator<Item = RBig>) -> RBig {
 
 fn truth(chain: &Chain) -> Truth {
     let len = chain.len();
-    let mut rows = vec![vec![RBig::ZERO; 2 * len + chain.endings]; len];
+    let mut rows = vec![vec![RBig::ZERO; 2 * len + chain.absorbing]; len];
     for (state, row) in rows.iter_mut().enumerate() {
         (row[state], row[len + state]) = (RBig::ONE, RBig::ONE);
         let total: UBig = chain.moves_with(state, &chain.weights).map(|(_, weight)| weight).sum();
-        for (landing, weight) in chain.moves_with(state, &chain.weights) {
-            let chance = RBig::from_parts(weight.clone().into(), total.clone());
-            match landing {
-                Landing::State(next) => row[next] -= chance,
-                Landing::Ending(ending) => row[2 * len + ending] += chance,
+        for (successor, weight) in chain.moves_with(state, &chain.weights) {
+            let probability = RBig::from_parts(weight.clone().into(), total.clone());
+            match successor {
+                Successor::Transient(next) => row[next] -= probability,
+                Successor::Absorbing(sink) => row[2 * len + sink] += probability,
             }
         }
     }
@@ -82,7 +84,7 @@ fn truth(chain: &Chain) -> Truth {
     }
     let visits: Vec<_> = rows.iter().map(|row| row[len..2 * len].to_vec()).collect();
     let means = visits.iter().map(|row| sum(row.iter().cloned())).collect();
-    Truth { chances: rows.iter().map(|row| row[2 * len..].to_vec()).collect(), visits, means }
+    Truth { probabilities: rows.iter().map(|row| row[2 * len..].to_vec()).collect(), visits, means }
 }
 
 impl Truth {
@@ -92,8 +94,8 @@ impl Truth {
     }
 }
 
-fn each_ending(chain: &Chain) -> Groups {
-    Groups { count: chain.endings, of_ending: (0..chain.endings).map(|k| vec![k]).collect() }
+fn each_sink(chain: &Chain) -> Groups {
+    Groups { count: chain.absorbing, of_sink: (0..chain.absorbing).map(|k| vec![k]).collect() }
 }
 
 #[track_caller]
@@ -105,29 +107,30 @@ fn assert_near(bounds: Estimate, truth: &RBig, seed: u64) {
 
 #[test]
 fn floating_point_holds_the_truth_of_any_chain() {
-    let (context, aim) = (&Context::default(), SolveOptions::default().with_variance().aim(1, 0.5));
-    let turn = Turn { seconds: 0.0, allowance: 1.0, context };
+    let context = &Context::default();
+    let accuracy = SolveOptions::default().with_variance().accuracy(1, 0.5);
+    let budget = Budget { seconds: 0.0, allowance: 1.0, context };
     for (seed, chain) in (0..300).map(|seed| (seed, random_chain(seed))) {
         let (truth, start) = (truth(&chain), chain.start);
         for technique in [Technique::Dense, Technique::Iterate, Technique::Eliminate] {
-            let found = flows(&chain, technique, &aim, turn).unwrap().unwrap();
-            assert_eq!(found.endings.len(), chain.endings);
+            let found = flows(&chain, technique, &accuracy, budget).unwrap().unwrap();
+            assert_eq!(found.absorbing.len(), chain.absorbing);
             found
-                .endings
+                .absorbing
                 .iter()
-                .zip(&truth.chances[start])
+                .zip(&truth.probabilities[start])
                 .for_each(|(&x, y)| assert_near(x, y, seed));
             assert_near(found.mean, &truth.means[start], seed);
             assert_near(found.square.unwrap(), &truth.square(start), seed);
 
-            let mut solver = Solver::new(&chain, technique, turn).unwrap().unwrap();
+            let mut solver = Solver::new(&chain, technique, budget).unwrap().unwrap();
             for (direction, source, truths) in [
-                (Direction::Backward, vec![Pair::ONE; chain.len()], &truth.means),
+                (Direction::Backward, vec![DoubleDouble::ONE; chain.len()], &truth.means),
                 (Direction::Forward, at_start(&chain), &truth.visits[start]),
             ] {
                 let Solved { values, relative, absolute } =
                     solver.solve(direction, source, 1e-14, context).unwrap();
-                for (Pair { high, .. }, truth) in values.into_iter().zip(truths) {
+                for (DoubleDouble { high, .. }, truth) in values.into_iter().zip(truths) {
                     assert_near(Estimate::around(high, high * relative + absolute), truth, seed);
                 }
             }
@@ -137,13 +140,13 @@ fn floating_point_holds_the_truth_of_any_chain() {
 
 #[test]
 fn fractions_are_those_of_any_chain() {
-    let turn = Turn { seconds: 0.0, allowance: 9.0, context: &Context::default() };
+    let budget = Budget { seconds: 0.0, allowance: 9.0, context: &Context::default() };
     let mut shot = 0;
     for (seed, chain) in (0..300).map(|seed| (seed, random_chain(seed))) {
         let (truth, start) = (truth(&chain), chain.start);
         for technique in [Technique::Lifting, Technique::Shooting] {
             let Some(found) =
-                exact::flows(&chain, technique, &each_ending(&chain), true, |_| 1, turn).unwrap()
+                exact::flows(&chain, technique, &each_sink(&chain), true, |_| 1, budget).unwrap()
             else {
                 assert!(
                     chain.weights.iter().any(|weight| *weight > (1u64 << 60).into()),
@@ -151,7 +154,7 @@ fn fractions_are_those_of_any_chain() {
                 );
                 continue;
             };
-            assert_eq!(found.groups, truth.chances[start], "seed {seed}");
+            assert_eq!(found.groups, truth.probabilities[start], "seed {seed}");
             assert_eq!(
                 (&found.mean, found.square),
                 (&truth.means[start], Some(truth.square(start))),
@@ -160,13 +163,13 @@ fn fractions_are_those_of_any_chain() {
             shot += usize::from(technique == Technique::Shooting);
         }
         let [backward, forward] = [Direction::Backward, Direction::Forward]
-            .map(|way| Everywhere::new(&chain, way, turn).unwrap());
+            .map(|way| PerState::new(&chain, way, budget).unwrap());
         assert!(
             backward
-                .chances(|end| end == 0)
+                .probabilities(|end| end == 0)
                 .unwrap()
                 .iter()
-                .eq(truth.chances.iter().map(|row| &row[0])),
+                .eq(truth.probabilities.iter().map(|row| &row[0])),
             "seed {seed}"
         );
         assert_eq!(backward.rounds().unwrap(), truth.means, "seed {seed}");
@@ -185,7 +188,7 @@ fn polynomials_take_the_values_of_any_chain() {
         };
         let weights = &Vec::from_iter(chain.weights.iter().enumerate().map(line));
         let tops =
-            cramer::polynomials(&chain, weights, &each_ending(&chain), true, &Context::default())
+            cramer::polynomials(&chain, weights, &each_sink(&chain), true, &Context::default())
                 .unwrap();
         let at_3: Vec<_> = tops
             .iter()
@@ -193,7 +196,7 @@ fn polynomials_take_the_values_of_any_chain() {
             .collect();
         let (truth, start) = (truth(&chain), chain.start);
         let variance = (truth.square(start) - truth.means[start].sqr()) * &at_3[0];
-        let expected = truth.chances[start].iter().chain([&truth.means[start], &variance]);
+        let expected = truth.probabilities[start].iter().chain([&truth.means[start], &variance]);
         assert!(at_3[1..].iter().map(|top| top / &at_3[0]).eq(expected.cloned()), "seed {seed}");
     }
 }
@@ -203,18 +206,23 @@ fn a_matrix_of_several_blocks_gives_the_gamblers_ruin() {
     let (mut rows, states) = (Rows::default(), 199);
     let kind = rows.add_kind(vec![UBig::ONE; 2]);
     for state in 0..states {
-        let up = if state + 1 == states { Landing::Ending(1) } else { Landing::State(state + 1) };
+        let up = if state + 1 == states {
+            Successor::Absorbing(1)
+        } else {
+            Successor::Transient(state + 1)
+        };
         rows.push(
             kind,
-            [state.checked_sub(1).map_or(Landing::Ending(0), Landing::State), up].into_iter(),
+            [state.checked_sub(1).map_or(Successor::Absorbing(0), Successor::Transient), up]
+                .into_iter(),
         );
     }
     let mut chain = rows.into_chain(2);
     chain.start = 149;
-    let turn = Turn { seconds: 0.0, allowance: 1.0, context: &Context::default() };
-    let found = flows(&chain, Technique::Dense, &SolveOptions::default().aim(2, 0.5), turn)
+    let budget = Budget { seconds: 0.0, allowance: 1.0, context: &Context::default() };
+    let found = flows(&chain, Technique::Dense, &SolveOptions::default().accuracy(2, 0.5), budget)
         .unwrap()
         .unwrap();
-    assert_near(found.endings[1], &RBig::from_parts(3.into(), 4u8.into()), 0);
+    assert_near(found.absorbing[1], &RBig::from_parts(3.into(), 4u8.into()), 0);
     assert_near(found.mean, &RBig::from(150 * 50), 0);
 }

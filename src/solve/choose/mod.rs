@@ -1,13 +1,13 @@
 //! The choice of method.
 //!
-//! Each technique that suits a question makes an [`Offer`]. [`Queue::of`] puts the offers in order,
-//! and [`Queue::run`] tries them until one gives a good answer. The order rests on predictions and
-//! never on a clock, so a question gets the same answer each time.
+//! Each technique that suits a question is a [`Candidate`]. [`Queue::of`] puts the candidates in
+//! order, and [`Queue::run`] tries them until one gives a good answer. The order rests on
+//! predictions and never on a clock, so a question gets the same answer each time.
 
 mod plan;
 mod show;
 
-pub use self::plan::{Grade, Patience, Plan, Queue, Tried};
+pub use self::plan::{Grade, Plan, Queue, TimeBudget, Tried};
 use super::method::Method;
 use crate::context::Context;
 use crate::error::Result;
@@ -17,12 +17,12 @@ pub const MAX_SECONDS: f64 = 3600.0;
 /// A time that nobody notices.
 pub const UNNOTICED_SECONDS: f64 = 0.05;
 
-/// A reason to come before or after quicker offers. The first here is tried first.
+/// A reason to come before or after quicker candidates. The first here is tried first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Preference {
     /// The game is small, and so gets fractions unasked.
     Fractions,
-    /// A chance may be tiny, and this keeps all of its digits.
+    /// A probability may be tiny, and this keeps all of its digits.
     AllDigits,
     /// The same, for most of them.
     MostDigits,
@@ -34,9 +34,9 @@ pub enum Preference {
     LastResort,
 }
 
-/// What a technique says of itself for one question.
+/// A technique's predicted time and memory for one question, and its rank.
 #[derive(Clone, Copy, Debug)]
-pub struct Quote {
+pub struct Cost {
     pub method: Method,
     /// What sets it apart from the method's other techniques, if there are any.
     pub detail: &'static str,
@@ -49,7 +49,7 @@ pub struct Quote {
     pub is_gradual: bool,
 }
 
-impl Quote {
+impl Cost {
     pub fn new(method: Method, detail: &'static str, (seconds, bytes): (f64, f64)) -> Self {
         let is_instant = method != Method::Exact && seconds <= UNNOTICED_SECONDS;
         let preference = if is_instant { Preference::Instant } else { Preference::Usual };
@@ -60,14 +60,17 @@ impl Quote {
         if condition { Self { preference, ..self } } else { self }
     }
 
-    /// The quote for doing the work this many times.
+    /// The cost of doing the work this many times.
     pub fn times(self, solves: f64) -> Self {
         Self::new(self.method, self.detail, (solves * self.seconds, self.bytes))
     }
 
-    /// The offer to answer by `run`, which gives `None` if it gives up.
-    pub fn offer<'a, T>(self, run: impl Fn(Turn) -> Result<Option<T>> + 'a) -> Offer<'a, T> {
-        Offer { quote: self, run: Box::new(run) }
+    /// The candidate that answers by `run`, which gives `None` if it gives up.
+    pub fn candidate<'a, T>(
+        self,
+        run: impl Fn(Budget) -> Result<Option<T>> + 'a,
+    ) -> Candidate<'a, T> {
+        Candidate { cost: self, run: Box::new(run) }
     }
 
     pub fn name(&self) -> String {
@@ -77,16 +80,16 @@ impl Quote {
 }
 
 /// It gives no answer if the method gives up.
-type Run<'a, T> = Box<dyn Fn(Turn) -> Result<Option<T>> + 'a>;
+type Run<'a, T> = Box<dyn Fn(Budget) -> Result<Option<T>> + 'a>;
 
-pub struct Offer<'a, T> {
-    pub quote: Quote,
+pub struct Candidate<'a, T> {
+    pub cost: Cost,
     pub run: Run<'a, T>,
 }
 
-/// What an offer gets when its turn comes.
+/// What a candidate gets when its turn comes.
 #[derive(Clone, Copy)]
-pub struct Turn<'a> {
+pub struct Budget<'a> {
     /// Its own prediction.
     pub seconds: f64,
     /// The time after which it should give up, by its own count of its work.

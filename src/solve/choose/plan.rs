@@ -1,29 +1,29 @@
-//! The order of the offers, and the one loop that tries them.
+//! The order of the candidates, and the one loop that tries them.
 
-use super::{MAX_SECONDS, Offer, Quote, Turn, UNNOTICED_SECONDS};
+use super::{Budget, Candidate, Cost, MAX_SECONDS, UNNOTICED_SECONDS};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::solve::method::Method;
 
-/// An offer gives up when it has taken this many times its prediction, and as long as the next.
+/// A candidate gives up when it has taken this many times its prediction, and as long as the next.
 const OVERRUN: f64 = 4.0;
-/// A slow game often ends early by luck of its lattice, so a gradual offer gets a trial: this
-/// share of the best offer's time, and at most the second number.
-const TRIAL_SHARE: f64 = 0.05;
+/// A slow game often ends early by luck of its lattice, so a gradual candidate gets a trial: this
+/// proportion of the best candidate's time, and at most the second number.
+const TRIAL_PROPORTION: f64 = 0.05;
 const TRIAL_SECONDS: f64 = 0.1;
-/// The most that is spent on one more offer when a usable answer is in hand.
+/// The most that is spent on one more candidate when a usable answer is in hand.
 const POLISHING_SECONDS: f64 = 60.0;
 
 /// How long the user will wait.
 #[derive(Clone, Copy, Debug)]
-pub struct Patience {
-    /// An offer that predicts more is too slow.
+pub struct TimeBudget {
+    /// A candidate that predicts more is too slow.
     pub seconds: f64,
-    /// Whether a deadline will stop the work. Then nothing is lost by trying slow offers too.
+    /// Whether a deadline will stop the work. Then nothing is lost by trying slow candidates too.
     pub has_deadline: bool,
 }
 
-impl Patience {
+impl TimeBudget {
     pub const USUAL: Self = Self { seconds: MAX_SECONDS, has_deadline: false };
 }
 
@@ -41,15 +41,15 @@ pub enum Grade {
 /// What came of a plan.
 pub struct Tried<T> {
     pub best: Option<(T, Grade)>,
-    /// The first refusal that an offer gave, as for lack of memory.
+    /// The first refusal that a candidate gave, as for lack of memory.
     pub refusal: Option<Error>,
     pub timed_out: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Step {
-    offer: usize,
-    pub quote: Quote,
+    candidate: usize,
+    pub cost: Cost,
     pub allowance: f64,
 }
 
@@ -67,36 +67,35 @@ pub(super) struct Step {
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub(super) steps: Vec<Step>,
-    pub(super) too_slow: Vec<Quote>,
+    pub(super) too_slow: Vec<Cost>,
     /// A bound on the game's positions, and its moves, for the heading.
     pub(crate) size: [f64; 2],
 }
 
-/// Offers, and the plan for them.
+/// Candidates, and the plan for them.
 pub struct Queue<'a, T> {
-    pub offers: Vec<Offer<'a, T>>,
+    pub candidates: Vec<Candidate<'a, T>>,
     pub plan: Plan,
 }
 
 impl<'a, T> Queue<'a, T> {
-    pub fn of(offers: Vec<Offer<'a, T>>, patience: Patience) -> Self {
-        Self {
-            plan: Plan::in_order(offers.iter().map(|offer| offer.quote).collect(), patience),
-            offers,
-        }
+    pub fn of(candidates: Vec<Candidate<'a, T>>, time_budget: TimeBudget) -> Self {
+        let costs = candidates.iter().map(|candidate| candidate.cost).collect();
+        Self { plan: Plan::in_order(costs, time_budget), candidates }
     }
 
-    /// Tries the offers in turn, until one gives a good answer or the time is up.
+    /// Tries the candidates in turn, until one gives a good answer or the time is up.
     pub fn run(&self, grade: impl Fn(&T) -> Grade, context: &Context) -> Result<Tried<T>> {
         let mut tried = Tried { best: None, refusal: None, timed_out: false };
-        for &Step { offer, quote, allowance } in &self.plan.steps {
+        for &Step { candidate, cost, allowance } in &self.plan.steps {
             let so_far = tried.best.as_ref().map(|(_, grade)| *grade);
-            if matches!(so_far, Some(Grade::Usable(_))) && quote.seconds > POLISHING_SECONDS {
+            if matches!(so_far, Some(Grade::Usable(_))) && cost.seconds > POLISHING_SECONDS {
                 continue;
             }
-            let bytes = if quote.is_gradual { 0 } else { quote.bytes as u64 };
-            let turn = Turn { seconds: quote.seconds, allowance, context };
-            let answer = context.reserve(bytes).and_then(|()| (self.offers[offer].run)(turn));
+            let bytes = if cost.is_gradual { 0 } else { cost.bytes as u64 };
+            let budget = Budget { seconds: cost.seconds, allowance, context };
+            let answer =
+                context.reserve(bytes).and_then(|()| (self.candidates[candidate].run)(budget));
             match answer.map(|answer| answer.map(|answer| (grade(&answer), answer))) {
                 Ok(Some((grade, answer))) if so_far.is_none_or(|best| grade < best) => {
                     tried.best = Some((answer, grade));
@@ -121,62 +120,62 @@ impl<'a, T> Queue<'a, T> {
 }
 
 impl Plan {
-    /// The affordable offers, by preference and then by seconds.
-    fn in_order(quotes: Vec<Quote>, patience: Patience) -> Self {
-        let step = |(offer, quote)| Step { offer, quote, allowance: f64::INFINITY };
-        let mut all: Vec<_> = quotes.into_iter().enumerate().map(step).collect();
-        let gradual = all.iter().find(|step| step.quote.is_gradual).copied();
-        all.sort_by(|Step { quote: x, .. }, Step { quote: y, .. }| {
+    /// The affordable candidates, by preference and then by seconds.
+    fn in_order(costs: Vec<Cost>, time_budget: TimeBudget) -> Self {
+        let step = |(candidate, cost)| Step { candidate, cost, allowance: f64::INFINITY };
+        let mut all: Vec<_> = costs.into_iter().enumerate().map(step).collect();
+        let gradual = all.iter().find(|step| step.cost.is_gradual).copied();
+        all.sort_by(|Step { cost: x, .. }, Step { cost: y, .. }| {
             x.preference.cmp(&y.preference).then(x.seconds.total_cmp(&y.seconds))
         });
         let (mut steps, mut slow): (Vec<_>, Vec<_>) = all.into_iter().partition(|step| {
-            step.quote.seconds.min(step.quote.allowance.unwrap_or(f64::MAX)) <= patience.seconds
+            step.cost.seconds.min(step.cost.allowance.unwrap_or(f64::MAX)) <= time_budget.seconds
         });
         for index in 0..steps.len() {
-            steps[index].allowance = allowance(&steps[index..], patience);
+            steps[index].allowance = allowance(&steps[index..], time_budget);
         }
-        let too_slow = slow.iter().map(|step| step.quote).collect();
-        if patience.has_deadline {
-            // A gradual offer makes the most of too short a time.
-            slow.sort_by_key(|step| !step.quote.is_gradual);
+        let too_slow = slow.iter().map(|step| step.cost).collect();
+        if time_budget.has_deadline {
+            // A gradual candidate makes the most of too short a time.
+            slow.sort_by_key(|step| !step.cost.is_gradual);
             steps.extend(slow);
         }
-        let best = steps.first().map(|step| step.quote);
+        let best = steps.first().map(|step| step.cost);
         if best.is_none_or(|best| !best.is_gradual && best.seconds > UNNOTICED_SECONDS) {
             let allowance =
-                TRIAL_SECONDS.min(best.map_or(f64::MAX, |best| TRIAL_SHARE * best.seconds));
+                TRIAL_SECONDS.min(best.map_or(f64::MAX, |best| TRIAL_PROPORTION * best.seconds));
             steps.splice(..0, gradual.map(|step| Step { allowance, ..step }));
         }
         Self { steps, too_slow, size: [f64::INFINITY; 2] }
     }
 
-    /// The predicted seconds of the quickest offer that is too slow.
+    /// The predicted seconds of the quickest candidate that is too slow.
     pub(crate) fn quickest_refused(&self) -> Option<f64> {
-        self.too_slow.iter().map(|quote| quote.seconds).reduce(f64::min)
+        self.too_slow.iter().map(|cost| cost.seconds).reduce(f64::min)
     }
 
     /// The method that is expected to give the answer, or `None` if all are too slow.
     pub fn method(&self) -> Option<Method> {
-        self.expected().map(|quote| quote.method)
+        self.expected().map(|cost| cost.method)
     }
 
     /// That method's predicted seconds, on one core of an ordinary machine.
     pub fn seconds(&self) -> Option<f64> {
-        self.expected().map(|quote| quote.seconds)
+        self.expected().map(|cost| cost.seconds)
     }
 
-    fn expected(&self) -> Option<Quote> {
-        self.steps.iter().find(|step| step.quote.seconds <= step.allowance).map(|step| step.quote)
+    fn expected(&self) -> Option<Cost> {
+        self.steps.iter().find(|step| step.cost.seconds <= step.allowance).map(|step| step.cost)
     }
 }
 
 /// The time after which the first of these steps gives way to the others.
-fn allowance(steps: &[Step], patience: Patience) -> f64 {
-    let own = steps[0].quote;
+fn allowance(steps: &[Step], time_budget: TimeBudget) -> f64 {
+    let own = steps[0].cost;
     // The styles of one floating-point method are slow on the same games.
-    let is_rival = |next: &&Step| next.quote.method != own.method || own.method == Method::Exact;
+    let is_rival = |next: &&Step| next.cost.method != own.method || own.method == Method::Exact;
     let rival = steps[1..].iter().find(is_rival);
-    let next = rival.map_or(OVERRUN * patience.seconds, |next| next.quote.seconds);
+    let next = rival.map_or(OVERRUN * time_budget.seconds, |next| next.cost.seconds);
     own.allowance.unwrap_or(next.max(OVERRUN * own.seconds).max(UNNOTICED_SECONDS))
 }
 
@@ -195,49 +194,49 @@ mod tests {
     use super::super::Preference;
     use super::*;
 
-    fn quote(method: Method, seconds: f64) -> Quote {
-        Quote { is_gradual: method == Method::Front, ..Quote::new(method, "", (seconds, 0.0)) }
+    fn cost(method: Method, seconds: f64) -> Cost {
+        Cost { is_gradual: method == Method::Front, ..Cost::new(method, "", (seconds, 0.0)) }
     }
 
-    fn order(quotes: &[Quote], patience: Patience) -> Vec<(Method, f64)> {
-        let plan = Plan::in_order(quotes.into(), patience);
-        plan.steps.iter().map(|step| (step.quote.method, step.allowance)).collect()
+    fn order(costs: &[Cost], time_budget: TimeBudget) -> Vec<(Method, f64)> {
+        let plan = Plan::in_order(costs.into(), time_budget);
+        plan.steps.iter().map(|step| (step.cost.method, step.allowance)).collect()
     }
 
     #[test]
     fn preference_comes_before_speed_and_each_gives_way_to_the_next() {
-        let careful = quote(Method::Eliminate, 0.5).preferred_if(true, Preference::AllDigits);
-        let quotes = [
-            quote(Method::Exact, 7.0),
-            quote(Method::Dense, 1.0),
+        let careful = cost(Method::Eliminate, 0.5).preferred_if(true, Preference::AllDigits);
+        let costs = [
+            cost(Method::Exact, 7.0),
+            cost(Method::Dense, 1.0),
             careful,
-            quote(Method::Iterate, 1e4),
+            cost(Method::Iterate, 1e4),
         ];
         let expected = [(Method::Eliminate, 2.0), (Method::Dense, 7.0), (Method::Exact, 14_400.0)];
-        assert_eq!(order(&quotes, Patience::USUAL), expected);
+        assert_eq!(order(&costs, TimeBudget::USUAL), expected);
     }
 
     #[test]
-    fn a_gradual_offer_gets_a_trial_and_any_time_that_is_too_short() {
-        let quotes = [quote(Method::Front, 1e5), quote(Method::Eliminate, 40.0)];
+    fn a_gradual_candidate_gets_a_trial_and_any_time_that_is_too_short() {
+        let costs = [cost(Method::Front, 1e5), cost(Method::Eliminate, 40.0)];
         assert_eq!(
-            order(&quotes, Patience::USUAL),
+            order(&costs, TimeBudget::USUAL),
             [(Method::Front, 0.1), (Method::Eliminate, 14_400.0)]
         );
-        let hurried = order(&quotes, Patience { seconds: 1.0, has_deadline: true });
+        let hurried = order(&costs, TimeBudget { seconds: 1.0, has_deadline: true });
         assert_eq!(hurried, [(Method::Front, f64::INFINITY), (Method::Eliminate, f64::INFINITY)]);
     }
 
     #[test]
     fn the_loop_keeps_the_best_answer_and_the_first_refusal() {
-        let offers = [
-            quote(Method::Dense, 1.0).offer(|_| Err(Error::too_large("first"))),
-            quote(Method::Iterate, 2.0).offer(|_| Ok(Some(Grade::Usable(0.1)))),
-            quote(Method::Cycles, 3.0).offer(|_| Ok(Some(Grade::Wide(0.01)))),
-            quote(Method::Eliminate, 4.0).offer(|_| Err(Error::too_large("second"))),
-            quote(Method::Exact, 61.0).offer(|_| Ok(Some(Grade::Good))),
+        let candidates = [
+            cost(Method::Dense, 1.0).candidate(|_| Err(Error::too_large("first"))),
+            cost(Method::Iterate, 2.0).candidate(|_| Ok(Some(Grade::Usable(0.1)))),
+            cost(Method::Cycles, 3.0).candidate(|_| Ok(Some(Grade::Wide(0.01)))),
+            cost(Method::Eliminate, 4.0).candidate(|_| Err(Error::too_large("second"))),
+            cost(Method::Exact, 61.0).candidate(|_| Ok(Some(Grade::Good))),
         ];
-        let tried = Queue::of(offers.into(), Patience::USUAL)
+        let tried = Queue::of(candidates.into(), TimeBudget::USUAL)
             .run(|&grade| grade, &Context::default())
             .unwrap();
         assert_eq!(tried.best.unwrap().0, Grade::Usable(0.1));

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Plan, Quote};
+use super::{Cost, Plan};
 use crate::context::bytes_in_words;
 use crate::progress::duration_in_words;
 
@@ -17,20 +17,18 @@ impl fmt::Display for Plan {
         let heading = format!("the methods for {positions} positions and {moves} moves");
         write!(f, "{heading}, with predicted time and memory:")?;
         let mut has_begun = false;
-        let steps = self.steps.iter().map(|step| match step.quote.seconds > step.allowance {
-            true => (format!("for {}", time_in_words(step.allowance)), step.quote),
-            false if std::mem::replace(&mut has_begun, true) => {
-                ("if that fails".into(), step.quote)
-            }
-            false => ("chosen".into(), step.quote),
+        let steps = self.steps.iter().map(|step| match step.cost.seconds > step.allowance {
+            true => (format!("for {}", time_in_words(step.allowance)), step.cost),
+            false if std::mem::replace(&mut has_begun, true) => ("if that fails".into(), step.cost),
+            false => ("chosen".into(), step.cost),
         });
         let is_untried =
-            |quote: &&Quote| self.steps.iter().all(|step| step.quote.name() != quote.name());
+            |cost: &&Cost| self.steps.iter().all(|step| step.cost.name() != cost.name());
         let untried =
-            self.too_slow.iter().filter(is_untried).map(|&quote| ("too slow".into(), quote));
-        for (role, quote) in steps.chain(untried) {
-            let (time, memory) = (time_in_words(quote.seconds), bytes_in_words(quote.bytes));
-            write!(f, "\n  {role:<14} {:<30} {time:<22} {memory}", quote.name())?;
+            self.too_slow.iter().filter(is_untried).map(|&cost| ("too slow".into(), cost));
+        for (role, cost) in steps.chain(untried) {
+            let (time, memory) = (time_in_words(cost.seconds), bytes_in_words(cost.bytes));
+            write!(f, "\n  {role:<14} {:<30} {time:<22} {memory}", cost.name())?;
         }
         Ok(())
     }

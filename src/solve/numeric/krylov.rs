@@ -5,7 +5,8 @@ use rand_pcg::Pcg64Mcg;
 
 use crate::error::Result;
 
-/// The sum of a term for each pair of entries. Eight sums in flight hide the latency of an addition.
+/// The sum of a term for each pair of entries. Eight sums in flight hide the latency of an
+/// addition.
 #[inline(always)]
 pub fn sum_of(x: &[f64], y: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
     let ((x, x_rest), (y, y_rest), mut sums) = (x.as_chunks::<8>(), y.as_chunks::<8>(), [0.0; 8]);
@@ -23,8 +24,8 @@ fn add(x: &mut [f64], factor: f64, y: &[f64]) {
     x.iter_mut().zip(y).for_each(|(x, y)| *x += factor * y);
 }
 
-/// The best solution of `A x = source` that van der Vorst's BiCGStab meets. `apply` replaces a vector by its image, and
-/// says whether there is time to go on.
+/// The best solution of `A x = source` that van der Vorst's BiCGStab meets. `apply` replaces a
+/// vector by its image, and says whether there is time to go on.
 pub fn solve(
     source: &[f64],
     reduction: f64,
@@ -97,9 +98,9 @@ pub fn solve_short(
             break;
         }
         direction.iter_mut().chain(&mut image).for_each(|entry| *entry /= length);
-        let share = dot(&residual, &image);
-        add(&mut x, share, &direction);
-        add(&mut residual, -share, &image);
+        let step = dot(&residual, &image);
+        add(&mut x, step, &direction);
+        add(&mut residual, -step, &image);
         earlier.push([direction, image]);
     }
     Ok(x)

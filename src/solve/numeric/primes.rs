@@ -10,7 +10,8 @@ use crate::error::Result;
 use crate::number::arithmetic::{inverse_mod, is_prime, mul_mod};
 
 const MAX_PRIME: u64 = 1 << 56;
-/// Shorter work is not worth starting threads for, and joining more primes than this costs too much.
+/// Shorter work is not worth starting threads for, and joining more primes than this costs too
+/// much.
 const SECONDS_A_THREAD: f64 = 0.05;
 const MOST_THREADS: usize = 16;
 /// Each thread has its own copy of the work's memory, up to this much in all.
@@ -106,10 +107,10 @@ pub fn on_threads(
         return residues(bits, context);
     }
     let quiet = context.quiet();
-    let share =
+    let part =
         |thread: usize| residues(bits / threads + 1, if thread == 0 { context } else { &quiet });
     let all = context.in_parallel(|| {
-        (0..threads).into_par_iter().map(share).try_reduce_with(|x, y| x.joined(y, context))
+        (0..threads).into_par_iter().map(part).try_reduce_with(|x, y| x.joined(y, context))
     });
     all?.expect("there is a thread")
 }

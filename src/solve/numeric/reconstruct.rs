@@ -94,8 +94,8 @@ pub fn fractions(
         {
             residues = residues.joined(more(missing + 1)?, context)?;
         }
-        let (value, shared) =
-            (residues.values.pop().expect("the square is the last"), shared.sqr());
+        let value = residues.values.pop().expect("the square is the last");
+        let shared = shared.sqr();
         let scaled = value * &shared;
         found
             .push(reconstruct(scaled, &residues.modulus, top_bits, bottom_bits, context)? / shared);

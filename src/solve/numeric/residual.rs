@@ -1,38 +1,38 @@
 //! Propose, then certify: bounds from any guess at the expected visits.
 //!
 //! The visits `v` satisfy `v = start + v Q`. If a guess leaves the residual `r`, it is exact for
-//! the start less `r`. A chance is linear in the start and at most 1 from each position, so it is
-//! off by at most `|r|_1`; the mean by `H |r|_1`; and the mean square by `2 H^2 |r|_1`. The proof
-//! does not care where the guess came from. It is refined until the residual is small enough.
+//! the start less `r`. A probability is linear in the start and at most 1 from each position, so it
+//! is off by at most `|r|_1`; the mean by `H |r|_1`; and the mean square by `2 H^2 |r|_1`. The
+//! proof does not care where the guess came from. It is refined until the residual is small enough.
 
-use super::pair::{PAIR_ROUNDING, Pair};
+use super::double_double::{DD_ROUNDING, DoubleDouble};
 use crate::context::Context;
 use crate::error::Result;
 use crate::number::estimate::Estimate;
-use crate::solve::aim::Aim;
+use crate::solve::accuracy::Accuracy;
 
 /// A guess in doubles can shrink the residual by about this much at once.
 const BEST_REDUCTION: f64 = 1e-13;
 /// Each refinement must at least halve the residual, and a good one gains ten digits.
 const MOST_REFINEMENTS: usize = 12;
-/// The residual of a sharp run: as far as pairs of doubles go with room to spare.
+/// The residual of a sharp run: as far as double-doubles go with room to spare.
 const SHARP_RESIDUAL: f64 = 1e-24;
 /// It covers the roundings in adding up a residual, which has under 10^10 terms.
 const MARGIN: f64 = 1.001;
 
 /// What becomes of some mass in one pass: a round of a chain, or a lap of a walk.
 pub struct Pass {
-    pub onward: Vec<Pair>,
-    pub endings: Vec<Pair>,
+    pub onward: Vec<DoubleDouble>,
+    pub absorbing: Vec<DoubleDouble>,
     /// The mass times the rounds that it plays within the pass, and times their square.
-    pub rounds: Pair,
-    pub squares: Pair,
+    pub rounds: DoubleDouble,
+    pub squares: DoubleDouble,
 }
 
 /// The equations `x = source + Q x`, with a way to guess at their solution.
 pub trait Equations {
     /// `Q` itself, without subtraction.
-    fn pass(&mut self, mass: &[Pair], context: &Context) -> Result<Pass>;
+    fn pass(&mut self, mass: &[DoubleDouble], context: &Context) -> Result<Pass>;
 
     /// The most roundings that any part of a pass has met.
     fn roundings(&self) -> f64;
@@ -41,7 +41,7 @@ pub trait Equations {
         1.0
     }
 
-    /// Any answer is safe. A good one leaves this share of the source as its residual.
+    /// Any answer is safe. A good one leaves this proportion of the source as its residual.
     fn guess(&mut self, source: &[f64], reduction: f64, context: &Context) -> Result<Vec<f64>>;
 }
 
@@ -50,7 +50,7 @@ pub type Norm = fn(f64, f64) -> f64;
 pub const SUM: Norm = |x, y| x + y;
 
 pub struct Refined {
-    pub solution: Vec<Pair>,
+    pub solution: Vec<DoubleDouble>,
     pub pass: Pass,
     /// A proven bound on the residual.
     pub residual: f64,
@@ -59,48 +59,50 @@ pub struct Refined {
 /// Solves `x = source + Q x` until the residual is under `enough`, which hears the mean so far.
 pub fn refine(
     system: &mut dyn Equations,
-    source: &[Pair],
+    source: &[DoubleDouble],
     norm: Norm,
     enough: impl Fn(f64) -> f64,
     context: &Context,
 ) -> Result<Refined> {
-    let mut solution = vec![Pair::ZERO; source.len()];
-    let mut misfits: Vec<f64> = source.iter().map(|entry| entry.high).collect();
-    let first = misfits.iter().copied().fold(0.0, norm);
+    let mut solution = vec![DoubleDouble::ZERO; source.len()];
+    let mut defects: Vec<f64> = source.iter().map(|entry| entry.high).collect();
+    let first = defects.iter().copied().fold(0.0, norm);
     let (mut before, mut wanted) = (first, enough(1.0).max(first * BEST_REDUCTION));
     for refinements in 1.. {
         let reduction = (wanted / 2.0 / before.max(wanted)).max(BEST_REDUCTION);
-        for (entry, change) in solution.iter_mut().zip(system.guess(&misfits, reduction, context)?)
+        for (entry, change) in solution.iter_mut().zip(system.guess(&defects, reduction, context)?)
         {
             let changed = *entry + change.into();
-            *entry = if (0.0..1e200).contains(&changed.high) { changed } else { Pair::ZERO };
+            *entry =
+                if (0.0..1e200).contains(&changed.high) { changed } else { DoubleDouble::ZERO };
         }
         let pass = system.pass(&solution, context)?;
-        let (mut misfit, mut size) = (0.0, 0.0);
-        for (state, entry) in misfits.iter_mut().enumerate() {
+        let (mut defect, mut size) = (0.0, 0.0);
+        for (state, entry) in defects.iter_mut().enumerate() {
             let (inflow, x) = (source[state] + pass.onward[state], solution[state]);
             *entry = inflow.minus(x);
-            (misfit, size) = (norm(misfit, entry.abs()), norm(size, inflow.high + x.high));
+            (defect, size) = (norm(defect, entry.abs()), norm(size, inflow.high + x.high));
         }
-        let of_rounding = (system.roundings() + 2.0) * PAIR_ROUNDING * size;
-        let residual = (misfit + of_rounding) * MARGIN;
+        let of_rounding = (system.roundings() + 2.0) * DD_ROUNDING * size;
+        let residual = (defect + of_rounding) * MARGIN;
         wanted = enough(pass.rounds.high.max(1.0));
-        // The first guess may gather an even source on a few states, and so raise the largest misfit.
-        let is_stuck = misfit > before / 2.0 && refinements > 1
-            || misfit <= of_rounding
+        // The first guess may gather an even source on a few states, and so raise the largest
+        // defect.
+        let is_stuck = defect > before / 2.0 && refinements > 1
+            || defect <= of_rounding
             || refinements == MOST_REFINEMENTS;
         if residual <= wanted || is_stuck {
             return Ok(Refined { solution, pass, residual });
         }
         context.report((first / residual).ln() / (first / wanted).ln())?;
-        before = misfit;
+        before = defect;
     }
     unreachable!("the refinements are counted")
 }
 
-/// The mass that reaches each ending, and the mean and the mean square of the length.
+/// The mass that reaches each absorbing state, and the mean and the mean square of the length.
 pub struct Flows {
-    pub endings: Vec<Estimate>,
+    pub absorbing: Vec<Estimate>,
     pub mean: Estimate,
     pub square: Option<Estimate>,
 }
@@ -108,20 +110,20 @@ pub struct Flows {
 /// The flows from a start. `longest_mean` bounds the mean from every position.
 pub fn flows(
     system: &mut dyn Equations,
-    start: &[Pair],
+    start: &[DoubleDouble],
     longest_mean: f64,
-    aim: &Aim,
+    accuracy: &Accuracy,
     context: &Context,
 ) -> Result<Flows> {
-    let enough =
-        |mean| aim.undecided(mean, longest_mean).min(if aim.sharp { SHARP_RESIDUAL } else { 1.0 });
+    let most = if accuracy.sharp { SHARP_RESIDUAL } else { 1.0 };
+    let enough = |mean| accuracy.undecided(mean, longest_mean).min(most);
     let Refined { pass, residual, .. } = refine(system, start, SUM, enough, context)?;
-    let relative = system.roundings() * PAIR_ROUNDING * MARGIN;
-    let around = |value: Pair, error: f64| {
+    let relative = system.roundings() * DD_ROUNDING * MARGIN;
+    let around = |value: DoubleDouble, error: f64| {
         Estimate::around(value.high, (error + relative * value.high) * MARGIN)
     };
     let mut square = None;
-    if aim.variance {
+    if accuracy.variance {
         // Solving again from what goes onward counts each visit once for each earlier pass.
         let (lap, first_mean) = (system.rounds_a_pass(), pass.rounds.high.max(1.0));
         let enough = enough(first_mean) * longest_mean / lap;
@@ -132,8 +134,8 @@ pub fn flows(
             2.0 * longest_mean * (longest_mean * residual + lap * (again.residual + source_error));
         square = Some(around(again.pass.rounds * (2.0 * lap).into() + pass.squares, error));
     }
-    let endings = pass.endings.iter().map(|&mass| around(mass, residual)).collect();
-    Ok(Flows { endings, mean: around(pass.rounds, residual * longest_mean), square })
+    let absorbing = pass.absorbing.iter().map(|&mass| around(mass, residual)).collect();
+    Ok(Flows { absorbing, mean: around(pass.rounds, residual * longest_mean), square })
 }
 
 /// The mean square of the length T, from the means of T (T + 1) / 2 and of T.

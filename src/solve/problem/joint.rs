@@ -7,31 +7,32 @@ use super::Problem;
 use crate::error::Result;
 use crate::graph::{Graph, Search};
 use crate::model::{Axis, Finish, Finishers, Lap, Track};
-use crate::solve::aim::Aim;
-use crate::solve::chain::exact::lift;
-use crate::solve::chain::{Chained, Detail, Shape, Technique, dense, eliminate};
-use crate::solve::choose::Turn;
+use crate::solve::accuracy::Accuracy;
+use crate::solve::chain::exact::dixon;
+use crate::solve::chain::{Chained, Detail, Structure, Technique, dense, gth};
+use crate::solve::choose::Budget;
 use crate::solve::method::Method;
 use crate::solve::refusal::too_much_memory;
 
 impl Chained for Problem<'_> {
-    fn aim(&self) -> &Aim {
-        &self.aim
+    fn accuracy(&self) -> &Accuracy {
+        &self.accuracy
     }
 
-    fn shape(&self) -> Shape {
-        let (horizon, width, bits) = (self.horizon(), self.level_width(), self.bits_a_round());
+    fn structure(&self) -> Structure {
+        let (absorption, width, bits) =
+            (self.absorption(), self.level_width(), self.bits_a_round());
         let cells = self.positions / if self.has_mirror() { 2.0 } else { 1.0 };
         let (rounds, is_coin) = (self.model.moving_rounds(), self.coin_lap().is_some());
         let rounds_a_sweep = self.rounds_a_sweep();
-        // A thin tube is entered backwards all along, and anything else at one seam.
+        // A thin tube is entered backwards all along, and anything else at one cut.
         let cut = match rounds {
             Some(_) => 0.0,
             None if is_coin => (cells / width).min(cells / 2.0),
             None if rounds_a_sweep > 2.0 => width / 2.0,
             None => cells,
         };
-        let equations = lift::Work {
+        let equations = dixon::Work {
             cells,
             terms: cells * self.moves,
             cut,
@@ -40,29 +41,30 @@ impl Chained for Problem<'_> {
             determinant_bits: rounds.unwrap_or(cells).min(cells) * bits,
             is_even: true,
         };
-        let rounds = if horizon.longest_mean.is_finite() { horizon.rounds } else { f64::INFINITY };
+        let rounds =
+            if absorption.longest_mean.is_finite() { absorption.rounds } else { f64::INFINITY };
         let sweeps = rounds / rounds_a_sweep + 1.0;
-        Shape { states: self.positions, moves: self.moves, width, sweeps, equations }
+        Structure { states: self.positions, moves: self.moves, width, sweeps, equations }
     }
 
     fn graph(
         &self,
         technique: Option<Technique>,
         detail: Detail,
-        turn: Turn,
+        budget: Budget,
     ) -> Result<Option<Rc<Graph>>> {
         let (mut search, mut longest_mean) = (Search::up_to(detail.most_states()), None);
-        search.ties = self.aim.tie && detail == Detail::Outcomes;
+        search.ties = self.accuracy.tie && detail == Detail::Outcomes;
         search.last_positions = detail == Detail::LastPositions;
         let is_exact = technique.map(Technique::method) == Some(Method::Exact);
         if let Some(Technique::Dense | Technique::Iterate) = technique {
-            let Some(horizon) = self.firm_horizon(turn)? else { return Ok(None) };
-            longest_mean = Some(horizon.longest_mean);
+            let Some(absorption) = self.firm_absorption(budget)? else { return Ok(None) };
+            longest_mean = Some(absorption.longest_mean);
         }
         match technique {
             Some(Technique::Dense) => search.most_states = dense::MAX_STATES,
             Some(Technique::Eliminate) => {
-                search.widest_level = eliminate::widest_affordable(self.positions, turn.allowance)
+                search.widest_level = gth::widest_affordable(self.positions, budget.allowance)
             }
             Some(Technique::Lifting) if detail == Detail::Outcomes => {
                 search.seeds = self.first_row()
@@ -70,15 +72,15 @@ impl Chained for Problem<'_> {
             _ => {}
         }
         if is_exact {
-            search.most_states = lift::MAX_STATES as usize;
+            search.most_states = dixon::MAX_STATES as usize;
             (search.mirrored, search.ties) =
                 (detail == Detail::Outcomes && self.has_mirror(), detail == Detail::Outcomes);
         }
-        let Some(mut graph) = Graph::of(self.model, &search, turn.context)? else {
+        let Some(mut graph) = Graph::of(self.model, &search, budget.context)? else {
             return if is_exact { Err(too_much_memory()) } else { Ok(None) };
         };
         if technique == Some(Technique::Iterate) || is_exact && self.coin_lap().is_none() {
-            graph = graph.in_order_for_sweeps(turn.context)?.unwrap_or(graph);
+            graph = graph.in_order_for_sweeps(budget.context)?.unwrap_or(graph);
         }
         graph.chain.longest_mean = longest_mean;
         Ok(Some(Rc::new(graph)))
@@ -101,8 +103,8 @@ impl Problem<'_> {
 
     /// All positions that differ from the start by swapping heads for tails.
     ///
-    /// A search that begins with them moves backwards only into them. If the chain is not thin, that
-    /// is a smaller cut than a search from the start alone finds, and its rows are contiguous.
+    /// A search that begins with them moves backwards only into them. If the chain is not thin,
+    /// that is a smaller cut than a search from the start alone finds, and its rows are contiguous.
     pub fn first_row(&self) -> Vec<i64> {
         let Some((walk, lap)) = self.coin_lap() else { return Vec::new() };
         let targets: i64 = self.model.targets().iter().sum();
@@ -139,8 +141,8 @@ impl Problem<'_> {
     /// An estimate of the rounds that one sweep in the order of the drift carries mass on by.
     fn rounds_a_sweep(&self) -> f64 {
         let lap = |player: usize| {
-            let (track, (least, most)) =
-                (&self.model.tracks()[player], self.model.draw_of(player).extremes(player));
+            let track = &self.model.tracks()[player];
+            let (least, most) = self.model.draw_of(player).extremes(player);
             let totals = (track.highest() - self.model.lowest(player)?) as f64;
             (least >= 0).then(|| 2.0 * totals / (least + most).max(1) as f64)
         };

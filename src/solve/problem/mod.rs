@@ -1,17 +1,17 @@
 //! A built-in game with what is asked of it, and the features that the methods' times depend on.
 
-pub mod horizon;
+pub mod absorption;
 mod joint;
 
 use std::sync::Mutex;
 
 use dashu_ratio::RBig;
 
-use self::horizon::{Horizon, SECONDS_A_TERM};
-use super::aim::{Aim, parts};
-use super::choose::{Turn, UNNOTICED_SECONDS};
+use self::absorption::{AbsorptionTime, SECONDS_A_TERM};
+use super::accuracy::{Accuracy, parts};
+use super::choose::{Budget, UNNOTICED_SECONDS};
 use super::method::Method;
-use super::numeric::pair::Pair;
+use super::numeric::double_double::DoubleDouble;
 use super::numeric::primes::bits_of;
 use super::options::SolveOptions;
 use super::solution::{Parts, Solution};
@@ -27,23 +27,25 @@ const WIDTH_A_COIN_ROUND: f64 = 2e-15;
 const WIDTH_A_FACE: f64 = 1e-15;
 /// Up to this many positions, elimination reaches the usual width however long the game lasts.
 const ALWAYS_NARROW: f64 = 1e4;
-/// The default width for endless games with no drift, where each digit costs up to 30 times the work.
+/// The default width for endless games with no drift, where each digit costs up to 30 times the
+/// work.
 const WIDTH_WITHOUT_DRIFT: f64 = 1e-4;
-/// A rough horizon is worked out in full if that takes at most this share of a technique's time.
-const HORIZON_SHARE: f64 = 0.25;
-/// The time that planning may spend on a player's horizon.
+/// A rough bound on the absorption time is worked out in full if that takes at most this proportion
+/// of a technique's time.
+const ABSORPTION_PROPORTION: f64 = 0.25;
+/// The time that planning may spend on a player's bound on the absorption time.
 pub const PLANNING_SECONDS: f64 = 0.6 * UNNOTICED_SECONDS;
 
 pub struct Problem<'a> {
     pub model: &'a Model,
-    pub aim: Aim,
+    pub accuracy: Accuracy,
     /// The draws, with the steps merged that do the same.
     pub draws: Vec<Draw>,
     pub walks: Option<Vec<Walk>>,
     /// An upper bound on the positions, and the joint moves of a round.
     pub positions: f64,
     pub moves: f64,
-    horizon: Mutex<Horizon>,
+    absorption: Mutex<AbsorptionTime>,
 }
 
 impl<'a> Problem<'a> {
@@ -55,45 +57,47 @@ impl<'a> Problem<'a> {
             None => WIDTH_A_FACE * draws.iter().map(|draw| draw.len() + 2).sum::<usize>() as f64,
         };
         let ties_are_draws = model.outcomes().len() > model.players().len();
-        let rarest = draws.iter().map(chance_of_a_change).fold(1.0, f64::min);
-        let aim = Aim {
+        let rarest = draws.iter().map(probability_of_a_change).fold(1.0, f64::min);
+        let accuracy = Accuracy {
             width_a_round,
             tie: options.tie || ties_are_draws,
             ties_are_draws,
             is_race: model.tracks()[0].finish_line().is_some(),
-            ..options.aim(model.players().len(), rarest)
+            ..options.accuracy(model.players().len(), rarest)
         };
         let moves = draws.iter().map(|draw| draw.len() as f64).product();
-        let horizon = Mutex::new(Horizon::UNBOUNDED);
+        let absorption = Mutex::new(AbsorptionTime::UNBOUNDED);
         let walks = model.walks();
-        let mut problem = Self { model, aim, draws, walks, positions, moves, horizon };
+        let mut problem = Self { model, accuracy, draws, walks, positions, moves, absorption };
         if problem.is_driftless() && options.tolerance.is_none() {
-            problem.aim.usual_width = WIDTH_WITHOUT_DRIFT;
+            problem.accuracy.usual_width = WIDTH_WITHOUT_DRIFT;
         }
         problem
     }
 
-    /// The horizon as far as it has been worked out.
-    pub fn horizon(&self) -> Horizon {
-        *self.horizon.lock().expect("no one panics with the lock")
+    /// The bound on the absorption time as far as it has been worked out.
+    pub fn absorption(&self) -> AbsorptionTime {
+        *self.absorption.lock().expect("no one panics with the lock")
     }
 
-    /// Works out the horizon, or a rough one if that would take more than these seconds a player.
-    pub fn find_horizon(&self, seconds: f64, context: &Context) -> Result<Horizon> {
-        let found = Horizon::of(self.model, &self.draws, seconds / SECONDS_A_TERM, context)?;
-        *self.horizon.lock().expect("no one panics with the lock") = found;
+    /// Works out the bound on the absorption time, or a rough one if that would take over these
+    /// seconds a player.
+    pub fn bound_absorption(&self, seconds: f64, context: &Context) -> Result<AbsorptionTime> {
+        let found = AbsorptionTime::of(self.model, &self.draws, seconds / SECONDS_A_TERM, context)?;
+        *self.absorption.lock().expect("no one panics with the lock") = found;
         Ok(found)
     }
 
-    /// The best horizon that a technique's turn can pay for, unless it shows that the game is too
-    /// slow for that turn. A rough one takes the game for an ordinary one.
-    pub fn firm_horizon(&self, turn: Turn) -> Result<Option<Horizon>> {
-        let (Turn { seconds, allowance, context }, rough) = (turn, self.horizon());
+    /// The best bound on the absorption time that a technique's turn can pay for, unless it shows
+    /// that the game is too slow for that turn. A rough one takes the game for an ordinary one.
+    pub fn firm_absorption(&self, budget: Budget) -> Result<Option<AbsorptionTime>> {
+        let (Budget { seconds, allowance, context }, rough) = (budget, self.absorption());
         if !rough.is_rough {
             return Ok(Some(rough));
         }
         let left = context.time_left().map_or(f64::MAX, |left| left.as_secs_f64());
-        let firm = self.find_horizon(HORIZON_SHARE * seconds.min(allowance).min(left), context)?;
+        let firm = self
+            .bound_absorption(ABSORPTION_PROPORTION * seconds.min(allowance).min(left), context)?;
         let has_become_too_slow =
             seconds <= allowance && firm.rounds * seconds > rough.rounds * allowance;
         Ok((!has_become_too_slow).then_some(firm))
@@ -101,18 +105,18 @@ impl<'a> Problem<'a> {
 
     /// Odds from bounds on the parts, for the walks, which may not see that a part is 0.
     pub fn bounds(&self, method: Method, mut parts: Parts, never: Estimate) -> Solution {
-        let (model, players) = (self.model, self.aim.wins);
+        let (model, players) = (self.model, self.accuracy.wins);
         for (player, part) in parts[..players].iter_mut().enumerate() {
             *part = part.filter(|_| model.may_win(player));
         }
         parts[players] =
             parts[players].filter(|_| (0..players).filter(|&p| model.can_finish(p)).count() > 1);
-        Solution::bounded(&self.aim, method, parts, model.may_never_end().then_some(never))
+        Solution::bounded(&self.accuracy, method, parts, model.may_never_end().then_some(never))
     }
 
     /// See [`Solution::exactly`]. A built-in game with finitely many positions surely ends.
     pub fn fractions(&self, value: impl Fn(usize) -> Result<RBig>) -> Result<Solution> {
-        Solution::exactly(&self.aim, value)
+        Solution::exactly(&self.accuracy, value)
     }
 
     /// Whether the game is endless, and its length rests on players who have no drift.
@@ -134,15 +138,15 @@ impl<'a> Problem<'a> {
     }
 }
 
-/// The chance of each outcome.
-pub fn chances_of(draw: &Draw) -> Vec<Pair> {
-    Pair::chances(&draw.weights, &draw.total)
+/// The probability of each outcome.
+pub fn probabilities_of(draw: &Draw) -> Vec<DoubleDouble> {
+    DoubleDouble::probabilities(&draw.weights, &draw.total)
 }
 
-/// The chance that a draw's likeliest outcome fails to come up.
-fn chance_of_a_change(draw: &Draw) -> f64 {
+/// The probability that a draw's likeliest outcome fails to come up.
+fn probability_of_a_change(draw: &Draw) -> f64 {
     let others = &draw.total - draw.weights.iter().max().expect("a draw has an outcome");
-    Pair::chances(&[others], &draw.total)[0].high
+    DoubleDouble::probabilities(&[others], &draw.total)[0].high
 }
 
 /// The parts to which a round adds in which these players finish.

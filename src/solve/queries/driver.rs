@@ -9,9 +9,9 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::graph::Graph;
-use crate::solve::aim::Aim;
+use crate::solve::accuracy::Accuracy;
 use crate::solve::chain::{Detail, Searched};
-use crate::solve::choose::{Grade, MAX_SECONDS, Patience, Plan, Queue, Tried};
+use crate::solve::choose::{Grade, MAX_SECONDS, Plan, Queue, TimeBudget, Tried};
 use crate::solve::method::Method;
 use crate::solve::options::{Choice, SolveOptions};
 use crate::solve::problem::Problem;
@@ -22,9 +22,11 @@ use crate::solve::solution::Solution;
 const SMALL_GAME_GRACE: Duration = Duration::from_millis(100);
 
 impl Game {
-    /// The odds: in fractions if the game is small or they are asked for, and else with proven bounds.
+    /// The odds: in fractions if the game is small or they are asked for, and else with proven
+    /// bounds.
     ///
-    /// For rules or a process, the search for positions may stop early. See [`Solution::unexplored`].
+    /// For rules or a process, the search for positions may stop early. See
+    /// [`Solution::unexplored`].
     ///
     /// ```
     /// use chipgame::{Die, Game, Goal, SolveOptions};
@@ -42,7 +44,8 @@ impl Game {
         if let Some(rest) = &solution.unexplored {
             stages::check_informative(rest.chance.lower, rest.cause, options)?;
         }
-        // A method that was asked for has no other to turn to, and cannot show a variance next to 0.
+        // A method that was asked for has no other to turn to, and cannot show a variance next to
+        // 0.
         let lacks_variance = options.variance && solution.variance.is_none();
         if lacks_variance && options.forced().is_some() && !solution.timed_out {
             solution.variance = self.solve_if_small(options)?.and_then(|exact| exact.variance);
@@ -56,8 +59,8 @@ impl Game {
         let game = self.prepare(Detail::Outcomes, options, &options.start(Duration::ZERO))?;
         let mut queue =
             for_fractions(&game, options).map_or_else(|| for_bounds(&game, options), Ok)?;
-        let shape = game.chain().shape();
-        queue.plan.size = [shape.states, shape.moves];
+        let structure = game.chain().structure();
+        queue.plan.size = [structure.states, structure.moves];
         Ok(queue.plan)
     }
 
@@ -112,7 +115,7 @@ fn solve(game: &Prepared, options: &SolveOptions, context: &Context) -> Result<S
                 );
             }
             Tried { refusal, .. } if options.is_exact() => {
-                let states = game.chain().shape().states;
+                let states = game.chain().structure().states;
                 return Err(refusal.unwrap_or_else(|| no_fractions(&queue.plan, states)));
             }
             _ => {}
@@ -125,7 +128,7 @@ fn solve(game: &Prepared, options: &SolveOptions, context: &Context) -> Result<S
 fn for_fractions<'a>(game: &'a Prepared, options: &SolveOptions) -> Option<Queue<'a, Solution>> {
     let seconds = match options.choice {
         _ if game.is_truncated() => return None,
-        Choice::Forced(Method::Exact) => options.patience().seconds,
+        Choice::Forced(Method::Exact) => options.time_budget().seconds,
         // Only a coin game is promised them whatever they turn out to take.
         Choice::ExactIfSmall if game.is_small() => {
             if game.is_coin() {
@@ -136,11 +139,12 @@ fn for_fractions<'a>(game: &'a Prepared, options: &SolveOptions) -> Option<Queue
         }
         _ => return None,
     };
-    Some(Queue::of(game.exact_offers(Some(seconds)), Patience { seconds, has_deadline: false }))
+    let candidates = game.exact_candidates(Some(seconds));
+    Some(Queue::of(candidates, TimeBudget { seconds, has_deadline: false }))
 }
 
 fn for_bounds<'a>(game: &'a Prepared, options: &SolveOptions) -> Result<Queue<'a, Solution>> {
-    Ok(Queue::of(game.offers_for_bounds(options)?, options.patience()))
+    Ok(Queue::of(game.float_candidates(options)?, options.time_budget()))
 }
 
 /// The best bounds that the queue gives, if they keep the promises or the time has run out.
@@ -150,18 +154,18 @@ pub fn bounds(
     options: &SolveOptions,
     context: &Context,
 ) -> Result<Solution> {
-    let (aim, forced) = (game.chain().aim(), options.forced());
-    let tried = queue.run(|solution| grade(solution, aim, game.has_mean()), context)?;
+    let (accuracy, forced) = (game.chain().accuracy(), options.forced());
+    let tried = queue.run(|solution| grade(solution, accuracy, game.has_mean()), context)?;
     let best = tried.best.map(|(solution, _)| solution);
     if tried.timed_out {
         let solution = best.map_or_else(|| game.after_deadline(context), Ok)?;
-        let timed_out = grade(&solution, aim, game.has_mean()) != Grade::Good;
+        let timed_out = grade(&solution, accuracy, game.has_mean()) != Grade::Good;
         return Ok(game.complete(Solution { timed_out, ..solution }));
     }
     let lacks_mean = best.as_ref().is_some_and(|best| best.rounds.is_none() && game.has_mean());
 
     let is_enough = |best: &Solution| {
-        aim.is_best_effort() || best.is_narrow(aim) && !(lacks_mean && forced.is_some())
+        accuracy.is_best_effort() || best.is_narrow(accuracy) && !(lacks_mean && forced.is_some())
     };
     match best {
         Some(best) if is_enough(&best) => {
@@ -179,7 +183,7 @@ fn no_bounds(
     plan: &Plan,
     forced: Option<Method>,
 ) -> Error {
-    let usual = &Aim { tolerance: None, variance: false, ..*game.chain().aim() };
+    let usual = &Accuracy { tolerance: None, variance: false, ..*game.chain().accuracy() };
     let (quickest, has_method) = (plan.quickest_refused(), plan.method().is_some());
     let remedy = if game.has_mean() { "choose a smaller game" } else { "raise `tolerance`" };
     match (best, forced) {

@@ -4,14 +4,11 @@ use super::prepared::Prepared;
 use super::{list, stages};
 use crate::error::Result;
 use crate::game::Game;
-use crate::graph::Graph;
 use crate::model::{Model, Outcome};
 use crate::number::estimate::Estimate;
-use crate::solve::aim::Aim;
 use crate::solve::chain::exact::{self, Groups};
-use crate::solve::chain::{self, Detail, Searched, Technique};
-use crate::solve::choose::Turn;
-use crate::solve::numeric::pair::UNDERFLOW;
+use crate::solve::chain::{self, Detail, Searched, Task, Technique};
+use crate::solve::numeric::double_double::UNDERFLOW;
 use crate::solve::options::SolveOptions;
 use crate::solve::solution::Quantity;
 use crate::solve::walks::lists::{self, List};
@@ -30,7 +27,7 @@ pub struct LastPosition {
     pub position: Vec<i64>,
     /// Who wins there.
     pub outcome: Outcome,
-    /// The chance that the game ends there.
+    /// The probability that the game ends there.
     pub chance: Quantity,
 }
 
@@ -52,13 +49,13 @@ impl Game {
     /// ```
     pub fn endings(&self, options: &SolveOptions) -> Result<(Vec<LastPosition>, Option<f64>)> {
         self.check_finite("a list of endings")?;
-        let (game, outcomes) =
-            (list::prepare(self, Detail::LastPositions, options)?, self.outcomes());
+        let game = list::prepare(self, Detail::LastPositions, options)?;
+        let outcomes = self.outcomes();
         let by_products = game.problem().and_then(|problem| {
             let rows = |list| of_products(problem.model, list);
             Some(
-                lists::quote(problem, true)?
-                    .offer(move |turn| Ok(lists::endings(problem, turn)?.map(rows))),
+                lists::cost(problem, true)?
+                    .candidate(move |budget| Ok(lists::endings(problem, budget)?.map(rows))),
             )
         });
         let mut rows =
@@ -72,8 +69,8 @@ impl Game {
             rest = Some(keep_established(&mut rows, unexplored.upper.max(UNDERFLOW)));
         }
         // Play that never ends has no last position.
-        let last = |(position, outcome, chance): Row| {
-            Some(LastPosition { position, outcome: *outcomes.get(outcome)?, chance })
+        let last = |(position, outcome, probability): Row| {
+            Some(LastPosition { position, outcome: *outcomes.get(outcome)?, chance: probability })
         };
         Ok((rows.into_iter().filter_map(last).collect(), rest))
     }
@@ -83,48 +80,46 @@ impl Game {
 /// bound on the unexplored and those rows together.
 fn keep_established(rows: &mut Vec<Row>, unexplored: f64) -> f64 {
     let mut rest = unexplored;
-    rows.retain_mut(|(_, _, chance)| {
-        let own = chance.bounds;
+    rows.retain_mut(|(_, _, probability)| {
+        let own = probability.bounds;
         // Where much is unexplored, the lower bounds are all that there is to show.
         let is_kept = own.lower > ESTABLISHED * (own.width() + unexplored.min(stages::NEGLIGIBLE));
         if !is_kept {
             rest = (rest + own.upper).next_up();
         }
-        *chance = own.raised_by(unexplored).into();
+        *probability = own.raised_by(unexplored).into();
         is_kept
     });
     rest.min(1.0)
 }
 
 fn of_products(model: &Model, list: List) -> Vec<Row> {
-    let row = |(position, &chance): (&[i64], &f64)| {
+    let row = |(position, &probability): (&[i64], &f64)| {
         let outcome = model.outcome_place(model.finishers(position)).expect("someone has finished");
-        let bounds = Estimate::around(chance, chance * lists::RELATIVE + list.absolute);
+        let bounds = Estimate::around(probability, probability * lists::RELATIVE + list.absolute);
         (position.into(), outcome, bounds.widened(UNDERFLOW).into())
     };
     list.positions.chunks(model.players().len()).zip(&list.columns[0]).map(row).collect()
 }
 
-fn of_graph(
-    graph: &Graph,
-    technique: Technique,
-    aim: &Aim,
-    turn: Turn,
-) -> Result<Option<Vec<Row>>> {
-    let chances: Option<Vec<Quantity>> = if technique == Technique::Lifting {
-        let count = graph.chain.endings;
-        let groups = Groups { count, of_ending: (0..count).map(|ending| vec![ending]).collect() };
-        let flows = exact::flows(&graph.chain, technique, &groups, false, |_| 1, turn)?;
+fn of_graph(Task { graph, technique, accuracy, budget }: Task) -> Result<Option<Vec<Row>>> {
+    let probabilities: Option<Vec<Quantity>> = if technique == Technique::Lifting {
+        let count = graph.chain.absorbing;
+        let groups = Groups { count, of_sink: (0..count).map(|ending| vec![ending]).collect() };
+        let flows = exact::flows(&graph.chain, technique, &groups, false, |_| 1, budget)?;
         flows.map(|flows| flows.groups.into_iter().map(Quantity::exactly).collect())
     } else {
-        let flows = chain::flows(&graph.chain, technique, aim, turn)?.map(|flows| flows.endings);
-        let narrow = flows.filter(|flows| flows.iter().all(|flow| flow.width() <= aim.width(0.0)));
+        let flows =
+            chain::flows(&graph.chain, technique, accuracy, budget)?.map(|flows| flows.absorbing);
+        let narrow =
+            flows.filter(|flows| flows.iter().all(|flow| flow.width() <= accuracy.width(0.0)));
         narrow.map(|flows| flows.into_iter().map(|flow| flow.widened(UNDERFLOW).into()).collect())
     };
-    Ok(chances.map(|chances| {
-        let endings = graph.endings.iter().zip(chances);
-        let mut rows: Vec<Row> =
-            endings.map(|(end, chance)| (end.position.clone(), end.outcome, chance)).collect();
+    Ok(probabilities.map(|probabilities| {
+        let endings = graph.absorbing.iter().zip(probabilities);
+        let mut rows: Vec<Row> = endings
+            .map(|(end, probability)| (end.position.clone(), end.outcome, probability))
+            .collect();
         rows.sort_by(|x, y| (&x.0, x.1).cmp(&(&y.0, y.1)));
         rows
     }))

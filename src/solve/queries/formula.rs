@@ -9,20 +9,20 @@ use super::flows::groups_of_parts;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::game::Game;
-use crate::graph::{Explorer, Graph, Landing, Matrix, Search};
+use crate::graph::{Explorer, Graph, Matrix, Search, Successor};
 use crate::model::{CoinGame, Coins, Draw, Model};
 use crate::number::arithmetic::big_lcm;
 use crate::number::fraction::Fraction;
 use crate::number::polynomial::{Polynomial, Quotient, product, sum, without_denominators};
 use crate::process::CustomGame;
-use crate::solve::aim::Aim;
+use crate::solve::accuracy::Accuracy;
 use crate::solve::chain::exact::cramer;
 use crate::solve::formula::Formula;
 use crate::solve::options::SolveOptions;
 use crate::solve::problem::Problem;
 use crate::solve::refusal;
 
-/// For each state, the columns that it moves to, and the chances.
+/// For each state, the columns that it moves to, and the probabilities.
 type Rows = Vec<Vec<(usize, Formula)>>;
 
 /// The time grows as the fourth power of the positions, and the text as the square.
@@ -37,9 +37,9 @@ type Outcomes = Vec<(Vec<i64>, Vec<Fraction>)>;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Formulas {
-    /// Each player's chance to win.
+    /// Each player's probability of winning.
     pub wins: Vec<Formula>,
-    /// The chance that two or more finish in the last round, if it was asked for or is a draw.
+    /// The probability that two or more finish in the last round, if it was asked for or is a draw.
     pub tie: Option<Formula>,
     /// The mean length in rounds.
     pub rounds: Formula,
@@ -101,11 +101,11 @@ impl Model {
             .ok_or_else(too_large)?;
         let search = Search { seeds: problem.first_row(), ties: true, ..Search::up_to(usize::MAX) };
         let graph = Graph::with_moves(self, &moves, &search, context)?.ok_or_else(too_large)?;
-        formulas_of(graph, weights, &problem.aim, context)
+        formulas_of(graph, weights, &problem.accuracy, context)
     }
 
-    /// The rows of the model's matrix with their chances as functions of `p`, for `draws` as in
-    /// [`formulas`](Self::formulas).
+    /// The rows of the model's matrix with their probabilities as functions of `p`, for `draws` as
+    /// in [`formulas`](Self::formulas).
     pub(crate) fn rows_in_p(
         &self,
         draws: &[Outcomes],
@@ -119,36 +119,38 @@ impl Model {
 }
 
 impl CustomGame {
-    /// The odds of a game whose chances are formulas, for a chain of up to 1,000 positions. If
-    /// play may never end, that chance comes with them, and their mean and variance mean nothing.
+    /// The odds of a game whose probabilities are formulas, for a chain of up to 1,000 positions.
+    /// If play may never end, that probability comes with them, and their mean and variance mean
+    /// nothing.
     pub(crate) fn formulas(&self, options: &SolveOptions) -> Result<(Formulas, Option<Formula>)> {
         let (context, outcomes) = (&options.start(Default::default()), self.outcomes().len());
-        let (mut graph, chances) = self.in_formulas(most_positions(options), context)?;
+        let (mut graph, probabilities) = self.in_formulas(most_positions(options), context)?;
         graph.end_traps(outcomes);
 
-        let may_never_end = graph.endings.iter().any(|ending| ending.outcome == outcomes);
-        let aim = options.aim(outcomes + usize::from(may_never_end), 1.0);
-        let weights = weights_of(&graph, &chances);
-        let mut formulas = formulas_of(graph, weights, &aim, context)?;
+        let may_never_end = graph.absorbing.iter().any(|sink| sink.outcome == outcomes);
+        let accuracy = options.accuracy(outcomes + usize::from(may_never_end), 1.0);
+        let weights = weights_of(&graph, &probabilities);
+        let mut formulas = formulas_of(graph, weights, &accuracy, context)?;
         let never = formulas.wins.split_off(outcomes).pop();
         Ok((formulas, never))
     }
 
-    /// The rows of its matrix, with their chances as formulas.
+    /// The rows of its matrix, with their probabilities as formulas.
     pub(crate) fn rows_in_p(&self, matrix: &Matrix, context: &Context) -> Result<Rows> {
-        let (graph, chances) = self.in_formulas(4 * matrix.states() + MAX_POSITIONS, context)?;
-        rows_like(matrix, &graph, &weights_of(&graph, &chances), context)
+        let (graph, probabilities) =
+            self.in_formulas(4 * matrix.states() + MAX_POSITIONS, context)?;
+        rows_like(matrix, &graph, &weights_of(&graph, &probabilities), context)
     }
 
-    /// The graph, and the chance that each weight of its palette stands for.
+    /// The graph, and the probability that each weight of its weight table stands for.
     fn in_formulas(&self, most: usize, context: &Context) -> Result<(Graph, Vec<Quotient>)> {
         let mut explorer = Explorer::new(self, false, context);
         explorer.formulas = Some(Vec::new());
         if !explorer.close(most, context)? {
             return Err(refusal::unclosed("a formula needs", most));
         }
-        let chances = explorer.formulas.take().unwrap_or_default();
-        Ok((explorer.into_graph(), chances))
+        let probabilities = explorer.formulas.take().unwrap_or_default();
+        Ok((explorer.into_graph(), probabilities))
     }
 }
 
@@ -156,26 +158,27 @@ fn most_positions(options: &SolveOptions) -> usize {
     MAX_POSITIONS.min(options.most_positions())
 }
 
-/// The formulas of a graph, with `weights` in place of its palette.
+/// The formulas of a graph, with `weights` in place of its weight table.
 fn formulas_of(
     graph: Graph,
     weights: Vec<Polynomial>,
-    aim: &Aim,
+    accuracy: &Accuracy,
     context: &Context,
 ) -> Result<Formulas> {
     let graph = graph.in_order_for_sweeps(context)?.unwrap_or(graph);
-    let groups = groups_of_parts(&graph, aim, &Vec::from_iter(0..=aim.wins));
-    let mut tops = cramer::polynomials(&graph.chain, &weights, &groups, aim.variance, context)?;
+    let groups = groups_of_parts(&graph, accuracy, &Vec::from_iter(0..=accuracy.wins));
+    let mut tops =
+        cramer::polynomials(&graph.chain, &weights, &groups, accuracy.variance, context)?;
     let determinant = tops.remove(0);
     let over =
         |top: &Polynomial, bottom: &[IBig]| context.check().map(|()| Formula::new(top, bottom));
     let formula = |top| over(top, &determinant);
     let variance =
-        tops.get(aim.wins + 2).map(|top| over(top, &product(&determinant, &determinant)));
+        tops.get(accuracy.wins + 2).map(|top| over(top, &product(&determinant, &determinant)));
     Ok(Formulas {
-        wins: tops[..aim.wins].iter().map(formula).collect::<Result<_>>()?,
-        tie: aim.tie.then(|| formula(&tops[aim.wins])).transpose()?,
-        rounds: formula(&tops[aim.wins + 1])?,
+        wins: tops[..accuracy.wins].iter().map(formula).collect::<Result<_>>()?,
+        tie: accuracy.tie.then(|| formula(&tops[accuracy.wins])).transpose()?,
+        rounds: formula(&tops[accuracy.wins + 1])?,
         variance: variance.transpose()?,
         determinant,
     })
@@ -193,12 +196,12 @@ fn joint_moves(model: &Model, draws: &[Outcomes]) -> Result<(Draw, Vec<Polynomia
         let denominators = draw.iter().flat_map(|(_, weight)| weight).map(|c| c.0.denominator());
         let scale = RBig::from(denominators.fold(UBig::ONE, big_lcm));
         let earlier = std::mem::take(&mut joint);
-        for ((before, chance), (steps, weight)) in
+        for ((before, probability), (steps, weight)) in
             earlier.iter().flat_map(|x| draw.iter().map(move |y| (x, y)))
         {
             let whole: Polynomial = weight.iter().map(|c| (&c.0 * &scale).trunc()).collect();
             let entry = joint.entry([&before[..], steps].concat()).or_default();
-            *entry = sum(entry, &product(chance, &whole));
+            *entry = sum(entry, &product(probability, &whole));
         }
         joint.retain(|_, weight| !weight.is_empty());
     }
@@ -210,12 +213,13 @@ fn joint_moves(model: &Model, draws: &[Outcomes]) -> Result<(Draw, Vec<Polynomia
     Ok((moves, joint.into_values().collect()))
 }
 
-fn weights_of(graph: &Graph, chances: &[Quotient]) -> Vec<Polynomial> {
+fn weights_of(graph: &Graph, probabilities: &[Quotient]) -> Vec<Polynomial> {
     let kinds = graph.chain.kinds.iter();
-    kinds.flat_map(|kind| without_denominators(&chances[kind.weights.clone()])).collect()
+    kinds.flat_map(|kind| without_denominators(&probabilities[kind.weights.clone()])).collect()
 }
 
-/// A graph's rows with `weights` in place of its palette, in the order of a matrix of the same game.
+/// A graph's rows with `weights` in place of its weight table, in the order of a matrix of the same
+/// game.
 fn rows_like(
     matrix: &Matrix,
     graph: &Graph,
@@ -232,10 +236,10 @@ fn rows_like(
         |state| if state == 0 { Some(0) } else { places.get(graph.position(state)).copied() };
     let row = |state| {
         let (mut entries, mut total) = (BTreeMap::<_, Polynomial>::new(), Vec::new());
-        for (landing, weight) in graph.chain.moves(state) {
-            let entry = entries.entry(match landing {
-                Landing::State(next) => place(next).ok_or_else(unlike)?,
-                Landing::Ending(k) => matrix.states() + graph.endings[k].outcome,
+        for (successor, weight) in graph.chain.moves(state) {
+            let entry = entries.entry(match successor {
+                Successor::Transient(next) => place(next).ok_or_else(unlike)?,
+                Successor::Absorbing(k) => matrix.states() + graph.absorbing[k].outcome,
             });
             let entry = entry.or_default();
             (*entry, total) = (sum(entry, &weights[weight]), sum(&total, &weights[weight]));
@@ -243,9 +247,9 @@ fn rows_like(
         if entries.len() != matrix.row(place(state).ok_or_else(unlike)?).len() {
             return Err(unlike());
         }
-        let chance =
+        let probability =
             |(column, weight): (usize, Polynomial)| (column, Formula::new(&weight, &total));
-        context.check().map(|()| entries.into_iter().map(chance).collect())
+        context.check().map(|()| entries.into_iter().map(probability).collect())
     };
     let mut states = Vec::from_iter(0..graph.chain.len());
     states.sort_by_key(|&state| place(state));

@@ -1,12 +1,10 @@
-//! The offers for an answer that has a row for each position.
+//! The candidates for an answer that has a row for each position.
 
 use super::prepared::Prepared;
 use crate::error::{Error, Result};
 use crate::game::Game;
-use crate::graph::Graph;
-use crate::solve::aim::Aim;
-use crate::solve::chain::{self, Detail, Searched, Technique};
-use crate::solve::choose::{Grade, MAX_SECONDS, Offer, Patience, Preference, Queue, Turn};
+use crate::solve::chain::{self, Detail, Searched, Task};
+use crate::solve::choose::{Candidate, Grade, MAX_SECONDS, Preference, Queue, TimeBudget};
 use crate::solve::method::Method;
 use crate::solve::options::{Choice, SolveOptions};
 use crate::solve::problem::Problem;
@@ -21,43 +19,45 @@ const SECONDS_A_SQUARE_BIT: f64 = 1e-11;
 
 pub fn prepare<'a>(game: &'a Game, detail: Detail, options: &SolveOptions) -> Result<Prepared<'a>> {
     let mut prepared = game.prepare(detail, options, &options.start(Default::default()))?;
-    let (Prepared::BuiltIn(Problem { aim, .. }) | Prepared::Custom(Searched { aim, .. }, _)) =
-        &mut prepared;
-    *aim = aim.for_list();
+    let (Prepared::BuiltIn(Problem { accuracy, .. })
+    | Prepared::Custom(Searched { accuracy, .. }, _)) = &mut prepared;
+    *accuracy = accuracy.for_list();
     Ok(prepared)
 }
 
 /// The list that `of_graph` makes in `solves` solves, by the best technique that the options allow,
-/// or that the `other` offer makes with no chain.
+/// or that the `other` candidate makes with no chain.
 pub fn answer<T>(
     game: &Prepared,
-    other: Option<Offer<T>>,
+    other: Option<Candidate<T>>,
     detail: Detail,
     solves: usize,
     options: &SolveOptions,
-    of_graph: impl Fn(&Graph, Technique, &Aim, Turn) -> Result<Option<T>> + Copy,
+    of_graph: impl Fn(Task) -> Result<Option<T>> + Copy,
 ) -> Result<T> {
     let (game, solves) = (game.chain(), solves as f64);
-    let shape = game.shape();
+    let structure = game.structure();
     // A list wants twice the digits of the odds.
-    let mut quotes = shape.float_quotes(game.aim(), 2.0 * solves);
-    if let Some((technique, mut quote)) = shape.exact_quotes().pop() {
-        let bits = shape.equations.determinant_bits * shape.states / shape.equations.cells;
-        let fractions = solves * shape.states;
-        quote.seconds *= solves;
-        quote.seconds += fractions * (SECONDS_A_FRACTION + bits * bits * SECONDS_A_SQUARE_BIT);
-        (quote.bytes, quote.allowance) = (fractions * (200.0 + bits), Some(MAX_SECONDS));
-        let is_small = bits <= UNASKED_BITS && quote.seconds <= UNASKED_SECONDS;
+    let mut costs = structure.float_costs(game.accuracy(), 2.0 * solves);
+    if let Some((technique, mut cost)) = structure.exact_costs().pop() {
+        let bits =
+            structure.equations.determinant_bits * structure.states / structure.equations.cells;
+        let fractions = solves * structure.states;
+        cost.seconds *= solves;
+        cost.seconds += fractions * (SECONDS_A_FRACTION + bits * bits * SECONDS_A_SQUARE_BIT);
+        (cost.bytes, cost.allowance) = (fractions * (200.0 + bits), Some(MAX_SECONDS));
+        let is_small = bits <= UNASKED_BITS && cost.seconds <= UNASKED_SECONDS;
         let is_due = is_small && options.choice == Choice::ExactIfSmall;
         // A mean too long for a double still has its fraction.
-        quote.preference = if is_due { Preference::Fractions } else { Preference::LastResort };
-        quotes.extend((quote.seconds <= MAX_SECONDS).then_some((technique, quote)));
+        cost.preference = if is_due { Preference::Fractions } else { Preference::LastResort };
+        costs.extend((cost.seconds <= MAX_SECONDS).then_some((technique, cost)));
     }
-    let mut offers = chain::offers(game, quotes, detail, of_graph);
-    offers.extend(other);
-    offers.retain(|offer| options.forced().is_none_or(|method| method == offer.quote.method));
+    let mut candidates = chain::candidates(game, costs, detail, of_graph);
+    candidates.extend(other);
+    candidates
+        .retain(|candidate| options.forced().is_none_or(|method| method == candidate.cost.method));
     let context = options.start(Default::default());
-    let tried = Queue::of(offers, Patience::USUAL).run(|_| Grade::Good, &context)?;
+    let tried = Queue::of(candidates, TimeBudget::USUAL).run(|_| Grade::Good, &context)?;
     tried.or_refuse(&context, || match options.forced() {
         None => refusal::too_many_rows(),
         Some(Method::Exact) => Error::too_large("these fractions would take over an hour, or too much memory; leave out `exact` for proven bounds"),

@@ -1,4 +1,4 @@
-//! The questions. Each gathers the offers that can answer it, and has the chooser run them.
+//! The questions. Each gathers the candidates that can answer it, and has the chooser run them.
 
 pub(super) mod driver;
 mod endings;

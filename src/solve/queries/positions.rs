@@ -7,17 +7,16 @@ use crate::graph::Graph;
 use crate::model::Model;
 use crate::number::estimate::Estimate;
 
-use crate::solve::aim::Aim;
-use crate::solve::chain::exact::Everywhere;
-use crate::solve::chain::{self, Detail, Direction, Solved, Solver, Technique};
-use crate::solve::choose::Turn;
-use crate::solve::numeric::pair::{PAIR_ROUNDING, Pair};
+use crate::solve::chain::exact::PerState;
+use crate::solve::chain::{self, Detail, Direction, Solved, Solver, Task, Technique};
+use crate::solve::numeric::double_double::{DD_ROUNDING, DoubleDouble};
 use crate::solve::options::SolveOptions;
 use crate::solve::solution::Quantity;
 use crate::solve::walks::lists::{self, List};
 
-/// What a residual may leave open of a chance, and of a position's visits, which are often small.
-const CHANCE_ERROR: f64 = 1e-14;
+/// What a residual may leave open of a probability, and of a position's visits, which are often
+/// small.
+const ODDS_ERROR: f64 = 1e-14;
 const VISITS_ERROR: f64 = 1e-17;
 
 /// The odds from the start and from each position in play, and how often each is visited.
@@ -67,7 +66,7 @@ impl Positions {
         &self.positions[state * width..][..width]
     }
 
-    /// Each player's chance to win from a state.
+    /// Each player's probability of winning from a state.
     pub fn wins(&self, state: usize) -> Vec<Quantity> {
         let wins = &self.columns[..self.columns.len() - 2];
         wins.iter().map(|column| column.get(self.order[state], 1.0)).collect()
@@ -110,11 +109,10 @@ impl Positions {
         let mut order: Vec<_> = (0..graph.chain.len()).collect();
         order.sort_unstable_by_key(|&state| (state != graph.chain.start, graph.position(state)));
         let positions = order.iter().flat_map(|&state| graph.position(state)).copied().collect();
-        let is_never = |ending: usize| graph.endings[ending].outcome == never;
+        let is_never = |sink: usize| graph.absorbing[sink].outcome == never;
         let mut fates = <[Vec<bool>; 2]>::default();
-        if (0..graph.endings.len()).any(is_never) {
-            fates =
-                [graph.chain.reaching(|ending| !is_never(ending)), graph.chain.reaching(is_never)];
+        if (0..graph.absorbing.len()).any(is_never) {
+            fates = [graph.chain.reaching(|sink| !is_never(sink)), graph.chain.reaching(is_never)];
         }
         Self { positions, order, columns, fates }
     }
@@ -131,71 +129,68 @@ impl Game {
         let by_products = game.problem().and_then(|problem| {
             let listed = |list| Positions::of_list(problem.model, list);
             Some(
-                lists::quote(problem, false)?
-                    .offer(move |turn| Ok(lists::positions(problem, turn)?.map(listed))),
+                lists::cost(problem, false)?
+                    .candidate(move |budget| Ok(lists::positions(problem, budget)?.map(listed))),
             )
         });
         let (wins, never) = (self.wins().len(), self.outcomes().len());
-        let of_graph = |graph: &Graph, technique, aim: &Aim, turn: Turn| {
-            let aim = &Aim { wins, ..*aim };
-            let columns = match technique {
-                Technique::Lifting => Some(in_fractions(graph, aim, turn)?),
-                _ => in_doubles(graph, technique, aim, turn)?,
+        let of_graph = |task: Task| {
+            let columns = match task.technique {
+                Technique::Lifting => Some(in_fractions(task, wins)?),
+                _ => in_doubles(task, wins)?,
             };
-            Ok(columns.map(|columns| Positions::new(graph, columns, never)))
+            Ok(columns.map(|columns| Positions::new(task.graph, columns, never)))
         };
         list::answer(&game, by_products, Detail::States, wins + 2, options, of_graph)
     }
 }
 
-fn in_fractions(graph: &Graph, aim: &Aim, turn: Turn) -> Result<Vec<Column>> {
-    let backward = Everywhere::new(&graph.chain, Direction::Backward, turn)?;
-    let chances =
-        (0..aim.wins).map(|outcome| backward.chances(|end| graph.endings[end].outcome == outcome));
-    let mut columns = chances.collect::<Result<Vec<_>>>()?;
+fn in_fractions(Task { graph, budget, .. }: Task, wins: usize) -> Result<Vec<Column>> {
+    let backward = PerState::new(&graph.chain, Direction::Backward, budget)?;
+    let probabilities = (0..wins)
+        .map(|outcome| backward.probabilities(|end| graph.absorbing[end].outcome == outcome));
+    let mut columns = probabilities.collect::<Result<Vec<_>>>()?;
     columns.push(backward.rounds()?);
-    columns.push(Everywhere::new(&graph.chain, Direction::Forward, turn)?.rounds()?);
+    columns.push(PerState::new(&graph.chain, Direction::Forward, budget)?.rounds()?);
     let column = |fractions: Vec<_>| {
         Column::Fractions(fractions.into_iter().map(Quantity::exactly).collect())
     };
     Ok(columns.into_iter().map(column).collect())
 }
 
-fn in_doubles(
-    graph: &Graph,
-    technique: Technique,
-    aim: &Aim,
-    turn: Turn,
-) -> Result<Option<Vec<Column>>> {
+fn in_doubles(task: Task, wins: usize) -> Result<Option<Vec<Column>>> {
+    let Task { graph, technique, accuracy, budget } = task;
     let (chain, mut columns) = (&graph.chain, Vec::new());
-    let Some(mut solver) = Solver::new(chain, technique, turn)? else { return Ok(None) };
-    let chances = chain::chances(chain);
-    for column in 0..aim.wins + 2 {
-        let mut source = vec![Pair::ZERO; chain.len()];
+    let Some(mut solver) = Solver::new(chain, technique, budget)? else { return Ok(None) };
+    let probabilities = chain::probabilities(chain);
+    for column in 0..wins + 2 {
+        let mut source = vec![DoubleDouble::ZERO; chain.len()];
         let mut exits =
-            chain.exits().filter(|&(_, end, _)| graph.endings[end].outcome == column).peekable();
+            chain.exits().filter(|&(_, end, _)| graph.absorbing[end].outcome == column).peekable();
         let mut solve =
-            |direction, source, error| solver.solve(direction, source, error, turn.context);
-        let Solved { values, relative, absolute } = match column.checked_sub(aim.wins) {
+            |direction, source, error| solver.solve(direction, source, error, budget.context);
+        let Solved { values, relative, absolute } = match column.checked_sub(wins) {
             None if exits.peek().is_none() => {
                 Solved { values: source, relative: 0.0, absolute: 0.0 }
             }
             None => {
-                exits.for_each(|(state, _, weight)| source[state] += chances[weight]);
-                solve(Direction::Backward, source, CHANCE_ERROR)?
+                exits.for_each(|(state, _, weight)| source[state] += probabilities[weight]);
+                solve(Direction::Backward, source, ODDS_ERROR)?
             }
-            Some(0) => solve(Direction::Backward, vec![Pair::ONE; chain.len()], CHANCE_ERROR)?,
+            Some(0) => {
+                solve(Direction::Backward, vec![DoubleDouble::ONE; chain.len()], ODDS_ERROR)?
+            }
             _ => solve(Direction::Forward, chain::at_start(chain), VISITS_ERROR)?,
         };
-        // The source's own chances were rounded and added up.
-        let relative = relative + (chances.len() + 1) as f64 * PAIR_ROUNDING;
-        let is_wide = column < aim.wins && 2.0 * (relative + absolute) > aim.width(0.0);
+        // The source's own probabilities were rounded and added up.
+        let relative = relative + (probabilities.len() + 1) as f64 * DD_ROUNDING;
+        let is_wide = column < wins && 2.0 * (relative + absolute) > accuracy.width(0.0);
         if is_wide || values.iter().any(|value| !value.high.is_finite()) {
             return Ok(None);
         }
         let values = values.iter().map(|value| value.high).collect();
         columns.push(Column::Doubles { values, relative, absolute });
-        turn.context.report(columns.len() as f64 / (aim.wins + 2) as f64)?;
+        budget.context.report(columns.len() as f64 / (wins + 2) as f64)?;
     }
     Ok(Some(columns))
 }

@@ -10,21 +10,22 @@ use crate::game::Game;
 use crate::graph::{Graph, MAX_MOVES};
 use crate::number::estimate::Estimate;
 use crate::solve::chain::{Chained, Detail, Searched};
-use crate::solve::choose::{Offer, UNNOTICED_SECONDS};
+use crate::solve::choose::{Candidate, UNNOTICED_SECONDS};
 use crate::solve::method::Method;
-use crate::solve::numeric::pair::LONGEST_COVERED;
+use crate::solve::numeric::double_double::LONGEST_COVERED;
 use crate::solve::options::SolveOptions;
 use crate::solve::problem::{PLANNING_SECONDS, Problem};
 use crate::solve::refusal;
 use crate::solve::solution::Solution;
-use crate::solve::walks::{self, front, waves};
+use crate::solve::walks::spectral::Spectral;
+use crate::solve::walks::{self, forward};
 
 /// A game is small if its fractions have at most this many bits, or in a race, which has far
 /// shorter fractions for its cost, the second number. Other than a coin game, it must be quick too.
 pub const SMALL_BITS: f64 = 50_000.0;
 const SMALL_BITS_OF_RACE: f64 = 5_000.0;
 pub const SMALL_SECONDS: f64 = 1.0;
-/// After the time has run out with no bounds in hand, the front gets this long.
+/// After the time has run out with no bounds in hand, forward propagation gets this long.
 const LAST_MOMENT: Duration = Duration::from_millis(40);
 
 pub enum Prepared<'a> {
@@ -53,7 +54,7 @@ impl Game {
                     return Err(refusal::too_many_rows());
                 }
                 let problem = Problem::new(model, options);
-                problem.find_horizon(PLANNING_SECONDS, &options.context)?;
+                problem.bound_absorption(PLANNING_SECONDS, &options.context)?;
                 Ok(Prepared::BuiltIn(problem))
             }
             (Self::Custom(game), Detail::States) => {
@@ -94,15 +95,16 @@ impl Prepared<'_> {
 
     /// Whether the game has a mean length that some method could find.
     pub fn has_mean(&self) -> bool {
-        self.problem().is_none_or(|p| p.model.is_finite() || p.horizon().longest_mean.is_finite())
+        self.problem()
+            .is_none_or(|p| p.model.is_finite() || p.absorption().longest_mean.is_finite())
     }
 
     /// The rule by which a game is solved exactly without being asked.
     pub fn is_small(&self) -> bool {
         let is_quick =
-            || self.exact_offers(None).iter().any(|offer| offer.quote.seconds <= SMALL_SECONDS);
+            || self.exact_candidates(None).iter().any(|x| x.cost.seconds <= SMALL_SECONDS);
         let Some(problem) = self.problem() else {
-            return self.chain().shape().equations.determinant_bits <= SMALL_BITS && is_quick();
+            return self.chain().structure().equations.determinant_bits <= SMALL_BITS && is_quick();
         };
         let bits = problem.bits_a_round();
         let has_short_chain = problem.positions * bits <= SMALL_BITS;
@@ -115,56 +117,59 @@ impl Prepared<'_> {
         }
     }
 
-    pub fn exact_offers(&self, last_allowance: Option<f64>) -> Vec<Offer<'_, Solution>> {
-        let mut offers = self.problem().map_or_else(Vec::new, walks::offers::exact);
+    pub fn exact_candidates(&self, last_allowance: Option<f64>) -> Vec<Candidate<'_, Solution>> {
+        let mut candidates = self.problem().map_or_else(Vec::new, walks::candidates::exact);
         if !self.is_truncated() {
-            offers.extend(flows::exact_offers(self.chain(), last_allowance));
+            candidates.extend(flows::exact_candidates(self.chain(), last_allowance));
         }
-        offers
+        candidates
     }
 
-    /// The floating-point offers, and the exact ones where they may be quicker or say more.
-    pub fn offers_for_bounds(&self, options: &SolveOptions) -> Result<Vec<Offer<'_, Solution>>> {
-        let (mut offers, mut may_need_fractions) = (Vec::new(), true);
+    /// The floating-point candidates, and the exact ones where they may be quicker or say more.
+    pub fn float_candidates(&self, options: &SolveOptions) -> Result<Vec<Candidate<'_, Solution>>> {
+        let (mut candidates, mut may_need_fractions) = (Vec::new(), true);
         if let Some(problem) = self.problem() {
             let context = options.context.without_deadline();
-            let longest = problem.find_horizon(PLANNING_SECONDS, &context)?.longest_mean;
-            offers = walks::offers::float(problem, options.patience().has_deadline);
+            let longest = problem.bound_absorption(PLANNING_SECONDS, &context)?.longest_mean;
+            candidates = walks::candidates::float(problem, options.time_budget().has_deadline);
             // Only fractions give a mean past a double's range, or a variance that is next to 0.
             may_need_fractions =
                 options.variance || problem.model.is_finite() && longest > LONGEST_COVERED;
         }
-        offers.extend(flows::float_offers(self.chain()));
+        candidates.extend(flows::float_candidates(self.chain()));
         if let Some(method) = options.forced().filter(|&method| method != Method::Exact) {
-            offers.retain(|offer| offer.quote.method == method);
-            return Ok(offers);
+            candidates.retain(|candidate| candidate.cost.method == method);
+            return Ok(candidates);
         }
-        if may_need_fractions || offers.iter().all(|offer| offer.quote.seconds > UNNOTICED_SECONDS)
+        if may_need_fractions
+            || candidates.iter().all(|candidate| candidate.cost.seconds > UNNOTICED_SECONDS)
         {
-            offers.extend(self.exact_offers(None));
+            candidates.extend(self.exact_candidates(None));
         }
-        if self.problem().and_then(waves::Field::of).is_some_and(|field| field.outlasts_doubles()) {
+        if self.problem().and_then(Spectral::of).is_some_and(|method| method.outlasts_doubles()) {
             // Such a mean is worth no long wait.
-            offers.retain(|Offer { quote, .. }| {
-                quote.method == Method::Waves
-                    || quote.method == Method::Exact && quote.seconds <= SMALL_SECONDS
+            candidates.retain(|Candidate { cost, .. }| {
+                cost.method == Method::Waves
+                    || cost.method == Method::Exact && cost.seconds <= SMALL_SECONDS
             });
         }
-        Ok(offers)
+        Ok(candidates)
     }
 
     /// What can be shown in a moment, after a method ran out of time with nothing in hand.
     pub fn after_deadline(&self, context: &Context) -> Result<Solution> {
-        let (aim, anything) = (self.chain().aim(), Estimate { value: 0.0, lower: 0.0, upper: 1.0 });
-        let parts = vec![Some(anything); aim.wins + 1];
+        let accuracy = self.chain().accuracy();
+        let anything = Estimate { value: 0.0, lower: 0.0, upper: 1.0 };
+        let parts = vec![Some(anything); accuracy.wins + 1];
         let Some(problem) = self.problem() else {
-            return Ok(Solution::bounded(aim, Method::Iterate, parts, None));
+            return Ok(Solution::bounded(accuracy, Method::Iterate, parts, None));
         };
         let context = context.without_deadline().quiet();
-        let horizon = problem.find_horizon(PLANNING_SECONDS / 4.0, &context)?;
+        let absorption = problem.bound_absorption(PLANNING_SECONDS / 4.0, &context)?;
         let context = context.deadline(Instant::now() + LAST_MOMENT);
-        let by_front = |_| front::solve(problem, horizon, front::LEAPING, f64::INFINITY, &context);
-        match problem.walks.as_ref().map(by_front) {
+        let by_propagation =
+            |_| forward::solve(problem, absorption, forward::WITH_K_STEPS, f64::INFINITY, &context);
+        match problem.walks.as_ref().map(by_propagation) {
             Some(Err(error)) if error.kind() == ErrorKind::Cancelled => Err(error),
             Some(Ok(solution)) => Ok(solution),
             _ => Ok(problem.bounds(Method::Iterate, parts, anything)),
@@ -180,7 +185,8 @@ impl Prepared<'_> {
             }
             Self::Custom(searched, _) => searched.complete(solution),
         };
-        let is_wide = solution.method != Method::Exact && !solution.is_narrow(self.chain().aim());
+        let is_wide =
+            solution.method != Method::Exact && !solution.is_narrow(self.chain().accuracy());
         Solution { is_wide, ..solution }
     }
 }

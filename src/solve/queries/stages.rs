@@ -12,16 +12,16 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::graph::Explorer;
 use crate::process::CustomGame;
 use crate::solve::chain::{Detail, Searched};
-use crate::solve::choose::{Grade, Patience, Queue};
+use crate::solve::choose::{Grade, Queue, TimeBudget};
 
-use crate::solve::numeric::pair::UNDERFLOW;
+use crate::solve::numeric::double_double::UNDERFLOW;
 use crate::solve::options::SolveOptions;
 use crate::solve::refusal;
 use crate::solve::solution::{Solution, Stop};
 
 /// A game with this many positions is always searched in full.
 const FIRST_STAGE: usize = 1 << 13;
-/// The search stops when no more than this is undecided, or the second share once its work has
+/// The search stops when no more than this is undecided, or the second number once its work has
 /// been counted to take the time after it.
 const NOTHING: f64 = 4.0 * UNDERFLOW;
 pub const NEGLIGIBLE: f64 = 1e-20;
@@ -36,7 +36,8 @@ const SCREENING_SWEEPS: usize = 12;
 /// Bounds say next to nothing if more than this is undecided.
 const UNINFORMATIVE: f64 = 0.9;
 
-/// The graph as far as it is worth searching, with its chain's solution if that was found on the way.
+/// The graph as far as it is worth searching, with its chain's solution if that was found on the
+/// way.
 pub fn search(
     game: &CustomGame,
     detail: Detail,
@@ -75,7 +76,7 @@ pub fn search(
             && !explorer.rows().escapes(NEGLIGIBLE, SCREENING_SWEEPS);
         if is_worth_solving {
             let mut searched = Searched::new(explorer.graph(), outcomes, options)?;
-            searched.aim = searched.aim.for_list();
+            searched.accuracy = searched.accuracy.for_list();
             let (solution, seconds) = solve_stage(&searched, options, context)?.unzip();
             solving_seconds += seconds.unwrap_or(f64::INFINITY);
             solves_stages = solution.is_some();
@@ -110,20 +111,21 @@ fn solve_stage(
     options: &SolveOptions,
     context: &Context,
 ) -> Result<Option<(Solution, f64)>> {
-    let mut offers = flows::float_offers(searched);
-    offers.retain(|offer| options.forced().is_none_or(|method| method == offer.quote.method));
-    let queue = Queue::of(offers, Patience { seconds: STAGE_SECONDS, has_deadline: false });
+    let mut candidates = flows::float_candidates(searched);
+    candidates
+        .retain(|candidate| options.forced().is_none_or(|method| method == candidate.cost.method));
+    let queue = Queue::of(candidates, TimeBudget { seconds: STAGE_SECONDS, has_deadline: false });
     let tried =
-        queue.run(|solution| flows::grade(solution, &searched.aim, true), &context.quiet())?;
+        queue.run(|solution| flows::grade(solution, &searched.accuracy, true), &context.quiet())?;
     let Some((solution, Grade::Good | Grade::Usable(_))) = tried.best else { return Ok(None) };
-    let own = queue.offers.iter().filter(|offer| offer.quote.method == solution.method);
-    let seconds = own.map(|offer| offer.quote.seconds).sum();
+    let own = queue.candidates.iter().filter(|candidate| candidate.cost.method == solution.method);
+    let seconds = own.map(|candidate| candidate.cost.seconds).sum();
     Ok(Some((solution, seconds)))
 }
 
 /// Refuses an answer that leaves nearly all undecided, unless the user set a limit to get one.
 pub fn check_informative(undecided: f64, stop: Stop, options: &SolveOptions) -> Result<()> {
-    let has_limit = options.patience().has_deadline || options.max_positions.is_some();
+    let has_limit = options.time_budget().has_deadline || options.max_positions.is_some();
     if undecided <= UNINFORMATIVE || has_limit {
         return Ok(());
     }

@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::walks::front::{self, Leaps, Style};
+use super::walks::forward::{self, KSteps, Style};
 use super::*;
 use crate::Goal;
 use crate::testing::{random_games, small_games};
@@ -29,13 +29,14 @@ fn check_every_method(game: &CoinGame, methods: &[Method], may_refuse: impl Fn(M
     }
 }
 
-/// Whatever the front has after this much modelled time.
-fn front(game: &CoinGame, leaps: Leaps, sharp: bool, seconds: f64) -> Solution {
+/// Whatever forward propagation has after this much modelled time.
+fn forward(game: &CoinGame, k_steps: KSteps, sharp: bool, seconds: f64) -> Solution {
     let (model, context) = (Model::from(game), Context::default());
     let mut problem = Problem::new(&model, &everything());
-    (problem.aim.sharp, problem.aim.variance) = (sharp, sharp);
-    let horizon = problem.find_horizon(1.5, &context).unwrap();
-    front::solve(&problem, horizon, Style { leaps, precise: false }, seconds, &context).unwrap()
+    (problem.accuracy.sharp, problem.accuracy.variance) = (sharp, sharp);
+    let absorption = problem.bound_absorption(1.5, &context).unwrap();
+    forward::solve(&problem, absorption, Style { k_steps, precise: false }, seconds, &context)
+        .unwrap()
 }
 
 #[track_caller]
@@ -61,8 +62,12 @@ fn extreme_coins_are_solved_or_refused() {
     small_games(7, &biases).par_bridge().for_each(|game| {
         let may_refuse = |m| m == Method::Dense || m == Method::Cycles && !game.has_paper_rules();
         check_every_method(&game, &[Method::Dense, Method::Eliminate, Method::Cycles], may_refuse);
-        // The front may be stuck in a long cycle, and must not claim more than it knows.
-        assert_front_holds(&game, &front(&game, Leaps::WhereFaster, false, 1e-5), &exactly(&game));
+        // Forward propagation may be stuck in a long cycle, and must not claim more than it knows.
+        assert_front_holds(
+            &game,
+            &forward(&game, KSteps::WhereFaster, false, 1e-5),
+            &exactly(&game),
+        );
     });
 }
 
@@ -76,7 +81,7 @@ fn every_method_solves_random_larger_games() {
 }
 
 #[test]
-fn forced_leaps_keep_the_fractions_within_their_bounds() {
+fn forced_k_steps_keep_the_fractions_within_their_bounds() {
     let is_quick = |game: &CoinGame| {
         game.goal() == Goal::AtLeast || Model::from(game).most_positions() <= 4_000.0
     };
@@ -84,9 +89,9 @@ fn forced_leaps_keep_the_fractions_within_their_bounds() {
     let games: Vec<_> = games.chain(small_games(7, &["1/2", "0.2"])).collect();
     games.par_iter().for_each(|game| {
         let truth = exactly(game);
-        // A sharp aim leaves little but the rounding terms to hold the truth.
+        // A sharp run leaves little but the rounding terms to hold the truth.
         for sharp in [false, true] {
-            let bounds = front(game, Leaps::Always, sharp, 0.02);
+            let bounds = forward(game, KSteps::Always, sharp, 0.02);
             assert_front_holds(game, &bounds, &truth);
             assert!(
                 bounds.width() < 1e-10 || truth.rounds.as_ref().unwrap().bounds.value > 100.0,
@@ -97,20 +102,20 @@ fn forced_leaps_keep_the_fractions_within_their_bounds() {
 }
 
 #[test]
-fn leaps_agree_with_plain_rounds_on_large_games() {
+fn k_steps_agree_with_plain_rounds_on_large_games() {
     let games: Vec<_> = random_games(8, 20_000, &["1/2", "1/3", "0.95"]).take(48).collect();
     let compared = games.par_iter().filter(|game| {
-        let [leapt, plain] =
-            [Leaps::WhereFaster, Leaps::Never].map(|leaps| front(game, leaps, false, 0.3));
-        let means = leapt.rounds.iter().zip(&plain.rounds);
+        let [stepped, plain] =
+            [KSteps::WhereFaster, KSteps::Never].map(|k_steps| forward(game, k_steps, false, 0.3));
+        let means = stepped.rounds.iter().zip(&plain.rounds);
         for (x, y) in
-            leapt.wins.iter().zip(&plain.wins).chain(means).map(|(x, y)| (x.bounds, y.bounds))
+            stepped.wins.iter().zip(&plain.wins).chain(means).map(|(x, y)| (x.bounds, y.bounds))
         {
-            assert!(x.lower <= y.upper && y.lower <= x.upper, "{game}: {leapt:?} {plain:?}");
+            assert!(x.lower <= y.upper && y.lower <= x.upper, "{game}: {stepped:?} {plain:?}");
         }
-        assert!(leapt.rounds.is_some() || plain.rounds.is_none(), "{game}: {leapt:?}");
-        // Equal bounds would mean that no leap was taken.
-        plain.rounds.is_some() && leapt.wins[0] != plain.wins[0]
+        assert!(stepped.rounds.is_some() || plain.rounds.is_none(), "{game}: {stepped:?}");
+        // Equal bounds would mean that no k-step convolution was taken.
+        plain.rounds.is_some() && stepped.wins[0] != plain.wins[0]
     });
     assert!(compared.count() >= 5);
 }
@@ -118,7 +123,7 @@ fn leaps_agree_with_plain_rounds_on_large_games() {
 #[test]
 fn an_interrupted_front_still_holds_the_fractions() {
     let interrupted = random_games(9, 70, &["1/2", "1/3"]).take(60).filter(|game| {
-        let bounds = front(game, Leaps::Never, false, 0.0);
+        let bounds = forward(game, KSteps::Never, false, 0.0);
         assert_front_holds(game, &bounds, &exactly(game));
         bounds.width() > 1e-3
     });

@@ -1,4 +1,5 @@
-//! Every technique against a plain reference, and against the exact fractions where that is too slow.
+//! Every technique against a plain reference, and against the exact fractions where that is too
+//! slow.
 
 mod coins;
 mod models;
@@ -8,12 +9,12 @@ mod stopping;
 use std::time::Duration;
 
 use super::chain::Detail;
-use super::choose::{Offer, Patience, Queue, Quote};
+use super::choose::{Candidate, Cost, Queue, TimeBudget};
 use super::problem::Problem;
 use super::queries::driver;
 use super::queries::prepared::Prepared;
-use super::walks::front::{LEAPING, PLAIN, PRECISE};
-use super::walks::offers::front;
+use super::walks::candidates::forward;
+use super::walks::forward::{PLAIN, PRECISE, WITH_K_STEPS};
 use super::*;
 use crate::model::{CoinGame, Model};
 use crate::results::Estimate;
@@ -23,42 +24,45 @@ fn everything() -> SolveOptions {
     SolveOptions::default().with_tie().with_variance()
 }
 
-/// The offers of all techniques that can take the game, however slowly or coarsely.
-fn all_offers<'a>(game: &'a Prepared) -> Vec<Offer<'a, Solution>> {
+/// The candidates of all techniques that can take the game, however slowly or coarsely.
+fn all_candidates<'a>(game: &'a Prepared) -> Vec<Candidate<'a, Solution>> {
     let problem = game.problem().unwrap();
-    problem.find_horizon(1.5, &Context::default()).unwrap();
-    let mut offers = walks::offers::float(problem, true);
-    offers.retain(|offer| offer.quote.method != Method::Front);
-    offers.extend(queries::flows::float_offers(problem));
-    offers.extend([LEAPING, PLAIN, PRECISE].into_iter().filter_map(|style| front(problem, style)));
-    offers.extend(game.exact_offers(None));
-    offers
+    problem.bound_absorption(1.5, &Context::default()).unwrap();
+    let mut candidates = walks::candidates::float(problem, true);
+    candidates.retain(|candidate| candidate.cost.method != Method::Front);
+    candidates.extend(queries::flows::float_candidates(problem));
+    candidates.extend(
+        [WITH_K_STEPS, PLAIN, PRECISE].into_iter().filter_map(|style| forward(problem, style)),
+    );
+    candidates.extend(game.exact_candidates(None));
+    candidates
 }
 
-fn techniques(model: &Model, options: &SolveOptions) -> Vec<Quote> {
+fn techniques(model: &Model, options: &SolveOptions) -> Vec<Cost> {
     let game = Game::BuiltIn(model.clone());
     let game = game.prepare(Detail::Outcomes, options, &Context::default()).unwrap();
-    all_offers(&game).iter().map(|offer| offer.quote).collect()
+    all_candidates(&game).iter().map(|candidate| candidate.cost).collect()
 }
 
 /// Runs the technique of this name, with no other to fall back on.
 fn by(name: &str, model: &Model, options: &SolveOptions, allowance: f64) -> Result<Solution> {
     let game = Game::BuiltIn(model.clone());
     let game = game.prepare(Detail::Outcomes, options, &Context::default())?;
-    let mut offers = all_offers(&game);
-    offers.retain(|offer| offer.quote.name() == name);
-    offers[0].quote =
-        Quote { seconds: 0.0, bytes: 0.0, allowance: Some(allowance), ..offers[0].quote };
-    let queue = Queue::of(offers, Patience::USUAL);
+    let mut candidates = all_candidates(&game);
+    candidates.retain(|candidate| candidate.cost.name() == name);
+    candidates[0].cost =
+        Cost { seconds: 0.0, bytes: 0.0, allowance: Some(allowance), ..candidates[0].cost };
+    let queue = Queue::of(candidates, TimeBudget::USUAL);
     driver::bounds(&game, queue, options, &options.start(Duration::ZERO))
 }
 
 /// The wins, the tie, the mean and the variance, as far as they are there.
-fn quantities(odds: &Solution) -> Vec<Option<&Quantity>> {
-    odds.wins
+fn quantities(solution: &Solution) -> Vec<Option<&Quantity>> {
+    solution
+        .wins
         .iter()
         .map(Some)
-        .chain([&odds.tie, &odds.rounds, &odds.variance].map(Option::as_ref))
+        .chain([&solution.tie, &solution.rounds, &solution.variance].map(Option::as_ref))
         .collect()
 }
 
@@ -107,7 +111,7 @@ fn assert_as_promised(model: &Model, found: &Solution, truth: &Solution) {
     let mean = truth.rounds.as_ref().unwrap().bounds.value;
     let width = if model.as_game().is_some() { (2e-15 * mean).max(1e-12) } else { 1e-12 };
     assert!(
-        found.wins.iter().chain(&found.tie).all(|chance| chance.bounds.width() <= width),
+        found.wins.iter().chain(&found.tie).all(|probability| probability.bounds.width() <= width),
         "{model}: {found:?}"
     );
     assert!(

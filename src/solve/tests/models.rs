@@ -35,11 +35,11 @@ fn assert_is(model: &Model, found: &Quantity, truth: &RBig, width: f64) {
     );
 }
 
-/// A wide chain cannot be shot, and the front in doubles rounds too much in a long game.
-fn may_give_up(quote: &Quote, error: &crate::Error, truth: &Solution) -> bool {
+/// A wide chain cannot be shot, and forward propagation in doubles rounds too much in a long game.
+fn may_give_up(cost: &Cost, error: &crate::Error, truth: &Solution) -> bool {
     let is_long = truth.rounds.as_ref().unwrap().bounds.value > 50.0;
-    let is_coarse = quote.method == Method::Front && quote.detail != "in pairs of doubles";
-    error.kind() == ErrorKind::TooLarge && (quote.detail == "by shooting" || is_coarse && is_long)
+    let is_coarse = cost.method == Method::Front && cost.detail != "in pairs of doubles";
+    error.kind() == ErrorKind::TooLarge && (cost.detail == "by shooting" || is_coarse && is_long)
 }
 
 #[test]
@@ -61,16 +61,14 @@ fn every_technique_matches_the_plain_reference() {
                 &model.solve(&options.clone().float().sharp()).unwrap(),
                 &exact,
             );
-            for quote in
-                techniques(model, &options).into_iter().filter(|quote| quote.seconds < 0.05)
-            {
-                let technique = quote.name();
+            for cost in techniques(model, &options).into_iter().filter(|cost| cost.seconds < 0.05) {
+                let technique = cost.name();
                 match by(&technique, model, &options, 1.0) {
                     Ok(found) => {
                         assert_as_promised(model, &found, &exact);
                         assert_complete(model, &found, &exact, &options);
                     }
-                    Err(error) if may_give_up(&quote, &error, &exact) => continue,
+                    Err(error) if may_give_up(&cost, &error, &exact) => continue,
                     Err(error) => panic!("{model} by {technique:?}: {error}"),
                 }
                 used.push(technique);
@@ -114,12 +112,11 @@ fn techniques_agree_on_larger_games() {
     named.map(model).into_iter().chain(random).par_bridge().for_each(|model| {
         let exact = model.solve(&everything().exact()).unwrap();
         assert_as_promised(&model, &model.solve(&everything().float()).unwrap(), &exact);
-        let quick =
-            techniques(&model, &everything()).into_iter().filter(|quote| quote.seconds < 0.2);
-        let answer = |quote: Quote| match by(&quote.name(), &model, &everything(), 1.0) {
-            Err(error) if may_give_up(&quote, &error, &exact) => None,
+        let quick = techniques(&model, &everything()).into_iter().filter(|cost| cost.seconds < 0.2);
+        let answer = |cost: Cost| match by(&cost.name(), &model, &everything(), 1.0) {
+            Err(error) if may_give_up(&cost, &error, &exact) => None,
             found => {
-                Some(found.unwrap_or_else(|error| panic!("{model} by {}: {error}", quote.name())))
+                Some(found.unwrap_or_else(|error| panic!("{model} by {}: {error}", cost.name())))
             }
         };
         let found: Vec<_> = quick.filter_map(answer).collect();
@@ -155,8 +152,8 @@ fn endings_and_positions_match_the_plain_reference() {
                 endings.iter().map(|ending| &ending.position).eq(truth.endings.keys()),
                 "{model}"
             );
-            for (ending, chance) in endings.iter().zip(truth.endings.values()) {
-                assert_is(model, &ending.chance, chance, 1e-12);
+            for (ending, probability) in endings.iter().zip(truth.endings.values()) {
+                assert_is(model, &ending.chance, probability, 1e-12);
                 let part =
                     reference::round(model, &ending.position, &vec![0; players]).1.unwrap()[0];
                 assert_eq!(
@@ -261,10 +258,11 @@ fn a_game_too_long_for_a_double_still_gets_narrow_odds() {
         "-1@1e9,1 -1@1e9,1; at-least 40,41; floor 0",
         "-1@9,1 -1@9,1 -1@9,1; at-least 9; floor 0",
     ] {
-        let odds = model(game).solve(&SolveOptions::default().float()).unwrap();
+        let solution = model(game).solve(&SolveOptions::default().float()).unwrap();
         assert!(
-            odds.wins.iter().all(|chance| chance.bounds.width() <= 1e-12) && odds.rounds.is_some(),
-            "{game}: {odds:?}"
+            solution.wins.iter().all(|probability| probability.bounds.width() <= 1e-12)
+                && solution.rounds.is_some(),
+            "{game}: {solution:?}"
         );
     }
 }
@@ -278,9 +276,9 @@ fn formulas_give_the_fractions_at_a_value_that_they_did_not_use() {
             let in_p = |draw: &crate::model::Draw| {
                 let weight = |k: usize| {
                     if k == 0 {
-                        vec![Fraction(draw.chance(k) - &p.0), Fraction(RBig::ONE)]
+                        vec![Fraction(draw.probability(k) - &p.0), Fraction(RBig::ONE)]
                     } else {
-                        vec![Fraction(draw.chance(k))]
+                        vec![Fraction(draw.probability(k))]
                     }
                 };
                 (0..draw.len()).map(|k| (draw.outcome(k).to_vec(), weight(k))).collect()
@@ -311,8 +309,8 @@ fn a_variance_that_rests_on_rare_games_is_right_or_missing() {
         let truth = model.solve(&everything().exact()).unwrap().variance.unwrap().bounds.value;
         let is_right = |found: Quantity| (found.bounds.value - truth).abs() <= 1e-6 * truth;
         assert!(is_right(model.solve(&everything().float()).unwrap().variance.unwrap()), "{game}");
-        let by_front = by("front, round by round", &model, &everything(), 1e-3);
-        assert!(by_front.unwrap().variance.is_none_or(is_right), "{game}");
+        let by_propagation = by("front, round by round", &model, &everything(), 1e-3);
+        assert!(by_propagation.unwrap().variance.is_none_or(is_right), "{game}");
     }
 }
 

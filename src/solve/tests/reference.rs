@@ -18,8 +18,9 @@ pub struct Reference {
 
 pub fn moves(model: &Model) -> Vec<(Vec<i64>, RBig)> {
     model.draws().iter().fold(vec![(vec![], RBig::ONE)], |moves, draw| {
-        let longer = |(steps, chance): &(Vec<i64>, RBig)| {
-            let with = |k| ([&steps[..], draw.outcome(k)].concat(), chance * draw.chance(k));
+        let longer = |(steps, probability): &(Vec<i64>, RBig)| {
+            let with =
+                |k| ([&steps[..], draw.outcome(k)].concat(), probability * draw.probability(k));
             (0..draw.len()).map(with).collect::<Vec<_>>()
         };
         moves.iter().flat_map(longer).collect()
@@ -61,12 +62,12 @@ pub fn solve(model: &Model, most_states: usize) -> Option<Reference> {
         (vec![start.collect::<Vec<_>>()], Vec::new(), Vec::new());
     for state in 0.. {
         let Some(from) = states.get(state).cloned() else { break };
-        for (steps, chance) in &moves {
+        for (steps, probability) in &moves {
             match round(model, &from, steps) {
-                (to, Some(parts)) => exits.push((state, to, parts, chance)),
+                (to, Some(parts)) => exits.push((state, to, parts, probability)),
                 (to, None) => {
                     let known = states.iter().position(|known| *known == to);
-                    edges.push((state, known.unwrap_or(states.len()), chance));
+                    edges.push((state, known.unwrap_or(states.len()), probability));
                     states.extend(known.is_none().then_some(to));
                 }
             }
@@ -78,7 +79,7 @@ pub fn solve(model: &Model, most_states: usize) -> Option<Reference> {
     let n = states.len();
     let mut rows: Vec<Vec<RBig>> =
         (0..n).map(|i| (0..2 * n).map(|j| RBig::from(u8::from(j % n == i))).collect()).collect();
-    edges.iter().for_each(|&(from, to, chance)| rows[from][to] -= chance);
+    edges.iter().for_each(|&(from, to, probability)| rows[from][to] -= probability);
     for k in 0..n {
         let pivot: Vec<_> = rows[k].iter().map(|entry| entry / &rows[k][k]).collect();
         for row in rows.iter_mut().filter(|row| !row[k].is_zero()) {
@@ -93,8 +94,8 @@ pub fn solve(model: &Model, most_states: usize) -> Option<Reference> {
     let visits = |from: usize| &rows[from][n..];
     let answers = |from: usize| {
         let mut answers = vec![RBig::ZERO; players + 1];
-        exits.iter().for_each(|(state, _, parts, chance)| {
-            parts.iter().for_each(|&part| answers[part] += &visits(from)[*state] * *chance)
+        exits.iter().for_each(|(state, _, parts, probability)| {
+            parts.iter().for_each(|&part| answers[part] += &visits(from)[*state] * *probability)
         });
         answers.push(visits(from).iter().fold(RBig::ZERO, |sum, x| sum + x));
         answers
@@ -104,8 +105,8 @@ pub fn solve(model: &Model, most_states: usize) -> Option<Reference> {
     let after =
         (0..n).fold(RBig::ZERO, |sum, state| sum + &visits(0)[state] * &from[state][players + 1]);
     let mut endings = BTreeMap::<_, RBig>::new();
-    exits.iter().for_each(|(state, to, _, chance)| {
-        *endings.entry(to.clone()).or_default() += &visits(0)[*state] * *chance
+    exits.iter().for_each(|(state, to, _, probability)| {
+        *endings.entry(to.clone()).or_default() += &visits(0)[*state] * *probability
     });
     Some(Reference {
         variance: &after + &after - mean - mean * mean,
@@ -118,16 +119,18 @@ pub fn solve(model: &Model, most_states: usize) -> Option<Reference> {
 
 /// The parts of each of the first rounds, by following every position.
 pub fn lengths(model: &Model, rounds: usize) -> Vec<Vec<RBig>> {
-    let (moves, mut in_play) =
-        (moves(model), BTreeMap::from([(model.start().to_vec(), RBig::ONE)]));
+    let moves = moves(model);
+    let mut in_play = BTreeMap::from([(model.start().to_vec(), RBig::ONE)]);
     let play = |_| {
         let mut ended = vec![RBig::ZERO; model.players().len() + 1];
-        for ((from, mass), (steps, chance)) in
+        for ((from, mass), (steps, probability)) in
             std::mem::take(&mut in_play).iter().flat_map(|x| moves.iter().map(move |y| (x, y)))
         {
             match round(model, from, steps) {
-                (_, Some(parts)) => parts.into_iter().for_each(|part| ended[part] += mass * chance),
-                (to, None) => *in_play.entry(to).or_default() += mass * chance,
+                (_, Some(parts)) => {
+                    parts.into_iter().for_each(|part| ended[part] += mass * probability)
+                }
+                (to, None) => *in_play.entry(to).or_default() += mass * probability,
             }
         }
         ended

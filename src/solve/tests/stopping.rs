@@ -71,19 +71,21 @@ fn every_technique_gives_bounds_at_its_time_limit() {
             std::thread::sleep(LIMIT);
             ControlFlow::Continue(())
         });
-        let odds = by(technique, &model, &on_one_thread(progress).time_limit(LIMIT), f64::INFINITY)
-            .unwrap();
+        let solution =
+            by(technique, &model, &on_one_thread(progress).time_limit(LIMIT), f64::INFINITY)
+                .unwrap();
         let [lower, upper] = [|b: Estimate| b.lower, |b: Estimate| b.upper]
-            .map(|end| odds.wins.iter().map(|win| end(win.bounds)).sum::<f64>());
+            .map(|end| solution.wins.iter().map(|win| end(win.bounds)).sum::<f64>());
         assert!(
-            odds.method != Method::Exact && lower <= 1.0 && 1.0 <= upper,
-            "{technique:?}: {odds:?}"
+            solution.method != Method::Exact && lower <= 1.0 && 1.0 <= upper,
+            "{technique:?}: {solution:?}"
         );
-        // The front may finish in the moment that it gets afterwards, and then nothing is lost.
+        // Forward propagation may finish in the moment that it gets afterwards, and then nothing is
+        // lost.
         assert_eq!(
-            odds.timed_out,
-            odds.is_wide || odds.rounds.is_none(),
-            "{technique:?}: {odds:?}"
+            solution.timed_out,
+            solution.is_wide || solution.rounds.is_none(),
+            "{technique:?}: {solution:?}"
         );
     }
 }
@@ -91,8 +93,8 @@ fn every_technique_gives_bounds_at_its_time_limit() {
 #[test]
 fn fractions_that_run_out_of_time_are_timed_out_however_narrow_the_bounds() {
     let limited = SolveOptions::default().exact().time_limit(Duration::from_nanos(1));
-    let odds = model("(2,5) (5,2); multiple 301").solve(&limited).unwrap();
-    assert!(odds.timed_out && odds.wins[0].exact.is_none());
+    let solution = model("(2,5) (5,2); multiple 301").solve(&limited).unwrap();
+    assert!(solution.timed_out && solution.wins[0].exact.is_none());
 }
 
 #[test]
@@ -138,22 +140,22 @@ fn a_method_without_its_memory_says_how_much_it_needs() {
 #[test]
 fn a_time_limit_is_never_a_reason_to_refuse() {
     let limited = SolveOptions::default().time_limit(Duration::from_millis(200));
-    // Alice wins in the first round with at least the first chance, and Bob with the second.
+    // Alice wins in the first round with at least the first probability, and Bob with the second.
     for (game, alice, bob) in [
         ("-1,1,100000 -1,1,100000; at-least 3", 0.333, 0.222),
         ("-1,1@1.000000000001 -1,1@1.000000000001; at-least 1", 0.499, 0.249),
     ] {
-        let odds = model(game).solve(&limited).unwrap();
-        let Estimate { lower, upper, .. } = odds.wins[0].bounds;
+        let solution = model(game).solve(&limited).unwrap();
+        let Estimate { lower, upper, .. } = solution.wins[0].bounds;
         assert!(
-            alice < lower && upper < 1.0 - bob && (odds.timed_out || !odds.is_wide),
-            "{game}: {odds:?}"
+            alice < lower && upper < 1.0 - bob && (solution.timed_out || !solution.is_wide),
+            "{game}: {solution:?}"
         );
     }
     // A joint chain shows nothing until it is solved, and the answer says so.
     let hurried = SolveOptions::default().time_limit(Duration::from_nanos(1));
-    let odds = model("(1,2) (2,1) (3,3); multiple 2000").solve(&hurried).unwrap();
-    assert!(odds.timed_out && odds.is_wide && odds.rounds.is_none(), "{odds:?}");
+    let solution = model("(1,2) (2,1) (3,3); multiple 2000").solve(&hurried).unwrap();
+    assert!(solution.timed_out && solution.is_wide && solution.rounds.is_none(), "{solution:?}");
 }
 
 #[test]

@@ -1,9 +1,9 @@
-//! The exact chance that the game ends in each round, by counting weighted paths.
+//! The exact probability that the game ends in each round, by counting weighted paths.
 //!
 //! A race in which nobody falls back has at most `d` rounds in which somebody moves. If a round
-//! can change nothing, with chance `c`, the chances of ending have a generating function with the
-//! denominator `(1 - c z)^d`, so the first `d` of them fix their sum. With `c = 0` they are all.
-//! If nobody can fall back, only the cells just short of the finish are kept.
+//! can change nothing, with probability `c`, the probabilities of ending have a generating function
+//! with the denominator `(1 - c z)^d`, so the first `d` of them fix their sum. With `c = 0` they
+//! are all. If nobody can fall back, only the cells just short of the finish are kept.
 //! Time: the rounds, times the cells in play, times the length of the numbers.
 
 use std::collections::VecDeque;
@@ -31,7 +31,7 @@ const BETWEEN_CHECKS: usize = 1 << 12;
 pub fn cost(walks: &[Walk], rounds: f64) -> (f64, f64) {
     let (mut a_round, mut bytes, mut all_bits, mut players) = (0.0, 0.0, 0.0, 0);
     for walk in walks {
-        let (bits, span) = (rounds * bits_of(&walk.law.total), walk.span() as f64);
+        let (bits, span) = (rounds * bits_of(&walk.increments.total), walk.span() as f64);
         let cells = cells_near_finish(walk)
             .unwrap_or((rounds * span / 2.0 + 1.0).min(walk.most_cells()) + span);
         let (terms, sums) = differenced(walk);
@@ -44,22 +44,23 @@ pub fn cost(walks: &[Walk], rounds: f64) -> (f64, f64) {
     (rounds * (a_round + products * SECONDS_A_SQUARE_BIT * all_bits * all_bits / 3.0), bytes)
 }
 
-/// The cells that a round costs as much as if only those near the finish are kept, where that is less.
+/// The cells that a round costs as much as if only those near the finish are kept, where that is
+/// less.
 fn cells_near_finish(walk: &Walk) -> Option<f64> {
     let [Finish { track, base: base @ 0.., gain: gain @ 1.. }] = &walk.finishes[..] else {
         return None;
     };
-    let (span, faces) = (walk.span() as f64, walk.law.len() as f64);
+    let (span, faces) = (walk.span() as f64, walk.increments.len() as f64);
     let cells = 3.0 * span + (span + (base / gain + 1) as f64) * (faces + 4.0) * 2.0;
     (track.modulus.is_none() && span > 0.0 && cells < walk.most_cells() / 2.0).then_some(cells)
 }
 
-/// The law as a few terms and a number of running sums: a run of equal weights is two terms and
-/// one sum.
+/// The distribution as a few terms and a number of running sums: a run of equal weights is two
+/// terms and one sum.
 fn differenced(walk: &Walk) -> (Vec<(usize, IBig)>, usize) {
-    let weights = walk.law.weights.iter().map(|weight| IBig::from(weight.clone()));
+    let weights = walk.increments.weights.iter().map(|weight| IBig::from(weight.clone()));
     let mut terms: Vec<_> =
-        walk.law.steps_of(0).map(|offset| offset as usize).zip(weights).collect();
+        walk.increments.steps_of(0).map(|offset| offset as usize).zip(weights).collect();
     for sums in 0.. {
         let mut next: Vec<(usize, IBig)> = Vec::new();
         for (offset, weight) in &terms {
@@ -167,7 +168,7 @@ impl Paths {
                 None => self.won.push((finishers, paths)),
             }
         });
-        self.in_play *= &self.walk.law.total;
+        self.in_play *= &self.walk.increments.total;
         self.won.iter().for_each(|(_, paths)| self.in_play -= paths);
         if self.is_near_finish {
             self.cells.truncate((self.end_of_play() - self.first) as usize);
@@ -190,9 +191,11 @@ impl Paths {
     }
 
     /// Keeps just the cells that this round needs. No path to them has passed the finish, so they
-    /// are terms of the law's power L^t, and L (L^t)' = t L' L^t gives each from those above it.
+    /// are terms of the distribution's power L^t, and L (L^t)' = t L' L^t gives each from those
+    /// above it.
     fn follow_finish(&mut self) {
-        let (span, rounds, law) = (self.walk.span() as i64, self.round as i64 - 1, &self.walk.law);
+        let (span, rounds, die) =
+            (self.walk.span() as i64, self.round as i64 - 1, &self.walk.increments);
         let wanted = self.end_of_play().saturating_sub(2 * span as u64);
         self.cells.drain(..wanted.saturating_sub(self.first) as usize);
         for cell in (wanted as i64..self.first as i64).rev() {
@@ -200,9 +203,9 @@ impl Paths {
                 let above = self.cells.get(usize::try_from(span - step - 1).ok()?)?;
                 Some(above * (IBig::from(cell + span - (rounds + 1) * step) * weight))
             };
-            let sum: IBig = law.steps_of(0).zip(&*law.weights).filter_map(term).sum();
-            self.cells
-                .push_front(sum / (IBig::from(rounds * span - cell) * &law.weights[law.len() - 1]));
+            let sum: IBig = die.steps_of(0).zip(&*die.weights).filter_map(term).sum();
+            let divisor = IBig::from(rounds * span - cell) * &die.weights[die.len() - 1];
+            self.cells.push_front(sum / divisor);
         }
         self.first = wanted;
     }
@@ -218,11 +221,12 @@ pub struct Rounds {
 
 impl Rounds {
     pub fn new(model: &Model, walks: &[Walk]) -> Self {
-        let growth = walks.iter().map(|walk| walk.law.total.pow(walk.copies.len())).product();
+        let growth =
+            walks.iter().map(|walk| walk.increments.total.pow(walk.copies.len())).product();
         Self { model: model.clone(), paths: walks.iter().map(Paths::new).collect(), growth }
     }
 
-    /// The numerators of the chance of each part in the next round, and then of any ending.
+    /// The numerators of the probability of each part in the next round, and then of any ending.
     pub fn play(&mut self, context: &Context) -> Result<Vec<IBig>> {
         self.paths.iter_mut().try_for_each(|paths| paths.play(context))?;
         let mut sets = Vec::new();
@@ -254,7 +258,7 @@ pub fn solve(problem: &Problem, context: &Context) -> Result<Solution> {
     let mut rounds = Rounds::new(model, walks);
     let stays = |walk: &Walk| walk.finishes.iter().all(|finish| finish.base == 0);
     let weight = |walk: &Walk| {
-        if stays(walk) { walk.law.weights[0].pow(walk.copies.len()) } else { UBig::ZERO }
+        if stays(walk) { walk.increments.weights[0].pow(walk.copies.len()) } else { UBig::ZERO }
     };
     let standstill = -IBig::from(walks.iter().map(weight).product::<UBig>());
     // Weighing by the round, and by its square, each raises the denominator's power by one.
@@ -267,7 +271,7 @@ pub fn solve(problem: &Problem, context: &Context) -> Result<Solution> {
         played += 1;
         let mut terms = rounds.play(context)?;
         terms[players + 1] *= played;
-        terms.push(if problem.aim.variance { &terms[players + 1] * played } else { IBig::ZERO });
+        terms.push(&terms[players + 1] * if problem.accuracy.variance { played } else { 0 });
         for (so_far, term) in so_far.iter_mut().zip(terms) {
             *so_far *= &rounds.growth;
             *so_far += term;

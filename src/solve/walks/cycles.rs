@@ -10,11 +10,11 @@ use crate::error::Result;
 use crate::model::Finishers;
 use crate::number::arithmetic::{gcd, lcm};
 use crate::number::estimate::Estimate;
-use crate::solve::choose::Turn;
+use crate::solve::choose::Budget;
 use crate::solve::method::Method;
-use crate::solve::numeric::pair::{PAIR_ROUNDING, Pair};
+use crate::solve::numeric::double_double::{DD_ROUNDING, DoubleDouble};
 use crate::solve::numeric::residual::mean_square;
-use crate::solve::problem::horizon::Horizon;
+use crate::solve::problem::absorption::AbsorptionTime;
 use crate::solve::problem::{Problem, parts_of};
 use crate::solve::solution::Solution;
 
@@ -26,29 +26,32 @@ const SECONDS_A_POSITION: f64 = 2.5e-8;
 const UNDECIDED: f64 = 1e-17;
 /// Even if hardly any rare toss is expected, about this many are followed.
 const FEWEST_TOSSES: f64 = 8.0;
-/// For each position and rare toss, a path meets at most this many roundings: three in the chance
-/// of leaving, three in each pass, and one in each of the sums; and twice that for the variance.
+/// For each position and rare toss, a path meets at most this many roundings: three in the
+/// probability of leaving, three in each pass, and one in each of the sums; and twice that for the
+/// variance.
 const ROUNDINGS_A_POSITION: f64 = 24.0;
 /// Positions between two checks of the context: some milliseconds.
 const BETWEEN_CHECKS: usize = 1 << 18;
 
 pub struct Cycles<'a> {
     problem: &'a Problem<'a>,
-    common: (&'a [i64], Pair),
-    rare: (&'a [i64], Pair),
+    common: (&'a [i64], DoubleDouble),
+    rare: (&'a [i64], DoubleDouble),
     length: usize,
 }
 
 impl<'a> Cycles<'a> {
-    /// The method for a game, if it has one coin, a goal of multiples and cycles that fit in memory.
+    /// The method for a game, if it has one coin, a goal of multiples and cycles that fit in
+    /// memory.
     pub fn of(problem: &'a Problem<'a>) -> Option<Self> {
         let [draw] = problem.model.draws() else { return None };
-        let chances = Pair::chances(&draw.weights[..draw.len().min(2)], &draw.total);
+        let probabilities =
+            DoubleDouble::probabilities(&draw.weights[..draw.len().min(2)], &draw.total);
         let side = |k: usize| {
-            (draw.outcome(k.min(draw.len() - 1)), chances.get(k).copied().unwrap_or_default())
+            (draw.outcome(k.min(draw.len() - 1)), probabilities.get(k).copied().unwrap_or_default())
         };
         let (common, rare) =
-            if chances[0].high > 0.5 { (side(0), side(1)) } else { (side(1), side(0)) };
+            if probabilities[0].high > 0.5 { (side(0), side(1)) } else { (side(1), side(0)) };
         let mut length = Some(1).filter(|_| draw.len() <= 2)?;
         for (track, step) in problem.model.tracks().iter().zip(common.0) {
             let modulus = track.modulus? as u64;
@@ -58,26 +61,29 @@ impl<'a> Cycles<'a> {
         Some(Self { problem, common, rare, length: length as usize })
     }
 
-    fn rare_tosses(&self, horizon: &Horizon) -> f64 {
-        horizon.rounds * self.rare.1.high + FEWEST_TOSSES
+    fn rare_tosses(&self, absorption: &AbsorptionTime) -> f64 {
+        absorption.rounds * self.rare.1.high + FEWEST_TOSSES
     }
 
     /// The seconds and the bytes.
-    pub fn cost(&self, horizon: &Horizon) -> (f64, f64) {
+    pub fn cost(&self, absorption: &AbsorptionTime) -> (f64, f64) {
         let length = self.length as f64;
-        (self.rare_tosses(horizon) * length * SECONDS_A_POSITION, 33.0 * length)
+        (self.rare_tosses(absorption) * length * SECONDS_A_POSITION, 33.0 * length)
     }
 
     /// The bounds, unless they take longer than `allowance`.
-    pub fn solve(&self, horizon: &Horizon, turn: Turn) -> Result<Option<Solution>> {
-        let Turn { allowance, context, .. } = turn;
-        let (Problem { model, aim, .. }, common, rare) = (self.problem, self.common.1, self.rare.1);
-        // The chance of a rare toss within one lap, 1 - common^length, as a geometric sum.
-        let mut leaving = Pair::ZERO;
+    pub fn solve(&self, absorption: &AbsorptionTime, budget: Budget) -> Result<Option<Solution>> {
+        let Budget { allowance, context, .. } = budget;
+        let (Problem { model, accuracy, .. }, common, rare) =
+            (self.problem, self.common.1, self.rare.1);
+        // The probability of a rare toss within one lap, 1 - common^length, as a geometric sum.
+        let mut leaving = DoubleDouble::ZERO;
         self.each(context, |_| leaving = leaving * common + rare)?;
         // The visits, and for the variance the visits that follow each visit.
-        let mut layers = vec![vec![Pair::ZERO; self.length]; 1 + usize::from(aim.variance)];
-        let (mut totals, mut won) = ([Pair::ONE; 2], vec![Pair::ZERO; model.players().len() + 1]);
+        let mut layers =
+            vec![vec![DoubleDouble::ZERO; self.length]; 1 + usize::from(accuracy.variance)];
+        let (mut totals, mut won) =
+            ([DoubleDouble::ONE; 2], vec![DoubleDouble::ZERO; model.players().len() + 1]);
         let mut position: Vec<_> = model.tracks().iter().map(|track| track.start).collect();
         let step = |position: &mut [i64], steps: &[i64]| {
             for ((chips, track), &step) in position.iter_mut().zip(model.tracks()).zip(steps) {
@@ -91,7 +97,7 @@ impl<'a> Cycles<'a> {
                 step(&mut position, self.common.0);
                 finishers[index] = model.finishers(&position);
             })?;
-            let (mut sums, mut earlier) = ([Pair::ZERO; 2], None::<&[Pair]>);
+            let (mut sums, mut earlier) = ([DoubleDouble::ZERO; 2], None::<&[DoubleDouble]>);
             for (layer, visits) in layers.iter_mut().enumerate() {
                 // The start is no part of the cycle, and sends its mass by either move.
                 match tosses {
@@ -102,10 +108,11 @@ impl<'a> Cycles<'a> {
                 if let Some(earlier) = earlier {
                     self.each(context, |index| visits[index] += earlier[index])?;
                 }
-                let mut carried = Pair::ZERO;
+                let mut carried = DoubleDouble::ZERO;
                 let wins = |index: usize| finishers[index] != Finishers(0);
                 self.each(context, |i| {
-                    carried = if wins(i) { Pair::ZERO } else { (carried + visits[i]) * common }
+                    carried =
+                        if wins(i) { DoubleDouble::ZERO } else { (carried + visits[i]) * common }
                 })?;
                 carried = if (0..self.length).any(wins) { carried } else { carried / leaving };
                 self.each(context, |index| {
@@ -130,26 +137,24 @@ impl<'a> Cycles<'a> {
             // What goes on to another rare toss, and the same times the rounds that it has played.
             let [undecided, aged] =
                 sums.map(|sum| (sum + f64::from(tosses == 0).into()).high * rare.high * 1.001);
-            let (longest, done) = (horizon.longest_mean, f64::from(tosses + 1));
-            if undecided <= UNDECIDED.min(aim.undecided(totals[0].high, longest)) {
+            let (longest, done) = (absorption.longest_mean, f64::from(tosses + 1));
+            if undecided <= UNDECIDED.min(accuracy.undecided(totals[0].high, longest)) {
                 let error =
-                    (ROUNDINGS_A_POSITION * done * self.length as f64 * PAIR_ROUNDING).exp_m1();
-                let bounded = |Pair { high, .. }, more: f64| {
+                    (ROUNDINGS_A_POSITION * done * self.length as f64 * DD_ROUNDING).exp_m1();
+                let bounded = |DoubleDouble { high, .. }, more: f64| {
                     Estimate::between(high - high * error, high, high + (high * error + more))
                 };
-                let (mean, half) = (
-                    bounded(totals[0], undecided * longest),
-                    bounded(totals[1], longest * (aged + undecided * longest)),
-                );
-                let square = mean_square(half, mean);
+                let mean = bounded(totals[0], undecided * longest);
+                let half = bounded(totals[1], longest * (aged + undecided * longest));
+                let square = accuracy.variance.then(|| mean_square(half, mean));
                 let parts = won.into_iter().map(|won| Some(bounded(won, undecided))).collect();
                 let bounds = self.problem.bounds(Method::Cycles, parts, Estimate::certain(0.0));
-                return Ok(Some(bounds.with_moments(aim, mean, aim.variance.then_some(square))));
+                return Ok(Some(bounds.with_moments(accuracy, mean, square)));
             }
             if done * self.length as f64 * SECONDS_A_POSITION > allowance {
                 break;
             }
-            context.report(done / self.rare_tosses(horizon))?;
+            context.report(done / self.rare_tosses(absorption))?;
         }
         Ok(None)
     }
@@ -158,7 +163,7 @@ impl<'a> Cycles<'a> {
     #[inline(always)]
     fn each(&self, context: &Context, mut visit: impl FnMut(usize)) -> Result<()> {
         for first in (0..self.length).step_by(BETWEEN_CHECKS) {
-            // Pairs of doubles need the fused multiplication, which only a known level has.
+            // Double-doubles need the fused multiplication, which only a known level has.
             fearless_simd::dispatch!(crate::simd::level(), _ => for index in first..self.length.min(first + BETWEEN_CHECKS) {
                 visit(index);
             });

@@ -1,7 +1,8 @@
 //! Where independent players end, and their odds from each position, with no joint chain.
 //!
-//! The chance of a position in a round is the product of each player's own chance of their place.
-//! So each entry of a list is a sum over the rounds of such products, and nothing is subtracted.
+//! The probability of a position in a round is the product of each player's own probability of
+//! their place. So each entry of a list is a sum over the rounds of such products, and nothing is
+//! subtracted.
 //! Time: the rows times the rounds. Memory: the rows, and each player's places times the rounds.
 
 use std::ops::Range;
@@ -13,23 +14,24 @@ use rustc_hash::FxHashSet;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Model, Ties, Track};
-use crate::solve::choose::{Preference, Quote, Turn};
+use crate::solve::choose::{Budget, Cost, Preference};
 use crate::solve::method::Method;
+use crate::solve::numeric::double_double::{DoubleDouble, ROUNDING, UNDERFLOW};
 use crate::solve::numeric::krylov::sum_of;
-use crate::solve::numeric::pair::{Pair, ROUNDING, UNDERFLOW};
-use crate::solve::problem::Problem;
+use crate::solve::problem::{Problem, probabilities_of};
 use crate::solve::refusal::too_many_rows;
 
-/// Where there is no last round, this much may be left of a chance, and of a mean.
+/// Where there is no last round, this much may be left of a probability, and of a mean.
 const LEFT_OPEN: f64 = 1e-24;
 /// Products are added up in doubles this many at a time, on this many lanes.
 const TERMS_A_SUM: usize = 256;
 const LANES: usize = 8;
-/// The relative error of an entry: the sums on a lane and across them, two roundings for each of six
-/// players, and a few to spare for the work in pairs.
+/// The relative error of an entry: the sums on a lane and across them, two roundings for each of
+/// six players, and a few to spare for the work in double-doubles.
 pub const RELATIVE: f64 = (TERMS_A_SUM / LANES + LANES + 16) as f64 * ROUNDING;
 const MOST_ROWS: usize = 10_000_000;
-/// Measured times for a place and a face in a round, for a row of a column, and for each of its rounds.
+/// Measured times for a place and a face in a round, for a row of a column, and for each of its
+/// rounds.
 const SECONDS_A_MOVE: f64 = 1.5e-8;
 const SECONDS_AN_ENTRY: f64 = 4e-8;
 const SECONDS_A_TERM: f64 = 2e-10;
@@ -46,22 +48,22 @@ pub struct List {
 type Table = Vec<Vec<f64>>;
 
 /// One player, followed round by round.
-struct Runner<'a> {
+struct PlayerChain<'a> {
     track: &'a Track,
-    faces: Vec<(i64, Pair)>,
+    faces: Vec<(i64, DoubleDouble)>,
     /// The places that a round can land on.
     places: Range<i64>,
 }
 
-/// Each player's chance of landing on each place in each round, and whether they can at all.
-struct Landings {
-    chances: Vec<Table>,
+/// Each player's probability of landing on each place in each round, and whether they can at all.
+struct Marginals {
+    probabilities: Vec<Table>,
     possible: Vec<Vec<FixedBitSet>>,
     left_open: f64,
 }
 
-fn runners(model: &Model) -> Option<Vec<Runner<'_>>> {
-    let runner = |(player, track)| {
+fn chains(model: &Model) -> Option<Vec<PlayerChain<'_>>> {
+    let chain = |(player, track)| {
         let (draw, track): (_, &Track) = (model.draw_of(player), track);
         let (least, most) = draw.extremes(player);
         let places = match track.modulus {
@@ -70,83 +72,88 @@ fn runners(model: &Model) -> Option<Vec<Runner<'_>>> {
                 track.land(model.lowest(player)?, least.min(0))..track.highest() + most.max(0) + 1
             }
         };
-        let chances = Pair::chances(&draw.weights, &draw.total);
-        Some(Runner { track, faces: draw.steps_of(player).zip(chances).collect(), places })
+        let faces = draw.steps_of(player).zip(probabilities_of(draw)).collect();
+        Some(PlayerChain { track, faces, places })
     };
     (model.draws().len() == model.players().len()).then_some(())?;
-    model.tracks().iter().enumerate().map(runner).collect()
+    model.tracks().iter().enumerate().map(chain).collect()
 }
 
-fn seconds_a_round(runners: &[Runner]) -> f64 {
-    let moves = |runner: &Runner| runner.len() as f64 * (runner.faces.len() + 2) as f64;
-    SECONDS_A_MOVE * runners.iter().map(moves).sum::<f64>()
+fn seconds_a_round(chains: &[PlayerChain]) -> f64 {
+    let moves = |chain: &PlayerChain| chain.len() as f64 * (chain.faces.len() + 2) as f64;
+    SECONDS_A_MOVE * chains.iter().map(moves).sum::<f64>()
 }
 
-/// The quote for the endings, or else for the positions, if the players are independent.
-pub fn quote(problem: &Problem, of_endings: bool) -> Option<Quote> {
-    let (model, horizon) = (problem.model, problem.horizon());
-    let runners = runners(model).filter(|_| horizon.longest_mean.is_finite())?;
-    let rounds = model.most_rounds().map_or(3.0 * horizon.rounds, |rounds| rounds as f64);
-    let all: f64 = runners.iter().map(|runner| runner.len() as f64).product();
-    let in_play = runners
+/// The cost for the endings, or else for the positions, if the players are independent.
+pub fn cost(problem: &Problem, of_endings: bool) -> Option<Cost> {
+    let (model, absorption) = (problem.model, problem.absorption());
+    let chains = chains(model).filter(|_| absorption.longest_mean.is_finite())?;
+    let rounds = model.most_rounds().map_or(3.0 * absorption.rounds, |rounds| rounds as f64);
+    let all: f64 = chains.iter().map(|chain| chain.len() as f64).product();
+    let in_play = chains
         .iter()
-        .map(|runner| runner.places.end.min(runner.track.highest() + 1) - runner.places.start);
+        .map(|chain| chain.places.end.min(chain.track.highest() + 1) - chain.places.start);
     let in_play: f64 =
-        in_play.map(|count| (count - i64::from(!problem.aim.is_race)) as f64).product();
+        in_play.map(|count| (count - i64::from(!problem.accuracy.is_race)) as f64).product();
     let (rows, columns, tables, bytes_a_row) = match of_endings {
         true => ((all - in_play).min(MOST_ROWS as f64), 1.0, 1.0, 200.0),
         false => {
-            (problem.positions, runners.len() as f64 + 2.0, 4.0, 24.0 * (runners.len() + 1) as f64)
+            (problem.positions, chains.len() as f64 + 2.0, 4.0, 24.0 * (chains.len() + 1) as f64)
         }
     };
-    let seconds = rounds * seconds_a_round(&runners) * f64::min(tables, 2.0)
+    let seconds = rounds * seconds_a_round(&chains) * f64::min(tables, 2.0)
         + rows * columns * (SECONDS_AN_ENTRY + SECONDS_A_TERM * rounds);
-    let places: f64 = runners.iter().map(|runner| runner.len() as f64).sum();
+    let places: f64 = chains.iter().map(|chain| chain.len() as f64).sum();
     let bytes = rows * bytes_a_row + 16.0 * tables * places * rounds;
-    let quote = Quote::new(Method::Front, "", (seconds, bytes));
-    let keeps_digits = model.most_rounds().is_some() && seconds <= problem.aim.seconds_for_digits;
-    Some(quote.preferred_if(keeps_digits, Preference::AllDigits))
+    let cost = Cost::new(Method::Front, "", (seconds, bytes));
+    let keeps_digits =
+        model.most_rounds().is_some() && seconds <= problem.accuracy.seconds_for_digits;
+    Some(cost.preferred_if(keeps_digits, Preference::AllDigits))
 }
 
-/// The positions on which a game can end, and the chance of each.
-pub fn endings(problem: &Problem, turn: Turn) -> Result<Option<List>> {
-    let runners = runners(problem.model).expect("the quote has checked");
-    let Some(mut landings) = Landings::of(problem, &runners, turn)? else { return Ok(None) };
-    landings.keep(&runners, |_, round| round > 0);
+/// The positions on which a game can end, and the probability of each.
+pub fn endings(problem: &Problem, budget: Budget) -> Result<Option<List>> {
+    let chains = chains(problem.model).expect("the quote has checked");
+    let Some(mut marginals) = Marginals::of(problem, &chains, budget)? else { return Ok(None) };
+    marginals.keep(&chains, |_, round| round > 0);
     let is_over = |position: &[i64]| problem.model.finishers(position).0 != 0;
-    let positions = landings.together(&runners, &is_over, turn.context)?;
-    let chances = sums(&runners, &positions, landings.chances.iter().collect(), turn.context)?;
-    Ok(Some(List { positions, columns: vec![chances], absolute: landings.left_open }))
+    let positions = marginals.together(&chains, &is_over, budget.context)?;
+    let probabilities =
+        sums(&chains, &positions, marginals.probabilities.iter().collect(), budget.context)?;
+    Ok(Some(List { positions, columns: vec![probabilities], absolute: marginals.left_open }))
 }
 
-/// The positions in play, with each player's chance to win from there, the mean and the visits.
-pub fn positions(problem: &Problem, turn: Turn) -> Result<Option<List>> {
-    let runners = runners(problem.model).expect("the quote has checked");
-    let Some(mut landings) = Landings::of(problem, &runners, turn)? else { return Ok(None) };
-    landings.keep(&runners, |has_finished, round| round == 0 || !has_finished);
-    let positions = landings.together(&runners, &|_| true, turn.context)?;
-    let Some((prospects, left_open)) = prospects(problem, &runners, &landings, turn)? else {
+/// The positions in play, with each player's probability of winning from there, the mean and the
+/// visits.
+pub fn positions(problem: &Problem, budget: Budget) -> Result<Option<List>> {
+    let chains = chains(problem.model).expect("the quote has checked");
+    let Some(mut marginals) = Marginals::of(problem, &chains, budget)? else { return Ok(None) };
+    marginals.keep(&chains, |has_finished, round| round == 0 || !has_finished);
+    let positions = marginals.together(&chains, &|_| true, budget.context)?;
+    let Some((survival, left_open)) = survival(problem, &chains, &marginals, budget)? else {
         return Ok(None);
     };
     let wins = |player: usize| {
         let of_other = |other: usize| match problem.model.ties() {
-            _ if other == player => &prospects[other].finishing,
-            Ties::First if other > player => &prospects[other].before,
-            Ties::Last if other < player => &prospects[other].before,
-            _ => &prospects[other].after,
+            _ if other == player => &survival[other].finishing,
+            Ties::First if other > player => &survival[other].before,
+            Ties::Last if other < player => &survival[other].before,
+            _ => &survival[other].after,
         };
-        (0..runners.len()).map(of_other).collect()
+        (0..chains.len()).map(of_other).collect()
     };
-    let others =
-        [prospects.iter().map(|own| &own.before).collect(), landings.chances.iter().collect()];
-    let columns = (0..runners.len()).map(wins).chain(others);
+    let others = [
+        survival.iter().map(|own| &own.before).collect(),
+        marginals.probabilities.iter().collect(),
+    ];
+    let columns = (0..chains.len()).map(wins).chain(others);
     let columns = columns
-        .map(|tables| sums(&runners, &positions, tables, turn.context))
+        .map(|tables| sums(&chains, &positions, tables, budget.context))
         .collect::<Result<_>>()?;
-    Ok(Some(List { positions, columns, absolute: left_open.max(landings.left_open) }))
+    Ok(Some(List { positions, columns, absolute: left_open.max(marginals.left_open) }))
 }
 
-impl Runner<'_> {
+impl PlayerChain<'_> {
     fn len(&self) -> usize {
         (self.places.end - self.places.start) as usize
     }
@@ -159,22 +166,20 @@ impl Runner<'_> {
         self.track.has_finished(self.places.start + index as i64)
     }
 
-    /// Where each step leads from a place in play, with its chance. A fall below all places comes
-    /// only once some other player has surely finished.
-    fn moves(&self, index: usize) -> impl Iterator<Item = (usize, Pair)> {
+    /// Where each step leads from a place in play, with its probability. A fall below all places
+    /// comes only once some other player has surely finished.
+    fn moves(&self, index: usize) -> impl Iterator<Item = (usize, DoubleDouble)> {
         let place = (self.places.start + index as i64).min(self.track.highest());
-        self.faces
-            .iter()
-            .map(move |&(step, chance)| (self.index(self.track.land(place, step)), chance))
+        self.faces.iter().map(move |&(step, p)| (self.index(self.track.land(place, step)), p))
     }
 }
 
-/// A bound on what is missing of a chance or a mean, when this much is still in play.
+/// A bound on what is missing of a probability or a mean, when this much is still in play.
 fn left_open(problem: &Problem, in_play: f64) -> f64 {
-    1.001 * in_play * problem.horizon().longest_mean.max(1.0) + UNDERFLOW
+    1.001 * in_play * problem.absorption().longest_mean.max(1.0) + UNDERFLOW
 }
 
-/// Whether the rounds so far will do, for a game whose chances are within their bounds.
+/// Whether the rounds so far will do, for a game whose probabilities are within their bounds.
 fn is_spent(problem: &Problem, rounds: usize, in_play: f64) -> bool {
     match problem.model.most_rounds() {
         Some(most) if rounds as u64 >= most => true,
@@ -183,60 +188,61 @@ fn is_spent(problem: &Problem, rounds: usize, in_play: f64) -> bool {
     }
 }
 
-impl Landings {
+impl Marginals {
     /// Plays on until next to nothing is in play, and no new position can come up.
-    fn of(problem: &Problem, runners: &[Runner], turn: Turn) -> Result<Option<Self>> {
-        let at_start = |runner: &Runner| {
-            let mut masses = vec![None; runner.len()];
-            masses[runner.index(runner.track.start)] = Some(Pair::ONE);
+    fn of(problem: &Problem, chains: &[PlayerChain], budget: Budget) -> Result<Option<Self>> {
+        let at_start = |chain: &PlayerChain| {
+            let mut masses = vec![None; chain.len()];
+            masses[chain.index(chain.track.start)] = Some(DoubleDouble::ONE);
             masses
         };
-        let mut masses: Vec<Vec<Option<Pair>>> = runners.iter().map(at_start).collect();
-        let mut chances: Vec<Table> =
-            runners.iter().map(|runner| vec![Vec::new(); runner.len()]).collect();
+        let mut masses: Vec<Vec<Option<DoubleDouble>>> = chains.iter().map(at_start).collect();
+        let mut probabilities: Vec<Table> =
+            chains.iter().map(|chain| vec![Vec::new(); chain.len()]).collect();
         let mut possible: Vec<_> =
-            runners.iter().map(|runner| vec![FixedBitSet::new(); runner.len()]).collect();
+            chains.iter().map(|chain| vec![FixedBitSet::new(); chain.len()]).collect();
         let (mut seen, mut has_repeated) = (FxHashSet::default(), false);
-        for round in 0..(turn.allowance / seconds_a_round(runners)) as usize {
-            for (player, runner) in runners.iter().enumerate() {
+        for round in 0..(budget.allowance / seconds_a_round(chains)) as usize {
+            for (player, chain) in chains.iter().enumerate() {
                 for (index, mass) in masses[player].iter_mut().enumerate() {
-                    chances[player][index].push(mass.map_or(0.0, |mass| mass.high));
+                    probabilities[player][index].push(mass.map_or(0.0, |mass| mass.high));
                     possible[player][index].grow(round + 1);
                     possible[player][index].set(round, mass.is_some());
-                    *mass = mass.filter(|_| round == 0 || !runner.has_finished(index));
+                    *mass = mass.filter(|_| round == 0 || !chain.has_finished(index));
                 }
             }
-            let in_play =
-                masses.iter().map(|own| own.iter().flatten().copied().sum::<Pair>().high).product();
+            let total = |own: &Vec<_>| own.iter().flatten().copied().sum::<DoubleDouble>().high;
+            let in_play = masses.iter().map(total).product();
             let is_over = masses.iter().any(|own| own.iter().all(Option::is_none));
             let held =
                 masses.iter().flatten().zip(0..).filter_map(|(mass, index)| mass.and(Some(index)));
             has_repeated = has_repeated || !seen.insert(held.collect::<FixedBitSet>());
             if is_over || has_repeated && is_spent(problem, round, in_play) {
                 let left_open = left_open(problem, in_play);
-                return Ok(Some(Self { chances, possible, left_open }));
+                return Ok(Some(Self { probabilities, possible, left_open }));
             }
-            for (runner, masses) in runners.iter().zip(&mut masses) {
-                let before = std::mem::replace(masses, vec![None; runner.len()]);
+            for (chain, masses) in chains.iter().zip(&mut masses) {
+                let before = std::mem::replace(masses, vec![None; chain.len()]);
                 for (index, mass) in before.into_iter().enumerate() {
                     let Some(mass) = mass else { continue };
-                    for (to, chance) in runner.moves(index) {
-                        *masses[to].get_or_insert_default() += mass * chance;
+                    for (to, p) in chain.moves(index) {
+                        *masses[to].get_or_insert_default() += mass * p;
                     }
                 }
             }
-            turn.context.check()?;
+            budget.context.check()?;
         }
         Ok(None)
     }
 
     /// Keeps the landings that `counts`, which hears whether the place finishes, and the round.
-    fn keep(&mut self, runners: &[Runner], counts: fn(bool, usize) -> bool) {
-        for (player, runner) in runners.iter().enumerate() {
-            for (index, chances) in self.chances[player].iter_mut().enumerate() {
-                let has_finished = runner.has_finished(index);
-                for round in (0..chances.len()).filter(|&round| !counts(has_finished, round)) {
-                    chances[round] = 0.0;
+    fn keep(&mut self, chains: &[PlayerChain], counts: fn(bool, usize) -> bool) {
+        for (player, chain) in chains.iter().enumerate() {
+            for (index, probabilities) in self.probabilities[player].iter_mut().enumerate() {
+                let has_finished = chain.has_finished(index);
+                for round in (0..probabilities.len()).filter(|&round| !counts(has_finished, round))
+                {
+                    probabilities[round] = 0.0;
                     self.possible[player][index].remove(round);
                 }
             }
@@ -246,18 +252,18 @@ impl Landings {
     /// The wanted positions on which all players can land in one round.
     fn together(
         &self,
-        runners: &[Runner],
+        chains: &[PlayerChain],
         is_wanted: &dyn Fn(&[i64]) -> bool,
         context: &Context,
     ) -> Result<Vec<i64>> {
-        let (mut positions, mut position) = (Vec::new(), vec![0; runners.len()]);
+        let (mut positions, mut position) = (Vec::new(), vec![0; chains.len()]);
         let mut every_round = FixedBitSet::with_capacity(self.possible[0][0].len());
         every_round.insert_range(..);
         // Each player but the last is chosen here, with the rounds that all choices so far share.
-        let (mut waiting, last) = (vec![(0, 0, every_round)], runners.len() - 1);
+        let (mut waiting, last) = (vec![(0, 0, every_round)], chains.len() - 1);
         while let Some((chosen, place, rounds)) = waiting.pop() {
             position[chosen.max(1) - 1] = place;
-            let places = runners[chosen].places.clone().zip(&self.possible[chosen]);
+            let places = chains[chosen].places.clone().zip(&self.possible[chosen]);
             let places = places.filter(|(_, own)| !own.is_disjoint(&rounds));
             if chosen < last {
                 let next: Vec<_> =
@@ -272,7 +278,7 @@ impl Landings {
                     positions.extend_from_slice(&position);
                 }
             }
-            if positions.len() > MOST_ROWS * runners.len() {
+            if positions.len() > MOST_ROWS * chains.len() {
                 return Err(too_many_rows());
             }
         }
@@ -280,46 +286,46 @@ impl Landings {
     }
 }
 
-/// From each place, a player's chances of playing before each later round and after it, and of
-/// finishing in it.
-struct Prospects {
+/// From each place, a player's probabilities of playing before each later round and after it, and
+/// of finishing in it.
+struct Survival {
     before: Table,
     after: Table,
     finishing: Table,
 }
 
-fn prospects(
+fn survival(
     problem: &Problem,
-    runners: &[Runner],
-    landings: &Landings,
-    turn: Turn,
-) -> Result<Option<(Vec<Prospects>, f64)>> {
-    let empty = |runner: &Runner| vec![Vec::new(); runner.len()];
-    let mut all: Vec<_> = runners
+    chains: &[PlayerChain],
+    marginals: &Marginals,
+    budget: Budget,
+) -> Result<Option<(Vec<Survival>, f64)>> {
+    let empty = |chain: &PlayerChain| vec![Vec::new(); chain.len()];
+    let mut all: Vec<_> = chains
         .iter()
-        .map(|r| Prospects { before: empty(r), after: empty(r), finishing: empty(r) })
+        .map(|r| Survival { before: empty(r), after: empty(r), finishing: empty(r) })
         .collect();
-    // For each place, the chance of playing on after the latest round, and of finishing in it.
-    let mut latest: Vec<_> =
-        runners.iter().map(|runner| vec![[Pair::ONE, Pair::ZERO]; runner.len()]).collect();
-    for round in 1..(turn.allowance / seconds_a_round(runners)) as usize {
+    // For each place, the probability of playing on after the latest round, and of finishing in it.
+    let at_first = [DoubleDouble::ONE, DoubleDouble::ZERO];
+    let mut latest: Vec<_> = chains.iter().map(|chain| vec![at_first; chain.len()]).collect();
+    for round in 1..(budget.allowance / seconds_a_round(chains)) as usize {
         let mut in_play = 1.0;
-        for (player, runner) in runners.iter().enumerate() {
+        for (player, chain) in chains.iter().enumerate() {
             let (latest, own) = (&mut latest[player], &mut all[player]);
-            let on_finishing = [Pair::ZERO, f64::from(round == 1).into()];
+            let on_finishing = [DoubleDouble::ZERO, f64::from(round == 1).into()];
             let from = |index| {
-                runner.moves(index).fold([Pair::ZERO; 2], |sums, (to, chance)| {
-                    let there = if runner.has_finished(to) { on_finishing } else { latest[to] };
-                    [0, 1].map(|k| sums[k] + chance * there[k])
+                chain.moves(index).fold([DoubleDouble::ZERO; 2], |sums, (to, p)| {
+                    let there = if chain.has_finished(to) { on_finishing } else { latest[to] };
+                    [0, 1].map(|k| sums[k] + p * there[k])
                 })
             };
-            let next: Vec<_> = (0..runner.len()).map(from).collect();
+            let next: Vec<_> = (0..chain.len()).map(from).collect();
             for (index, [playing, finishing]) in next.iter().enumerate() {
                 own.before[index].push(latest[index][0].high);
                 own.after[index].push(playing.high);
                 own.finishing[index].push(finishing.high);
             }
-            let places = next.iter().zip(&landings.possible[player]);
+            let places = next.iter().zip(&marginals.possible[player]);
             let reached = places.filter(|(_, rounds)| !rounds.is_clear());
             in_play *= reached.map(|([playing, _], _)| playing.high).fold(0.0, f64::max);
             *latest = next;
@@ -329,25 +335,25 @@ fn prospects(
             let in_play = if problem.model.most_rounds().is_some() { 0.0 } else { in_play };
             return Ok(Some((all, left_open(problem, in_play))));
         }
-        turn.context.check()?;
+        budget.context.check()?;
     }
     Ok(None)
 }
 
 /// For each position, the sum over the rounds of the product of the players' entries.
 fn sums(
-    runners: &[Runner],
+    chains: &[PlayerChain],
     positions: &[i64],
     tables: Vec<&Table>,
     context: &Context,
 ) -> Result<Vec<f64>> {
-    let (last, rounds) = (runners.len() - 1, tables[0][0].len());
+    let (last, rounds) = (chains.len() - 1, tables[0][0].len());
     let (mut sums, mut shared) =
-        (Vec::with_capacity(positions.len() / runners.len()), vec![0.0; rounds]);
-    let positions: Vec<_> = positions.chunks(runners.len()).collect();
+        (Vec::with_capacity(positions.len() / chains.len()), vec![0.0; rounds]);
+    let positions: Vec<_> = positions.chunks(chains.len()).collect();
     for rows in positions.chunk_by(|x, y| x[..last] == y[..last]) {
         let entries =
-            |player: usize, row: &[i64]| &tables[player][runners[player].index(row[player])];
+            |player: usize, row: &[i64]| &tables[player][chains[player].index(row[player])];
         shared.fill(1.0);
         for player in 0..last {
             let own = entries(player, rows[0]);
@@ -367,7 +373,7 @@ fn sums(
 
 #[inline(always)]
 fn dot(x: &[f64], y: &[f64]) -> f64 {
-    let mut total = Pair::ZERO;
+    let mut total = DoubleDouble::ZERO;
     for (x, y) in x.chunks(TERMS_A_SUM).zip(y.chunks(TERMS_A_SUM)) {
         total += sum_of(x, y, |x, y| x * y).into();
     }

@@ -42,7 +42,8 @@ fn totals(walk: &Walk) -> Option<f64> {
 
 /// The states of the joint chain, where equal players may swap, and the bits of its diagonal.
 fn joint_size(walks: &[Walk]) -> Option<(f64, f64)> {
-    let bits = walks.iter().map(|walk| bits_of(&walk.law.total) * walk.copies.len() as f64).sum();
+    let bits =
+        walks.iter().map(|walk| bits_of(&walk.increments.total) * walk.copies.len() as f64).sum();
     match walks {
         [only] if only.copies.len() == 2 => {
             totals(only).map(|count| (count * (count + 1.0) / 2.0, bits))
@@ -56,8 +57,8 @@ fn joint_size(walks: &[Walk]) -> Option<(f64, f64)> {
 
 /// The seconds and the bytes, if the method suits the walks.
 pub fn cost(walks: &[Walk]) -> Option<(f64, f64)> {
-    let ((states, bits), most) =
-        (joint_size(walks)?, walks.iter().filter_map(totals).fold(0.0, f64::max));
+    let (states, bits) = joint_size(walks)?;
+    let most = walks.iter().filter_map(totals).fold(0.0, f64::max);
     let (counting, bytes) = count::cost(walks, 2.0 * most);
     let a_prime = SECONDS_A_PRIME + SECONDS_A_PAIR * most * most * (1.0 + bits / 20.0);
     let primes = 2.0 * states * bits / BITS_A_PRIME + 3.0;
@@ -75,15 +76,15 @@ struct Sequence {
 
 impl Sequence {
     fn of(walk: &Walk, context: &Context) -> Result<Self> {
-        let (order, mut paths) =
-            (totals(walk).expect("the plan has checked") as usize, Paths::new(walk));
+        let order = totals(walk).expect("the plan has checked") as usize;
+        let mut paths = Paths::new(walk);
         let mut terms = vec![IBig::ONE];
         while terms.len() <= 2 * order {
             paths.play(context)?;
             terms.push(paths.in_play.clone());
         }
         // The roots are at most the total weight in size, which bounds the coefficients.
-        let bits = (order as f64 * (bits_of(&walk.law.total) + 1.0)) as usize + 3;
+        let bits = (order as f64 * (bits_of(&walk.increments.total) + 1.0)) as usize + 3;
         let mut known = Residues::unknown(0);
         for prime in primes() {
             let values = shortest_recurrence(&reduced(&terms, prime), prime, context)?;
@@ -97,14 +98,14 @@ impl Sequence {
             if known.modulus.bit_len() > bits {
                 let recurrence = known.signed();
                 // What it leaves over follows a recurrence of `order`, so that many zeros prove it.
-                let misfit = |terms: &[IBig]| {
+                let defect = |terms: &[IBig]| {
                     terms.iter().rev().zip(&recurrence).map(|(x, c)| x * c).sum::<IBig>()
                 };
-                let misfits = terms
+                let defects = terms
                     .windows(recurrence.len())
-                    .map(|terms| context.check().map(|()| misfit(terms).is_zero()));
-                if misfits.collect::<Result<Vec<_>>>()?.iter().all(|&is_zero| is_zero) {
-                    return Ok(Self { terms, recurrence, growth: walk.law.total.clone() });
+                    .map(|terms| context.check().map(|()| defect(terms).is_zero()));
+                if defects.collect::<Result<Vec<_>>>()?.iter().all(|&is_zero| is_zero) {
+                    return Ok(Self { terms, recurrence, growth: walk.increments.total.clone() });
                 }
             }
         }
@@ -113,10 +114,8 @@ impl Sequence {
 
     /// The first `len` terms and the recurrence, modulo a prime.
     fn modulo(&self, prime: u64, len: usize) -> (Vec<u64>, Vec<u64>) {
-        let (mut terms, recurrence) = (
-            reduced(&self.terms[..len.min(self.terms.len())], prime),
-            reduced(&self.recurrence, prime),
-        );
+        let mut terms = reduced(&self.terms[..len.min(self.terms.len())], prime);
+        let recurrence = reduced(&self.recurrence, prime);
         while terms.len() < len {
             terms.push((prime - dot(terms.iter().rev(), &recurrence[1..], prime)) % prime);
         }
@@ -137,16 +136,16 @@ fn dot<'a>(x: impl IntoIterator<Item = &'a u64>, y: &[u64], prime: u64) -> u64 {
 fn shortest_recurrence(terms: &[u64], prime: u64, context: &Context) -> Result<Vec<u64>> {
     let (mut current, mut previous, mut inverse, mut gap) = (vec![1], vec![1], 1, 1);
     for index in 0..terms.len() {
-        let misfit = dot(terms[..=index].iter().rev(), &current, prime);
-        if misfit != 0 {
-            let (before, factor) = (current.clone(), mul_mod(prime - misfit, inverse, prime));
+        let defect = dot(terms[..=index].iter().rev(), &current, prime);
+        if defect != 0 {
+            let (before, factor) = (current.clone(), mul_mod(prime - defect, inverse, prime));
             current.resize(current.len().max(previous.len() + gap), 0);
             for (entry, &old) in current[gap..].iter_mut().zip(&previous) {
                 *entry = (*entry + mul_mod(factor, old, prime)) % prime;
             }
             if current.len() > before.len() {
                 (previous, inverse, gap) =
-                    (before, inverse_mod(misfit, prime).expect("it is not 0"), 0);
+                    (before, inverse_mod(defect, prime).expect("it is not 0"), 0);
             }
             context.check()?;
         }
@@ -242,7 +241,7 @@ pub fn solve(problem: &Problem, context: &Context) -> Result<Solution> {
     let first = Sequence::of(&walks[0], context)?;
     let second =
         walks.get(1).map_or_else(|| Ok(first.clone()), |walk| Sequence::of(walk, context))?;
-    let (sequences, has_square) = ([first, second], problem.aim.variance);
+    let (sequences, has_square) = ([first, second], problem.accuracy.variance);
 
     // These are sums over the visits of the joint chain, so its determinant is a denominator.
     let ((states, bits), (seconds, bytes)) =
@@ -273,8 +272,8 @@ pub fn solve(problem: &Problem, context: &Context) -> Result<Solution> {
         walks.iter().flat_map(|walk| &walk.copies).map(|&player| Finishers::only(player)).collect();
     let together = (Finishers(players[0].0 | players[1].0), RBig::ONE - &alone[0] - &alone[1]);
     let mut values = vec![RBig::ZERO; problem.model.players().len() + 1];
-    for (finishers, chance) in players.into_iter().zip(alone).chain([together]) {
-        parts_of(problem.model, finishers).for_each(|part| values[part] += &chance);
+    for (finishers, probability) in players.into_iter().zip(alone).chain([together]) {
+        parts_of(problem.model, finishers).for_each(|part| values[part] += &probability);
     }
     values.push(mean.clone());
     values.extend(sums.get(3).map(|weighted| weighted * IBig::from(2) + mean));

@@ -1,10 +1,10 @@
 //! The race with a coin each and `a = 0`, in which a round can change nothing.
 //!
 //! Count in units of `b`, and skip the rounds in which neither collects. One player alone then
-//! gains with chance `alone = p / (1 + p)` each, and both with `both = (1 - p) / (1 + p)`. The
-//! chances of visiting row `i` have the generating function
+//! gains with probability `alone = p / (1 + p)` each, and both with `both = (1 - p) / (1 + p)`. The
+//! probabilities of visiting row `i` have the generating function
 //! `(alone + both y)^i / (1 - alone y)^(i + 1)`, whose derivative gives a three-term recurrence.
-//! The last row gives Alice's chance, and with the last column Wald's identity gives the mean.
+//! The last row gives Alice's probability, and with the last column Wald's identity gives the mean.
 //! Time: quadratic in the targets.
 
 use dashu_int::IBig;
@@ -25,7 +25,7 @@ fn game_of(problem: &Problem) -> Option<CoinGame> {
     let waits = |game: &CoinGame| {
         game.a() == 0 && game.coins() == Coins::Independent && !game.p().is_certain()
     };
-    problem.model.as_game().filter(|game| waits(game) && !problem.aim.variance)
+    problem.model.as_game().filter(|game| waits(game) && !problem.accuracy.variance)
 }
 
 /// The seconds and the bytes, for a race of so many moving rounds.
@@ -59,12 +59,11 @@ pub fn solve(problem: &Problem, context: &Context) -> Result<Solution> {
     let collected = along(bob_needs - 1, alice_needs, &alice_holds)? + &alice * alice_needs;
 
     let denominator = all.pow((alice_needs + bob_needs - 1) as usize);
-    let chance = |paths: IBig| RBig::from_parts_signed(paths, denominator.clone());
+    let probability = |paths: IBig| RBig::from_parts_signed(paths, denominator.clone());
     problem.fractions(|index| match index {
-        0 => Ok(chance(alice.clone())),
-        2 => {
-            along(alice_needs - 1, bob_needs, &|j| &both * u8::from(j + 1 == bob_needs)).map(chance)
-        }
+        0 => Ok(probability(alice.clone())),
+        2 => along(alice_needs - 1, bob_needs, &|j| &both * u8::from(j + 1 == bob_needs))
+            .map(probability),
         _ => Ok(RBig::from_parts_signed(&collected * game.p().denominator(), &denominator * &both)),
     })
 }

@@ -14,7 +14,7 @@ use super::modular::Modular;
 use super::system::System;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::graph::{Chain, Landing, RowKind};
+use crate::graph::{Chain, RowKind, Successor};
 use crate::number::arithmetic::mul_mod;
 use crate::number::polynomial::{Polynomial, sum, trimmed};
 use crate::progress::duration_in_words;
@@ -27,11 +27,12 @@ use crate::solve::numeric::reconstruct::Residues;
 const SECONDS_A_PRODUCT: f64 = 1e-9;
 /// Less work than this for a prime is not worth starting threads for.
 const PARALLEL_SECONDS: f64 = 1e-3;
-/// The points are consecutive, and far from those like 0 and 1 where a pivot vanishes for every prime.
+/// The points are consecutive, and far from those like 0 and 1 where a pivot vanishes for every
+/// prime.
 const FIRST_POINT: u64 = 1 << 40;
 
 /// The determinant; the flow into each group and the mean, times it; and if asked for the
-/// variance, times its square. `weights` takes the place of the chain's palette.
+/// variance, times its square. `weights` takes the place of the chain's weight table.
 pub fn polynomials(
     chain: &Chain,
     weights: &[Polynomial],
@@ -97,8 +98,8 @@ fn output_bits(chain: &Chain, weights: &[Polynomial]) -> usize {
     let sizes: Vec<UBig> = weights.iter().map(size).collect();
     let squared_length = |state: usize| {
         let mut entries = BTreeMap::from([(state, totals[chain.kind_of(state)].clone())]);
-        for (landing, size) in chain.moves_with(state, &sizes) {
-            if let Landing::State(next) = landing {
+        for (successor, size) in chain.moves_with(state, &sizes) {
+            if let Successor::Transient(next) = successor {
                 *entries.entry(next).or_default() += size;
             }
         }
@@ -139,9 +140,9 @@ impl Cramer<'_> {
         let start = cell_of[self.chain.start] as usize;
         let x = solver.solve((0..*cells).map(|cell| u64::from(cell == start)).collect());
         let (mut values, determinant) = (vec![0; self.groups.count], solver.determinant());
-        for &(state, ending, k) in &self.exits {
+        for &(state, sink, k) in &self.exits {
             let flow = times(x[cell_of[state] as usize], weights[k]);
-            self.groups.of_ending[ending]
+            self.groups.of_sink[sink]
                 .iter()
                 .for_each(|&group| values[group] = add(values[group], flow));
         }

@@ -53,8 +53,8 @@ impl Lu {
                 *sum = entry.into();
             }
             for (column, above) in done.iter().enumerate().skip(row.first) {
-                let (inverse, rest) =
-                    (above.entries[column - above.first], column + 1 - above.first);
+                let inverse = above.entries[column - above.first];
+                let rest = column + 1 - above.first;
                 let entry = reduce(std::mem::take(&mut sums[column]));
                 let factor = reduce(u128::from(entry) * u128::from(inverse));
                 row.entries.push(negate(factor));

@@ -1,7 +1,7 @@
 //! A chain's equations solved in fractions. No step rounds, and no fraction is guessed.
 
 pub mod cramer;
-pub mod lift;
+pub mod dixon;
 mod lu;
 mod modular;
 pub mod shoot;
@@ -16,12 +16,12 @@ use super::{Direction, Technique};
 use crate::error::Result;
 use crate::graph::Chain;
 use crate::simd::level;
-use crate::solve::choose::Turn;
+use crate::solve::choose::Budget;
 
-/// The sums of endings that are wanted. An ending may add to several, or to none.
+/// The sums of absorbing states that are wanted. An absorbing state may add to several, or to none.
 pub struct Groups {
     pub count: usize,
-    pub of_ending: Vec<Vec<usize>>,
+    pub of_sink: Vec<Vec<usize>>,
 }
 
 /// The mass that reaches each group, and the mean and the mean square of the length.
@@ -38,13 +38,13 @@ pub fn flows(
     groups: &Groups,
     with_square: bool,
     copies: impl Fn(usize) -> usize,
-    Turn { allowance, context, .. }: Turn,
+    Budget { allowance, context, .. }: Budget,
 ) -> Result<Option<Flows>> {
     let system = System::new(chain, Direction::Forward, &copies, context)?;
     let mut terms = vec![Vec::new(); groups.count];
-    for (state, ending, weight) in chain.exits() {
+    for (state, sink, weight) in chain.exits() {
         let term = (&system.weights[weight], system.cell_of[state]);
-        for &group in &groups.of_ending[ending] {
+        for &group in &groups.of_sink[sink] {
             terms[group].extend(std::iter::repeat_n(term, copies(state)));
         }
     }
@@ -66,7 +66,7 @@ pub fn flows(
     let question = Question { rhs, outputs, second: with_square.then_some(rounds) };
     let found = match technique {
         Technique::Shooting => shoot::solve(&system, &question, allowance, context)?,
-        Technique::Lifting => Some(lift::solve(level(), &system, &question, allowance, context)?),
+        Technique::Lifting => Some(dixon::solve(level(), &system, &question, allowance, context)?),
         other => unreachable!("{other:?} gives no fractions"),
     };
     Ok(found.map(|mut found| {
@@ -79,21 +79,21 @@ pub fn flows(
 }
 
 /// Solves for a fraction in each state, by lifting.
-pub struct Everywhere<'a> {
+pub struct PerState<'a> {
     chain: &'a Chain,
     system: System,
-    turn: Turn<'a>,
+    budget: Budget<'a>,
 }
 
-impl<'a> Everywhere<'a> {
-    pub fn new(chain: &'a Chain, direction: Direction, turn: Turn<'a>) -> Result<Self> {
-        Ok(Self { chain, system: System::new(chain, direction, |_| 1, turn.context)?, turn })
+impl<'a> PerState<'a> {
+    pub fn new(chain: &'a Chain, direction: Direction, budget: Budget<'a>) -> Result<Self> {
+        Ok(Self { chain, system: System::new(chain, direction, |_| 1, budget.context)?, budget })
     }
 
-    /// Going backward, the chance to reach one of the endings that count.
-    pub fn chances(&self, counts: impl Fn(usize) -> bool) -> Result<Vec<RBig>> {
+    /// Going backward, the probability of reaching one of the absorbing states that count.
+    pub fn probabilities(&self, counts: impl Fn(usize) -> bool) -> Result<Vec<RBig>> {
         let mut rhs = vec![UBig::ZERO; self.chain.len()];
-        for (state, _, weight) in self.chain.exits().filter(|&(_, ending, _)| counts(ending)) {
+        for (state, _, weight) in self.chain.exits().filter(|&(_, sink, _)| counts(sink)) {
             rhs[self.system.cell_of[state] as usize] += &self.system.weights[weight];
         }
         self.solve(rhs.into_iter().enumerate().collect(), |_| UBig::ONE)
@@ -115,6 +115,6 @@ impl<'a> Everywhere<'a> {
         let output = |&cell: &u32| Output::of(vec![(&factor(cell as usize), cell)]);
         let outputs = self.system.cell_of.iter().map(output).collect();
         let question = Question { rhs, outputs, second: None };
-        lift::solve(level(), &self.system, &question, self.turn.allowance, self.turn.context)
+        dixon::solve(level(), &self.system, &question, self.budget.allowance, self.budget.context)
     }
 }

@@ -60,7 +60,8 @@ pub struct Modular<'a> {
 }
 
 impl<'a> Modular<'a> {
-    /// Prepares to solve with these weights of the moves, or gives `None` if the prime divides a pivot.
+    /// Prepares to solve with these weights of the moves, or gives `None` if the prime divides a
+    /// pivot.
     pub fn new(
         system: &'a System,
         prime: u64,

@@ -159,8 +159,8 @@ fn equations(system: &System) -> Vec<Vec<(usize, i64)>> {
     let equation = |cell: usize| {
         let mut merged = vec![(cell, word(system.diagonal(cell)))];
         for term in system.terms(cell) {
-            let (source, weight) =
-                (term.source as usize, word(&system.weights[term.weight as usize]));
+            let source = term.source as usize;
+            let weight = word(&system.weights[term.weight as usize]);
             match merged.iter_mut().find(|known| known.0 == source) {
                 Some(known) => known.1 -= weight,
                 None => merged.push((source, -weight)),

@@ -156,11 +156,11 @@ impl<'a> Sweeps<'a> {
         }
         let mut total = dispatch!(level, simd => self.sweep::<_, true>(simd));
         for cell in cut {
-            let misfit =
+            let defect =
                 self.inflow(cell) - i128::from(self.diagonal) * i128::from(self.digit(cell));
-            let quotient = (misfit as f64 / self.prime as f64).round();
+            let quotient = (defect as f64 / self.prime as f64).round();
             assert!(
-                quotient as i128 * prime == misfit,
+                quotient as i128 * prime == defect,
                 "the digits must solve the system modulo the prime"
             );
             self.residual[cell] = quotient;

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use super::lu::MAX_TERMS;
 use crate::context::Context;
 use crate::error::Result;
-use crate::graph::{Chain, Landing, RowKind};
+use crate::graph::{Chain, RowKind, Successor};
 use crate::solve::chain::{Direction, batches};
 use crate::solve::numeric::primes::bits_of;
 use crate::solve::numeric::reconstruct::Sizes;
@@ -27,16 +27,17 @@ static ONE: UBig = UBig::ONE;
 #[derive(Clone, Copy, Default)]
 pub struct Term {
     pub source: u32,
-    /// The place of its weight in the palette.
+    /// The place of its weight in the weight table.
     pub weight: u32,
 }
 
 pub struct System {
     pub direction: Direction,
-    /// The chain's palette, with the kinds of row perhaps scaled to one total.
+    /// The chain's weight table, with the kinds of row perhaps scaled to one total.
     pub weights: Arc<[UBig]>,
     pub kinds: Vec<RowKind>,
-    /// For each weight, whether its move always stays put. That has no terms, and lowers the diagonal.
+    /// For each weight, whether its move always stays put. That has no terms, and lowers the
+    /// diagonal.
     pub stays: Vec<bool>,
     /// For each kind of row.
     diagonals: Vec<UBig>,
@@ -97,7 +98,7 @@ impl System {
         // Lowering the diagonals of some kinds only would undo what the scaling gained.
         let mut stays = vec![shared.is_none() || chain.kinds.len() == 1; chain.weights.len()];
         for state in 0..cells {
-            chain.moves(state).for_each(|(to, k)| stays[k] &= to == Landing::State(state));
+            chain.moves(state).for_each(|(to, k)| stays[k] &= to == Successor::Transient(state));
         }
         let is_even = shared.is_some();
         let (mut weights, mut kinds) = (chain.weights.clone(), chain.kinds.clone());
@@ -112,10 +113,11 @@ impl System {
         let each_term = |visit: &mut dyn FnMut(usize, usize, usize)| -> Result<()> {
             for states in batches(chain) {
                 for state in states {
-                    for (landing, k) in chain.moves(state).filter(|&(_, k)| !stays[k]) {
-                        let Landing::State(next) = landing else { continue };
+                    for (successor, k) in chain.moves(state).filter(|&(_, k)| !stays[k]) {
+                        let Successor::Transient(next) = successor else { continue };
                         let (own, source) = if is_forward { (next, state) } else { (state, next) };
-                        // Both moves from (x,x) lead to one state, and each to one of its positions.
+                        // Both moves from (x,x) lead to one state, and each to one of its
+                        // positions.
                         let [from, to] = [state, next].map(&copies);
                         let times = if from < to { k } else { from / to };
                         (0..times).for_each(|_| visit(own, source, k));

@@ -1,0 +1,164 @@
+//! The players' distributions put together: sums over the rounds of products of their
+//! probabilities.
+//!
+//! On a stretch of rounds each probability is a polynomial in the round, and so is each product. A
+//! stretch can be a fixed proportion of all the rounds before it, so 10^30 rounds take a few
+//! hundred.
+
+use super::hitting_time::HittingTime;
+use super::series::{Points, Series, Total};
+use super::sum::{Expansion, MOST_STRETCHES, NEGLIGIBLE, Stretch};
+use crate::context::Context;
+use crate::error::Result;
+use crate::model::Ties;
+use crate::solve::numeric::double_double::DoubleDouble;
+
+/// One player's probabilities of playing before a round and after it, and of finishing in it.
+struct Probabilities {
+    before: Series,
+    after: Series,
+    finishing: Series,
+}
+
+/// What has happened by some round.
+pub struct Race {
+    pub round: i128,
+    /// For each player who can finish, the probability of a win, and of a win with nobody beside
+    /// them.
+    pub wins: Vec<Total>,
+    pub alone: Vec<Total>,
+    /// The mean of the rounds played so far, and of their square.
+    pub rounds: Total,
+    pub squares: Total,
+    /// The probability that nobody has finished, as a constant.
+    pub in_play: Series,
+}
+
+impl Race {
+    pub fn at_start(players: usize) -> Self {
+        let wins = vec![Total::default(); players];
+        let (round, rounds, squares) = Default::default();
+        Self { round, alone: wins.clone(), wins, rounds, squares, in_play: Series::one() }
+    }
+
+    /// Plays on until `is_over`. `seats` has each player's distribution, and all distributions
+    /// repeat their turns after `period` rounds. No stretch is longer than the rounds before it.
+    pub fn run(
+        times: &[HittingTime],
+        seats: &[usize],
+        period: i128,
+        ties: Ties,
+        is_over: impl Fn(&Self) -> bool,
+        context: &Context,
+    ) -> Result<Self> {
+        let mut race = Self::at_start(seats.len());
+        let single = Points::even(0);
+        for round in 1..times[0].burn_in.len() {
+            let probabilities = |time: &HittingTime| {
+                let [before, after] = [time.burn_in[round - 1], time.burn_in[round]];
+                let less = |x: DoubleDouble, y: DoubleDouble| {
+                    Series::rounded(vec![x.minus(y)]).widened(1e-30)
+                };
+                let playing = |finished| less(DoubleDouble::ONE, finished).widened(time.error);
+                let finishing = less(after, before);
+                Probabilities { before: playing(before), after: playing(after), finishing }
+            };
+            let probabilities: Vec<_> = times.iter().map(probabilities).collect();
+            let weight = Series::rounded(vec![(2 * round - 1) as f64]);
+            race.add(&probabilities, seats, ties, &weight, &single);
+            context.check()?;
+        }
+        race.round = times[0].burn_in.len() as i128 - 1;
+        let mut doublings = 1;
+        for _ in 0..MOST_STRETCHES {
+            let playing = |time: &HittingTime| {
+                let expansion = time.playing.expand(&(race.round..=race.round), NEGLIGIBLE);
+                expansion.at(race.round).widened(time.error)
+            };
+            let playing: Vec<_> = times.iter().map(playing).collect();
+            race.in_play = seats.iter().fold(Series::one(), |all, &seat| &all * &playing[seat]);
+            if is_over(&race) {
+                break;
+            }
+            context.check()?;
+            let from = race.round + 1;
+            let stretch = |doublings: u32| from..=from + (period << doublings);
+            let fits = |&doublings: &u32| {
+                period << doublings <= race.round
+                    && times.iter().all(|time| time.playing.fits(&stretch(doublings)))
+            };
+            doublings = (2..=doublings + 1).rfind(fits).unwrap_or(1);
+            let (radius, points) = (period << (doublings - 1), Points::even(doublings));
+            let expand = |time| expansions(time, &stretch(doublings), radius);
+            let expansions: Vec<_> = times.iter().map(expand).collect();
+            let weight =
+                Series::rounded(vec![(2 * (from + radius) - 1) as f64, (2 * radius) as f64]);
+            for offset in 0..period {
+                let probabilities =
+                    |(time, [playing, finishing]): (&HittingTime, &[Expansion; 2])| {
+                        let after = playing.at(from + offset).widened(time.error);
+                        let finishing = finishing.at(from + offset);
+                        Probabilities { before: &after + &finishing, after, finishing }
+                    };
+                let probabilities: Vec<_> =
+                    times.iter().zip(&expansions).map(probabilities).collect();
+                let points = points.moved((2 * offset - period) as f64 / (2 * radius) as f64);
+                race.add(&probabilities, seats, ties, &weight, &points);
+            }
+            race.round += 2 * radius;
+            // It holds only until it is worked out again, should the stretches run out first.
+            race.in_play = Series { terms: vec![0.5], error: 0.5 };
+        }
+        // The others' probability of still playing only falls. So by summation by parts, a
+        // distribution's error moves its player's sum by twice itself in the burn-in, and as much
+        // in the exponentials.
+        for (player, &seat) in seats.iter().enumerate() {
+            race.wins[player].error += 4.0 * times[seat].error;
+            race.alone[player].error += 4.0 * times[seat].error;
+        }
+        Ok(race)
+    }
+
+    /// Adds the rounds at these points. `weight` is what a round adds to the square of the length.
+    fn add(
+        &mut self,
+        probabilities: &[Probabilities],
+        seats: &[usize],
+        ties: Ties,
+        weight: &Series,
+        points: &Points,
+    ) {
+        // For each player, the product over the earlier ones and that over the later ones.
+        let products = |of: fn(&Probabilities) -> &Series| {
+            let (mut earlier, mut later) = (vec![Series::one()], vec![Series::one()]);
+            for (count, (&first, &last)) in seats.iter().zip(seats.iter().rev()).enumerate() {
+                earlier.push(&earlier[count] * of(&probabilities[first]));
+                later.push(&later[count] * of(&probabilities[last]));
+            }
+            (earlier, later)
+        };
+        let (before, after) = (products(|own| &own.before), products(|own| &own.after));
+        for (player, &seat) in seats.iter().enumerate() {
+            let later = seats.len() - 1 - player;
+            let beside = |earlier: &[Series], others: &[Series]| {
+                &(&earlier[player] * &others[later]) * &probabilities[seat].finishing
+            };
+            let alone = beside(&after.0, &after.1);
+            self.alone[player].add(&alone, points);
+            let wins = match ties {
+                Ties::First => beside(&after.0, &before.1),
+                Ties::Last => beside(&before.0, &after.1),
+                Ties::Draw => alone,
+            };
+            self.wins[player].add(&wins, points);
+        }
+        self.rounds.add(&before.0[seats.len()], points);
+        self.squares.add(&(&before.0[seats.len()] * weight), points);
+    }
+}
+
+/// The probability of finishing is summed over the stretch, so less of it may be dropped.
+fn expansions<'a>(time: &'a HittingTime, stretch: &Stretch, radius: i128) -> [Expansion<'a>; 2] {
+    let finishing = time.finishing.expand(stretch, NEGLIGIBLE / radius as f64);
+    [time.playing.expand(stretch, NEGLIGIBLE), finishing]
+}
