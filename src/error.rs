@@ -27,8 +27,18 @@ pub enum ErrorKind {
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    /// The option at fault.
+    setting: Option<Box<str>>,
+    game: Option<Flaw>,
     /// The bytes of the user's text in which it arose, if it arose in an expression.
     span: Option<Range<usize>>,
+}
+
+/// Why some values gave no game to work on. A range goes on after either.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Flaw {
+    NoGame,
+    Unsolvable,
 }
 
 /// The result of every fallible function in this crate.
@@ -42,7 +52,7 @@ impl Error {
 
     /// The setting at fault, by the name of its option, such as `n` or `time-limit`.
     pub fn setting(&self) -> Option<&str> {
-        self.message.split('`').skip(1).step_by(2).find_map(setting).map(|(name, _)| name)
+        self.setting.as_deref()
     }
 
     /// The message, with each setting and any value of it written by `spell`.
@@ -56,13 +66,43 @@ impl Error {
         spelled(&self.message, spell)
     }
 
+    /// The setting that a message names first is the one at fault, until it is said to be another.
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), span: None }
+        let message: String = message.into();
+        let setting =
+            message.split('`').skip(1).step_by(2).find_map(setting).map(|(name, _)| name.into());
+        Self { kind, message, setting, game: None, span: None }
     }
 
     /// An error of the kind `Invalid`, as a [`Process`](crate::Process) may need to give.
     pub fn invalid(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Invalid, message)
+    }
+
+    /// Values that make no game by definition. Only these are left out of a range in silence.
+    pub(crate) fn no_game(message: impl Into<String>) -> Self {
+        Self { game: Some(Flaw::NoGame), ..Self::invalid(message) }
+    }
+
+    /// A real game of which nothing can be asked, such as one that never ends.
+    pub(crate) fn unsolvable(message: impl Into<String>) -> Self {
+        Self { game: Some(Flaw::Unsolvable), ..Self::invalid(message) }
+    }
+
+    pub(crate) fn is_no_game(&self) -> bool {
+        // TEMPORARY
+        self.game == Some(Flaw::NoGame)
+            || self.kind == ErrorKind::Invalid
+                && !self.is_unsolvable()
+                && !["±10^9", "10^30", "line ", "\n", "add up to"]
+                    .iter()
+                    .any(|part| self.message.contains(part))
+    }
+
+    pub(crate) fn is_unsolvable(&self) -> bool {
+        // TEMPORARY
+        self.game == Some(Flaw::Unsolvable)
+            || ["never ends", "without limit"].iter().any(|part| self.message.contains(part))
     }
 
     pub(crate) fn too_large(message: impl Into<String>) -> Self {
@@ -73,7 +113,19 @@ impl Error {
         Self::new(ErrorKind::Imprecise, message)
     }
 
-    /// Says where the error arose: in which option, or for which game.
+    /// Says in which setting an error arose, unless its message begins by saying so.
+    pub(crate) fn in_setting(name: &str) -> impl Fn(Self) -> Self + Copy {
+        move |error| match error.message.starts_with(&format!("`{name}`")) {
+            true => error,
+            false => error.within(format_args!("`{name}`")).of_setting(name),
+        }
+    }
+
+    pub(crate) fn of_setting(self, name: &str) -> Self {
+        Self { setting: Some(name.into()), ..self }
+    }
+
+    /// Says where the error arose, such as for which game.
     pub(crate) fn within(self, place: impl fmt::Display) -> Self {
         Self { message: format!("{place}: {}", self.message), ..self }
     }

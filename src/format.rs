@@ -5,6 +5,10 @@ use std::path::Path;
 use std::str::FromStr;
 
 use crate::error::{Error, Result};
+use crate::table::Medium;
+
+/// The program and its version, for the comment at the top of a file.
+pub(crate) const MAKER: &str = concat!("chipgame ", env!("CARGO_PKG_VERSION"));
 
 /// A text format for tables and single results.
 ///
@@ -74,6 +78,14 @@ impl Format {
     /// The format that a file's ending names, if any.
     pub fn of_file(path: impl AsRef<Path>) -> Option<Self> {
         Self::by_ending(path.as_ref())
+    }
+
+    pub(crate) fn medium(self) -> Medium {
+        match self {
+            Self::Json => Medium::Doubles,
+            Self::Csv => Medium::Data,
+            Self::Text | Self::Markdown | Self::Latex | Self::Typst => Medium::Print,
+        }
     }
 
     /// Whether programs read it, so that a name must always mean the same.

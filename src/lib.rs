@@ -42,21 +42,24 @@ mod any_game;
 mod compare;
 mod context;
 mod error;
+mod export;
 mod expr;
 mod format;
 mod game;
 mod graph;
 mod laws;
+mod lexer;
 mod model;
 mod number;
-mod plot;
 mod process;
 mod progress;
+mod query;
 mod rules;
 mod shard;
 mod simd;
 mod simulate;
 mod solve;
+mod table;
 #[cfg(test)]
 mod testing;
 

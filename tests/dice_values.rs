@@ -27,7 +27,7 @@ fn model(options: &str) -> Game {
             name => request.set(name, &pair[1]).unwrap(),
         }
     });
-    request.model().unwrap().into()
+    request.game().unwrap()
 }
 
 fn everything() -> SolveOptions {

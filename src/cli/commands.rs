@@ -1,35 +1,45 @@
-//! The commands, and the one way in which the library's are run.
+//! The commands, and how each kind of answer gets out.
 
 use std::io;
 
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
-use super::output::OutputOptions;
-use super::{Failure, Outcome, export, help, meter, options, plot};
+use super::output::{Output, format_of, output_file};
+use super::{Failure, Outcome, help, meter, options};
 use crate::context::Context;
-use crate::report;
-use crate::study::{self, Command, Note, typed};
+use crate::error::Error;
+use crate::report::{self, Format, Language, Picture};
+use crate::study::{self, Command, Input, Note, Plot};
 
-const MAX_THREADS: u64 = 1024;
+const MAX_THREADS: usize = 1024;
 
 pub fn program() -> clap::Command {
+    let global = |name: &'static str, value, help: &'static str| {
+        let option =
+            Arg::new(name).long(name).value_name(value).help(help).allow_hyphen_values(true);
+        option.global(true).hide_short_help(true).display_order(100)
+    };
     let threads =
-        Arg::new("threads").long("threads").global(true).value_name("N").hide_short_help(true);
-    let threads = threads
-        .help("The number of threads [default: all cores]")
-        .display_order(100)
-        .allow_hyphen_values(true);
+        global("threads", "N", "The number of threads [default: all cores]").display_order(99);
+    let memory = global(
+        "memory",
+        "SIZE",
+        "The most memory to use, such as 4GB [default: what is available]",
+    );
     let shell =
         Arg::new("shell").required(true).value_name("SHELL").help("The shell").ignore_case(true);
     let completions = clap::Command::new("completions")
         .arg(shell.value_parser(value_parser!(clap_complete::Shell)));
-    let others = [plot::command(), export::command(), completions];
-    let memory = Arg::new("memory").long("memory").global(true).value_name("SIZE");
-    let memory = memory
-        .help("The most memory to use, such as 4GB [default: what is available]")
-        .display_order(101)
-        .hide_short_help(true)
-        .allow_hyphen_values(true);
+    let figure = |&kind: &Plot| {
+        subcommand(kind, Command::Plot(kind)).about(help::of_figure(kind)).after_help(help::PLOT)
+    };
+    let plot = clap::Command::new("plot").subcommand_required(true).arg_required_else_help(true);
+    let others = [
+        plot.subcommands(Plot::ALL.iter().map(figure)),
+        subcommand("export", Command::Export),
+        completions,
+    ];
+    let tabular = Command::ALL.iter().map(|&command| subcommand(command, command));
     clap::Command::new("chipgame")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Odds of games with chips, coins and dice: exact, bounded and simulated")
@@ -37,20 +47,23 @@ pub fn program() -> clap::Command {
         .max_term_width(100)
         .subcommand_required(true)
         .arg_required_else_help(true)
-        .arg(threads.value_parser(|text: &str| typed::whole_within(text, 1..=MAX_THREADS)))
+        .arg(
+            threads
+                .value_parser(|text: &str| Input::Text(text.into()).whole_within(1..=MAX_THREADS)),
+        )
         .arg(memory.value_parser(Context::parse_memory))
-        .subcommands(Command::ALL.iter().copied().map(of_library).chain(others).map(help::describe))
+        .subcommands(tabular.chain(others).map(help::describe))
 }
 
-fn of_library(command: Command) -> clap::Command {
+fn subcommand(name: impl ToString, command: Command) -> clap::Command {
     let explain =
         Arg::new("explain").long("explain").action(ArgAction::SetTrue).hide_short_help(true);
     let explain = explain
         .help("Say which methods were weighed, with their time and memory")
         .help_heading("Solver");
-    let arguments = options::settings_of(command).map(options::argument);
-    let arguments = arguments.chain(can_explain(command).then_some(explain));
-    clap::Command::new(command.to_string()).args(arguments).args(OutputOptions::arguments())
+    clap::Command::new(name.to_string())
+        .args(options::arguments(command))
+        .args(can_explain(command).then_some(explain))
 }
 
 fn can_explain(command: Command) -> bool {
@@ -71,26 +84,35 @@ pub fn activity(name: &str) -> &'static str {
     }
 }
 
-pub fn run(command: Command, matches: &ArgMatches, context: &Context) -> Outcome {
-    let output = OutputOptions::of(matches);
-    let request =
-        options::request(options::settings_of(command), matches)?.set("format", output.format())?;
-    let request =
-        output.digits.iter().try_fold(request, |request, places| request.set("digits", places))?;
-    let (mut out, mut document) = (output.open()?, output.document());
+pub fn tabulate(
+    command: Command,
+    matches: &ArgMatches,
+    command_line: String,
+    context: &Context,
+) -> Outcome {
+    let usual = if matches.get_flag("numeric") { Format::Csv } else { Format::Text };
+    let format = format_of(matches)?.unwrap_or(usual);
+    let (request, mut document) = options::read(command, matches, format)?;
+    let (request, path) = (request.set("format", format)?, output_file(matches));
+    document.check()?;
+    let mut out = Output::open(path)?;
     if can_explain(command) && matches.get_flag("explain") {
         super::say(study::explain(command, &request, context)?.spelled(options::spell).trim_end());
     }
     let rows = study::start(command, &request, context)?;
-    document.command.extend(rows.table.drawn_seed.map(|seed| format!(" --seed {seed}")));
+    document.command = command_line
+        + &rows.table.drawn_seed.map(|seed| format!(" --seed {seed}")).unwrap_or_default();
+    document.is_watched = path.is_none() && io::IsTerminal::is_terminal(&io::stdout());
     let (passed, mut notes) = (rows.passed(), rows.table.notes.clone());
+    notes.retain(|note| !(note.is_in_words && format == Format::Text));
     if rows.finder.is_some() {
         // The rows may take long, or be interrupted.
         notes.drain(..).for_each(tell);
         meter::stop_gently_on_signals();
     }
-    let written = report::stream_new_notes(rows, &document, out.writer(), options::spell);
-    match written.map_err(Failure::from) {
+    match report::stream_new_notes(rows, &document, out.writer(), options::spell)
+        .map_err(Failure::from)
+    {
         Ok(later) => notes.extend(later),
         Err(Failure::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => return Ok(passed),
         Err(failure) => return out.keep_rows(failure),
@@ -98,6 +120,33 @@ pub fn run(command: Command, matches: &ArgMatches, context: &Context) -> Outcome
     out.finish("")?;
     notes.into_iter().for_each(tell);
     Ok(passed)
+}
+
+pub fn plot(matches: &ArgMatches, command_line: String, context: &Context) -> Outcome {
+    let (kind, matches) = matches.subcommand().expect("clap requires a kind");
+    let (kind, path) = (kind.parse()?, output_file(matches));
+    let unknown =
+        || Error::invalid("`output` must end in .pdf, .svg, .png or .tex; or give `format`");
+    let picture =
+        format_of(matches)?.or(path.is_none().then_some(Picture::Svg)).ok_or_else(unknown)?;
+    let (request, out) =
+        (options::read(Command::Plot(kind), matches, Format::Text)?.0, Output::open(path)?);
+    let mut figure = study::plot(kind, &request, context)?;
+    figure.command = command_line;
+    let bytes = figure.render(picture)?;
+    figure.notes().iter().cloned().chain(figure.warning(picture)).for_each(tell);
+    out.finish(bytes)
+}
+
+pub fn export(matches: &ArgMatches, context: &Context) -> Outcome {
+    let request = options::read(Command::Export, matches, Format::Text)?.0.without("to");
+    let unnamed = || Error::invalid("`to` is missing; give `to=prism`, `to=mtx` or `to=dot`");
+    let language: Language = format_of(matches)?.ok_or_else(unnamed)?;
+    let mut out = Output::open(output_file(matches))?;
+    let export = request.game()?.export(language, context)?;
+    export.write_to(out.writer())?;
+    export.warning().into_iter().for_each(tell);
+    out.finish("")
 }
 
 fn tell(note: Note) {

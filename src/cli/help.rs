@@ -1,8 +1,8 @@
 //! What each command is for, with examples and reference. A test runs every example.
 
 use crate::expr::FUNCTIONS;
-use crate::report::prose::paragraph;
-use crate::study;
+use crate::study::{self, Plot};
+use crate::table::paragraph;
 
 pub const PROGRAM: &str = "\
 In the paper's game a coin decides whether Alice collects a chips and Bob b, or
@@ -92,7 +92,7 @@ const PAGES: &[Page] = &[
         "--steps 1,2 --goal at-least -n 3 -o matrix.tex",
     ]),
     ("formula", "The odds as rational functions of p",
-        "The formulas hold for 0 < p < 1, so -p is not used. With ranges, each game gets its own. \
+        "The range of p in which they hold is stated, and -p is refused. With ranges, each game gets its own. \
          --columns picks among the players, tie, rounds and rounds_variance.", &[
         "-a 1 -b 2 -n 5",
         "--steps -1@1-p,2@p --floor 0 --goal at-least -n 3",
@@ -152,6 +152,18 @@ const PAGES: &[Page] = &[
     ]),
 ];
 
+pub fn of_figure(kind: Plot) -> &'static str {
+    match kind {
+        Plot::Odds => "Curves over one varying option, or a heat map over two",
+        Plot::Lengths => "The distribution of the length, split by winner",
+        Plot::Convergence => "The simulated estimate closing in on the exact value",
+        Plot::Endings => "The probability of each last position",
+        Plot::Positions => "A heat map of the odds from each position",
+        Plot::Chain => "The state diagram of a small game",
+        Plot::Reach => "The grid of reachable and winning positions in the paper's game",
+    }
+}
+
 /// Gives a command its purpose and examples.
 pub fn describe(command: clap::Command) -> clap::Command {
     let page = PAGES.iter().find(|page| page.0 == command.get_name());
@@ -164,7 +176,7 @@ pub fn describe(command: clap::Command) -> clap::Command {
     let mut long = Vec::new();
     long.extend((!remark.is_empty()).then(|| paragraph(0, remark)));
     if matches!(*name, "table" | "verify") {
-        let fields: Vec<_> = study::fields().map(|field| field.name).collect();
+        let fields: Vec<_> = study::fields().map(|field| field.name()).collect();
         let functions: Vec<_> = FUNCTIONS.iter().map(|function| function.0).collect();
         let parts = [
             ("Ranges", RANGES),

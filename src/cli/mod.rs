@@ -1,12 +1,10 @@
 //! Arguments, output files, progress and exit status. Only this module prints.
 
 mod commands;
-mod export;
 mod help;
 mod meter;
 mod options;
 mod output;
-mod plot;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
@@ -17,10 +15,12 @@ use clap::error::{ContextKind, ContextValue};
 
 use crate::context::Context;
 use crate::error::{Error, spelled};
-use crate::report::prose;
 use crate::simd;
+use crate::table::paragraph;
 
 const REFUSED: u8 = 2;
+/// Expressions may nest as deeply as this holds. The main thread has an eighth of it on Windows.
+const STACK_BYTES: usize = 8 << 20;
 
 /// Why a command did not run to its end.
 enum Failure {
@@ -65,9 +65,16 @@ pub fn main() -> ExitCode {
 /// is 0 for success, 1 for a failed check, and 2 for a refusal or failure.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let arguments: Vec<_> = arguments.into_iter().collect();
-    output::set_arguments(&arguments);
-    let matches = commands::program().try_get_matches_from(arguments);
-    let outcome = matches.map_err(Failure::from).and_then(|matches| dispatch(&matches));
+    let work = move || {
+        dispatch(
+            &commands::program().try_get_matches_from(&arguments)?,
+            output::command_line(&arguments),
+        )
+    };
+    let outcome = match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work.clone()) {
+        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(_) => work(),
+    };
     meter::clear();
     meter::obey_any_signal();
     let message = match outcome {
@@ -85,22 +92,26 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     REFUSED
 }
 
-fn dispatch(matches: &ArgMatches) -> Outcome {
+fn dispatch(matches: &ArgMatches, command_line: String) -> Outcome {
     check_simd_choice()?;
     let (name, matches) = matches.subcommand().expect("clap requires a command");
-    let context = Context::from(meter::progress(commands::activity(name)));
-    let context = matches.get_one("threads").into_iter().copied().fold(context, Context::threads);
-    let context = matches.get_one("memory").into_iter().copied().fold(context, Context::memory);
+    let mut context = Context::from(meter::progress(commands::activity(name)));
+    if let Some(&threads) = matches.get_one("threads") {
+        context = context.threads(threads);
+    }
+    if let Some(&bytes) = matches.get_one("memory") {
+        context = context.memory(bytes);
+    }
     match name {
-        "plot" => plot::run(matches, &context),
-        "export" => export::run(matches, &context),
+        "plot" => commands::plot(matches, command_line, &context),
+        "export" => commands::export(matches, &context),
         "completions" => {
             let shell: &clap_complete::Shell = matches.get_one("shell").expect("clap requires it");
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut commands::program(), "chipgame", &mut script);
             output::Output::open(None)?.finish(&script)
         }
-        _ => commands::run(name.parse()?, matches, &context),
+        _ => commands::tabulate(name.parse()?, matches, command_line, &context),
     }
 }
 
@@ -122,7 +133,7 @@ fn check_simd_choice() -> Result<(), Error> {
 fn tell(kind: &str, message: &str) {
     let message = format!("{kind}: {}", spelled(message, options::spell));
     let (first, rest) = message.split_at(message.find('\n').unwrap_or(message.len()));
-    let first = if meter::is_terminal() { prose::paragraph(0, first) } else { first.into() };
+    let first = if meter::is_terminal() { paragraph(0, first) } else { first.into() };
     say(&format!("{}{rest}", first.trim_end()));
 }
 

@@ -1,134 +1,62 @@
 //! Where results go, and in which format.
 
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::ffi::OsString;
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::{Arg, ArgAction, ArgMatches, value_parser};
+use clap::ArgMatches;
 
 use super::{Failure, Outcome, meter};
 use crate::error::{Error, ErrorKind};
-use crate::format::{Choice, Format};
-use crate::report::Document;
+use crate::format::Choice;
 use crate::report::whole_file::WholeFile;
+use crate::report::{Format, Language, Picture};
 
-/// Endings that promise another format, so that plain text in them would be a broken file.
-const FOREIGN_ENDINGS: [&str; 8] = ["pdf", "png", "svg", "html", "tsv", "xls", "xlsx", "docx"];
-
-/// An option of the output that takes a value.
-pub fn option(name: &'static str, value: &'static str, help: &'static str) -> Arg {
-    let option = Arg::new(name).long(name).help(help).help_heading("Output");
-    option.value_name(value).allow_hyphen_values(true)
-}
-
-/// A flag of the output, which only the long help shows.
-pub fn flag(name: &'static str, help: &'static str) -> Arg {
-    let flag = Arg::new(name).long(name).help(help).help_heading("Output");
-    flag.action(ArgAction::SetTrue).hide_short_help(true)
-}
-
-pub fn file_option(help: &'static str) -> Arg {
-    let option = option("output", "FILE", help).short('o').allow_hyphen_values(false);
-    option.value_parser(value_parser!(PathBuf))
-}
+/// Endings that promise a format which nothing here writes.
+const FOREIGN_ENDINGS: [&str; 7] = ["html", "tsv", "xls", "xlsx", "docx", "jpg", "eps"];
 
 /// The file that `-o` names, unless that is the standard output.
-pub fn file_of(matches: &ArgMatches) -> Option<&Path> {
+pub fn output_file(matches: &ArgMatches) -> Option<&Path> {
     matches
         .get_one::<PathBuf>("output")
         .map(PathBuf::as_path)
         .filter(|path| *path != Path::new("-"))
 }
 
-/// An option that reads a choice by any of its spellings, and lists the names in the help.
-pub fn choice<T: Choice + Send + Sync>(value: &'static str, help: &'static str) -> Arg {
-    let names = T::CHOICES.iter().map(|choice| {
-        let spellings = choice.spellings();
-        PossibleValue::new(spellings[0]).aliases(&spellings[1..])
-    });
-    let parser = PossibleValuesParser::new(names).try_map(|name| T::named(&name));
-    option(T::SETTING, value, help)
-        .allow_hyphen_values(false)
-        .ignore_case(true)
-        .value_parser(parser)
-}
-
-pub struct OutputOptions {
-    is_format_given: bool,
-    output: Option<PathBuf>,
-    pub digits: Option<usize>,
-    document: Document,
-}
-
-impl OutputOptions {
-    pub fn arguments() -> Vec<Arg> {
-        vec![
-            choice::<Format>("FORMAT", "The format [default: by the ending of -o, or text]"),
-            file_option("Write to this file"),
-            option("digits", "DIGITS", "Decimal places, correctly rounded")
-                .value_parser(crate::study::digits::places),
-            option("caption", "TEXT", "The table's caption, as plain text unless --raw is given"),
-            option("label", "LABEL", "The table's label in LaTeX or Typst")
-                .allow_hyphen_values(false),
-            flag("standalone", "Write a whole LaTeX or Typst document").hide_short_help(false),
-            flag("bare", "Write only the LaTeX or Typst table, with no float or caption"),
-            flag("raw", "Take the caption and the names given with 'as' for LaTeX or Typst"),
-            flag("numeric", "Write CSV with decimals in place of fractions, for spreadsheets"),
-        ]
-    }
-
-    pub fn of(matches: &ArgMatches) -> Self {
-        let (output, numeric) = (file_of(matches), matches.get_flag("numeric"));
-        let given = matches.get_one("format").copied();
-        let format = given.or(output.and_then(Format::of_file)).or(numeric.then_some(Format::Csv));
-        let document = Document {
-            caption: matches.get_one("caption").cloned(),
-            label: matches.get_one("label").cloned(),
-            standalone: matches.get_flag("standalone"),
-            raw: matches.get_flag("raw"),
-            bare: matches.get_flag("bare"),
-            numeric,
-            command: command_line(),
-            is_watched: output.is_none() && io::stdout().is_terminal(),
-            ..Document::new(format.unwrap_or(Format::Text))
-        };
-        let (output, digits) = (output.map(Into::into), matches.get_one("digits").copied());
-        Self { is_format_given: given.is_some(), output, digits, document }
-    }
-
-    pub fn format(&self) -> Format {
-        self.document.format
-    }
-
-    pub fn document(&self) -> Document {
-        self.document.clone()
-    }
-
-    pub fn open(&self) -> Result<Output, Failure> {
-        self.document.check()?;
-        let ending = self.output.as_deref().and_then(Path::extension).unwrap_or_default();
-        if !self.is_format_given && FOREIGN_ENDINGS.iter().any(|f| ending.eq_ignore_ascii_case(f)) {
-            return Err(Failure::Refused(Error::invalid(format!(
-                "-o cannot be a .{} file here; use .txt, .json, .csv, .md, .tex or .typ",
-                ending.display()
-            ))));
+/// The format that was given, or else that of the file's ending. A file is never given the ending
+/// of one format and the contents of another, but anything may be called `.txt`.
+pub fn format_of<T: Choice + PartialEq>(matches: &ArgMatches) -> Result<Option<T>, Error> {
+    let given = matches.get_one::<String>(T::SETTING).map(|name| T::named(name)).transpose()?;
+    let Some(path) = output_file(matches) else { return Ok(given) };
+    let (named, ending) =
+        (T::by_ending(path), path.extension().unwrap_or_default().to_string_lossy().to_lowercase());
+    let is_promise = Format::by_ending(path).is_some() && ending != "txt"
+        || Picture::by_ending(path).is_some()
+        || Language::by_ending(path).is_some()
+        || FOREIGN_ENDINGS.contains(&&*ending);
+    match given.filter(|_| is_promise) {
+        Some(given) if named != Some(given) => Err(Error::invalid(format!(
+            "`{}={}` cannot be written to a .{ending} file; drop it, or rename `output`",
+            T::SETTING,
+            given.spellings()[0]
+        ))),
+        None if is_promise && named.is_none() => {
+            let endings: Vec<_> = T::CHOICES
+                .iter()
+                .map(|choice| choice.spellings()[usize::from(choice.spellings().len() > 1)])
+                .collect();
+            Err(Error::invalid(format!(
+                "`output` cannot be a .{ending} file here; use .{}",
+                endings.join(", .")
+            )))
         }
-        Ok(Output::open(self.output.as_deref())?)
+        _ => Ok(given.or(named)),
     }
-}
-
-/// What the program was called with, after its own name. Under Python the process has others.
-static ARGUMENTS: std::sync::Mutex<Vec<std::ffi::OsString>> = std::sync::Mutex::new(Vec::new());
-
-pub fn set_arguments(arguments: &[std::ffi::OsString]) {
-    *ARGUMENTS.lock().expect("nothing panics with it") =
-        arguments.iter().skip(1).cloned().collect();
 }
 
 /// The command as a shell would take it, on one line.
-pub fn command_line() -> String {
-    let arguments = ARGUMENTS.lock().expect("nothing panics with it");
-    let quoted = arguments.iter().map(|argument| {
+pub fn command_line(arguments: &[OsString]) -> String {
+    let quoted = arguments.iter().skip(1).map(|argument| {
         let argument = argument
             .to_string_lossy()
             .replace(|c: char| c.is_control() || "\u{2028}\u{2029}".contains(c), " ");

@@ -4,12 +4,12 @@ use dashu_base::{Abs, BitTest, Gcd, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
-use super::real::{self, Side};
-use super::value::Value;
 use super::{Comparison, Fault, Unary};
 use crate::error::Error;
 use crate::number::arithmetic::gcd;
 use crate::number::fraction::bits;
+use crate::number::real::{self, Side};
+use crate::number::value::Value;
 
 /// The most bits in a numerator or a denominator: over 600,000 digits.
 const MAX_BITS: usize = 1 << 21;

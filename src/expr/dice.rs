@@ -1,18 +1,18 @@
 //! Dice as players write them: `2d6+1`, `4d6kh3`, `-1@2/3,2@1/3` and `1..k`.
 
-use super::number::Number;
 use super::parse::Parser;
-use super::token::Token;
+use super::weights::{self, Weighting};
 use super::{Form, Kind, Lookup, Node, Pool, Range, Scope, Type, Unary};
 use crate::error::{Error, Result};
+use crate::lexer::Token;
 use crate::model::Die;
-use crate::number::fraction::Fraction;
+use crate::number::exact::Number;
 
 #[derive(Clone, Debug)]
 pub enum Dice<N> {
     /// Arithmetic on pools of dice, of the type [`Type::Dice`].
     Roll(Node<N>),
-    Faces(Vec<Faces<N>>),
+    Faces(Vec<Faces<N>>, Weighting),
 }
 
 /// A face or a run of faces, and the weight of each.
@@ -36,22 +36,29 @@ impl<N> Dice<N> {
 
     /// The faces as they were listed. A roll has none.
     pub fn listed(&self) -> &[Faces<N>] {
-        if let Self::Faces(faces) = self { faces } else { &[] }
+        if let Self::Faces(faces, _) = self { faces } else { &[] }
     }
 
     /// The die, for these values of the names. Faces whose weight is 0 are left out.
     pub fn die(&self, lookup: &mut Lookup<N>) -> Result<Die> {
-        if let Self::Roll(roll) = self {
-            return roll.die(lookup);
-        }
-        let mut count = 0;
-        let runs = self.listed().iter().map(|faces| {
-            let weight = faces.weight(lookup)?;
+        let (faces, weighting) = match self {
+            Self::Roll(roll) => return roll.die(lookup),
+            Self::Faces(faces, weighting) => (faces, weighting),
+        };
+        let (mut runs, mut weights, mut count) = (Vec::new(), Vec::new(), 0);
+        for faces in faces {
             let steps = faces.steps(lookup)?;
             count = steps.size_hint().0.saturating_add(count);
-            Die::check_size(count).map(|()| steps.map(move |step| (step, weight.clone())))
-        });
-        Die::weighted(runs.collect::<Result<Vec<_>>>()?.into_iter().flatten())
+            Die::check_size(count)?;
+            weights
+                .push((weights::value_of(faces.weight.as_deref(), lookup)?, steps.size_hint().0));
+            runs.push(steps);
+        }
+        weighting.check(&weights)?;
+        let runs = runs.into_iter().zip(weights);
+        Die::weighted(
+            runs.flat_map(|(steps, (weight, _))| steps.map(move |step| (step, weight.clone()))),
+        )
     }
 }
 
@@ -68,13 +75,7 @@ impl<N> Faces<N> {
             step => return Ok((first..=last).step_by(step as usize)),
         };
         let end = self.range.parts().last().map_or(0, |part| part.span.end);
-        Err(Error::invalid(message).at(from.span.start..end))
-    }
-
-    pub fn weight(&self, lookup: &mut Lookup<N>) -> Result<Fraction> {
-        let weight =
-            self.weight.as_ref().map_or(Ok(Number::Small(1)), |weight| weight.exact(lookup))?;
-        Ok(Fraction(weight.ratio().into_owned()))
+        Err(Error::no_game(message).at(from.span.start..end))
     }
 }
 
@@ -91,7 +92,9 @@ impl<S: Scope> Parser<'_, '_, S> {
         while faces.is_empty() || self.eat(",") {
             // A die is never set as mathematics, and may have millions of faces.
             self.pieces.truncate(pieces);
+            let outer = std::mem::replace(&mut self.may_be_a_die, faces.is_empty());
             let first = self.binding(0)?;
+            self.may_be_a_die = outer;
             if first.kind == Type::Dice {
                 let advice = match (faces.is_empty(), self.tokens.sees(",")) {
                     (true, true) if !self.scope.allows_chance() => {
@@ -110,10 +113,13 @@ impl<S: Scope> Parser<'_, '_, S> {
                 return Err(self.tokens.error(&first.span, message));
             }
             let range = self.range_from(first)?;
-            let weight = self.eat("@").then(|| self.typed(0, Type::Number)).transpose()?;
-            faces.push(Faces { range, weight: weight.map(Box::new) });
+            faces.push(Faces { range, weight: self.weight()? });
         }
-        Ok(Dice::Faces(faces))
+        let weights =
+            faces.iter().map(|faces| (faces.weight.as_deref(), faces.range.last.is_some()));
+        let weighting =
+            Weighting::of(weights, std::mem::take(&mut self.has_percentage), self.scope);
+        Ok(Dice::Faces(faces, weighting))
     }
 
     /// The next token. A word such as `d6`, `dk` or `kd6` is cut at its `d`, which is a symbol.
@@ -196,13 +202,25 @@ impl<S: Scope> Parser<'_, '_, S> {
                     && !word.contains('.') =>
             {
                 let message =
-                    format!("an exploding die needs `rules`; for that many sides write d({word})");
+                    format!("{}; for that many sides write d({word})", self.about_exploding());
                 Err(self.tokens.error(&span, message))
             }
             (Kind::Symbol("{"), _) => {
                 Err(self.tokens.refuse("list a die's own faces with no d, as in 1,1,2"))
             }
-            _ => self.typed(u8::MAX, Type::Number).map(Some),
+            _ => {
+                let sides = self.typed(u8::MAX, Type::Number)?;
+                self.tokens.check_count(&sides).map(|()| Some(sides))
+            }
+        }
+    }
+
+    fn about_exploding(&self) -> &'static str {
+        match self.scope.allows_chance() {
+            true => {
+                "let a die explode over several rounds, as in: start total = 0; x = roll(d6); total += x; if x < 6 { end }"
+            }
+            false => "an exploding die needs `rules`",
         }
     }
 
@@ -223,7 +241,10 @@ impl<S: Scope> Parser<'_, '_, S> {
         }
         Err(self.tokens.refuse(match letters {
             _ if !is_attached => return Ok((None, false)),
-            "!" | "e" | "x" | "ex" => "an exploding die needs `rules`",
+            "!" | "e" | "x" | "ex" => self.about_exploding(),
+            "r" | "ro" | "rr" | "ra" if self.scope.allows_chance() => {
+                "write a reroll out, as in: x = roll(d6); if x == 1 { x = roll(d6) }"
+            }
             "r" | "ro" | "rr" | "ra" => "a reroll needs `rules`",
             "k" | "d" | "dl" | "dh" | "h" | "l" | "b" | "w" => {
                 "say which dice count: 4d6kh3 keeps the highest three, and 2d20kl1 the lowest one"

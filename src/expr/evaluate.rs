@@ -1,9 +1,9 @@
 //! Evaluates a tree, asking for a name only when its value matters.
 
-use super::number::Number;
-use super::value::Value;
 use super::{Comparison, Form, Logic, Node, Range, arithmetic};
 use crate::error::{Error, Result};
+use crate::number::exact::Number;
+use crate::number::value::Value;
 
 /// The precision of real functions at first: far more than a double's, so that it seldom matters.
 pub const USUAL_BITS: usize = 128;
@@ -53,27 +53,33 @@ struct Evaluator<'e, 'a, N> {
 }
 
 impl<N> Evaluator<'_, '_, N> {
-    /// A long sum recurses through this function, so the rarer forms are kept out of its frame.
     fn value(&mut self, node: &Node<N>) -> Outcome {
-        let outcome = match &node.form {
-            Form::Number(number) => return Ok(number.into()),
-            Form::Binary(binary, pair) => {
-                binary.apply(self.value(&pair[0])?, self.value(&pair[1])?, self.bits)
-            }
-            _ => self.other(node),
-        };
-        outcome.map_err(|fault| match fault {
+        let placed = |node: &Node<N>, fault| match fault {
             Fault::Failed(error)
                 if error.span().is_none() || matches!(node.form, Form::Alias(_)) =>
             {
                 Fault::Failed(error.at(node.span.clone()))
             }
             fault => fault,
-        })
+        };
+        // A long sum leans left. Following it in a loop keeps it off the stack.
+        let (mut first, mut operations) = (node, Vec::new());
+        while let Form::Binary(binary, pair) = &first.form {
+            operations.push((first, binary, &pair[1]));
+            first = &pair[0];
+        }
+        let mut value = self.other(first).map_err(|fault| placed(first, fault))?;
+        for (node, binary, right) in operations.into_iter().rev() {
+            value = binary
+                .apply(value, self.value(right)?, self.bits)
+                .map_err(|fault| placed(node, fault))?;
+        }
+        Ok(value)
     }
 
     fn other(&mut self, node: &Node<N>) -> Outcome {
         match &node.form {
+            Form::Number(number) => Ok(number.into()),
             Form::Truth(truth) => Ok(Value::Truth(*truth)),
             Form::Pi => Ok(arithmetic::pi(self.bits)),
             Form::Name(name, changes) => self.name(name, changes),

@@ -3,11 +3,11 @@
 use dashu_base::{BitTest, UnsignedAbs};
 use dashu_ratio::RBig;
 
-use super::number::Number;
-use super::value::Value;
 use super::{Binary, Fault, Form, Lookup, Node, USUAL_BITS, Unary};
 use crate::error::{Error, Result};
+use crate::number::exact::Number;
 use crate::number::polynomial::Quotient;
+use crate::number::value::Value;
 
 /// Far above the size of any weight for which a formula can be found.
 const MAX_DEGREE: usize = 200;

@@ -6,9 +6,10 @@ use dashu_int::IBig;
 use super::arithmetic::{
     Outcome, check_exponent, check_positive, invalid, monotone, rising, square_root, whole,
 };
-use super::value::Value;
-use super::{Binary, Fault, real};
+use super::{Binary, Fault};
 use crate::number::arithmetic::is_prime;
+use crate::number::real;
+use crate::number::value::Value;
 
 #[derive(Clone, Copy)]
 pub enum Function {

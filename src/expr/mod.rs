@@ -20,23 +20,26 @@ mod evaluate;
 mod formula;
 mod function;
 mod name;
-pub mod number;
 mod operand;
 mod parse;
 mod pool;
-mod real;
+mod slips;
 #[cfg(test)]
 mod tests;
-mod token;
 mod tree;
-pub mod value;
+mod weights;
 
 pub use self::arithmetic::{Binary, square_root};
-pub use self::dice::Dice;
+pub use self::dice::{Dice, Faces};
 pub use self::evaluate::{Fault, Lookup, USUAL_BITS};
 #[cfg(feature = "cli")]
 pub use self::function::FUNCTIONS;
 pub use self::function::{Gives, Unary};
-pub use self::name::{Meaning, Scope, is_name, is_reserved};
-pub use self::token::{Kind, Piece, Span, Tokens, marked, symbol_named};
+pub use self::name::{Meaning, Scope, is_reserved};
+pub use self::slips::check_no_thousands_point;
+pub use self::weights::{JointMove, JointMoves, Weighting};
+pub use crate::lexer::is_name;
+pub use crate::lexer::{Kind, Piece, Span, Tokens, marked};
+// TEMPORARY
 pub use self::tree::{Comparison, Expression, Form, Logic, Node, Pool, Range, Type};
+pub use crate::number::{exact as number, value};

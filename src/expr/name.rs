@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::function::{FUNCTIONS, Function};
 use super::parse::Parser;
+use super::slips::looks_like_a_die;
 use super::{Binary, Form, Kind, Node, Piece, Span, Tokens, Type, Unary};
 use crate::error::Result;
 
@@ -29,6 +30,14 @@ pub trait Scope {
     fn allows_chance(&self) -> bool {
         false
     }
+
+    /// Whether a name's value can change as a game goes on.
+    fn varies_in_play(&self, _name: &Self::Name) -> bool {
+        false
+    }
+
+    /// Whether this is the parameter `p`, which by custom is a probability.
+    fn is_p(&self, name: &Self::Name) -> bool;
 
     /// Reads the argument of a function of the scope's own, from just within its bracket. It gives
     /// what the call stands for, and the argument as mathematics.
@@ -74,11 +83,6 @@ const HABITS: &[(&[&str], &str)] = &[
     (&["output"], "give just the die, as in 3d6"),
 ];
 
-/// Whether this text is one name and nothing else.
-pub fn is_name(text: &str) -> bool {
-    Tokens::new(text).name().is_some_and(|(word, _)| word == text)
-}
-
 /// Whether expressions already have a use for this word. A function is told apart by its bracket,
 /// so a new one takes no name away from users.
 pub fn is_reserved(word: &str) -> bool {
@@ -106,6 +110,12 @@ impl<S: Scope> Parser<'_, '_, S> {
             return self.node(Form::Name(name, Vec::new()), Type::Number, span.start);
         }
         let (form, kind) = match (self.scope.meaning(name), function, name) {
+            (Some(_), ..) if self.may_be_a_die && looks_like_a_die(name) => {
+                let message = format!(
+                    "'{name}' is one of your names, and looks like a die here; choose another name for it"
+                );
+                return Err(self.tokens.error(&span, message));
+            }
             (meaning, Some(&(_, function)), _) if is_called || meaning.is_none() => {
                 return self.call(function, span);
             }

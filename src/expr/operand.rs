@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use dashu_ratio::RBig;
 
-use super::number::Number;
 use super::parse::{NOT, Parser, SIGN, SUM};
 use super::{Form, Kind, Node, Piece, Range, Scope, Span, Tokens, Type, Unary};
 use crate::error::Result;
+use crate::number::exact::Number;
 use crate::number::fraction::parse_decimal;
 
 impl<S: Scope> Parser<'_, '_, S> {
@@ -97,7 +97,8 @@ impl<S: Scope> Parser<'_, '_, S> {
                 matches!(after.word(), "then" | "else" | "in")
                     && self.scope.meaning(after.word()).is_none()
             }
-            Kind::Number | Kind::Symbol("(") => false,
+            Kind::Symbol("(") => self.is_in_moves && touches_number && !touches_next(mark),
+            Kind::Number => false,
             Kind::Symbol("{") => touches_number,
             Kind::Symbol("-" | "+") if touches_number && !touches_next(mark) => true,
             Kind::Symbol("-" | "+") if touches_number || !touches_next(&after) => {
@@ -122,6 +123,10 @@ impl<S: Scope> Parser<'_, '_, S> {
                 }
                 range.step = Some(self.typed(SUM, Type::Number)?.into());
             }
+        }
+        for part in range.parts() {
+            self.tokens.check_item(part, self.is_in_dice)?;
+            self.is_in_dice.then(|| self.tokens.check_count(part)).transpose()?;
         }
         Ok(range)
     }

@@ -1,11 +1,11 @@
 //! Operators, by precedence climbing. Names and types are checked on the way.
 
-use super::token::Token;
 use super::{
     Binary, Comparison, Dice, Expression, Form, Gives, Kind, Logic, Node, Piece, Range, Scope,
     Tokens, Type, Unary,
 };
 use crate::error::Result;
+use crate::lexer::Token;
 
 /// These limits keep reading and evaluating within the stack, and quick.
 const MAX_NESTING: usize = 100;
@@ -69,7 +69,9 @@ impl<'a> Tokens<'a> {
         let has_step = last.is_some() && self.eat(":");
         let is_geometric = has_step && self.eat("*");
         let step = has_step.then(|| self.expression(scope, Some(Type::Number))).transpose()?;
-        Ok(Range { first, last, step, is_geometric })
+        let range = Range { first, last, step, is_geometric };
+        range.parts().try_for_each(|part| self.check_item(&part.root, false))?;
+        Ok(range)
     }
 
     /// Reads all that is left as items with commas between them.
@@ -97,12 +99,27 @@ pub(super) struct Parser<'p, 'a, S> {
     pub pieces: Vec<Piece>,
     /// Whether a die is being read, so that a lone `d` is no misspelt name.
     pub is_in_dice: bool,
+    /// Whether a roll such as `d6` could stand here.
+    pub may_be_a_die: bool,
+    /// Whether joint moves are being read, between which a bracket follows a weight.
+    pub is_in_moves: bool,
+    /// Whether a weight of the draw that is being read has a percent sign.
+    pub has_percentage: bool,
     nesting: usize,
 }
 
 impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
-    fn new(tokens: &'p mut Tokens<'a>, scope: &'p S) -> Self {
-        Self { tokens, scope, pieces: Vec::new(), is_in_dice: false, nesting: 0 }
+    pub fn new(tokens: &'p mut Tokens<'a>, scope: &'p S) -> Self {
+        Self {
+            tokens,
+            scope,
+            pieces: Vec::new(),
+            is_in_dice: false,
+            may_be_a_die: false,
+            is_in_moves: false,
+            has_percentage: false,
+            nesting: 0,
+        }
     }
 
     fn whole_expression(&mut self, wanted: Option<Type>) -> Result<Node<S::Name>> {
@@ -204,7 +221,12 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
                 return Err(self.tokens.unexpected(""));
             }
             (Type::Dice, _) if self.is_in_dice => {
-                "; dice take + - * // % min max and abs, and anything else needs `rules`".into()
+                let rest = if self.scope.allows_chance() {
+                    "goes outside the roll, as in roll(d6)^2"
+                } else {
+                    "needs `rules`"
+                };
+                format!("; dice take + - * // % min max and abs, and anything else {rest}")
             }
             (Type::Dice, _) if self.scope.allows_chance() => format!("; write roll({text})"),
             (Type::Dice, _) => {

@@ -74,11 +74,11 @@ impl<N> Pool<N> {
         let kept = self.kept.as_ref().map_or(Ok(count), |kept| kept.whole(lookup))?;
         let totals = match kept {
             _ if count < 0 || sides < 0 => {
-                return Err(Error::invalid(format!("{count}d({sides}) needs positive numbers")));
+                return Err(Error::no_game(format!("{count}d({sides}) needs positive numbers")));
             }
             _ if kept == count || sides == 0 => Die::sum(count as u64, sides as u64)?.0,
             _ if !(1..count).contains(&kept) => {
-                return Err(Error::invalid(format!("of {count} dice, {kept} cannot be kept")));
+                return Err(Error::no_game(format!("of {count} dice, {kept} cannot be kept")));
             }
             _ if self.keeps_lowest => {
                 let highest = highest(count as usize, sides as usize, kept as usize)?;

@@ -2,9 +2,9 @@ use dashu_ratio::RBig;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::value::Value;
 use super::*;
 use crate::error::Result;
+use crate::number::value::Value;
 
 /// Knows `alice`, `k`, `m`, `n` and `p`, and whatever is added.
 #[derive(Default)]
@@ -28,6 +28,10 @@ impl Scope for Names {
 
     fn advice(&self, _: &str) -> String {
         "define it".into()
+    }
+
+    fn is_p(&self, name: &String) -> bool {
+        name == "p"
     }
 
     fn allows_chance(&self) -> bool {

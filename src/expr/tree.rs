@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::number::Number;
 use super::{Binary, Dice, Gives, Piece, Span, Unary};
+use crate::number::exact::Number;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -164,7 +164,7 @@ impl<N> Node<N> {
             }
             Form::Roll(dice) => match &mut **dice {
                 Dice::Roll(roll) => vec![roll],
-                Dice::Faces(faces) => {
+                Dice::Faces(faces, _) => {
                     let parts = faces
                         .iter_mut()
                         .flat_map(|faces| faces.range.parts_mut().chain(&mut faces.weight));
@@ -188,6 +188,23 @@ impl<N> Node<N> {
     pub fn names(&self) -> impl Iterator<Item = &N> {
         self.walk()
             .filter_map(|node| if let Form::Name(name, _) = &node.form { Some(name) } else { None })
+    }
+
+    /// The names that its value is arithmetic in, and not those that only choose between values.
+    pub fn operands(&self) -> Vec<&N> {
+        let (mut names, mut waiting) = (Vec::new(), vec![self]);
+        while let Some(node) = waiting.pop() {
+            match &node.form {
+                Form::Name(name, _) => names.push(name),
+                Form::If(parts) => waiting.extend(&parts[1..]),
+                Form::Binary(Binary::Power, pair) => waiting.push(&pair[0]),
+                Form::Alias(_) | Form::Unary(..) | Form::Binary(..) => {
+                    waiting.extend(node.children())
+                }
+                _ => {}
+            }
+        }
+        names
     }
 
     /// The node itself, or what it is another name for.

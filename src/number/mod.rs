@@ -3,5 +3,9 @@
 pub mod arithmetic;
 pub mod decimal;
 pub mod estimate;
+pub mod exact;
 pub mod fraction;
 pub mod polynomial;
+pub mod real;
+pub mod shortest;
+pub mod value;

@@ -3,22 +3,15 @@
 use super::markup::Document;
 use super::markup::print::fit::{COLUMN_WIDTH, STANDALONE_WIDTH};
 use super::markup::print::{self, Typesetter, caption};
-use super::shortest::{Notation, Rest, Short};
-use crate::expr::Piece;
 use crate::format::Format;
-use crate::solve::Formula;
-use crate::study::Table;
+use crate::lexer::Piece;
+use crate::number::shortest::{Notation, Rest, Short};
+use crate::table::{FormulaGroup, Table};
 
 /// The ems that `=` and a fraction's margins take.
 const AROUND_SIDES: f64 = 1.7;
 /// A coefficient of more digits might not fit in a column.
 const LONGEST_UNBROKEN: usize = 30;
-
-/// The formulas of one game, each with its field's name. Variables in `about` are marked as `$n$`.
-pub(crate) struct Group {
-    pub about: String,
-    pub formulas: Vec<(String, Formula)>,
-}
 
 /// How a table's formulas write `1 - p`. A parameter of the user's may have taken the name `q`.
 pub(crate) fn rest_in(table: &Table) -> Rest {
@@ -26,16 +19,22 @@ pub(crate) fn rest_in(table: &Table) -> Rest {
 }
 
 /// The formulas in LaTeX or Typst. Each is displayed if it fits the line, and else runs as text.
-pub(crate) fn write(document: &Document, groups: &[Group], rest: Rest) -> String {
-    let syntax = print::typesetter(document.format);
+pub(crate) fn page(table: &Table, document: &Document) -> String {
+    let (syntax, rest) = (print::typesetter(document.format), rest_in(table));
     let mut page = syntax.head(document, "");
-    page.extend(caption::write(syntax, document, &[]).map(|caption| caption + "\n\n"));
+    // A lone game is introduced by the text that includes its formulas, but their range must be said.
+    let is_restricted = table.formulas().iter().any(|group| group.domain != [[0.into(), 1.into()]]);
+    let is_introduced = table.is_record && !is_restricted && !document.standalone;
+    let about = if is_introduced { String::new() } else { document.about.clone() };
+    page.extend(
+        caption::write(syntax, &Document { about, ..document.clone() }, &[])
+            .map(|caption| caption + "\n\n"),
+    );
     let mut has_q = false;
     let notation = if document.format == Format::Typst { Notation::TYPST } else { Notation::LATEX };
-    for Group { about, formulas } in groups {
-        // A lone game is introduced by the text that includes its formulas.
-        if !about.is_empty() && (groups.len() > 1 || document.standalone) {
-            page += &format!("\n{}:\n", caption::marked(syntax, about.trim_end_matches('.')));
+    for FormulaGroup { given, formulas, .. } in table.formulas() {
+        if !given.is_empty() {
+            page += &format!("\n{}:\n", caption::marked(syntax, given));
         }
         for (name, formula) in formulas {
             let short = Short::of(formula, rest);

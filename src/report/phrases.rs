@@ -3,9 +3,9 @@
 use super::formula;
 use super::markup::Document;
 use super::markup::print::{self, Typesetter, caption};
-use crate::expr::{Kind, Piece, Tokens};
 use crate::format::Format;
-use crate::study::story::Phrase;
+use crate::lexer::{Kind, Piece, Tokens};
+use crate::table::Phrase;
 
 /// The phrases in LaTeX or Typst.
 pub(super) fn page(document: &Document, phrases: &[Phrase]) -> String {

@@ -1,19 +1,15 @@
-//! An answer on its way to a writer: as rows, as one record, or in words.
+//! A table on its way to a writer: as rows, as one record, or in words.
 
 use std::io::{self, Write};
 
-use super::cell::{Cell, Style};
-use super::formula::{self, Group};
 use super::markup::{Document, Heading, Sheet, Title, write_record};
-use super::{phrases, prose, summary};
+use super::{formula, phrases, words};
 use crate::error::{ErrorKind, spelled};
-use crate::expr::value::Value;
 use crate::format::Format;
-use crate::study::digits::{Digits, Reader};
-use crate::study::facts::field::Shape;
-use crate::study::story::Story;
-use crate::study::table::enough;
-use crate::study::{Column, Note, Rows, Table, column};
+use crate::number::value::Value;
+use crate::table::{
+    self, Cell, Column, ColumnType, Description, Digits, Note, Role, Rows, Style, Table, enough,
+};
 
 /// How a front end writes a setting, and any value of it, in a sentence.
 pub(crate) type Spelling = fn(&str, Option<&str>) -> String;
@@ -47,82 +43,113 @@ pub fn stream(rows: Rows, document: &Document, out: &mut dyn Write) -> io::Resul
     Ok([notes, stream_new_notes(rows, document, out, in_backticks)?].concat())
 }
 
+/// The cells of each row as plain text, with only the digits that are known.
+pub fn cells(table: &Table) -> Vec<Vec<String>> {
+    let document = Document::new(Format::Text);
+    let mut formatter = Formatter::new(table, &document);
+    let row =
+        |values: &Vec<_>| formatter.cells(values).iter().map(|cell| cell.plain().into()).collect();
+    table.values.iter().map(row).collect()
+}
+
 fn in_backticks(name: &str, value: Option<&str>) -> String {
     value.map_or_else(|| format!("`{name}`"), |value| format!("`{name}={value}`"))
 }
 
-pub(super) fn heading(column: &Column) -> Heading {
-    let title = match &column.title {
-        column::Title::Words(words) => Title::Cell(Cell::text(words)),
-        column::Title::Given => Title::Given(column.name.clone()),
-        column::Title::Math(pieces) => Title::Math(pieces.clone()),
-        column::Title::Number(text) if text.contains('/') => {
-            Title::Cell(Cell::Fraction(text.clone()))
-        }
-        column::Title::Number(text) => Title::Cell(Cell::Number(text.clone())),
-    };
-    let heading = Heading::new(&column.name, title);
-    if column.is_setting { heading.setting() } else { heading }
-}
-
-pub(super) fn style(table: &Table, format: Format) -> Style {
-    let reader = Reader::reading(format);
-    let is_alone = table.is_record || matches!(table.story, Story::Findings(..));
-    let digits = if is_alone {
-        reader.digits_alone(table.places)
-    } else {
-        reader.digits_in_table(table.places)
-    };
-    Style { digits, keeps_typing: format.is_print(), is_for_people: !format.is_data() }
-}
-
-/// Makes the cells of each row, and notices where one has fewer places than were asked for.
-struct Scribe<'a> {
-    columns: &'a [Column],
-    style: Style,
+/// Makes the headings and the cells of the columns that a document has.
+struct Formatter<'a> {
+    /// Each with its place in a row.
+    columns: Vec<(usize, &'a Column, Style)>,
+    is_csv: bool,
+    /// Where a value has fewer places than were asked for.
     shortfall: Option<Note>,
 }
 
-impl Scribe<'_> {
+impl<'a> Formatter<'a> {
+    fn new(table: &'a Table, document: &Document) -> Self {
+        let (format, is_csv) = (document.format, document.format == Format::Csv);
+        // A spreadsheet takes 1/2 for a date, so CSV has fractions only where they were asked for.
+        let style = |column: &Column| Style {
+            digits: Digits::new(format.medium(), table.places, table.is_record),
+            keeps_typing: format.is_print(),
+            is_for_people: !format.is_data(),
+            is_numeric: is_csv
+                && (document.numeric
+                    || column.role != Role::Result
+                    || !column.kind.is_fractional()),
+        };
+        let columns = table
+            .columns
+            .iter()
+            .enumerate()
+            .filter(|(_, column)| !(is_csv && column.role == Role::Extra));
+        Self {
+            columns: columns.map(|(place, column)| (place, column, style(column))).collect(),
+            is_csv,
+            shortfall: None,
+        }
+    }
+
+    fn headings(&self) -> Vec<Heading> {
+        let heading = |&(_, column, style): &(_, &Column, _)| {
+            let title = match &column.title {
+                table::Title::Words(words) => Title::Cell(Cell::text(words)),
+                table::Title::Given => Title::Given(column.name.clone()),
+                table::Title::Math(pieces) => Title::Math(pieces.clone()),
+                table::Title::Number(number, kind) => Title::Cell(Cell::of(
+                    &number.clone().into(),
+                    *kind,
+                    Style { keeps_typing: true, is_numeric: self.is_csv, ..style },
+                )),
+            };
+            let heading = Heading::new(&column.name, title);
+            if column.role == Role::Parameter { heading.setting() } else { heading }
+        };
+        self.columns.iter().map(heading).collect()
+    }
+
     fn cells(&mut self, values: &[Value]) -> Vec<Cell> {
-        let cell = |(value, column): (&Value, &Column)| {
-            let cell = Cell::of(value, column.shape, self.style);
-            if let (Digits::Asked(asked), Shape::Mean, Cell::Number(text), None) =
-                (self.style.digits, column.shape, &cell, &self.shortfall)
-                && matches!(value, Value::Bounded(_) | Value::Between(_))
+        let cell = |&(place, column, style): &(usize, &Column, Style)| {
+            let cell = Cell::of(&values[place], column.kind, style);
+            if let (Digits::Asked(asked), ColumnType::Mean, Cell::Number(text), None) =
+                (style.digits, column.kind, &cell, &self.shortfall)
+                && matches!(values[place], Value::Bounded(_) | Value::Between(_))
                 && (text.contains('e')
                     || text.split_once('.').map_or(0, |parts| parts.1.len()) < asked)
             {
                 self.shortfall = Some(Note::new(format!(
-                    "{} has fewer than {asked} places where its proven bounds settle no more; \
-                     `exact` gives every digit",
+                    "{} has fewer than {asked} places where its proven bounds settle no more; `exact` gives every digit",
                     column.name
                 )));
             }
             cell
         };
-        values.iter().zip(self.columns).map(cell).collect()
+        self.columns.iter().map(cell).collect()
     }
 }
 
-/// The document, with what the table is about.
-fn described(table: &Table, document: &Document) -> Document {
-    let parts = [&document.about, &table.about].into_iter().filter(|part| !part.is_empty());
-    Document { about: parts.cloned().collect::<Vec<_>>().join(" "), ..document.clone() }
+/// Checks the document, and gives it the table's caption. In text, the rules come first.
+fn begin(table: &Table, document: &Document, out: &mut dyn Write) -> io::Result<Document> {
+    document.check().map_err(io::Error::other)?;
+    if document.format == Format::Text && table.description.words.is_empty() {
+        out.write_all(table.description.preface.as_bytes())?;
+    }
+    Ok(Document { about: table.description.caption.clone(), ..document.clone() })
 }
 
-/// The rules that come before the rows in text, if any do.
-pub(super) fn preface(table: &Table) -> Option<String> {
-    match &table.story {
-        Story::RowsOf(subject) => Some(prose::game(subject) + "\n"),
-        Story::Told(told) if told.has_rows => Some(told.text.clone()),
+/// The answer in words or in mathematics, if this format prefers that to its rows.
+fn in_words(table: &Table, document: &Document) -> Option<String> {
+    let Description { words, phrases, formulas, .. } = &table.description;
+    match document.format {
+        Format::Text if !words.is_empty() => Some(words.clone()),
+        Format::Text if !phrases.is_empty() => Some(words::of_phrases(phrases)),
+        Format::Text if !formulas.is_empty() => Some(words::of_formulas(table)),
+        format if format.is_print() && !phrases.is_empty() => {
+            Some(phrases::page(document, phrases))
+        }
+        format if format.is_print() && !formulas.is_empty() => Some(formula::page(table, document)),
         _ => None,
     }
-}
-
-fn write_preface(table: &Table, document: &Document, out: &mut dyn Write) -> io::Result<()> {
-    let preface = (document.format == Format::Text).then(|| preface(table)).flatten();
-    out.write_all(preface.unwrap_or_default().as_bytes())
 }
 
 fn write_spelled(
@@ -131,47 +158,44 @@ fn write_spelled(
     out: &mut dyn Write,
     spell: Spelling,
 ) -> io::Result<Option<Note>> {
-    document.check().map_err(io::Error::other)?;
-    let (document, style) = (described(table, document), style(table, document.format));
-    if let Some(text) =
-        (document.format == Format::Text).then(|| prose::tell(table, style.digits)).flatten()
-    {
-        return out.write_all(spelled(&text, spell).as_bytes()).map(|()| None);
+    let (document, Description { summary, preface, .. }) =
+        (begin(table, document, out)?, &table.description);
+    if let Some(text) = in_words(table, &document) {
+        let text = if document.format == Format::Text { spelled(&text, spell) } else { text };
+        return out.write_all(text.as_bytes()).map(|()| None);
     }
-    write_preface(table, &document, out)?;
-    if let (phrases @ [_, ..], true) = (table.story.phrases(), document.format.is_print()) {
-        return out.write_all(phrases::page(&document, phrases).as_bytes()).map(|()| None);
-    }
-    let headings = table.columns.iter().map(heading).collect();
-    let mut scribe = Scribe { columns: &table.columns, style, shortfall: None };
-    let mut rows = table.values.iter().map(|values| scribe.cells(values));
-    let is_print = document.format.is_print();
-    let summary = is_print.then(|| summary::of_table(table)).flatten();
-    let note = match (summary, table.story.formulas()) {
-        (Some(summary), _) => summary::write(&summary, document, out)?,
-        (_, groups @ [_, ..]) if is_print => {
-            let group = |(given, formulas): &(String, Vec<_>)| {
-                let about = if table.is_record { table.about.clone() } else { given.clone() };
-                Group { about, formulas: formulas.clone() }
+    let mut formatter = Formatter::new(table, &document);
+    let (headings, mut rows) =
+        (formatter.headings(), table.values.iter().map(|values| formatter.cells(values)));
+    let note = match summary.first().filter(|_| document.format.is_print()) {
+        Some((_, labels)) => {
+            let headings = summary.iter().map(|(title, _)| Heading::titled(title, title)).collect();
+            let row = |row| {
+                summary
+                    .iter()
+                    .map(|(_, cells)| cells.get(row).cloned().unwrap_or(Cell::Null))
+                    .collect()
             };
-            let groups: Vec<_> = groups.iter().map(group).collect();
-            let about = if table.is_record { String::new() } else { document.about.clone() };
-            let page =
-                formula::write(&Document { about, ..document }, &groups, formula::rest_in(table));
-            out.write_all(page.as_bytes()).map(|()| None)?
+            Sheet::new(out, &document, headings).finish((0..labels.len()).map(row))?
         }
-        _ if table.is_record => {
-            let are_chosen = preface(table).is_some();
-            write_record(out, &document, headings, rows.next().unwrap_or_default(), are_chosen)?
+        None if table.is_record => {
+            // Only a record of chosen fields has the rules before it.
+            write_record(
+                out,
+                &document,
+                headings,
+                rows.next().unwrap_or_default(),
+                !preface.is_empty(),
+            )?
         }
-        _ => Sheet::new(out, &document, headings, Some(table.len() as u64)).finish(rows)?,
+        None => Sheet::new(out, &document, headings).finish(rows)?,
     };
-    Ok(note.map(Note::new).or(scribe.shortfall))
+    Ok(note.map(Note::new).or(formatter.shortfall))
 }
 
 /// As [`stream`], but the table's own notes are left for the caller to give when it sees fit.
 pub(crate) fn stream_new_notes(
-    Rows { table, most_rows, finder }: Rows,
+    Rows { table, finder }: Rows,
     document: &Document,
     out: &mut dyn Write,
     spell: Spelling,
@@ -179,16 +203,12 @@ pub(crate) fn stream_new_notes(
     let Some(finder) = finder else {
         return Ok(write_spelled(&table, document, out, spell)?.into_iter().collect());
     };
-    document.check().map_err(io::Error::other)?;
-    let (document, style) = (described(&table, document), style(&table, document.format));
-    write_preface(&table, &document, out)?;
-    let mut sheet =
-        Sheet::new(out, &document, table.columns.iter().map(heading).collect(), most_rows);
-    let mut scribe = Scribe { columns: &table.columns, style, shortfall: None };
-    let mut written = Ok(());
+    let document = begin(&table, document, out)?;
+    let mut formatter = Formatter::new(&table, &document);
+    let (mut sheet, mut written) = (Sheet::new(out, &document, formatter.headings()), Ok(()));
     let found = finder(&mut |values| {
         written = match values {
-            Some(values) => sheet.push(scribe.cells(&values)),
+            Some(values) => sheet.push(formatter.cells(&values)),
             None => sheet.catch_up(),
         };
         if written.is_ok() { Ok(()) } else { Err(enough()) }
@@ -197,7 +217,7 @@ pub(crate) fn stream_new_notes(
     match found {
         Ok(notes) => Ok(notes
             .into_iter()
-            .chain(scribe.shortfall)
+            .chain(formatter.shortfall)
             .chain(sheet.finish([])?.map(Note::new))
             .collect()),
         Err(error)

@@ -52,6 +52,14 @@ impl Scope for Names<'_> {
         }
     }
 
+    fn varies_in_play(&self, name: &Name) -> bool {
+        name.register().is_some()
+    }
+
+    fn is_p(&self, name: &Name) -> bool {
+        matches!(self.known.get("p"), Some(Known::Name(p)) if p == name)
+    }
+
     fn allows_chance(&self) -> bool {
         self.is_in_round
     }

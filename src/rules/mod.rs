@@ -19,10 +19,11 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use self::code::{Declared, Program};
+use self::code::{Name, Node, Program, Step};
 pub(crate) use self::parse::{MAX_BYTES, check_length};
 pub(crate) use self::values::Held;
 use crate::error::{Error, Result};
+use crate::expr::Form;
 use crate::model::Outcome;
 use crate::number::fraction::Fraction;
 use crate::process::CustomGame;
@@ -79,15 +80,34 @@ impl Rules {
         compile::game(&self.0, given)
     }
 
-    /// What `let` declares, each with its text on one line: the numbers, and then the rest.
-    pub(crate) fn declarations(&self) -> [Vec<(&str, String)>; 2] {
-        let in_a_line = |Declared { value, .. }: &Declared| {
-            let lines = self.0.text[value.span.clone()].split(['\n', '\r']);
-            let code = lines.flat_map(|line| line.split('#').next()).map(str::trim);
-            code.collect::<Vec<_>>().join(" ")
-        };
-        [&self.0.parameters, &self.0.aliases]
-            .map(|all| all.iter().map(|one| (one.name.as_str(), in_a_line(one))).collect())
+    /// What `let` declares, each with its text: the numbers, and then the rest.
+    pub(crate) fn declarations(&self) -> [Vec<(&str, &str)>; 2] {
+        [&self.0.parameters, &self.0.aliases].map(|all| {
+            all.iter().map(|one| (&*one.name, &self.0.text[one.value.span.clone()])).collect()
+        })
+    }
+
+    /// The places of the parameters that a `toss` or a weight is arithmetic in.
+    pub(crate) fn in_probabilities(&self) -> impl Iterator<Item = usize> {
+        let (steps, mut names) = (&self.0.steps, Vec::<&Name>::new());
+        // Going backwards, a name of the round is met before what it is set to.
+        for step in steps.iter().rev() {
+            match step {
+                Step::Roll(_, Node { form: Form::Roll(dice), .. }) => {
+                    names.extend(dice.weights().flat_map(Node::operands));
+                }
+                Step::Roll(_, toss) => names.extend(toss.children()[0].operands()),
+                Step::Set(register, value)
+                    if names.iter().any(|name| name.register() == Some(*register)) =>
+                {
+                    names.extend(value.operands());
+                }
+                _ => {}
+            }
+        }
+        names
+            .into_iter()
+            .filter_map(|name| if let Name::Parameter(place) = name { Some(*place) } else { None })
     }
 
     /// The comment with which the text opens, which says what the game is.

@@ -105,11 +105,6 @@ impl Simulation {
         (self.unfinished == 0).then(|| self.total_rounds as f64 / self.games as f64)
     }
 
-    // TEMPORARY: `rounds` is now undefined wherever this warned. Delete it with its callers.
-    pub(crate) fn skew_warning(&self) -> Option<&'static str> {
-        None
-    }
-
     /// The games that ended in just this round and this way, if lengths were
     /// [asked for](crate::SimulateOptions::with_lengths).
     pub fn ended_in(&self, round: u64, outcome: Outcome) -> Option<Count> {

@@ -1,11 +1,8 @@
-//! Every command as a function from options by name to typed rows.
+//! Every command as a function from options to a plain table.
 //!
-//! A [`Request`] holds options as a person would type them. [`run`] answers a [`Command`] with a
-//! [`Table`], and [`start`] with [`Rows`] that are found as they are taken.
-//! [`report`](crate::report) writes either in any format.
-//!
-//! Its rooms each use only those before them: `request` holds the options, `games` makes games of
-//! them, `facts` finds each game's fields, `table` holds rows, and `commands` puts those together.
+//! A [`Request`] holds options by name. [`run`] answers a [`Command`] with a [`Table`], and [`start`]
+//! with [`Rows`] that are found as they are taken. [`report`](crate::report) writes either in any
+//! format. [`plot`] draws a figure.
 //!
 //! ```
 //! use chipgame::Context;
@@ -20,57 +17,59 @@
 //! ```
 
 mod commands;
+mod plot;
+mod record;
+mod rows;
+mod words;
 
-pub(crate) mod facts;
-pub(crate) mod games;
-pub(crate) mod request;
-pub(crate) mod table;
-
-pub(crate) use self::commands::{symbolic_rows, usual_last_round};
-pub(crate) use self::facts::{digits, field};
-use self::request::Key;
-pub(crate) use self::request::typed;
-pub use self::request::{Command, Note, Request, Setting};
-pub use self::table::column::Column;
-pub use self::table::{Entry, Row, Rows, Table};
-pub(crate) use self::table::{column, story};
+pub use self::words::rules;
 use crate::context::Context;
-use crate::error::{Error, ErrorKind, Result};
-pub use crate::plot::{Plot, plot, plot_with};
+use crate::error::Result;
+use crate::game::Game;
+pub use crate::query::{Command, Input, Plot, Request, Setting};
+use crate::query::{Query, field};
+use crate::report::Figure;
+pub use crate::table::{Column, Entry, FormulaGroup, Note, Row, Rows, Table};
 
 /// Answers a command in full.
 pub fn run(command: Command, request: &Request, context: &Context) -> Result<Table> {
-    start(command, request, context)?
-        .into_table()
-        .map_err(|error| with_doubts(error, command, request))
+    start(command, request, context)?.into_table()
 }
 
 /// Checks the request, and does the work that must come before the first row.
 pub fn start(command: Command, request: &Request, context: &Context) -> Result<Rows> {
-    request.check_suits(command)?;
-    let mut rows = commands::start(command, request, context)
-        .map_err(|error| with_doubts(error, command, request))?;
-    rows.table.notes.splice(..0, games::doubts(command, request));
-    rows.table.places = request.read(Key::Digits, digits::places)?.or(rows.table.places);
-    Ok(rows)
-}
-
-/// The cause of a refusal may be that the input was read in another way than it was meant.
-fn with_doubts(error: Error, command: Command, request: &Request) -> Error {
-    let doubts = (error.kind() == ErrorKind::Invalid).then(|| games::doubts(command, request));
-    doubts
-        .into_iter()
-        .flatten()
-        .fold(error, |error, note| error.followed_by(format_args!("\nnote: {note}")))
+    commands::start(Query::new(command, request)?, context)
 }
 
 /// Which methods `solve` or `compare` would weigh for the request, with their time and memory.
 pub fn explain(command: Command, request: &Request, context: &Context) -> Result<Note> {
-    request.check_suits(command)?;
-    commands::explain(command, request, context)
+    commands::explain(Query::new(command, request)?, context)
 }
 
-/// Every field of a game: the names that columns, filters and claims can use.
-pub fn fields() -> impl Iterator<Item = Column> {
-    field::all().iter().map(Column::of)
+/// Draws a figure.
+///
+/// ```
+/// use chipgame::report::Picture;
+/// use chipgame::study::{Plot, Request, plot};
+///
+/// let race = Request::new().set("steps", "d6")?.set("goal", "at-least")?.set("n", 30)?;
+/// let figure = plot(Plot::Lengths, &race.set("width", "3in")?, &Default::default())?;
+/// assert_eq!(figure.size().0, 216.0);
+/// assert!(figure.render(Picture::Svg)?.starts_with(b"<svg"));
+/// # Ok::<(), chipgame::Error>(())
+/// ```
+pub fn plot(kind: Plot, request: &Request, context: &Context) -> Result<Figure> {
+    plot::draw(kind, Query::new(Command::Plot(kind), request)?, context)
+}
+
+/// Every field of a built-in game: the names that columns, filters and claims can use.
+pub fn fields() -> impl Iterator<Item = &'static Column> {
+    field::of_built_in().iter().map(|field| &field.column)
+}
+
+impl Request {
+    /// The one game that the request describes, or the reason why it describes none.
+    pub fn game(&self) -> Result<Game> {
+        Query::new(Command::Solve, self)?.case().game().cloned()
+    }
 }

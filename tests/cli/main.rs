@@ -1,6 +1,7 @@
 //! The command line, run as a user would.
 
 mod answers;
+mod defaults;
 mod dice;
 mod documents;
 mod exploring;
@@ -9,6 +10,7 @@ mod hard_cases;
 mod input;
 mod laws;
 mod library;
+mod limits;
 mod odds;
 mod refusals;
 mod rules;
@@ -80,4 +82,11 @@ fn exactly(text: &str) -> chipgame::Fraction {
 #[track_caller]
 fn assert_contains(text: &str, part: &str) {
     assert!(text.contains(part), "expected {part:?} in:\n{text}");
+}
+
+#[track_caller]
+fn assert_refused(arguments: &str, cause: &str) {
+    let ran = run(arguments);
+    assert_eq!(ran.status, 2, "{arguments}: {}", ran.out);
+    assert_contains(&ran.err, cause);
 }

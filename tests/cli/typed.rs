@@ -57,17 +57,14 @@ fn an_unknown_option_gets_a_documented_hint_or_none() {
 }
 
 #[test]
-fn a_comma_that_can_be_meant_in_two_ways_gets_a_note() {
+fn a_comma_separates_wherever_a_list_is_allowed() {
     let ran = run("table -a 1 -b 2 -n 12,345 --columns n --format csv");
-    assert_eq!(ran.out, "n\n12\n345\n");
-    assert_contains(&ran.err, "-n reads 12,345 as 2 values; write 12_345 for one");
-    assert_contains(&run("verify -a 1 -b 2 -n 5..12,345 --claim true").err, "12_345");
-    for plain in ["11,101,1009", "'12, 345'", "12,34"] {
-        assert_eq!(run(&format!("table -a 1 -b 2 -n {plain} --columns n")).err, "");
-    }
+    assert_eq!((&*ran.out, &*ran.err), ("n\n12\n345\n", ""));
     assert_eq!(json("simulate -a 1 -b 2 -n 12,345 --games 1")["n"], 12_345);
-    assert_eq!(rows("table -a 1 -b 2 -n 5 --games 1,000 --seed 1 --columns games"), "1000");
-    assert_contains(&run("table -a 1 -b 2 -n 5 --games 100,200 --seed 1").err, "as one number");
+    let played = |options| rows(&format!("table -a 1 -b 2 -n 5 {options} --columns games,seed"));
+    assert_eq!(played("--games 10,100 --seed 1"), "10,1 100,1");
+    assert_eq!(played("--games 10 --seed 1,123"), "10,1 10,123");
+    assert_eq!(played("--games 1,000,000 --seed 1,000"), "1000000,1000");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Exports. Storm, SciPy and Graphviz read them in `tests/consumers`.
 
 use chipgame::report::Language;
-use chipgame::{Context, ErrorKind, Game, Model, Progress};
+use chipgame::{Context, ErrorKind, Game, Progress};
 
 use super::*;
 
@@ -24,17 +24,15 @@ fn a_matrix_names_each_state() {
 }
 
 #[test]
-fn a_misleading_ending_gets_a_warning() {
+fn a_misleading_ending_is_refused() {
     let export = |file| run(&format!("export -a 1 -b 2 -n 4 --to dot -o {file}"));
-    assert_eq!(export("x.svg").status, 0);
-    assert_contains(&export("x.svg").err, "plot chain");
-    assert_contains(&export("x.mtx").err, "--to dot");
+    assert_eq!([export("x.svg").status, export("x.mtx").status], [2, 2]);
     assert_eq!(export("x.gv").err + &export("x.txt").err, "");
 }
 
 #[test]
 fn an_export_heeds_its_context() {
-    let model = Model::from(Game::new(2, 5, 1999, 1999).unwrap());
+    let model = Game::new(2, 5, 1999, 1999).unwrap();
     let error = model.export(Language::Mtx, &Context::default().memory(2_000_000)).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::TooLarge);
     assert_contains(&error.to_string(), "MB of memory");

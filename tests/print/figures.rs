@@ -243,7 +243,10 @@ fn every_kind_takes_any_game_at_any_size() {
         };
         let size = [("width", "3in"), ("height", "8in"), ("x_label", "<&>")];
         let size = &size[..if kind == Plot::Chain { 2 } else { 3 }];
-        let figure = plot(kind, [game, own, size].concat(), &Context::default());
+        let set = |request: chipgame::study::Request, (name, text)| request.add(name, text);
+        let request =
+            [game, own, size].concat().into_iter().try_fold(Default::default(), set).unwrap();
+        let figure = plot(kind, &request, &Context::default());
         let figure = figure.unwrap_or_else(|error| panic!("{kind} of {game:?}: {error}"));
         assert_close(&[figure.size()], &[(216.0, 576.0)]);
         let svg = String::from_utf8(figure.render(Picture::Svg).unwrap()).unwrap();

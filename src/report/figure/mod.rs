@@ -11,7 +11,6 @@ pub(crate) mod heat;
 mod label;
 mod legend;
 pub(crate) mod options;
-pub(crate) mod reach;
 mod scene;
 mod write;
 
@@ -24,15 +23,13 @@ pub(crate) use self::axis::Measure;
 pub(crate) use self::label::Label;
 pub(crate) use self::legend::Ending;
 pub(crate) use self::options::FigureOptions;
-// TEMPORARY: the old name.
-pub(crate) use self::options::FigureOptions as Look;
 use self::scene::Scene;
 use self::write::{svg, tikz};
 use super::markup::print::latex_text;
 use super::whole_file::WholeFile;
 use crate::error::{Error, Result};
 use crate::format::Choice;
-use crate::study::Note;
+use crate::table::Note;
 
 /// A format for figures. It is read from its name or from a file ending, in either case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

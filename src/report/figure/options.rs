@@ -3,7 +3,6 @@
 use super::label::{FONT_SIZE, Label};
 use crate::error::{Error, Result};
 use crate::number::fraction::Fraction;
-use crate::report::markup::flag;
 
 /// Points in each unit of length.
 const UNITS: [(&str, f64); 4] =
@@ -41,29 +40,6 @@ pub(crate) struct FigureOptions {
 }
 
 impl FigureOptions {
-    /// Takes an option by its name. Those that take lists may be repeated.
-    pub fn set(&mut self, name: &str, text: &str) -> Result<()> {
-        match name {
-            "width" => self.width = Some(length(name, text)?),
-            "height" => self.height = Some(length(name, text)?),
-            "font-size" => self.font_size = Some(font_size(text)?),
-            "line" => self.lines.extend(lines(text)?),
-            "title" => self.title = Some(text.into()),
-            "x-label" => self.x_label = Some(text.into()),
-            "y-label" => self.y_label = Some(text.into()),
-            "range" => self.range = Some(range(text)?),
-            "raw" => self.raw = flag(name, text)?,
-            "standalone" => self.standalone = flag(name, text)?,
-            _ => {
-                let [x, y, colour] = log_scales(text)?;
-                self.log_x |= x;
-                self.log_y |= y;
-                self.log_colour |= colour;
-            }
-        }
-        Ok(())
-    }
-
     /// How many times as large as it is laid out the figure will be.
     pub(super) fn zoom(&self) -> f64 {
         self.font_size.map_or(1.0, |size| size / FONT_SIZE)

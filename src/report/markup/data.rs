@@ -1,12 +1,6 @@
 //! JSON and CSV.
 
-use dashu_ratio::RBig;
-
 use super::{Cell, Heading, Syntax, Title};
-use crate::number::decimal::{self, Rounding};
-
-/// A number below this limit is 0 to the ten places of CSV.
-const ROUNDS_TO_ZERO: f64 = 5e-11;
 
 fn json_string(text: &str) -> String {
     serde_json::Value::from(text).to_string()
@@ -59,20 +53,17 @@ impl Syntax for Json {
     }
 }
 
-pub struct Csv {
-    numeric: bool,
-}
+pub struct Csv;
 
 impl Csv {
-    pub fn new(headings: &[Heading], numeric: bool, out: &mut String) -> Self {
+    pub fn new(headings: &[Heading], out: &mut String) -> Self {
         let name = |heading: &Heading| match &heading.title {
             // The columns of a pivot are named by numbers.
             Title::Cell(number @ (Cell::Number(_) | Cell::Fraction(_))) => number.clone(),
             _ => Cell::text(&heading.name),
         };
-        let mut csv = Self { numeric };
-        csv.row(headings.iter().map(name).collect(), out);
-        csv
+        Self.row(headings.iter().map(name).collect(), out);
+        Self
     }
 }
 
@@ -83,10 +74,6 @@ impl Syntax for Csv {
             *out += if k > 0 { "," } else { "" };
             match cell {
                 Cell::Text(text) => *out += &csv_text(text),
-                Cell::Number(text) | Cell::Fraction(text) if self.numeric => {
-                    *out += &plain_decimal(text);
-                }
-                Cell::Number(limit) if limit.starts_with("+-") => *out += &csv_text(limit),
                 // Brackets keep it from a spreadsheet, and leave it readable by SymPy.
                 Cell::Formula(formula) if formula.starts_with('-') => {
                     out.extend(["(", formula, ")"]);
@@ -105,20 +92,5 @@ fn csv_text(text: &str) -> String {
     match text.contains([',', '"', '\n', '\r']) {
         true => format!("\"{guard}{}\"", text.replace('"', "\"\"")),
         false => format!("{guard}{text}"),
-    }
-}
-
-/// A fraction as the nearest double, and a limit such as `<2e-250` as 0, or as nothing if it is wide.
-fn plain_decimal(number: &str) -> String {
-    if let Some(limit) = number.strip_prefix('<').or(number.strip_prefix("+-")) {
-        let is_zero = limit.parse().is_ok_and(|limit: f64| limit <= ROUNDS_TO_ZERO);
-        return if is_zero { "0" } else { "" }.into();
-    }
-    match number.contains('/').then(|| number.parse::<RBig>()) {
-        Some(Ok(fraction)) => match fraction.to_f64().value() {
-            double if double.is_normal() => format!("{double:?}"),
-            _ => decimal::scientific(&fraction, 16, Rounding::Nearest),
-        },
-        _ => number.into(),
     }
 }

@@ -4,11 +4,6 @@ use crate::error::{Error, Result};
 use crate::format::Format;
 
 /// The value of the flag `name`, from `true` or `false`.
-pub(crate) fn flag(name: &str, value: &str) -> Result<bool> {
-    let flag = value.trim().to_lowercase().parse();
-    flag.map_err(|_| Error::invalid(format!("`{name}` must be true or false")))
-}
-
 /// How a table is written. Start from [`Document::new`], and set the fields that you need.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -51,22 +46,6 @@ impl Document {
             about: String::new(),
             is_watched: false,
         }
-    }
-
-    /// Sets a field by its name, as the command line does. Flags take `true` or `false`.
-    pub fn set(mut self, name: &str, value: impl ToString) -> Result<Self> {
-        let value = value.to_string();
-        match name {
-            "format" => self.format = value.parse()?,
-            "caption" => self.caption = Some(value),
-            "label" => self.label = Some(value),
-            "standalone" => self.standalone = flag(name, &value)?,
-            "raw" => self.raw = flag(name, &value)?,
-            "bare" => self.bare = flag(name, &value)?,
-            "numeric" => self.numeric = flag(name, &value)?,
-            _ => return Err(Error::invalid(format!("`{name}` is no setting of a document"))),
-        }
-        Ok(self)
     }
 
     /// Refuses settings that contradict each other, or that the format cannot follow.

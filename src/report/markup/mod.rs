@@ -12,12 +12,11 @@ use std::time::{Duration, Instant};
 use self::column::Column;
 use self::data::{Csv, Json};
 pub use self::document::Document;
-pub(crate) use self::document::flag;
 use self::plain::Aligned;
 use self::print::Printer;
-use super::cell::Cell;
-use crate::expr::Piece;
 use crate::format::Format;
+use crate::lexer::Piece;
+use crate::table::Cell;
 
 /// The first rows are held back until there are this many. They set the widths of a text table,
 /// and a command that fails early has then written nothing.
@@ -79,15 +78,9 @@ pub(crate) struct Sheet<'a> {
 }
 
 impl<'a> Sheet<'a> {
-    pub fn new(
-        out: &'a mut dyn Write,
-        document: &'a Document,
-        headings: Vec<Heading>,
-        most_rows: Option<u64>,
-    ) -> Self {
-        let held = Vec::with_capacity(most_rows.unwrap_or(0).min(HOLD_ROWS as u64) as usize);
+    pub fn new(out: &'a mut dyn Write, document: &'a Document, headings: Vec<Heading>) -> Self {
         let (begun, line) = (Instant::now(), String::new());
-        Self { out, document, headings, begun, held, syntax: None, line }
+        Self { out, document, headings, begun, held: Vec::new(), syntax: None, line }
     }
 
     pub fn push(&mut self, cells: Vec<Cell>) -> io::Result<()> {
@@ -139,7 +132,7 @@ impl<'a> Sheet<'a> {
                 Box::new(Aligned::new(document, headings, &self.held, head))
             }
             Format::Json => Box::new(Json::new(headings, head)),
-            Format::Csv => Box::new(Csv::new(headings, document.numeric, head)),
+            Format::Csv => Box::new(Csv::new(headings, head)),
             Format::Latex | Format::Typst => Box::new(Printer::new(document, headings.clone())),
         });
         self.out.write_all(head.as_bytes())?;
@@ -162,13 +155,13 @@ pub(crate) fn write_record(
     };
     match document.format {
         Format::Json => out.write_all(Json::record(&headings, &cells).as_bytes()).map(|()| None),
-        Format::Csv => Sheet::new(out, document, headings, Some(1)).finish([cells]),
+        Format::Csv => Sheet::new(out, document, headings).finish([cells]),
         _ => {
             let fields =
                 headings.iter().zip(cells).filter(|(_, cell)| are_chosen || *cell != Cell::Null);
             let rows = fields.map(|(heading, cell)| vec![name(heading), cell]);
             let titles = vec![Heading::titled("field", "Field"), Heading::titled("value", "Value")];
-            Sheet::new(out, document, titles, None).finish(rows)
+            Sheet::new(out, document, titles).finish(rows)
         }
     }
 }
@@ -182,8 +175,7 @@ mod tests {
         for &format in Format::ALL {
             let [quick, slow] = [Duration::ZERO, HOLD_TIME].map(|delay| {
                 let (mut out, document) = (Vec::new(), Document::new(format));
-                let mut sheet =
-                    Sheet::new(&mut out, &document, vec![Heading::titled("n", "n")], None);
+                let mut sheet = Sheet::new(&mut out, &document, vec![Heading::titled("n", "n")]);
                 sheet.push(vec![Cell::Number("7".into())]).unwrap();
                 sheet.begun -= delay;
                 sheet.catch_up().unwrap();

@@ -5,15 +5,14 @@ use dashu_ratio::RBig;
 
 use crate::context::Context;
 use crate::error::Result;
-use crate::expr::number::Number;
-use crate::expr::value::Value;
 use crate::laws::{ClosedForm, Evidence, FEWEST_FOR_LIMIT, Limit, Recurrence, SPARE, Terms};
 use crate::number::decimal;
+use crate::number::exact::Number;
 use crate::number::fraction::power_of_ten;
-use crate::study::facts::expression::Expression;
-use crate::study::facts::field::Shape;
-use crate::study::table::column::Column;
-use crate::study::table::story::Phrase::{self, Aside, Break, Equation, Math, Words};
+use crate::number::value::Value;
+use crate::query::Expression;
+use crate::table::Phrase::{self, Aside, Break, Equation, Math, Words};
+use crate::table::{Column, ColumnType};
 
 /// A limit has at most as many significant digits as a double holds, unless places are asked for.
 const LIMIT_DIGITS: isize = 15;
@@ -151,13 +150,13 @@ impl Conjecture {
 
     pub fn columns() -> [Column; 7] {
         [
-            Column::new("status", "Status", Shape::Text),
-            Column::new("closed_form", "Closed form", Shape::Formula),
-            Column::new("recurrence", "Recurrence", Shape::Formula),
-            Column::new("holds_from", "Holds from", Shape::Whole),
-            Column::new("spare_terms", "Spare terms", Shape::Whole),
-            Column::new("limit", "Limit", Shape::Setting),
-            Column::new("limit_error", "Error", Shape::Setting),
+            Column::new("status", "Status", ColumnType::Text),
+            Column::new("closed_form", "Closed form", ColumnType::Formula),
+            Column::new("recurrence", "Recurrence", ColumnType::Formula),
+            Column::new("holds_from", "Holds from", ColumnType::Whole),
+            Column::new("spare_terms", "Spare terms", ColumnType::Whole),
+            Column::new("limit", "Limit", ColumnType::Unrounded),
+            Column::new("limit_error", "Error", ColumnType::Unrounded),
         ]
     }
 
@@ -181,7 +180,7 @@ impl Conjecture {
         let tried =
             |&(order, degree): &(usize, usize)| format!("order {order} and degree {degree}");
         match (sequence.first_inexact(), &self.tried[..]) {
-            (Some(_), _) if sequence.of.uses.reals => missing.push(
+            (Some(_), _) if sequence.of.has_reals() => missing.push(
                 "A closed form or a recurrence needs exact values, which a root or a logarithm does not give; leave that out to look for one.".into(),
             ),
             (Some(n), _) => missing.push(format!(
@@ -204,7 +203,7 @@ impl Conjecture {
             (None, None) if count < FEWEST_FOR_LIMIT => {
                 missing.push(format!("A limit needs at least {FEWEST_FOR_LIMIT} terms."))
             }
-            (None, None) => missing.push("The terms do not settle to a limit.".into()),
+            (None, None) => missing.push("No limit was found in these terms.".into()),
             _ => {}
         }
         missing

@@ -1,25 +1,23 @@
 //! The roots of an equation for one game: all of them from its formulas, or those that a scan finds.
 
+use dashu_base::Abs;
 use dashu_ratio::RBig;
 
-use super::formula::{Named, check_open, formulas_in};
-use super::symbolic::Symbolic;
+use super::formula::{self, Solved};
 use crate::error::{Error, ErrorKind, Result};
-use crate::expr::number::Number;
-use crate::expr::value::Value;
-use crate::expr::{self, Binary, Comparison, Form, Gives, Node, Type};
+use crate::expr::{Binary, Comparison, Form, Gives, Type};
 use crate::laws::{Root, Sample, real_roots, scan};
 use crate::model::Bias;
+use crate::number::exact::Number;
 use crate::number::fraction::power_of_ten;
 use crate::number::polynomial::{Polynomial, Quotient, lowest_terms};
-use crate::study::facts::expression::{Expression, Name, Scope};
-use crate::study::facts::field::{Field, Shape, Source};
-use crate::study::facts::inquiry::Inquiry;
-use crate::study::facts::{Effort, Facts};
-use crate::study::games::Games;
-use crate::study::games::case::Case;
-use crate::study::games::parameter::P;
-use crate::study::request::Key;
+use crate::query::field::Source;
+use crate::query::games::{Case, Games, Symbolic, Unknown};
+use crate::query::point::{P, Point};
+use crate::query::{Expression, Name, Node, Query};
+use crate::solve::Stop;
+use crate::study::record::{Record, Session};
+use crate::table::{ColumnType, Effort};
 
 /// The formulas of a chain with this many positions take a second or two, and of twice as many, 16 times as long.
 const QUICK_POSITIONS: u64 = 600;
@@ -29,74 +27,54 @@ const MOST_DEGREE: usize = 5000;
 const MOST_PLACES: usize = 24;
 /// A root that a scan finds is tested for being a fraction with a denominator up to this.
 const MOST_DENOMINATOR: u32 = 10_000;
+/// This many times as far from a root as its bounds are, two sides that meet there are at least
+/// twice as far apart. At a jump they are about as far apart, and at a pole less far.
+const FARTHER: u32 = 4096;
 
 pub struct Equation {
     /// The left side less the right.
     pub difference: Expression,
     /// What it divides by, as far as that depends on the unknown.
-    divisors: Vec<Expression>,
-    pub place: usize,
-}
-
-/// Where roots are looked for, and to how many places.
-pub struct Search {
-    pub between: [RBig; 2],
-    pub places: usize,
+    divisors: Vec<Node>,
+    place: usize,
+    places: usize,
 }
 
 pub enum Found {
     /// The roots, and why there may be others if there may.
     Roots(Vec<Root>, Option<String>),
-    /// With whether there are single places about which the formula says nothing.
-    Everywhere(bool),
-    /// A scan found no place where the two sides differ.
-    Flat,
+    /// Why there is no list of roots.
+    Status(String),
 }
 
-/// The formula of each name, and the determinant of each game.
-type Symbols<'a> = (Vec<(&'a Name, Quotient)>, Vec<Polynomial>);
-
-fn not_in_chances(name: &str) -> String {
-    format!(
-        "`for` must name a parameter that the chances depend on and nothing else does, and {name} is none"
-    )
-}
-
-fn varies(name: &Name, games: &Games, open: usize) -> bool {
-    let follows = |place| Symbolic::follows(games, open, place);
-    match name {
-        Name::Parameter(place) => follows(*place),
-        Name::Quantile(_) | Name::Expect(_) => true,
-        Name::Field(field, _) => field.parameter.map_or(field.source == Source::Solver, follows),
-    }
-}
+/// The formula of each name, and the games that they come from.
+type Symbols<'a> = (Vec<(&'a Name, Quotient)>, Vec<(Point, Solved)>);
 
 /// Whether a node's own step might jump as the unknown moves.
-fn may_jump(node: &Node<Name>, varies: &dyn Fn(&Node<Name>) -> bool) -> bool {
+fn may_jump(node: &Node, games: &Games) -> bool {
     use Binary::{Add, Divide, Max, Min, Multiply, Power, Subtract};
     match &node.form {
-        Form::Name(Name::Field(field, _), _) if field.source == Source::Solver => {
-            !matches!(field.shape, Shape::Decimal | Shape::Mean | Shape::Fraction)
-        }
+        Form::Name(Name::Field(field, _), _) if field.source == Source::Solver => !matches!(
+            field.column.kind,
+            ColumnType::Decimal | ColumnType::Mean | ColumnType::Fraction
+        ),
         Form::Name(Name::Quantile(_), _) => true,
-        Form::Name(Name::Expect(argument), _) => argument.names.iter().any(|&place| {
-            varies(&Node::new(Form::Name(Name::Parameter(place), Vec::new()), Type::Number, 0..0))
-        }),
+        Form::Name(Name::Expect(argument), _) => {
+            argument.names.iter().any(|name| games.varies(name))
+        }
         Form::Name(..) | Form::Alias(_) | Form::If(_) => false,
         Form::Binary(Add | Subtract | Multiply | Divide | Power | Min | Max, _) => false,
         Form::Unary(unary, _) if matches!(unary.gives(), Gives::Fraction | Gives::Real) => false,
-        _ => varies(node),
+        _ => node.names().any(|name| games.varies(name)),
     }
 }
 
 impl Equation {
-    pub fn of(games: &Games, scope: &Scope, name: &str) -> Result<Self> {
-        let parsed = games
-            .request
-            .read(Key::Equation, |text| expr::Expression::parse(text, scope, Type::Truth))?;
-        let parsed = parsed.ok_or_else(|| {
-            Error::invalid("`equation` is missing; give one, as in `equation=alice == 1/2`")
-        })?;
+    /// Its roots will be found to this many places.
+    pub fn new(query: &Query, places: usize) -> Result<Self> {
+        let (games, parsed) =
+            (&query.games, query.subject.clone().expect("a query for roots has an equation"));
+        let unknown = games.unknown.as_ref().expect("a query for roots has an unknown");
         let sides = match &parsed.root.form {
             Form::Compare(left, links) if matches!(links[..], [(Comparison::Equal, _)]) => {
                 [*left.clone(), links[0].1.clone()]
@@ -107,251 +85,247 @@ impl Equation {
                 ));
             }
         };
-        let unknown = games.scope.parameter(name).and_then(|place| games.ranges.get(place));
-        let place = match unknown {
-            Some(unknown) if unknown.is_free => {
-                return Err(Error::invalid(format!(
-                    "{name} is the unknown, so it takes no range; say where to look with `between`"
-                )));
-            }
-            Some(unknown) if check_open(games, unknown.place).is_ok_and(|is_used| is_used) => {
-                unknown.place
-            }
-            _ => {
-                return Err(Error::invalid(
-                    not_in_chances(name) + "; use it as p is used in `steps=1@p,2@1-p`",
-                ));
-            }
-        };
-        let part = |node: Node<Name>| {
-            let (text, names) = (parsed.text.clone(), node.names().cloned().collect());
-            Expression::from(expr::Expression {
-                text,
-                pieces: parsed.pieces.clone(),
-                names,
-                root: node.into(),
-            })
-        };
-        let span = parsed.root.span.clone();
-        let difference =
-            part(Node::new(Form::Binary(Binary::Subtract, sides.into()), Type::Number, span));
-        let varies = |node: &Node<Name>| node.names().any(|name| varies(name, games, place));
-        if difference.is_sampled() {
-            return Err(Error::invalid(
-                "`equation` cannot rest on simulated fields, which prove nothing",
-            ));
-        }
-        if let Some(node) = difference.root.walk().find(|node| may_jump(node, &varies)) {
+        let root = Node::new(
+            Form::Binary(Binary::Subtract, sides.into()),
+            Type::Number,
+            parsed.root.span.clone(),
+        );
+        if let Some(node) = root.walk().find(|node| may_jump(node, games)) {
             let part = parsed.text.get(node.span.clone()).unwrap_or(&parsed.text);
             return Err(Error::invalid(format!(
-                "`equation` must be continuous in {name}, and '{part}' moves in steps; 'table' shows where it changes"
+                "`equation` must be continuous in {}, and '{part}' moves in steps; 'table' shows where it changes",
+                unknown.name
             )));
         }
-        let divisors = difference.root.walk().filter_map(|node| match &node.form {
+        let divisors = root.walk().filter_map(|node| match &node.form {
             Form::Binary(Binary::Divide, pair) => Some(&pair[1]),
             Form::Binary(Binary::Power, pair) if !matches!(pair[1].form, Form::Number(_)) => {
                 Some(&pair[0])
             }
             _ => None,
         });
-        let divisors = divisors.filter(|node| varies(node)).cloned().map(part).collect();
-        Ok(Self { difference, divisors, place })
+        let divisors =
+            divisors.filter(|node| node.names().any(|name| games.varies(name))).cloned().collect();
+        let place = unknown.place.expect("the probabilities depend on the unknown");
+        Ok(Self { difference: Expression { root: root.into(), ..parsed }, divisors, place, places })
     }
 
-    pub fn is_used_in(&self, expression: &Expression, games: &Games) -> bool {
-        expression.root.names().any(|name| varies(name, games, self.place))
+    pub fn unknown<'a>(&self, games: &'a Games) -> &'a Unknown {
+        games.unknown.as_ref().expect("a query for roots has an unknown")
     }
 
-    pub fn solve(&self, facts: &mut Facts, search: &Search) -> Result<Found> {
-        let why = match self.by_formula(facts, search) {
-            Ok(Some(found)) => return Ok(found),
-            Ok(None) => "no formula was used",
+    pub fn solve(&self, record: &mut Record) -> Result<Found> {
+        if let Some(flaw) = record.case.flaw() {
+            return Ok(Found::Status(flaw.spelled(|name, _| name.into())));
+        }
+        record.start_the_clock();
+        let found = match self.by_formula(record) {
+            Ok(Some(found)) => Ok(found),
+            Ok(None) => self.by_scan(record, "no formula was used"),
             Err(error) if error.kind() == ErrorKind::TooLarge => {
-                "the game is too large for a quick formula"
+                self.by_scan(record, "the game is too large for a quick formula")
             }
-            Err(error) => return Err(error),
+            Err(error) => Err(error),
         };
-        let doubt = format!("{why}, and a scan finds only changes of sign between its samples");
-        Ok(self
-            .by_scan(facts, search)?
-            .map_or(Found::Flat, |roots| Found::Roots(roots, Some(doubt))))
-    }
-
-    /// An expression's value in the game with the unknown at `x`.
-    fn sample(&self, expression: &Expression, facts: &Facts, x: &RBig) -> Result<Sample> {
-        let value = || {
-            let moved =
-                facts.inquiry.games.neighbour(&facts.case, &[(self.place, x.clone().into())])?;
-            let Some(mut facts) = moved.map(|case| Facts::new(case, facts.index, facts.inquiry))
-            else {
-                return Ok(if self.has_too_fine_a_coin(facts, x)? {
-                    Sample::Unsigned
-                } else {
-                    Sample::Undefined
-                });
-            };
-            loop {
-                return Ok::<_, Error>(match facts.value(expression)?.in_fractions().ends() {
-                    None => Sample::Undefined,
-                    Some((lower, upper))
-                        if lower == upper || *lower > RBig::ZERO || *upper < RBig::ZERO =>
-                    {
-                        Sample::Near(lower.as_relaxed() + upper.as_relaxed())
-                    }
-                    Some(_) if facts.refine(Effort::FractionsIfSmall, "")? => continue,
-                    Some(_) => Sample::Unsigned,
-                });
+        match found {
+            Err(error) if error.kind() == ErrorKind::TimedOut => {
+                record.session.context.check().map(|()| Found::Status("the time ran out".into()))
             }
+            found => found,
+        }
+    }
+
+    /// The difference of the two sides, in the game with the unknown at `x`.
+    fn sample(&self, record: &Record, x: &RBig) -> Result<Sample> {
+        let (query, change) = (&record.session.query, [(self.place, x.clone().into())]);
+        let p = query
+            .games
+            .ranges
+            .moved(Some(&record.case.point), &change)
+            .ok()
+            .and_then(|mut point| point[P].take());
+        let is_too_fine = |p: Number| {
+            (RBig::ZERO..=RBig::ONE).contains(&p.ratio()) && Bias::from_ratio(&p.ratio()).is_err()
         };
-        value().or_else(|error| match error.kind() {
-            ErrorKind::Invalid => Ok(Sample::Undefined),
-            ErrorKind::TooLarge | ErrorKind::Imprecise => Ok(Sample::Unsigned),
-            _ => Err(error),
-        })
+        if query.games.template.is_coin() && p.is_some_and(is_too_fine) {
+            return Ok(Sample::Unsigned);
+        }
+        let Ok(Some(case)) = query.games.neighbour(&record.case, &change) else {
+            return Ok(Sample::Undefined);
+        };
+        let mut moved = Record::new(case, record.index, record.session);
+        moved.deadline = record.deadline;
+        let mut value = || loop {
+            return Ok::<_, Error>(match moved.value(&self.difference)?.in_fractions().ends() {
+                None => Sample::Undefined,
+                Some((lower, upper))
+                    if lower == upper || *lower > RBig::ZERO || *upper < RBig::ZERO =>
+                {
+                    Sample::Near(lower.as_relaxed() + upper.as_relaxed())
+                }
+                Some(_) if moved.refine(Effort::FractionsIfSmall, "")? => continue,
+                Some(_) => Sample::Unsigned,
+            });
+        };
+        let sample = match value() {
+            Err(error) if error.kind() == ErrorKind::Invalid => Sample::Undefined,
+            Err(error) if error.kind() == ErrorKind::Imprecise => Sample::Unsigned,
+            sample => sample?,
+        };
+        let rest = moved.known_solution().and_then(|solution| solution.unexplored.as_ref());
+        match rest
+            .filter(|rest| rest.cause != Stop::Negligible && query.options.max_positions.is_none())
+        {
+            _ if moved.is_late() => Err(Error::new(ErrorKind::TimedOut, "the time ran out")),
+            Some(rest) => Err(Error::too_large(format!(
+                "at {} = {x} play strays beyond {} positions, and a scan solves the game a hundred times; give \
+                 `max-positions` to scan anyway, or narrow `between`",
+                self.unknown(&query.games).name,
+                crate::number::decimal::grouped(rest.positions)
+            ))),
+            None => Ok(sample),
+        }
     }
 
-    /// Whether the game at `x` exists, and is refused only for the digits of its `p`.
-    fn has_too_fine_a_coin(&self, facts: &Facts, x: &RBig) -> Result<bool> {
-        let games = &facts.inquiry.games;
-        let point =
-            games.ranges.moved(Some(&facts.case.point), &[(self.place, x.clone().into())])?;
-        let p = point[P].as_ref().filter(|_| games.rules.is_coin()).map(|p| p.ratio());
-        Ok(p.is_some_and(|p| {
-            (RBig::ZERO..=RBig::ONE).contains(&p) && Bias::from_ratio(&p).is_err()
-        }))
-    }
-
-    fn holds_at(&self, facts: &Facts, x: &RBig) -> Result<Option<bool>> {
-        Ok(match self.sample(&self.difference, facts, x)? {
+    fn holds_at(&self, record: &Record, x: &RBig) -> Result<Option<bool>> {
+        Ok(match self.sample(record, x)? {
             Sample::Near(value) => Some(value.is_zero()),
             Sample::Unsigned => None,
             Sample::Undefined => Some(false),
         })
     }
 
-    /// Whether there is a game at a root, as there is not where a weight is negative.
-    fn is_defined_at(&self, facts: &Facts, root: &Root) -> Result<bool> {
-        let unit = power_of_ten(-(MOST_PLACES as isize));
-        let near = match root
-            .fraction()
-            .filter(|x| RBig::from(x.denominator().clone()) * &unit < RBig::ONE)
-        {
-            Some(fraction) => fraction.clone(),
-            None => (&root.lower / &unit).round() * unit,
+    /// Whether the two sides close in on each other at a change of sign.
+    fn meet_at(&self, record: &Record, Root { lower, upper }: &Root) -> Result<bool> {
+        let size = |x: &RBig| {
+            Ok::<_, Error>(if let Sample::Near(value) = self.sample(record, x)? {
+                Some(value.abs())
+            } else {
+                None
+            })
         };
-        Ok(!matches!(self.sample(&self.difference, facts, &near)?, Sample::Undefined))
+        let step = (upper - lower) * RBig::from(FARTHER);
+        let mut sides = 0;
+        for (near, far) in [(lower, lower - &step), (upper, upper + &step)] {
+            match size(near)?.zip(size(&far)?) {
+                Some((near, far)) if far < &near + &near => return Ok(false),
+                compared => sides += usize::from(compared.is_some()),
+            }
+        }
+        Ok(sides > 0)
     }
 
-    fn by_scan(&self, facts: &mut Facts, search: &Search) -> Result<Option<Vec<Root>>> {
-        // A game that cannot be solved at all is refused in the solver's words.
-        facts.value(&self.difference)?;
+    fn by_scan(&self, record: &mut Record, why: &str) -> Result<Found> {
+        let between = self.unknown(&record.session.query.games).between.each_ref();
         let (width, mut has_values) =
-            (power_of_ten(-(search.places.min(MOST_PLACES) as isize)) * RBig::from(5), false);
-        let found = scan(search.between.each_ref(), &width, &mut |x| {
-            let sample = self.sample(&self.difference, facts, x)?;
-            has_values |= !matches!(sample, Sample::Undefined);
-            Ok(sample)
+            (power_of_ten(-(self.places.min(MOST_PLACES) as isize)) * RBig::from(5), false);
+        let found = scan(between, &width, &mut |x| {
+            self.sample(record, x)
+                .inspect(|sample| has_values |= !matches!(sample, Sample::Undefined))
         })?;
         if !has_values {
+            // If the rules are at fault, they say so best.
+            record.value(&self.difference)?;
             return Err(Error::invalid(
                 "`equation` uses a field that is undefined or infinite all through `between`",
             ));
         }
-        let Some(found) = found else { return Ok(None) };
+        let Some(found) = found else {
+            return Ok(Found::Status(
+                "a scan could not tell the two sides apart, so it may hold everywhere".into(),
+            ));
+        };
         let mut roots = Vec::new();
         for root in found {
-            let (simplest, mut is_pole) = (root.simplest(), false);
-            for divisor in &self.divisors {
-                is_pole |= !matches!(
-                    [self.sample(divisor, facts, &root.lower)?, self.sample(divisor, facts, &root.upper)?],
-                    [Sample::Near(lower), Sample::Near(upper)] if lower.sign() == upper.sign()
-                );
+            let simplest = root.fraction().cloned().unwrap_or_else(|| root.simplest());
+            let is_short =
+                root.fraction().is_some() || *simplest.denominator() <= MOST_DENOMINATOR.into();
+            if is_short && self.holds_at(record, &simplest)? == Some(true) {
+                roots.push(Root::exactly(simplest));
+            } else if self.meet_at(record, &root)? {
+                roots.push(root);
             }
-            let is_short = *simplest.denominator() <= MOST_DENOMINATOR.into();
-            let is_exact = is_short && self.holds_at(facts, &simplest)? == Some(true);
-            roots.extend(if is_exact {
-                Some(Root::exactly(simplest))
-            } else {
-                (!is_pole).then_some(root)
-            });
         }
-        Ok(Some(roots))
+        Ok(Found::Roots(
+            roots,
+            Some(format!("{why}, and a scan finds only changes of sign between its samples")),
+        ))
     }
 
-    /// A game's formulas, if it is small. Rules show only now whether the unknown is in chances alone.
-    fn formulas(&self, inquiry: &Inquiry, case: &Case) -> Result<Option<(Named, Polynomial)>> {
-        let solver = inquiry.solver.clone();
+    /// A game's formulas, if it is small. Rules show only now whether the unknown is in probabilities alone.
+    fn formulas(&self, record: &Record, case: &Case) -> Result<Option<Solved>> {
+        let Session { query, .. } = record.session;
+        let solver = query.solver.clone().context(record.rest_of_the_time());
         let solver = if solver.is_exact() { solver } else { solver.max_positions(QUICK_POSITIONS) };
-        let find = || formulas_in(&inquiry.games, case, self.place, &solver);
-        case.any().check_finite("").is_ok().then(find).transpose().map_err(|error| {
-            match error.kind() {
-                ErrorKind::Invalid => {
-                    error.within(not_in_chances(&inquiry.games.scope.parameters[self.place]))
-                }
-                _ => error,
-            }
+        let find = || formula::solve(&query.games, case, &solver, &record.rest_of_the_time());
+        case.game()?.check_finite("").is_ok().then(find).transpose().map_err(|error| match error.kind() {
+            ErrorKind::Invalid if !error.is_no_game() => error.within(format_args!(
+                "`for` must name a parameter that the probabilities depend on and nothing else does, and {} is none",
+                self.unknown(&query.games).name
+            )),
+            _ => error,
         })
     }
 
     /// What the formulas of the games make of each name that varies, unless one has no formula.
-    fn symbols(&self, facts: &mut Facts) -> Result<Option<Symbols<'_>>> {
-        let (inquiry, games) = (facts.inquiry, &facts.inquiry.games);
-        let wants_scan = games.request.has(Key::Float);
-        if wants_scan && facts.case.model().is_some() {
+    fn symbols(&self, record: &mut Record) -> Result<Option<Symbols<'_>>> {
+        let (query, games) = (&record.session.query, &record.session.query.games);
+        if query.options.float && record.case.model().is_some() {
             return Ok(None);
         }
-        let own = self.formulas(inquiry, &facts.case)?;
-        let Some(own) = own.filter(|_| !wants_scan) else { return Ok(None) };
-        let (mut symbols, mut solved) = (Vec::new(), vec![(facts.case.point.clone(), own)]);
-        let parts = [&self.difference].into_iter().chain(&self.divisors);
-        for node in parts.flat_map(|part| part.root.walk()) {
+        let Some(own) = self.formulas(record, &record.case)?.filter(|_| !query.options.float)
+        else {
+            return Ok(None);
+        };
+        let (mut symbols, mut solved) = (Vec::new(), vec![(record.case.point.clone(), own)]);
+        for node in [&*self.difference.root].into_iter().chain(&self.divisors).flat_map(Node::walk)
+        {
             let Form::Name(name, changes) = &node.form else { continue };
-            if changes.iter().flat_map(Node::names).any(|name| varies(name, games, self.place)) {
+            if changes.iter().flat_map(Node::names).any(|name| games.varies(name)) {
                 return Ok(None);
             }
             let values = changes
                 .iter()
-                .map(|change| change.exact(&mut |name, values| facts.look_up(name, values)));
+                .map(|change| change.exact(&mut |name, values| record.look_up(name, values)));
             let changes = name.changes(&values.collect::<Result<Vec<_>>>()?);
-            let Some(case) = games.neighbour(&facts.case, &changes)? else { return Ok(None) };
-            let symbol = match name {
-                _ if !varies(name, games, self.place) => continue,
+            let Some(case) =
+                games.neighbour(&record.case, &changes)?.filter(|case| case.flaw().is_none())
+            else {
+                return Ok(None);
+            };
+            let symbol = match (name.parameter(), name.field()) {
+                _ if !games.varies(name) => continue,
                 _ if changes.iter().any(|change| change.0 == self.place) => None,
-                Name::Quantile(_) | Name::Expect(_) => None,
-                Name::Parameter(place) | Name::Field(Field { parameter: Some(place), .. }, _) => {
-                    Symbolic { games, open: self.place, point: &case.point }
-                        .symbol(*place)
-                        .ok()
-                        .flatten()
+                (Some(place), _) => {
+                    Symbolic { games, point: &case.point }.symbol(place).ok().flatten()
                 }
-                Name::Field(field, _) => {
+                (_, Some(field)) => {
                     if solved.iter().all(|(point, _)| *point != case.point) {
                         solved.extend(
-                            self.formulas(inquiry, &case)?.map(|found| (case.point.clone(), found)),
+                            self.formulas(record, &case)?.map(|found| (case.point.clone(), found)),
                         );
                     }
-                    let own = solved.iter().filter(|(point, _)| *point == case.point);
-                    let mut named = own.flat_map(|(_, (named, _))| named);
-                    let is_meant =
-                        |known: &str| known == field.name || field.name == format!("{known}_exact");
-                    let found = named
-                        .find(|(known, _)| is_meant(known))
-                        .map(|(_, formula)| formula.quotient());
-                    // A game that surely ends has no formula for this.
-                    let is_solved = solved.iter().any(|(point, _)| *point == case.point);
-                    found.or_else(|| {
-                        (is_solved && is_meant("never")).then(|| Quotient::constant(&RBig::ZERO))
+                    let name = field.column.name.trim_end_matches("_exact");
+                    solved.iter().find(|(point, _)| *point == case.point).and_then(|(_, solved)| {
+                        let found = solved
+                            .named
+                            .iter()
+                            .find(|(known, _)| known == name)
+                            .map(|(_, formula)| formula.quotient());
+                        // A game that surely ends has no formula for this.
+                        found.or_else(|| (name == "never").then(|| Quotient::constant(&RBig::ZERO)))
                     })
                 }
+                (None, None) => None,
             };
             let Some(symbol) = symbol else { return Ok(None) };
             symbols.push((name, symbol));
         }
-        Ok(Some((symbols, solved.into_iter().map(|(_, (_, determinant))| determinant).collect())))
+        Ok(Some((symbols, solved)))
     }
 
-    fn by_formula(&self, facts: &mut Facts, search: &Search) -> Result<Option<Found>> {
-        let Some((symbols, determinants)) = self.symbols(facts)? else { return Ok(None) };
+    fn by_formula(&self, record: &mut Record) -> Result<Option<Found>> {
+        let Some((symbols, solved)) = self.symbols(record)? else { return Ok(None) };
         // The same field may be there for two different games, so a name is known by its address.
         let symbol = |name: &Name| {
             Ok(symbols
@@ -359,35 +333,48 @@ impl Equation {
                 .find(|known| std::ptr::eq(known.0, name))
                 .map(|known| known.1.clone()))
         };
-        let mut numerator = |part: &Expression| {
-            let lookup = &mut |name: &Name, values: &[Number]| -> Result<Value> {
-                facts.look_up(name, values)
-            };
-            part.root.formula_up_to(MOST_DEGREE, &symbol, lookup).ok().map(|formula| formula.top)
+        let mut numerator = |part: &Node| {
+            let formula = part.formula_up_to(MOST_DEGREE, &symbol, &mut |name, values| {
+                record.look_up(name, values)
+            });
+            formula.ok().map(|formula| formula.top)
         };
-        let divisors =
-            self.divisors.iter().map(|part| numerator(part).filter(|top| !top.is_empty()));
-        let divisors = divisors.collect::<Option<Vec<_>>>();
-        let Some((mut polynomial, divisors)) = numerator(&self.difference).zip(divisors) else {
+        let divisors: Option<Vec<_>> = self
+            .divisors
+            .iter()
+            .map(|part| numerator(part).filter(|top| !top.is_empty()))
+            .collect();
+        let Some((mut polynomial, divisors)) = numerator(&self.difference.root).zip(divisors)
+        else {
             return Ok(None);
         };
+        let (between, context) =
+            (&self.unknown(&record.session.query.games).between, record.rest_of_the_time());
         let roots_of = |polynomial: &Polynomial| {
-            real_roots(
-                polynomial,
-                search.between.each_ref(),
-                4 * search.places + 64,
-                &facts.inquiry.context,
-            )
+            real_roots(polynomial, between.each_ref(), 4 * self.places + 64, &context)
         };
+        let determinants = solved.iter().map(|(_, solved)| &solved.determinant);
         if polynomial.is_empty() {
-            let exceptions = determinants.iter().chain(&divisors).map(roots_of);
-            return Ok(Some(Found::Everywhere(
-                !exceptions.collect::<Result<Vec<_>>>()?.concat().is_empty(),
-            )));
+            let exceptions =
+                determinants.chain(&divisors).map(roots_of).collect::<Result<Vec<_>>>()?.concat();
+            let but = if exceptions.is_empty() {
+                ""
+            } else {
+                ", except perhaps where play cannot end or a divisor is 0"
+            };
+            return Ok(Some(Found::Status(format!(
+                "holds everywhere: for {}{but}",
+                solved[0].1.domain
+            ))));
         }
         // Where play need not end or a divisor is 0, the formula says nothing, so the game is asked.
+        let is_in_domain = |root: &Root| {
+            solved.iter().all(|(_, solved)| solved.domain.touches([&root.lower, &root.upper]))
+        };
         let (mut roots, mut doubt) = (Vec::new(), None);
-        for exceptions in determinants.iter().chain(&divisors) {
+        for (exceptions, is_determinant) in
+            determinants.map(|x| (x, true)).chain(divisors.iter().map(|x| (x, false)))
+        {
             let places = roots_of(exceptions)?;
             while !places.is_empty() {
                 let without = lowest_terms(&polynomial, exceptions).0;
@@ -395,12 +382,10 @@ impl Equation {
                     break;
                 }
             }
-            for place in places {
-                match place.fraction().map(|x| self.holds_at(facts, x)).transpose()?.flatten() {
+            for place in places.into_iter().filter(is_in_domain) {
+                match place.fraction().map(|x| self.holds_at(record, x)).transpose()?.flatten() {
                     Some(holds) => roots.extend(holds.then_some(place)),
-                    None if determinants.contains(exceptions)
-                        && self.is_defined_at(facts, &place)? =>
-                    {
+                    None if is_determinant => {
                         let near = place.lower.to_f64().value();
                         doubt = Some(format!(
                             "the formula does not hold near {near:.6}, where play may never end"
@@ -410,9 +395,7 @@ impl Equation {
                 }
             }
         }
-        for root in roots_of(&polynomial)? {
-            roots.extend(self.is_defined_at(facts, &root)?.then_some(root));
-        }
+        roots.extend(roots_of(&polynomial)?.into_iter().filter(is_in_domain));
         roots.sort();
         roots.dedup();
         Ok(Some(Found::Roots(roots, doubt)))

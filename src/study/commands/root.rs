@@ -2,150 +2,118 @@
 
 use dashu_ratio::RBig;
 
-use super::equation::{Equation, Found, Search};
-use super::pick_columns;
+use super::choose_own_columns;
+use super::equation::{Equation, Found};
 use crate::context::Context;
-use crate::error::{Error, ErrorKind, Result};
-use crate::expr::value::Value;
+use crate::error::Result;
 use crate::laws::Root;
 use crate::number::estimate::Estimate;
-use crate::number::fraction::{Fraction, power_of_ten};
-use crate::study::facts::Facts;
-use crate::study::facts::digits::{Digits, Reader};
-use crate::study::facts::field::Shape;
-use crate::study::facts::sweep::{GLANCE, Sweep};
-use crate::study::games::Games;
-use crate::study::games::parameter::{BUILT_IN, P, Parameter};
-use crate::study::games::scope::assignments;
-use crate::study::request::{Key, Note, Request, typed};
-use crate::study::table::column::{Column, Computed};
-use crate::study::table::{Rows, Table};
+use crate::number::fraction::Fraction;
+use crate::number::value::Value;
+use crate::query::Query;
+use crate::query::games::Unknown;
+use crate::study::record::Record;
+use crate::study::rows::Sweep;
+use crate::study::words;
+use crate::table::{Digits, Note, Role, Table};
 
-/// The rules are checked this far along the interval. A weight such as `1 - 3*p` rules some places out.
-const SHARES: [(u16, u16); 4] = [(37, 101), (1, 1009), (1008, 1009), (71, 101)];
 /// Unless others are asked for. Bounds that are rounded to these stay within 1e-12.
 const PLACES: usize = 13;
+/// A scan solves a game some hundred times, so it searches fewer positions than `solve` does.
+const MOST_POSITIONS: u64 = 200_000;
 /// A note names this many games.
 const MOST_NAMED: usize = 3;
 
-pub fn roots(request: &Request, context: &Context) -> Result<Rows> {
-    let name = request.text(Key::For).map_or("p", str::trim);
-    let between = request.read(Key::Between, interval)?.unwrap_or([RBig::ZERO, RBig::ONE]);
-    if name == "p"
-        && !request.has(Key::Rules)
-        && (between[0] < RBig::ZERO || between[1] > RBig::ONE)
-    {
-        return Err(Error::invalid("`between` must lie within 0..1, since p is a chance"));
+pub fn roots(mut query: Query, context: &Context) -> Result<Table> {
+    let are_chosen = !query.columns.is_empty();
+    choose_own_columns(&mut query, true);
+    if !are_chosen {
+        let free = query.games.listed().into_iter().filter(|parameter| parameter.is_free);
+        let free: Vec<_> =
+            free.map(|parameter| query.games.parameter_column(parameter.place)).collect();
+        query.columns.splice(..0, free);
     }
-    let from = |(top, bottom): (u16, u16)| {
-        let sample =
-            &between[0] + (&between[1] - &between[0]) * RBig::from_parts(top.into(), bottom.into());
-        sweep(&with_value(request, name, &sample)?, name, context)
-    };
-    let (sweep, equation) =
-        SHARES[1..].iter().fold(from(SHARES[0]), |outcome, &share| match outcome {
-            Err(error) if error.kind() == ErrorKind::Invalid => from(share).or(Err(error)),
-            outcome => outcome,
-        })?;
-    let games = &sweep.inquiry.games;
-    let places = sweep.inquiry.places;
-    let digits = sweep.inquiry.reader.digits_in_table(places);
-    let search = Search { between, places: places.map_or(0, |places| places + 2).max(PLACES) };
-    let mut others = games.listed();
-    others.retain(|parameter| parameter.is_free);
+    if query.options.max_positions.is_none() {
+        query.solver = query.solver.max_positions(MOST_POSITIONS);
+    }
+    let equation =
+        Equation::new(&query, query.options.places.map_or(0, |places| places + 2).max(PLACES))?;
+    let sweep = Sweep::new(query, context)?;
+    let (query, games) = (&sweep.session.query, &sweep.session.query.games);
+    let Unknown { name, between: [lower, upper], .. } = equation.unknown(games);
 
-    let work = |facts: &mut Facts| {
-        let row: Vec<Value> =
-            others.iter().map(|p| facts.case.point[p.place].as_ref().into()).collect();
-        let given = games.ranges.describe(&facts.case.point, |p: &Parameter| p.is_free);
-        Ok(Some((row, given, equation.solve(facts, &search)?)))
+    let work = |record: &mut Record| {
+        let found = equation.solve(record)?;
+        let remark = match &found {
+            Found::Roots(roots, None) if roots.is_empty() => Some(format!(
+                "there is no root: the equation holds for no {name} between {lower} and {upper}"
+            )),
+            Found::Roots(roots, Some(doubt)) if !roots.is_empty() => {
+                Some(format!("the list may be incomplete: {doubt}"))
+            }
+            _ => None,
+        };
+        let mut rows = Vec::new();
+        for row in own_values(found, query.digits(false)) {
+            record.row = row;
+            rows.extend(record.values(None, &query.columns, Digits::Double)?);
+        }
+        Ok((
+            rows,
+            remark.map(|remark| (remark, games.ranges.describe(&record.case.point, |p| p.is_free))),
+        ))
     };
     let (mut values, mut remarks) = (Vec::new(), Vec::<(String, Vec<String>)>::new());
-    let notes = sweep.run(false, work, |found| {
-        let Some((row, given, found)) = found else { return Ok(()) };
-        for remark in self::remarks(&found, name, &search) {
-            match remarks.iter_mut().find(|(known, _)| *known == remark) {
-                Some((_, games)) => games.push(given.clone()),
-                None => remarks.push((remark, vec![given.clone()])),
-            }
+    let mut notes = sweep.for_each(work, |(rows, remark)| {
+        values.extend(rows);
+        let Some((remark, game)) = remark else { return };
+        match remarks.iter_mut().find(|(known, _)| *known == remark) {
+            Some((_, games)) => games.push(game),
+            None => remarks.push((remark, vec![game])),
         }
-        if let Found::Roots(roots, doubt) = found {
-            let fields = roots.into_iter().map(|root| fields(root, doubt.is_none(), digits));
-            values.extend(fields.map(|fields| [&row[..], &fields].concat()));
-        }
-        Ok(())
     })?;
-    let settings =
-        others.iter().map(|parameter| Computed::of_parameter(games, parameter.place).column);
-    let own = [
-        Column::new("root", "Root", Shape::Decimal),
-        Column::new("root_lower", "Lower bound", Shape::LowerBound),
-        Column::new("root_upper", "Upper bound", Shape::UpperBound),
-        Column::new("root_exact", "Exact", Shape::Fraction),
-        Column::new("complete", "Complete", Shape::Truth),
-    ];
-    let notes = [sweep.inquiry.doubts(), notes, remarks.into_iter().map(note).collect()].concat();
-    let [lower, upper] = &search.between;
-    let about = [
-        format!(
-            "The ${name}$ between {lower} and {upper} for which {}",
-            equation.difference.text.replace("==", "=")
-        ),
-        games.about_constants_but(Some(equation.place)),
-    ];
-    let about =
-        about.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", with ");
-    let table = Table::new(settings.chain(own).collect(), values);
-    let rows = Rows::from(Table { notes, about, places: places.or(Some(PLACES)), ..table });
-    // A page has no use for an empty column.
-    let is_filled = |&k: &usize| rows.table.values.iter().any(|row| row[k] != Value::Null);
-    let filled: Vec<_> = (0..rows.columns().len()).filter(is_filled).collect();
-    let is_trimmed =
-        sweep.inquiry.reader == Reader::Page && !filled.is_empty() && !request.has(Key::Columns);
-    if is_trimmed { Ok(rows.with_only(filled)) } else { pick_columns(rows, request) }
-}
-
-fn interval(text: &str) -> Result<[RBig; 2]> {
-    let ends =
-        text.split_once("..").ok_or_else(|| Error::invalid("give two ends, as in 1/2..1"))?;
-    match [typed::number(ends.0)?, typed::number(ends.1)?] {
-        [lower, upper] if lower < upper => Ok([lower, upper]),
-        _ => Err(Error::invalid("the lower end comes first, as in 1/2..1")),
-    }
-}
-
-/// The request with a value for the unknown, unless `let` gives it one.
-fn with_value(request: &Request, name: &str, value: &RBig) -> Result<Request> {
-    let is_let = request.all(Key::Let).flat_map(assignments).any(|(known, _)| known == name);
-    match BUILT_IN.iter().position(|known| *known == name) {
-        Some(place) if place <= P => Ok(request.clone().with_parameter(name, &value.to_string())),
-        _ if !name.chars().all(|c| c.is_alphanumeric() || c == '_') || name.is_empty() => {
-            Err(Error::invalid("`for` takes the name of one parameter, such as p"))
+    notes.extend(remarks.into_iter().map(note));
+    let mut columns: Vec<_> =
+        query.columns.iter().map(|computed| computed.column.clone()).collect();
+    let is_empty =
+        |values: &[Vec<Value>], place: usize| values.iter().all(|row| row[place] == Value::Null);
+    if !are_chosen && !query.is_for_programs() {
+        let status = columns.len() - 1;
+        if is_empty(&values, status) {
+            columns.pop();
+            values.iter_mut().for_each(|row| row.truncate(status));
         }
-        None if !is_let => request.clone().add(Key::Let.name(), format!("{name}={value}")),
-        _ => Ok(request.clone()),
-    }
-}
-
-fn sweep(request: &Request, name: &str, context: &Context) -> Result<(Sweep, Equation)> {
-    let games = Games::many(request)?;
-    let scope = games.scope.with_fields();
-    let equation = Equation::of(&games, &scope, name)?;
-    let mut sweep = Sweep::new(games, &scope, context)?;
-    if sweep.costly_filter().is_some()
-        || sweep.filter.iter().any(|filter| equation.is_used_in(filter, &sweep.inquiry.games))
+        // A page drops a parameter that has no value, and has as little use for an empty column.
+        if is_empty(&values, status - 2) {
+            columns[status - 2].role = Role::Parameter;
+        }
+    } else if columns.iter().all(|column| column.name != "status")
+        && values.iter().any(|row| row.contains(&Value::Null))
     {
-        return Err(Error::invalid(format!(
-            "`where` can use only the game's other numbers here, as {name} is open"
-        )));
+        notes.push(Note::new("where a row has no root, the field status says why"));
     }
-    sweep.inquiry.provide_for([&equation.difference]);
-    sweep.inquiry.games.check_all_used(sweep.filter.iter().chain([&equation.difference]))?;
-    sweep.preview(GLANCE, |_| Ok(()))?;
-    Ok((sweep, equation))
+    let mut table = Table { notes, places: Some(PLACES), ..Table::new(columns, values) };
+    let sought = format!(
+        "The ${name}$ between {lower} and {upper} for which {}",
+        equation.difference.text.replace("==", "=")
+    );
+    table.description.caption = words::sentences([sought, words::caption_of_constants(games)]);
+    Ok(table)
 }
 
-fn fields(root: Root, is_complete: bool, digits: Digits) -> [Value; 5] {
+/// A row for each root. Without any, there is one that says why, unless it is proven that there is none.
+fn own_values(found: Found, digits: Digits) -> Vec<Vec<Value>> {
+    let status = match found {
+        Found::Roots(roots, doubt) if !roots.is_empty() || doubt.is_none() => {
+            return roots.into_iter().map(|root| of_root(root, doubt.is_none(), digits)).collect();
+        }
+        Found::Roots(_, doubt) => format!("none found: {}", doubt.unwrap_or_default()),
+        Found::Status(status) => status,
+    };
+    vec![[vec![Value::Null; 4], vec![false.into(), Value::Text(status)]].concat()]
+}
+
+fn of_root(root: Root, is_complete: bool, digits: Digits) -> Vec<Value> {
     let estimate = ((&root.lower + &root.upper) / RBig::from(2)).to_f64().value();
     let around = |end: &RBig| Estimate::of(&Fraction(end.clone()));
     let [lower, upper] = match digits {
@@ -153,43 +121,14 @@ fn fields(root: Root, is_complete: bool, digits: Digits) -> [Value; 5] {
         _ => [&root.lower, &root.upper].map(|end| end.clone().into()),
     };
     let exact = root.fraction().cloned().into();
-    [Value::between(root.lower, root.upper, estimate), lower, upper, exact, is_complete.into()]
-}
-
-/// What a reader of one game's rows should also know.
-fn remarks(found: &Found, name: &str, search: &Search) -> Vec<String> {
-    let [lower, upper] = &search.between;
-    let there = format!("{name} between {lower} and {upper}");
-    let (roots, doubt) = match found {
-        &Found::Everywhere(has_exceptions) => {
-            let but = if has_exceptions {
-                ", except perhaps where play cannot end or a divisor is 0"
-            } else {
-                ""
-            };
-            return vec![format!("the equation holds everywhere: for every {there}{but}")];
-        }
-        Found::Flat => {
-            return vec![format!(
-                "a scan of {there} could not tell the two sides apart, so the equation may hold everywhere"
-            )];
-        }
-        Found::Roots(roots, doubt) => (roots, doubt),
-    };
-    let mut remarks = Vec::from_iter(match (roots.is_empty(), doubt) {
-        (true, None) => Some(format!("there is no root: the equation holds for no {there}")),
-        (true, Some(doubt)) => {
-            Some(format!("no root was found, but that list may be incomplete: {doubt}"))
-        }
-        (false, doubt) => {
-            doubt.as_ref().map(|doubt| format!("the list may be incomplete: {doubt}"))
-        }
-    });
-    let widest = power_of_ten(-(search.places as isize)) * RBig::from(7);
-    if roots.iter().any(|root| &root.upper - &root.lower > widest) {
-        remarks.push("a root is known to fewer places than were aimed at, as the proven bounds on the odds allow no more".into());
-    }
-    remarks
+    vec![
+        Value::between(root.lower, root.upper, estimate),
+        lower,
+        upper,
+        exact,
+        is_complete.into(),
+        Value::Null,
+    ]
 }
 
 fn note((remark, games): (String, Vec<String>)) -> Note {

@@ -1,24 +1,19 @@
 //! `table`: a row for each game of some ranges.
 
-use super::odds::shortfall;
-use super::pivot::Pivot;
-use super::sort::Order;
-use crate::any_game::AnyGame;
+use super::note_the_seed;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::expr::number::Number;
+use crate::game::Game;
 use crate::model::{Model, Player, Ties};
-use crate::study::facts::Facts;
-use crate::study::facts::digits::Digits;
-use crate::study::facts::field::{Shape, Source};
-use crate::study::facts::inquiry::Inquiry;
-use crate::study::facts::sweep::{GLANCE, Sweep, THOROUGH};
-use crate::study::games::Games;
-use crate::study::games::parameter::{GAMES, PLAYERS, SEED};
-use crate::study::request::{Key, Note, Request, typed};
-use crate::study::table::column::{self, Computed};
-use crate::study::table::{Deliver, enough};
-use crate::study::table::{Rows, Table};
+use crate::number::exact::Number;
+use crate::number::value::Value;
+use crate::query::field::Source;
+use crate::query::point::{GAMES, PLAYERS, SEED};
+use crate::query::{Computed, Name, Query};
+use crate::study::record::Record;
+use crate::study::rows::{FIRST_GAMES, Grid, Keys, MOST_PREVIEWED, Sorter, Sweep, streamed};
+use crate::study::words;
+use crate::table::{ColumnType, Digits, Note, Role, Rows, Table};
 
 /// What the first games have, which decides the default columns.
 #[derive(Default)]
@@ -29,85 +24,109 @@ struct Features {
     are_open: bool,
     /// Whether a simulation may cut games off without being told to.
     may_be_cut: bool,
+    are_unsolvable: bool,
 }
 
-pub fn start(request: &Request, context: &Context) -> Result<Rows> {
-    let games = Games::many(request)?;
-    let mut scope = games.scope.with_fields();
-    let chosen = request.read(Key::Columns, |text| Computed::list(text, &games, &mut scope))?;
-    let pivot = request.read(Key::Pivot, |text| Pivot::new(text, &games, &scope))?;
-    let order = Order::of(request, &scope)?;
-    let limit = request.read(Key::Limit, |text| typed::whole_within(text, 1..=u32::MAX.into()))?;
-    let mut sweep = Sweep::new(games, &scope, context)?;
-    request.check_apart(Key::Pivot, Key::Sort).and(request.check_apart(Key::Pivot, Key::Limit))?;
-
-    let mut columns = match chosen {
-        Some(chosen) => chosen,
-        None if pivot.is_some() => {
-            let is_fraction = sweep.inquiry.solver.is_exact() && sweep.inquiry.reader.is_program();
-            let (games, form) = (&sweep.inquiry.games, if is_fraction { "_exact" } else { "" });
-            vec![Computed::of_field_in(games, &format!("{}{form}", games.scope.first_outcome()))]
-        }
-        None => usual_columns(&sweep.inquiry, &features(&sweep)?),
-    };
-    pivot.as_ref().map(|pivot| pivot.keep_the_value(&mut columns)).transpose()?;
-    let digits = sweep.inquiry.reader.digits_in_table(sweep.inquiry.places);
-    if sweep.inquiry.solver.is_exact() && !matches!(digits, Digits::Asked(_)) {
-        show_fractions(&mut columns, &sweep.inquiry.games, sweep.inquiry.reader.is_program());
-    }
-    let mut table =
-        Table::new(columns.iter().map(|computed| computed.column.clone()).collect(), Vec::new());
-    // What places a row is worked out as further columns, which are taken off again.
-    columns.extend(order.iter().flat_map(Order::columns).chain(pivot.iter().flat_map(Pivot::axes)));
-
-    let expressions = || columns.iter().map(|computed| &computed.expression);
-    sweep.inquiry.provide_for(expressions());
-    sweep.inquiry.games.check_all_used(expressions().chain(&sweep.filter))?;
-    let count = preview(&sweep, &columns, pivot.as_ref())?;
-    let is_sampled = expressions().chain(&sweep.filter).any(|expression| expression.is_sampled());
-    table.drawn_seed = sweep.inquiry.drawn_seed.filter(|_| is_sampled);
-    table.notes = sweep.inquiry.doubts();
-    table.notes.extend(table.drawn_seed.map(Note::of_seed));
+pub fn start(mut query: Query, context: &Context) -> Result<Rows> {
+    choose_columns(&mut query, context)?;
+    let sweep = Sweep::new(query, context)?;
+    let query = &sweep.session.query;
+    preview(&sweep)?;
+    let mut table = Table::new(
+        query.columns.iter().map(|computed| computed.column.clone()).collect(),
+        Vec::new(),
+    );
     // A grid has no heading for its value, and no columns for the constants.
-    let games = &sweep.inquiry.games;
-    let grid =
-        pivot.as_ref().map(|_| [table.columns[0].title().into(), games.about_constants(true)]);
-    let grid = grid
-        .map(|[value, rest]| if rest.is_empty() { value } else { format!("{value}, for {rest}") });
-    let played = is_sampled.then(|| sweep.inquiry.about_play()).transpose()?;
-    let about = [grid.unwrap_or_else(|| games.about(None, true))].into_iter().chain(played);
-    table.about = about.filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ");
-
-    let find = move |deliver: &mut Deliver| find_rows(&sweep, &columns, digits, deliver);
-    match (pivot, order, limit) {
-        (Some(pivot), ..) => pivot.lay_out(table, context, find).map(Rows::from),
-        (_, Some(order), _) => order.arrange(table, limit, context, find).map(Rows::from),
-        (.., Some(limit)) => {
-            let most = count.unwrap_or(u64::MAX).min(limit as u64);
-            Ok(Rows::streamed(table, Some(most), move |deliver| first_rows(limit, find, deliver)))
-        }
-        _ => Ok(Rows::streamed(table, count, find)),
+    table.description.caption = match query.pivot {
+        Some(_) => words::sentences([
+            table.columns[0].title().into(),
+            words::caption_of_constants(&query.games),
+        ]),
+        None => words::caption(&query.games, None),
+    };
+    if query.expressions().any(|expression| expression.is_sampled()) {
+        note_the_seed(&mut table, query);
+        table.description.caption =
+            words::sentences([table.description.caption, words::about_play(query)?]);
     }
+
+    if let Some(axes) = &query.pivot {
+        let mut grid = Grid::default();
+        let insert =
+            |(mut values, place): (Vec<_>, _)| grid.insert(place, values.remove(0), context);
+        table.notes.extend(each_row(
+            &sweep,
+            |record| Grid::place(record, axes),
+            ignoring_pauses(insert),
+        )?);
+        return Ok(grid.fill(table, axes).into());
+    }
+    if !query.sort.is_empty() {
+        let mut sorter = Sorter::new(&sweep.session, context);
+        table.notes.extend(each_row(
+            &sweep,
+            Keys::of,
+            ignoring_pauses(|(values, keys)| sorter.push(values, keys)),
+        )?);
+        return sorter.fill(table).map(Rows::from);
+    }
+    let limit = query.options.limit;
+    Ok(streamed(table, limit, move |deliver| {
+        each_row(&sweep, |_| Ok(()), |row| deliver(row.map(|(values, ())| values)))
+    }))
+}
+
+fn ignoring_pauses<T>(
+    mut take: impl FnMut(T) -> Result<()>,
+) -> impl FnMut(Option<T>) -> Result<()> {
+    move |row| row.map_or(Ok(()), &mut take)
+}
+
+fn choose_columns(query: &mut Query, context: &Context) -> Result<()> {
+    let (games, is_exact) = (&query.games, query.solver.is_exact());
+    match &query.pivot {
+        None if query.columns.is_empty() => {
+            query.columns = usual_columns(query, &features(query, context)?)
+        }
+        None => {}
+        Some(_) if query.columns.is_empty() => {
+            let form = if is_exact && query.is_for_programs() { "_exact" } else { "" };
+            query.columns =
+                vec![games.field_column(&format!("{}{form}", games.scope.first_outcome()))];
+        }
+        Some(axes) => query
+            .columns
+            .retain(|other| axes.iter().all(|axis| axis.column.name != other.column.name)),
+    }
+    if query.pivot.is_some() && query.columns.len() != 1 {
+        return Err(Error::invalid("`pivot` shows one value; give just one in `columns`"));
+    }
+    if is_exact && !matches!(query.digits(false), Digits::Asked(_)) {
+        show_fractions(query);
+    }
+    Ok(())
 }
 
 /// Every shard must come to the same columns, so this looks at the games of all of them.
-fn features(sweep: &Sweep) -> Result<Features> {
-    let Inquiry { games, context, .. } = &sweep.inquiry;
-    let mut features = Features::default();
-    for case in games.cases(context).take(GLANCE) {
+fn features(query: &Query, context: &Context) -> Result<Features> {
+    let (games, mut features) = (&query.games, Features::default());
+    for case in games.cases(context).take(FIRST_GAMES) {
         let case = case?;
-        if let AnyGame::Custom(game) = case.any() {
-            // What is wrong with the rules is told when the game is solved.
-            let [has_trap, is_open] = game.glance(context).unwrap_or_default();
-            let is_for_programs = sweep.inquiry.reader.is_program();
-            let (are_endless, are_open) = (has_trap || is_for_programs, is_open || is_for_programs);
-            return Ok(Features { are_endless, are_open, may_be_cut: true, ..features });
-        }
-        let model = case.model().filter(|_| case.game.is_none());
-        features.players = features.players.max(model.map_or(2, |model| model.players().len()));
+        let model = match (case.coin, case.coin.is_none().then(|| case.game())) {
+            (_, Some(Ok(Game::Custom(game)))) => {
+                // What is wrong with the rules is told when the game is solved.
+                let found = game.glance(context).unwrap_or_default();
+                let [are_endless, are_open] = found.map(|is_so| is_so || query.is_for_programs());
+                return Ok(Features { are_endless, are_open, may_be_cut: true, ..features });
+            }
+            (Some(_), _) => None,
+            (None, _) => case.model(),
+        };
+        features.players = features.players.max(games.template.players(&case.point)?);
+        features.are_unsolvable |= case.flaw().is_some();
         features.are_endless |= model.is_some_and(|model| !model.is_finite());
         features.may_be_cut |=
-            is_played(games) && model.and_then(Model::default_max_rounds).is_some();
+            query.is_played && model.and_then(Model::default_max_rounds).is_some();
     }
     if games.ranges.get(PLAYERS).is_some_and(|players| !players.is_constant()) {
         features.players = match games.ranges.greatest(PLAYERS) {
@@ -118,128 +137,134 @@ fn features(sweep: &Sweep) -> Result<Features> {
     Ok(features)
 }
 
-fn is_played(games: &Games) -> bool {
-    [Key::Games, Key::Margin, Key::Seed].into_iter().any(|key| games.request.has(key))
-}
-
-fn usual_columns(inquiry: &Inquiry, features: &Features) -> Vec<Computed> {
-    let Inquiry { games, solver, reader, .. } = inquiry;
+fn usual_columns(query: &Query, features: &Features) -> Vec<Computed> {
+    let (games, solver, is_for_programs) = (&query.games, &query.solver, query.is_for_programs());
     let varying = [GAMES, SEED].into_iter().filter_map(|place| games.ranges.get(place));
     let parameters = games.listed().into_iter().chain(varying.filter(|p| !p.is_constant()));
-    let settings = parameters.map(|parameter| {
-        let mut computed = Computed::of_parameter(games, parameter.place);
-        computed.column.is_setting = true;
-        computed
-    });
+    let parameters = parameters
+        .map(|parameter| games.parameter_column(parameter.place).with_role(Role::Parameter));
     let players = Player::ALL[..features.players].iter().map(|player| player.name());
     let outcomes =
-        games.rules.own().into_iter().flat_map(|own| own.outcomes()).map(|outcome| outcome.name());
-    let chances =
-        players.chain(outcomes).chain(games.rules.ties.contains(&Ties::Draw).then_some("tie"));
-    let chances = chances.chain(features.are_endless.then_some("never"));
-    let mut names: Vec<_> = chances.clone().chain(["rounds"]).map(String::from).collect();
+        games.scope.outcomes.iter().flat_map(|all| all.iter()).map(|outcome| outcome.name());
+    let events =
+        players.chain(outcomes).chain(games.template.ties.contains(&Ties::Draw).then_some("tie"));
+    let events = events.chain(features.are_endless.then_some("never"));
+    let mut names: Vec<String> =
+        Vec::from_iter((games.template.ties.len() > 1).then(|| "ties".into()));
+    names.extend(events.clone().chain(["rounds"]).map(String::from));
     names.extend(features.are_endless.then(|| "rounds_infinite".into()));
     names.extend(features.are_open.then(|| "rounds_lower".into()));
-    if solver.is_exact() && reader.is_program() {
-        names.extend(chances.clone().chain(["rounds"]).map(|name| format!("{name}_exact")));
+    if solver.is_exact() && is_for_programs {
+        names.extend(events.clone().chain(["rounds"]).map(|name| format!("{name}_exact")));
+        let fractional = games.listed().into_iter().filter(|p| p.name == "p");
+        names.extend(fractional.map(|parameter| format!("{}_exact", parameter.name)));
     }
     // Where an estimate may be far off, a program must be able to tell.
-    if (solver.is_timed() || features.are_endless) && reader.is_program() {
-        names.extend(chances.flat_map(|name| [format!("{name}_lower"), format!("{name}_upper")]));
+    if (solver.is_timed() || features.are_endless) && is_for_programs {
+        names.extend(events.flat_map(|name| [format!("{name}_lower"), format!("{name}_upper")]));
         names.extend(solver.is_timed().then(|| "timed_out".into()));
     }
-    if is_played(games) {
+    if query.is_played {
         names.extend(
             ["", "_lower", "_upper"].map(|end| format!("sim_{}{end}", games.scope.first_outcome())),
         );
-        let may_be_cut = features.may_be_cut || games.request.has(Key::MaxRounds);
-        names.extend(may_be_cut.then(|| "unfinished".into()));
+        names.extend(
+            (features.may_be_cut || query.options.max_rounds.is_some())
+                .then(|| "unfinished".into()),
+        );
     }
-    let ties = (games.rules.ties.len() > 1).then(|| Computed::of_field("ties"));
-    settings
-        .chain(ties)
-        .chain(names.iter().map(|name| Computed::of_field_in(games, name)))
-        .collect()
+    names.extend(
+        (features.are_unsolvable && games.scope.parameter("reason").is_none())
+            .then(|| "reason".into()),
+    );
+    parameters.chain(names.iter().map(|name| games.field_column(name))).collect()
 }
 
-/// Makes expressions fractions. For people the odds are too, unless those have a column already.
-fn show_fractions(columns: &mut [Computed], games: &Games, is_for_programs: bool) {
-    let texts: Vec<_> = columns.iter().map(|computed| computed.expression.text.clone()).collect();
-    for Computed { column, expression } in columns {
+/// Makes expressions fractions. For people the fields are too, unless those have a column already.
+fn show_fractions(query: &mut Query) {
+    let texts: Vec<_> =
+        query.columns.iter().map(|computed| computed.expression.text.clone()).collect();
+    let is_for_programs = query.is_for_programs();
+    for Computed { column, expression } in &mut query.columns {
         let exact_name = format!("{}_exact", expression.text);
-        column.shape = match (expression.as_field(), column.shape) {
+        column.kind = match (expression.as_name().and_then(Name::field), column.kind) {
             _ if expression.is_sampled() || expression.as_parameter().is_some() => continue,
-            (None, Shape::Whole) => Shape::Rational,
-            (None, Shape::Decimal | Shape::Mean) if !expression.uses.reals => Shape::Fraction,
+            (None, ColumnType::Whole) => ColumnType::Rational,
+            (None, ColumnType::Decimal | ColumnType::Mean) if !expression.has_reals() => {
+                ColumnType::Fraction
+            }
             (Some(_), _) if is_for_programs || texts.contains(&exact_name) => continue,
-            (Some(_), _) if games.scope.field(&exact_name).is_some() => Shape::Fraction,
+            (Some(_), _) if query.games.scope.field(&exact_name).is_some() => ColumnType::Fraction,
             _ => continue,
         };
     }
 }
 
 /// Looks the games over for whatever can be refused without solving them.
-fn preview(sweep: &Sweep, columns: &[Computed], pivot: Option<&Pivot>) -> Result<Option<u64>> {
-    let Inquiry { solver, .. } = &sweep.inquiry;
-    let is_certain = sweep.costly_filter().is_none();
+fn preview(sweep: &Sweep) -> Result<()> {
+    let (query, is_certain) = (&sweep.session.query, sweep.costly_filter().is_none());
     let is_exact = |c: &Computed| {
-        c.names_a_fraction() || solver.is_exact() && c.expression.needs(Source::Solver)
+        c.names_a_fraction() || query.solver.is_exact() && c.expression.needs(Source::Solver)
     };
-    let needs_fractions = is_certain && !solver.is_timed() && columns.iter().any(is_exact);
-    let risky = columns.iter().map(|computed| &computed.expression);
-    let risky: Vec<_> = risky.filter(|e| is_certain && e.is_cheap() && e.uses.risks).collect();
-    let mut places = pivot.filter(|_| is_certain).map(|pivot| pivot.trial(&sweep.inquiry.context));
-    let is_thorough = needs_fractions || !risky.is_empty() || places.is_some() || sweep.has_risks();
-    sweep.preview(if is_thorough { THOROUGH } else { GLANCE }, |facts: &mut Facts| {
-        needs_fractions.then(|| facts.case.any().check_exact_size()).transpose()?;
-        risky.iter().try_for_each(|expression| facts.value(expression).map(drop))?;
-        let is_played = facts.case.point[GAMES].is_some() || facts.case.point[SEED].is_some();
-        is_played.then(|| sweep.inquiry.simulator_for(&facts.case)).transpose()?;
-        places.as_mut().map_or(Ok(()), |places| places(facts))
+    let needs_fractions =
+        is_certain && !query.solver.is_timed() && query.columns.iter().any(is_exact);
+    let risky = query.columns.iter().map(|computed| &computed.expression).chain(&query.sort);
+    let risky: Vec<_> = risky.filter(|e| is_certain && e.is_cheap() && e.root.may_fail()).collect();
+    let (axes, mut grid) = (query.pivot.as_ref().filter(|_| is_certain), Grid::default());
+    let is_thorough = needs_fractions || !risky.is_empty() || axes.is_some() || sweep.has_risks();
+    sweep.preview(if is_thorough { MOST_PREVIEWED } else { FIRST_GAMES }, |record| {
+        if needs_fractions && let Ok(game) = record.case.game() {
+            game.check_exact_size()?;
+        }
+        risky.iter().try_for_each(|expression| record.value(expression).map(drop))?;
+        query.is_played.then(|| query.simulator_for(&record.case)).transpose()?;
+        let Some(axes) = axes else { return Ok(()) };
+        grid.insert(
+            Grid::place(record, axes)?,
+            Value::Text(query.games.name(&record.case)),
+            &sweep.context,
+        )
     })
 }
 
-fn find_rows(
+/// Gives `take` the values of each game's columns, with what `more` finds for that game, and `None`
+/// whenever the next may be a while in coming.
+pub fn each_row<T: Send>(
     sweep: &Sweep,
-    columns: &[Computed],
-    digits: Digits,
-    deliver: &mut Deliver,
+    more: impl Fn(&mut Record) -> Result<T> + Sync,
+    mut take: impl FnMut(Option<(Vec<Value>, T)>) -> Result<()>,
 ) -> Result<Vec<Note>> {
-    let work = |facts: &mut Facts| {
-        let values = column::row(facts, sweep.costly_filter(), columns, digits)?;
-        let note = shortfall(facts).map(|shortfall| {
-            let game = sweep.inquiry.games.name(&facts.case);
-            Note::new(format!("for {game}, and perhaps later games: {shortfall}"))
-        });
-        Ok(values.map(|values| (values, note)))
+    let query = &sweep.session.query;
+    let work = |record: &mut Record| {
+        let Some(values) =
+            record.values(sweep.costly_filter(), &query.columns, query.digits(false))?
+        else {
+            return Ok(None);
+        };
+        let more = more(record)?;
+        let remarks = [
+            record.case.flaw().map(|flaw| format!("The row is undefined, as {flaw}")),
+            words::shortfall(record),
+        ];
+        let note = |remark| {
+            Note::new(format!(
+                "for {}, and perhaps later games: {remark}",
+                query.games.name(&record.case)
+            ))
+        };
+        Ok(Some(((values, more), remarks.map(|remark| remark.map(note)))))
     };
-    let is_quick = |computed: &Computed| {
-        let sources = computed.expression.uses.fields.iter().map(|field| field.source);
-        sources.into_iter().all(|source| matches!(source, Source::Game | Source::Place))
-            && !computed.expression.uses.reals
-    };
-    let mut first_shortfall = None;
-    let notes = sweep.run(columns.iter().all(is_quick), work, |row| {
-        deliver(row.map(|(values, note)| {
-            first_shortfall = first_shortfall.take().or(note);
-            values
+    let is_instant = |name: &Name| matches!(name.source(), Source::Game | Source::Sweep);
+    let is_quick = query.expressions().all(|e| e.names.iter().all(is_instant) && !e.has_reals());
+    let mut first_notes = [None, None];
+    let notes = sweep.run(is_quick, work, |found| {
+        take(found.map(|(row, notes)| {
+            first_notes
+                .iter_mut()
+                .zip(notes)
+                .for_each(|(first, note)| *first = first.take().or(note));
+            row
         }))
     })?;
-    Ok(notes.into_iter().chain(first_shortfall).collect())
-}
-
-/// Stops the finding of rows after `limit` of them.
-fn first_rows(
-    limit: usize,
-    find: impl FnOnce(&mut Deliver) -> Result<Vec<Note>>,
-    deliver: &mut Deliver,
-) -> Result<Vec<Note>> {
-    let mut left = limit;
-    let outcome = find(&mut |values| {
-        let is_row = values.is_some();
-        deliver(values)?;
-        left -= usize::from(is_row);
-        if left == 0 { Err(enough()) } else { Ok(()) }
-    });
-    outcome.or_else(|error: Error| if left == 0 { Ok(Vec::new()) } else { Err(error) })
+    Ok(notes.into_iter().chain(first_notes.into_iter().flatten()).collect())
 }

@@ -15,9 +15,9 @@ mod typst;
 pub(crate) use self::cells::{number, running};
 pub(super) use self::table::Printer;
 use super::{Cell, Column, Document, Heading, Title};
-use crate::expr::Piece;
 use crate::format::Format;
-use crate::report::MAKER;
+use crate::format::MAKER;
+use crate::lexer::Piece;
 
 /// The syntax of a typesetting program. Arguments are its own markup unless they are called `text`.
 pub(crate) trait Typesetter {

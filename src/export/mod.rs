@@ -1,0 +1,214 @@
+//! The chain in the formats of other tools, so that a referee can check the answers.
+
+mod prism;
+
+use std::fmt;
+use std::io::{self, Write};
+use std::path::Path;
+use std::str::FromStr;
+
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::format::Choice;
+use crate::format::MAKER;
+use crate::game::Game;
+use crate::graph::Matrix;
+use crate::model::Model;
+use crate::table::Note;
+
+/// The work is asked whether to stop after this many states, which take some milliseconds.
+const STATES_A_CHECK: usize = 1024;
+/// Matrix Market allows lines of 1,024 characters.
+const LONGEST_COMMENT: usize = 1000;
+
+/// A language in which a game's chain is [exported](Game::export).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Language {
+    /// A PRISM model with exact chances, which Storm reads too.
+    Prism,
+    /// The transition matrix in Matrix Market form, in doubles.
+    Mtx,
+    /// A Graphviz graph with fractions on its edges.
+    Dot,
+}
+
+impl Choice for Language {
+    const SETTING: &str = "to";
+    const CHOICES: &[Self] = &[Self::Prism, Self::Mtx, Self::Dot];
+
+    fn spellings(self) -> &'static [&'static str] {
+        match self {
+            Self::Prism => &["prism", "pm"],
+            Self::Mtx => &["mtx"],
+            Self::Dot => &["dot", "gv"],
+        }
+    }
+}
+
+impl Language {
+    /// The language that a file's ending names, if any.
+    pub fn of_file(path: impl AsRef<Path>) -> Option<Self> {
+        Self::by_ending(path.as_ref())
+    }
+}
+
+impl FromStr for Language {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Self::named(text)
+    }
+}
+
+impl fmt::Display for Language {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.spellings()[0])
+    }
+}
+
+/// A game's chain, ready to be written for another tool.
+#[derive(Clone, Debug)]
+pub struct Export {
+    game: Game,
+    content: Content,
+    context: Context,
+}
+
+#[derive(Clone, Debug)]
+enum Content {
+    Rules(Model),
+    Commands(Matrix),
+    Entries(Matrix),
+    Edges(Matrix),
+}
+
+impl Game {
+    /// The chain for another tool. It needs finitely many positions, and up to 4 million of them
+    /// unless the game is built in and the language is PRISM's.
+    ///
+    /// ```
+    /// use chipgame::{Context, Game};
+    ///
+    /// let mut text = Vec::new();
+    /// Game::new(1, 2, 3, 3)?.export("dot".parse()?, &Context::default())?.write_to(&mut text)?;
+    /// assert!(String::from_utf8(text)?.contains("0 -> 1 [label=\"1/2\"]"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn export(&self, language: Language, context: &Context) -> Result<Export> {
+        self.check_finite("an export")?;
+        let content = match (language, self.model()) {
+            (Language::Prism, Some(model)) => Content::Rules(model.clone()),
+            (Language::Prism, None) => Content::Commands(self.matrix(context)?),
+            (Language::Mtx, _) => Content::Entries(self.matrix(context)?),
+            (Language::Dot, _) => Content::Edges(self.matrix(context)?),
+        };
+        Ok(Export { game: self.clone(), content, context: context.clone() })
+    }
+}
+
+impl Export {
+    /// Writes the text. If the context stops the work, the error holds an [`Error`].
+    pub fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
+        match &self.content {
+            Content::Rules(model) => prism::rules(out, model),
+            Content::Commands(matrix) => {
+                prism::commands(out, matrix, |state| self.name(matrix, state), self.states(matrix))
+            }
+            Content::Entries(matrix) => self.entries(out, matrix),
+            Content::Edges(matrix) => self.edges(out, matrix),
+        }
+    }
+
+    /// What the other tool needs in order to read it, if that is more than usual.
+    pub fn warning(&self) -> Option<Note> {
+        let is_too_deep =
+            matches!(&self.content, Content::Rules(model) if !prism::suits_32_bits(model));
+        is_too_deep.then(|| {
+            Note::new(
+                "a total can fall further than PRISM's integers of 32 bits reach, so this needs \
+                 Storm; for PRISM, give a `floor` or smaller steps",
+            )
+        })
+    }
+
+    fn heading(&self) -> String {
+        match &self.game {
+            Game::BuiltIn(model) => format!("{MAKER}: {model}"),
+            Game::Custom(game) => format!(
+                "{MAKER}: rules whose positions are ({})",
+                in_a_line(&game.names().join(","))
+            ),
+        }
+    }
+
+    fn name(&self, matrix: &Matrix, state: usize) -> String {
+        in_a_line(&self.game.in_words(matrix.position(state)))
+    }
+
+    fn states(&self, matrix: &Matrix) -> impl Iterator<Item = io::Result<usize>> {
+        let count = matrix.states();
+        (0..count).map(move |state| {
+            if state % STATES_A_CHECK == 0 {
+                self.context.report(state as f64 / count as f64).map_err(io::Error::other)?;
+            }
+            Ok(state)
+        })
+    }
+
+    fn entries(&self, out: &mut dyn Write, matrix: &Matrix) -> io::Result<()> {
+        let size = matrix.states() + matrix.outcomes().len();
+        writeln!(out, "%%MatrixMarket matrix coordinate real general")?;
+        for line in textwrap::wrap(&self.heading(), LONGEST_COMMENT) {
+            writeln!(out, "% {line}")?;
+        }
+        writeln!(out, "% Entry (i,j) is the chance of a move from i to j, to the nearest double.")?;
+        let position =
+            if self.game.model().is_some() { "the players' chips" } else { "a position" };
+        writeln!(out, "% State 1 is the start. Each state is {position}, or an outcome:")?;
+        let mut entries = matrix.outcomes().len();
+        for state in self.states(matrix) {
+            let state = state?;
+            writeln!(out, "% state {}: {}", state + 1, self.name(matrix, state))?;
+            entries += matrix.row(state).len();
+        }
+        for (outcome, number) in matrix.outcomes().iter().zip(matrix.states() + 1..) {
+            writeln!(out, "% state {number}: {}", in_a_line(outcome.name()))?;
+        }
+        writeln!(out, "{size} {size} {entries}")?;
+        for from in self.states(matrix) {
+            let from = from?;
+            for (to, chance) in matrix.row(from) {
+                writeln!(out, "{} {} {:?}", from + 1, to + 1, chance.to_f64())?;
+            }
+        }
+        (matrix.states() + 1..=size).try_for_each(|end| writeln!(out, "{end} {end} 1.0"))
+    }
+
+    fn edges(&self, out: &mut dyn Write, matrix: &Matrix) -> io::Result<()> {
+        writeln!(out, "// {}\ndigraph chipgame {{\n  rankdir=LR;", self.heading())?;
+        let quoted =
+            |text: String| text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
+        let start = quoted(self.name(matrix, 0));
+        writeln!(out, "  0 [label=\"start\", tooltip=\"{start}\", shape=box];")?;
+        for state in 1..matrix.states() {
+            writeln!(out, "  {state} [label=\"{}\"];", quoted(self.name(matrix, state)))?;
+        }
+        for (outcome, number) in matrix.outcomes().iter().zip(matrix.states()..) {
+            let name = quoted(outcome.title());
+            writeln!(out, "  {number} [label=\"{name}\", shape=doublecircle];")?;
+        }
+        for from in self.states(matrix) {
+            let from = from?;
+            for (to, chance) in matrix.row(from) {
+                writeln!(out, "  {from} -> {to} [label=\"{chance}\"];")?;
+            }
+        }
+        writeln!(out, "}}")
+    }
+}
+
+/// A process may name its states as it likes, and a comment must not be left by that.
+fn in_a_line(text: &str) -> String {
+    text.replace(char::is_control, " ").chars().take(LONGEST_COMMENT / 4).collect()
+}

@@ -1,0 +1,190 @@
+//! A game in the language of the model checker PRISM, which Storm reads too.
+
+use std::io::{self, Write};
+
+use dashu_base::UnsignedAbs;
+use dashu_int::UBig;
+
+use crate::format::MAKER;
+use crate::graph::Matrix;
+use crate::model::{Draw, Finishers, Model, Outcome, Player};
+use crate::number::decimal::with_point;
+
+/// PRISM reads a literal as a double, which has up to 308 digits before its point.
+const MOST_WHOLE_DIGITS: usize = 300;
+/// The PRISM variable for each player's chips.
+const CHIPS: [char; 6] = ['x', 'y', 'z', 'u', 'v', 'w'];
+
+/// Words that PRISM or Storm keep from being labels.
+const KEYWORDS: &str = "bool clock const ctmc ctmdp deadlock double dtmc endinit endinvariant endmodule \
+    endobservables endrewards endsystem false filter formula func global init int invariant label ma max \
+    mdp min module nondeterministic observable observables of pomdp popta prob probabilistic pta rate \
+    rewards smg stochastic system true Pmax Pmin Rmax Rmin atLeastOneOf atMostOneOf exactlyOneOf ceil \
+    floor mod log pow round maxmax maxmin minmax minmin Pmaxmax Pmaxmin Pminmax Pminmin Rmaxmax \
+    Rmaxmin Rminmax Rminmin";
+
+/// The rules themselves, so that the other tool finds the positions on its own.
+pub fn rules(out: &mut dyn Write, model: &Model) -> io::Result<()> {
+    let players = model.players();
+    let queries: String =
+        model.outcomes().iter().map(|end| format!("P=? [F \"{end}\"], ")).collect();
+    writeln!(out, "// {MAKER}: {model}")?;
+    if !suits_32_bits(model) {
+        writeln!(out, "// This needs integers of 64 bits, which Storm has and PRISM has not.")?;
+    }
+    writeln!(
+        out,
+        "// Check with {queries}P=? [F \"tie\"] and R{{\"rounds\"}}=? [F \"done\"].\ndtmc\n"
+    )?;
+    for (k, target) in model.targets().iter().enumerate() {
+        writeln!(out, "const int {} = {target};", target_name(model, k))?;
+    }
+    let finished = |player: &Player| format!("{}_finished", player.name());
+    for (k, (player, track)) in players.iter().zip(model.tracks()).enumerate() {
+        let end = if track.modulus.is_some() { "0".into() } else { target_name(model, k) };
+        writeln!(out, "formula {} = moved & {}={end};", finished(player), CHIPS[k])?;
+    }
+    let anyone: Vec<_> = players.iter().map(finished).collect();
+    writeln!(out, "formula over = {};", anyone.join(" | "))?;
+    model.draws().iter().try_for_each(|draw| module(out, model, draw))?;
+
+    writeln!(out)?;
+    for player in players {
+        let prevails = |other: &&Player| {
+            let both = Finishers(1 << player.index() | 1 << other.index());
+            model.outcome(both) == Some(Outcome::Win(*player))
+        };
+        let rivals = players.iter().filter(|other| !prevails(other));
+        let unless: String = rivals.map(|rival| format!(" & !{}", finished(rival))).collect();
+        writeln!(out, "label \"{}\" = {}{unless};", player.name(), finished(player))?;
+    }
+    let count: Vec<_> = anyone.iter().map(|finished| format!("({finished} ? 1 : 0)")).collect();
+    let draw = model.outcomes().contains(&Outcome::Draw).then_some("draw");
+    for name in ["tie"].into_iter().chain(draw) {
+        writeln!(out, "label \"{name}\" = {} > 1;", count.join(" + "))?;
+    }
+    writeln!(out, "label \"done\" = over;\n\nrewards \"rounds\"\n  !over : 1;\nendrewards")
+}
+
+/// Whether each variable's range, and a step down from its lowest value, fit PRISM's integers.
+pub fn suits_32_bits(model: &Model) -> bool {
+    model.tracks().iter().zip(model.targets()).enumerate().all(|(k, (track, target))| {
+        let lowest = model.lowest(k).expect("the positions are finite");
+        let fall = if track.modulus.is_some() { 0 } else { model.draw_of(k).extremes(k).0.min(0) };
+        i32::try_from(lowest + fall).is_ok() && i32::try_from(target - lowest + 1).is_ok()
+    })
+}
+
+/// `number / 10^places`. Literals with a point are read exactly, and are not limited to 32 bits.
+fn literal(number: &UBig, places: usize) -> String {
+    with_point(false, format!("{number}0"), places + 1)
+}
+
+fn target_name(model: &Model, player: usize) -> String {
+    match model.players() {
+        [_, _] => ["m", "n"][player].into(),
+        players => format!("{}_target", players[player].name()),
+    }
+}
+
+/// One draw. The modules share the action `round`, so their probabilities multiply.
+fn module(out: &mut dyn Write, model: &Model, draw: &Draw) -> io::Result<()> {
+    let is_first = draw.players.start == 0;
+    let name =
+        if model.draws().len() == 1 { "game" } else { model.players()[draw.players.start].name() };
+    writeln!(out, "\nmodule {name}")?;
+    let lowest = |k: usize| model.lowest(k).expect("the positions are finite");
+    for k in draw.players.clone() {
+        let (target, start) = (target_name(model, k), model.tracks()[k].start);
+        writeln!(out, "  {} : [{}..{target}] init {start};", CHIPS[k], lowest(k))?;
+    }
+    writeln!(
+        out,
+        "{}\n  [round] !over ->",
+        if is_first { "  moved : bool init false;\n" } else { "" }
+    )?;
+    let update = |(k, &step): (usize, &i64)| {
+        let (chips, target) = (CHIPS[k], target_name(model, k));
+        match model.tracks()[k].modulus {
+            Some(modulus) => {
+                format!("({chips}'=mod({chips}+{},{target}))", step.rem_euclid(modulus))
+            }
+            None if step >= 0 => format!("({chips}'=min({chips}+{step},{target}))"),
+            // Without a floor, only the round that ends the game can go below the lowest total.
+            None => format!("({chips}'=max({chips}{step},{}))", lowest(k)),
+        }
+    };
+    let places = draw.total.to_string().len().saturating_sub(MOST_WHOLE_DIGITS);
+    let total = literal(&draw.total, places);
+    for (index, steps) in draw.outcomes().enumerate() {
+        let mut updates: Vec<_> = draw.players.clone().zip(steps).map(update).collect();
+        updates.extend(is_first.then(|| "(moved'=true)".into()));
+        let (sign, end) =
+            (if index > 0 { "+" } else { " " }, if index + 1 < draw.len() { "" } else { ";" });
+        let weight = literal(&draw.weights[index], places);
+        writeln!(out, "    {sign} {weight}/{total} : {}{end}", updates.join(" & "))?;
+    }
+    writeln!(out, "{}endmodule", if is_first { "  [] over -> true;\n" } else { "" })
+}
+
+/// Any chain, with one variable that numbers its states and a command for each.
+pub fn commands(
+    out: &mut dyn Write,
+    matrix: &Matrix,
+    name: impl Fn(usize) -> String,
+    states: impl Iterator<Item = io::Result<usize>>,
+) -> io::Result<()> {
+    let label = |(place, outcome): (usize, &Outcome)| {
+        let name = outcome.name();
+        let is_word = name.starts_with(|c: char| c.is_ascii_alphabetic())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        // Single capitals are operators there.
+        let is_taken = KEYWORDS.split(' ').any(|keyword| keyword == name)
+            || name.len() == 1 && name.starts_with(char::is_uppercase);
+        let mut label =
+            if is_word && !is_taken { name.into() } else { format!("outcome_{}", place + 1) };
+        while label != name && matrix.outcomes().iter().any(|other| other.name() == label) {
+            label.push('_');
+        }
+        label
+    };
+    let labels: Vec<String> = matrix.outcomes().iter().enumerate().map(label).collect();
+    let mut over = String::from("done");
+    while labels.contains(&over) && labels.len() > 1 {
+        over.insert_str(0, "all_");
+    }
+    let (first_end, queries) =
+        (matrix.states(), labels.iter().map(|end| format!("P=? [F \"{end}\"], ")));
+    writeln!(
+        out,
+        "// {MAKER}: a game with rules of its own\n// Check with {}R{{\"rounds\"}}=? [F \"{over}\"].",
+        queries.collect::<String>()
+    )?;
+    writeln!(out, "dtmc\n\nmodule game\n  s : [0..{}] init 0;\n", first_end + labels.len() - 1)?;
+    for state in states {
+        let (state, mut sign) = (state?, "->");
+        write!(out, "  [] s={state}")?;
+        for (to, probability) in matrix.row(state) {
+            let (top, bottom) =
+                (probability.0.numerator().unsigned_abs(), probability.0.denominator());
+            let places = bottom.to_string().len().saturating_sub(MOST_WHOLE_DIGITS);
+            write!(
+                out,
+                " {} {}/{} : (s'={to})",
+                std::mem::replace(&mut sign, "+"),
+                literal(&top, places),
+                literal(bottom, places)
+            )?;
+        }
+        writeln!(out, "; // {}", name(state))?;
+    }
+    writeln!(out, "  [] s>={first_end} -> true;\nendmodule\n")?;
+    for ((end, label), outcome) in (first_end..).zip(&labels).zip(matrix.outcomes()) {
+        let name = outcome.name().escape_debug();
+        writeln!(out, "label \"{label}\" = s={end}; // {name}")?;
+    }
+    if !labels.contains(&over) {
+        writeln!(out, "label \"{over}\" = s>={first_end};")?;
+    }
+    writeln!(out, "\nrewards \"rounds\"\n  s<{first_end} : 1;\nendrewards")
+}

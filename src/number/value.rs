@@ -1,0 +1,156 @@
+//! What a field or an expression is worth for one game.
+
+use dashu_ratio::RBig;
+
+use super::exact::Number;
+use crate::number::estimate::Estimate;
+use crate::number::fraction::Fraction;
+use crate::solve::Formula;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    /// Undefined, or not computed.
+    Null,
+    Truth(bool),
+    /// A whole number, in a form that is quicker than `Exact`, which may hold it too.
+    Small(i64),
+    Exact(RBig),
+    /// A number between two doubles, as the solvers give it.
+    Bounded(Estimate),
+    /// A number between two fractions, as arithmetic gives it.
+    Between(Box<Interval>),
+    /// Greater than any number, as the mean length of some games is.
+    Infinite,
+    Text(String),
+    Formula(Box<Formula>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Interval {
+    pub lower: RBig,
+    pub upper: RBig,
+    /// There is none after a step, as of `floor`, that lies between the ends.
+    pub estimate: Option<f64>,
+}
+
+fn exactly(double: f64) -> RBig {
+    RBig::try_from(double).expect("a value's ends are finite")
+}
+
+impl Value {
+    pub fn whole(number: impl Into<RBig> + TryInto<i64> + Copy) -> Self {
+        number.try_into().map_or_else(|_| Self::Exact(number.into()), Self::Small)
+    }
+
+    /// The number, if it is exact.
+    pub fn into_number(self) -> Option<Number> {
+        match self {
+            Self::Small(number) => Some(Number::Small(number)),
+            Self::Exact(number) => Some(number.into()),
+            _ => None,
+        }
+    }
+
+    pub fn text(text: impl ToString) -> Self {
+        Self::Text(text.to_string())
+    }
+
+    /// An estimate that is NaN is none.
+    pub fn between(lower: RBig, upper: RBig, estimate: f64) -> Self {
+        if lower == upper {
+            return Self::Exact(lower);
+        }
+        let estimate = Some(estimate).filter(|estimate| !estimate.is_nan());
+        Self::Between(Box::new(Interval { lower, upper, estimate }))
+    }
+
+    /// A number within proven bounds. Without two finite ends nothing is known of it.
+    pub fn bounded(bounds: Estimate) -> Self {
+        match bounds.width() {
+            0.0 => Self::double(bounds.lower),
+            width if width.is_finite() => Self::Bounded(bounds),
+            _ => Self::Null,
+        }
+    }
+
+    /// The fraction if there is one, and otherwise the proven bounds.
+    pub fn solved(fraction: Option<&Fraction>, bounds: Estimate) -> Self {
+        fraction.map_or_else(|| Self::bounded(bounds), |fraction| Self::Exact(fraction.0.clone()))
+    }
+
+    /// A double that is the value by definition, such as a bound.
+    pub fn double(double: f64) -> Self {
+        if double.is_finite() { Self::Exact(exactly(double)) } else { Self::Null }
+    }
+
+    /// A result of a floating-point formula with this relative error. 0 and 1 are exact.
+    pub fn computed(value: f64, error: f64) -> Self {
+        let error = if value == 1.0 { 0.0 } else { value.abs() * error };
+        Self::bounded(Estimate { value, lower: value - error, upper: value + error })
+    }
+
+    /// The same value, with fractions for ends, so that it has [`ends`](Self::ends).
+    pub fn in_fractions(self) -> Self {
+        match self {
+            Self::Bounded(Estimate { value, lower, upper }) => {
+                Self::between(exactly(lower), exactly(upper), value)
+            }
+            Self::Small(number) => Self::Exact(number.into()),
+            other => other,
+        }
+    }
+
+    /// The lower and the upper end of a number that is in fractions.
+    pub fn ends(&self) -> Option<(&RBig, &RBig)> {
+        match self {
+            Self::Exact(number) => Some((number, number)),
+            Self::Between(interval) => Some((&interval.lower, &interval.upper)),
+            _ => None,
+        }
+    }
+
+    /// The nearest double to an exact number, or the estimate of a bounded one.
+    pub fn to_f64(&self) -> Option<f64> {
+        match self {
+            Self::Exact(number) => Some(number.to_f64().value()),
+            Self::Small(number) => Some(*number as f64),
+            Self::Bounded(bounds) => Some(bounds.value),
+            Self::Between(interval) => interval.estimate,
+            _ => None,
+        }
+    }
+}
+
+impl From<bool> for Value {
+    fn from(truth: bool) -> Self {
+        Self::Truth(truth)
+    }
+}
+
+impl From<&Number> for Value {
+    #[inline]
+    fn from(number: &Number) -> Self {
+        match number {
+            Number::Small(number) => Self::Small(*number),
+            Number::Other(number) => Self::Exact(RBig::clone(number)),
+        }
+    }
+}
+
+impl From<&Formula> for Value {
+    fn from(formula: &Formula) -> Self {
+        Self::Formula(formula.clone().into())
+    }
+}
+
+impl From<RBig> for Value {
+    fn from(number: RBig) -> Self {
+        Self::Exact(number)
+    }
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Null, Into::into)
+    }
+}

@@ -1,0 +1,68 @@
+//! What the setting `rules` holds: rules from a file or a text, or a process.
+
+use std::io::{self, Read};
+use std::path::Path;
+
+use crate::error::{Error, Result};
+use crate::model::Outcome;
+use crate::process::CustomGame;
+use crate::rules::{self, Rules};
+
+#[derive(Clone, Debug)]
+pub enum Custom {
+    Written(Rules),
+    Process(CustomGame),
+}
+
+impl Custom {
+    /// Reads a file's path, `-` for standard input, or the rules themselves.
+    pub fn read(typed: &str) -> Result<Self> {
+        if typed != "-" && is_text(typed) {
+            return typed.parse().map(Self::Written);
+        }
+        let source: io::Result<Box<dyn Read>> = match typed {
+            "-" => Ok(Box::new(io::stdin())),
+            path => std::fs::File::open(path).map(|file| Box::new(file) as _),
+        };
+        let mut bytes = Vec::new();
+        let read = source
+            .and_then(|source| source.take(rules::MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
+        let name = if typed == "-" { "standard input".into() } else { typed.replace('`', "'") };
+        read.map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => Error::invalid(format!("there is no file '{name}'")),
+            _ => Error::invalid(format!("cannot read '{name}': {error}")),
+        })?;
+        let text = rules::check_length(bytes.len()).and_then(|()| {
+            String::from_utf8(bytes)
+                .map_err(|_| Error::invalid("this is not UTF-8 text; save it with that encoding"))
+        });
+        text.and_then(|text| text.parse()).map(Self::Written).map_err(|error| error.within(name))
+    }
+
+    pub fn outcomes(&self) -> &[Outcome] {
+        match self {
+            Self::Written(rules) => rules.outcomes(),
+            Self::Process(game) => game.outcomes(),
+        }
+    }
+
+    pub fn rules(&self) -> Option<&Rules> {
+        if let Self::Written(rules) = self { Some(rules) } else { None }
+    }
+
+    /// The names of a position's numbers.
+    pub fn names(&self) -> Vec<String> {
+        match self {
+            Self::Written(rules) => rules.names().map(String::from).collect(),
+            Self::Process(game) => game.names().into(),
+        }
+    }
+}
+
+/// All rules have an `end`, and a path that has none of their signs is a path even if it is mistyped.
+fn is_text(typed: &str) -> bool {
+    let has_signs =
+        typed.contains(['\n', ';', '{', '=']) || typed.split_whitespace().next() == Some("end");
+    let is_named_as_a_file = typed.ends_with(".rules") && !typed.contains(['\n', '#']);
+    has_signs && !is_named_as_a_file && !Path::new(typed).is_file()
+}

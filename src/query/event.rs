@@ -1,0 +1,64 @@
+//! What the solver gives a probability for, and the simulator a count.
+
+use crate::model::Outcome;
+use crate::simulate::{Count, Simulation};
+use crate::solve::{Odds, Quantity};
+
+/// An event that has a probability: an outcome that is no draw, a tie, or that the game never ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Event {
+    Win(Outcome),
+    Tie,
+    Never,
+}
+
+impl Event {
+    /// The events of a game with these outcomes, in the order in which they are listed. Only players tie.
+    pub fn all(outcomes: &[Outcome]) -> impl Iterator<Item = Self> + Clone + use<> {
+        let wins: Vec<_> =
+            outcomes.iter().copied().filter(|&outcome| outcome != Outcome::Draw).collect();
+        let tie = matches!(wins[0], Outcome::Win(_)).then_some(Self::Tie);
+        wins.into_iter().map(Self::Win).chain(tie).chain([Self::Never])
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Win(outcome) => outcome.name(),
+            Self::Tie => "tie",
+            Self::Never => "never",
+        }
+    }
+
+    pub fn title(self) -> String {
+        match self {
+            Self::Win(outcome) => outcome.title(),
+            Self::Tie => "Tie".into(),
+            Self::Never => "Never".into(),
+        }
+    }
+
+    /// The name of its count, if play can show it.
+    pub fn count_name(self) -> Option<String> {
+        match self {
+            Self::Win(outcome) => Some(format!("{outcome}_wins")),
+            Self::Tie => Some("tie_games".into()),
+            Self::Never => None,
+        }
+    }
+
+    pub fn probability(self, odds: &Odds) -> Option<&Quantity> {
+        match self {
+            Self::Win(outcome) => odds.wins.get(outcome.place()?),
+            Self::Tie => odds.tie.as_ref(),
+            Self::Never => Some(&odds.never),
+        }
+    }
+
+    pub fn count(self, tally: &Simulation) -> Option<&Count> {
+        match self {
+            Self::Win(outcome) => tally.wins.get(outcome.place()?),
+            Self::Tie => tally.tie.as_ref(),
+            Self::Never => None,
+        }
+    }
+}

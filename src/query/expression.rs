@@ -1,0 +1,168 @@
+//! The expressions of a query: in a game's options, in columns, in filters and in claims.
+
+use std::sync::Arc;
+
+use dashu_ratio::RBig;
+
+use super::field::{Field, FieldId, Source};
+use super::point::Point;
+use crate::error::Result;
+use crate::expr::{self, Form, Piece, Type};
+use crate::number::exact::Number;
+use crate::number::value::Value;
+use crate::table::{Column, ColumnType};
+
+pub type Node = expr::Node<Name>;
+pub type Expression = expr::Expression<Name>;
+
+#[derive(Clone, Debug)]
+pub enum Name {
+    Parameter(usize),
+    /// A number of a game's last position.
+    Position(usize),
+    /// A field of the command's own rows, by its place among them.
+    Row(usize, Arc<Column>),
+    /// A field of the record, for the game in which these parameters have other values if there are any.
+    Field(Arc<Field>, Vec<usize>),
+    /// `rounds_quantile` of a probability.
+    Quantile(Arc<Expression>),
+    /// `expect` of an expression in the parameters and the last position.
+    Expect(Arc<Expression>),
+}
+
+impl Name {
+    pub fn field(&self) -> Option<&Field> {
+        if let Self::Field(field, _) = self { Some(field) } else { None }
+    }
+
+    /// The parameter that it stands for, if it is one.
+    pub fn parameter(&self) -> Option<usize> {
+        if let Self::Parameter(place) = self { Some(*place) } else { self.field()?.parameter() }
+    }
+
+    pub fn source(&self) -> Source {
+        match self {
+            Self::Parameter(_) | Self::Position(_) | Self::Row(..) => Source::Game,
+            Self::Field(field, _) => field.source,
+            Self::Quantile(_) | Self::Expect(_) => Source::Solver,
+        }
+    }
+
+    /// The column of a field, of a record or of a row.
+    pub fn column(&self) -> Option<&Column> {
+        if let Self::Row(_, column) = self { Some(column) } else { Some(&self.field()?.column) }
+    }
+
+    /// The argument of a function such as `expect`.
+    pub fn argument(&self) -> Option<&Expression> {
+        if let Self::Quantile(argument) | Self::Expect(argument) = self {
+            Some(argument)
+        } else {
+            None
+        }
+    }
+
+    /// The changed parameters with their values.
+    pub fn changes(&self, values: &[Number]) -> Vec<(usize, Number)> {
+        let places = if let Self::Field(_, places) = self { &places[..] } else { &[] };
+        places.iter().copied().zip(values.iter().cloned()).collect()
+    }
+
+    pub fn value_type(&self) -> Type {
+        match self.column().map(|column| column.kind) {
+            Some(ColumnType::Truth) => Type::Truth,
+            Some(ColumnType::Text | ColumnType::Formula) => Type::Text,
+            _ => Type::Number,
+        }
+    }
+
+    fn is_fraction(&self) -> bool {
+        matches!(self, Self::Expect(_))
+            || self.column().is_some_and(|column| column.kind != ColumnType::Whole)
+    }
+}
+
+/// Looks parameters up at this point.
+pub fn at(point: &Point) -> impl FnMut(&Name, &[Number]) -> Result<Value> {
+    |name, _| Ok(name.parameter().and_then(|place| point[place].as_ref()).into())
+}
+
+impl Expression {
+    pub fn constant(number: RBig) -> Self {
+        Self::of(Form::Number(number.into()), Type::Number, "")
+    }
+
+    pub fn of_name(name: Name, text: &str) -> Self {
+        let kind = name.value_type();
+        Self {
+            pieces: vec![Piece::Word(text.into())],
+            ..Self::of(Form::Name(name, Vec::new()), kind, text)
+        }
+    }
+
+    /// The value of an expression in the parameters alone.
+    pub fn number(&self, point: &Point) -> Result<Number> {
+        self.root.exact(&mut at(point))
+    }
+
+    pub fn is_constant(&self) -> bool {
+        self.names.is_empty()
+    }
+
+    /// The name, if the expression is nothing else.
+    pub fn as_name(&self) -> Option<&Name> {
+        match &self.root.form {
+            Form::Name(name, changes) if changes.is_empty() => Some(name),
+            _ => None,
+        }
+    }
+
+    /// The parameter, if the expression is nothing else.
+    pub fn as_parameter(&self) -> Option<usize> {
+        let is_exact_form = |name: &&Name| {
+            matches!(name.field(), Some(Field { id: FieldId::ExactParameter(_), .. }))
+        };
+        self.as_name().filter(|name| !is_exact_form(name))?.parameter()
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = &Field> {
+        self.names.iter().filter_map(Name::field)
+    }
+
+    /// The parameters that it uses, within the arguments of functions too.
+    pub fn parameters(&self) -> impl Iterator<Item = usize> {
+        let inner =
+            self.names.iter().filter_map(Name::argument).flat_map(|argument| &argument.names);
+        self.names
+            .iter()
+            .chain(inner)
+            .filter_map(|name| if let Name::Parameter(place) = name { Some(*place) } else { None })
+    }
+
+    pub fn needs(&self, source: Source) -> bool {
+        self.names.iter().any(|name| name.source() == source)
+    }
+
+    /// Whether it depends on played games.
+    pub fn is_sampled(&self) -> bool {
+        self.needs(Source::Simulator) || self.needs(Source::Comparison)
+    }
+
+    /// Whether arithmetic on the game's numbers is all that it needs.
+    pub fn is_cheap(&self) -> bool {
+        self.names.iter().all(|name| name.source() == Source::Game)
+    }
+
+    /// Whether it takes a root, a logarithm or the like, and so may have no exact value.
+    pub fn has_reals(&self) -> bool {
+        self.root.has_reals(&Name::is_fraction)
+            || self.fields().any(|field| field.is_real)
+            || self.names.iter().filter_map(Name::argument).any(Self::has_reals)
+    }
+
+    /// Whether it divides or has decimals, and so is not shown as a whole number.
+    pub fn has_fractions(&self) -> bool {
+        let has_point = |piece: &Piece| matches!(piece, Piece::Word(word) if word.contains('.'));
+        self.pieces.iter().any(has_point) || self.root.has_fractions(&Name::is_fraction)
+    }
+}

@@ -1,0 +1,233 @@
+//! The fields of a game's record. A field's name is a JSON key, a CSV header, a column and a variable.
+//!
+//! To add one, give it a line in `fields!`, and an arm in `study/record/read.rs`. It must be marked
+//! `yielding`, since users' rules and scripts may already use its name.
+
+use std::sync::{Arc, LazyLock};
+
+use super::event::Event;
+use super::point::{A, B, BUILT_IN, GAMES, M, N, P, PLAYERS, SEED};
+use crate::model::{Outcome, Player};
+use crate::table::{Column, ColumnType};
+
+/// What must be computed to know a field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Game,
+    /// The game's place among the others.
+    Sweep,
+    Solver,
+    Simulator,
+    Comparison,
+    Search,
+}
+
+/// What the solver or the simulator gives only when asked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Need {
+    Tie,
+    Variance,
+    TiedGames,
+    StandardDeviation,
+}
+
+/// What is given of an event: by the solver, and then by the simulator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Statistic {
+    Probability,
+    Lower,
+    Upper,
+    Exact,
+    Count,
+    Proportion,
+    IntervalLower,
+    IntervalUpper,
+}
+
+#[derive(Clone, Debug)]
+pub struct Field {
+    pub id: FieldId,
+    pub column: Column,
+    pub source: Source,
+    pub needs: &'static [Need],
+    /// Whether it is irrational as a rule, even for a game that is solved exactly.
+    pub is_real: bool,
+    /// Whether a user may give its name to something else, which then hides it.
+    pub yields: bool,
+}
+
+impl Field {
+    fn new(id: FieldId, column: Column, source: Source) -> Self {
+        Self { id, column, source, needs: &[], is_real: false, yields: false }
+    }
+
+    fn needing(self, needs: &'static [Need]) -> Self {
+        Self { needs, ..self }
+    }
+
+    fn real(self) -> Self {
+        Self { is_real: true, ..self }
+    }
+
+    fn yielding(self) -> Self {
+        Self { yields: true, ..self }
+    }
+
+    /// The parameter that it repeats, if it is one.
+    pub fn parameter(&self) -> Option<usize> {
+        match self.id {
+            FieldId::Parameter(place) | FieldId::ExactParameter(place) => Some(place),
+            _ => None,
+        }
+    }
+
+    /// The field `NAME_exact` of a parameter, which is a fraction in every format.
+    pub fn of_exact_parameter(place: usize, name: &str) -> Self {
+        let column = Column::new(name, name, ColumnType::Fraction).exact();
+        Self::new(FieldId::ExactParameter(place), column, Source::Game).yielding()
+    }
+
+    fn of_parameter(place: usize, title: &str, source: Source) -> Self {
+        let kind = if place == P { ColumnType::Fraction } else { ColumnType::Whole };
+        Self::new(FieldId::Parameter(place), Column::new(BUILT_IN[place], title, kind), source)
+    }
+}
+
+/// Makes `FieldId` and a function for each list. A line is an id, a name, a title, a source and a type.
+macro_rules! fields {
+    ($($(#[$about:meta])* fn $list:ident { $($id:ident $name:literal $title:literal $source:ident $kind:ident $(.$mark:ident($($with:expr)?))*;)* })*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum FieldId {
+            Parameter(usize),
+            ExactParameter(usize),
+            Event(Event, Statistic),
+            $($($id,)*)*
+        }
+
+        $($(#[$about])* fn $list() -> Vec<Field> {
+            vec![$(Field::new(FieldId::$id, Column::new($name, $title, ColumnType::$kind), Source::$source)$(.$mark($($with)?))*),*]
+        })*
+    };
+}
+
+fields! {
+    /// The fields that only a built-in game has.
+    fn of_built_in_games {
+        Coins "coins" "Coins" Game Text;
+        Goal "goal" "Goal" Game Text;
+        Steps "steps" "Steps" Game Text;
+        Moves "moves" "Moves" Game Text;
+        Targets "targets" "Targets" Game Text;
+        Start "start" "Start" Game Text;
+        Floor "floor" "Floor" Game Whole;
+        Ties "ties" "Ties" Game Text;
+        AllReachableByTheorem "all_reachable_by_theorem" "All reachable, by theorem" Game Truth;
+        BobCanWinByTheorem "bob_can_win_by_theorem" "Bob can win, by theorem" Game Truth;
+        Reachable "reachable" "Reachable" Search Whole;
+        Unreachable "unreachable" "Unreachable" Search Whole;
+        AllReachable "all_reachable" "All reachable" Search Truth;
+        AliceCanWin "alice_can_win" "Alice can win" Search Truth;
+        BobCanWin "bob_can_win" "Bob can win" Search Truth;
+    }
+
+    /// The fields that any game has, beside those of its events.
+    fn of_any_game {
+        Rounds "rounds" "Mean rounds" Solver Mean;
+        RoundsLower "rounds_lower" "Mean rounds, lower" Solver LowerBound;
+        RoundsUpper "rounds_upper" "Mean rounds, upper" Solver UpperBound;
+        RoundsExact "rounds_exact" "Mean rounds, exact" Solver Fraction;
+        RoundsInfinite "rounds_infinite" "Infinite mean" Solver Truth;
+        RoundsVariance "rounds_variance" "Variance of rounds" Solver Mean .needing(&[Need::Variance]);
+        RoundsVarianceExact "rounds_variance_exact" "Variance, exact" Solver Fraction .needing(&[Need::Variance]);
+        RoundsSd "rounds_sd" "SD of rounds" Solver Decimal .needing(&[Need::Variance]) .real();
+        RoundsMedian "rounds_median" "Median rounds" Solver Whole .yielding();
+        Method "method" "Method" Solver Text;
+        TimedOut "timed_out" "Timed out" Solver Truth;
+
+        Confidence "confidence" "Confidence" Simulator Unrounded;
+        MaxRounds "max_rounds" "Most rounds" Simulator Whole;
+        Unfinished "unfinished" "Unfinished" Simulator Whole;
+        SimRounds "sim_rounds" "Mean rounds, sim." Simulator Decimal;
+        SimRoundsLower "sim_rounds_lower" "Mean rounds, CI from" Simulator Decimal .needing(&[Need::StandardDeviation]);
+        SimRoundsUpper "sim_rounds_upper" "Mean rounds, CI to" Simulator Decimal .needing(&[Need::StandardDeviation]);
+        SimRoundsSd "sim_rounds_sd" "SD of rounds, sim." Simulator Decimal .needing(&[Need::StandardDeviation]);
+
+        PValue "p_value" "p-value" Comparison Decimal .needing(&[Need::Tie, Need::TiedGames]);
+        RoundsPValue "rounds_p_value" "p-value of the mean" Comparison Decimal .needing(&[Need::Variance, Need::StandardDeviation]);
+        Consistent "consistent" "Consistent" Comparison Truth .needing(&[Need::Tie, Need::TiedGames, Need::Variance, Need::StandardDeviation]);
+
+        Index "index" "Index" Sweep Whole;
+        Reason "reason" "Reason" Game Text .yielding();
+        Version "version" "Version" Game Text;
+        Rules "rules" "Rules" Game Text;
+    }
+}
+
+/// An event's probability, bounds and fraction, and its count in played games with its proportion
+/// and interval.
+fn of_event(event: Event) -> Vec<Field> {
+    use ColumnType::{Decimal, Fraction, LowerBound, UpperBound, Whole};
+    let (name, title, is_tie) = (event.name(), event.title(), event == Event::Tie);
+    let field = |statistic, name: String, title: String, kind, source| {
+        let needs: &[_] = if source == Source::Solver { &[Need::Tie] } else { &[Need::TiedGames] };
+        let field =
+            Field::new(FieldId::Event(event, statistic), Column::new(name, title, kind), source);
+        if is_tie { field.needing(needs) } else { field }
+    };
+    let solved = |statistic, ending: &str, words: &str, kind| {
+        field(statistic, format!("{name}{ending}"), format!("{title}{words}"), kind, Source::Solver)
+    };
+    let played = |statistic, ending: &str, words: &str| {
+        field(
+            statistic,
+            format!("sim_{name}{ending}"),
+            format!("{title}{words}"),
+            Decimal,
+            Source::Simulator,
+        )
+    };
+    let mut fields = vec![
+        solved(Statistic::Probability, "", "", Decimal),
+        solved(Statistic::Lower, "_lower", ", lower", LowerBound),
+        solved(Statistic::Upper, "_upper", ", upper", UpperBound),
+        solved(Statistic::Exact, "_exact", ", exact", Fraction),
+    ];
+    if let Some(count_name) = event.count_name() {
+        let count_title = match title.starts_with(char::is_uppercase) {
+            true if is_tie => "Tied games".into(),
+            true => format!("{title}'s wins"),
+            false => format!("{title}, games"),
+        };
+        fields.extend([
+            field(Statistic::Count, count_name, count_title, Whole, Source::Simulator),
+            played(Statistic::Proportion, "", ", sim."),
+            played(Statistic::IntervalLower, "_lower", ", CI from"),
+            played(Statistic::IntervalUpper, "_upper", ", CI to"),
+        ]);
+    }
+    fields
+}
+
+/// The fields of a game with `rules` that has these outcomes.
+pub fn of_custom(outcomes: &[Outcome]) -> Vec<Arc<Field>> {
+    let events = Event::all(outcomes).flat_map(of_event);
+    let settings = [(GAMES, "Games"), (SEED, "Seed")]
+        .map(|(place, title)| Field::of_parameter(place, title, Source::Simulator));
+    events.chain(settings).chain(of_any_game()).map(Arc::new).collect()
+}
+
+/// The fields of a built-in game.
+pub fn of_built_in() -> &'static [Arc<Field>] {
+    static FIELDS: LazyLock<Vec<Arc<Field>>> = LazyLock::new(|| {
+        let parameters = [(A, "a"), (B, "b"), (M, "m"), (N, "n"), (P, "p"), (PLAYERS, "Players")];
+        let parameters =
+            parameters.map(|(place, title)| Field::of_parameter(place, title, Source::Game));
+        let own = parameters
+            .into_iter()
+            .chain([Field::of_exact_parameter(P, "p")])
+            .chain(of_built_in_games());
+        let players: Vec<_> = Player::ALL.iter().map(|&player| Outcome::Win(player)).collect();
+        own.map(Arc::new).chain(of_custom(&players)).collect()
+    });
+    &FIELDS
+}

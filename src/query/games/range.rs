@@ -1,0 +1,367 @@
+//! Every combination of the parameters' values, one at a time, in order of n, m, a, b and p.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
+
+use dashu_ratio::RBig;
+
+use super::parameter::{Item, Parameter, in_parameter};
+use crate::error::{Error, Result};
+use crate::model::{Goal, MAX_TARGET};
+use crate::number::exact::Number::{self, Small};
+use crate::query::point::{A, B, BUILT_IN, GAMES, M, N, P, PLAYERS, Point, SEED};
+
+/// The built-in parameters, from the outermost loop inwards. The user's own lie outside them.
+pub const ROW_ORDER: [usize; 8] = [PLAYERS, N, M, A, B, P, GAMES, SEED];
+/// The values of a geometric range are listed beforehand, and their digits grow with each.
+const MAX_GEOMETRIC: usize = 1000;
+/// This many turns of the outer loops take some hundredths of a second.
+const MAX_COUNTING: usize = 2_000_000;
+const MOST_CHIPS: Number = Small(MAX_TARGET as i64);
+
+pub struct Ranges {
+    /// In the order of the loops: each comes after those that it uses.
+    pub parameters: Vec<Parameter>,
+    places: usize,
+    /// The goal of a coin game, so that a loop need not visit numbers that make none.
+    coin: Option<Goal>,
+}
+
+impl Ranges {
+    pub fn new(mut waiting: Vec<Parameter>, places: usize, coin: Option<Goal>) -> Result<Self> {
+        if let Some(own) =
+            waiting.iter().find(|parameter| parameter.uses().any(|k| k == parameter.place))
+        {
+            return Err(Error::invalid(format!(
+                "{} is given in terms of itself; give it a number, or leave it out where it stays a symbol",
+                own.setting()
+            )));
+        }
+        // A constant is the cheapest outside all loops, where it is set just once.
+        waiting.sort_by_key(|parameter| (!parameter.is_constant(), rank(parameter)));
+        let mut parameters = Vec::<Parameter>::new();
+        while !waiting.is_empty() {
+            let is_set = |place| parameters.iter().any(|earlier| earlier.place == place);
+            let ready = waiting.iter().position(|parameter| parameter.uses().all(is_set));
+            parameters.push(waiting.remove(ready.ok_or_else(|| {
+                Error::invalid(
+                    "the values depend on each other in a circle (an omitted `a`, `b` or `m` \
+                     depends on `n`); give one of them in numbers",
+                )
+            })?));
+        }
+        Ok(Self { parameters, places, coin })
+    }
+
+    pub fn get(&self, place: usize) -> Option<&Parameter> {
+        self.parameters.iter().find(|parameter| parameter.place == place)
+    }
+
+    /// Whether the loops would give the built-in parameters out of their order.
+    pub fn needs_sorting(&self) -> bool {
+        let varying = self.parameters.iter().filter(|parameter| !parameter.is_constant());
+        let ranks: Vec<_> = varying.map(rank).collect();
+        !ranks.is_sorted() && !ranks.contains(&None)
+    }
+
+    pub fn loops(&self) -> Loops<'_> {
+        let runs = self.parameters.iter().map(|_| Runs::new()).collect();
+        Loops { ranges: self, point: vec![None; self.places], runs, open: None }
+    }
+
+    /// About how many combinations there are, if that is quick to work out.
+    pub fn count(&self) -> Option<f64> {
+        let (mut loops, mut count) = (self.loops(), 0.0);
+        for _ in 0..MAX_COUNTING {
+            match loops.turn().ok()? {
+                Turn::Finished => return Some(count),
+                // The innermost loop is counted as soon as it opens, and never run.
+                _ => count += loops.runs.last_mut()?.drain().map(|run| run.0.len()).sum::<f64>(),
+            }
+        }
+        None
+    }
+
+    /// A parameter's greatest value, if that is quick to find.
+    pub fn greatest(&self, place: usize) -> Option<Number> {
+        let depth = self.parameters.iter().position(|parameter| parameter.place == place)?;
+        let (mut loops, mut greatest) = (self.loops(), None);
+        // The loops within its own cannot change it.
+        loops.runs.truncate(depth + 1);
+        for _ in 0..MAX_COUNTING {
+            match loops.turn().ok()? {
+                Turn::Finished => return greatest,
+                _ => greatest = greatest.max(loops.point[place].clone()),
+            }
+        }
+        None
+    }
+
+    /// The point with these values, where each parameter that is one expression follows suit.
+    /// Of ranges that are all single values, that is their one point.
+    pub fn moved(&self, from: Option<&Point>, changes: &[(usize, Number)]) -> Result<Point> {
+        let mut point = from.cloned().unwrap_or_else(|| vec![None; self.places]);
+        for (place, value) in changes {
+            point[*place] = Some(value.clone());
+        }
+        for parameter in self.parameters.iter().filter(|parameter| !parameter.is_free) {
+            if changes.iter().all(|(place, _)| *place != parameter.place) {
+                let value = parameter.items[0].first.number(&point);
+                point[parameter.place] = Some(value.map_err(in_parameter(&parameter.name))?);
+            }
+        }
+        Ok(point)
+    }
+
+    /// The parameters that are set, as `a = 1, n = 5`.
+    pub fn describe(&self, point: &Point, is_shown: impl Fn(&Parameter) -> bool) -> String {
+        let mut shown: Vec<_> = self.parameters.iter().filter(|p| is_shown(p)).collect();
+        shown.sort_by_key(|parameter| (parameter.place < BUILT_IN.len(), parameter.place));
+        let settings = shown.into_iter().filter_map(|parameter| {
+            Some(format!("{} = {}", parameter.name, point[parameter.place].as_ref()?))
+        });
+        settings.collect::<Vec<_>>().join(", ")
+    }
+}
+
+fn rank(parameter: &Parameter) -> Option<usize> {
+    ROW_ORDER.iter().position(|&place| place == parameter.place)
+}
+
+/// What is left of a parameter's items, with the least next value on top.
+type Runs = BinaryHeap<Reverse<Run>>;
+
+/// What is left of an item.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Run {
+    next: Number,
+    last: Number,
+    step: Number,
+}
+
+impl Run {
+    fn single(value: Number) -> Self {
+        Self { next: value.clone(), last: value, step: Small(1) }
+    }
+
+    /// The steps from the next value to `end`, as a fraction.
+    fn steps_to(&self, end: &Number) -> RBig {
+        (&*end.ratio() - &*self.next.ratio()) / &*self.step.ratio()
+    }
+
+    fn len(&self) -> f64 {
+        match (&self.next, &self.last, &self.step) {
+            (Small(next), Small(last), Small(1)) => *last as f64 - *next as f64 + 1.0,
+            _ => self.steps_to(&self.last).floor().to_f64().value() + 1.0,
+        }
+        .max(0.0)
+    }
+
+    /// Leaves out the values below `least` and above `most`.
+    fn within(mut self, least: Number, most: Number) -> Self {
+        if self.next < least {
+            self.next = match (&self.next, &self.step) {
+                (Small(_), Small(1)) if least.is_whole() => least,
+                _ => self.next.plus(&(self.steps_to(&least).ceil() * &*self.step.ratio()).into()),
+            };
+        }
+        Self { last: self.last.min(most), ..self }
+    }
+}
+
+/// Nested loops, as a state that can be resumed.
+pub struct Loops<'a> {
+    ranges: &'a Ranges,
+    pub point: Point,
+    runs: Vec<Runs>,
+    /// How many loops are open, once they have begun.
+    open: Option<usize>,
+}
+
+pub enum Turn {
+    /// The point is a new combination.
+    Complete,
+    /// An outer loop has moved.
+    Partial,
+    Finished,
+}
+
+impl Loops<'_> {
+    /// Moves the innermost open loop on. This is quick, however barren the ranges are.
+    pub fn turn(&mut self) -> Result<Turn> {
+        let depth = match self.open {
+            None => return self.open_loop(0),
+            Some(0) => return Ok(Turn::Finished),
+            Some(open) => open - 1,
+        };
+        let value = take_least(&mut self.runs[depth]);
+        let is_exhausted = value.is_none();
+        self.point[self.ranges.parameters[depth].place] = value;
+        if is_exhausted {
+            self.open = Some(depth);
+            return Ok(Turn::Partial);
+        }
+        if depth + 1 < self.runs.len() { self.open_loop(depth + 1) } else { Ok(Turn::Complete) }
+    }
+
+    fn open_loop(&mut self, depth: usize) -> Result<Turn> {
+        self.open = Some(0);
+        let Some(parameter) = self.ranges.parameters.get(depth) else { return Ok(Turn::Complete) };
+        let mut runs = std::mem::take(&mut self.runs[depth]);
+        for item in &parameter.items {
+            self.add_runs(parameter, item, &mut runs).map_err(|error| {
+                let known = self.ranges.describe(&self.point, |other| {
+                    parameter.uses().any(|place| place == other.place)
+                });
+                in_parameter(&parameter.name)(if known.is_empty() {
+                    error
+                } else {
+                    error.within(format_args!("at {known}"))
+                })
+            })?;
+        }
+        (self.runs[depth], self.open) = (runs, Some(depth + 1));
+        Ok(Turn::Partial)
+    }
+
+    fn add_runs(&self, parameter: &Parameter, item: &Item, runs: &mut Runs) -> Result<()> {
+        let first = item.first.number(&self.point)?;
+        let last = item.last.as_ref().map(|last| last.number(&self.point)).transpose()?;
+        let step = item.step.as_ref().map(|step| step.number(&self.point)).transpose()?;
+        let is_typed_out = item.first.is_constant() && item.last.iter().all(|l| l.is_constant());
+        self.check_ends(parameter.place, &first, last.as_ref().unwrap_or(&first), is_typed_out)?;
+        let run = match (last, step) {
+            (None, _) if parameter.place != P => {
+                runs.push(Reverse(Run::single(first)));
+                return Ok(());
+            }
+            (None, _) => Run::single(first),
+            (Some(last), Some(ratio)) if item.is_geometric => {
+                let is_rounded = parameter.is_whole() || first.is_whole() && !ratio.is_whole();
+                let values = geometric(first.ratio().into_owned(), &last.ratio(), &ratio.ratio())?;
+                let values =
+                    values.into_iter().map(|x| if is_rounded { x.round().into() } else { x });
+                runs.extend(values.map(|value| Reverse(Run::single(value.into()))));
+                return Ok(());
+            }
+            (_, Some(step)) if step <= Small(0) => {
+                return Err(Error::invalid("a step must be positive, as in 3..99:2"));
+            }
+            (Some(last), Some(step)) => Run { next: first, last, step },
+            (Some(last), None)
+                if parameter.is_probability
+                    && first >= Small(0)
+                    && first < last
+                    && last <= Small(1)
+                    && (is_typed_out || parameter.parts.is_some()) =>
+            {
+                let parts = parameter.parts.ok_or_else(|| {
+                    Error::invalid("a range of probabilities needs a step, as in 0..1:0.1; for just its ends write 0,1")
+                })?;
+                let step = (&*last.ratio() - &*first.ratio()) / RBig::from(parts);
+                Run { next: first, last, step: step.into() }
+            }
+            (Some(last), None) if first.is_whole() && last.is_whole() => {
+                Run { next: first, last, step: Small(1) }
+            }
+            (Some(_), None) if parameter.place == P || is_typed_out && !parameter.is_whole() => {
+                return Err(Error::invalid(
+                    "a range of fractions needs a step, as in 0.1..0.9:0.1",
+                ));
+            }
+            (Some(last), None) => {
+                Run { next: RBig::from(first.ratio().ceil()).into(), last, step: Small(1) }
+            }
+        };
+        runs.push(Reverse(match self.bounds(parameter.place) {
+            Some((least, most)) => run.within(least, most),
+            None => run,
+        }));
+        Ok(())
+    }
+
+    /// Refuses ends that are surely a mistake.
+    fn check_ends(
+        &self,
+        place: usize,
+        first: &Number,
+        last: &Number,
+        is_typed_out: bool,
+    ) -> Result<()> {
+        let is_size = match place {
+            A => self.ranges.coin == Some(Goal::Multiple),
+            B => self.ranges.coin.is_some(),
+            _ => place < BUILT_IN.len(),
+        };
+        Err(Error::invalid(match place {
+            M | N if *last > MOST_CHIPS => "targets go up to 10^9; lower it".into(),
+            _ if !is_typed_out => return Ok(()),
+            _ if first > last => "a range runs upwards, as in 3..20".into(),
+            P if *first < Small(0) || *last > Small(1) => {
+                "a probability must be from 0 to 1, such as 1/3, 0.3 or 30%".into()
+            }
+            _ if is_size && *last < Small(0) => {
+                format!("{last} is negative; write a range as 3..20")
+            }
+            _ => return Ok(()),
+        }))
+    }
+
+    /// The values outside which no game lies, given those chosen so far.
+    fn bounds(&self, place: usize) -> Option<(Number, Number)> {
+        if place == P {
+            return Some((Small(0), Small(1)));
+        }
+        let goal = self.ranges.coin?;
+        let beside = |other: usize, step| Some(self.point[other].as_ref()?.plus(&Small(step)));
+        let below = |others: &[usize]| {
+            let others = others.iter().filter(|&&other| other == B || goal == Goal::Multiple);
+            others.filter_map(|&other| beside(other, -1)).fold(MOST_CHIPS, Ord::min)
+        };
+        Some(match place {
+            A if goal == Goal::AtLeast => (Small(-(MAX_TARGET as i64)), below(&[B])),
+            A => (Small(0), below(&[B, M, N])),
+            B => (beside(A, 1).into_iter().fold(Small(1), Ord::max), below(&[M, N])),
+            M | N => (Small(if goal == Goal::Multiple { 3 } else { 1 }), MOST_CHIPS),
+            _ => return None,
+        })
+    }
+}
+
+fn geometric(first: RBig, last: &RBig, ratio: &RBig) -> Result<Vec<RBig>> {
+    if first <= RBig::ZERO || *ratio <= RBig::ONE {
+        let message = "a geometric range starts above 0 and grows, as in 10..1e6:*10";
+        return Err(Error::invalid(message));
+    }
+    let (mut values, mut next) = (Vec::new(), first);
+    while next <= *last {
+        // A ratio of many digits would otherwise give numbers of millions.
+        if values.len() == MAX_GEOMETRIC
+            || crate::number::fraction::bits(&next) > 16 * MAX_GEOMETRIC
+        {
+            let message = "a geometric range has up to 1,000 values; give a larger, shorter ratio";
+            return Err(Error::too_large(message));
+        }
+        values.push(next.clone());
+        next *= ratio;
+    }
+    Ok(values)
+}
+
+/// Takes the least value that is left, from every run that has it.
+fn take_least(runs: &mut Runs) -> Option<Number> {
+    let mut least = None;
+    while let Some(mut top) = runs.peek_mut() {
+        let Reverse(run) = &mut *top;
+        if run.next > run.last {
+            PeekMut::pop(top);
+        } else if least.as_ref().is_none_or(|least| *least == run.next) {
+            let next = run.next.plus(&run.step);
+            least = Some(std::mem::replace(&mut run.next, next));
+        } else {
+            break;
+        }
+    }
+    least
+}

@@ -1,0 +1,360 @@
+//! A game's rules as they were written, which become a game once the parameters have values.
+
+use std::collections::BTreeSet;
+use std::sync::{Mutex, OnceLock};
+
+use dashu_ratio::RBig;
+
+use super::case::Case;
+use super::dice;
+use crate::error::{Error, Result};
+use crate::expr::{Dice, JointMoves, Type};
+use crate::game::Game;
+use crate::model::{Bias, CoinGame, Coins, Die, Goal, Model, ModelBuilder, Player, Ties};
+use crate::number::exact::Number;
+use crate::number::fraction::Fraction;
+use crate::query::custom::Custom;
+use crate::query::expression::{Expression, Name, Node, at};
+use crate::query::point::{A, B, BUILT_IN, M, N, P, PLAYERS, Point};
+use crate::query::request::Request;
+use crate::query::scope::Scope;
+use crate::query::setting::Options;
+use crate::rules::{Held, Rules};
+
+/// What moves the players in a round.
+pub enum Steps {
+    /// The amounts `a` and `b`, with the probability `p`.
+    Coin(Coins),
+    /// One die for all, or one for each player.
+    Dice(Vec<Dice<Name>>),
+    Moves(JointMoves<Name>),
+    /// The user's own rules say all.
+    Custom(Custom),
+}
+
+pub struct Template {
+    pub steps: Steps,
+    pub goal: Goal,
+    /// One rule, or in a table several, each of which makes a game.
+    pub ties: Vec<Ties>,
+    pub targets: Option<Vec<Expression>>,
+    start: Option<Vec<Expression>>,
+    floor: Option<Expression>,
+    /// The parameters that the dice or the moves use.
+    in_steps: BTreeSet<usize>,
+    /// The last bias and the last dice, with the values that made them. The next game of a table
+    /// often has the same.
+    last_bias: Mutex<Option<(Number, Bias)>>,
+    last_dice: Mutex<Option<(Point, Vec<Die>)>>,
+}
+
+impl Template {
+    pub fn new(request: &Request, options: &Options, scope: &Scope) -> Result<Self> {
+        let dice = request.all("steps").map(|input| dice::die(input, scope));
+        let dice = dice.collect::<Result<Vec<_>>>().map_err(Error::in_setting("steps"))?;
+        let steps =
+            match (&request.custom, request.read("moves", |input| dice::moves(input, scope))?) {
+                (Some(custom), _) => Steps::Custom(custom.clone()),
+                (_, Some(moves)) => Steps::Moves(moves),
+                _ if dice.is_empty() => Steps::Coin(options.coins.unwrap_or_default()),
+                _ => Steps::Dice(dice),
+            };
+        if options.goal.is_none() && matches!(steps, Steps::Dice(_) | Steps::Moves(_)) {
+            return Err(Error::invalid(
+                "`goal` is missing; give `goal=at-least` for a race to the target, or \
+                 `goal=multiple` to win on a multiple of it",
+            ));
+        }
+        let floor = request.read("floor", |input| {
+            input.text().map_or(Ok(()), crate::expr::check_no_thousands_point)?;
+            input.expression(scope, Type::Number)
+        });
+        Ok(Self {
+            in_steps: parameters_in(steps.faces().into_iter().chain(steps.weights())),
+            steps,
+            goal: options.goal.unwrap_or_default(),
+            ties: if options.ties.is_empty() { vec![Ties::First] } else { options.ties.clone() },
+            targets: request.read("targets", |input| dice::numbers(input, scope))?,
+            start: request.read("start", |input| dice::numbers(input, scope))?,
+            floor: floor?,
+            last_bias: Mutex::default(),
+            last_dice: Mutex::default(),
+        })
+    }
+
+    pub fn custom(&self) -> Option<&Custom> {
+        if let Steps::Custom(custom) = &self.steps { Some(custom) } else { None }
+    }
+
+    pub fn rules(&self) -> Option<&Rules> {
+        self.custom()?.rules()
+    }
+
+    pub fn is_coin(&self) -> bool {
+        matches!(self.steps, Steps::Coin(_))
+    }
+
+    /// Whether a, b, m, n, p, the coins and the goal say it all.
+    pub fn is_plain(&self) -> bool {
+        let has_extras = self.targets.is_some() || self.start.is_some() || self.floor.is_some();
+        self.is_coin() && !has_extras && self.ties == [Ties::First]
+    }
+
+    /// The parameters that say where play can go, whether the rules name them or imply them.
+    pub fn in_places(&self) -> BTreeSet<usize> {
+        let lists = self.targets.iter().chain(&self.start).flatten().chain(&self.floor);
+        let mut places =
+            parameters_in(self.steps.faces().into_iter().chain(lists.map(|number| &*number.root)));
+        places.extend([A, B].iter().filter(|_| self.is_coin()));
+        places.extend([M, N].iter().filter(|_| self.targets.is_none() && self.custom().is_none()));
+        places
+    }
+
+    /// The parameters that the probabilities may depend on.
+    pub fn in_weights(&self) -> BTreeSet<usize> {
+        match self.rules() {
+            Some(rules) => (BUILT_IN.len()..).take(rules.parameters().count()).collect(),
+            None if self.is_coin() => [P].into(),
+            None => parameters_in(self.steps.weights()),
+        }
+    }
+
+    /// Those of them that a probability is arithmetic in.
+    pub fn in_probabilities(&self) -> BTreeSet<usize> {
+        match self.rules() {
+            Some(rules) => rules.in_probabilities().map(|place| BUILT_IN.len() + place).collect(),
+            None if self.is_coin() => [P].into(),
+            None => self
+                .steps
+                .weights()
+                .into_iter()
+                .flat_map(Node::operands)
+                .filter_map(Name::parameter)
+                .collect(),
+        }
+    }
+
+    /// The game that these values make, or the reason why they make none.
+    pub fn case(&self, point: Point, ties: Ties) -> Result<Case> {
+        let game = match &self.steps {
+            &Steps::Coin(coins)
+                if self.is_plain() && point[PLAYERS].is_none() && whole(&point, A)? >= 0 =>
+            {
+                match self.coin_game(coins, &point) {
+                    Ok(coin) => {
+                        return Ok(Case {
+                            point,
+                            ties,
+                            serial: 0,
+                            coin: Some(coin),
+                            game: OnceLock::new(),
+                        });
+                    }
+                    Err(error) => Err(error),
+                }
+            }
+            Steps::Custom(custom) => custom.game(&point, |_| Ok(None)),
+            _ => self.model(&point, ties).map(Game::BuiltIn),
+        };
+        match game {
+            Err(error) if !error.is_unsolvable() => Err(error),
+            game => {
+                let coin = game.as_ref().ok().and_then(|game| game.model()?.as_game());
+                Ok(Case { point, ties, serial: 0, coin, game: game.into() })
+            }
+        }
+    }
+
+    /// The quick way to most games of most tables.
+    fn coin_game(&self, coins: Coins, point: &Point) -> Result<CoinGame> {
+        let size = |place| {
+            let number = whole(point, place)?;
+            u64::try_from(number).map_err(|_| not_positive(place, number))
+        };
+        // An omitted m is n, so any fault is first laid at n's door.
+        let (n, m) = (size(N)?, size(M)?);
+        CoinGame::builder(size(A)?, size(B)?, m, n)
+            .bias(self.bias(point)?)
+            .coins(coins)
+            .goal(self.goal)
+            .build()
+    }
+
+    pub fn bias(&self, point: &Point) -> Result<Bias> {
+        let Some(p) = &point[P] else { return Ok(Bias::FAIR) };
+        match &mut *self.last_bias.lock().expect("making a bias does not panic") {
+            Some((last, bias)) if last == p => Ok(*bias),
+            last => Ok(last.insert((p.clone(), Bias::from_ratio(&p.ratio())?)).1),
+        }
+    }
+
+    pub fn players(&self, point: &Point) -> Result<usize> {
+        let (setting, written) = match &self.steps {
+            Steps::Coin(Coins::Shared) => ("coins=shared", Some(2)),
+            Steps::Dice(dice) if dice.len() > 1 => ("steps", Some(dice.len())),
+            Steps::Moves(moves) => ("moves", Some(moves.moves[0].steps.len())),
+            _ => ("", None),
+        };
+        let listed = || self.targets.iter().chain(&self.start).map(Vec::len).find(|&len| len > 1);
+        if point[PLAYERS].is_none() {
+            return Ok(written.or_else(listed).unwrap_or(2));
+        }
+        match (usize::try_from(whole(point, PLAYERS)?).unwrap_or(0), written) {
+            (0, _) => Err(Error::no_game("`players` must be from 1 to 6")),
+            (players, _) if players > Player::ALL.len() => {
+                Err(Error::invalid("`players` must be from 1 to 6"))
+            }
+            (players, Some(written)) if written != players => Err(Error::no_game(format!(
+                "`players` is {players}, and `{setting}` is for {written}; {}",
+                if self.is_coin() { "give `coins=independent`" } else { "make them agree" }
+            ))),
+            (players, _) => Ok(players),
+        }
+    }
+
+    fn model(&self, point: &Point, ties: Ties) -> Result<Model> {
+        let start = list("start", &self.start, point)?.unwrap_or(vec![0]);
+        let mut builder = self
+            .draws(point)?
+            .ties(ties)
+            .goal(self.goal)
+            .targets(&self.targets(point)?)
+            .start(&start);
+        if let Some(floor) = &self.floor {
+            builder = builder.floor(chips(floor, point).map_err(Error::in_setting("floor"))?);
+        }
+        builder.build()
+    }
+
+    fn draws(&self, point: &Point) -> Result<ModelBuilder> {
+        let players = self.players(point)?;
+        let for_each_player =
+            |dice: Vec<Die>| Model::with_dice(dice.into_iter().cycle().take(players));
+        Ok(match &self.steps {
+            Steps::Coin(coins) => {
+                let ([a, b], p) = (self.amounts(point)?, self.bias(point)?.ratio());
+                let [heads, tails] = [p.clone(), RBig::ONE - p].map(Fraction);
+                match coins {
+                    Coins::Shared => Model::with_moves([(vec![a, b], heads), (vec![b, a], tails)]),
+                    Coins::Independent => {
+                        for_each_player(vec![Die::weighted([(a, heads), (b, tails)])?])
+                    }
+                }
+            }
+            Steps::Dice(dice) => for_each_player(self.dice(dice, point)?),
+            Steps::Moves(moves) => Model::with_moves(
+                moves.evaluate(&mut at(point)).map_err(Error::in_setting("moves"))?,
+            ),
+            Steps::Custom(_) => unreachable!("such rules make no model"),
+        })
+    }
+
+    fn dice(&self, written: &[Dice<Name>], point: &Point) -> Result<Vec<Die>> {
+        let values: Point = self.in_steps.iter().map(|&place| point[place].clone()).collect();
+        let mut last = self.last_dice.lock().expect("building a die does not panic");
+        if let Some((_, dice)) = last.as_ref().filter(|(known, _)| *known == values) {
+            return Ok(dice.clone());
+        }
+        let dice = written.iter().map(|die| die.die(&mut at(point))).collect::<Result<Vec<_>>>();
+        Ok(last.insert((values, dice.map_err(Error::in_setting("steps"))?)).1.clone())
+    }
+
+    fn targets(&self, point: &Point) -> Result<Vec<i64>> {
+        if let Some(targets) = list("targets", &self.targets, point)? {
+            return Ok(targets);
+        }
+        let target = |player| {
+            let place = if player == 0 && point[M] != point[N] { M } else { N };
+            match whole(point, place)? {
+                target @ ..=0 if self.start.is_none() || self.goal == Goal::Multiple => {
+                    Err(not_positive(place, target))
+                }
+                target => Ok(target),
+            }
+        };
+        (0..self.players(point)?).map(target).collect()
+    }
+
+    /// The coin's two amounts, under the conditions that the plain coin game has.
+    pub fn amounts(&self, point: &Point) -> Result<[i64; 2]> {
+        let (a, b, targets) = (whole(point, A)?, whole(point, B)?, self.targets(point)?);
+        let nearest = targets.into_iter().fold(i64::MAX, i64::min);
+        Err(Error::no_game(match self.goal {
+            _ if a >= b => {
+                format!("`a` ({a}) must be less than `b` ({b}); give the smaller amount as `a`")
+            }
+            _ if b < 1 => format!("`b` must be at least 1, or nobody gains; it is {b}"),
+            Goal::Multiple if a < 1 => {
+                "`a` must be at least 1; an amount below that needs `goal=at-least`".into()
+            }
+            Goal::Multiple if b >= nearest => {
+                format!("`b` ({b}) must be less than each target; lower it, or raise {nearest}")
+            }
+            _ => return Ok([a, b]),
+        }))
+    }
+}
+
+impl Steps {
+    fn faces(&self) -> Vec<&Node> {
+        match self {
+            Self::Coin(_) | Self::Custom(_) => Vec::new(),
+            Self::Dice(dice) => dice.iter().flat_map(Dice::faces).collect(),
+            Self::Moves(moves) => moves.moves.iter().flat_map(|one| &one.steps).collect(),
+        }
+    }
+
+    pub fn weights(&self) -> Vec<&Node> {
+        match self {
+            Self::Coin(_) | Self::Custom(_) => Vec::new(),
+            Self::Dice(dice) => dice.iter().flat_map(Dice::weights).collect(),
+            Self::Moves(moves) => {
+                moves.moves.iter().flat_map(|one| one.weight.as_deref()).collect()
+            }
+        }
+    }
+}
+
+impl Custom {
+    /// The game at a point. `formula` gives that of each parameter that is open.
+    pub fn game(
+        &self,
+        point: &Point,
+        formula: impl Fn(usize) -> Result<Option<Held>>,
+    ) -> Result<Game> {
+        let rules = match self {
+            Self::Process(game) => return Ok(Game::Custom(game.clone())),
+            Self::Written(rules) => rules,
+        };
+        let value =
+            |place: usize| Ok(formula(place)?.or_else(|| point[place].clone().map(Held::Number)));
+        let values = (BUILT_IN.len()..).take(rules.parameters().count()).map(value);
+        rules.game_of(values.collect::<Result<_>>()?).map(Game::Custom)
+    }
+}
+
+fn parameters_in<'a>(nodes: impl IntoIterator<Item = &'a Node>) -> BTreeSet<usize> {
+    nodes.into_iter().flat_map(Node::names).filter_map(Name::parameter).collect()
+}
+
+fn not_positive(place: usize, number: i64) -> Error {
+    Error::no_game(format!("`{}` must be from 1 to 10^9, and it is {number}", BUILT_IN[place]))
+}
+
+#[inline]
+fn whole(point: &Point, place: usize) -> Result<i64> {
+    match (&point[place], BUILT_IN[place]) {
+        (Some(Number::Small(number)), _) => Ok(*number),
+        (Some(number), name) => number.to_i64().map_err(Error::in_setting(name)),
+        (None, name) => Err(Error::invalid(format!("`{name}` is missing; give it a value"))),
+    }
+}
+
+fn chips(number: &Expression, point: &Point) -> Result<i64> {
+    number.number(point)?.to_i64()
+}
+
+fn list(name: &str, list: &Option<Vec<Expression>>, point: &Point) -> Result<Option<Vec<i64>>> {
+    let values = |list: &Vec<Expression>| list.iter().map(|number| chips(number, point)).collect();
+    list.as_ref().map(values).transpose().map_err(Error::in_setting(name))
+}

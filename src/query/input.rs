@@ -1,0 +1,255 @@
+//! An option's value as it arrives, and how single values are read from it.
+
+use std::fmt::{self, Display};
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use dashu_ratio::RBig;
+
+use super::expression::Expression;
+use super::scope::Scope;
+use crate::error::{Error, Result};
+use crate::expr::{Range, Tokens, Type, check_no_thousands_point};
+use crate::number::decimal;
+use crate::number::exact::Number;
+use crate::number::fraction::Fraction;
+
+/// The value of an option: text as a person types it, or a value that a program already has.
+///
+/// ```
+/// use chipgame::study::{Input, Request};
+///
+/// let faces = Input::List([-1, 2].map(|face| Input::Number(face.into())).into());
+/// let request = Request::new().put("steps", faces)?.set("goal", "at-least")?.set("n", 3)?;
+/// assert!(request.game().is_ok());
+/// # Ok::<(), chipgame::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Input {
+    /// As on the command line.
+    Text(String),
+    /// For a flag.
+    Flag(bool),
+    /// A whole number or a fraction.
+    Number(Fraction),
+    /// A number that is shown in decimals, as it was given.
+    Decimal(Fraction),
+    /// The first and the last value, and the step between them.
+    Range([Fraction; 3]),
+    /// Several values, such as the faces of a die. A move is a list within a list.
+    List(Vec<Input>),
+    /// Faces or moves with their weights, or the names of `let` with their values.
+    Pairs(Vec<(Input, Input)>),
+}
+
+impl Display for Input {
+    /// As it would be typed, for captions and messages.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let item = |item: &Self| match item {
+            Self::List(_) => format!("({item})"),
+            _ => item.to_string(),
+        };
+        let items: Vec<_> = match self {
+            Self::Text(text) => return f.write_str(text.trim()),
+            Self::Flag(flag) => return flag.fmt(f),
+            Self::Number(number) => return number.fmt(f),
+            Self::Decimal(number) => {
+                vec![decimal::as_typed(&number.0, false).unwrap_or_else(|| number.to_string())]
+            }
+            Self::Range([first, last, step]) if step.0.is_one() => {
+                return write!(f, "{first}..{last}");
+            }
+            Self::Range([first, last, step]) => return write!(f, "{first}..{last}:{step}"),
+            Self::List(items) => items.iter().map(item).collect(),
+            Self::Pairs(pairs) => {
+                pairs.iter().map(|(x, weight)| format!("{}@{weight}", item(x))).collect()
+            }
+        };
+        f.write_str(&items.join(", "))
+    }
+}
+
+impl Input {
+    pub(crate) fn text(&self) -> Result<&str> {
+        if let Self::Text(text) = self { Ok(text) } else { Err(Error::invalid("give it as text")) }
+    }
+
+    pub(crate) fn flag(&self) -> Result<bool> {
+        if let Self::Flag(flag) = self { Ok(*flag) } else { self.choice(&[true, false]) }
+    }
+
+    pub(crate) fn choice<T: Display + Clone>(&self, choices: &[T]) -> Result<T> {
+        choice(&self.to_string(), choices)
+    }
+
+    /// The items of a list, or the value alone.
+    pub(crate) fn items(&self) -> &[Self] {
+        if let Self::List(items) = self { items } else { std::slice::from_ref(self) }
+    }
+
+    /// The words of a list, which text has with commas between them.
+    pub(crate) fn words(&self) -> Vec<Self> {
+        let words = |item: &Self| match item {
+            Self::Text(text) => text.split(',').map(|word| Self::Text(word.into())).collect(),
+            other => vec![other.clone()],
+        };
+        self.items().iter().flat_map(words).collect()
+    }
+
+    /// A number such as `1/3`, `30%`, `1e-9` or `1 - 10^-3`.
+    pub(crate) fn number(&self) -> Result<RBig> {
+        match self {
+            Self::Number(number) | Self::Decimal(number) => Ok(number.0.clone()),
+            Self::Text(text) => text.parse().map(|Fraction(number)| number).or_else(|not_plain| {
+                let constant = Expression::parse(text, &Scope::default(), Type::Number);
+                Ok(constant.map_err(|_| not_plain)?.number(&Vec::new())?.ratio().into_owned())
+            }),
+            _ => Err(Error::invalid("give one number")),
+        }
+    }
+
+    pub(crate) fn real(&self) -> Result<f64> {
+        Ok(self.number()?.to_f64().value())
+    }
+
+    /// A count such as `1000000`, `1_000_000`, `1,000,000`, `1e6` or `10^6`.
+    pub(crate) fn whole(&self) -> Result<u64> {
+        let Self::Text(text) = self else { return count(&self.number()?.into()) };
+        check_no_thousands_point(text)?;
+        match grouped_number(text).map_or_else(|| self.number(), Ok) {
+            Err(_) if text.contains(',') || text.contains("..") => {
+                Err(Error::invalid("give one whole number"))
+            }
+            number => count(&number?.into()),
+        }
+    }
+
+    pub(crate) fn whole_within(&self, allowed: RangeInclusive<usize>) -> Result<usize> {
+        let (least, most) = (allowed.start(), allowed.end());
+        let number = usize::try_from(self.whole()?).ok().filter(|number| allowed.contains(number));
+        number.ok_or_else(|| Error::invalid(format!("give a number from {least} to {most}")))
+    }
+
+    pub(crate) fn seconds(&self) -> Result<Duration> {
+        let seconds = match self {
+            Self::Text(text) => Self::Text(text.trim().trim_end_matches('s').into()).real()?,
+            _ => self.real()?,
+        };
+        let duration = Duration::try_from_secs_f64(seconds).ok().filter(|_| seconds > 0.0);
+        duration.ok_or(Error::invalid(match seconds > 0.0 {
+            true => "that is longer than a clock can count; leave it out for no limit",
+            false => "give a positive number of seconds, such as 10 or 0.5",
+        }))
+    }
+
+    /// Two values, which text has with this between them.
+    pub(crate) fn pair<T>(
+        &self,
+        separator: &str,
+        example: &str,
+        read: fn(&Self) -> Result<T>,
+    ) -> Result<[T; 2]> {
+        let parts = match self {
+            Self::Text(text) => {
+                let inside = text.trim().strip_prefix('(').and_then(|text| text.strip_suffix(')'));
+                let text = inside.filter(|_| separator == ",").unwrap_or(text);
+                text.split(separator).map(|part| Self::Text(part.into())).collect()
+            }
+            _ => self.items().to_vec(),
+        };
+        match &parts[..] {
+            [first, second] => Ok([read(first)?, read(second)?]),
+            _ => Err(Error::invalid(format!("give two numbers, as in {example}"))),
+        }
+    }
+
+    /// A list of numbers or expressions. `read` takes one item from text.
+    pub(crate) fn list<T>(
+        &self,
+        mut read: impl FnMut(&mut Tokens) -> Result<T>,
+        of_value: impl Fn(&Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        for item in self.items() {
+            match item {
+                Self::Text(text) => all.extend(Tokens::new(text).list(&mut read)?),
+                value => all.push(of_value(value)?),
+            }
+        }
+        if all.is_empty() { Err(Error::invalid("give at least one value")) } else { Ok(all) }
+    }
+
+    /// One expression of this type.
+    pub(crate) fn expression(&self, scope: &Scope, kind: Type) -> Result<Expression> {
+        match self {
+            Self::Text(text) => Expression::parse(text, scope, kind),
+            _ if kind == Type::Number => Ok(Expression::constant(self.number()?)),
+            Self::Flag(truth) => {
+                Ok(Expression::of(crate::expr::Form::Truth(*truth), kind, &self.to_string()))
+            }
+            _ => Err(Error::invalid("give a condition, such as n > 5")),
+        }
+    }
+
+    /// Numbers and ranges of numbers. Where they are `counts`, a point cannot group their digits.
+    pub(crate) fn ranges(&self, scope: &Scope, counts: bool) -> Result<Vec<Range<Expression>>> {
+        let read = |tokens: &mut Tokens| {
+            let range = tokens.range(scope)?;
+            let mut numbers =
+                range.parts().take(if range.is_geometric { 2 } else { 3 }).filter(|_| counts);
+            numbers.try_for_each(|part| tokens.check_count(&part.root))?;
+            drop(numbers);
+            Ok(range)
+        };
+        self.list(read, |value| match value {
+            Self::Range(parts) => {
+                let [first, last, step] = parts.clone().map(|part| Expression::constant(part.0));
+                Ok(Range { first, last: Some(last), step: Some(step), is_geometric: false })
+            }
+            _ => Ok(Range::single(Expression::constant(value.number()?))),
+        })
+    }
+
+    /// Whether its numbers were given in decimals, as they should then appear in print.
+    pub(crate) fn is_decimal(&self) -> bool {
+        let is_decimal = |item: &Self| match item {
+            Self::Text(text) => text.replace("..", "").contains(['.', '%', 'e', 'E']),
+            _ => matches!(item, Self::Decimal(_)),
+        };
+        self.items().iter().any(is_decimal) && !self.to_string().contains('/')
+    }
+}
+
+/// The number, if the text is digits in groups of three, such as `1,000,000`.
+pub(super) fn grouped_number(text: &str) -> Option<RBig> {
+    let (first, rest) = text.trim().split_once(',')?;
+    let is_grouped = !first.is_empty() && rest.split(',').all(|group| group.len() == 3);
+    let digits = Some(text.trim().replace(',', ""))
+        .filter(|digits| digits.bytes().all(|c| c.is_ascii_digit()));
+    digits.filter(|_| is_grouped)?.parse().ok()
+}
+
+pub(crate) fn count(number: &Number) -> Result<u64> {
+    let number = number.ratio();
+    if !number.is_int() || *number < RBig::ZERO {
+        return Err(Error::invalid("give a whole number, 0 or more"));
+    }
+    u64::try_from(number.numerator())
+        .map_err(|_| Error::invalid("it is too large; give a smaller number"))
+}
+
+/// One of `choices` by the name that it prints as, in any case, and with `_` or a space for `-`.
+pub(super) fn choice<T: Display + Clone>(text: &str, choices: &[T]) -> Result<T> {
+    let typed = text.trim().replace(['_', ' '], "-");
+    let found = choices.iter().find(|choice| choice.to_string().eq_ignore_ascii_case(&typed));
+    found.cloned().ok_or_else(|| {
+        let names: Vec<_> = choices.iter().map(ToString::to_string).collect();
+        let count = if text.contains(',') { "; it takes one value" } else { "" };
+        Error::invalid(format!(
+            "'{}' is not one of {}{count}",
+            text.replace('`', "'"),
+            names.join(", ")
+        ))
+    })
+}

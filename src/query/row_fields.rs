@@ -1,0 +1,114 @@
+//! The fields of the commands whose rows are not games. A command gives its values in this order.
+
+use super::command::{Command, Plot};
+use super::event::Event;
+use super::games::Games;
+use crate::any_game::AnyGame;
+use crate::model::{Outcome, Player};
+use crate::table::Column;
+use crate::table::ColumnType::{
+    Decimal, Formula, Fraction, LowerBound, Mean, Text, Truth, UpperBound, Whole,
+};
+
+/// Those of a command about one game.
+pub fn of_game(command: Command, game: &AnyGame, games: &Games, is_played: bool) -> Vec<Column> {
+    let round = Column::new("round", "Round", Whole);
+    let and_exact = |columns: Vec<Column>| {
+        [columns.clone(), columns.iter().map(Column::exact).collect()].concat()
+    };
+    let probability = |outcome: Outcome| match outcome {
+        Outcome::Draw => Column::new("tie", "Draw", Decimal),
+        _ => Column::new(outcome.name(), outcome.title(), Decimal),
+    };
+    match command {
+        Command::Lengths => {
+            let mut solved: Vec<_> = game.outcomes().into_iter().map(probability).collect();
+            solved.push(Column::new("ended", "Ended so far", Decimal));
+            let played = solved.iter().filter(|_| is_played);
+            let played = played.map(|c| {
+                Column::new(format!("sim_{}", c.name), format!("{}, sim.", c.title()), Decimal)
+            });
+            [vec![round], and_exact(solved.clone()), played.collect()].concat()
+        }
+        Command::Endings => [
+            position(game),
+            vec![winner()],
+            and_exact(vec![Column::new("chance", "Chance", Decimal)]),
+        ]
+        .concat(),
+        Command::Positions | Command::Plot(Plot::Positions) => {
+            let mut solved: Vec<_> = game.wins().into_iter().map(probability).collect();
+            solved.extend([
+                Column::new("rounds", "Mean rounds", Mean),
+                Column::new("visits", "Visits", Decimal),
+            ]);
+            [position(game), and_exact(solved)].concat()
+        }
+        Command::Play => {
+            let step = |p: &Player| {
+                Column::new(format!("{}_step", p.name()), format!("{p}'s step"), Whole)
+            };
+            let shows_rolls = games
+                .template
+                .rules()
+                .is_some_and(|rules| rules.names().all(|name| name != "rolls"));
+            let turn = match game.model() {
+                Some(model) => model
+                    .players()
+                    .iter()
+                    .flat_map(|player| [step(player), chips(*player)])
+                    .collect(),
+                None if shows_rolls => {
+                    [vec![Column::new("rolls", "Rolls", Text)], position(game)].concat()
+                }
+                None => position(game),
+            };
+            [vec![round], turn, vec![winner()]].concat()
+        }
+        _ => Vec::new(),
+    }
+}
+
+pub fn of_roots() -> Vec<Column> {
+    vec![
+        Column::new("root", "Root", Decimal),
+        Column::new("root_lower", "Lower bound", LowerBound),
+        Column::new("root_upper", "Upper bound", UpperBound),
+        Column::new("root_exact", "Exact", Fraction),
+        Column::new("complete", "Complete", Truth),
+        Column::new("status", "Status", Text),
+    ]
+}
+
+/// Each formula by the name of its field, and then again as `NAME_formula`.
+pub fn of_formulas(games: &Games) -> Vec<Column> {
+    let players: Vec<_> = Player::ALL.iter().map(|&player| Outcome::Win(player)).collect();
+    let events = Event::all(games.scope.outcomes.as_deref().unwrap_or(&players)).map(Event::name);
+    let names = events.chain(["rounds", "rounds_variance"]);
+    let fields: Vec<_> = names.map(|name| games.field_column(name).column).collect();
+    let named = |ending| {
+        fields.iter().map(move |c| Column::new(format!("{}{ending}", c.name), c.title(), Formula))
+    };
+    named("").chain(named("_formula")).collect()
+}
+
+pub fn chips(player: Player) -> Column {
+    Column::new(format!("{}_chips", player.name()), format!("{player}'s chips"), Whole)
+}
+
+pub fn winner() -> Column {
+    Column::new("winner", "Winner", Text)
+}
+
+/// The columns of a position: each player's chips, the names in `start`, or a process's label.
+fn position(game: &AnyGame) -> Vec<Column> {
+    match game {
+        AnyGame::BuiltIn(model) => model.players().iter().copied().map(chips).collect(),
+        AnyGame::Custom(game) if game.label(game.start()).is_some() => {
+            vec![Column::new("state", "State", Text)]
+        }
+        AnyGame::Custom(game) => {
+            game.names().iter().map(|name| Column::of_variable(name, Whole)).collect()
+        }
+    }
+}

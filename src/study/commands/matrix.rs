@@ -1,0 +1,86 @@
+//! `matrix`: the square transition matrix, in which each outcome is an absorbing state.
+
+use super::about_the_game;
+use crate::context::Context;
+use crate::error::{Error, Result};
+use crate::game::Game;
+use crate::graph::Matrix;
+use crate::number::value::Value;
+use crate::query::Query;
+use crate::query::games::Symbolic;
+use crate::solve::Formula;
+use crate::table::{Column, ColumnType, Role, Rows};
+
+/// A matrix has every entry written out, and this many states make 4 million of them.
+const MAX_STATES: usize = 2000;
+
+/// The rows of the matrix of a query's game, with their probabilities as functions of `p`.
+pub fn symbolic_rows(
+    query: &Query,
+    matrix: &Matrix,
+    context: &Context,
+) -> Result<Vec<Vec<(usize, Formula)>>> {
+    let symbolic = Symbolic { games: &query.games, point: &query.case().point };
+    match query.case().model() {
+        Some(model) => model.rows_in_p(&symbolic.draws()?, matrix, context),
+        None => match symbolic.custom_game()? {
+            Game::Custom(game) => game.rows_in_p(matrix, context),
+            Game::BuiltIn(_) => unreachable!("rules make a custom game"),
+        },
+    }
+}
+
+pub fn start(query: Query, context: &Context) -> Result<Rows> {
+    let (game, mut table) = (query.case().game()?, about_the_game(&query));
+    game.check_finite("a matrix")?;
+    let matrix = game.matrix_up_to(MAX_STATES, context)?.ok_or_else(|| {
+        Error::too_large("a matrix is written out for up to 2,000 states; 'export' lists the entries of a larger one")
+    })?;
+    let position = |state| {
+        let chips: Vec<_> = matrix.position(state).iter().map(i64::to_string).collect();
+        game.label(matrix.position(state)).unwrap_or_else(|| format!("({})", chips.join(",")))
+    };
+    let labels: Vec<_> = (0..matrix.states())
+        .map(position)
+        .chain(matrix.outcomes().iter().map(ToString::to_string))
+        .collect();
+    let formulas =
+        query.options.symbolic.then(|| symbolic_rows(&query, &matrix, context)).transpose()?;
+    let entry = Column {
+        role: if query.options.exact { Role::Result } else { Role::Approximable },
+        ..Column::new(
+            "",
+            "",
+            if formulas.is_some() { ColumnType::Formula } else { ColumnType::Fraction },
+        )
+    };
+    let entries = labels.iter().map(|label| Column {
+        name: label.clone(),
+        title: crate::table::Title::Words(label.clone()),
+        ..entry.clone()
+    });
+    table.columns =
+        [Column::new("from", "From", ColumnType::Text)].into_iter().chain(entries).collect();
+    let context = context.clone();
+    Ok(Rows::streamed(table, move |deliver| {
+        let [zero, one] =
+            [0, 1].map(|k| if formulas.is_some() { Value::text(k) } else { Value::whole(k) });
+        for (state, label) in labels.iter().enumerate() {
+            let mut values = vec![zero.clone(); 1 + labels.len()];
+            values[0] = Value::text(label);
+            match &formulas {
+                _ if state >= matrix.states() => values[1 + state] = one.clone(),
+                Some(rows) => {
+                    rows[state].iter().for_each(|(to, entry)| values[1 + to] = entry.into())
+                }
+                None => matrix
+                    .row(state)
+                    .into_iter()
+                    .for_each(|(to, entry)| values[1 + to] = entry.0.into()),
+            }
+            deliver(Some(values))?;
+            context.report(state as f64 / labels.len() as f64)?;
+        }
+        Ok(Vec::new())
+    }))
+}

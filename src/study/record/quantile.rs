@@ -1,0 +1,113 @@
+//! The first round by which the game has ended with a given probability.
+//!
+//! The rounds are followed with bounds, up to a horizon that grows. Fractions settle the rounds in
+//! which the bounds cannot tell, as when exactly half of the games have ended.
+
+use dashu_ratio::RBig;
+
+use super::Record;
+use crate::error::{Error, ErrorKind, Result};
+use crate::expr::{Comparison, Fault};
+use crate::number::value::Value;
+use crate::solve::LengthOptions;
+use crate::table::Effort;
+
+/// A method is chosen for its number of rounds, so that number grows by steps.
+const FIRST_HORIZON: u64 = 64;
+const GROWTH: u64 = 8;
+/// These take some seconds, even in the smallest game.
+const MOST_ROUNDS: u64 = 1 << 24;
+
+impl Record<'_> {
+    pub fn quantile(&mut self, probability: &RBig) -> Result<Value> {
+        if *probability <= RBig::ZERO || *probability > RBig::ONE {
+            return Err(Error::invalid(
+                "rounds_quantile takes a probability above 0 and up to 1, such as 0.9",
+            ));
+        }
+        if let Some((_, round)) = self.quantiles.iter().find(|(known, _)| known == probability) {
+            return Ok(round.clone());
+        }
+        self.start_the_clock();
+        let round = self.first_round(probability);
+        self.unless_late(round)
+            .inspect(|round| self.quantiles.push((probability.clone(), round.clone())))
+    }
+
+    fn first_round(&mut self, probability: &RBig) -> Result<Value> {
+        let (mut horizon, mut last) = (FIRST_HORIZON, None);
+        loop {
+            if let Some(round) = self.first_round_within(horizon, probability)? {
+                return Ok(Value::whole(round));
+            }
+            let last = *super::cached(&mut last, || self.last_round_for(probability))?;
+            if horizon >= last {
+                return Ok(Value::Null);
+            }
+            if horizon >= MOST_ROUNDS {
+                return Err(Error::too_large(
+                    "this quantile lies beyond 16 million rounds; the mean, rounds, has no such limit",
+                ));
+            }
+            horizon = last.min(horizon * GROWTH);
+        }
+    }
+
+    fn first_round_within(&self, horizon: u64, probability: &RBig) -> Result<Option<u64>> {
+        let (game, probability) = (self.case.game()?, Value::Exact(probability.clone()));
+        let usual = LengthOptions::default().context(self.rest_of_the_time());
+        let first = |up_to, options: LengthOptions| {
+            let mut is_sure = true;
+            for round in game.lengths(up_to, &options)? {
+                let round = round?;
+                match Comparison::AtLeast.holds(&(&round.ended).into(), &probability) {
+                    Ok(true) => return Ok((Some(round.round), is_sure)),
+                    outcome => is_sure &= outcome != Err(Fault::Undecided),
+                }
+            }
+            Ok::<_, Error>((None, is_sure))
+        };
+        // The solver's own remedies are for `lengths`.
+        let refusal = |why: &'static str| {
+            move |error: Error| {
+                if error.kind() == ErrorKind::TooLarge { Error::too_large(why) } else { error }
+            }
+        };
+        let too_far = "this quantile lies too many rounds away in so large a game; the mean, rounds, has no such limit";
+        let too_close = "the bounds cannot tell which round reaches this probability, and fractions would take too long; choose a smaller probability";
+        Ok(match first(horizon, usual.clone().float()).map_err(refusal(too_far))? {
+            (found, true) => found,
+            (found, false) => {
+                first(found.unwrap_or(horizon), usual.exact()).map_err(refusal(too_close))?.0
+            }
+        })
+    }
+
+    /// A round after which the probability cannot be reached for the first time.
+    fn last_round_for(&mut self, probability: &RBig) -> Result<u64> {
+        let rest = Value::Exact(RBig::ONE - probability);
+        loop {
+            let never = Value::from(&self.solution()?.never);
+            match [Comparison::Less, Comparison::Greater].map(|order| order.holds(&never, &rest)) {
+                [Ok(true), _] => return Ok(u64::MAX),
+                [_, Ok(true)] => return Ok(0),
+                // Every game that ends must have ended, and a longer one would repeat a position.
+                [Ok(false), Ok(false)] => return self.longest_without_repeating(),
+                _ if self.refine(Effort::Fractions, "choose another probability")? => {}
+                _ => {
+                    return Err(Error::imprecise(
+                        "the probability is too close to that with which the game ends at all; choose another",
+                    ));
+                }
+            }
+        }
+    }
+
+    fn longest_without_repeating(&mut self) -> Result<u64> {
+        Ok(match self.case.model() {
+            Some(model) if !model.is_finite() => model.most_rounds().unwrap_or(0),
+            Some(model) => model.most_rounds().unwrap_or(model.most_positions() as u64 + 1),
+            None => self.case.game()?.matrix(&self.session.context)?.states() as u64,
+        })
+    }
+}

@@ -1,0 +1,168 @@
+//! The value of each field of a game's record.
+
+use dashu_ratio::RBig;
+
+use super::Record;
+use super::values::{fraction, mean_bounds, mean_played, p_value, statistic};
+use crate::error::Result;
+use crate::expr::square_root;
+use crate::model::{Model, Player};
+use crate::number::value::Value;
+use crate::query::Event;
+use crate::query::field::{FieldId, Statistic};
+use crate::query::games::Steps;
+use crate::query::point::{A, B, GAMES, M, N, P, PLAYERS, SEED};
+use crate::theory::Statement;
+
+impl Record<'_> {
+    pub fn read(&mut self, field: FieldId) -> Result<Value> {
+        use FieldId::*;
+        let (games, coin) = (&self.session.query.games, self.case.coin);
+        let of_model = |read: fn(&Model) -> Value| Value::from(self.case.model().map(read));
+        Ok(match field {
+            Parameter(place) | ExactParameter(place) => self.parameter(place)?,
+            Event(event, statistic) => self.of_event(event, statistic)?,
+
+            Coins => match games.template.steps {
+                self::Steps::Coin(coins) => Value::text(coins),
+                _ => coin.map(|coin| Value::text(coin.coins())).into(),
+            },
+            Goal => Value::text(games.template.goal),
+            Steps => self.as_written("steps"),
+            Moves => self.as_written("moves"),
+            Rules => self.as_written("rules"),
+            Targets => of_model(|model| list(model.targets())),
+            Start => of_model(|model| list(model.start())),
+            Floor => of_model(|model| model.floor().map(Value::whole).into()),
+            Ties => Value::text(self.case.ties),
+            Index => Value::whole(self.index),
+            Reason => {
+                self.case.flaw().map(|flaw| Value::text(flaw.spelled(|name, _| name.into()))).into()
+            }
+            Version => Value::text(env!("CARGO_PKG_VERSION")),
+
+            AllReachableByTheorem => {
+                coin.and_then(|coin| Statement::Theorem11.says_all_reachable(&coin)).into()
+            }
+            BobCanWinByTheorem => {
+                coin.and_then(|coin| Statement::Corollary.says_bob_can_win(&coin)).into()
+            }
+            Reachable => Value::whole(self.survey()?.reachable),
+            Unreachable => {
+                let coin = self.case.paper_game()?;
+                Value::whole(coin.m() * coin.n() - self.survey()?.reachable)
+            }
+            AllReachable => self.survey()?.all_reachable.into(),
+            AliceCanWin => self.can_win(Player::Alice)?.into(),
+            BobCanWin => self.can_win(Player::Bob)?.into(),
+
+            Rounds if self.solution()?.rounds_infinite => Value::Infinite,
+            Rounds => self.solution()?.rounds.as_ref().into(),
+            RoundsLower => mean_bounds(self.solution()?)[0].clone(),
+            RoundsUpper => mean_bounds(self.solution()?)[1].clone(),
+            RoundsExact => self.exact_solution()?.rounds.as_ref().map(fraction).into(),
+            RoundsInfinite => self.has_infinite_mean()?.into(),
+            RoundsVariance => self.variance()?,
+            RoundsVarianceExact => self.exact_solution()?.variance.as_ref().map(fraction).into(),
+            RoundsSd => match self.variance()?.in_fractions() {
+                variance if variance.ends().is_some() => square_root(&variance, self.bits),
+                other => other,
+            },
+            RoundsMedian => self.quantile(&(RBig::ONE / RBig::from(2)))?,
+            Method => Value::text(self.solution()?.method),
+            TimedOut => (self.solution()?.timed_out || self.is_late()).into(),
+
+            Confidence => self.simulation()?.confidence.0.clone().into(),
+            MaxRounds => self.simulation()?.max_rounds.map(Value::whole).into(),
+            Unfinished => Value::whole(self.simulation()?.unfinished),
+            SimRounds => mean_played(self.simulation()?),
+            SimRoundsLower => self.simulation()?.rounds.map(|mean| statistic(mean.lower)).into(),
+            SimRoundsUpper => self.simulation()?.rounds.map(|mean| statistic(mean.upper)).into(),
+            SimRoundsSd => self.simulation()?.rounds_sd.map(statistic).into(),
+
+            PValue => p_value(self.comparison()?.p_value),
+            RoundsPValue => self.comparison()?.rounds_p_value.map(p_value).into(),
+            Consistent => self.comparison()?.consistent().into(),
+        })
+    }
+
+    /// The parameter's value where it is set, and else what the game says of it.
+    fn parameter(&self, place: usize) -> Result<Value> {
+        if let Some(number) = &self.case.point[place] {
+            return Ok(number.into());
+        }
+        let (query, coin, targets) =
+            (&self.session.query, self.case.coin, || self.case.model().map(Model::targets));
+        Ok(match place {
+            A => coin.map(|coin| Value::whole(coin.a())).into(),
+            B => coin.map(|coin| Value::whole(coin.b())).into(),
+            P => coin.map(|coin| coin.p().ratio()).into(),
+            M => targets().map(|targets| Value::whole(targets[0])).into(),
+            // The target that all but Alice share, if there is one.
+            N => targets()
+                .and_then(|all| {
+                    all.last().filter(|last| all[1..].iter().all(|target| target == *last))
+                })
+                .map(|&n| Value::whole(n))
+                .into(),
+            PLAYERS => targets().map(|targets| Value::whole(targets.len())).into(),
+            GAMES => Value::whole(query.simulator.checked_games()?),
+            SEED => Value::whole(query.seed_for(&self.case)?),
+            _ => Value::Null,
+        })
+    }
+
+    pub fn of_event(&mut self, event: Event, which: Statistic) -> Result<Value> {
+        use Statistic::*;
+        Ok(match which {
+            Probability => event.probability(self.solution()?).into(),
+            Lower => {
+                event.probability(self.solution()?).map(|x| Value::double(x.bounds.lower)).into()
+            }
+            Upper => {
+                event.probability(self.solution()?).map(|x| Value::double(x.bounds.upper)).into()
+            }
+            Exact => event.probability(self.exact_solution()?).map(fraction).into(),
+            Count => event.count(self.simulation()?).map(|count| Value::whole(count.games)).into(),
+            Proportion => match event.count(self.simulation()?).copied() {
+                Some(count) => self.proportion(count.games)?,
+                None => Value::Null,
+            },
+            IntervalLower => {
+                event.count(self.simulation()?).map(|count| statistic(count.share.lower)).into()
+            }
+            IntervalUpper => {
+                event.count(self.simulation()?).map(|count| statistic(count.share.upper)).into()
+            }
+        })
+    }
+
+    fn as_written(&self, option: &str) -> Value {
+        let written = self.session.query.games.written.iter();
+        let texts: Vec<_> =
+            written.filter(|(name, _)| *name == option).map(|(_, text)| &**text).collect();
+        (!texts.is_empty()).then(|| Value::Text(texts.join("; "))).into()
+    }
+
+    /// It is not known where positions were left unexplored.
+    fn has_infinite_mean(&mut self) -> Result<Option<bool>> {
+        if let Some(model) = self.case.model() {
+            return Ok(Some(model.has_infinite_moment(1)));
+        }
+        let solution = self.solution()?;
+        Ok((solution.rounds_infinite || solution.unexplored.is_none())
+            .then_some(solution.rounds_infinite))
+    }
+
+    fn variance(&mut self) -> Result<Value> {
+        let is_infinite = self.case.model().is_some_and(|model| model.has_infinite_moment(2));
+        Ok(match self.solution()?.variance.as_ref().map(Value::from) {
+            None if is_infinite || self.solution()?.rounds_infinite => Value::Infinite,
+            known => known.into(),
+        })
+    }
+}
+
+fn list(numbers: &[i64]) -> Value {
+    Value::Text(numbers.iter().map(i64::to_string).collect::<Vec<_>>().join(","))
+}

@@ -1,0 +1,61 @@
+//! The results of the solver and the simulator as values, each with what is known of its error.
+
+use dashu_ratio::RBig;
+
+use crate::number::estimate::Estimate;
+use crate::number::value::Value;
+use crate::simulate::Simulation;
+use crate::solve::{Quantity, Solution};
+
+/// The relative error of the simulator's intervals, and of a p-value summed over 10^9 terms.
+const INTERVAL_ERROR: f64 = 1e-13;
+const P_VALUE_ERROR: f64 = 1e-7;
+/// A p-value below this has lost its digits to underflow, and is shown as a limit.
+const LEAST_P_VALUE: f64 = 1e-290;
+
+impl From<&Quantity> for Value {
+    fn from(quantity: &Quantity) -> Self {
+        match quantity {
+            Quantity { exact: None, bounds: Estimate { lower: f64::INFINITY, .. } } => {
+                Self::Infinite
+            }
+            Quantity { exact, bounds } => Self::solved(exact.as_ref(), *bounds),
+        }
+    }
+}
+
+pub fn fraction(quantity: &Quantity) -> Value {
+    quantity.exact.as_ref().map(|fraction| fraction.0.clone()).into()
+}
+
+pub fn per_game(count: impl Into<u128>, simulation: &Simulation) -> Value {
+    Value::Exact(RBig::from_parts(count.into().into(), simulation.games.into()))
+}
+
+/// The mean length of the played games, unless some were cut off.
+pub fn mean_played(simulation: &Simulation) -> Value {
+    simulation.mean_rounds().map(|_| per_game(simulation.total_rounds, simulation)).into()
+}
+
+/// An end of one of the simulator's intervals, or a standard deviation.
+pub fn statistic(value: f64) -> Value {
+    Value::computed(value, INTERVAL_ERROR)
+}
+
+pub fn p_value(value: f64) -> Value {
+    match value < LEAST_P_VALUE {
+        true => Value::Bounded(Estimate { value, lower: 0.0, upper: 9.0 * LEAST_P_VALUE }),
+        false => Value::computed(value, P_VALUE_ERROR),
+    }
+}
+
+/// The proven bounds on the mean, as far as there are any.
+pub fn mean_bounds(solution: &Solution) -> [Value; 2] {
+    match (&solution.rounds, &solution.unexplored) {
+        _ if solution.rounds_infinite => [Value::Infinite, Value::Infinite],
+        (Some(Quantity { bounds, .. }), _) => [bounds.lower, bounds.upper].map(Value::double),
+        (None, rest) => {
+            [rest.as_ref().map(|rest| Value::double(rest.rounds_lower)).into(), Value::Null]
+        }
+    }
+}

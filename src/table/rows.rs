@@ -1,0 +1,89 @@
+//! A table whose rows are streamed as they are found.
+
+use std::fmt;
+use std::ops::ControlFlow;
+
+use super::{Column, Note, Row, Table};
+use crate::error::{Error, ErrorKind, Result};
+use crate::number::value::Value;
+
+/// Takes each row, and `None` whenever the next may be a while in coming.
+pub type Deliver<'a> = dyn FnMut(Option<Vec<Value>>) -> Result<()> + 'a;
+/// Finds rows, and returns the notes that arose on the way.
+type Finder = Box<dyn FnOnce(&mut Deliver) -> Result<Vec<Note>> + Send>;
+
+/// An answer whose rows may have yet to be found, so that a long one needs little memory.
+#[must_use]
+pub struct Rows {
+    /// The columns, and any rows that are known.
+    pub(crate) table: Table,
+    pub(crate) finder: Option<Finder>,
+}
+
+impl Rows {
+    pub(crate) fn streamed(
+        table: Table,
+        finder: impl FnOnce(&mut Deliver) -> Result<Vec<Note>> + Send + 'static,
+    ) -> Self {
+        Self { table, finder: Some(Box::new(finder)) }
+    }
+
+    /// The columns, in order.
+    pub fn columns(&self) -> &[Column] {
+        &self.table.columns
+    }
+
+    /// As [`Table::passed`]. A check is always complete before its rows are given.
+    pub fn passed(&self) -> bool {
+        self.table.passed
+    }
+
+    /// Gives each row to `take` as it is found, until that breaks off. Returns the notes.
+    pub fn for_each(self, mut take: impl FnMut(Row) -> ControlFlow<()>) -> Result<Vec<Note>> {
+        let (columns, notes) = (self.table.columns.clone(), self.table.notes.clone());
+        let mut is_enough = false;
+        let outcome = self.deliver(&mut |values| {
+            is_enough =
+                values.is_some_and(|v| take(Row { columns: &columns, values: &v }).is_break());
+            if is_enough { Err(enough()) } else { Ok(()) }
+        });
+        if is_enough { Ok(notes) } else { outcome }
+    }
+
+    /// Finds all the rows.
+    pub fn into_table(self) -> Result<Table> {
+        let Self { mut table, finder } = self;
+        if let Some(finder) = finder {
+            let notes = finder(&mut |values| {
+                table.values.extend(values);
+                Ok(())
+            })?;
+            table.notes.extend(notes);
+        }
+        Ok(table)
+    }
+
+    pub(crate) fn deliver(self, deliver: &mut Deliver) -> Result<Vec<Note>> {
+        let Self { table: Table { values, mut notes, .. }, finder } = self;
+        values.into_iter().try_for_each(|values| deliver(Some(values)))?;
+        notes.extend(finder.map(|finder| finder(deliver)).transpose()?.into_iter().flatten());
+        Ok(notes)
+    }
+}
+
+impl From<Table> for Rows {
+    fn from(table: Table) -> Self {
+        Self { table, finder: None }
+    }
+}
+
+impl fmt::Debug for Rows {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Rows").field("columns", &self.table.columns).finish_non_exhaustive()
+    }
+}
+
+/// Stops the finding of rows, for a reason that the caller keeps.
+pub fn enough() -> Error {
+    Error::new(ErrorKind::Cancelled, "no more rows are wanted")
+}
