@@ -7,8 +7,8 @@ use super::custom::Custom;
 use super::input::Input;
 use super::setting::{CONFLICTS, Options, Reader, Setting};
 use crate::error::{Error, Result};
+use crate::game::Game;
 use crate::lexer::{Kind, Tokens};
-use crate::process::CustomGame;
 use crate::rules::Rules;
 
 /// Options by name.
@@ -74,10 +74,16 @@ impl Request {
     }
 
     /// Makes a game that was stated in Rust the request's `rules`, under a name for captions.
-    pub fn set_game(self, name: &str, game: CustomGame) -> Self {
+    /// A built-in game is refused, as its own options state it.
+    pub fn set_game(self, name: &str, game: Game) -> Result<Self> {
+        let Game::Custom(game) = game else {
+            return Err(Error::invalid(
+                "`rules` takes a game from rules or a process; give a built-in one by its options",
+            ));
+        };
         let mut request = self.without("rules");
         request.inputs.push(("rules", Input::Text(name.into())));
-        Self { custom: Some(Custom::Process(game)), ..request }
+        Ok(Self { custom: Some(Custom::Process(game)), ..request })
     }
 
     /// The rules that `rules` gave, if it gave any in the language.
