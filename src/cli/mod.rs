@@ -19,8 +19,6 @@ use crate::simd;
 use crate::table::paragraph;
 
 const REFUSED: u8 = 2;
-/// Expressions may nest as deeply as this holds. The main thread has an eighth of it on Windows.
-const STACK_BYTES: usize = 8 << 20;
 
 /// Why a command did not run to its end.
 enum Failure {
@@ -65,16 +63,8 @@ pub fn main() -> ExitCode {
 /// is 0 for success, 1 for a failed check, and 2 for a refusal or failure.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let arguments: Vec<_> = arguments.into_iter().collect();
-    let work = move || {
-        dispatch(
-            &commands::program().try_get_matches_from(&arguments)?,
-            output::command_line(&arguments),
-        )
-    };
-    let outcome = match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(work.clone()) {
-        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-        Err(_) => work(),
-    };
+    let matches = commands::program().try_get_matches_from(&arguments).map_err(Failure::from);
+    let outcome = matches.and_then(|matches| dispatch(&matches, output::command_line(&arguments)));
     meter::clear();
     meter::obey_any_signal();
     let message = match outcome {

@@ -29,55 +29,72 @@ impl<N> Node<N> {
         symbols: &Symbols<N>,
         lookup: &mut Lookup<N>,
     ) -> Result<Quotient> {
-        let checked = |formula| checked(formula, degree);
-        if !self.has_symbols(symbols) {
-            return Ok(Quotient::constant(&self.exact(lookup)?.ratio()));
+        // A long sum leans left. Following it in a loop keeps it off the stack.
+        let (mut first, mut operations) = (self, Vec::new());
+        while let Form::Binary(binary, pair) = &first.form
+            && first.has_symbols(symbols)
+        {
+            operations.push((first, *binary, &pair[1]));
+            first = &pair[0];
         }
-        let refuse = |message: &str| Error::invalid(message).at(self.span.clone());
-        let unfit = || {
-            refuse("a formula takes its parameter in chances only, with + - * / and whole powers")
-        };
-        let inverse =
-            |divisor: Quotient| divisor.inverse().ok_or_else(|| refuse("division by zero"));
+        let mut formula = first.operand_as_formula(degree, symbols, lookup)?;
+        for (node, binary, right) in operations.into_iter().rev() {
+            let inverse = |divisor: Quotient| {
+                divisor
+                    .inverse()
+                    .ok_or_else(|| Error::invalid("division by zero").at(node.span.clone()))
+            };
+            formula = match binary {
+                Binary::Power if !right.has_symbols(symbols) => {
+                    let Number::Small(exponent @ -1000..=1000) = right.exact(lookup)? else {
+                        return Err(node.unfit());
+                    };
+                    let times = |power: Quotient, _| checked(power.times(&formula), degree);
+                    let power = (0..exponent.unsigned_abs())
+                        .try_fold(Quotient::constant(&RBig::ONE), times)?;
+                    if exponent < 0 { inverse(power)? } else { power }
+                }
+                _ => match (binary, right.formula_up_to(degree, symbols, lookup)?) {
+                    (Binary::Add, right) => formula.plus(&right),
+                    (Binary::Subtract, right) => formula.plus(&right.negated()),
+                    (Binary::Multiply, right) => formula.times(&right),
+                    (Binary::Divide, right) => formula.times(&inverse(right)?),
+                    _ => return Err(node.unfit()),
+                },
+            };
+            formula = checked(formula, degree)?;
+        }
+        Ok(formula)
+    }
+
+    fn operand_as_formula(
+        &self,
+        degree: usize,
+        symbols: &Symbols<N>,
+        lookup: &mut Lookup<N>,
+    ) -> Result<Quotient> {
         match &self.form {
-            Form::Name(name, _) => symbols(name)?.ok_or_else(unfit),
+            _ if !self.has_symbols(symbols) => Ok(Quotient::constant(&self.exact(lookup)?.ratio())),
+            Form::Name(name, _) => symbols(name)?.ok_or_else(|| self.unfit()),
             Form::Unary(Unary::Negate, operand) => {
                 Ok(operand.formula_up_to(degree, symbols, lookup)?.negated())
             }
-            Form::If(parts) if !parts[0].has_symbols(symbols) => match parts[0]
-                .evaluate(USUAL_BITS, lookup)
-            {
-                Err(Fault::Failed(error)) => Err(error),
-                holds => parts[2 - usize::from(holds.map_err(|_| unfit())? == Value::Truth(true))]
-                    .formula_up_to(degree, symbols, lookup),
-            },
-            Form::Binary(Binary::Power, pair) if !pair[1].has_symbols(symbols) => {
-                let Number::Small(exponent @ -1000..=1000) = pair[1].exact(lookup)? else {
-                    return Err(unfit());
-                };
-                let (base, one) = (
-                    pair[0].formula_up_to(degree, symbols, lookup)?,
-                    Quotient::constant(&RBig::ONE),
-                );
-                let power = (0..exponent.unsigned_abs())
-                    .try_fold(one, |power, _| checked(power.times(&base)))?;
-                if exponent < 0 { inverse(power) } else { Ok(power) }
+            Form::If(parts) if !parts[0].has_symbols(symbols) => {
+                match parts[0].evaluate(USUAL_BITS, lookup) {
+                    Ok(holds) => parts[2 - usize::from(holds == Value::Truth(true))]
+                        .formula_up_to(degree, symbols, lookup),
+                    Err(Fault::Failed(error)) => Err(error),
+                    Err(_) => Err(self.unfit()),
+                }
             }
-            Form::Binary(binary, pair) => {
-                let (left, right) = (
-                    pair[0].formula_up_to(degree, symbols, lookup)?,
-                    pair[1].formula_up_to(degree, symbols, lookup)?,
-                );
-                checked(match binary {
-                    Binary::Add => left.plus(&right),
-                    Binary::Subtract => left.plus(&right.negated()),
-                    Binary::Multiply => left.times(&right),
-                    Binary::Divide => left.times(&inverse(right)?),
-                    _ => return Err(unfit()),
-                })
-            }
-            _ => Err(unfit()),
+            _ => Err(self.unfit()),
         }
+    }
+
+    fn unfit(&self) -> Error {
+        let message =
+            "a formula takes its parameter in probabilities only, with + - * / and whole powers";
+        Error::invalid(message).at(self.span.clone())
     }
 
     fn has_symbols(&self, symbols: &Symbols<N>) -> bool {

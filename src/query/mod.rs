@@ -201,17 +201,27 @@ impl Query {
                 sampled.text
             )));
         }
-        if let Some(unknown) = &self.games.unknown {
-            let mut fixed =
-                self.columns.iter().map(|computed| &computed.expression).chain(&self.filter);
-            if let Some(open) =
-                fixed.find(|e| !e.is_cheap() || e.names.iter().any(|name| self.games.varies(name)))
-            {
-                return Err(Error::invalid(format!(
-                    "`columns` and `where` can use only the game's other numbers here, as {} is open; '{}' is none",
-                    unknown.name, open.text
-                )));
-            }
+        // Beside the rows of one game, a field of the whole game would be taken for the row's own.
+        let mut beside_rows = self
+            .columns
+            .iter()
+            .map(|computed| &computed.expression)
+            .chain(&self.filter)
+            .chain(&self.sort);
+        let is_fixed =
+            |e: &&Expression| e.is_cheap() && !e.names.iter().any(|name| self.games.varies(name));
+        if !self.row.is_empty()
+            && let Some(other) = beside_rows.find(|e| !is_fixed(e))
+        {
+            let own: Vec<_> = self.row.iter().take(12).map(|field| field.column.name()).collect();
+            let open =
+                self.games.unknown.as_ref().map(|unknown| format!(", as {} is open", unknown.name));
+            return Err(Error::invalid(format!(
+                "'{}' cannot be used here{}; '{command}' has {}, and the game's other numbers",
+                other.text,
+                open.unwrap_or_default(),
+                own.join(", ")
+            )));
         }
         if self.options.descending && self.sort.is_empty() {
             return Err(Error::invalid("`descending` needs a value to go by, as in `sort=alice`"));

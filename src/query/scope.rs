@@ -167,7 +167,12 @@ impl expr::Scope for Scope {
             Level::LastPosition => names.extend(&self.position),
             Level::Record => {
                 names.extend(self.row.iter().map(|column| &column.name));
-                names.extend(self.columns.iter().map(|(name, _)| name).chain(self.fields.keys()));
+                names.extend(
+                    self.columns
+                        .iter()
+                        .map(|(name, _)| name)
+                        .chain(self.fields.keys().filter(|_| self.row.is_empty())),
+                );
             }
         }
         names.into_iter().map(String::as_str).collect()

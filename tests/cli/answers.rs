@@ -100,7 +100,10 @@ fn visits_add_up_to_the_mean_and_the_start_has_the_odds() {
 #[test]
 fn a_matrix_is_square_and_labelled() {
     let expected = "from,(0),(1),alice\n(0),0,1/3,2/3\n(1),0,0,1\nalice,0,0,1\n";
-    assert_eq!(text("matrix --steps d3 --players 1 --goal at-least -n 2 --format csv"), expected);
+    assert_eq!(
+        text("matrix --steps d3 --players 1 --goal at-least -n 2 --exact --format csv"),
+        expected
+    );
     assert_eq!(json("matrix -a 1 -b 2 -n 3 -p 1/3")[0]["(1,2)"], "1/3");
 }
 

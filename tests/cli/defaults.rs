@@ -184,7 +184,7 @@ fn csv_has_fractions_only_where_they_were_asked_for() {
         text("table -a 1 -b 2 -n 4 -p 1/4,1/2 --pivot n,p --format csv").lines().next(),
         Some("n\\p,0.25,0.5")
     );
-    let tiny = format!("table --moves '(1,-1)@9 (-1,1)' {G} -n 400 --columns bob");
+    let tiny = format!("table --steps -1@2,1 --players 1 {G} -n 2000 --columns alice");
     assert!(text(&tiny).contains('<') && rows(&tiny).parse() == Ok(0.0));
 }
 

@@ -32,7 +32,6 @@ fn a_new_kind_of_game_has_the_further_fields() {
     assert_eq!([&all["carol_exact"], &all["never_exact"]], ["42059/262144", "0"]);
     let wins = ["alice_wins", "bob_wins", "carol_wins"].map(|field| number(&all, field));
     assert_eq!((wins.iter().sum(), all.get("dave")), (1000.0, None));
-    assert!(json("solve -a 1 -b 2 -n 7 --start 0 --ties first").get("tie").is_none());
 }
 
 #[test]

@@ -153,9 +153,9 @@ fn print_leaves_constants_to_the_caption_and_p_as_it_was_typed() {
     assert!(body.trim_start().starts_with("$n$ & Alice & Bob & Mean rounds"), "{body}");
     assert_contains(&text("table -a 2 -b 5 -n 11 -p 10%,20% --format latex"), "20\\%");
     let grid = text("table -n 5 -p 0.3 --pivot a,b --format latex").replace('~', " ");
-    assert_contains(&grid, "Alice, for $m$ = $n$, $n$ = 5, $p$ = 0.3");
+    assert_contains(&grid, "Alice. $m$ = $n$, $n$ = 5, $p$ = 0.3");
     assert_contains(&text("table -n 3 --games 50 --seed 7 --format latex"), "50 games with seed 7");
-    assert_contains(&text("table -a 2 -b 5 -n 11 -p 0.3 --format csv"), ",3/10,");
+    assert_contains(&text("table -a 2 -b 5 -n 11 -p 0.3 --format csv"), ",0.3,");
 }
 
 #[test]

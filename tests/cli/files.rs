@@ -24,7 +24,7 @@ fn the_ending_picks_the_format_unless_one_is_given() {
     ] {
         assert!(written("table -n 5", name).starts_with(start.as_bytes()), "{name}");
     }
-    assert_eq!(written("table -n 3 --columns n --format csv", "t.tex"), b"n\n3\n");
+    assert_eq!(written("table -n 3 --columns n --format csv", "t.dat"), b"n\n3\n");
     for (name, start) in [("f.svg", &b"<svg"[..]), ("f.png", b"\x89PNG"), ("f.tex", b"% chipgame")]
     {
         assert!(written("plot reach -a 1 -b 2 -n 7", name).starts_with(start), "{name}");
@@ -76,7 +76,7 @@ fn a_refused_command_leaves_files_as_they_were() {
 
 #[test]
 fn a_failed_write_is_an_error_that_names_the_file() {
-    let mut paths = vec!["no/such/folder.csv", "."];
+    let mut paths = vec!["no/such/folder.txt", "."];
     paths.extend(Path::new("/dev/full").exists().then_some("/dev/full"));
     for path in paths {
         for command in ["table -n 3..9", "solve -a 1 -b 2 -n 7", "export -a 1 -b 2 -n 7 --to mtx"] {

@@ -77,7 +77,12 @@ fn tiny_numbers_show_in_every_format() {
                 lines.iter().any(|line| forms.iter().any(|form| line.contains(form)))
             };
             let tiny = ["e-7", "10^{-7}", "10^(-7)", "0.0000001"];
-            assert!(shown.contains("1/10000000") || has(&naming_p, &tiny), "{shown}");
+            assert!(
+                shown.contains("1/10000000")
+                    || shown.contains(",0.0000001,")
+                    || has(&naming_p, &tiny),
+                "{shown}"
+            );
             assert!(has(&others, &tiny), "{shown}");
         }
     }
@@ -115,7 +120,10 @@ fn a_slow_chain_is_followed_to_its_end() {
 #[test]
 fn rounds_are_counted_from_one() {
     let counted = rows("lengths -a 1 -b 2 -n 4 --up-to 3 --exact --digits 2");
-    assert_eq!(counted, "1,0.00,0.00,0,0 2,0.25,0.25,1/4,1/4 3,0.25,0.25,1/4,1/4");
+    assert_eq!(
+        counted,
+        "1,0.00,0.00,0.00,0,0,0 2,0.25,0.25,0.50,1/4,1/4,1/2 3,0.25,0.25,1.00,1/4,1/4,1"
+    );
 }
 
 #[test]

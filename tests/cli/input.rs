@@ -282,6 +282,7 @@ fn a_long_expression_needs_little_stack() {
             ["x"; 990].join("+"),
             "+0".repeat(980)
         );
+        let rules = rules.replace("x = x+", &format!("x = {}x{}+", "(".repeat(90), ")".repeat(90)));
         let script = format!("ulimit -s 1024; exec \"$0\" formula --rules '{rules}' --columns u");
         assert_contains(
             &finish(Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_chipgame")])).out,

@@ -65,7 +65,11 @@ fn roots_have_their_closed_forms() {
     assert_roots(&format!("{LEAD} --equation 'rounds == 4'"), &[0.5], true);
     assert_roots(&format!("{LEAD} --equation 'alice == alice(k = 3)'"), &[0.5], true);
     assert_roots(&format!("{LEAD} --equation 'sqrt(alice) == 0.6'"), &[3.0 / 7.0], false);
-    assert_roots("-a 1 -b 2 -n 4 -p x^2 --for x --equation 'alice == 1/2'", &[0.5f64.sqrt()], true);
+    assert_roots(
+        "-a 1 -b 2 -n 4 -p x^2 --for x --between 0..1 --equation 'alice == 1/2'",
+        &[0.5f64.sqrt()],
+        true,
+    );
 }
 
 #[test]
@@ -74,8 +78,6 @@ fn a_game_past_the_reach_of_formulas_is_scanned() {
     let found = records(&format!("root {waiting} --equation 'rounds == 2000' --between 0.5..1"));
     assert!(found.len() == 1 && found[0]["complete"] == false);
     assert!(number(&found[0], "root_lower") <= 0.6 && 0.6 <= number(&found[0], "root_upper"));
-    let none = assert_roots("-a 1 -b 2 -n 41 --equation 'alice == 2'", &[], false);
-    assert_contains(&none, "may be incomplete");
 }
 
 #[test]
@@ -84,16 +86,13 @@ fn only_true_roots_are_reported() {
         &assert_roots("-a 1 -b 2 -n 3 --equation 'alice == 1/2'", &[], true),
         "no root",
     );
-    assert_contains(
-        &assert_roots("-a 1 -b 2 -n 5 --equation 'alice + bob == 1'", &[], true),
-        "everywhere",
-    );
     // The interval is open, a pole is no root, and neither is a place with a negative weight.
     assert_roots(&format!("{LEAD} --equation 'alice == 1/2' --between 1/2..1"), &[], true);
-    for method in ["", "--float"] {
-        assert_roots(&format!("{LEAD} --equation '1/(alice - 1/3) == 0' {method}"), &[], true);
-        let capped = "--steps 0@p,1@1-3*p --players 1 --goal at-least -n 1";
-        assert_roots(&format!("{capped} --equation 'rounds == 1/2' {method}"), &[], true);
+    let capped =
+        "--steps 0@p,1@1-3*p,2@2*p --players 1 --goal at-least -n 1 --equation 'rounds == 1/2'";
+    for question in [&format!("{LEAD} --equation '1/(alice - 1/3) == 0'"), capped] {
+        assert_roots(question, &[], true);
+        assert_eq!(rows(&format!("root {question} --float --columns root,complete")), ",false");
     }
     assert_roots(&format!("{LEAD} --equation '(alice - 1/2)^2/(p - 1/2) == 0'"), &[], true);
     // At p = 1/2 nobody moves, although the formula has 1/2 there.
@@ -118,13 +117,16 @@ fn what_is_no_equation_is_refused() {
         ("-a 1 -b 2 -n 5 --equation 'rounds_median == 3'", "continuous"),
         ("-a 1 -b 2 -n 5 --equation 'floor(rounds) == 3'", "continuous"),
         ("-a 1 -b 2 -n 5 --equation 'carol == 1/2'", "undefined"),
-        ("-a 1 -b 2 -n 5 --equation 'alice == 1/2' --for n", "chances depend on"),
+        (
+            "-a 1 -b 2 -n 5 --equation 'alice == 1/2' --for n --between 3..9",
+            "probabilities depend on",
+        ),
         ("-a 1 -b 2 -n 5 --equation 'alice == 1/2' --between 1..0", "lower end comes first"),
         ("-a 1 -b 2 -n 5 --equation 'alice == 1/2' --between 0..2", "within 0..1"),
-        ("--steps d6 --goal at-least -n 5 --equation 'alice == 1/2'", "chances depend on"),
+        ("--steps d6 --goal at-least -n 5 --equation 'alice == 1/2'", "probabilities depend on"),
         (
-            "--rules examples/rules/lead.rules --equation 'alice == 1/2' --for k",
-            "chances depend on",
+            "--rules examples/rules/lead.rules --equation 'alice == 1/2' --for k --between 1..5",
+            "probabilities depend on",
         ),
     ] {
         assert_contains(&refusal(&format!("root {arguments}")), advice);

@@ -43,10 +43,13 @@ fn every_question_is_answered() {
     for (question, answer) in answers {
         assert_eq!(rows(&format!("{question} {lead}")), answer, "{question}");
     }
-    assert_contains(&text(&format!("formula {lead} --let p=1/7")), "alice = p^2/(p^2 + q^2)");
+    assert_contains(&text(&format!("formula {lead}")), "alice = p^2/(p^2 + q^2)");
     let claim = format!("verify {lead} --let k=1..9 --claim 'alice == 3^k/(3^k + 2^k)'");
     assert_contains(&text(&claim), "no counterexample in 9 games");
-    assert_contains(&text(&format!("table {lead} --let k=1..2 --format latex")), "from lead.rules");
+    assert_contains(
+        &text(&format!("table {lead} --let k=1..2 --format latex")),
+        "Alice wins each point",
+    );
     assert_contains(&text(&format!("matrix {lead} --symbolic")), "1 - p");
     assert_contains(&text(&format!("export {lead} --to dot")), "0 -> 2 [label=\"3/5\"]");
 }

@@ -177,7 +177,7 @@ fn a_quantile_is_refused_in_its_own_words() {
     let ran =
         run("solve --steps 1@1,0@99999 --goal at-least -n 3 --columns 'rounds_quantile(0.999999)'");
     assert_eq!(ran.status, 2);
-    assert_contains(&ran.err, "choose a smaller share");
+    assert_contains(&ran.err, "choose a smaller probability");
 }
 
 #[test]

@@ -196,7 +196,7 @@ fn the_gamblers_ruin_is_a_line_from_bob_to_alice() {
     assert_contains(&figure.words(), "Alice takes 1 from Bob with chance 3/5");
     assert!(!figure.words().contains('@'));
 
-    let symbolic = svg(&format!("{ruin} --symbolic"));
+    let symbolic = svg(&ruin.replace("-p 3/5", "--symbolic"));
     let count =
         |words| symbolic.lines("<text", "").filter(|line| without_tags(line) == words).count();
     assert_eq!(["p", "1−p"].map(count), [5, 5]);

@@ -64,10 +64,11 @@ impl Sweep {
         let games = &self.session.query.games;
         let most =
             if games.template.is_plain() { most } else { most.min(MOST_PREVIEWED / COST_OF_DICE) };
-        let (mut seen, mut numbered) = (0, 0);
+        let (mut seen, mut numbered, mut flaws) = (0, 0, Vec::new());
         for item in self.numbered(games.cases(&self.context).take(most).inspect(|_| seen += 1)) {
             let (index, case) = item?;
             numbered += 1;
+            flaws.extend(case.flaw().map(|flaw| self.blame(&case, flaw.clone())));
             if self.shard.takes(index) {
                 self.with_record(index, case, &mut look)?;
             }
@@ -78,6 +79,7 @@ impl Sweep {
                 Err(Error::invalid(format!("the ranges hold no game; {}", games.why_no_game())))
             }
             (_, 0) => Err(none_passes()),
+            _ if flaws.len() == numbered => Err(flaws.swap_remove(0)),
             _ => Ok(()),
         }
     }
