@@ -7,13 +7,13 @@ use rustc_hash::FxHashMap;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
     pub wins: Vec<u64>,
-    /// Games in whose last round several players finished.
-    pub ties: u64,
+    /// Games in whose last round several players finished, if there are players.
+    pub ties: Option<u64>,
     pub unfinished: u64,
     pub rounds: u128,
     /// The sum of the squared lengths.
     pub squares: u128,
-    /// The rounds of the games whose numbers are `k` modulo 128, wherever `squares` is counted.
+    /// The rounds of the games whose numbers are `k` modulo 128.
     pub lane_rounds: Vec<u128>,
     /// The games of each length and winner, where `None` is a draw. Empty unless asked for.
     pub lengths: FxHashMap<(u64, Option<usize>), u64>,
@@ -30,7 +30,7 @@ impl Add for Counts {
     fn add(mut self, other: Self) -> Self {
         add_each(&mut self.wins, other.wins);
         add_each(&mut self.lane_rounds, other.lane_rounds);
-        self.ties += other.ties;
+        self.ties = self.ties.into_iter().chain(other.ties).reduce(u64::add);
         self.unfinished += other.unfinished;
         self.rounds += other.rounds;
         self.squares += other.squares;

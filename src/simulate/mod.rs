@@ -37,9 +37,7 @@ const CHUNK: u64 = 1 << 17;
 impl Model {
     /// Plays games with exact dice, on the vector lanes of all threads.
     pub fn simulate(&self, options: &SimulateOptions) -> Result<Simulation> {
-        let mut run = Run::new(options, self.checked_max_rounds(options.max_rounds)?)?;
-        let has_dice = self.as_game().is_none();
-        (run.tie, run.variance) = (options.tie || has_dice, options.variance || has_dice);
+        let run = Run::new(options, self.checked_max_rounds(options.max_rounds)?)?;
         let counts = count(crate::simd::chosen(), self, &run)?;
         Ok(Simulation::new(&self.outcomes(), !self.has_infinite_moment(2), run, counts))
     }
@@ -47,14 +45,12 @@ impl Model {
 
 fn count(instructions: Instructions, model: &Model, run: &Run) -> Result<Counts> {
     let (streams, rules) = (Streams::new(model, run.seed), kernel::general::Rules::new(model, run));
-    let suits_coin_kernel = !(run.tie || run.lengths) && run.max_rounds.is_none();
+    let suits_coin_kernel = !run.lengths && run.max_rounds.is_none();
     let coin_game = model.as_game().filter(|_| suits_coin_kernel);
     run.in_parts(run.games.div_ceil(CHUNK), |chunk, report: Report| {
         let (stream, games) = (streams.of_chunk(chunk), CHUNK.min(run.games - chunk * CHUNK));
         match &coin_game {
-            Some(game) => {
-                kernel::coin::play(instructions, game, stream, games, run.variance, report)
-            }
+            Some(game) => kernel::coin::play(instructions, game, stream, games, report),
             None => rules.play(instructions.level, stream, games, report),
         }
     })

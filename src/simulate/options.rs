@@ -28,8 +28,6 @@ pub struct SimulateOptions {
     pub(super) confidence: Option<Fraction>,
     pub(super) seed: Option<u64>,
     pub(super) max_rounds: Option<u64>,
-    pub(super) tie: bool,
-    pub(super) variance: bool,
     pub(super) lengths: bool,
     pub(crate) context: Context,
 }
@@ -41,8 +39,6 @@ impl Default for SimulateOptions {
             confidence: Some(Fraction(RBig::from_parts(95.into(), 100u8.into()))),
             seed: None,
             max_rounds: None,
-            tie: false,
-            variance: false,
             lengths: false,
             context: Context::default(),
         }
@@ -82,15 +78,13 @@ impl SimulateOptions {
         Self { max_rounds: Some(max_rounds), ..self }
     }
 
-    /// Counts the ties of a coin game too, which is slower. Other games always do.
-    pub fn with_tie(self) -> Self {
-        Self { tie: true, ..self }
+    // TEMPORARY: ties and the standard deviation are always counted. Delete both with their callers.
+    pub(crate) fn with_tie(self) -> Self {
+        self
     }
 
-    /// Measures the standard deviation of a coin game's length too, which is a little slower. Other
-    /// games always do.
-    pub fn with_spread(self) -> Self {
-        Self { variance: true, ..self }
+    pub(crate) fn with_spread(self) -> Self {
+        self
     }
 
     /// Counts the games of each length and outcome, for [`Simulation::ended_in`](crate::Simulation::ended_in).

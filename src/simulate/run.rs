@@ -19,9 +19,7 @@ pub struct Run<'a> {
     pub seed: u64,
     pub confidence: Confidence,
     pub max_rounds: Option<u64>,
-    /// What is counted beside the wins and the rounds.
-    pub tie: bool,
-    pub variance: bool,
+    /// Whether the games of each length are counted.
     pub lengths: bool,
     pub context: &'a Context,
 }
@@ -33,8 +31,6 @@ impl<'a> Run<'a> {
             seed: options.seed.unwrap_or_else(fresh_seed),
             confidence: Confidence::new(options.confidence.as_ref())?,
             max_rounds,
-            tie: false,
-            variance: true,
             lengths: options.lengths,
             context: &options.context,
         })

@@ -36,8 +36,8 @@ pub struct Simulation {
     pub confidence: Fraction,
     /// Each player's wins.
     pub wins: Vec<Count>,
-    /// The games in whose last round several players finished, under any tie rule. For a
-    /// coin game it must be [asked for](crate::SimulateOptions::with_tie).
+    /// The games in whose last round several players finished, under any tie rule. Rules of
+    /// your own have no such count.
     pub tie: Option<Count>,
     /// The games that were cut off.
     pub unfinished: u64,
@@ -48,8 +48,7 @@ pub struct Simulation {
     /// The mean length with its normal interval. It needs `rounds_sd`, a length whose true mean and
     /// variance are finite, and a sample that varies and is large enough for its skewness.
     pub rounds: Option<Estimate>,
-    /// The lengths' standard deviation, if there are two games or more and all of them ended. For
-    /// a coin game it must be [asked for](crate::SimulateOptions::with_spread).
+    /// The lengths' standard deviation, if there are two games or more and all of them ended.
     pub rounds_sd: Option<f64>,
     lengths: Option<BTreeMap<(u64, Outcome), u64>>,
     intervals: Confidence,
@@ -74,7 +73,7 @@ impl Simulation {
         let Counts { unfinished, rounds: total_rounds, .. } = counts;
         let count =
             |count| Count { games: count, share: confidence.proportion(count, unfinished, games) };
-        let rounds_sd = (run.variance && games > 1 && unfinished == 0).then(|| {
+        let rounds_sd = (games > 1 && unfinished == 0).then(|| {
             let scatter = IBig::from(counts.squares) * games - IBig::from(total_rounds).pow(2);
             RBig::from_parts(scatter, UBig::from(games) * (games - 1)).to_f64().value().sqrt()
         });
@@ -89,7 +88,7 @@ impl Simulation {
             seed,
             confidence: confidence.level.clone(),
             wins: counts.wins.into_iter().map(count).collect(),
-            tie: run.tie.then(|| count(counts.ties)),
+            tie: counts.ties.map(count),
             unfinished,
             max_rounds,
             total_rounds,

@@ -46,7 +46,7 @@ fn play_plainly(model: &Model, games: u64, max_rounds: Option<u64>) -> Counts {
                     _ => None,
                 };
                 winner.inspect(|&winner| counts.wins[winner] += 1);
-                counts.ties += u64::from(finishers.len() > 1);
+                *counts.ties.get_or_insert(0) += u64::from(finishers.len() > 1);
                 counts.rounds += u128::from(*age);
                 counts.lane_rounds[lane] += u128::from(*age);
                 counts.squares += u128::from(*age).pow(2);
@@ -65,15 +65,14 @@ fn assert_levels_match(model: &Model, games: u64, max_rounds: Option<u64>) {
     let expected = play_plainly(model, games, max_rounds);
     for instructions in crate::simd::all() {
         let name = instructions.name;
-        let counted = |all: bool| {
+        let counted = |lengths: bool| {
             let options = SimulateOptions::default().games(games).seed(7);
-            let run = Run { tie: all, lengths: all, ..Run::new(&options, max_rounds).unwrap() };
+            let run = Run { lengths, ..Run::new(&options, max_rounds).unwrap() };
             count(instructions, model, &run).unwrap()
         };
         assert_eq!(counted(true), expected, "{model} on {name}");
-        let usual =
-            |counts: Counts| (counts.wins, counts.rounds, counts.squares, counts.lane_rounds);
-        assert_eq!(usual(counted(false)), usual(expected.clone()), "{model} on {name}");
+        let without_lengths = Counts { lengths: Default::default(), ..expected.clone() };
+        assert_eq!(counted(false), without_lengths, "{model} on {name}");
     }
 }
 
@@ -126,6 +125,18 @@ fn every_level_counts_coin_games_like_plain_play() {
     let games = random_games(1, 30, &["1/2", "1/3", "3/8", "0", "1", "0.9"]);
     for (game, &size) in games.zip(sizes.iter().cycle()).take(36) {
         assert_levels_match(&game.into(), size, None);
+    }
+}
+
+/// Multiples are reduced once in as many rounds as the larger step takes to come just short of one.
+#[test]
+fn every_level_sees_each_multiple_of_the_larger_step() {
+    for target in [6, 10, 11, 15, 16, 635, 640, 641, 645, 646] {
+        for (p, coins) in [("0", Coins::Shared), ("1", Coins::Shared), ("1/2", Coins::Independent)]
+        {
+            let laps = game([2, 5, target, target], p, (coins, Goal::Multiple));
+            assert_levels_match(&laps.unwrap().into(), 128 * 2000 / target, None);
+        }
     }
 }
 
@@ -205,7 +216,7 @@ fn a_mean_that_may_be_infinite_has_no_interval() {
 fn a_best_of_seven_series_has_its_known_lengths() {
     let model = Model::from(game([0, 1, 4, 4], "1/2", (Coins::Shared, Goal::AtLeast)).unwrap());
     let options = SimulateOptions::default().seed(1).confidence(0.99999);
-    let played = model.simulate(&options.with_tie().with_spread().with_lengths()).unwrap();
+    let played = model.simulate(&options.with_lengths()).unwrap();
     assert!(played.rounds.unwrap().contains(93.0 / 16.0));
     assert!((played.rounds_sd.unwrap().powi(2) - 263.0 / 256.0).abs() < 0.005);
     assert_eq!((played.tie.unwrap().games, played.longest()), (0, Some(7)));

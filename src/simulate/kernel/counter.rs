@@ -160,7 +160,7 @@ impl<'a> Counter<'a> {
             ties += u64::from((*open & tied).count_ones());
             *open &= !(tied & drawn);
         }
-        self.counts.ties += ties;
+        *self.counts.ties.get_or_insert(0) += ties;
         for &player in &self.scoring.precedence {
             let mut wins = 0;
             for (open, finished) in open.iter_mut().zip(words(&finishes[player])) {

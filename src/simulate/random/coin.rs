@@ -42,7 +42,7 @@ struct Digits {
 }
 
 impl Iterator for Digits {
-    /// The digit, sd over a word.
+    /// The digit, repeated in every bit of a word.
     type Item = u64;
 
     fn next(&mut self) -> Option<u64> {
