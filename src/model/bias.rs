@@ -89,6 +89,12 @@ impl FromStr for Bias {
     }
 }
 
+impl From<Bias> for Fraction {
+    fn from(bias: Bias) -> Self {
+        Self(bias.ratio())
+    }
+}
+
 impl fmt::Display for Bias {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         Fraction(self.ratio()).fmt(f)

@@ -4,6 +4,7 @@ pub mod arithmetic;
 pub mod decimal;
 pub mod estimate;
 pub mod exact;
+pub mod formula;
 pub mod fraction;
 pub mod polynomial;
 pub mod real;

@@ -6,8 +6,8 @@
 use dashu_base::{Gcd, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 
+use crate::number::formula::Formula;
 use crate::number::polynomial::shifted;
-use crate::solve::Formula;
 
 /// Beyond this degree no form is short, and looking for one would take longer than solving did.
 const MOST_REWRITTEN: usize = 300;

@@ -4,8 +4,8 @@ use dashu_ratio::RBig;
 
 use super::exact::Number;
 use crate::number::estimate::Estimate;
+use crate::number::formula::Formula;
 use crate::number::fraction::Fraction;
-use crate::solve::Formula;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {

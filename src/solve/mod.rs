@@ -14,7 +14,6 @@
 mod accuracy;
 mod chain;
 mod choose;
-mod formula;
 mod method;
 pub(crate) mod numeric;
 
@@ -28,11 +27,11 @@ mod tests;
 mod walks;
 
 pub use self::choose::Plan;
-pub use self::formula::Formula;
 pub use self::method::Method;
 pub use self::options::SolveOptions;
 pub use self::queries::{Formulas, LastPosition, LengthOptions, Positions, Round};
 pub use self::solution::{Quantity, Solution, Stop, Unexplored};
 pub use self::{Formulas as OddsFormulas, Round as RoundOdds, Solution as Odds}; // TEMPORARY
+pub use crate::number::formula::Formula;
 #[cfg(test)]
 pub(crate) use crate::testing::solve; // TEMPORARY

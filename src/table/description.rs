@@ -1,8 +1,8 @@
 //! What a table says in words, beside its rows. Settings are named in backticks, as in an error.
 
 use super::Cell;
+use crate::number::formula::Formula;
 use crate::number::fraction::Fraction;
-use crate::solve::Formula;
 
 /// Text is wrapped to fit a terminal of 80 columns.
 pub const WIDTH: usize = 79;

@@ -12,7 +12,6 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::expr::{Dice, is_name};
 use crate::game::Game;
-use crate::laws::real_roots;
 use crate::model::Coins;
 use crate::number::decimal;
 use crate::number::fraction::{Fraction, power_of_ten};
@@ -24,6 +23,7 @@ use crate::query::point::{P, PLAYERS, Point};
 use crate::query::scope::Scope;
 use crate::query::setting::Options;
 use crate::rules::Held;
+use crate::sequences::real_roots;
 
 /// Far above the outcomes of any game for which a formula can be found.
 const MAX_OUTCOMES: usize = 100_000;

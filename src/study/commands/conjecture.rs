@@ -5,12 +5,12 @@ use dashu_ratio::RBig;
 
 use crate::context::Context;
 use crate::error::Result;
-use crate::laws::{ClosedForm, Evidence, FEWEST_FOR_LIMIT, Limit, Recurrence, SPARE, Terms};
 use crate::number::decimal;
 use crate::number::exact::Number;
 use crate::number::fraction::power_of_ten;
 use crate::number::value::Value;
 use crate::query::Expression;
+use crate::sequences::{ClosedForm, Evidence, FEWEST_FOR_LIMIT, Limit, Recurrence, SPARE, Terms};
 use crate::table::Phrase::{self, Aside, Break, Equation, Math, Words};
 use crate::table::{Column, ColumnType};
 
@@ -189,7 +189,7 @@ impl Conjecture {
             )),
             _ if self.closed_form.is_some() => {}
             _ if self.recurrence.is_some() => missing.push("No closed form was found.".into()),
-            (_, []) => missing.push(format!("A law needs {SPARE} terms to spare, and there are just {count} in all.")),
+            (_, []) => missing.push(format!("A closed form or a recurrence needs {SPARE} terms to spare, and there are just {count} in all.")),
             (_, all) => {
                 let mut examples = vec![all[0], all[all.len() / 2], all[all.len() - 1]];
                 examples.dedup();

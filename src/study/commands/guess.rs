@@ -5,18 +5,18 @@ use std::collections::BTreeMap;
 use super::conjecture::{Conjecture, Sequence};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
-use crate::laws::SPARE;
 use crate::number::exact::Number;
 use crate::number::value::Value;
 use crate::query::field::Source;
 use crate::query::games::Parameter;
 use crate::query::{Expression, Query};
+use crate::sequences::SPARE;
 use crate::study::record::Record;
 use crate::study::rows::Sweep;
 use crate::study::words;
 use crate::table::{Effort, Note, Table};
 
-/// The simplest law, a constant, takes one term to find.
+/// The simplest formula, a constant, takes one term to find.
 const FEWEST_TERMS: usize = SPARE + 1;
 /// All the terms are held at once.
 const MOST_TERMS: usize = 100_000;
@@ -64,7 +64,7 @@ pub fn guesses(query: Query, context: &Context) -> Result<Table> {
     }
     if most < FEWEST_TERMS {
         return Err(Error::invalid(format!(
-            "a guess needs at least {FEWEST_TERMS} terms with a value, and most laws 30 or more, but there are {most}; widen {}",
+            "a guess needs at least {FEWEST_TERMS} terms with a value, and most formulas 30 or more, but there are {most}; widen {}",
             growing.setting()
         )));
     }

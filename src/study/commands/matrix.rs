@@ -5,10 +5,10 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::graph::Matrix;
+use crate::number::formula::Formula;
 use crate::number::value::Value;
 use crate::query::Query;
 use crate::query::games::Symbolic;
-use crate::solve::Formula;
 use crate::table::{Column, ColumnType, Role, Rows};
 
 /// A matrix has every entry written out, and this many states make 4 million of them.

@@ -6,10 +6,9 @@ use std::str::FromStr;
 use dashu_base::UnsignedAbs;
 use dashu_int::IBig;
 
-use crate::model::Bias;
+use crate::error::{Error, Result};
 use crate::number::fraction::Fraction;
 use crate::number::polynomial::{Quotient, value_at};
-use crate::{Error, Result};
 
 /// A rational function of `p` in lowest terms, with integer coefficients.
 ///
@@ -18,7 +17,7 @@ use crate::{Error, Result};
 pub struct Formula(Quotient);
 
 impl Formula {
-    pub(super) fn new(top: &[IBig], bottom: &[IBig]) -> Self {
+    pub(crate) fn new(top: &[IBig], bottom: &[IBig]) -> Self {
         Self(Quotient::new(top.into(), bottom.into()))
     }
 
@@ -26,12 +25,13 @@ impl Formula {
         self.0.clone()
     }
 
-    /// The value for a coin, or `None` at a pole.
+    /// The value at `p`, or `None` at a pole.
     ///
     /// It is the game's value for `0 < p < 1`. At 0 and 1 it is the limit, which can differ from
     /// the game with that coin.
-    pub fn at(&self, p: Bias) -> Option<Fraction> {
-        let [top, bottom] = self.coefficients().map(|part| value_at(part, &p.ratio()));
+    pub fn at(&self, p: impl Into<Fraction>) -> Option<Fraction> {
+        let Fraction(p) = p.into();
+        let [top, bottom] = self.coefficients().map(|part| value_at(part, &p));
         (!bottom.is_zero()).then(|| Fraction((top / bottom).canonicalize()))
     }
 
