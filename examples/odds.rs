@@ -10,7 +10,7 @@ fn main() -> chipgame::Result<()> {
     if let Some(fraction) = &both.solution.wins[0].exact {
         println!("{game}: Alice wins with probability {fraction}");
     }
-    let played = &both.tally;
+    let played = &both.simulation;
     println!(
         "She won {} of {} games; consistent: {}",
         played.wins[0].games,

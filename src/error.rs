@@ -90,19 +90,11 @@ impl Error {
     }
 
     pub(crate) fn is_no_game(&self) -> bool {
-        // TEMPORARY
         self.game == Some(Flaw::NoGame)
-            || self.kind == ErrorKind::Invalid
-                && !self.is_unsolvable()
-                && !["±10^9", "10^30", "line ", "\n", "add up to"]
-                    .iter()
-                    .any(|part| self.message.contains(part))
     }
 
     pub(crate) fn is_unsolvable(&self) -> bool {
-        // TEMPORARY
         self.game == Some(Flaw::Unsolvable)
-            || ["never ends", "without limit"].iter().any(|part| self.message.contains(part))
     }
 
     pub(crate) fn too_large(message: impl Into<String>) -> Self {

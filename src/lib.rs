@@ -38,7 +38,6 @@
 //! The library prints nothing; long work reports to a [`Progress`] callback. With
 //! `default-features = false` it builds without the command line and its dependencies.
 
-mod any_game;
 mod compare;
 mod context;
 mod error;
@@ -87,18 +86,12 @@ pub use solve::{LengthOptions, Method, Solution, SolveOptions};
 pub mod results {
     pub use crate::graph::Matrix;
     pub use crate::number::estimate::Estimate;
+    pub use crate::number::formula::Formula;
     pub use crate::simulate::{Count, Turn};
     pub use crate::solve::{
-        Formula, Formulas, LastPosition, Plan, Positions, Quantity, Round, Stop, Unexplored,
+        Formulas, LastPosition, Plan, Positions, Quantity, Round, Stop, Unexplored,
     };
 }
-
-// TEMPORARY: paths that other folders and the Python package still use.
-#[doc(hidden)]
-pub use {
-    graph::Matrix, model::CoinGame, model::Model, model::ModelBuilder, number::estimate::Estimate,
-    process::CustomGame, simulate::*, solve::Formula,
-};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

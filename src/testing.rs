@@ -161,12 +161,9 @@ pub fn random_models(seed: u64) -> impl Iterator<Item = Model> {
     attempts.flatten()
 }
 
-// TEMPORARY: for the test in study/facts/class.rs.
-pub struct Fractions {
-    pub exact: Solution,
-}
-
-// TEMPORARY
-pub fn solve(game: &CoinGame, options: &SolveOptions) -> Result<Fractions> {
-    Model::from(game).solve(options).map(|exact| Fractions { exact })
+impl crate::Game {
+    pub(crate) fn custom(self) -> crate::process::CustomGame {
+        let Self::Custom(game) = self else { panic!("{self} is built in") };
+        game
+    }
 }

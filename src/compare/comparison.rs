@@ -28,7 +28,7 @@ pub struct Comparison {
     /// For a small chain, the odds once more, from nalgebra's LU decomposition.
     pub by_lu: Option<Solution>,
     /// The odds from played games.
-    pub tally: Simulation, // TEMPORARY: to be named `simulation`
+    pub simulation: Simulation,
     /// The p-value of all outcomes together: the smallest two-sided binomial p-value among them,
     /// times their number. Each is taken at the most favourable point in the bounds.
     pub p_value: f64,
@@ -61,7 +61,7 @@ impl Comparison {
             bob_can_win_by_theorem: game
                 .and_then(|game| Statement::Corollary.says_bob_can_win(&game)),
             solution,
-            tally: simulation,
+            simulation,
         })
     }
 
@@ -92,7 +92,7 @@ impl Comparison {
 
     pub(crate) fn contradicts_theorem(&self) -> bool {
         self.bob_can_win_by_theorem.is_some_and(|says| {
-            let has_won = self.tally.wins[Player::Bob.index()].games > 0;
+            let has_won = self.simulation.wins[Player::Bob.index()].games > 0;
             self.bob_can_win == Some(!says) || has_won && !says
         })
     }

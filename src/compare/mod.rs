@@ -7,7 +7,6 @@ mod p_value;
 mod tests;
 
 pub use self::comparison::Comparison;
-pub use self::comparison::Comparison as Agreement; // TEMPORARY
 use crate::error::Result;
 use crate::game::Game;
 use crate::simulate::SimulateOptions;

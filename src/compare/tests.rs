@@ -18,9 +18,10 @@ fn honestly(model: &Model) -> Comparison {
 }
 
 fn tampered(model: &Model, change: impl FnOnce(&mut Solution)) -> Comparison {
-    let Comparison { mut solution, tally, .. } = honestly(model);
+    let Comparison { mut solution, simulation, .. } = honestly(model);
     change(&mut solution);
-    Comparison::of(&Game::BuiltIn(model.clone()), solution, tally, &Context::default()).unwrap()
+    Comparison::of(&Game::BuiltIn(model.clone()), solution, simulation, &Context::default())
+        .unwrap()
 }
 
 fn shift(quantity: &mut Quantity, by: f64) {
@@ -31,8 +32,8 @@ fn mixed(told: [u64; 4], solved: [u64; 4], played: [u64; 4]) -> Comparison {
     let [told, solved, played] =
         [told, solved, played].map(|[a, b, m, n]| Model::from(CoinGame::new(a, b, m, n).unwrap()));
     let solution = solved.solve(&SolveOptions::default()).unwrap();
-    let tally = played.simulate(&SimulateOptions::default().seed(1)).unwrap();
-    Comparison::of(&Game::BuiltIn(told), solution, tally, &Context::default()).unwrap()
+    let simulation = played.simulate(&SimulateOptions::default().seed(1)).unwrap();
+    Comparison::of(&Game::BuiltIn(told), solution, simulation, &Context::default()).unwrap()
 }
 
 #[test]

@@ -37,9 +37,7 @@ pub use self::function::FUNCTIONS;
 pub use self::function::{Gives, Unary};
 pub use self::name::{Meaning, Scope, is_reserved};
 pub use self::slips::check_no_thousands_point;
+pub use self::tree::{Comparison, Expression, Form, Logic, Node, Pool, Range, Type};
 pub use self::weights::{JointMove, JointMoves, Weighting};
 pub use crate::lexer::is_name;
 pub use crate::lexer::{Kind, Piece, Span, Tokens, marked};
-// TEMPORARY
-pub use self::tree::{Comparison, Expression, Form, Logic, Node, Pool, Range, Type};
-pub use crate::number::{exact as number, value};

@@ -58,7 +58,11 @@ impl Game {
 
     /// The text that stands for a position, if the game's process gives one.
     pub fn label(&self, position: &[i64]) -> Option<String> {
-        if let Self::Custom(game) = self { game.label(position) } else { None }
+        self.process()?.label(position)
+    }
+
+    pub(crate) fn process(&self) -> Option<&dyn Process> {
+        if let Self::Custom(game) = self { game.source().process() } else { None }
     }
 
     pub(crate) fn model(&self) -> Option<&Model> {
@@ -90,27 +94,6 @@ impl Game {
             "{what} needs finitely many positions, and here a total can fall without limit; give \
              a `floor`"
         )))
-    }
-}
-
-// TEMPORARY: until `Rules::game` gives a `Game`.
-impl From<CustomGame> for Game {
-    fn from(game: CustomGame) -> Self {
-        Self::Custom(game)
-    }
-}
-
-// TEMPORARY: until `Request::model` gives a `Game`.
-impl From<Model> for Game {
-    fn from(model: Model) -> Self {
-        Self::BuiltIn(model)
-    }
-}
-
-// TEMPORARY: until `Game::export` is public.
-impl From<Game> for Model {
-    fn from(game: Game) -> Self {
-        game.model().expect("a built-in game").clone()
     }
 }
 

@@ -52,7 +52,7 @@ impl Bias {
 
     pub(crate) fn from_ratio(p: &RBig) -> Result<Self> {
         if !(RBig::ZERO..=RBig::ONE).contains(p) {
-            return Err(Error::invalid("`p` must be from 0 to 1, such as 1/3, 0.3 or 30%"));
+            return Err(Error::no_game("`p` must be from 0 to 1, such as 1/3, 0.3 or 30%"));
         }
         match (u128::try_from(p.numerator()), u128::try_from(p.denominator())) {
             (Ok(heads), Ok(all @ ..=MAX_DENOMINATOR)) => Ok(Self { heads, tails: all - heads }),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::draw::{Draw, check_steps};
-use super::{Die, MAX_CHIPS, Model, Player, Rules, Ties, Track, coin, extent};
+use super::{Die, Model, Player, Rules, Ties, Track, coin, extent};
 use crate::error::{Error, Result};
 use crate::model::Goal;
 use crate::number::fraction::Fraction;
@@ -119,7 +119,7 @@ fn for_each_player(setting: &str, values: Vec<i64>, players: usize) -> Result<Ve
     match values.len() {
         1 => Ok(vec![values[0]; players]),
         given if given == players => Ok(values),
-        given => Err(Error::invalid(format!(
+        given => Err(Error::no_game(format!(
             "`{setting}` has {given} numbers, and the game has {players} player{}; give one for \
              each, or one for all",
             if players == 1 { "" } else { "s" }
@@ -134,9 +134,11 @@ fn check_track(
     start: i64,
     floor: Option<i64>,
 ) -> Result<()> {
-    Err(Error::invalid(match (goal, floor) {
-        (Goal::Multiple, Some(_)) => "`floor` goes with `goal=at-least` only".into(),
-        (Goal::Multiple, None) if !(1..=MAX_CHIPS as i64).contains(&target) => {
+    Err(Error::no_game(match (goal, floor) {
+        (Goal::Multiple, Some(_)) => {
+            return Err(Error::invalid("`floor` goes with `goal=at-least` only"));
+        }
+        (Goal::Multiple, None) if target < 1 => {
             format!("`targets` must be from 1 to 10^9 for a multiple, and {player}'s is {target}")
         }
         (Goal::AtLeast, _) if start >= target => format!(
@@ -159,7 +161,7 @@ fn check_ending(draws: &[Draw], tracks: &[Track]) -> Result<()> {
         return Ok(());
     }
     let setting = if draws[0].players.len() == 1 { "steps" } else { "moves" };
-    Err(Error::invalid(match tracks[0].modulus {
+    Err(Error::unsolvable(match tracks[0].modulus {
         Some(_) => format!(
             "this game never ends: from `start`, no sum of `{setting}` brings a player to a \
              multiple of their target; change one of them"

@@ -88,30 +88,28 @@ impl CoinGameBuilder {
 
     /// The game, or the reason why these numbers make none.
     pub fn build(self) -> Result<CoinGame> {
-        self.fault().map_or(Ok(self.0), |fault| Err(Error::invalid(fault)))
-    }
-
-    fn fault(&self) -> Option<String> {
         let CoinGame { a, b, m, n, p, coins, goal } = self.0;
         for (option, value) in [("`n`", n), ("`m`", m), ("`b`", b)] {
             if !(1..=MAX_TARGET).contains(&value) {
-                return Some(format!("{option} must be from 1 to 10^9, and it is {value}"));
+                let refuse = if value == 0 { Error::no_game } else { Error::invalid };
+                return Err(refuse(format!("{option} must be from 1 to 10^9, and it is {value}")));
             }
         }
         let (nearer, target) = if n <= m { ("`n`", n) } else { ("`m`", m) };
-        Some(if a >= b {
+        Err(Error::no_game(if a >= b {
             format!("`a` ({a}) must be less than `b` ({b}); give the smaller amount as `a`")
         } else if goal == Goal::Multiple && a == 0 {
             "`a` must be at least 1; an amount of 0 needs `goal=at-least`".into()
         } else if goal == Goal::Multiple && b >= target {
             format!("`b` ({b}) must be less than {nearer} ({target}); lower `b` or raise {nearer}")
         } else if a == 0 && coins == Coins::Independent && p.weights()[1] == 0 {
-            "this game never ends: with `p=1` both players always collect `a`, which is 0; \
-             lower `p` or raise `a`"
-                .into()
+            return Err(Error::unsolvable(
+                "this game never ends: with `p=1` both players always collect `a`, which is 0; \
+                 lower `p` or raise `a`",
+            ));
         } else {
-            return None;
-        })
+            return Ok(self.0);
+        }))
     }
 }
 

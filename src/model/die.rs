@@ -45,7 +45,7 @@ impl Die {
     /// The sum of `count` fair dice with the faces 1 to `sides`, such as 2d6.
     pub fn sum(count: u64, sides: u64) -> Result<Self> {
         if count == 0 || sides == 0 {
-            return Err(Error::invalid(format!(
+            return Err(Error::no_game(format!(
                 "`steps` has {count}d{sides}; it needs at least one die with at least one side"
             )));
         }

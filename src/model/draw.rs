@@ -67,12 +67,12 @@ impl Draw {
         if let Some(index) = weights.iter().position(|weight| weight.0 < RBig::ZERO) {
             let outcome = in_words(&steps[index * players..][..players]);
             let weight = &weights[index];
-            return Err(Error::invalid(format!(
+            return Err(Error::no_game(format!(
                 "`{setting}` gives {outcome} the weight {weight}; a weight cannot be negative"
             )));
         }
         if weights.iter().all(Fraction::is_zero) {
-            return Err(Error::invalid(format!(
+            return Err(Error::no_game(format!(
                 "`{setting}` has no outcome with a weight above 0; give at least one"
             )));
         }
@@ -116,11 +116,6 @@ impl Draw {
 
     pub fn probability(&self, index: usize) -> RBig {
         RBig::from_parts(self.weights[index].clone().into(), self.total.clone())
-    }
-
-    // TEMPORARY: the old name.
-    pub fn chance(&self, index: usize) -> RBig {
-        self.probability(index)
     }
 
     /// A player's mean step.

@@ -28,7 +28,7 @@ pub fn lowest(draws: &[Draw], tracks: &[Track]) -> Result<Vec<Option<i64>>> {
     }
     let together = by_weighting(&draws[0], tracks).or_else(|| by_search(&draws[0], tracks));
     let together = together.ok_or_else(|| {
-        Error::invalid(
+        Error::unsolvable(
             "`moves` can take players down without limit, so the positions are endless; give a \
              `floor`, or give each player a die with `steps`",
         )

@@ -8,7 +8,7 @@ use dashu_int::IBig;
 
 use crate::error::{Error, Result};
 use crate::number::fraction::Fraction;
-use crate::number::polynomial::{Quotient, value_at};
+use crate::number::polynomial::Quotient;
 
 /// A rational function of `p` in lowest terms, with integer coefficients.
 ///
@@ -30,9 +30,7 @@ impl Formula {
     /// It is the game's value for `0 < p < 1`. At 0 and 1 it is the limit, which can differ from
     /// the game with that coin.
     pub fn at(&self, p: impl Into<Fraction>) -> Option<Fraction> {
-        let Fraction(p) = p.into();
-        let [top, bottom] = self.coefficients().map(|part| value_at(part, &p));
-        (!bottom.is_zero()).then(|| Fraction((top / bottom).canonicalize()))
+        self.0.at(&p.into().0).map(Fraction)
     }
 
     /// Those of the numerator and of the denominator, from the lowest power.

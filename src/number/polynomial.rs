@@ -121,6 +121,12 @@ impl Quotient {
         Self { top: vec![IBig::ZERO, IBig::ONE], bottom: vec![IBig::ONE] }
     }
 
+    /// The value, or `None` at a pole.
+    pub fn at(&self, x: &RBig) -> Option<RBig> {
+        let [top, bottom] = [&self.top, &self.bottom].map(|part| value_at(part, x));
+        (!bottom.is_zero()).then(|| (top / bottom).canonicalize())
+    }
+
     pub fn is_zero(&self) -> bool {
         self.top.is_empty()
     }

@@ -25,8 +25,8 @@ impl Source for Listed {
         Box::new(Self::new(self.process.clone(), self.width, self.outcomes))
     }
 
-    fn label(&self, position: &[i64]) -> Option<String> {
-        self.process.label(position)
+    fn process(&self) -> Option<&dyn Process> {
+        Some(&*self.process)
     }
 }
 

@@ -18,7 +18,10 @@ pub use self::moves::Moves;
 pub(crate) use self::probabilities::{Probabilities, Probability, ProbabilityId};
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::expr::Weighting;
 use crate::model::Outcome;
+use crate::number::fraction::Fraction;
+use crate::number::polynomial::Quotient;
 
 /// The most numbers in a position, and the most outcomes.
 pub(crate) const MAX_WIDTH: usize = 64;
@@ -78,6 +81,11 @@ pub trait Process: Send + Sync + 'static {
     fn label(&self, _position: &[i64]) -> Option<String> {
         None
     }
+
+    /// The number that a name stands for in a mean, if a position only stands for the true state.
+    fn value(&self, position: &[i64], place: usize) -> Result<Fraction> {
+        Ok(position[place].into())
+    }
 }
 
 /// A game with rules of your own: [`Rules`](crate::Rules) with their parameters, or a [`Process`].
@@ -96,8 +104,13 @@ pub(crate) struct Parts {
 pub(crate) trait Source: Send + Sync {
     fn machine(&self, context: Context) -> Box<dyn Machine>;
 
-    fn label(&self, _position: &[i64]) -> Option<String> {
+    fn process(&self) -> Option<&dyn Process> {
         None
+    }
+
+    /// The weights of each roll so far that had a formula among them, and how they were meant.
+    fn symbolic_rolls(&self) -> Vec<(Vec<Quotient>, Weighting)> {
+        Vec::new()
     }
 }
 
@@ -194,9 +207,8 @@ impl CustomGame {
         &self.0.start
     }
 
-    /// The text that stands for a position, if the process gives one.
-    pub fn label(&self, position: &[i64]) -> Option<String> {
-        self.0.source.label(position)
+    pub(crate) fn source(&self) -> &dyn Source {
+        &*self.0.source
     }
 
     pub(crate) fn seed_words(&self) -> &[u64] {

@@ -2,7 +2,7 @@
 
 use crate::model::Outcome;
 use crate::simulate::{Count, Simulation};
-use crate::solve::{Odds, Quantity};
+use crate::solve::{Quantity, Solution};
 
 /// An event that has a probability: an outcome that is no draw, a tie, or that the game never ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +46,7 @@ impl Event {
         }
     }
 
-    pub fn probability(self, odds: &Odds) -> Option<&Quantity> {
+    pub fn probability(self, odds: &Solution) -> Option<&Quantity> {
         match self {
             Self::Win(outcome) => odds.wins.get(outcome.place()?),
             Self::Tie => odds.tie.as_ref(),
@@ -54,10 +54,10 @@ impl Event {
         }
     }
 
-    pub fn count(self, tally: &Simulation) -> Option<&Count> {
+    pub fn count(self, simulation: &Simulation) -> Option<&Count> {
         match self {
-            Self::Win(outcome) => tally.wins.get(outcome.place()?),
-            Self::Tie => tally.tie.as_ref(),
+            Self::Win(outcome) => simulation.wins.get(outcome.place()?),
+            Self::Tie => simulation.tie.as_ref(),
             Self::Never => None,
         }
     }

@@ -3,7 +3,7 @@
 use super::command::{Command, Plot};
 use super::event::Event;
 use super::games::Games;
-use crate::any_game::AnyGame;
+use crate::game::Game;
 use crate::model::{Outcome, Player};
 use crate::table::Column;
 use crate::table::ColumnType::{
@@ -11,7 +11,7 @@ use crate::table::ColumnType::{
 };
 
 /// Those of a command about one game.
-pub fn of_game(command: Command, game: &AnyGame, games: &Games, is_played: bool) -> Vec<Column> {
+pub fn of_game(command: Command, game: &Game, games: &Games, is_played: bool) -> Vec<Column> {
     let round = Column::new("round", "Round", Whole);
     let and_exact = |columns: Vec<Column>| {
         [columns.clone(), columns.iter().map(Column::exact).collect()].concat()
@@ -101,13 +101,13 @@ pub fn winner() -> Column {
 }
 
 /// The columns of a position: each player's chips, the names in `start`, or a process's label.
-fn position(game: &AnyGame) -> Vec<Column> {
+fn position(game: &Game) -> Vec<Column> {
     match game {
-        AnyGame::BuiltIn(model) => model.players().iter().copied().map(chips).collect(),
-        AnyGame::Custom(game) if game.label(game.start()).is_some() => {
+        Game::BuiltIn(model) => model.players().iter().copied().map(chips).collect(),
+        Game::Custom(custom) if game.label(custom.start()).is_some() => {
             vec![Column::new("state", "State", Text)]
         }
-        AnyGame::Custom(game) => {
+        Game::Custom(game) => {
             game.names().iter().map(|name| Column::of_variable(name, Whole)).collect()
         }
     }

@@ -2,9 +2,9 @@
 
 use fixedbitset::FixedBitSet;
 
-use crate::expr::number::Number;
 use crate::expr::{self, Binary, Comparison, Form, Logic, Span, Type};
 use crate::model::Outcome;
+use crate::number::exact::Number;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Name {

@@ -1,6 +1,6 @@
 //! Gives a program its parameters, which makes it a game.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use dashu_base::UnsignedAbs;
 
@@ -10,7 +10,8 @@ use super::quick::Quick;
 use super::values::{Held, Store, Values};
 use crate::context::Context;
 use crate::error::Result;
-use crate::expr::marked;
+use crate::expr::{Weighting, marked};
+use crate::number::polynomial::Quotient;
 use crate::process::{CustomGame, Machine, Parts, Source};
 
 pub struct Compiled {
@@ -20,11 +21,16 @@ pub struct Compiled {
     pub quick: Vec<Quick>,
     pub inputs: Vec<Vec<usize>>,
     pub width: usize,
+    pub symbolic_rolls: Mutex<Vec<(Vec<Quotient>, Weighting)>>,
 }
 
 impl Source for Arc<Compiled> {
     fn machine(&self, context: Context) -> Box<dyn Machine> {
         Box::new(Runner::new(self.clone(), context))
+    }
+
+    fn symbolic_rolls(&self) -> Vec<(Vec<Quotient>, Weighting)> {
+        self.symbolic_rolls.lock().expect("no one panics with the lock").clone()
     }
 }
 
@@ -78,6 +84,7 @@ pub fn game(program: &Arc<Program>, given: Vec<Option<Held>>) -> Result<CustomGa
         quick,
         inputs,
         width: start.len(),
+        symbolic_rolls: Mutex::default(),
     });
     let (names, outcomes) = (
         program.start.iter().map(|number| number.name.clone()).collect(),

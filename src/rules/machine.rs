@@ -14,8 +14,8 @@ use super::rolls::Thrown;
 use super::values::{Held, LEAST_WORD, Store, Values};
 use crate::context::{Context, Reservation};
 use crate::error::{Error, ErrorKind, Result};
-use crate::expr::number::Number;
 use crate::expr::{Type, marked};
+use crate::number::exact::Number;
 use crate::number::fraction::Fraction;
 use crate::process::{Lottery, Machine, Moves, Pause, ProbabilityId, round_too_long};
 
@@ -168,7 +168,7 @@ impl Runner {
         }
         self.context.check()?;
         let (node, values) = (roll_at(compiled, at).1, self.values(registers));
-        let thrown = self.context.building_dice(|| Thrown::of(node, values))?;
+        let thrown = self.context.building_dice(|| Thrown::of(node, values, compiled))?;
         let faces = thrown.lottery.faces.len();
         let bits = thrown.lottery.sums.last().map_or(0, BitTest::bit_len);
         self.keep(300 + faces * (40 + bits / 8))?;

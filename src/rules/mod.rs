@@ -24,9 +24,9 @@ pub(crate) use self::parse::{MAX_BYTES, check_length};
 pub(crate) use self::values::Held;
 use crate::error::{Error, Result};
 use crate::expr::Form;
+use crate::game::Game;
 use crate::model::Outcome;
 use crate::number::fraction::Fraction;
-use crate::process::CustomGame;
 
 /// The rules of a game of pure chance, in the language of `--rules`.
 ///
@@ -64,7 +64,7 @@ impl Rules {
     }
 
     /// The game with these parameters, and the defaults of the others.
-    pub fn game(&self, values: &[(&str, Fraction)]) -> Result<CustomGame> {
+    pub fn game(&self, values: &[(&str, Fraction)]) -> Result<Game> {
         let mut given = vec![None; self.0.parameters.len()];
         for (name, value) in values {
             let place = self.parameters().position(|known| known == *name);
@@ -76,8 +76,8 @@ impl Rules {
     }
 
     /// The game with a value, or else the default, for each parameter. A value may be a formula.
-    pub(crate) fn game_of(&self, given: Vec<Option<Held>>) -> Result<CustomGame> {
-        compile::game(&self.0, given)
+    pub(crate) fn game_of(&self, given: Vec<Option<Held>>) -> Result<Game> {
+        compile::game(&self.0, given).map(Game::Custom)
     }
 
     /// What `let` declares, each with its text: the numbers, and then the rest.

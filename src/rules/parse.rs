@@ -7,9 +7,9 @@ use fixedbitset::FixedBitSet;
 use super::code::{self, Name, Node, Program, Step};
 use super::declare::{self, Known, Names};
 use crate::error::{Error, Result};
-use crate::expr::number::Number;
 use crate::expr::{Binary, Form, Kind, Tokens, Type};
 use crate::model::Outcome;
+use crate::number::exact::Number;
 use crate::process::{MAX_OUTCOMES, kept};
 
 pub const MAX_BYTES: usize = 1_000_000;

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::code::{Name, Node};
 use super::values::{Held, LEAST_WORD, Values};
-use crate::expr::number::Number;
-use crate::expr::value::Value;
 use crate::expr::{Binary, Comparison, Form, Logic, Unary};
+use crate::number::exact::Number;
+use crate::number::value::Value;
 
 type Function = dyn Fn(&[i64]) -> Option<i64> + Send + Sync;
 

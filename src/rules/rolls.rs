@@ -5,9 +5,10 @@ use dashu_int::UBig;
 use dashu_ratio::RBig;
 
 use super::code::Node;
+use super::compile::Compiled;
 use super::values::Values;
 use crate::error::{Error, Result};
-use crate::expr::Form;
+use crate::expr::{Dice, Form, Weighting};
 use crate::number::polynomial::Quotient;
 use crate::process::{Lottery, Probabilities, Probability, ProbabilityId};
 
@@ -25,9 +26,9 @@ pub struct Thrown {
 }
 
 impl Thrown {
-    pub fn of(node: &Node, values: Values) -> Result<Self> {
+    pub fn of(node: &Node, values: Values, compiled: &Compiled) -> Result<Self> {
         let thrown = if values.has_formula(node) {
-            Self::in_formulas(node, values)
+            Self::in_formulas(node, values, compiled)
         } else {
             Self::in_numbers(node, values)
         };
@@ -60,7 +61,7 @@ impl Thrown {
             } else {
                 String::new()
             };
-            return Err(Error::invalid(format!("a chance must be from 0 to 1{shown}{hint}")));
+            return Err(Error::invalid(format!("a probability must be from 0 to 1{shown}{hint}")));
         }
         let heads = probability.numerator().unsigned_abs();
         let sides = [(0, probability.denominator() - &heads), (1, heads)].into_iter();
@@ -68,34 +69,39 @@ impl Thrown {
         Ok(Self::new(faces, &weights, Vec::new()))
     }
 
-    fn in_formulas(node: &Node, values: Values) -> Result<Self> {
+    fn in_formulas(node: &Node, values: Values, compiled: &Compiled) -> Result<Self> {
         let (one, mut sides) = (Quotient::constant(&RBig::ONE), Vec::new());
-        if let Form::Roll(dice) = &node.form {
-            let lookup = &mut |name: &_, _: &[_]| values.lookup(name);
-            if dice.listed().is_empty() {
-                return Self::in_numbers(node, values);
+        let weighting = match &node.form {
+            Form::Roll(dice) => {
+                let Dice::Faces(listed, weighting) = &**dice else {
+                    return Self::in_numbers(node, values);
+                };
+                for faces in listed {
+                    let weight = faces.weight.as_ref();
+                    let weight = weight.map_or(Ok(one.clone()), |weight| values.formula(weight))?;
+                    let steps = faces.steps(&mut |name, _| values.lookup(name))?;
+                    let steps = steps.take(MAX_FORMULA_FACES + 1 - sides.len());
+                    sides.extend(steps.map(|face| (face, weight.clone())));
+                }
+                *weighting
             }
-            for faces in dice.listed() {
-                let weight = faces
-                    .weight
-                    .as_ref()
-                    .map_or(Ok(one.clone()), |weight| values.formula(weight))?;
-                sides.extend(
-                    faces
-                        .steps(lookup)?
-                        .take(MAX_FORMULA_FACES + 1 - sides.len())
-                        .map(|face| (face, weight.clone())),
-                );
+            _ => {
+                let heads = values.formula(node.children()[0])?;
+                sides = vec![(0, one.plus(&heads.negated())), (1, heads)];
+                Weighting::Relative
             }
-        } else {
-            let heads = values.formula(node.children()[0])?;
-            sides = vec![(0, one.plus(&heads.negated())), (1, heads)];
-        }
+        };
         if sides.len() > MAX_FORMULA_FACES {
             return Err(Error::too_large(
                 "a formula takes dice of up to 100,000 faces; choose a smaller one",
             ));
         }
+        let weights = sides.iter().map(|(_, weight)| weight.clone()).collect();
+        compiled
+            .symbolic_rolls
+            .lock()
+            .expect("no one panics with the lock")
+            .push((weights, weighting));
         let total = sides
             .iter()
             .fold(Quotient::constant(&RBig::ZERO), |total, (_, weight)| total.plus(weight));

@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::code::{Name, Node};
 use crate::error::{Error, Result};
-use crate::expr::number::Number;
-use crate::expr::value::Value;
 use crate::expr::{Fault, Type, USUAL_BITS};
+use crate::number::exact::Number;
 use crate::number::polynomial::Quotient;
+use crate::number::value::Value;
 
 /// A register with less than this holds no number, but the place of a value in a [`Store`].
 pub const LEAST_WORD: i64 = i64::MIN + (1 << 32);

@@ -25,7 +25,6 @@ pub use self::play::Turn;
 use self::random::Streams;
 use self::run::{Report, Run};
 pub(crate) use self::seed::fresh_seed;
-pub use self::simulation::Simulation as Tally; // TEMPORARY
 pub use self::simulation::{Count, Simulation};
 use crate::error::Result;
 use crate::model::Model;

@@ -76,7 +76,7 @@ fn assert_levels_match(model: &Model, games: u64, max_rounds: Option<u64>) {
     }
 }
 
-fn race(dice: &[&[i64]], target: i64) -> crate::ModelBuilder {
+fn race(dice: &[&[i64]], target: i64) -> crate::model::ModelBuilder {
     let dice = dice.iter().map(|faces| Die::fair(faces.iter().copied()).unwrap());
     Model::with_dice(dice).goal(Goal::AtLeast).targets(&[target])
 }
@@ -233,7 +233,7 @@ fn a_best_of_seven_series_has_its_known_lengths() {
 
 #[test]
 fn the_default_limit_follows_the_typical_length() {
-    let limit = |builder: crate::ModelBuilder| builder.build().unwrap().default_max_rounds();
+    let limit = |builder: crate::model::ModelBuilder| builder.build().unwrap().default_max_rounds();
     assert_eq!(limit(race(&[&[1, 2, 3], &[-1, 1]], 1000)), None);
     assert_eq!(limit(race(&[&[-1, 2]], 20).floor(0)), Some(100_000));
     assert_eq!(limit(race(&[&[-1, 2]], 1_000_000)), Some(1_000_000_000));

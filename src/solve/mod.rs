@@ -31,7 +31,3 @@ pub use self::method::Method;
 pub use self::options::SolveOptions;
 pub use self::queries::{Formulas, LastPosition, LengthOptions, Positions, Round};
 pub use self::solution::{Quantity, Solution, Stop, Unexplored};
-pub use self::{Formulas as OddsFormulas, Round as RoundOdds, Solution as Odds}; // TEMPORARY
-pub use crate::number::formula::Formula;
-#[cfg(test)]
-pub(crate) use crate::testing::solve; // TEMPORARY

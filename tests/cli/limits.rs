@@ -11,7 +11,7 @@ const RACE: &str = "start x = 0, y = 0; x += roll(d6); y += roll(d6)
     if x >= 1000 { end alice }; if y >= 1000 { end bob }";
 
 fn game(rules: &str) -> Game {
-    rules.parse::<Rules>().unwrap().game(&[]).unwrap().into()
+    rules.parse::<Rules>().unwrap().game(&[]).unwrap()
 }
 
 fn within(megabytes: u64) -> SolveOptions {

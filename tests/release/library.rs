@@ -89,7 +89,7 @@ fn one_race_has_the_same_answers_however_it_is_stated() -> Result<()> {
         Game::with_dice(vec![Die::fair([1, 2])?; 2]).goal(Goal::AtLeast).targets(&[2]).build()?,
         Game::with_moves(moves).goal(Goal::AtLeast).targets(&[2]).build()?,
         Game::from_process(Race)?,
-        rules.game(&[])?.into(),
+        rules.game(&[])?,
     ];
     let options = &SolveOptions::default().with_variance();
     for game in &games {

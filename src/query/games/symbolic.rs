@@ -5,9 +5,9 @@ use std::fmt;
 use dashu_int::IBig;
 use dashu_ratio::RBig;
 
-use super::Games;
 use super::parameter::{Item, Parameter};
 use super::template::Steps;
+use super::{Case, Games};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::expr::{Dice, is_name};
@@ -165,7 +165,7 @@ impl Games {
         let symbolic = Symbolic { games: self, point: &point };
         // Weights that are no rational functions have no domain, and are sampled where they stand.
         let Ok(weights) = symbolic.weights() else { return Ok(point) };
-        let domain = symbolic.domain(&weights, &Context::default())?;
+        let domain = symbolic.where_positive(&weights, &Context::default())?;
         self.ranges.moved(Some(&point), &[(place, typical(&domain.intervals[0]).into())])
     }
 }
@@ -194,15 +194,32 @@ impl Symbolic<'_> {
     }
 
     /// The weights of a built-in game.
-    pub fn weights(&self) -> Result<Vec<Quotient>> {
+    fn weights(&self) -> Result<Vec<Quotient>> {
         match &self.games.template.steps {
             Steps::Coin(_) => self.coin().map(Vec::from),
             steps => steps.weights().into_iter().map(|weight| self.weight(Some(weight))).collect(),
         }
     }
 
+    /// Where the formulas of [`game`](Self::game) hold. Rules must have been searched, since only
+    /// that shows their weights.
+    pub fn domain(&self, game: &Game, context: &Context) -> Result<Domain> {
+        let Game::Custom(game) = game else {
+            return self.where_positive(&self.weights()?, context);
+        };
+        let rolls = game.source().symbolic_rolls();
+        let weights: Vec<_> = rolls.iter().flat_map(|(weights, _)| weights.clone()).collect();
+        let domain = self.where_positive(&weights, context)?;
+        let at = typical(&domain.intervals[0]);
+        for (weights, weighting) in rolls {
+            let value = |weight: &Quotient| weight.at(&at).map(|value| (Fraction(value), 1));
+            weighting.check(&weights.iter().filter_map(value).collect::<Vec<_>>())?;
+        }
+        Ok(domain)
+    }
+
     /// Where these weights are positive, unless they are 0 throughout. It is refused if that is nowhere.
-    pub fn domain(&self, weights: &[Quotient], context: &Context) -> Result<Domain> {
+    fn where_positive(&self, weights: &[Quotient], context: &Context) -> Result<Domain> {
         let Unknown { name, between, .. } =
             self.games.unknown.as_ref().expect("a symbol is an unknown");
         let parts = weights
@@ -220,7 +237,7 @@ impl Symbolic<'_> {
             let middle = (&ends[0] + &ends[1]) / RBig::from(2);
             let sign = |part: &[IBig]| value_at(part, &middle).sign();
             ends[0] < ends[1]
-                && weights.iter().all(|w| w.degree() == 0 || sign(&w.top) == sign(&w.bottom))
+                && weights.iter().all(|w| w.is_zero() || sign(&w.top) == sign(&w.bottom))
         };
         let intervals: Vec<_> =
             lowers.zip(uppers).map(|(x, y)| [x.clone(), y.clone()]).filter(is_valid).collect();
@@ -251,10 +268,14 @@ impl Symbolic<'_> {
         Ok(outcomes)
     }
 
-    /// The game of the query's `rules`, with formulas for its probabilities.
-    pub fn custom_game(&self) -> Result<Game> {
-        let custom = self.games.template.custom().expect("a game that is not built in has rules");
-        custom.game(self.point, |place| Ok(self.symbol(place)?.map(Held::Formula)))
+    /// The case's game. That of rules has formulas for its probabilities.
+    pub fn game(&self, case: &Case) -> Result<Game> {
+        match self.games.template.custom() {
+            Some(custom) => {
+                custom.game(self.point, |place| Ok(self.symbol(place)?.map(Held::Formula)))
+            }
+            None => case.game().cloned(),
+        }
     }
 
     /// A die for each player, or one list of joint moves.
@@ -278,7 +299,7 @@ impl Symbolic<'_> {
                 });
                 (vec![moves.collect::<Result<_>>()?], 1)
             }
-            Steps::Custom(_) => unreachable!("rules have no draws"),
+            Steps::Custom(_) => (Vec::new(), 0),
         };
         draws.iter().cycle().take(count).map(|draw| in_polynomials(draw)).collect()
     }

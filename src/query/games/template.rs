@@ -335,7 +335,7 @@ impl Custom {
         let value =
             |place: usize| Ok(formula(place)?.or_else(|| point[place].clone().map(Held::Number)));
         let values = (BUILT_IN.len()..).take(rules.parameters().count()).map(value);
-        rules.game_of(values.collect::<Result<_>>()?).map(Game::Custom)
+        rules.game_of(values.collect::<Result<_>>()?)
     }
 }
 

@@ -12,7 +12,7 @@ use super::super::code::Step;
 use super::super::quick::Quick;
 use super::super::values::{Store, Values};
 use super::*;
-use crate::expr::number::Number;
+use crate::number::exact::Number;
 use crate::process::{Moves, Pause};
 use crate::{Context, ErrorKind};
 
@@ -194,7 +194,7 @@ fn damaged_rules_are_refused_or_played() {
             pieces.choose(random).unwrap(),
         );
         let game = text.parse::<Rules>().and_then(|rules| rules.game(&[]));
-        match game.and_then(|game| {
+        match game.map(Game::custom).and_then(|game| {
             game.machine(&Context::default()).moves(game.start(), &mut Moves::default())
         }) {
             Ok(()) => played += 1,

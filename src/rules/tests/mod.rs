@@ -5,12 +5,14 @@ mod jumbles;
 mod odds;
 
 use super::*;
+use crate::process::CustomGame;
 use crate::{Solution, SolveOptions};
 
 fn game(text: &str) -> CustomGame {
     text.parse::<Rules>()
         .and_then(|rules| rules.game(&[]))
         .unwrap_or_else(|error| panic!("{text}\n{error}"))
+        .custom()
 }
 
 /// An example, with parameters such as `k=5 p=1/2`.
@@ -19,7 +21,7 @@ fn example(name: &str, parameters: &str) -> CustomGame {
         std::fs::read_to_string(format!("{}/examples/rules/{name}", env!("CARGO_MANIFEST_DIR")));
     let pairs = parameters.split_whitespace().map(|pair| pair.split_once('=').unwrap());
     let values: Vec<_> = pairs.map(|(name, value)| (name, value.parse().unwrap())).collect();
-    text.unwrap().parse::<Rules>().unwrap().game(&values).unwrap()
+    text.unwrap().parse::<Rules>().unwrap().game(&values).unwrap().custom()
 }
 
 fn exactly(text: &str) -> Solution {

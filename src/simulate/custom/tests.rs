@@ -16,7 +16,7 @@ const GAMES: [&str; 8] = [
 ];
 
 fn game(text: &str) -> CustomGame {
-    text.parse::<Rules>().unwrap().game(&[]).unwrap()
+    text.parse::<Rules>().unwrap().game(&[]).unwrap().custom()
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn play_fits_the_chain_on_any_number_of_threads() {
         };
         let all = game(text).compare(&SolveOptions::default(), &options(1)).unwrap();
         assert!(all.consistent(), "{text}: {all:?}");
-        assert_eq!(all.tally, game(text).simulate(&options(3)).unwrap(), "{text}");
+        assert_eq!(all.simulation, game(text).simulate(&options(3)).unwrap(), "{text}");
     }
 }
 

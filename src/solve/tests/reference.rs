@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 use dashu_ratio::RBig;
 
-use crate::{Goal, Model, Ties};
+use crate::model::Model;
+use crate::{Goal, Ties};
 
 pub struct Reference {
     /// For each state from the start on: each player's win, the tie, and the mean.

@@ -33,25 +33,14 @@ pub fn solve(
     context: &Context,
 ) -> Result<Solved> {
     let symbolic = Symbolic { games, point: &case.point };
-    let (formulas, never, weights) = match case.game()? {
-        Game::BuiltIn(model) => {
-            (model.formulas(&symbolic.draws()?, solver)?, None, symbolic.weights()?)
-        }
-        Game::Custom(_) => {
-            let Game::Custom(game) = symbolic.custom_game()? else {
-                unreachable!("rules make a custom game")
-            };
-            let (formulas, never) = game.formulas(solver)?;
-            (formulas, never, Vec::new())
-        }
+    let game = symbolic.game(case)?;
+    let (formulas, never) = match &game {
+        Game::BuiltIn(model) => (model.formulas(&symbolic.draws()?, solver)?, None),
+        Game::Custom(game) => game.formulas(solver)?,
     };
     let Formulas { wins, tie, rounds, variance, determinant } = formulas;
-    let wins = case
-        .game()?
-        .wins()
-        .into_iter()
-        .map(|outcome| outcome.name())
-        .zip(wins.into_iter().map(Some));
+    let wins =
+        game.wins().into_iter().map(|outcome| outcome.name()).zip(wins.into_iter().map(Some));
     let [rounds, variance] =
         [Some(rounds), variance].map(|moment| moment.filter(|_| never.is_none()));
     let all = wins.chain([
@@ -61,7 +50,7 @@ pub fn solve(
         ("rounds_variance", variance),
     ]);
     let named = all.filter_map(|(name, formula)| Some((name.into(), formula?))).collect();
-    Ok(Solved { named, determinant, domain: symbolic.domain(&weights, context)? })
+    Ok(Solved { named, determinant, domain: symbolic.domain(&game, context)? })
 }
 
 pub fn formulas(mut query: Query, context: &Context) -> Result<Table> {

@@ -8,26 +8,27 @@ use crate::graph::Matrix;
 use crate::number::formula::Formula;
 use crate::number::value::Value;
 use crate::query::Query;
-use crate::query::games::Symbolic;
+use crate::query::games::{Domain, Symbolic};
+use crate::study::words;
 use crate::table::{Column, ColumnType, Role, Rows};
 
 /// A matrix has every entry written out, and this many states make 4 million of them.
 const MAX_STATES: usize = 2000;
 
-/// The rows of the matrix of a query's game, with their probabilities as functions of `p`.
+/// The rows of the matrix of a query's game, with their probabilities as functions of `p`, and
+/// where those hold.
 pub fn symbolic_rows(
     query: &Query,
     matrix: &Matrix,
     context: &Context,
-) -> Result<Vec<Vec<(usize, Formula)>>> {
+) -> Result<(Vec<Vec<(usize, Formula)>>, Domain)> {
     let symbolic = Symbolic { games: &query.games, point: &query.case().point };
-    match query.case().model() {
-        Some(model) => model.rows_in_p(&symbolic.draws()?, matrix, context),
-        None => match symbolic.custom_game()? {
-            Game::Custom(game) => game.rows_in_p(matrix, context),
-            Game::BuiltIn(_) => unreachable!("rules make a custom game"),
-        },
-    }
+    let game = symbolic.game(query.case())?;
+    let rows = match &game {
+        Game::BuiltIn(model) => model.rows_in_p(&symbolic.draws()?, matrix, context),
+        Game::Custom(game) => game.rows_in_p(matrix, context),
+    };
+    Ok((rows?, symbolic.domain(&game, context)?))
 }
 
 pub fn start(query: Query, context: &Context) -> Result<Rows> {
@@ -44,8 +45,10 @@ pub fn start(query: Query, context: &Context) -> Result<Rows> {
         .map(position)
         .chain(matrix.outcomes().iter().map(ToString::to_string))
         .collect();
-    let formulas =
-        query.options.symbolic.then(|| symbolic_rows(&query, &matrix, context)).transpose()?;
+    let symbolic = query.options.symbolic.then(|| symbolic_rows(&query, &matrix, context));
+    let (formulas, domain) = symbolic.transpose()?.unzip();
+    let domain = domain.filter(|_| query.games.use_the_unknown()).as_ref().map(Domain::to_string);
+    table.description.preface = words::heading(&query, domain) + "\n";
     let entry = Column {
         role: if query.options.exact { Role::Result } else { Role::Approximable },
         ..Column::new(

@@ -39,7 +39,7 @@ pub(super) fn draw(query: &Query, context: &Context) -> Result<Figure> {
         return Err(too_large());
     }
     if query.options.symbolic {
-        let formulas = symbolic_rows(query, &matrix, context)?.into_iter().flatten();
+        let formulas = symbolic_rows(query, &matrix, context)?.0.into_iter().flatten();
         for (step, (_, formula)) in moves.iter_mut().zip(formulas) {
             step.name = Label::formula(&formula.shortest(false).0.replace(' ', ""));
         }

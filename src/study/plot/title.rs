@@ -68,8 +68,11 @@ fn few_outcomes(query: &Query) -> Option<Label> {
             [down, up] if up > 0 && up == -down => ("Bob", "Alice", up),
             _ => return None,
         };
-        let probability =
-            if is_open { String::new() } else { format!(" with chance {}", draw.chance(index)) };
+        let probability = if is_open {
+            String::new()
+        } else {
+            format!(" with chance {}", draw.probability(index))
+        };
         Some(format!("{taker} takes {chips} from {giver}{probability}"))
     };
     let text = match (0..draw.len()).rev().map(taking).collect::<Option<Vec<_>>>() {

@@ -97,7 +97,8 @@ mod tests {
     use std::collections::HashSet;
 
     use super::*;
-    use crate::solve::{SolveOptions, solve};
+    use crate::model::Model;
+    use crate::solve::SolveOptions;
     use crate::testing::small_games;
 
     #[test]
@@ -108,8 +109,8 @@ mod tests {
             assert_eq!(representative(member), member, "{game}");
             if member != game {
                 let [one, other] =
-                    [game, member].map(|g| solve(&g, &SolveOptions::default().exact()));
-                assert_eq!(one.unwrap().exact, other.unwrap().exact, "{game} as {member}");
+                    [game, member].map(|g| Model::from(g).solve(&SolveOptions::default().exact()));
+                assert_eq!(one.unwrap(), other.unwrap(), "{game} as {member}");
                 moved += 1;
             }
         }

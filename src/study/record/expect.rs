@@ -66,7 +66,10 @@ impl Record<'_> {
     /// An expression in the parameters and a position. A condition is 1 or 0.
     pub fn at_position(&self, expression: &Expression, position: &[i64]) -> Result<Value, Fault> {
         let value = expression.root.evaluate(self.bits, &mut |name, _| match *name {
-            Name::Position(place) => self.case.game()?.number_at(position, place),
+            Name::Position(place) => match self.case.game()?.process() {
+                Some(process) => process.value(position, place).map(|value| value.0.into()),
+                None => Ok(position.get(place).copied().map(Value::Small).into()),
+            },
             _ => Ok(name.parameter().and_then(|place| self.case.point[place].as_ref()).into()),
         })?;
         Ok(if let Value::Truth(truth) = value { Value::Small(truth.into()) } else { value })
@@ -92,12 +95,5 @@ impl Record<'_> {
             self.revision += 1;
         }
         Ok(())
-    }
-}
-
-// TEMPORARY
-impl crate::game::Game {
-    fn number_at(&self, position: &[i64], place: usize) -> Result<Value> {
-        Ok(position.get(place).copied().map(Value::Small).into())
     }
 }

@@ -58,7 +58,6 @@ pub fn heading(query: &Query, more: Option<String>) -> String {
     let settings = written(games, &["rules", "steps", "moves"])
         .chain(values)
         .map(|(name, value)| format!("{name} = {value}"));
-    let more = more.or_else(|| games.use_the_unknown().then(|| "0 < p < 1".into()));
     let settings: Vec<_> = settings.chain(more).collect();
     let rules = match (case.coin.filter(|_| games.template.is_coin()), case.model()) {
         (Some(coin), _) => rules::of_coin(&coin),

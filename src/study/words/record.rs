@@ -243,7 +243,7 @@ fn verdict(comparison: &Comparison, first: &str, is_coin_game: bool) -> String {
         }
     };
     text.extend(is_coin_game.then(|| format!("  {bob}\n")));
-    if comparison.bob_can_win_by_theorem == Some(false) && comparison.tally.wins[1].games > 0 {
+    if comparison.bob_can_win_by_theorem == Some(false) && comparison.simulation.wins[1].games > 0 {
         text += "  Bob won simulated games, against the theorem.\n";
     }
     text

@@ -51,7 +51,7 @@ pub fn outcomes(draw: &Draw, with_probabilities: bool) -> String {
     }
     let outcome = |index| {
         let probability = (with_probabilities && !is_fair)
-            .then(|| draw.chance(index).to_string())
+            .then(|| draw.probability(index).to_string())
             .filter(is_short);
         in_words(draw.outcome(index))
             + &probability.map(|x| format!(" with chance {x}")).unwrap_or_default()
