@@ -26,11 +26,8 @@ impl Game {
     /// ```
     pub fn compare(&self, solver: &SolveOptions, player: &SimulateOptions) -> Result<Comparison> {
         player.checked_games()?;
-        let solver = solver.clone().with_variance();
-        // A coin game counts its ties only on request, as that slows its simulation.
-        let counts_ties = self.model().is_some_and(|model| model.as_game().is_none());
-        let solution = self.solve(&if counts_ties { solver.with_tie() } else { solver })?;
-        let simulation = self.simulate(&player.clone().with_spread())?;
+        let solution = self.solve(&solver.clone().with_tie().with_variance())?;
+        let simulation = self.simulate(player)?;
         Comparison::of(self, solution, simulation, &player.context)
     }
 }

@@ -103,7 +103,7 @@ impl Game {
 
 fn solve(game: &Prepared, options: &SolveOptions, context: &Context) -> Result<Solution> {
     if let Prepared::Custom(_, Some(solution)) = game {
-        return Ok(game.complete(solution.clone()));
+        return Ok(game.complete(Solution::clone(solution)));
     }
     if let Some(queue) = for_fractions(game, options) {
         let context = if options.is_exact() { context } else { &options.start(SMALL_GAME_GRACE) };

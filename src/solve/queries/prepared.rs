@@ -31,7 +31,7 @@ const LAST_MOMENT: Duration = Duration::from_millis(40);
 pub enum Prepared<'a> {
     BuiltIn(Problem<'a>),
     /// It comes with its chain's solution, if the search found that on the way.
-    Custom(Searched, Option<Solution>),
+    Custom(Searched, Option<Box<Solution>>),
 }
 
 impl Game {
@@ -66,7 +66,7 @@ impl Game {
             }
             (Self::Custom(game), _) => {
                 let (searched, solution) = stages::search(game, detail, options, context)?;
-                Ok(Prepared::Custom(searched, solution))
+                Ok(Prepared::Custom(searched, solution.map(Box::new)))
             }
         }
     }

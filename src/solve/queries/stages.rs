@@ -135,7 +135,7 @@ pub fn check_informative(undecided: f64, stop: Stop, options: &SolveOptions) -> 
     };
     Err(Error::too_large(format!(
         "the search {cause} before most games had ended, so the bounds would say next to nothing; \
-         {remedy}, or choose smaller parameters"
+         {remedy}, choose smaller parameters, or give `max-positions` to see them anyway"
     )))
 }
 
