@@ -1,8 +1,6 @@
 //! Decimal digits of a number that lies between two fractions. A digit is written only if both
 //! ends round to it, so none is ever wrong.
 
-use std::cmp::Ordering;
-
 use dashu_base::{Abs, BitTest, DivRemEuclid, FloatEncoding, Gcd, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
@@ -65,14 +63,21 @@ fn fixed(scaled: &IBig, places: usize) -> String {
     with_point(*scaled < IBig::ZERO, scaled.unsigned_abs().to_string(), places)
 }
 
+fn fixed_places(number: &RBig, places: usize, rounding: Rounding) -> String {
+    fixed(&scaled(number, places as isize, rounding), places)
+}
+
 /// All the decimals of a number, if it has an end.
 pub fn terminating(number: &RBig) -> Option<String> {
     let (mut places, mut rest) = (0, number.denominator().clone());
     while !rest.is_one() {
         let common = (&rest).gcd(UBig::from(10u8));
-        (places, rest) = (places + 1, rest / Some(common).filter(|common| !common.is_one())?);
+        if common.is_one() {
+            return None;
+        }
+        (places, rest) = (places + 1, rest / common);
     }
-    Some(fixed(&scaled(number, places as isize, Rounding::Down), places))
+    Some(fixed_places(number, places, Rounding::Down))
 }
 
 /// A number as a person would type it in decimals, if it has an end: `0.3`, `1e-20` or `30%`.
@@ -98,17 +103,13 @@ pub fn outward(bound: f64, rounding: Rounding) -> String {
     let (Ok(read), Ok(exact)) = (parse_decimal(&shortest), RBig::try_from(bound)) else {
         return shortest;
     };
-    match (rounding, read.cmp(&exact)) {
-        (Rounding::Down, Ordering::Greater) | (Rounding::Up, Ordering::Less) => {
-            match exponent(&exact) {
-                first @ -4..=0 => {
-                    let places = PLACES + first.unsigned_abs();
-                    fixed(&scaled(&exact, places as isize, rounding), places)
-                }
-                _ => scientific(&exact, PLACES, rounding),
-            }
-        }
-        _ => shortest,
+    let is_a_bound = if rounding == Rounding::Down { read <= exact } else { read >= exact };
+    if is_a_bound {
+        return shortest;
+    }
+    match exponent(&exact) {
+        first @ -4..=0 => fixed_places(&exact, PLACES + first.unsigned_abs(), rounding),
+        _ => scientific(&exact, PLACES, rounding),
     }
 }
 
@@ -186,9 +187,9 @@ pub fn write(
     let is_zero = lower.is_zero() && upper.is_zero();
     let has_sign = *lower > RBig::ZERO || *upper < RBig::ZERO;
     if is_zero || has_sign && !(vanishes(lower) || vanishes(upper)) {
-        // A chance between 0.5 and 1 would round to a misleading "1".
+        // A probability between 0.5 and 1 would round to a misleading "1".
         let fewest = usize::from(places > 0 && (RBig::NEG_ONE..=RBig::ONE).contains(lower));
-        let in_full = |end: &RBig, places| fixed(&scaled(end, places as isize, rounding), places);
+        let in_full = |end: &RBig, places| fixed_places(end, places, rounding);
         return match agreed((lower, upper), (fewest, places), 0, in_full) {
             Some((text, shown)) if shown == places => (Some(text), Known::All),
             fewer => (fewer.map(|(text, _)| text), Known::Less),
@@ -269,10 +270,10 @@ mod tests {
         for _ in 0..5000 {
             // Near a power of ten, the two ends have last places of different sizes.
             let near = [1.0, random.random()][random.random_range(0..2)] * 1e-20;
-            let spread = 10f64.powi(random.random_range(-12..0));
+            let width = 10f64.powi(random.random_range(-12..0));
             let sign = if random.random() { 1.0 } else { -1.0 };
             let ends =
-                [-1.0, 1.0].map(|side| near * (sign + side * spread * random.random::<f64>()));
+                [-1.0, 1.0].map(|side| near * (sign + side * width * random.random::<f64>()));
             let written = |places: usize| ends.map(|end| format!("{end:.places$e}"));
             let expected = (0..=10).rev().map(written).find(|[lower, upper]| lower == upper);
             let [lower, upper] = ends.map(|end| RBig::try_from(end).unwrap());

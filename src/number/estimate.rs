@@ -51,12 +51,11 @@ impl Estimate {
 
     /// Bounds on the sum of two quantities that are never negative.
     pub(crate) fn plus(self, other: Self) -> Self {
-        let (lower, upper) =
-            ((self.lower + other.lower).next_down(), (self.upper + other.upper).next_up());
-        match other.upper == 0.0 {
-            true => self,
-            false => Self { value: self.value + other.value, lower: lower.max(0.0), upper },
+        if other.upper == 0.0 {
+            return self;
         }
+        let lower = (self.lower + other.lower).next_down().max(0.0);
+        Self { value: self.value + other.value, lower, upper: (self.upper + other.upper).next_up() }
     }
 
     /// Bounds on a probability that may be off by `error` more.

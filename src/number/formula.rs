@@ -3,12 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
-use dashu_base::UnsignedAbs;
 use dashu_int::IBig;
 
 use crate::error::{Error, Result};
 use crate::number::fraction::Fraction;
 use crate::number::polynomial::Quotient;
+use crate::number::terms::{monomials, sum_in_order};
 
 /// A rational function of `p` in lowest terms, with integer coefficients.
 ///
@@ -39,27 +39,11 @@ impl Formula {
     }
 }
 
-/// A polynomial, with the highest power first.
-fn written(polynomial: &[IBig]) -> String {
-    let mut text = String::new();
-    for (exponent, c) in polynomial.iter().enumerate().rev().filter(|(_, c)| !c.is_zero()) {
-        let signs = if text.is_empty() { ["", "-"] } else { [" + ", " - "] };
-        text += signs[usize::from(*c < IBig::ZERO)];
-        let power = if exponent == 1 { "p".into() } else { format!("p^{exponent}") };
-        text += &match c.unsigned_abs() {
-            size if exponent == 0 => size.to_string(),
-            size if size.is_one() => power,
-            size => format!("{size}*{power}"),
-        };
-    }
-    if text.is_empty() { "0".into() } else { text }
-}
-
 impl fmt::Display for Formula {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let grouped =
             |part: String| if part.contains([' ', '*']) { format!("({part})") } else { part };
-        match self.coefficients().map(written) {
+        match self.coefficients().map(|part| sum_in_order(&monomials(part, "p"), "*")) {
             [top, bottom] if bottom == "1" => f.write_str(&top),
             [top, bottom] => write!(f, "{}/{}", grouped(top), grouped(bottom)),
         }

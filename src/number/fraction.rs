@@ -10,7 +10,8 @@ use dashu_ratio::RBig;
 use crate::error::{Error, Result};
 
 /// A typed exponent beyond this is refused before the power is computed.
-const MAX_EXPONENT: u32 = 10_000;
+const MAX_EXPONENT: isize = 10_000;
+const MIN_EXPONENT: isize = -MAX_EXPONENT;
 
 /// An exact fraction of any size, in lowest terms.
 ///
@@ -132,12 +133,9 @@ pub(crate) fn parse_decimal(text: &str) -> Result<RBig> {
         return Err(malformed());
     }
     let digits: IBig = digits.parse().map_err(|_| malformed())?;
-    let exponent = match isize::try_from(&exponent) {
-        Ok(small) if exponent.unsigned_abs() <= MAX_EXPONENT.into() => small,
-        _ => {
-            let limit = format!("the exponent of '{text}' must be within ±{MAX_EXPONENT}");
-            return Err(Error::invalid(limit));
-        }
+    let Ok(exponent @ MIN_EXPONENT..=MAX_EXPONENT) = isize::try_from(&exponent) else {
+        let limit = format!("the exponent of '{text}' must be within ±{MAX_EXPONENT}");
+        return Err(Error::invalid(limit));
     };
     let value = power_of_ten(exponent - decimals.len() as isize) * digits;
     Ok(if mantissa.starts_with('-') { -value } else { value })

@@ -9,4 +9,5 @@ pub mod fraction;
 pub mod polynomial;
 pub mod real;
 pub mod shortest;
+pub mod terms;
 pub mod value;

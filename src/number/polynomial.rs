@@ -13,9 +13,8 @@ pub fn trimmed(mut polynomial: Polynomial) -> Polynomial {
 
 pub fn sum(left: &[IBig], right: &[IBig]) -> Polynomial {
     let at = |of: &[IBig], power: usize| of.get(power).cloned().unwrap_or_default();
-    trimmed(
-        (0..left.len().max(right.len())).map(|power| at(left, power) + at(right, power)).collect(),
-    )
+    let length = left.len().max(right.len());
+    trimmed((0..length).map(|power| at(left, power) + at(right, power)).collect())
 }
 
 pub fn product(left: &[IBig], right: &[IBig]) -> Polynomial {
@@ -49,6 +48,13 @@ pub fn shifted(mut c: Polynomial) -> Polynomial {
 fn content<'a>(coefficients: impl Iterator<Item = &'a IBig>) -> IBig {
     let nonzero = coefficients.filter(|c| !c.is_zero());
     nonzero.fold(UBig::ZERO, |divisor, c| divisor.gcd(c.unsigned_abs())).into()
+}
+
+/// The gcd of the coefficients of a polynomial other than 0, and the polynomial divided by it.
+pub fn content_and_primitive_part(polynomial: &[IBig]) -> (IBig, Polynomial) {
+    let content = content(polynomial.iter());
+    let primitive = polynomial.iter().map(|c| c / &content).collect();
+    (content, primitive)
 }
 
 /// The quotient, if the division leaves no remainder.
@@ -86,8 +92,7 @@ pub fn lowest_terms(top: &[IBig], bottom: &[IBig]) -> (Polynomial, Polynomial) {
             divisor.push(common - (&rest << bits));
             common = rest;
         }
-        let factor = content(divisor.iter());
-        divisor.iter_mut().for_each(|c| *c /= &factor);
+        let (_, divisor) = content_and_primitive_part(&divisor);
         if let (Some(top), Some(bottom)) = (divide(top, &divisor), divide(bottom, &divisor)) {
             let factor = content(top.iter().chain(&bottom)) * bottom[bottom.len() - 1].signum();
             return [top, bottom].map(|part| part.iter().map(|c| c / &factor).collect()).into();
@@ -111,10 +116,8 @@ impl Quotient {
     }
 
     pub fn constant(number: &RBig) -> Self {
-        Self {
-            top: trimmed(vec![number.numerator().clone()]),
-            bottom: vec![number.denominator().clone().into()],
-        }
+        let (top, bottom) = number.clone().into_parts();
+        Self { top: trimmed(vec![top]), bottom: vec![bottom.into()] }
     }
 
     pub fn variable() -> Self {

@@ -3,11 +3,11 @@
 //! Each polynomial is rewritten in a few ways, all of them exact, and the one with the fewest
 //! characters is kept. Time: the square of the degree.
 
-use dashu_base::{Gcd, UnsignedAbs};
-use dashu_int::{IBig, UBig};
+use dashu_int::IBig;
 
 use crate::number::formula::Formula;
-use crate::number::polynomial::shifted;
+use crate::number::polynomial::{content_and_primitive_part, shifted};
+use crate::number::terms::{self, Product};
 
 /// Beyond this degree no form is short, and looking for one would take longer than solving did.
 const MOST_REWRITTEN: usize = 300;
@@ -15,14 +15,15 @@ const MOST_REWRITTEN: usize = 300;
 /// How products and powers are written.
 #[derive(Clone, Copy)]
 pub(crate) struct Notation {
-    pub times: &'static str,
-    pub power: fn(&str, usize) -> String,
+    times: &'static str,
+    /// What stands before and after an exponent.
+    exponent: [&'static str; 2],
 }
 
 impl Notation {
     /// As SymPy and Sage read it.
-    pub const TEXT: Self = Self { times: "*", power: |base, k| format!("{base}^{k}") };
-    pub const LATEX: Self = Self { times: "", power: |base, k| format!("{base}^{{{k}}}") };
+    pub const TEXT: Self = Self { times: "*", exponent: ["^", ""] };
+    pub const LATEX: Self = Self { times: "", exponent: ["^{", "}"] };
     pub const TYPST: Self = Self { times: " ", ..Self::TEXT };
 }
 
@@ -40,12 +41,12 @@ struct Term(IBig, usize, usize);
 
 /// A term times a sum of terms.
 #[derive(Clone)]
-struct Product(Term, Vec<Term>);
+struct Factored(Term, Vec<Term>);
 
 /// A formula in its shortest form.
 pub(crate) struct Short {
-    top: Product,
-    bottom: Product,
+    top: Factored,
+    bottom: Factored,
     rest: Rest,
 }
 
@@ -58,7 +59,7 @@ impl Short {
         }
         let [top, bottom] = [top, bottom].map(|polynomial| {
             let length =
-                |form: &Product| form.written(Notation::TEXT, rest).replace(['*', '^'], "").len();
+                |form: &Factored| form.written(Notation::TEXT, rest).replace(['*', '^'], "").len();
             forms(&polynomial).into_iter().min_by_key(length).expect("there is a plain form")
         });
         Self { top, bottom, rest }
@@ -79,20 +80,14 @@ impl Short {
 
     /// On one line.
     pub fn text(&self) -> String {
-        match self.parts(Notation::TEXT) {
-            (top, None) => top,
-            (top, Some(bottom)) => {
-                let top = if self.top.is_sum() { format!("({top})") } else { top };
-                if bottom.contains([' ', '*']) {
-                    format!("{top}/({bottom})")
-                } else {
-                    format!("{top}/{bottom}")
-                }
-            }
-        }
+        let (top, bottom) = self.parts(Notation::TEXT);
+        let Some(bottom) = bottom else { return top };
+        let top = if self.top.is_sum() { format!("({top})") } else { top };
+        let bottom = if bottom.contains([' ', '*']) { format!("({bottom})") } else { bottom };
+        format!("{top}/{bottom}")
     }
 
-    pub fn latex(&self) -> String {
+    fn latex(&self) -> String {
         match self.parts(Notation::LATEX) {
             (top, None) => top,
             (top, Some(bottom)) => format!("\\frac{{{top}}}{{{bottom}}}"),
@@ -118,51 +113,31 @@ impl Formula {
 }
 
 impl Term {
-    /// Without its sign.
-    fn written(&self, notation: Notation, rest: Rest) -> String {
-        let q = if rest == Rest::Named { "q" } else { "(1 - p)" };
+    fn product(&self, notation: Notation, rest: Rest) -> Product {
+        let [open, close] = notation.exponent;
         let power = |(base, k): (&str, usize)| match k {
-            0 => None,
-            1 => Some(base.to_owned()),
-            _ => Some((notation.power)(base, k)),
+            0 | 1 => terms::raised(base, k),
+            _ => Some(format!("{base}{open}{k}{close}")),
         };
-        let mut factors: Vec<_> =
-            [("p", self.1), (q, self.2)].into_iter().filter_map(power).collect();
-        let size = (&self.0).unsigned_abs();
-        if !size.is_one() || factors.is_empty() {
-            factors.insert(0, size.to_string());
-        }
-        factors.join(notation.times)
-    }
-
-    fn is_negative(&self) -> bool {
-        self.0 < IBig::ZERO
+        let q = if rest == Rest::Named { "q" } else { "(1 - p)" };
+        let factors = [("p", self.1), (q, self.2)].into_iter().filter_map(power).collect();
+        Product { constant: self.0.clone(), factors }
     }
 }
 
-impl Product {
+impl Factored {
     fn is_sum(&self) -> bool {
         self.0.0.is_one() && (self.0.1, self.0.2) == (0, 0) && self.1.len() > 1
     }
 
     fn written(&self, notation: Notation, rest: Rest) -> String {
+        let mut terms: Vec<_> = self.1.iter().map(|term| term.product(notation, rest)).collect();
         // A sum does not begin with a minus sign if it can help it.
-        let mut terms: Vec<_> = self.1.iter().collect();
-        if terms.first().is_some_and(|first| first.is_negative())
-            && !terms[terms.len() - 1].is_negative()
-        {
+        if matches!(&terms[..], [first, .., last] if first.is_negative() && !last.is_negative()) {
             terms.reverse();
         }
-        if let Some(first) = terms.iter().position(|term| !term.is_negative()) {
-            terms[..=first].rotate_right(1);
-        }
-        let mut sum = String::new();
-        for term in terms {
-            let signs = if sum.is_empty() { ["", "-"] } else { [" + ", " - "] };
-            sum = sum + signs[usize::from(term.is_negative())] + &term.written(notation, rest);
-        }
-        match self.0.written(notation, rest).as_str() {
-            "1" if sum.is_empty() => "0".into(),
+        let sum = terms::sum(terms, notation.times);
+        match self.0.product(notation, rest).unsigned().join(notation.times).as_str() {
             "1" => sum,
             factor => format!("{factor}{}({sum})", notation.times),
         }
@@ -170,23 +145,19 @@ impl Product {
 }
 
 /// Equal ways to write a polynomial, of which the plainest is first.
-fn forms(polynomial: &[IBig]) -> Vec<Product> {
+fn forms(polynomial: &[IBig]) -> Vec<Factored> {
     let one = Term(IBig::ONE, 0, 0);
-    let mut forms = vec![Product(one.clone(), descending(polynomial, |k| (k, 0)))];
+    let mut forms = vec![Factored(one.clone(), descending(polynomial, |k| (k, 0)))];
     if polynomial.is_empty() || polynomial.len() > MOST_REWRITTEN {
         return forms;
     }
     let mut rest = polynomial.to_vec();
     let (i, j) = take_out_p_and_q(&mut rest);
-    let nonzero = rest.iter().filter(|c| !c.is_zero());
-    let content = IBig::from(nonzero.fold(UBig::ZERO, |common, c| common.gcd(c.unsigned_abs())));
-    rest.iter_mut().for_each(|c| *c /= &content);
+    let (content, rest) = content_and_primitive_part(&rest);
 
     let degree = rest.len() - 1;
-    let in_q = shifted(rest.clone())
-        .into_iter()
-        .zip([1, -1].into_iter().cycle())
-        .map(|(c, sign)| c * sign);
+    let mut in_q = shifted(rest.clone());
+    in_q.iter_mut().skip(1).step_by(2).for_each(|c| *c *= -1);
     // With x = p/q, the polynomial is q^degree (1 + x)^degree R(x/(1 + x)).
     let mut homogeneous = shifted(rest.iter().rev().cloned().collect());
     homogeneous.reverse();
@@ -195,13 +166,13 @@ fn forms(polynomial: &[IBig]) -> Vec<Product> {
         descending(&homogeneous, |k| (k, degree - k)),
         peeled(rest.clone(), |rest| rest[0].clone()),
         peeled(rest.clone(), |rest| rest.iter().sum()),
-        descending(&in_q.collect::<Vec<_>>(), |k| (0, k)),
+        descending(&in_q, |k| (0, k)),
     ];
     // A sum in two letters is harder to read, and must make up for that by a third of the terms.
     let worthy = with_q.into_iter().filter(|sum| 3 * sum.len() <= 2 * plain.len());
     forms.extend([plain.clone()].into_iter().chain(worthy).map(|sum| match &sum[..] {
-        [Term(sign, ..)] => Product(one.clone(), vec![Term(sign * &content, i, j)]),
-        _ => Product(Term(content.clone(), i, j), sum),
+        [Term(sign, ..)] => Factored(one.clone(), vec![Term(sign * &content, i, j)]),
+        _ => Factored(Term(content.clone(), i, j), sum),
     }));
     forms
 }

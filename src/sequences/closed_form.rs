@@ -4,18 +4,19 @@
 //! recurrence with constant coefficients, and those of one over a sum come from `1/f(n)` likewise.
 //! A quotient of two sums has no recurrence, so its bases are tried in turn.
 
-use dashu_base::{Abs, Gcd};
+use dashu_base::Abs;
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
 use super::isolate::linear_factors;
 use super::recurrence::Recurrence;
 use super::relation::{Ansatz, Column, Evidence, SPARE, Terms, power};
-use super::write::{self, Product};
+use super::write;
 use crate::context::Context;
 use crate::error::Result;
-use crate::number::arithmetic::gcd;
+use crate::number::arithmetic::{big_lcm, gcd};
 use crate::number::polynomial::{Polynomial, lowest_terms, value_at};
+use crate::number::terms::{Product, monomials};
 
 /// A quotient of sums in `x^n` and `y^n` is tried for `x + y` up to this. In a walk, `x` and `y`
 /// are the odds of a step, so this covers every whole percentage and the roulette wheels.
@@ -62,11 +63,8 @@ fn likely_bases() -> impl Iterator<Item = Vec<u64>> {
 impl ClosedForm {
     pub fn find(terms: &Terms, context: &Context) -> Result<Option<Self>> {
         let fit = |columns: &[Column], most_degree, has_constant_first| {
-            Self::fit(
-                terms,
-                &Ansatz { columns: columns.into(), most_degree, has_constant_first },
-                context,
-            )
+            let ansatz = Ansatz { columns: columns.into(), most_degree, has_constant_first };
+            Self::fit(terms, &ansatz, context)
         };
         let rational = [Column::term(0), Column::power(IBig::ONE)];
         // A polynomial takes half as many terms when it is known to have no denominator.
@@ -109,14 +107,14 @@ impl ClosedForm {
             return Ok(None);
         }
         let denominators = bases.iter().map(|(base, _)| base.denominator());
-        let scale = denominators.fold(UBig::ONE, |scale, own| &scale / (&scale).gcd(own) * own);
+        let scale = denominators.fold(UBig::ONE, big_lcm);
         let powers = bases.iter().map(|(base, _)| Column::power((base * &scale).trunc()));
         let columns =
             [Column { shift: Some(0), base: scale.clone().into() }].into_iter().chain(powers);
         let ansatz =
             Ansatz { columns: columns.collect(), most_degree: 0, has_constant_first: true };
         let mut found = Self::fit(terms, &ansatz, context)?;
-        for Self { evidence, .. } in found.iter_mut() {
+        if let Some(Self { evidence, .. }) = &mut found {
             evidence.spare = evidence.spare.min(recurrence.evidence.spare);
         }
         Ok(found)
@@ -176,10 +174,8 @@ impl ClosedForm {
         if self.top.is_empty() {
             return Ok("0".into());
         }
-        Ok(write::quotient(
-            self.factored(&self.top, n, context)?,
-            self.factored(&self.bottom, n, context)?,
-        ))
+        let top = self.factored(&self.top, n, context)?;
+        Ok(write::quotient(top, self.factored(&self.bottom, n, context)?))
     }
 
     /// The factor that a sum's polynomials share, times the rest.
@@ -190,10 +186,9 @@ impl ClosedForm {
         let mut common = sum.iter().fold(sum[0].1.clone(), shared);
         let mut rest: Sum =
             sum.iter().map(|(base, own)| (base.clone(), over(own, &common))).collect();
-        let is_negative = if let [(_, sign)] = &rest[..] {
-            sign[0] < IBig::ZERO
-        } else {
-            sum_at(&rest, self.middle) < RBig::ZERO
+        let is_negative = match &rest[..] {
+            [(_, sign)] => sign[0] < IBig::ZERO,
+            _ => sum_at(&rest, self.middle) < RBig::ZERO,
         };
         if is_negative {
             rest.iter_mut().flat_map(|(_, own)| own).chain(&mut common).for_each(|c| *c *= -1);
@@ -201,13 +196,10 @@ impl ClosedForm {
         rest.sort_by_key(|(base, _)| std::cmp::Reverse((base.clone().abs(), base.clone())));
         let mut terms = Vec::new();
         for (base, own) in &rest {
-            let power = if base.is_int() && *base > RBig::ZERO {
-                format!("{base}^{n}")
-            } else {
-                format!("({base})^{n}")
-            };
+            let is_natural = base.is_int() && *base > RBig::ZERO;
+            let power = if is_natural { format!("{base}^{n}") } else { format!("({base})^{n}") };
             match base.is_one() {
-                true => terms.extend(write::monomials(own, n)),
+                true => terms.extend(monomials(own, n)),
                 false => terms.push(Product::of(own, n, Some(self.middle), context)?.times(power)),
             }
         }

@@ -130,7 +130,7 @@ fn extrapolate(windows: &[Vec<&Point>; 3], slowest: f64) -> Option<(IBig, f64)> 
                 }
                 continue;
             }
-            // One order's windows may agree by chance, as where its error turns round.
+            // One order's windows may agree by accident, as where its error turns round.
             let next = if order > 0 { at_worst(order + 1) } else { 0.0 };
             let errors = [at_worst(order), next, step(fit, &late[order + 1]).abs(), fit.misfit];
             let error =

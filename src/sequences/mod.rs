@@ -7,7 +7,7 @@
 //! | `limit` | an extrapolated limit, with an estimate of its error |
 //! | `isolate` | all real roots of a polynomial |
 //! | `narrow` | the changes of sign of any function |
-//! | `write` | polynomials and powers as SymPy reads them |
+//! | `write` | factored polynomials as SymPy reads them |
 
 mod closed_form;
 mod isolate;

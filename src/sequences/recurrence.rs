@@ -1,12 +1,10 @@
 //! `c_0(n) f(n) + ... + c_r(n) f(n+r) = 0`, by rising order `r`.
 
-use dashu_int::IBig;
-
 use super::relation::{Ansatz, Column, Evidence, MOST_UNKNOWNS, SPARE, Terms};
-use super::write::{self, Product};
 use crate::context::Context;
 use crate::error::Result;
 use crate::number::polynomial::Polynomial;
+use crate::number::terms::{Product, sum};
 
 #[derive(Clone, Debug)]
 pub struct Recurrence {
@@ -42,9 +40,8 @@ impl Recurrence {
     }
 
     pub fn with_constants(terms: &Terms, context: &Context) -> Result<Option<Self>> {
-        Self::tried(terms)
-            .pop()
-            .map_or(Ok(None), |(order, _)| Self::up_to(order, 0, terms, context))
+        let Some((order, _)) = Self::tried(terms).pop() else { return Ok(None) };
+        Self::up_to(order, 0, terms, context)
     }
 
     /// The orders and degrees that there are terms for. Each stands for all lower ones.
@@ -88,9 +85,9 @@ impl Recurrence {
                 terms.push(Product::of(polynomial, n, None, context)?.times(term));
             }
         }
-        if terms[0].constant < IBig::ZERO {
+        if terms[0].is_negative() {
             terms.iter_mut().for_each(|term| term.constant *= -1);
         }
-        Ok(write::sum(terms))
+        Ok(sum(terms, "*"))
     }
 }

@@ -8,7 +8,7 @@
 //!
 //! Time: the sequences times the square of the equations, for all degrees at once.
 
-use dashu_base::{BitTest, Gcd, RemEuclid, UnsignedAbs};
+use dashu_base::{BitTest, RemEuclid};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::{RBig, Relaxed};
 use num_modular::ModularPow;
@@ -16,7 +16,7 @@ use num_modular::ModularPow;
 use crate::context::Context;
 use crate::error::Result;
 use crate::number::arithmetic::{inverse_mod, mul_mod};
-use crate::number::polynomial::{Polynomial, trimmed, value_at};
+use crate::number::polynomial::{Polynomial, content_and_primitive_part, trimmed, value_at};
 use crate::solve::numeric::primes::{Reducer, primes};
 use crate::solve::numeric::reconstruct::Residues;
 
@@ -254,13 +254,11 @@ impl Terms {
         for equation in 0..equations.count.min(MOST_UNKNOWNS + SPARE) {
             equations.impose(&mut rows, equation);
             let wanted = if ansatz.has_constant_first { &rows[..1] } else { &rows[..] };
-            let mut fitting = wanted
-                .iter()
-                .enumerate()
-                .filter(|(_, row)| row.degree <= ansatz.most_degree)
-                .peekable();
-            fitting.peek()?;
-            let steady = fitting.filter(|(_, row)| row.run == SPARE);
+            let fits = |row: &Row| row.degree <= ansatz.most_degree;
+            if !wanted.iter().any(fits) {
+                return None;
+            }
+            let steady = wanted.iter().enumerate().filter(|(_, row)| fits(row) && row.run == SPARE);
             let Some((index, row)) = steady.min_by_key(|(_, row)| row.degree) else { continue };
             let fails = |&later: &usize| !equations.holds(&row.coefficients, later);
             let held = (equation + 1..equations.count).find(fails).unwrap_or(equations.count);
@@ -319,13 +317,8 @@ impl Terms {
             let term = |shift: usize| self.values[(n - self.first) as usize + shift].as_relaxed();
             column.shift.map_or(&Relaxed::ONE, term) * factor
         };
-        ansatz
-            .columns
-            .iter()
-            .zip(polynomials)
-            .map(part)
-            .fold(Relaxed::ZERO, |sum, x: Relaxed| sum + x)
-            .is_zero()
+        let parts = ansatz.columns.iter().zip(polynomials).map(part);
+        parts.fold(Relaxed::ZERO, |sum, part: Relaxed| sum + part).is_zero()
     }
 }
 
@@ -350,7 +343,5 @@ fn in_proportion(Residues { modulus, values }: &Residues) -> Option<Vec<IBig>> {
             return None;
         }
     }
-    let nonzero = whole.iter().filter(|c| !c.is_zero());
-    let content = nonzero.fold(UBig::ZERO, |common, c| common.gcd(c.unsigned_abs()));
-    Some(whole.iter().map(|c| c / &content).collect())
+    Some(content_and_primitive_part(&whole).1)
 }

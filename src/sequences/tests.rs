@@ -101,7 +101,7 @@ fn closed_forms_read_well_and_hold_far_beyond_their_terms() {
 }
 
 #[test]
-fn a_law_needs_ten_spare_terms() {
+fn a_conjecture_needs_ten_spare_terms() {
     let spare = |count| {
         let found = ClosedForm::find(&terms(count, &|n| (n * n).into()), &Context::default());
         found.unwrap().map(|found| found.evidence.spare)
@@ -143,9 +143,9 @@ fn random_recurrences_are_recovered() {
         let most = 1i64 << random.random_range(2..62);
         let mut polynomial =
             || Vec::from_iter((0..=degree).map(|_| IBig::from(random.random_range(1..most))));
-        let law: Vec<_> = (0..=order).map(|_| polynomial()).collect();
-        let side = |law: &[Vec<IBig>], n: usize, values: &[RBig]| {
-            let parts = law
+        let recurrence: Vec<_> = (0..=order).map(|_| polynomial()).collect();
+        let side = |recurrence: &[Vec<IBig>], n: usize, values: &[RBig]| {
+            let parts = recurrence
                 .iter()
                 .zip(&values[n..])
                 .map(|(c, f)| value_at(c, &n.into()).canonicalize() * f);
@@ -153,10 +153,13 @@ fn random_recurrences_are_recovered() {
         };
         let mut values: Vec<RBig> = (0..order).map(|_| random.random_range(1..99).into()).collect();
         for n in 0..90 {
-            values.push(-side(&law, n, &values) / value_at(&law[order], &n.into()).canonicalize());
+            values.push(
+                -side(&recurrence, n, &values)
+                    / value_at(&recurrence[order], &n.into()).canonicalize(),
+            );
         }
         let found = Recurrence::find(&Terms::new(0, values[..45].into()), &Context::default());
-        let found = found.unwrap().expect("there is a law");
+        let found = found.unwrap().expect("there is a recurrence");
         assert!(
             found.order() <= order
                 && (0..90).all(|n| side(&found.coefficients, n, &values).is_zero())
@@ -165,7 +168,7 @@ fn random_recurrences_are_recovered() {
 }
 
 #[test]
-fn lawless_sequences_get_no_law() {
+fn irregular_sequences_get_no_conjecture() {
     let mut random = Pcg64Mcg::seed_from_u64(7);
     let staircases: [fn(i64) -> i64; 7] = [
         |n| is_prime(n as u64).into(),

@@ -1,0 +1,61 @@
+//! Sums of products as a person would write them, such as `2*n^2 - n + 1`.
+
+use dashu_base::UnsignedAbs;
+use dashu_int::IBig;
+
+/// A whole number times some factors. A sum among them has its brackets.
+pub struct Product {
+    pub constant: IBig,
+    pub factors: Vec<String>,
+}
+
+impl Product {
+    pub fn is_negative(&self) -> bool {
+        self.constant < IBig::ZERO
+    }
+
+    /// The size of the constant, unless it is a needless 1, and then the factors.
+    pub fn unsigned(&self) -> Vec<String> {
+        let (size, mut factors) = ((&self.constant).unsigned_abs(), self.factors.clone());
+        if !size.is_one() || factors.is_empty() {
+            factors.insert(0, size.to_string());
+        }
+        factors
+    }
+}
+
+/// A power as a factor. There is none for the exponent 0.
+pub fn raised(base: &str, exponent: usize) -> Option<String> {
+    match exponent {
+        0 => None,
+        1 => Some(base.into()),
+        _ => Some(format!("{base}^{exponent}")),
+    }
+}
+
+/// From the highest power down.
+pub fn monomials(polynomial: &[IBig], variable: &str) -> Vec<Product> {
+    let monomial = |(k, c): (usize, &IBig)| Product {
+        constant: c.clone(),
+        factors: Vec::from_iter(raised(variable, k)),
+    };
+    polynomial.iter().enumerate().rev().filter(|(_, c)| !c.is_zero()).map(monomial).collect()
+}
+
+/// The terms in the order given, with `times` between the factors of each.
+pub fn sum_in_order(terms: &[Product], times: &str) -> String {
+    let mut text = String::new();
+    for term in terms {
+        let signs = if text.is_empty() { ["", "-"] } else { [" + ", " - "] };
+        text = text + signs[usize::from(term.is_negative())] + &term.unsigned().join(times);
+    }
+    if text.is_empty() { "0".into() } else { text }
+}
+
+/// The same, but it begins with a minus sign only if every term has one.
+pub fn sum(mut terms: Vec<Product>, times: &str) -> String {
+    if let Some(first) = terms.iter().position(|term| !term.is_negative()) {
+        terms[..=first].rotate_right(1);
+    }
+    sum_in_order(&terms, times)
+}
