@@ -186,17 +186,13 @@ impl<'a> Tokens<'a> {
 
     /// An error that points at what comes next. If that is unreadable, it says why instead.
     pub fn refuse(&self, message: &str) -> Error {
-        match self.next.kind {
-            Kind::Unreadable("") => {
-                let character = self.word().replace('`', "backtick");
-                self.error(
-                    &self.next.span,
-                    format!("'{}' has no meaning here", character.escape_debug()),
-                )
-            }
-            Kind::Unreadable(why) => self.error(&self.next.span, why),
-            _ => self.error(&self.next.span, message),
-        }
+        let character = self.word().replace('`', "backtick");
+        let message = match self.next.kind {
+            Kind::Unreadable("") => &format!("'{}' has no meaning here", character.escape_debug()),
+            Kind::Unreadable(why) => why,
+            _ => message,
+        };
+        self.error(&self.next.span, message)
     }
 
     /// The error for what follows a value and cannot: a missing operator, or `otherwise`.

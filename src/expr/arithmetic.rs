@@ -143,11 +143,8 @@ impl Binary {
         if let (Value::Small(x), Value::Small(y)) = (&left, &right)
             && let Some(result) = self.on_words(*x, *y)
         {
-            return Ok(if self == Self::Divides {
-                Value::Truth(result == 1)
-            } else {
-                Value::Small(result)
-            });
+            let is_truth = self == Self::Divides;
+            return Ok(if is_truth { Value::Truth(result == 1) } else { Value::Small(result) });
         }
         if left == Value::Infinite || right == Value::Infinite {
             return self.with_infinity(left, right);
@@ -198,12 +195,15 @@ impl Binary {
 }
 
 fn binary(operator: Binary, left: &Value, right: &Value, precision: usize) -> Outcome {
-    type Pair = (fn(&RBig, &RBig) -> RBig, fn(f64, f64) -> f64);
-    let (exactly, roughly): Pair = match operator {
+    type Operation = (fn(&RBig, &RBig) -> RBig, fn(f64, f64) -> f64);
+    let (exactly, roughly): Operation = match operator {
         Binary::Add => (|x, y| x + y, |x, y| x + y),
         Binary::Subtract => (|x, y| x - y, |x, y| x - y),
         Binary::Multiply => (|x, y| x * y, |x, y| x * y),
-        Binary::Divide => check_divisor(right).map::<Pair, _>(|()| (|x, y| x / y, |x, y| x / y))?,
+        Binary::Divide => {
+            check_divisor(right)?;
+            (|x, y| x / y, |x, y| x / y)
+        }
         Binary::Min => (|x, y| x.min(y).clone(), f64::min),
         Binary::Max => (|x, y| x.max(y).clone(), f64::max),
         Binary::FloorDivide => {
@@ -278,11 +278,8 @@ fn power(base: &Value, exponent: &IBig) -> Outcome {
     };
     check_size(times.saturating_mul(size - 1))?;
     let power = monotone(base, |x| x.pow(times as _), |x| x.powf(times as f64));
-    if *exponent < IBig::ZERO {
-        binary(Binary::Divide, &RBig::ONE.into(), &power, 0)
-    } else {
-        Ok(power)
-    }
+    let is_inverse = *exponent < IBig::ZERO;
+    if is_inverse { binary(Binary::Divide, &RBig::ONE.into(), &power, 0) } else { Ok(power) }
 }
 
 fn on_whole_numbers(function: Binary, left: &Value, right: &Value) -> Outcome {

@@ -1,6 +1,6 @@
 //! Dice as players write them: `2d6+1`, `4d6kh3`, `-1@2/3,2@1/3` and `1..k`.
 
-use super::parse::Parser;
+use super::parse::{Parser, Tree};
 use super::weights::{self, Weighting};
 use super::{Form, Kind, Lookup, Node, Pool, Range, Scope, Type, Unary};
 use crate::error::{Error, Result};
@@ -26,8 +26,8 @@ impl<N> Dice<N> {
     /// The expressions that say what the faces are.
     pub fn faces(&self) -> impl Iterator<Item = &Node<N>> {
         let roll = if let Self::Roll(roll) = self { Some(roll) } else { None };
-        roll.into_iter()
-            .chain(self.listed().iter().flat_map(|faces| faces.range.parts()).map(|part| &**part))
+        let listed = self.listed().iter().flat_map(|faces| faces.range.parts());
+        listed.map(Box::as_ref).chain(roll)
     }
 
     pub fn weights(&self) -> impl Iterator<Item = &Node<N>> {
@@ -48,16 +48,16 @@ impl<N> Dice<N> {
         let (mut runs, mut weights, mut count) = (Vec::new(), Vec::new(), 0);
         for faces in faces {
             let steps = faces.steps(lookup)?;
-            count = steps.size_hint().0.saturating_add(count);
+            let length = steps.size_hint().0;
+            count = length.saturating_add(count);
             Die::check_size(count)?;
-            weights
-                .push((weights::value_of(faces.weight.as_deref(), lookup)?, steps.size_hint().0));
+            weights.push((weights::value_of(faces.weight.as_deref(), lookup)?, length));
             runs.push(steps);
         }
         weighting.check(&weights)?;
-        let runs = runs.into_iter().zip(weights);
+        let runs = runs.into_iter().zip(&weights);
         Die::weighted(
-            runs.flat_map(|(steps, (weight, _))| steps.map(move |step| (step, weight.clone()))),
+            runs.flat_map(|(steps, (weight, _))| steps.map(|step| (step, weight.clone()))),
         )
     }
 }
@@ -97,20 +97,19 @@ impl<S: Scope> Parser<'_, '_, S> {
             self.may_be_a_die = outer;
             if first.kind == Type::Dice {
                 let advice = match (faces.is_empty(), self.tokens.sees(",")) {
-                    (true, true) if !self.scope.allows_chance() => {
+                    (true, true) if !self.scope.allows_rolls() => {
                         "give `steps` once for each player"
                     }
                     (true, false) if !self.tokens.sees("@") => return Ok(Dice::Roll(first)),
                     _ => "list its faces, as in 0,1..6",
                 };
-                return Err(self
-                    .tokens
-                    .error(&first.span, format!("a roll such as d6 stands alone; {advice}")));
+                let message = format!("a roll such as d6 stands alone; {advice}");
+                return self.fail(&first.span, message);
             }
             if matches!(first.kind, Type::Table | Type::Truth) || self.tokens.sees(":") {
                 let message =
                     "write faces as 1,2,3, a range with two dots as 1..6, and a weight as 1@0.5";
-                return Err(self.tokens.error(&first.span, message));
+                return self.fail(&first.span, message);
             }
             let range = self.range_from(first)?;
             faces.push(Faces { range, weight: self.weight()? });
@@ -132,12 +131,9 @@ impl<S: Scope> Parser<'_, '_, S> {
         let is_known = |name: &str| self.scope.meaning(name).is_some();
         let splits_at = |&at: &usize| {
             let (count, sides) = (&word[..at], &word[at + 1..]);
-            let has_sides = match sides {
-                "" => self.is_in_dice || is_called && !is_known(word),
-                _ => {
-                    sides.starts_with(|c: char| c.is_ascii_digit())
-                        || self.name_of_sides(sides).is_some()
-                }
+            let has_sides = match sides.chars().next() {
+                None => self.is_in_dice || is_called && !is_known(word),
+                Some(first) => first.is_ascii_digit() || self.name_of_sides(sides).is_some(),
             };
             has_sides && (count.is_empty() || is_known(count))
         };
@@ -158,32 +154,31 @@ impl<S: Scope> Parser<'_, '_, S> {
     }
 
     /// Reads from the `d` of a pool on.
-    pub(super) fn pool(&mut self, count: Option<Node<S::Name>>) -> Result<Node<S::Name>> {
+    pub(super) fn pool(&mut self, count: Option<Tree<S>>) -> Result<Tree<S>> {
         let letter = self.take().span;
-        let count = count.map_or_else(
-            || self.constant(1, letter.start),
-            |count| self.checked(count, Type::Number),
-        )?;
+        let count = match count {
+            Some(count) => self.checked(count, Type::Number)?,
+            None => self.constant(1, letter.start)?,
+        };
         // The sign of `-2d6` belongs to the roll, not to the count.
         let (start, is_negated) =
             (count.span.start, self.tokens.text[count.span.clone()].starts_with(['-', '−']));
         let count = if is_negated { self.unary(Unary::Negate, count, start)? } else { count };
         let sides = self.sides()?;
         let (kept, keeps_lowest) = self.kept()?;
-        let pool = self.node(
-            Form::Pool(Pool { count, sides, kept, keeps_lowest }.into()),
-            Type::Dice,
-            start,
-        )?;
+        let pool = Pool { count, sides, kept, keeps_lowest };
+        let pool = self.node(Form::Pool(pool.into()), Type::Dice, start)?;
         if is_negated { self.unary(Unary::Negate, pool, start) } else { Ok(pool) }
     }
 
-    fn constant(&self, number: i64, start: usize) -> Result<Node<S::Name>> {
+    fn constant(&self, number: i64, start: usize) -> Result<Tree<S>> {
         self.node(Form::Number(Number::Small(number)), Type::Number, start)
     }
 
-    fn sides(&mut self) -> Result<Option<Node<S::Name>>> {
+    fn sides(&mut self) -> Result<Option<Tree<S>>> {
         let (Token { kind, span }, word) = (self.tokens.peek().clone(), self.tokens.word());
+        // A die of one side cannot explode, so d1e6 has a million sides.
+        let could_explode = |(sides, _): (&str, &str)| sides != "1" && !sides.contains('.');
         match (kind, self.name_of_sides(word)) {
             (Kind::Name, Some(name)) => {
                 let name = span.start..span.start + name.len();
@@ -195,19 +190,12 @@ impl<S: Scope> Parser<'_, '_, S> {
                 self.take();
                 self.constant(100, span.start).map(Some)
             }
-            // A die of one side cannot explode, so d1e6 has a million sides.
-            (Kind::Number, _)
-                if word.contains(['e', 'E'])
-                    && !word.to_lowercase().starts_with("1e")
-                    && !word.contains('.') =>
-            {
+            (Kind::Number, _) if word.split_once(['e', 'E']).is_some_and(could_explode) => {
                 let message =
                     format!("{}; for that many sides write d({word})", self.about_exploding());
-                Err(self.tokens.error(&span, message))
+                self.fail(&span, message)
             }
-            (Kind::Symbol("{"), _) => {
-                Err(self.tokens.refuse("list a die's own faces with no d, as in 1,1,2"))
-            }
+            (Kind::Symbol("{"), _) => self.refuse("list a die's own faces with no d, as in 1,1,2"),
             _ => {
                 let sides = self.typed(u8::MAX, Type::Number)?;
                 self.tokens.check_count(&sides).map(|()| Some(sides))
@@ -216,7 +204,7 @@ impl<S: Scope> Parser<'_, '_, S> {
     }
 
     fn about_exploding(&self) -> &'static str {
-        match self.scope.allows_chance() {
+        match self.scope.allows_rolls() {
             true => {
                 "let a die explode over several rounds, as in: start total = 0; x = roll(d6); total += x; if x < 6 { end }"
             }
@@ -225,24 +213,22 @@ impl<S: Scope> Parser<'_, '_, S> {
     }
 
     /// Reads any `kh3` or `kl1`, and refuses the other things that players write after a die.
-    fn kept(&mut self) -> Result<(Option<Node<S::Name>>, bool)> {
+    fn kept(&mut self) -> Result<(Option<Tree<S>>, bool)> {
         let (span, word) = (self.tokens.peek().span.clone(), self.tokens.word().to_lowercase());
         let is_attached = self.tokens.span_from(0).end == span.start;
         let letters = word.trim_end_matches(|c: char| c.is_ascii_digit());
         if word.starts_with("kh") || word.starts_with("kl") {
             self.tokens.skip_to(span.start + 2);
-            let has_number = word.len() > 2 || self.tokens.sees("(");
-            let kept = if has_number {
-                self.typed(u8::MAX, Type::Number)?
-            } else {
-                self.constant(1, span.start)?
+            let kept = match word.len() > 2 || self.tokens.sees("(") {
+                true => self.typed(u8::MAX, Type::Number)?,
+                false => self.constant(1, span.start)?,
             };
             return Ok((Some(kept), word.starts_with("kl")));
         }
-        Err(self.tokens.refuse(match letters {
+        self.refuse(match letters {
             _ if !is_attached => return Ok((None, false)),
             "!" | "e" | "x" | "ex" => self.about_exploding(),
-            "r" | "ro" | "rr" | "ra" if self.scope.allows_chance() => {
+            "r" | "ro" | "rr" | "ra" if self.scope.allows_rolls() => {
                 "write a reroll out, as in: x = roll(d6); if x == 1 { x = roll(d6) }"
             }
             "r" | "ro" | "rr" | "ra" => "a reroll needs `rules`",
@@ -250,6 +236,6 @@ impl<S: Scope> Parser<'_, '_, S> {
                 "say which dice count: 4d6kh3 keeps the highest three, and 2d20kl1 the lowest one"
             }
             _ => return Ok((None, false)),
-        }))
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! Evaluates a tree, asking for a name only when its value matters.
 
-use super::{Comparison, Form, Logic, Node, Range, arithmetic};
+use super::arithmetic::{self, invalid};
+use super::{Comparison, Form, Logic, Node, Range};
 use crate::error::{Error, Result};
 use crate::number::exact::Number;
 use crate::number::value::Value;
@@ -41,6 +42,11 @@ impl<N> Node<N> {
         }
     }
 
+    /// Points an error at this node, unless it already points within it.
+    pub(super) fn placed(&self, error: Error) -> Error {
+        if error.span().is_some() { error } else { error.at(self.span.clone()) }
+    }
+
     /// The value, which must be a whole number of 64 bits.
     pub fn whole(&self, lookup: &mut Lookup<N>) -> Result<i64> {
         self.exact(lookup)?.to_i64().map_err(|error| error.at(self.span.clone()))
@@ -54,13 +60,11 @@ struct Evaluator<'e, 'a, N> {
 
 impl<N> Evaluator<'_, '_, N> {
     fn value(&mut self, node: &Node<N>) -> Outcome {
-        let placed = |node: &Node<N>, fault| match fault {
-            Fault::Failed(error)
-                if error.span().is_none() || matches!(node.form, Form::Alias(_)) =>
-            {
-                Fault::Failed(error.at(node.span.clone()))
-            }
-            fault => fault,
+        // The spans within an alias belong to another text.
+        let placed = |node: &Node<N>, fault| match (fault, &node.form) {
+            (Fault::Failed(error), Form::Alias(_)) => Fault::Failed(error.at(node.span.clone())),
+            (Fault::Failed(error), _) => Fault::Failed(node.placed(error)),
+            (fault, _) => fault,
         };
         // A long sum leans left. Following it in a loop keeps it off the stack.
         let (mut first, mut operations) = (node, Vec::new());
@@ -70,9 +74,8 @@ impl<N> Evaluator<'_, '_, N> {
         }
         let mut value = self.other(first).map_err(|fault| placed(first, fault))?;
         for (node, binary, right) in operations.into_iter().rev() {
-            value = binary
-                .apply(value, self.value(right)?, self.bits)
-                .map_err(|fault| placed(node, fault))?;
+            let right = self.value(right)?;
+            value = binary.apply(value, right, self.bits).map_err(|fault| placed(node, fault))?;
         }
         Ok(value)
     }
@@ -93,7 +96,7 @@ impl<N> Evaluator<'_, '_, N> {
             }
             Form::In(pair) => self.is_in(pair).map(Value::Truth),
             Form::Entry(pair) => self.entry(pair),
-            _ => Err(Fault::Failed(Error::invalid("this has no single value"))),
+            _ => Err(invalid("this has no single value")),
         }
     }
 
@@ -157,16 +160,12 @@ impl<N> Evaluator<'_, '_, N> {
             return Comparison::Equal.holds(member, &self.value(&range.first)?);
         };
         let (first, last) = (self.number(&range.first)?, self.number(last)?);
-        let refuse = |message| Err(Fault::Failed(Error::invalid(message)));
+        let fractions = "a range of fractions needs a step; for an interval write 0.2 <= x <= 0.5";
         let step = match range.step.as_ref().map(|step| self.number(step)).transpose()? {
             Some(step) if step > Number::Small(0) => step,
-            Some(_) => return refuse("a step must be positive, as in 1..9:2"),
+            Some(_) => return Err(invalid("a step must be positive, as in 1..9:2")),
             None if first.is_whole() && last.is_whole() => Number::Small(1),
-            None => {
-                return refuse(
-                    "a range of fractions needs a step; for an interval write 0.2 <= x <= 0.5",
-                );
-            }
+            None => return Err(invalid(fractions)),
         };
         let at_most = |x: &Value, y: &Value| Comparison::AtMost.holds(x, y);
         if !(at_most(&(&first).into(), member)? && at_most(member, &(&last).into())?) {
@@ -188,11 +187,7 @@ impl<N> Evaluator<'_, '_, N> {
 
     fn entry(&mut self, [table, key]: &[Node<N>; 2]) -> Outcome {
         let key = self.number(key)?;
-        let missing = || {
-            Fault::Failed(Error::invalid(format!(
-                "the table has no key {key}; test for it with 'in'"
-            )))
-        };
+        let missing = || invalid(format!("the table has no key {key}; test for it with 'in'"));
         let entry = self.find(table, &(&key).into())?.ok_or_else(missing)?;
         self.value(entry)
     }

@@ -39,11 +39,7 @@ impl<N> Node<N> {
         }
         let mut formula = first.operand_as_formula(degree, symbols, lookup)?;
         for (node, binary, right) in operations.into_iter().rev() {
-            let inverse = |divisor: Quotient| {
-                divisor
-                    .inverse()
-                    .ok_or_else(|| Error::invalid("division by zero").at(node.span.clone()))
-            };
+            let by_zero = || Error::invalid("division by zero").at(node.span.clone());
             formula = match binary {
                 Binary::Power if !right.has_symbols(symbols) => {
                     let Number::Small(exponent @ -1000..=1000) = right.exact(lookup)? else {
@@ -52,13 +48,13 @@ impl<N> Node<N> {
                     let times = |power: Quotient, _| checked(power.times(&formula), degree);
                     let power = (0..exponent.unsigned_abs())
                         .try_fold(Quotient::constant(&RBig::ONE), times)?;
-                    if exponent < 0 { inverse(power)? } else { power }
+                    if exponent < 0 { power.inverse().ok_or_else(by_zero)? } else { power }
                 }
                 _ => match (binary, right.formula_up_to(degree, symbols, lookup)?) {
                     (Binary::Add, right) => formula.plus(&right),
                     (Binary::Subtract, right) => formula.plus(&right.negated()),
                     (Binary::Multiply, right) => formula.times(&right),
-                    (Binary::Divide, right) => formula.times(&inverse(right)?),
+                    (Binary::Divide, right) => formula.times(&right.inverse().ok_or_else(by_zero)?),
                     _ => return Err(node.unfit()),
                 },
             };

@@ -39,5 +39,4 @@ pub use self::name::{Meaning, Scope, is_reserved};
 pub use self::slips::check_no_thousands_point;
 pub use self::tree::{Comparison, Expression, Form, Logic, Node, Pool, Range, Type};
 pub use self::weights::{JointMove, JointMoves, Weighting};
-pub use crate::lexer::is_name;
-pub use crate::lexer::{Kind, Piece, Span, Tokens, marked};
+pub use crate::lexer::{Kind, Piece, Span, Tokens, is_name, marked};

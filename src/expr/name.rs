@@ -3,10 +3,13 @@
 use std::sync::Arc;
 
 use super::function::{FUNCTIONS, Function};
-use super::parse::Parser;
+use super::parse::{Parser, Tree};
 use super::slips::looks_like_a_die;
 use super::{Binary, Form, Kind, Node, Piece, Span, Tokens, Type, Unary};
 use crate::error::Result;
+
+/// What a call of a scope's own function stands for, and its argument as mathematics.
+type Call<N> = Result<(N, Vec<Piece>)>;
 
 /// The names that an expression may use.
 pub trait Scope {
@@ -27,7 +30,7 @@ pub trait Scope {
     }
 
     /// Whether `roll` and `toss` may be used.
-    fn allows_chance(&self) -> bool {
+    fn allows_rolls(&self) -> bool {
         false
     }
 
@@ -39,13 +42,8 @@ pub trait Scope {
     /// Whether this is the parameter `p`, which by custom is a probability.
     fn is_p(&self, name: &Self::Name) -> bool;
 
-    /// Reads the argument of a function of the scope's own, from just within its bracket. It gives
-    /// what the call stands for, and the argument as mathematics.
-    fn call(
-        &self,
-        _function: &str,
-        _tokens: &mut Tokens,
-    ) -> Option<Result<(Self::Name, Vec<Piece>)>> {
+    /// Reads the argument of a function of the scope's own, from just within its bracket.
+    fn call(&self, _function: &str, _tokens: &mut Tokens) -> Option<Call<Self::Name>> {
         None
     }
 
@@ -93,7 +91,7 @@ pub fn is_reserved(word: &str) -> bool {
 
 impl<S: Scope> Parser<'_, '_, S> {
     /// Reads what begins with the name that was just taken.
-    pub(super) fn named(&mut self, span: Span) -> Result<Node<S::Name>> {
+    pub(super) fn named(&mut self, span: Span) -> Result<Tree<S>> {
         let (name, is_called) = (&self.tokens.text[span.clone()], self.tokens.sees("("));
         let function = FUNCTIONS.iter().find(|function| function.0 == name);
         let mut inside = self.tokens.ahead();
@@ -101,11 +99,8 @@ impl<S: Scope> Parser<'_, '_, S> {
             let (name, pieces) = call?;
             self.eat("(");
             *self.tokens = inside;
-            self.pieces.extend(if pieces.is_empty() {
-                vec![Piece::Word("...".into())]
-            } else {
-                pieces
-            });
+            let ellipsis = vec![Piece::Word("...".into())];
+            self.pieces.extend(if pieces.is_empty() { ellipsis } else { pieces });
             self.close(")")?;
             return self.node(Form::Name(name, Vec::new()), Type::Number, span.start);
         }
@@ -114,15 +109,15 @@ impl<S: Scope> Parser<'_, '_, S> {
                 let message = format!(
                     "'{name}' is one of your names, and looks like a die here; choose another name for it"
                 );
-                return Err(self.tokens.error(&span, message));
+                return self.fail(&span, message);
             }
             (meaning, Some(&(_, function)), _) if is_called || meaning.is_none() => {
                 return self.call(function, span);
             }
             (meaning, _, "roll" | "toss")
-                if is_called && (meaning.is_none() || self.scope.allows_chance()) =>
+                if is_called && (meaning.is_none() || self.scope.allows_rolls()) =>
             {
-                self.chance(&span)?
+                self.roll_or_toss(&span)?
             }
             (Some(Meaning::Value(name, kind)), ..) => (self.with_changes(name)?, kind),
             (Some(Meaning::Alias(node)), ..) => (Form::Alias(node.clone()), node.kind),
@@ -130,12 +125,12 @@ impl<S: Scope> Parser<'_, '_, S> {
             (_, _, "pi") => (Form::Pi, Type::Number),
             (_, _, "true" | "True" | "TRUE") => (Form::Truth(true), Type::Truth),
             (_, _, "false" | "False" | "FALSE") => (Form::Truth(false), Type::Truth),
-            _ => return Err(self.tokens.error(&span, self.about_unknown(name))),
+            _ => return self.fail(&span, self.about_unknown(name)),
         };
         self.node(form, kind, span.start)
     }
 
-    fn call(&mut self, function: Function, span: Span) -> Result<Node<S::Name>> {
+    fn call(&mut self, function: Function, span: Span) -> Result<Tree<S>> {
         use Binary::{Divides, Max, Min};
         let takes_dice =
             matches!(function, Function::OfOne(Unary::Abs) | Function::OfTwo(Min | Max));
@@ -163,14 +158,14 @@ impl<S: Scope> Parser<'_, '_, S> {
             (Function::OfTwo(_), _) => ("two or more numbers", "x, y"),
         };
         let name = &self.tokens.text[span.clone()];
-        Err(self.tokens.error(&span, format!("{name} takes {takes}, as in {name}({example})")))
+        self.fail(&span, format!("{name} takes {takes}, as in {name}({example})"))
     }
 
     /// Reads the brackets after `roll` or `toss`.
-    fn chance(&mut self, span: &Span) -> Result<(Form<S::Name>, Type)> {
+    fn roll_or_toss(&mut self, span: &Span) -> Result<(Form<S::Name>, Type)> {
         let name = &self.tokens.text[span.clone()];
-        if !self.scope.allows_chance() {
-            return Err(self.tokens.error(span, format!("{name} belongs in a round of `rules`")));
+        if !self.scope.allows_rolls() {
+            return self.fail(span, format!("{name} belongs in a round of `rules`"));
         }
         self.eat("(");
         let read = match name {
@@ -186,19 +181,15 @@ impl<S: Scope> Parser<'_, '_, S> {
         let expect = |parser: &mut Self, word| {
             parser.tokens.skip_line_ends();
             if !parser.eat(word) {
-                return Err(parser
-                    .tokens
-                    .refuse(&format!("'{word}' is missing here, as in if C then X else Y")));
+                let message = format!("'{word}' is missing here, as in if C then X else Y");
+                return parser.refuse(&message);
             }
             parser.tokens.skip_line_ends();
             Ok(())
         };
         let chosen = expect(self, "then").and_then(|()| self.binding(0))?;
-        let kind = if matches!(chosen.kind, Type::Truth | Type::Text) {
-            chosen.kind
-        } else {
-            Type::Number
-        };
+        let is_number = !matches!(chosen.kind, Type::Truth | Type::Text);
+        let kind = if is_number { Type::Number } else { chosen.kind };
         let chosen = self.checked(chosen, kind)?;
         let otherwise = expect(self, "else").and_then(|()| self.typed(0, kind))?;
         Ok((Form::If([condition, chosen, otherwise].into()), kind))
@@ -228,7 +219,7 @@ impl<S: Scope> Parser<'_, '_, S> {
     fn about_unknown(&self, typed: &str) -> String {
         let (lower, length) = (typed.to_lowercase(), typed.chars().count());
         let is_called = self.tokens.sees("(") && !self.tokens.ahead().ahead().sees("=");
-        let functions = FUNCTIONS.iter().map(|function| function.0);
+        let functions: Vec<_> = FUNCTIONS.iter().map(|function| function.0).collect();
         let names = self.scope.names().into_iter().filter(|_| !is_called).chain(functions.clone());
         let distance = |name: &&str| strsim::damerau_levenshtein(name, &lower);
         let near = names.min_by_key(distance);
@@ -239,10 +230,7 @@ impl<S: Scope> Parser<'_, '_, S> {
             (Some(advice), _) => format!("'{typed}' cannot be used here: {advice}"),
             (_, Some(name)) => format!("'{typed}' is unknown; did you mean '{name}'?"),
             _ if is_called => {
-                format!(
-                    "'{typed}' is unknown; the functions are {}",
-                    functions.collect::<Vec<_>>().join(", ")
-                )
+                format!("'{typed}' is unknown; the functions are {}", functions.join(", "))
             }
             _ => format!("'{typed}' is unknown; {}", self.scope.advice(typed)),
         }

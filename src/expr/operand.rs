@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use dashu_ratio::RBig;
 
-use super::parse::{NOT, Parser, SIGN, SUM};
+use super::parse::{NOT, Parser, SIGN, SUM, Tree};
 use super::{Form, Kind, Node, Piece, Range, Scope, Span, Tokens, Type, Unary};
 use crate::error::Result;
 use crate::number::exact::Number;
 use crate::number::fraction::parse_decimal;
 
 impl<S: Scope> Parser<'_, '_, S> {
-    pub(super) fn operand(&mut self) -> Result<Node<S::Name>> {
+    pub(super) fn operand(&mut self) -> Result<Tree<S>> {
         let start = self.tokens.peek().span.start;
         let operand = match self.peek().kind {
             Kind::Number => self.number()?,
@@ -23,20 +23,18 @@ impl<S: Scope> Parser<'_, '_, S> {
             Kind::Symbol("{") => self.collection()?,
             Kind::Symbol(symbol @ ("(" | "not" | "-" | "+")) => self.after_prefix(symbol)?,
             Kind::Symbol("[") => {
-                return Err(self.tokens.refuse(match self.is_in_dice {
+                return self.refuse(match self.is_in_dice {
                     true => "a die takes no square brackets; write 1,2,3 for faces, or 4d6kh3 for the highest three",
                     false => "a list takes no square brackets, and a set takes braces, as in {2, 3}",
-                }));
+                });
             }
             Kind::Symbol("=") if start == 0 => {
-                return Err(self.tokens.refuse("an expression begins without ="));
+                return self.refuse("an expression begins without =");
             }
             Kind::Quoted => {
-                return Err(self
-                    .tokens
-                    .refuse("a number or a name is missing here; leave the quotes out"));
+                return self.refuse("a number or a name is missing here; leave the quotes out");
             }
-            _ => return Err(self.tokens.refuse("a number or a name is missing here")),
+            _ => return self.refuse("a number or a name is missing here"),
         };
         if !self.eat("[") {
             return Ok(operand);
@@ -46,30 +44,29 @@ impl<S: Scope> Parser<'_, '_, S> {
         self.node(Form::Entry(pair.into()), Type::Number, start)
     }
 
-    fn after_prefix(&mut self, symbol: &str) -> Result<Node<S::Name>> {
+    fn after_prefix(&mut self, symbol: &str) -> Result<Tree<S>> {
         let start = self.take().span.start;
         let inner = match symbol {
-            "(" => self.binding(0)?,
-            "not" => {
-                let operand = self.typed(NOT, Type::Truth)?;
-                return self.node(Form::Not(operand.into()), Type::Truth, start);
+            "(" => {
+                let inner = self.binding(0)?;
+                if self.tokens.sees(",") {
+                    let message =
+                        "a ')' is missing here; a list takes no brackets, and a set takes braces";
+                    return self.refuse(message);
+                }
+                self.close(")")?;
+                inner
             }
+            "not" => return self.typed(NOT, Type::Truth).and_then(|truth| self.not(truth, start)),
             _ => self.binding(SIGN).and_then(|operand| self.number_or_dice(operand, true))?,
         };
         match symbol {
-            "-" => return self.unary(Unary::Negate, inner, start),
-            "(" if self.tokens.sees(",") => {
-                let message =
-                    "a ')' is missing here; a list takes no brackets, and a set takes braces";
-                return Err(self.tokens.refuse(message));
-            }
-            "(" => self.close(")")?,
-            _ => {}
+            "-" => self.unary(Unary::Negate, inner, start),
+            _ => Ok(Node { span: self.tokens.span_from(start), ..inner }),
         }
-        Ok(Node { span: self.tokens.span_from(start), ..inner })
     }
 
-    fn number(&mut self) -> Result<Node<S::Name>> {
+    fn number(&mut self) -> Result<Tree<S>> {
         let (text, span) = (self.tokens.word(), self.take().span);
         let number =
             text.parse().map(Number::Small).or_else(|_| parse_decimal(text).map(Number::from));
@@ -111,28 +108,28 @@ impl<S: Scope> Parser<'_, '_, S> {
     }
 
     /// Reads any `..last` and `:step` after a number.
-    pub(super) fn range_from(&mut self, first: Node<S::Name>) -> Result<Range<Box<Node<S::Name>>>> {
+    pub(super) fn range_from(&mut self, first: Tree<S>) -> Result<Range<Box<Tree<S>>>> {
         let mut range = Range::single(Box::new(self.checked(first, Type::Number)?));
         if self.eat("..") {
             range.last = Some(self.typed(SUM, Type::Number)?.into());
             if self.eat(":") {
                 if self.tokens.sees("*") {
-                    return Err(self
-                        .tokens
-                        .refuse("these go in equal steps, as in 1..9:2; or list them"));
+                    return self.refuse("these go in equal steps, as in 1..9:2; or list them");
                 }
                 range.step = Some(self.typed(SUM, Type::Number)?.into());
             }
         }
         for part in range.parts() {
             self.tokens.check_item(part, self.is_in_dice)?;
-            self.is_in_dice.then(|| self.tokens.check_count(part)).transpose()?;
+            if self.is_in_dice {
+                self.tokens.check_count(part)?;
+            }
         }
         Ok(range)
     }
 
     /// Reads a set such as `{2, 3, 10..12}`, or a table such as `{1: 38, 4: 14}`.
-    fn collection(&mut self) -> Result<Node<S::Name>> {
+    fn collection(&mut self) -> Result<Tree<S>> {
         let start = self.tokens.peek().span.start;
         let (mut members, mut entries, mut keys) = (Vec::new(), Vec::new(), BTreeSet::new());
         self.tokens.take_brace();
@@ -140,17 +137,13 @@ impl<S: Scope> Parser<'_, '_, S> {
             let first = self.typed(0, Type::Number)?;
             if members.is_empty() && self.eat(":") {
                 if matches!(&first.form, Form::Number(key) if !keys.insert(key.clone())) {
-                    return Err(self
-                        .tokens
-                        .error(&first.span, "this key is there twice; drop one"));
+                    return self.fail(&first.span, "this key is there twice; drop one");
                 }
                 entries.push([first, self.typed(0, Type::Number)?]);
             } else if entries.is_empty() {
                 members.push(self.range_from(first)?);
             } else {
-                return Err(self
-                    .tokens
-                    .refuse("each key of a table needs an entry, as in {1: 38, 4: 14}"));
+                return self.refuse("each key of a table needs an entry, as in {1: 38, 4: 14}");
             }
             if !self.eat(",") && !self.tokens.sees("}") {
                 return Err(self.tokens.unexpected("a '}' is missing here"));

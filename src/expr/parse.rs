@@ -1,8 +1,10 @@
 //! Operators, by precedence climbing. Names and types are checked on the way.
 
+use std::fmt::Display;
+
 use super::{
     Binary, Comparison, Dice, Expression, Form, Gives, Kind, Logic, Node, Piece, Range, Scope,
-    Tokens, Type, Unary,
+    Span, Tokens, Type, Unary,
 };
 use crate::error::Result;
 use crate::lexer::Token;
@@ -39,13 +41,11 @@ impl<'a> Tokens<'a> {
     ) -> Result<Expression<S::Name>> {
         let mut parser = Parser::new(self, scope);
         let root = parser.whole_expression(wanted)?;
-        let is_mathematics = |node: &Node<_>| {
-            !matches!(
-                node.form,
-                Form::If(_) | Form::In(_) | Form::Entry(_) | Form::Binary(Binary::FloorDivide, _)
-            )
-        };
-        let pieces = if root.walk().all(is_mathematics) { parser.pieces } else { Vec::new() };
+        let has_no_notation = root.walk().any(|node| {
+            use Form::{Entry, If, In};
+            matches!(node.form, If(_) | In(_) | Entry(_) | Form::Binary(Binary::FloorDivide, _))
+        });
+        let pieces = if has_no_notation { Vec::new() } else { parser.pieces };
         let (text, names) =
             (self.text[root.span.clone()].to_owned(), root.names().cloned().collect());
         Ok(Expression { text, pieces, names, root: root.into() })
@@ -93,6 +93,9 @@ impl<N: Clone> Expression<N> {
     }
 }
 
+/// A tree whose names are those of the scope `S`.
+pub(super) type Tree<S> = Node<<S as Scope>::Name>;
+
 pub(super) struct Parser<'p, 'a, S> {
     pub tokens: &'p mut Tokens<'a>,
     pub scope: &'p S,
@@ -122,7 +125,7 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
         }
     }
 
-    fn whole_expression(&mut self, wanted: Option<Type>) -> Result<Node<S::Name>> {
+    fn whole_expression(&mut self, wanted: Option<Type>) -> Result<Tree<S>> {
         let root = self.binding(0)?;
         let own = if root.kind == Type::Dice { Type::Number } else { root.kind };
         self.checked(root, wanted.unwrap_or(own))
@@ -153,33 +156,33 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
         self.tokens.close(bracket)
     }
 
+    /// Fails, pointing at `span`.
+    pub fn fail<T>(&self, span: &Span, message: impl Display) -> Result<T> {
+        Err(self.tokens.error(span, message))
+    }
+
+    /// Fails, pointing at what comes next.
+    pub fn refuse<T>(&self, message: &str) -> Result<T> {
+        Err(self.tokens.refuse(message))
+    }
+
     /// A node for the text from `start` to here.
-    pub fn node(&self, form: Form<S::Name>, kind: Type, start: usize) -> Result<Node<S::Name>> {
+    pub fn node(&self, form: Form<S::Name>, kind: Type, start: usize) -> Result<Tree<S>> {
         let node = Node::new(form, kind, self.tokens.span_from(start));
         if node.depth > MAX_DEPTH || node.size > MAX_SIZE {
             let message = "this is too long: an expression has up to 1,000 terms in a row, and \
                            100,000 parts with the names in it written out";
-            return Err(self.tokens.error(&node.span, message));
+            return self.fail(&node.span, message);
         }
         Ok(node)
     }
 
-    pub fn unary(
-        &self,
-        unary: Unary,
-        operand: Node<S::Name>,
-        start: usize,
-    ) -> Result<Node<S::Name>> {
+    pub fn unary(&self, unary: Unary, operand: Tree<S>, start: usize) -> Result<Tree<S>> {
         let kind = if unary.gives() == Gives::Truth { Type::Truth } else { operand.kind };
         self.node(Form::Unary(unary, operand.into()), kind, start)
     }
 
-    pub fn binary(
-        &self,
-        binary: Binary,
-        pair: [Node<S::Name>; 2],
-        start: usize,
-    ) -> Result<Node<S::Name>> {
+    pub fn binary(&self, binary: Binary, pair: [Tree<S>; 2], start: usize) -> Result<Tree<S>> {
         let kind = match pair.iter().any(|operand| operand.kind == Type::Dice) {
             true => Type::Dice,
             false if binary == Binary::Divides => Type::Truth,
@@ -188,20 +191,22 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
         self.node(Form::Binary(binary, pair.into()), kind, start)
     }
 
-    pub fn typed(&mut self, weakest: u8, wanted: Type) -> Result<Node<S::Name>> {
+    pub fn not(&self, condition: Tree<S>, start: usize) -> Result<Tree<S>> {
+        self.node(Form::Not(condition.into()), Type::Truth, start)
+    }
+
+    pub fn typed(&mut self, weakest: u8, wanted: Type) -> Result<Tree<S>> {
         let node = self.binding(weakest)?;
         self.checked(node, wanted)
     }
 
-    pub fn number_or_dice(&self, node: Node<S::Name>, takes_dice: bool) -> Result<Node<S::Name>> {
-        if takes_dice && node.kind == Type::Dice {
-            Ok(node)
-        } else {
-            self.checked(node, Type::Number)
-        }
+    pub fn number_or_dice(&self, node: Tree<S>, takes_dice: bool) -> Result<Tree<S>> {
+        let is_roll = takes_dice && node.kind == Type::Dice;
+        self.checked(node, if is_roll { Type::Dice } else { Type::Number })
     }
 
-    pub fn checked(&self, node: Node<S::Name>, wanted: Type) -> Result<Node<S::Name>> {
+    pub fn checked(&self, node: Tree<S>, wanted: Type) -> Result<Tree<S>> {
+        const OF_DICE: &str = "; dice take + - * // % min max and abs, and anything else";
         let name = |kind| match kind {
             Type::Number => "a number",
             Type::Truth => "a condition",
@@ -220,34 +225,27 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
             _ if is_glued || matches!(next.kind, Kind::Unreadable(_)) => {
                 return Err(self.tokens.unexpected(""));
             }
-            (Type::Dice, _) if self.is_in_dice => {
-                let rest = if self.scope.allows_chance() {
-                    "goes outside the roll, as in roll(d6)^2"
-                } else {
-                    "needs `rules`"
-                };
-                format!("; dice take + - * // % min max and abs, and anything else {rest}")
+            (Type::Dice, _) if self.is_in_dice && self.scope.allows_rolls() => {
+                &format!("{OF_DICE} goes outside the roll, as in roll(d6)^2")
             }
-            (Type::Dice, _) if self.scope.allows_chance() => format!("; write roll({text})"),
-            (Type::Dice, _) => {
-                "; a die goes in `steps`, once for all players or once for each".into()
-            }
-            (Type::Truth, Type::Number) => "; write if C then 1 else 0".into(),
-            (_, Type::Truth) => ", such as n > 5".into(),
-            (Type::Set, Type::Number) => "; a list takes no braces, as in 1,2,3".into(),
-            _ => String::new(),
+            (Type::Dice, _) if self.is_in_dice => &format!("{OF_DICE} needs `rules`"),
+            (Type::Dice, _) if self.scope.allows_rolls() => &format!("; write roll({text})"),
+            (Type::Dice, _) => "; a die goes in `steps`, once for all players or once for each",
+            (Type::Truth, Type::Number) => "; write if C then 1 else 0",
+            (_, Type::Truth) => ", such as n > 5",
+            (Type::Set, Type::Number) => "; a list takes no braces, as in 1,2,3",
+            _ => "",
         };
         let message =
             format!("this is {}, and it must be {}{advice}", name(node.kind), name(wanted));
-        Err(self.tokens.error(&node.span, message))
+        self.fail(&node.span, message)
     }
 
     /// Reads operators that bind at least as tightly as `weakest`.
-    pub fn binding(&mut self, weakest: u8) -> Result<Node<S::Name>> {
+    pub fn binding(&mut self, weakest: u8) -> Result<Tree<S>> {
         if self.nesting > MAX_NESTING {
-            return Err(self
-                .tokens
-                .refuse(&format!("this is nested more than {MAX_NESTING} deep; flatten it")));
+            return self
+                .refuse(&format!("this is nested more than {MAX_NESTING} deep; flatten it"));
         }
         self.nesting += 1;
         let first_piece = self.pieces.len();
@@ -304,34 +302,27 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
     }
 
     /// Takes an operator, and reads what follows it, which may be on the next line.
-    fn right_side(&mut self, weakest: u8) -> Result<Node<S::Name>> {
+    fn right_side(&mut self, weakest: u8) -> Result<Tree<S>> {
         if self.tokens.sees("=") && self.tokens.has_statements() {
-            return Err(self.tokens.refuse("write == to compare; = sets a name"));
+            return self.refuse("write == to compare; = sets a name");
         }
         self.take();
         self.tokens.skip_line_ends();
         self.binding(weakest)
     }
 
-    fn logic(&mut self, left: Node<S::Name>, logic: Logic, power: u8) -> Result<Node<S::Name>> {
+    fn logic(&mut self, left: Tree<S>, logic: Logic, power: u8) -> Result<Tree<S>> {
         let (start, left) = (left.span.start, self.checked(left, Type::Truth)?);
         let right = self.right_side(power + u8::from(logic != Logic::Implies))?;
-        self.node(
-            Form::Logic(logic, [left, self.checked(right, Type::Truth)?].into()),
-            Type::Truth,
-            start,
-        )
+        let pair = [left, self.checked(right, Type::Truth)?];
+        self.node(Form::Logic(logic, pair.into()), Type::Truth, start)
     }
 
-    fn comparison(&mut self, left: Node<S::Name>, first: Comparison) -> Result<Node<S::Name>> {
+    fn comparison(&mut self, left: Tree<S>, first: Comparison) -> Result<Tree<S>> {
         let start = left.span.start;
         if left.kind == Type::Truth && matches!(first, Comparison::Equal | Comparison::Unequal) {
             let same = self.logic(left, Logic::Iff, COMPARISON)?;
-            return if first == Comparison::Equal {
-                Ok(same)
-            } else {
-                self.node(Form::Not(same.into()), Type::Truth, start)
-            };
+            return if first == Comparison::Equal { Ok(same) } else { self.not(same, start) };
         }
         let (left, mut links) = (self.checked(left, Type::Number)?, Vec::new());
         while let Some((Operator::Compare(comparison), _)) = self.operator() {
@@ -341,7 +332,7 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
         self.node(Form::Compare(left.into(), links), Type::Truth, start)
     }
 
-    fn membership(&mut self, left: Node<S::Name>) -> Result<Node<S::Name>> {
+    fn membership(&mut self, left: Tree<S>) -> Result<Tree<S>> {
         let (start, left) = (left.span.start, self.checked(left, Type::Number)?);
         let is_negated = self.eat("not");
         let mut right = self.right_side(SUM)?;
@@ -352,22 +343,13 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
         }
         if !matches!(right.kind, Type::Set | Type::Table) {
             let message = "'in' takes a set such as {2, 3, 12}, a range such as 1..6, or a table";
-            return Err(self.tokens.error(&right.span, message));
+            return self.fail(&right.span, message);
         }
         let inside = self.node(Form::In([left, right].into()), Type::Truth, start)?;
-        if is_negated {
-            self.node(Form::Not(inside.into()), Type::Truth, start)
-        } else {
-            Ok(inside)
-        }
+        if is_negated { self.not(inside, start) } else { Ok(inside) }
     }
 
-    fn arithmetic(
-        &mut self,
-        left: Node<S::Name>,
-        binary: Binary,
-        power: u8,
-    ) -> Result<Node<S::Name>> {
+    fn arithmetic(&mut self, left: Tree<S>, binary: Binary, power: u8) -> Result<Tree<S>> {
         let takes_dice = !matches!(binary, Binary::Divide | Binary::Power);
         let (start, left) = (left.span.start, self.number_or_dice(left, takes_dice)?);
         let mut right = self.right_side(power + u8::from(binary != Binary::Power))?;

@@ -1,4 +1,4 @@
-//! The chance of each total of a roll such as `2*d6 + 4d6kh3`.
+//! The probability of each total of a roll such as `2*d6 + 4d6kh3`.
 
 use dashu_base::BitTest;
 use dashu_int::UBig;
@@ -18,9 +18,7 @@ impl<N> Node<N> {
     pub(super) fn die(&self, lookup: &mut Lookup<N>) -> Result<Die> {
         // Adding nothing checks that the faces are within the limit on chips.
         let die = self.totals(lookup, &mut 0).and_then(|totals| Die(totals).plus(0));
-        die.map_err(
-            |error| if error.span().is_some() { error } else { error.at(self.span.clone()) },
-        )
+        die.map_err(|error| self.placed(error))
     }
 
     fn totals(&self, lookup: &mut Lookup<N>, products: &mut usize) -> Result<Draw> {

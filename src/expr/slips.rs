@@ -27,13 +27,9 @@ impl Tokens<'_> {
             let is_signed = between.starts_with(' ') && !between.ends_with(char::is_whitespace);
             if is_signed && (among_names || are_numbers) {
                 let sign = between.trim();
-                return Err(self.error(
-                    &node.span,
-                    format!(
-                        "a list takes commas, as in {first},{sign}{last}; for one number write \
-                         {first} {sign} {last}"
-                    ),
-                ));
+                let list = format!("a list takes commas, as in {first},{sign}{last}");
+                let message = format!("{list}; for one number write {first} {sign} {last}");
+                return Err(self.error(&node.span, message));
             }
             node = left;
         }

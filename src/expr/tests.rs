@@ -10,7 +10,7 @@ use crate::number::value::Value;
 #[derive(Default)]
 struct Names {
     aliases: Vec<(String, std::sync::Arc<Node<String>>)>,
-    has_chance: bool,
+    has_rolls: bool,
 }
 
 impl Scope for Names {
@@ -34,8 +34,8 @@ impl Scope for Names {
         name == "p"
     }
 
-    fn allows_chance(&self) -> bool {
-        self.has_chance
+    fn allows_rolls(&self) -> bool {
+        self.has_rolls
     }
 }
 
@@ -48,12 +48,16 @@ fn value_with(text: &str, alice: &Value) -> Result<Value, Fault> {
     node.map_err(Fault::Failed)?.evaluate(USUAL_BITS, &mut lookup).map(Value::in_fractions)
 }
 
-/// A die's faces and chances, with every name 3.
+/// A die's faces and probabilities, with every name 3.
 fn faces(text: &str) -> Result<String> {
     let mut tokens = Tokens::new(text);
     let dice = tokens.dice(&Names::default())?;
     let die = tokens.finish().and_then(|()| dice.die(&mut |_, _| Ok(Value::whole(3))))?;
-    Ok(die.faces().map(|(face, chance)| format!("{face}:{chance}")).collect::<Vec<_>>().join(" "))
+    Ok(die
+        .faces()
+        .map(|(face, probability)| format!("{face}:{probability}"))
+        .collect::<Vec<_>>()
+        .join(" "))
 }
 
 fn shown(text: &str) -> String {
@@ -398,7 +402,7 @@ fn a_wrong_die_is_told_the_way_that_works() {
 fn a_caller_can_read_statements_around_expressions() -> Result<()> {
     let text = "\u{feff}jumps = {1: 38, # a ladder\r\n  4: 14}\r\nif toss(p) and n in jumps { n += roll(1@k-n,\n -1@n) +\n roll(2d6) }\nn -= 2d6";
     let (mut tokens, mut scope) =
-        (Tokens::of_statements(text), Names { has_chance: true, ..Names::default() });
+        (Tokens::of_statements(text), Names { has_rolls: true, ..Names::default() });
     let (name, _) = tokens.name().unwrap();
     assert!(tokens.eat("="));
     let table = tokens.node(&scope, None)?;

@@ -52,9 +52,8 @@ impl Weighting {
         if !are_probabilities {
             return Ok(());
         }
-        let sum = weights
-            .iter()
-            .fold(RBig::ZERO, |sum, (weight, count)| sum + &weight.0 * RBig::from(*count));
+        let parts = weights.iter().map(|(weight, count)| &weight.0 * RBig::from(*count));
+        let sum = parts.fold(RBig::ZERO, |sum, part| sum + part);
         if sum == RBig::ONE || (&sum - RBig::ONE).abs() < rounding(weights) {
             return Ok(());
         }
@@ -73,11 +72,8 @@ fn rounding(weights: &[(Fraction, usize)]) -> RBig {
     let decimals = weights.iter().filter_map(|(weight, count)| Some((places(weight)?, count)));
     let (most, count) =
         decimals.fold((0, 0), |(most, all), (places, count)| (places.max(most), all + count));
-    let half_units = if most < 2 {
-        RBig::ZERO
-    } else {
-        power_of_ten(-(most as isize)) * RBig::from(count) / RBig::from(2)
-    };
+    let unit = if most < 2 { RBig::ZERO } else { power_of_ten(-(most as isize)) };
+    let half_units = unit * RBig::from(count) / RBig::from(2);
     half_units.clamp(power_of_ten(FINEST_ROUNDING), RBig::ONE / RBig::from(COARSEST_ROUNDING))
 }
 
@@ -111,9 +107,7 @@ impl Tokens<'_> {
         parser.is_in_moves = true;
         while moves.is_empty() || parser.eat(",") || parser.tokens.sees("(") {
             if !parser.eat("(") {
-                return Err(parser
-                    .tokens
-                    .refuse("a move is a step for each player in brackets, as (1,2)"));
+                return parser.refuse("a move is a step for each player in brackets, as (1,2)");
             }
             let mut steps = Vec::with_capacity(2);
             while steps.is_empty() || parser.eat(",") {

@@ -60,7 +60,7 @@ impl Scope for Names<'_> {
         matches!(self.known.get("p"), Some(Known::Name(p)) if p == name)
     }
 
-    fn allows_chance(&self) -> bool {
+    fn allows_rolls(&self) -> bool {
         self.is_in_round
     }
 }
