@@ -4,8 +4,8 @@ use std::io;
 
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
-use super::output::{Output, format_of, output_file};
-use super::{Failure, Outcome, help, meter, options};
+use super::output::{Output, format_of, is_closed_pipe, output_file};
+use super::{Outcome, help, meter, options};
 use crate::context::Context;
 use crate::error::Error;
 use crate::report::{self, Format, Language, Picture};
@@ -19,13 +19,9 @@ pub fn program() -> clap::Command {
             Arg::new(name).long(name).value_name(value).help(help).allow_hyphen_values(true);
         option.global(true).hide_short_help(true).display_order(100)
     };
-    let threads =
-        global("threads", "N", "The number of threads [default: all cores]").display_order(99);
-    let memory = global(
-        "memory",
-        "SIZE",
-        "The most memory to use, such as 4GB [default: what is available]",
-    );
+    let threads = global("threads", "N", "The number of threads [default: all cores]");
+    let count = |text: &str| Input::Text(text.into()).whole_within(1..=MAX_THREADS);
+    let memory = "The most memory to use, such as 4GB [default: what is available]";
     let shell =
         Arg::new("shell").required(true).value_name("SHELL").help("The shell").ignore_case(true);
     let completions = clap::Command::new("completions")
@@ -47,23 +43,17 @@ pub fn program() -> clap::Command {
         .max_term_width(100)
         .subcommand_required(true)
         .arg_required_else_help(true)
-        .arg(
-            threads
-                .value_parser(|text: &str| Input::Text(text.into()).whole_within(1..=MAX_THREADS)),
-        )
-        .arg(memory.value_parser(Context::parse_memory))
+        .arg(threads.display_order(99).value_parser(count))
+        .arg(global("memory", "SIZE", memory).value_parser(Context::parse_memory))
         .subcommands(tabular.chain(others).map(help::describe))
 }
 
 fn subcommand(name: impl ToString, command: Command) -> clap::Command {
-    let explain =
-        Arg::new("explain").long("explain").action(ArgAction::SetTrue).hide_short_help(true);
-    let explain = explain
-        .help("Say which methods were weighed, with their time and memory")
-        .help_heading("Solver");
-    clap::Command::new(name.to_string())
-        .args(options::arguments(command))
-        .args(can_explain(command).then_some(explain))
+    let subcommand = clap::Command::new(name.to_string()).args(options::arguments(command));
+    let explain = Arg::new("explain").long("explain").action(ArgAction::SetTrue);
+    let explain = explain.help("Say which methods were weighed, with their time and memory");
+    let explain = explain.help_heading("Solver").hide_short_help(true);
+    if can_explain(command) { subcommand.arg(explain) } else { subcommand }
 }
 
 fn can_explain(command: Command) -> bool {
@@ -110,11 +100,9 @@ pub fn tabulate(
         notes.drain(..).for_each(tell);
         meter::stop_gently_on_signals();
     }
-    match report::stream_new_notes(rows, &document, out.writer(), options::spell)
-        .map_err(Failure::from)
-    {
+    match report::stream_new_notes(rows, &document, out.writer(), options::spell) {
         Ok(later) => notes.extend(later),
-        Err(Failure::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => return Ok(passed),
+        Err(error) if is_closed_pipe(&error) => return Ok(passed),
         Err(failure) => return out.keep_rows(failure),
     }
     out.finish("")?;

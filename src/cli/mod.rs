@@ -20,39 +20,8 @@ use crate::table::paragraph;
 
 const REFUSED: u8 = 2;
 
-/// Why a command did not run to its end.
-enum Failure {
-    Refused(Error),
-    Usage(clap::Error),
-    Io(io::Error),
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        Self::Refused(error)
-    }
-}
-
-impl From<clap::Error> for Failure {
-    fn from(mut error: clap::Error) -> Self {
-        // The options such as --a are there for those who type them, and are no good as a hint.
-        let hint = error.get(ContextKind::SuggestedArg);
-        if matches!(hint, Some(ContextValue::String(option)) if option.len() <= "--a".len()) {
-            error.remove(ContextKind::SuggestedArg);
-            error.remove(ContextKind::Usage);
-        }
-        Self::Usage(error)
-    }
-}
-
-impl From<io::Error> for Failure {
-    fn from(error: io::Error) -> Self {
-        error.downcast().map_or_else(Self::Io, Self::Refused)
-    }
-}
-
-/// Whether every check that the command made has passed.
-type Outcome = Result<bool, Failure>;
+/// Whether every check that the command made has passed. The error is a refusal or an I/O failure.
+type Outcome = Result<bool, Box<dyn std::error::Error>>;
 
 /// Runs the command line on this process's arguments.
 pub fn main() -> ExitCode {
@@ -63,23 +32,40 @@ pub fn main() -> ExitCode {
 /// is 0 for success, 1 for a failed check, and 2 for a refusal or failure.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let arguments: Vec<_> = arguments.into_iter().collect();
-    let matches = commands::program().try_get_matches_from(&arguments).map_err(Failure::from);
-    let outcome = matches.and_then(|matches| dispatch(&matches, output::command_line(&arguments)));
+    let matches = match commands::program().try_get_matches_from(&arguments) {
+        Ok(matches) => matches,
+        Err(error) => return print_usage(error),
+    };
+    let outcome = dispatch(&matches, command_line(&arguments));
     meter::clear();
     meter::obey_any_signal();
-    let message = match outcome {
-        Ok(passed) => return u8::from(!passed),
-        Err(Failure::Usage(error)) => {
-            // With nowhere to print there is nobody left to tell.
-            let _ = error.print();
-            return if error.use_stderr() { REFUSED } else { 0 };
+    match outcome {
+        Ok(passed) => u8::from(!passed),
+        Err(error) if error.downcast_ref().is_some_and(output::is_closed_pipe) => 0,
+        Err(error) => {
+            tell("error", &error.to_string());
+            REFUSED
         }
-        Err(Failure::Io(error)) if error.kind() == io::ErrorKind::BrokenPipe => return 0,
-        Err(Failure::Io(error)) => error.to_string(),
-        Err(Failure::Refused(error)) => error.to_string(),
-    };
-    tell("error", &message);
-    REFUSED
+    }
+}
+
+/// Prints help, or what is wrong with the arguments, and gives the exit status.
+fn print_usage(mut error: clap::Error) -> u8 {
+    // The options such as --a are there for those who type them, and are no good as a hint.
+    let hint = error.get(ContextKind::SuggestedArg);
+    if matches!(hint, Some(ContextValue::String(option)) if option.len() <= "--a".len()) {
+        error.remove(ContextKind::SuggestedArg);
+        error.remove(ContextKind::Usage);
+    }
+    // With nowhere to print there is nobody left to tell.
+    let _ = error.print();
+    if error.use_stderr() { REFUSED } else { 0 }
+}
+
+/// The command as a shell would take it.
+fn command_line(arguments: &[OsString]) -> String {
+    let quoted = |word: &OsString| " ".to_owned() + &options::quoted(&word.to_string_lossy(), "");
+    "chipgame".to_owned() + &arguments.iter().skip(1).map(quoted).collect::<String>()
 }
 
 fn dispatch(matches: &ArgMatches, command_line: String) -> Outcome {
@@ -107,16 +93,14 @@ fn dispatch(matches: &ArgMatches, command_line: String) -> Outcome {
 
 fn check_simd_choice() -> Result<(), Error> {
     let names: Vec<_> = simd::available().into_iter().map(|(name, _)| name).collect();
-    match std::env::var(simd::VARIABLE) {
-        Ok(name) if !name.is_empty() && !names.contains(&name.as_str()) => {
-            Err(Error::invalid(format!(
-                "{} is '{name}', and this CPU has {}; choose one of those, or unset it",
-                simd::VARIABLE,
-                names.join(", ")
-            )))
-        }
-        _ => Ok(()),
+    let chosen = std::env::var(simd::VARIABLE).unwrap_or_default();
+    if chosen.is_empty() || names.contains(&chosen.as_str()) {
+        return Ok(());
     }
+    let (variable, names) = (simd::VARIABLE, names.join(", "));
+    Err(Error::invalid(format!(
+        "{variable} is '{chosen}', and this CPU has {names}; choose one of those, or unset it"
+    )))
 }
 
 /// Writes to standard error. On a terminal the first line is wrapped; any others point at a place.

@@ -18,37 +18,36 @@ pub fn spell(name: &str, value: Option<&str>) -> String {
         "output" => "-o".into(),
         _ => format!("{}{name}", if name.len() == 1 { "-" } else { "--" }),
     };
-    let is_plain =
-        |value: &str| value.chars().all(|c| c.is_alphanumeric() || "-_./,:=+%@".contains(c));
     match value {
         None => option,
-        Some(value) if is_plain(value) && !value.is_empty() => format!("{option} {value}"),
-        Some(value) => format!("{option} '{}'", value.replace('\'', "'\\''")),
+        Some(value) => format!("{option} {}", quoted(value, "@")),
+    }
+}
+
+/// A word for a shell, in quotes unless its characters are plain ones or `also_plain`.
+pub fn quoted(word: &str, also_plain: &str) -> String {
+    let is_plain =
+        |c: char| c.is_alphanumeric() || "-_./,:=+%".contains(c) || also_plain.contains(c);
+    match !word.is_empty() && word.chars().all(is_plain) {
+        true => word.into(),
+        false => format!("'{}'", word.replace('\'', "'\\''")),
     }
 }
 
 /// A command's options: its settings, and where its output goes.
-pub fn arguments(command: Command) -> impl Iterator<Item = Arg> {
-    let file =
-        Arg::new("output").short('o').long("output").value_name("FILE").help_heading("Output");
-    let file = file
-        .help("Write to this file, in the format that its ending names")
-        .value_parser(value_parser!(PathBuf));
-    let picture = Arg::new("format")
-        .long("format")
-        .value_name("FORMAT")
-        .help_heading("Output")
-        .hide_short_help(true);
-    let picture = matches!(command, Command::Plot(_)).then(|| {
-        choices::<Picture>(
-            picture.help("The format [default: by the ending of -o, or SVG without -o]"),
-        )
-    });
-    command
-        .settings_and_those_of_documents()
-        .map(move |setting| argument(command, setting))
-        .chain([file])
-        .chain(picture)
+pub fn arguments(command: Command) -> Vec<Arg> {
+    let settings = command.settings_and_those_of_documents();
+    let mut arguments: Vec<_> = settings.map(|setting| argument(command, setting)).collect();
+    let output = |name: &'static str, value: &'static str, help: &'static str| {
+        Arg::new(name).long(name).value_name(value).help(help).help_heading("Output")
+    };
+    let file = output("output", "FILE", "Write to this file, in the format that its ending names");
+    arguments.push(file.short('o').value_parser(value_parser!(PathBuf)));
+    if let Command::Plot(_) = command {
+        let help = "The format [default: by the ending of -o, or SVG without -o]";
+        arguments.push(choices::<Picture>(output("format", "FORMAT", help).hide_short_help(true)));
+    }
+    arguments
 }
 
 fn argument(command: Command, setting: &'static Setting) -> Arg {
@@ -71,11 +70,8 @@ fn argument(command: Command, setting: &'static Setting) -> Arg {
     if setting.is_flag() {
         return argument.action(ArgAction::SetTrue);
     }
-    let argument = argument.value_name(setting.value).action(if setting.repeats() {
-        ArgAction::Append
-    } else {
-        ArgAction::Set
-    });
+    let action = if setting.repeats() { ArgAction::Append } else { ArgAction::Set };
+    let argument = argument.value_name(setting.value).action(action);
     match name {
         "statement" => argument
             .num_args(1..)
@@ -90,10 +86,9 @@ fn argument(command: Command, setting: &'static Setting) -> Arg {
 
 /// Lets an option take a choice by any of its spellings, and lists the names in the help.
 fn choices<T: Choice>(argument: Arg) -> Arg {
-    let names = T::CHOICES
-        .iter()
-        .map(|choice| PossibleValue::new(choice.spellings()[0]).aliases(&choice.spellings()[1..]));
-    argument.ignore_case(true).value_parser(PossibleValuesParser::new(names))
+    let value =
+        |choice: &T| PossibleValue::new(choice.spellings()[0]).aliases(&choice.spellings()[1..]);
+    argument.ignore_case(true).value_parser(PossibleValuesParser::new(T::CHOICES.iter().map(value)))
 }
 
 /// What was asked, and how a table of it is to be written in this format.

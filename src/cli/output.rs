@@ -1,12 +1,11 @@
 //! Where results go, and in which format.
 
-use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use clap::ArgMatches;
 
-use super::{Failure, Outcome, meter};
+use super::{Outcome, meter};
 use crate::error::{Error, ErrorKind};
 use crate::format::Choice;
 use crate::report::whole_file::WholeFile;
@@ -17,10 +16,8 @@ const FOREIGN_ENDINGS: [&str; 7] = ["html", "tsv", "xls", "xlsx", "docx", "jpg",
 
 /// The file that `-o` names, unless that is the standard output.
 pub fn output_file(matches: &ArgMatches) -> Option<&Path> {
-    matches
-        .get_one::<PathBuf>("output")
-        .map(PathBuf::as_path)
-        .filter(|path| *path != Path::new("-"))
+    let path: &PathBuf = matches.get_one("output")?;
+    (path != Path::new("-")).then_some(path)
 }
 
 /// The format that was given, or else that of the file's ending. A file is never given the ending
@@ -41,37 +38,24 @@ pub fn format_of<T: Choice + PartialEq>(matches: &ArgMatches) -> Result<Option<T
             given.spellings()[0]
         ))),
         None if is_promise && named.is_none() => {
-            let endings: Vec<_> = T::CHOICES
-                .iter()
-                .map(|choice| choice.spellings()[usize::from(choice.spellings().len() > 1)])
-                .collect();
-            Err(Error::invalid(format!(
-                "`output` cannot be a .{ending} file here; use .{}",
-                endings.join(", .")
-            )))
+            let usual = |choice: &T| *choice.spellings().get(1).unwrap_or(&choice.spellings()[0]);
+            let endings = T::CHOICES.iter().map(usual).collect::<Vec<_>>().join(", .");
+            Err(Error::invalid(format!("`output` cannot be a .{ending} file here; use .{endings}")))
         }
         _ => Ok(given.or(named)),
     }
 }
 
-/// The command as a shell would take it, on one line.
-pub fn command_line(arguments: &[OsString]) -> String {
-    let quoted = arguments.iter().skip(1).map(|argument| {
-        let argument = argument
-            .to_string_lossy()
-            .replace(|c: char| c.is_control() || "\u{2028}\u{2029}".contains(c), " ");
-        match argument.chars().all(|c| c.is_alphanumeric() || "-_./,:=+%".contains(c))
-            && !argument.is_empty()
-        {
-            true => format!(" {argument}"),
-            false => format!(" '{}'", argument.replace('\'', "'\\''")),
-        }
-    });
-    "chipgame".to_owned() + &quoted.collect::<String>()
+pub fn is_closed_pipe(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::BrokenPipe
+}
+
+fn cannot_write(what: &str, error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot write {what}: {error}"))
 }
 
 fn of_file(path: &Path, error: io::Error) -> io::Error {
-    io::Error::new(error.kind(), format!("cannot write -o {}: {error}", path.display()))
+    cannot_write(&format!("-o {}", path.display()), error)
 }
 
 enum Destination {
@@ -83,11 +67,9 @@ impl Write for Destination {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match self {
             Self::Standard => {
-                meter::aside(|| io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()))
-                    .map(|()| bytes.len())
-                    .map_err(|error| {
-                        io::Error::new(error.kind(), format!("cannot write the output: {error}"))
-                    })
+                let print = || io::stdout().write_all(bytes).and_then(|()| io::stdout().flush());
+                meter::aside(print).map_err(|error| cannot_write("the output", error))?;
+                Ok(bytes.len())
             }
             Self::File(path, file) => {
                 if !file.is_begun() {
@@ -127,21 +109,19 @@ impl Output {
     pub fn finish(mut self, last: impl AsRef<[u8]>) -> Outcome {
         let written = self.0.write_all(last.as_ref()).and_then(|()| self.0.flush());
         match (written, self.0.into_parts().0) {
-            (Err(error), _) if error.kind() != io::ErrorKind::BrokenPipe => Err(error),
-            (_, Destination::File(path, file)) => {
-                file.finish().map_err(|error| of_file(&path, error))
-            }
-            (_, Destination::Standard) => Ok(()),
-        }?;
+            (Err(error), _) if !is_closed_pipe(&error) => return Err(error.into()),
+            (_, Destination::File(path, file)) => file.finish().map_err(|e| of_file(&path, e))?,
+            (_, Destination::Standard) => {}
+        }
         Ok(true)
     }
 
     /// Ends with the rows that came before a failure. Those of a table that the user has stopped
     /// replace an old file, and others are kept beside it.
-    pub fn keep_rows(mut self, failure: Failure) -> Outcome {
-        let Failure::Refused(error) = &failure else { return Err(failure) };
+    pub fn keep_rows(mut self, failure: io::Error) -> Outcome {
+        let error: Error = failure.downcast()?;
         if matches!(error.kind(), ErrorKind::Cancelled | ErrorKind::TimedOut) {
-            return self.finish("").and(Err(failure));
+            return self.finish("").and(Err(error.into()));
         }
         if let (Ok(()), Destination::File(path, file)) = (self.0.flush(), self.0.into_parts().0)
             && let Some(rows) = file.set_aside()
@@ -149,6 +129,6 @@ impl Output {
             let (path, rows) = (path.display(), rows.display());
             meter::note(&format!("{path} is as it was, and the rows so far are in {rows}"));
         }
-        Err(failure)
+        Err(error.into())
     }
 }
