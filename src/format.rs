@@ -1,8 +1,6 @@
 //! The formats of tables, and how a format is chosen by its name.
 
-use std::fmt;
 use std::path::Path;
-use std::str::FromStr;
 
 use crate::error::{Error, Result};
 use crate::table::Medium;
@@ -13,10 +11,11 @@ pub(crate) const MAKER: &str = concat!("chipgame ", env!("CARGO_PKG_VERSION"));
 /// A text format for tables and single results.
 ///
 /// It is read from its name or from a file ending, in either case: `latex`, `tex` or `TEX`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
     /// Aligned columns for a terminal.
+    #[default]
     Text,
     /// An array of objects, or one object.
     Json,
@@ -54,31 +53,56 @@ pub(crate) trait Choice: Copy + 'static {
     }
 }
 
-impl Choice for Format {
-    const SETTING: &str = "format";
-    const CHOICES: &[Self] = Self::ALL;
+/// Makes an enum a [`Choice`] of this setting, which is parsed and printed by its spellings.
+macro_rules! choice {
+    ($name:ident, $setting:literal, $($variant:ident => $spellings:expr,)*) => {
+        impl $crate::format::Choice for $name {
+            const SETTING: &str = $setting;
+            const CHOICES: &[Self] = &[$(Self::$variant),*];
 
-    fn spellings(self) -> &'static [&'static str] {
-        match self {
-            Self::Text => &["text", "txt"],
-            Self::Json => &["json"],
-            Self::Csv => &["csv"],
-            Self::Markdown => &["markdown", "md"],
-            Self::Latex => &["latex", "tex"],
-            Self::Typst => &["typst", "typ"],
+            fn spellings(self) -> &'static [&'static str] {
+                match self {
+                    $(Self::$variant => &$spellings,)*
+                }
+            }
         }
-    }
+
+        impl $name {
+            /// The one that a file's ending names, if any.
+            pub fn of_file(path: impl AsRef<std::path::Path>) -> Option<Self> {
+                $crate::format::Choice::by_ending(path.as_ref())
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = $crate::error::Error;
+
+            fn from_str(text: &str) -> Result<Self, Self::Err> {
+                $crate::format::Choice::named(text)
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str($crate::format::Choice::spellings(*self)[0])
+            }
+        }
+    };
+}
+pub(crate) use choice;
+
+choice! { Format, "format",
+    Text => ["text", "txt"],
+    Json => ["json"],
+    Csv => ["csv"],
+    Markdown => ["markdown", "md"],
+    Latex => ["latex", "tex"],
+    Typst => ["typst", "typ"],
 }
 
 impl Format {
     /// Every format.
-    pub const ALL: &[Self] =
-        &[Self::Text, Self::Json, Self::Csv, Self::Markdown, Self::Latex, Self::Typst];
-
-    /// The format that a file's ending names, if any.
-    pub fn of_file(path: impl AsRef<Path>) -> Option<Self> {
-        Self::by_ending(path.as_ref())
-    }
+    pub const ALL: &[Self] = Self::CHOICES;
 
     pub(crate) fn medium(self) -> Medium {
         match self {
@@ -96,19 +120,5 @@ impl Format {
     /// Whether it is typeset on a page.
     pub(crate) fn is_print(self) -> bool {
         matches!(self, Self::Latex | Self::Typst)
-    }
-}
-
-impl FromStr for Format {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        Self::named(text)
-    }
-}
-
-impl fmt::Display for Format {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.spellings()[0])
     }
 }

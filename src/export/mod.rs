@@ -2,15 +2,11 @@
 
 mod prism;
 
-use std::fmt;
 use std::io::{self, Write};
-use std::path::Path;
-use std::str::FromStr;
 
 use crate::context::Context;
-use crate::error::{Error, Result};
-use crate::format::Choice;
-use crate::format::MAKER;
+use crate::error::Result;
+use crate::format::{MAKER, choice};
 use crate::game::Game;
 use crate::graph::Matrix;
 use crate::model::Model;
@@ -25,7 +21,7 @@ const LONGEST_COMMENT: usize = 1000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Language {
-    /// A PRISM model with exact chances, which Storm reads too.
+    /// A PRISM model with exact probabilities, which Storm reads too.
     Prism,
     /// The transition matrix in Matrix Market form, in doubles.
     Mtx,
@@ -33,38 +29,10 @@ pub enum Language {
     Dot,
 }
 
-impl Choice for Language {
-    const SETTING: &str = "to";
-    const CHOICES: &[Self] = &[Self::Prism, Self::Mtx, Self::Dot];
-
-    fn spellings(self) -> &'static [&'static str] {
-        match self {
-            Self::Prism => &["prism", "pm"],
-            Self::Mtx => &["mtx"],
-            Self::Dot => &["dot", "gv"],
-        }
-    }
-}
-
-impl Language {
-    /// The language that a file's ending names, if any.
-    pub fn of_file(path: impl AsRef<Path>) -> Option<Self> {
-        Self::by_ending(path.as_ref())
-    }
-}
-
-impl FromStr for Language {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        Self::named(text)
-    }
-}
-
-impl fmt::Display for Language {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.spellings()[0])
-    }
+choice! { Language, "to",
+    Prism => ["prism", "pm"],
+    Mtx => ["mtx"],
+    Dot => ["dot", "gv"],
 }
 
 /// A game's chain, ready to be written for another tool.
@@ -78,9 +46,7 @@ pub struct Export {
 #[derive(Clone, Debug)]
 enum Content {
     Rules(Model),
-    Commands(Matrix),
-    Entries(Matrix),
-    Edges(Matrix),
+    Chain(Language, Matrix),
 }
 
 impl Game {
@@ -99,46 +65,40 @@ impl Game {
         self.check_finite("an export")?;
         let content = match (language, self.model()) {
             (Language::Prism, Some(model)) => Content::Rules(model.clone()),
-            (Language::Prism, None) => Content::Commands(self.matrix(context)?),
-            (Language::Mtx, _) => Content::Entries(self.matrix(context)?),
-            (Language::Dot, _) => Content::Edges(self.matrix(context)?),
+            _ => Content::Chain(language, self.matrix(context)?),
         };
         Ok(Export { game: self.clone(), content, context: context.clone() })
     }
 }
 
 impl Export {
-    /// Writes the text. If the context stops the work, the error holds an [`Error`].
+    /// Writes the text. If the context stops the work, the error holds an [`Error`](crate::Error).
     pub fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
         match &self.content {
             Content::Rules(model) => prism::rules(out, model),
-            Content::Commands(matrix) => {
+            Content::Chain(Language::Prism, matrix) => {
                 prism::commands(out, matrix, |state| self.name(matrix, state), self.states(matrix))
             }
-            Content::Entries(matrix) => self.entries(out, matrix),
-            Content::Edges(matrix) => self.edges(out, matrix),
+            Content::Chain(Language::Mtx, matrix) => self.entries(out, matrix),
+            Content::Chain(Language::Dot, matrix) => self.edges(out, matrix),
         }
     }
 
     /// What the other tool needs in order to read it, if that is more than usual.
     pub fn warning(&self) -> Option<Note> {
-        let is_too_deep =
-            matches!(&self.content, Content::Rules(model) if !prism::suits_32_bits(model));
-        is_too_deep.then(|| {
-            Note::new(
-                "a total can fall further than PRISM's integers of 32 bits reach, so this needs \
-                 Storm; for PRISM, give a `floor` or smaller steps",
-            )
-        })
+        const TOO_DEEP: &str = "a total can fall further than PRISM's integers of 32 bits reach, \
+            so this needs Storm; for PRISM, give a `floor` or smaller steps";
+        let Content::Rules(model) = &self.content else { return None };
+        (!prism::suits_32_bits(model)).then(|| Note::new(TOO_DEEP))
     }
 
     fn heading(&self) -> String {
         match &self.game {
             Game::BuiltIn(model) => format!("{MAKER}: {model}"),
-            Game::Custom(game) => format!(
-                "{MAKER}: rules whose positions are ({})",
-                in_a_line(&game.names().join(","))
-            ),
+            Game::Custom(game) => {
+                let names = in_a_line(&game.names().join(","));
+                format!("{MAKER}: rules whose positions are ({names})")
+            }
         }
     }
 
@@ -178,8 +138,8 @@ impl Export {
         writeln!(out, "{size} {size} {entries}")?;
         for from in self.states(matrix) {
             let from = from?;
-            for (to, chance) in matrix.row(from) {
-                writeln!(out, "{} {} {:?}", from + 1, to + 1, chance.to_f64())?;
+            for (to, probability) in matrix.row(from) {
+                writeln!(out, "{} {} {:?}", from + 1, to + 1, probability.to_f64())?;
             }
         }
         (matrix.states() + 1..=size).try_for_each(|end| writeln!(out, "{end} {end} 1.0"))
@@ -200,8 +160,8 @@ impl Export {
         }
         for from in self.states(matrix) {
             let from = from?;
-            for (to, chance) in matrix.row(from) {
-                writeln!(out, "  {from} -> {to} [label=\"{chance}\"];")?;
+            for (to, probability) in matrix.row(from) {
+                writeln!(out, "  {from} -> {to} [label=\"{probability}\"];")?;
             }
         }
         writeln!(out, "}}")

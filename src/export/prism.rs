@@ -1,5 +1,6 @@
 //! A game in the language of the model checker PRISM, which Storm reads too.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use dashu_base::UnsignedAbs;
@@ -9,6 +10,7 @@ use crate::format::MAKER;
 use crate::graph::Matrix;
 use crate::model::{Draw, Finishers, Model, Outcome, Player};
 use crate::number::decimal::with_point;
+use crate::number::fraction::Fraction;
 
 /// PRISM reads a literal as a double, which has up to 308 digits before its point.
 const MOST_WHOLE_DIGITS: usize = 300;
@@ -26,16 +28,13 @@ const KEYWORDS: &str = "bool clock const ctmc ctmdp deadlock double dtmc endinit
 /// The rules themselves, so that the other tool finds the positions on its own.
 pub fn rules(out: &mut dyn Write, model: &Model) -> io::Result<()> {
     let players = model.players();
-    let queries: String =
-        model.outcomes().iter().map(|end| format!("P=? [F \"{end}\"], ")).collect();
+    let queries = queries(&model.outcomes());
     writeln!(out, "// {MAKER}: {model}")?;
     if !suits_32_bits(model) {
         writeln!(out, "// This needs integers of 64 bits, which Storm has and PRISM has not.")?;
     }
-    writeln!(
-        out,
-        "// Check with {queries}P=? [F \"tie\"] and R{{\"rounds\"}}=? [F \"done\"].\ndtmc\n"
-    )?;
+    writeln!(out, "// Check with {queries}P=? [F \"tie\"] and R{{\"rounds\"}}=? [F \"done\"].")?;
+    writeln!(out, "dtmc\n")?;
     for (k, target) in model.targets().iter().enumerate() {
         writeln!(out, "const int {} = {target};", target_name(model, k))?;
     }
@@ -75,9 +74,15 @@ pub fn suits_32_bits(model: &Model) -> bool {
     })
 }
 
-/// `number / 10^places`. Literals with a point are read exactly, and are not limited to 32 bits.
-fn literal(number: &UBig, places: usize) -> String {
-    with_point(false, format!("{number}0"), places + 1)
+/// The properties that ask for the probability of each label, each followed by a comma.
+fn queries(labels: &[impl Display]) -> String {
+    labels.iter().map(|label| format!("P=? [F \"{label}\"], ")).collect()
+}
+
+/// A quotient of literals with a point, which are read exactly, and are not limited to 32 bits.
+fn quotient(top: &UBig, bottom: &UBig) -> String {
+    let places = bottom.to_string().len().saturating_sub(MOST_WHOLE_DIGITS);
+    [top, bottom].map(|part| with_point(false, format!("{part}0"), places + 1)).join("/")
 }
 
 fn target_name(model: &Model, player: usize) -> String {
@@ -98,11 +103,8 @@ fn module(out: &mut dyn Write, model: &Model, draw: &Draw) -> io::Result<()> {
         let (target, start) = (target_name(model, k), model.tracks()[k].start);
         writeln!(out, "  {} : [{}..{target}] init {start};", CHIPS[k], lowest(k))?;
     }
-    writeln!(
-        out,
-        "{}\n  [round] !over ->",
-        if is_first { "  moved : bool init false;\n" } else { "" }
-    )?;
+    let moved = if is_first { "  moved : bool init false;\n" } else { "" };
+    writeln!(out, "{moved}\n  [round] !over ->")?;
     let update = |(k, &step): (usize, &i64)| {
         let (chips, target) = (CHIPS[k], target_name(model, k));
         match model.tracks()[k].modulus {
@@ -114,15 +116,13 @@ fn module(out: &mut dyn Write, model: &Model, draw: &Draw) -> io::Result<()> {
             None => format!("({chips}'=max({chips}{step},{}))", lowest(k)),
         }
     };
-    let places = draw.total.to_string().len().saturating_sub(MOST_WHOLE_DIGITS);
-    let total = literal(&draw.total, places);
     for (index, steps) in draw.outcomes().enumerate() {
         let mut updates: Vec<_> = draw.players.clone().zip(steps).map(update).collect();
         updates.extend(is_first.then(|| "(moved'=true)".into()));
         let (sign, end) =
             (if index > 0 { "+" } else { " " }, if index + 1 < draw.len() { "" } else { ";" });
-        let weight = literal(&draw.weights[index], places);
-        writeln!(out, "    {sign} {weight}/{total} : {}{end}", updates.join(" & "))?;
+        let probability = quotient(&draw.weights[index], &draw.total);
+        writeln!(out, "    {sign} {probability} : {}{end}", updates.join(" & "))?;
     }
     writeln!(out, "{}endmodule", if is_first { "  [] over -> true;\n" } else { "" })
 }
@@ -153,28 +153,17 @@ pub fn commands(
     while labels.contains(&over) && labels.len() > 1 {
         over.insert_str(0, "all_");
     }
-    let (first_end, queries) =
-        (matrix.states(), labels.iter().map(|end| format!("P=? [F \"{end}\"], ")));
-    writeln!(
-        out,
-        "// {MAKER}: a game with rules of its own\n// Check with {}R{{\"rounds\"}}=? [F \"{over}\"].",
-        queries.collect::<String>()
-    )?;
+    let (first_end, queries) = (matrix.states(), queries(&labels));
+    writeln!(out, "// {MAKER}: a game with rules of its own")?;
+    writeln!(out, "// Check with {queries}R{{\"rounds\"}}=? [F \"{over}\"].")?;
     writeln!(out, "dtmc\n\nmodule game\n  s : [0..{}] init 0;\n", first_end + labels.len() - 1)?;
     for state in states {
         let (state, mut sign) = (state?, "->");
         write!(out, "  [] s={state}")?;
-        for (to, probability) in matrix.row(state) {
-            let (top, bottom) =
-                (probability.0.numerator().unsigned_abs(), probability.0.denominator());
-            let places = bottom.to_string().len().saturating_sub(MOST_WHOLE_DIGITS);
-            write!(
-                out,
-                " {} {}/{} : (s'={to})",
-                std::mem::replace(&mut sign, "+"),
-                literal(&top, places),
-                literal(bottom, places)
-            )?;
+        for (to, Fraction(probability)) in matrix.row(state) {
+            let (top, bottom) = (probability.numerator().unsigned_abs(), probability.denominator());
+            write!(out, " {sign} {} : (s'={to})", quotient(&top, bottom))?;
+            sign = "+";
         }
         writeln!(out, "; // {}", name(state))?;
     }

@@ -21,15 +21,10 @@ pub(crate) fn rest_in(table: &Table) -> Rest {
 /// The formulas in LaTeX or Typst. Each is displayed if it fits the line, and else runs as text.
 pub(crate) fn page(table: &Table, document: &Document) -> String {
     let (syntax, rest) = (print::typesetter(document.format), rest_in(table));
-    let mut page = syntax.head(document, "");
     // A lone game is introduced by the text that includes its formulas, but their range must be said.
     let is_restricted = table.formulas().iter().any(|group| group.domain != [[0.into(), 1.into()]]);
     let is_introduced = table.is_record && !is_restricted && !document.standalone;
-    let about = if is_introduced { String::new() } else { document.about.clone() };
-    page.extend(
-        caption::write(syntax, &Document { about, ..document.clone() }, &[])
-            .map(|caption| caption + "\n\n"),
-    );
+    let mut page = print::opening(document, if is_introduced { "" } else { &document.about });
     let mut has_q = false;
     let notation = if document.format == Format::Typst { Notation::TYPST } else { Notation::LATEX };
     for FormulaGroup { given, formulas, .. } in table.formulas() {

@@ -10,10 +10,7 @@ use crate::table::Phrase;
 /// The phrases in LaTeX or Typst.
 pub(super) fn page(document: &Document, phrases: &[Phrase]) -> String {
     let syntax = print::typesetter(document.format);
-    let mut page = syntax.head(document, "");
-    let caption =
-        caption::write(syntax, &Document { about: String::new(), ..document.clone() }, &[]);
-    page.extend(caption.map(|caption| caption + "\n\n"));
+    let mut page = print::opening(document, "");
     let writer = Writer { syntax, is_typst: document.format == Format::Typst };
     for (place, phrase) in phrases.iter().enumerate() {
         page += &match phrase {
@@ -21,22 +18,13 @@ pub(super) fn page(document: &Document, phrases: &[Phrase]) -> String {
             Phrase::Marked(words) => caption::marked(syntax, words),
             Phrase::Math(math) => format!("${}$", writer.math(math)),
             Phrase::Equation(equation) => {
-                let mark = if matches!(phrases.get(place + 1), Some(Phrase::Equation(_))) {
-                    ","
-                } else {
-                    "."
-                };
+                let goes_on = matches!(phrases.get(place + 1), Some(Phrase::Equation(_)));
+                let mark = if goes_on { "," } else { "." };
                 let (left, right) = equation.split_once(" = ").unwrap_or((equation, "0"));
                 let (top, bottom) = as_fraction(right);
-                let [left, top] = [left, top].map(|part| writer.math(part));
+                let sides = (writer.math(top), bottom.map(|part| writer.math(part)));
                 let line = if page.ends_with('\n') { "" } else { "\n" };
-                line.to_owned()
-                    + &formula::equation(
-                        document,
-                        &left,
-                        (top, bottom.map(|part| writer.math(part))),
-                        mark,
-                    )
+                line.to_owned() + &formula::equation(document, &writer.math(left), sides, mark)
             }
             Phrase::Break if !page.ends_with("\n\n") => "\n\n".into(),
             Phrase::Break | Phrase::Aside(_) | Phrase::Data(_) => String::new(),
@@ -57,11 +45,8 @@ fn outermost(text: &str) -> impl Iterator<Item = (usize, char)> {
 /// The two sides of a product's one division, without brackets that enclose a whole side.
 fn as_fraction(text: &str) -> (&str, Option<&str>) {
     fn bare(part: &str) -> &str {
-        if outermost(part).count() == 1 && part.starts_with('(') {
-            &part[1..part.len() - 1]
-        } else {
-            part
-        }
+        let is_enclosed = part.starts_with('(') && outermost(part).count() == 1;
+        if is_enclosed { &part[1..part.len() - 1] } else { part }
     }
     match outermost(text).find(|&(_, c)| c == '/') {
         Some((place, _)) => (bare(&text[..place]), Some(bare(&text[place + 1..]))),
@@ -77,14 +62,6 @@ struct Writer {
 impl Writer {
     fn math(&self, text: &str) -> String {
         self.up_to_bracket(&mut Tokens::new(text))
-    }
-
-    fn joined(&self, parts: &[String]) -> String {
-        parts.join(if self.is_typst { " " } else { "" }).replace(" ^", "^")
-    }
-
-    fn symbol(&self, symbol: &'static str) -> String {
-        self.syntax.math(&[Piece::Symbol(symbol)])
     }
 
     /// Everything before the next closing bracket that is not matched, which is also taken.
@@ -111,7 +88,7 @@ impl Writer {
                 tokens.eat("*");
             }
         }
-        self.joined(&parts)
+        parts.join(if self.is_typst { " " } else { "" }).replace(" ^", "^")
     }
 
     fn operand(&self, tokens: &mut Tokens) -> String {
@@ -130,8 +107,8 @@ impl Writer {
                 inside if self.is_typst => format!("sqrt({inside})"),
                 inside => format!("\\sqrt{{{inside}}}"),
             },
-            Kind::Symbol("=") => self.symbol("=="),
-            Kind::Symbol(symbol) => self.symbol(symbol),
+            Kind::Symbol("=") => self.syntax.symbol("=="),
+            Kind::Symbol(symbol) => self.syntax.symbol(symbol),
             Kind::Number => print::number(self.syntax, word, usize::MAX),
             _ => self.syntax.math(&[Piece::Word(word.into())]),
         }

@@ -69,25 +69,20 @@ impl<'a> Formatter<'a> {
     fn new(table: &'a Table, document: &Document) -> Self {
         let (format, is_csv) = (document.format, document.format == Format::Csv);
         // A spreadsheet takes 1/2 for a date, so CSV has fractions only where they were asked for.
-        let style = |column: &Column| Style {
-            digits: Digits::new(format.medium(), table.places, table.is_record),
-            keeps_typing: format.is_print(),
-            is_for_people: !format.is_data(),
-            is_numeric: is_csv
-                && (document.numeric
-                    || column.role != Role::Result
-                    || !column.kind.is_fractional()),
-        };
-        let columns = table
-            .columns
-            .iter()
-            .enumerate()
-            .filter(|(_, column)| !(is_csv && column.role == Role::Extra));
-        Self {
-            columns: columns.map(|(place, column)| (place, column, style(column))).collect(),
-            is_csv,
-            shortfall: None,
+        let mut columns = Vec::new();
+        for (place, column) in table.columns.iter().enumerate() {
+            let keeps_fractions = column.role == Role::Result && column.kind.is_fractional();
+            let style = Style {
+                digits: Digits::new(format.medium(), table.places, table.is_record),
+                keeps_typing: format.is_print(),
+                is_for_people: !format.is_data(),
+                is_numeric: is_csv && (document.numeric || !keeps_fractions),
+            };
+            if !(is_csv && column.role == Role::Extra) {
+                columns.push((place, column, style));
+            }
         }
+        Self { columns, is_csv, shortfall: None }
     }
 
     fn headings(&self) -> Vec<Heading> {
@@ -96,14 +91,12 @@ impl<'a> Formatter<'a> {
                 table::Title::Words(words) => Title::Cell(Cell::text(words)),
                 table::Title::Given => Title::Given(column.name.clone()),
                 table::Title::Math(pieces) => Title::Math(pieces.clone()),
-                table::Title::Number(number, kind) => Title::Cell(Cell::of(
-                    &number.clone().into(),
-                    *kind,
-                    Style { keeps_typing: true, is_numeric: self.is_csv, ..style },
-                )),
+                table::Title::Number(number, kind) => {
+                    let style = Style { keeps_typing: true, is_numeric: self.is_csv, ..style };
+                    Title::Cell(Cell::of(&number.clone().into(), *kind, style))
+                }
             };
-            let heading = Heading::new(&column.name, title);
-            if column.role == Role::Parameter { heading.setting() } else { heading }
+            Heading { name: column.name.clone(), title, is_setting: column.role == Role::Parameter }
         };
         self.columns.iter().map(heading).collect()
     }
@@ -140,16 +133,15 @@ fn begin(table: &Table, document: &Document, out: &mut dyn Write) -> io::Result<
 /// The answer in words or in mathematics, if this format prefers that to its rows.
 fn in_words(table: &Table, document: &Document) -> Option<String> {
     let Description { words, phrases, formulas, .. } = &table.description;
-    match document.format {
-        Format::Text if !words.is_empty() => Some(words.clone()),
-        Format::Text if !phrases.is_empty() => Some(words::of_phrases(phrases)),
-        Format::Text if !formulas.is_empty() => Some(words::of_formulas(table)),
-        format if format.is_print() && !phrases.is_empty() => {
-            Some(phrases::page(document, phrases))
-        }
-        format if format.is_print() && !formulas.is_empty() => Some(formula::page(table, document)),
-        _ => None,
-    }
+    let (is_text, is_print) = (document.format == Format::Text, document.format.is_print());
+    Some(match (phrases.is_empty(), formulas.is_empty()) {
+        _ if is_text && !words.is_empty() => words.clone(),
+        (false, _) if is_text => words::of_phrases(phrases),
+        (false, _) if is_print => phrases::page(document, phrases),
+        (_, false) if is_text => words::of_formulas(table),
+        (_, false) if is_print => formula::page(table, document),
+        _ => return None,
+    })
 }
 
 fn write_spelled(
@@ -158,8 +150,8 @@ fn write_spelled(
     out: &mut dyn Write,
     spell: Spelling,
 ) -> io::Result<Option<Note>> {
-    let (document, Description { summary, preface, .. }) =
-        (begin(table, document, out)?, &table.description);
+    let document = begin(table, document, out)?;
+    let Description { summary, preface, .. } = &table.description;
     if let Some(text) = in_words(table, &document) {
         let text = if document.format == Format::Text { spelled(&text, spell) } else { text };
         return out.write_all(text.as_bytes()).map(|()| None);
@@ -170,27 +162,18 @@ fn write_spelled(
     let note = match summary.first().filter(|_| document.format.is_print()) {
         Some((_, labels)) => {
             let headings = summary.iter().map(|(title, _)| Heading::titled(title, title)).collect();
-            let row = |row| {
-                summary
-                    .iter()
-                    .map(|(_, cells)| cells.get(row).cloned().unwrap_or(Cell::Null))
-                    .collect()
-            };
+            let cell = |cells: &[Cell], row: usize| cells.get(row).cloned().unwrap_or(Cell::Null);
+            let row = |row| summary.iter().map(|(_, cells)| cell(cells, row)).collect();
             Sheet::new(out, &document, headings).finish((0..labels.len()).map(row))?
         }
         None if table.is_record => {
             // Only a record of chosen fields has the rules before it.
-            write_record(
-                out,
-                &document,
-                headings,
-                rows.next().unwrap_or_default(),
-                !preface.is_empty(),
-            )?
+            let cells = rows.next().unwrap_or_default();
+            write_record(out, &document, headings, cells, !preface.is_empty())?
         }
         None => Sheet::new(out, &document, headings).finish(rows)?,
     };
-    Ok(note.map(Note::new).or(formatter.shortfall))
+    Ok(note.or(formatter.shortfall))
 }
 
 /// As [`stream`], but the table's own notes are left for the caller to give when it sees fit.
@@ -214,18 +197,14 @@ pub(crate) fn stream_new_notes(
         if written.is_ok() { Ok(()) } else { Err(enough()) }
     });
     written?;
-    match found {
-        Ok(notes) => Ok(notes
-            .into_iter()
-            .chain(formatter.shortfall)
-            .chain(sheet.finish([])?.map(Note::new))
-            .collect()),
-        Err(error)
-            if matches!(error.kind(), ErrorKind::Cancelled | ErrorKind::TimedOut)
-                && sheet.has_rows() =>
-        {
-            sheet.finish([]).and(Err(io::Error::other(error)))
+    let error = match found {
+        Ok(mut notes) => {
+            notes.extend(formatter.shortfall);
+            notes.extend(sheet.finish([])?);
+            return Ok(notes);
         }
-        Err(error) => sheet.abandon().and(Err(io::Error::other(error))),
-    }
+        Err(error) => error,
+    };
+    sheet.break_off(matches!(error.kind(), ErrorKind::Cancelled | ErrorKind::TimedOut))?;
+    Err(io::Error::other(error))
 }

@@ -113,27 +113,23 @@ impl Cell {
         let half_unit = power_of_ten(-(places as isize)) / RBig::from(2);
         let is_zero =
             value.ends().is_some_and(|(lower, upper)| -lower < half_unit && *upper < half_unit);
-        if is_zero {
-            Self::Number(decimal::with_point(false, "0".into(), places))
-        } else {
-            Self::Null
-        }
+        let zero = decimal::with_point(false, "0".into(), places);
+        if is_zero { Self::Number(zero) } else { Self::Null }
     }
 
     fn double(value: &Value, kind: ColumnType) -> Self {
         let Some(double) = value.to_f64() else { return Self::Null };
         let is_lost = !double.is_finite() || double == 0.0;
         match (value, kind) {
-            // Beyond a double's range the digits are written out, so a tiny chance is never 0.
+            // Beyond a double's range the digits are written out, so a tiny probability is never 0.
             (Value::Exact(number), _) if is_lost && !number.is_zero() => {
                 Self::Number(decimal::scientific(number, DOUBLE_PLACES, Rounding::Nearest))
             }
             (Value::Between(ends), _)
                 if is_lost && (ends.lower > RBig::ZERO || ends.upper < RBig::ZERO) =>
             {
-                decimal::write_large((&ends.lower, &ends.upper), DOUBLE_PLACES)
-                    .0
-                    .map_or(Self::Null, Self::Number)
+                let (digits, _) = decimal::write_large((&ends.lower, &ends.upper), DOUBLE_PLACES);
+                digits.map_or(Self::Null, Self::Number)
             }
             _ if !double.is_finite() => Self::Null,
             (_, ColumnType::LowerBound) => Self::Number(decimal::outward(double, Rounding::Down)),

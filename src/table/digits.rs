@@ -100,16 +100,12 @@ impl Digits {
     /// The usual case, in machine words: bounds of an ordinary size that settle every place.
     fn quickly(self, bounds: &Estimate, kind: ColumnType) -> Option<(u128, usize)> {
         let asked = self.places()?;
-        let places = match kind {
-            ColumnType::Mean if (1.0..1e8).contains(&bounds.upper) => match self {
-                Self::Asked(_) if asked > FLOAT_PLACES => return None,
-                Self::Asked(_) => asked,
-                _ => {
-                    asked.min((MEAN_DIGITS - 1) as usize - (bounds.upper as u64).ilog10() as usize)
-                }
-            },
-            ColumnType::Mean => return None,
-            _ => asked,
+        let places = match self {
+            _ if kind != ColumnType::Mean => asked,
+            _ if !(1.0..1e8).contains(&bounds.upper) => return None,
+            Self::Asked(_) if asked > FLOAT_PLACES => return None,
+            Self::Asked(_) => asked,
+            _ => asked.min((MEAN_DIGITS - 1) as usize - (bounds.upper as u64).ilog10() as usize),
         };
         let scaled = decimal::scaled_double(bounds.lower, places)?;
         let shows = decimal::scaled_double(bounds.lower, self.visible(places))? > 0;
@@ -125,11 +121,8 @@ impl Digits {
         let Some(asked) = self.places() else { return (None, if_maybe_zero) };
         let is_float_mean = kind == ColumnType::Mean && lower != upper;
         let mean_places = || (MEAN_DIGITS - 1 - decimal::exponent(upper)).max(0) as usize;
-        let places = if is_float_mean && !matches!(self, Self::Asked(_)) {
-            asked.min(mean_places())
-        } else {
-            asked
-        };
+        let is_capped = is_float_mean && !matches!(self, Self::Asked(_));
+        let places = if is_capped { asked.min(mean_places()) } else { asked };
         let rounding = match kind {
             ColumnType::LowerBound => Rounding::Down,
             ColumnType::UpperBound => Rounding::Up,

@@ -67,9 +67,8 @@ impl Entry {
             (Value::Bounded(bounds), _) => Self::Real(*bounds),
             (Value::Between(interval), _) => {
                 let (lower, upper) = (around(&interval.lower).lower, around(&interval.upper).upper);
-                interval
-                    .estimate
-                    .map_or(Self::Null, |value| Self::Real(Estimate { value, lower, upper }))
+                let real = |value| Self::Real(Estimate { value, lower, upper });
+                interval.estimate.map_or(Self::Null, real)
             }
             (Value::Exact(number), ColumnType::Whole | ColumnType::Rational) if number.is_int() => {
                 let fraction = |_| Self::Fraction(Fraction(number.clone()));
@@ -151,18 +150,10 @@ impl Table {
     /// The table with just those of its rows that lie in `range`, and without its text in words.
     pub fn part(&self, range: std::ops::Range<usize>) -> Self {
         let values = self.values.iter().take(range.end).skip(range.start).cloned().collect();
-        let Self { passed, places, drawn_seed, .. } = *self;
         let description =
             Description { caption: self.description.caption.clone(), ..Description::default() };
-        let notes = self.notes.clone();
-        Self {
-            passed,
-            notes,
-            places,
-            drawn_seed,
-            description,
-            ..Self::new(self.columns.clone(), values)
-        }
+        let (columns, notes) = (self.columns.clone(), self.notes.clone());
+        Self { columns, values, notes, description, is_record: false, ..*self }
     }
 
     /// Whether the answer is by its nature one row, as that of `solve` is.

@@ -40,14 +40,19 @@ impl Rows {
 
     /// Gives each row to `take` as it is found, until that breaks off. Returns the notes.
     pub fn for_each(self, mut take: impl FnMut(Row) -> ControlFlow<()>) -> Result<Vec<Note>> {
-        let (columns, notes) = (self.table.columns.clone(), self.table.notes.clone());
+        let Self { table: Table { columns, values, mut notes, .. }, finder } = self;
         let mut is_enough = false;
-        let outcome = self.deliver(&mut |values| {
+        let mut deliver = |values: Option<Vec<Value>>| {
             is_enough =
                 values.is_some_and(|v| take(Row { columns: &columns, values: &v }).is_break());
             if is_enough { Err(enough()) } else { Ok(()) }
-        });
-        if is_enough { Ok(notes) } else { outcome }
+        };
+        let known = values.into_iter().try_for_each(|values| deliver(Some(values)));
+        let found = known.and_then(|()| finder.map_or(Ok(Vec::new()), |find| find(&mut deliver)));
+        if !is_enough {
+            notes.extend(found?);
+        }
+        Ok(notes)
     }
 
     /// Finds all the rows.
@@ -61,13 +66,6 @@ impl Rows {
             table.notes.extend(notes);
         }
         Ok(table)
-    }
-
-    pub(crate) fn deliver(self, deliver: &mut Deliver) -> Result<Vec<Note>> {
-        let Self { table: Table { values, mut notes, .. }, finder } = self;
-        values.into_iter().try_for_each(|values| deliver(Some(values)))?;
-        notes.extend(finder.map(|finder| finder(deliver)).transpose()?.into_iter().flatten());
-        Ok(notes)
     }
 }
 

@@ -40,9 +40,8 @@ const ROLES: [(&str, Role); 4] = [
 /// The copy is written as the original is, in every format.
 pub fn store(table: &Table) -> String {
     let Description { caption, preface, words, summary, phrases, formulas } = &table.description;
-    let summary = summary
-        .iter()
-        .map(|(title, cells)| json!([title, cells.iter().map(Cell::plain).collect::<Json>()]));
+    let plain = |cells: &[Cell]| cells.iter().map(Cell::plain).collect::<Json>();
+    let summary = summary.iter().map(|(title, cells)| json!([title, plain(cells)]));
     let rows = table.values.iter().map(|values| values.iter().map(store_value).collect::<Json>());
     let stored = json!({
         "version": VERSION,
@@ -82,10 +81,9 @@ fn restore_table(stored: &Json) -> Option<Table> {
         row.iter().zip(&columns).map(|(value, column)| restore_value(value, column.kind)).collect()
     };
     let values = each(&stored["rows"], row)?;
+    let is_record = stored["is_record"].as_bool()?;
     Some(Table {
-        is_record: stored["is_record"]
-            .as_bool()
-            .filter(|&is_record| !is_record || values.len() == 1)?,
+        is_record: (!is_record || values.len() == 1).then_some(is_record)?,
         passed: stored["passed"].as_bool()?,
         notes: each(&stored["notes"], |note| note.as_str().map(Note::new))?,
         places: stored["places"].as_u64().map(|places| MAX_PLACES.min(places as usize)),
@@ -175,7 +173,8 @@ fn store_column(column: &Column) -> Json {
         Title::Given => Json::Null,
         Title::Math(pieces) => pieces.iter().map(piece).collect(),
         Title::Number(number, kind) => {
-            json!({ "number": Cell::of(&number.clone().into(), *kind, Style { keeps_typing: true, ..Style::default() }).plain() })
+            let style = Style { keeps_typing: true, ..Style::default() };
+            json!({ "number": Cell::of(&number.clone().into(), *kind, style).plain() })
         }
     };
     let kind = TYPES.iter().find(|(_, kind)| *kind == column.kind).map(|(name, _)| name);

@@ -54,13 +54,16 @@ fn what_cannot_be_exported_is_refused() {
 fn prisms_literals_fit_a_double() {
     let model =
         text("export --steps 1@10^400,2@3*10^400+1 --players 1 --goal multiple -n 3 --to prism");
-    let chance = |line: &str| {
+    let probability = |line: &str| {
         let (top, bottom) =
             line.split_once(" : (")?.0.trim_start_matches([' ', '+']).split_once('/')?;
         Some(top.parse::<f64>().ok()? / bottom.parse::<f64>().ok()?)
     };
-    let chances: Vec<_> = model.lines().filter_map(chance).collect();
-    assert!(matches!(chances[..], [x, y] if (x - 0.25).hypot(y - 0.75) < 1e-15), "{chances:?}");
+    let probabilities: Vec<_> = model.lines().filter_map(probability).collect();
+    assert!(
+        matches!(probabilities[..], [x, y] if (x - 0.25).hypot(y - 0.75) < 1e-15),
+        "{probabilities:?}"
+    );
 }
 
 #[test]

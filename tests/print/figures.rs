@@ -92,9 +92,9 @@ fn a_range_of_p_is_the_whole_curve() {
 #[test]
 fn a_power_is_straight_on_logarithmic_axes() {
     let line = svg("odds -a 1 -b 2 -n 10,100,10000 --columns 1/n^2 --log x,y").curve(ALICE);
-    for shares in [line.iter().map(|p| p.0).collect::<Vec<_>>(), line.iter().map(|p| p.1).collect()]
+    for places in [line.iter().map(|p| p.0).collect::<Vec<_>>(), line.iter().map(|p| p.1).collect()]
     {
-        assert!(((shares[1] - shares[0]) / (shares[2] - shares[0]) - 1.0 / 3.0).abs() < 1e-3);
+        assert!(((places[1] - places[0]) / (places[2] - places[0]) - 1.0 / 3.0).abs() < 1e-3);
     }
 }
 
@@ -116,7 +116,7 @@ fn axes_are_plain_and_suit_their_values() {
     let large = svg("odds -a 1 -b 2 -m 7 -n 999999990..1000000000 --columns rounds");
     assert!(large.marks(false).len() > 2 && !large.words().contains('×'));
     assert!(svg("convergence -a 2 -b 5 -n 11 --games 30 --seed 1").marks(false).len() > 3);
-    // Bob needs a chip in each round while Alice gets none, which has the chance 0.1^n.
+    // Bob needs a chip in each round while Alice gets none, which has the probability 0.1^n.
     let tiny = svg("odds --goal at-least -a 0 -b 1 -m 1 -n 323..330 -p 0.1 --columns bob_exact");
     assert_contains(&tiny.words(), "1.0×10−323");
 }
@@ -178,7 +178,7 @@ fn a_diagram_has_each_state_and_an_arrow_for_each_move() {
     for name in ["0,0", "1,2", "2,1", "3,3", "Alice", "Bob"] {
         assert_contains(&figure.0, &format!(">{name}<"));
     }
-    assert_eq!([">2/3<", ">1/3<"].map(|chance| figure.0.matches(chance).count()), [4, 4]);
+    assert_eq!([">2/3<", ">1/3<"].map(|label| figure.0.matches(label).count()), [4, 4]);
     assert_eq!(figure.lines("<polygon", "#111111").count(), 8);
 }
 

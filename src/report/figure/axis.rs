@@ -23,7 +23,7 @@ pub(crate) struct Measure {
     pub title: Label,
     pub is_whole: bool,
     /// Whether they lie in [0, 1], so that the axis must too.
-    pub is_chance: bool,
+    pub is_probability: bool,
     /// They are given in units of this power of ten, which takes them beyond a double's range.
     pub power: i32,
 }
@@ -37,8 +37,8 @@ impl Measure {
         Self { is_whole: true, ..self }
     }
 
-    pub fn chance(self) -> Self {
-        Self { is_chance: true, ..self }
+    pub fn probability(self) -> Self {
+        Self { is_probability: true, ..self }
     }
 }
 
@@ -113,7 +113,7 @@ impl Axis {
 
     fn kept_to_probabilities(self) -> Self {
         let top = if self.measure.power == 0 { 1.0 } else { f64::MAX };
-        match self.measure.is_chance && self.from < top {
+        match self.measure.is_probability && self.from < top {
             true => Self { from: self.from.max(0.0), to: self.to.min(top), ..self },
             false => self,
         }
@@ -164,8 +164,7 @@ impl Axis {
                 few => few.into_iter().chain(evenly()).rev().max_by_key(Vec::len),
             },
             Scale::Listed(names) => {
-                let all =
-                    || names.iter().enumerate().map(|(k, name)| (k as f64 + 0.5, name.clone()));
+                let all = || (0..).map(|k| f64::from(k) + 0.5).zip(names.iter().cloned());
                 (1..=names.len()).map(|step| all().step_by(step).collect()).find(fit)
             }
         };
@@ -187,10 +186,8 @@ impl Axis {
             let step = times_power(digit, power);
             let multiples =
                 (self.from / step - 1e-9).ceil() as i64..=(self.to / step + 1e-9).floor() as i64;
-            let multiples = multiples.take(2 * MOST_MARKS).map(|k| k * digit);
-            multiples
-                .map(|units| (times_power(units, power), self.number(units, power, leading)))
-                .collect()
+            let mark = |units| (times_power(units, power), self.number(units, power, leading));
+            multiples.take(2 * MOST_MARKS).map(|k| mark(k * digit)).collect()
         })
     }
 

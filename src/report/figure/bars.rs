@@ -82,12 +82,12 @@ impl Bars {
         let heights =
             self.bars.iter().map(height).chain(highest).flat_map(|h| [0.0, h / 2.0, 1.05 * h]);
         let heights = heights.chain([0.0]).chain(options.lines.iter().map(|line| 1.05 * line));
-        let measure = Measure::of("chance").chance();
+        let measure = Measure::of("chance").probability();
         let y = Axis::over(measure, heights, options.log_y.then_some("log=y"), options.range)?;
         self.remarks.extend(chart::omissions(&x, self.bars.iter().map(|bar| bar.0 as f64 + shift)));
         self.remarks.extend(chart::omissions(&y, self.bars.iter().map(height)));
         self.bars.retain(|bar| x.can_show(bar.0 as f64 + shift));
-        let mut chart = Chart::new(x, y, self.title);
+        let mut chart = Chart::new(x, y, self.title, self.remarks);
 
         let half = if last - first <= MOST_PARTED { 0.4 } else { 0.5 * stretch as f64 };
         let mut boxes = Vec::new();
@@ -100,14 +100,16 @@ impl Bars {
             }
         }
         chart.layers.push(Layer::Boxes(boxes));
-        let entries = self.outcomes.iter().filter(|_| self.outcomes.len() > 1);
-        chart.annotations.legend.extend(entries.map(|outcome| outcome.entry(0.0)));
+        if self.outcomes.len() > 1 {
+            for (key, label) in self.outcomes.iter().map(|outcome| outcome.entry(0.0)) {
+                chart.explain(key, label);
+            }
+        }
         if !self.samples.is_empty() {
             let key = Key::Points(INK, 0);
             chart.layers.extend(curves::whiskers(&self.samples, key, Pen::solid(INK, 0.6)));
-            chart.annotations.legend.push((key, self.samples_name));
+            chart.explain(key, self.samples_name);
         }
-        chart.annotations.remarks = self.remarks;
         chart.finish(options)
     }
 }

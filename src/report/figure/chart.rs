@@ -44,7 +44,7 @@ pub(super) struct Chart {
     x: Axis,
     y: Axis,
     pub layers: Vec<Layer>,
-    pub annotations: Annotations,
+    annotations: Annotations,
     pub aspect: f64,
     pub has_guides: bool,
     /// The scale of a heat map, and the shades that span it evenly.
@@ -71,13 +71,10 @@ impl Ticks {
         marks = if is_turned { turned } else { marks };
         let widest = marks.iter().map(|mark| mark.1.width()).fold(0.0, f64::max);
         marks.iter_mut().for_each(|(at, _)| *at = axis.fraction(*at) * length);
+        let small_marks = axis.small_marks(length).into_iter().map(|x| axis.fraction(x) * length);
         Self {
             marks,
-            small_marks: axis
-                .small_marks(length)
-                .iter()
-                .map(|&x| axis.fraction(x) * length)
-                .collect(),
+            small_marks: small_marks.collect(),
             title: axis.measure.title.lines(length + 2.0 * HEADROOM),
             depth: if is_level && !is_turned { FONT_SIZE } else { widest },
             is_turned,
@@ -113,10 +110,8 @@ impl Ticks {
                 Anchor::Middle => (FONT_SIZE / 2.0, side),
                 _ => (0.0, side),
             };
-            elements.extend([
-                tick(at, TICK),
-                Element::Text(place(at, TO_LABELS + away), anchor, label),
-            ]);
+            elements.push(tick(at, TICK));
+            elements.push(Element::Text(place(at, TO_LABELS + away), anchor, label));
         }
         let (count, anchor) =
             (self.title.len(), if side == Anchor::Middle { side } else { Anchor::Upright });
@@ -131,9 +126,14 @@ impl Ticks {
 }
 
 impl Chart {
-    pub fn new(x: Axis, y: Axis, title: Vec<Label>) -> Self {
-        let annotations = Annotations { title, ..Annotations::default() };
+    pub fn new(x: Axis, y: Axis, title: Vec<Label>, remarks: Vec<Label>) -> Self {
+        let annotations = Annotations { title, legend: Vec::new(), remarks };
         Self { x, y, annotations, aspect: USUAL_ASPECT, has_guides: true, ..Self::default() }
+    }
+
+    /// Adds an entry to the legend.
+    pub fn explain(&mut self, key: Key, label: Label) {
+        self.annotations.legend.push((key, label));
     }
 
     pub fn finish(mut self, options: &FigureOptions) -> Result<Figure> {
@@ -188,9 +188,8 @@ impl Chart {
                 |k| Element::Boxes(vec![[(left, level(k)), (right, level(k + 1))]], shades[k]);
             elements.extend((0..shades.len()).map(band));
             elements.push(Element::frame([(left, 0.0), (right, size.1)]));
-            elements.extend(
-                marked.elements(size.1, Anchor::Start, |along, away| (right + away, along)),
-            );
+            let place = |along, away| (right + away, along);
+            elements.extend(marked.elements(size.1, Anchor::Start, place));
         }
         let [left, _, bottom] = margins;
         let elements =
@@ -204,9 +203,10 @@ impl Chart {
         let within = |(x, y): Point| (x.clamp(0.0, size.0), y.clamp(0.0, size.1));
         let can_show = |&(x, y): &Point| self.x.can_show(x) && self.y.can_show(y);
         match layer {
-            Layer::Boxes(boxes) => joined(
-                boxes.iter().map(|(corners, colour)| (corners.map(|c| within(at(&c))), *colour)),
-            ),
+            Layer::Boxes(boxes) => {
+                let place = |corner| within(at(&corner));
+                joined(boxes.iter().map(|(corners, colour)| (corners.map(place), *colour)))
+            }
             Layer::Series(Key::Fill(colour), points) => {
                 vec![Element::Area(points.iter().map(at).map(within).collect(), *colour)]
             }

@@ -35,8 +35,10 @@ pub(crate) struct Curves {
     pub samples_name: Label,
 }
 
-fn ends(sample: &Sample) -> impl Iterator<Item = f64> + use<> {
-    [sample.value].into_iter().chain(sample.interval.into_iter().flat_map(<[f64; 2]>::from))
+/// The value and the ends of its interval, which the axis must span.
+fn ends(sample: &Sample) -> [f64; 3] {
+    let (low, high) = sample.interval.unwrap_or((sample.value, sample.value));
+    [sample.value, low, high]
 }
 
 fn value_axis(
@@ -61,8 +63,7 @@ impl Curves {
         let y = value_axis(self.y, points().map(|p| p.1).chain(samples().flat_map(ends)), options)?;
         let mut remarks = chart::omissions(&x, points().map(|p| p.0));
         remarks.extend(chart::omissions(&y, points().map(|p| p.1)));
-        let mut chart = Chart::new(x.padded(), y, self.title);
-        chart.annotations.remarks = remarks;
+        let mut chart = Chart::new(x.padded(), y, self.title, remarks);
 
         for (index, curve) in self.curves.iter().enumerate() {
             let pen = legend::pen(index, self.curves.len());
@@ -80,14 +81,13 @@ impl Curves {
                 }
             }
             chart.layers.extend(whiskers(&curve.samples, hollow, Pen::solid(pen.colour, 0.6)));
-            chart
-                .annotations
-                .legend
-                .extend((self.curves.len() > 1).then(|| (key, curve.name.clone())));
+            if self.curves.len() > 1 {
+                chart.explain(key, curve.name.clone());
+            }
         }
         if samples().next().is_some() {
             let colour = if self.curves.len() > 1 { INK } else { legend::pen(0, 1).colour };
-            chart.annotations.legend.push((Key::Points(colour, 0), self.samples_name));
+            chart.explain(Key::Points(colour, 0), self.samples_name);
         }
         chart.finish(options)
     }
@@ -124,8 +124,8 @@ impl Convergence {
             value_axis(self.y, self.samples.iter().flat_map(ends).chain([self.truth]), options)?;
         let remarks = chart::omissions(&y, self.samples.iter().map(|sample| sample.value));
         let truth = vec![(x.from, self.truth), (x.to, self.truth)];
-        let mut chart = Chart::new(x, y, self.title);
-        (chart.has_guides, chart.annotations.remarks) = (false, remarks);
+        let mut chart = Chart::new(x, y, self.title, remarks);
+        chart.has_guides = false;
 
         let pen = legend::pen(0, 1);
         let (estimate, band) = (Key::Line(pen), Key::Fill(pen.colour.towards(WHITE, 0.78)));
@@ -138,13 +138,12 @@ impl Convergence {
             let outline = lower.chain(upper.rev()).collect();
             chart.layers.extend((run.len() > 1).then_some(Layer::Series(band, outline)));
         }
-        chart.annotations.legend.push((estimate, Label::plain("simulated")));
-        chart
-            .annotations
-            .legend
-            .extend((!chart.layers.is_empty()).then_some((band, self.interval_name)));
+        chart.explain(estimate, Label::plain("simulated"));
+        if !chart.layers.is_empty() {
+            chart.explain(band, self.interval_name);
+        }
         chart.layers.extend([Layer::Series(estimate, values), Layer::Series(exact, truth)]);
-        chart.annotations.legend.push((exact, self.truth_name));
+        chart.explain(exact, self.truth_name);
         chart.finish(options)
     }
 }

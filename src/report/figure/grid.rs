@@ -68,7 +68,7 @@ impl Grid {
         self.title.extend((!is_ruled).then(|| Label::plain(self.summary)));
         let (x, y) =
             (columns.axis("Alice's chips modulo $m$"), rows.axis("Bob's chips modulo $n$"));
-        let mut chart = Chart::new(x, y, self.title);
+        let mut chart = Chart::new(x, y, self.title, Vec::new());
         (chart.aspect, chart.has_guides) = ((n as f64 / m as f64).clamp(0.4, 1.4), false);
 
         let (mut boxes, corner) = (Vec::new(), |x, y| (columns.edge(x), rows.edge(y)));
@@ -85,7 +85,7 @@ impl Grid {
         let partly = format!("{}×{} block, partly unreachable", columns.block, rows.block);
         for (colour, label) in KINDS.into_iter().chain([(PARTLY, &*partly)]) {
             if boxes.iter().any(|&(_, used)| used == colour) {
-                chart.annotations.legend.push((Key::Fill(colour), Label::plain(label)));
+                chart.explain(Key::Fill(colour), Label::plain(label));
             }
         }
         chart.layers.push(Layer::Boxes(boxes));

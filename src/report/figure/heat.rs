@@ -81,24 +81,18 @@ impl HeatMap {
         });
         let boxes: Vec<_> = boxes.collect();
 
-        let mut chart = Chart::new(x, y, self.title);
+        self.remarks.extend(chart::omissions(&scale, values().filter(|&x| !scale.can_show(x))));
+        let mut chart = Chart::new(x, y, self.title, self.remarks);
         let (least, most) = extent(values().filter(|&value| scale.can_show(value)));
-        for (colour, words, end, extreme) in [
-            (BELOW, ["below", "down"], scale.from, least),
-            (ABOVE, ["above", "up"], scale.to, most),
-        ] {
+        let below = (BELOW, "clipped: below ", scale.from, ", down to ", least);
+        let above = (ABOVE, "clipped: above ", scale.to, ", up to ", most);
+        for (colour, beyond, end, as_far_as, extreme) in [below, above] {
             if boxes.iter().any(|(_, used)| *used == colour) {
-                let label =
-                    Label::plain(format!("clipped: {} ", words[0])).then(scale.roughly(end));
-                let label = label.then(Label::plain(format!(", {} to ", words[1])));
-                chart
-                    .annotations
-                    .legend
-                    .push((Key::Fill(colour), label.then(scale.roughly(extreme))));
+                let label = Label::plain(beyond).then(scale.roughly(end));
+                let label = label.then(Label::plain(as_far_as)).then(scale.roughly(extreme));
+                chart.explain(Key::Fill(colour), label);
             }
         }
-        self.remarks.extend(chart::omissions(&scale, values().filter(|&x| !scale.can_show(x))));
-        chart.annotations.remarks = self.remarks;
         chart.layers.push(Layer::Boxes(boxes));
         (chart.has_guides, chart.aspect) = (false, (counts[1] / counts[0]).clamp(0.7, 1.0));
         chart.shades = Some((scale, shades));

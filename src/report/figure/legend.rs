@@ -38,10 +38,8 @@ impl Key {
             let (count, turn) = MARKERS[index % MARKERS.len()];
             let radius = size * if count > 5 { 1.8 } else { 2.4 };
             let angles = (0..count).map(|k| TAU * (turn + f64::from(k) / f64::from(count)));
-            Element::Area(
-                angles.map(|a| (x + radius * a.sin(), y + radius * a.cos())).collect(),
-                colour,
-            )
+            let corners = angles.map(|a| (x + radius * a.sin(), y + radius * a.cos()));
+            Element::Area(corners.collect(), colour)
         };
         match self {
             Self::Marked(pen, index) => vec![polygon(index, 1.0, pen.colour)],

@@ -14,10 +14,8 @@ pub(crate) mod options;
 mod scene;
 mod write;
 
-use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
-use std::str::FromStr;
 
 pub(crate) use self::axis::Measure;
 pub(crate) use self::label::Label;
@@ -28,7 +26,7 @@ use self::write::{svg, tikz};
 use super::markup::print::latex_text;
 use super::whole_file::WholeFile;
 use crate::error::{Error, Result};
-use crate::format::Choice;
+use crate::format::choice;
 use crate::table::Note;
 
 /// A format for figures. It is read from its name or from a file ending, in either case.
@@ -45,39 +43,11 @@ pub enum Picture {
     Tikz,
 }
 
-impl Choice for Picture {
-    const SETTING: &str = "format";
-    const CHOICES: &[Self] = &[Self::Svg, Self::Png, Self::Pdf, Self::Tikz];
-
-    fn spellings(self) -> &'static [&'static str] {
-        match self {
-            Self::Svg => &["svg"],
-            Self::Png => &["png"],
-            Self::Pdf => &["pdf"],
-            Self::Tikz => &["tikz", "tex", "latex"],
-        }
-    }
-}
-
-impl Picture {
-    /// The format that a file's ending names, if any.
-    pub fn of_file(path: impl AsRef<Path>) -> Option<Self> {
-        Self::by_ending(path.as_ref())
-    }
-}
-
-impl FromStr for Picture {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        Self::named(text)
-    }
-}
-
-impl fmt::Display for Picture {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.spellings()[0])
-    }
+choice! { Picture, "format",
+    Svg => ["svg"],
+    Png => ["png"],
+    Pdf => ["pdf"],
+    Tikz => ["tikz", "tex", "latex"],
 }
 
 /// A finished figure, which can be written in any [`Picture`] format.

@@ -82,12 +82,10 @@ impl FigureOptions {
             ("x-label", self.x_label.is_some()),
             ("y-label", self.y_label.is_some()),
         ];
-        let Some((name, _)) =
-            given.iter().find(|(name, is_set)| *is_set && settings.contains(name))
-        else {
-            return Ok(());
-        };
-        Err(Error::invalid(format!("`{name}` does not apply to {figure}; leave it out")))
+        let refuse =
+            |name| Error::invalid(format!("`{name}` does not apply to {figure}; leave it out"));
+        let idle = given.into_iter().find(|(name, is_given)| *is_given && settings.contains(name));
+        idle.map_or(Ok(()), |(name, _)| Err(refuse(name)))
     }
 }
 

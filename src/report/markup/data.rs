@@ -15,10 +15,8 @@ pub struct Json {
 impl Json {
     pub fn new(headings: &[Heading], out: &mut String) -> Self {
         out.push('[');
-        Self {
-            keys: headings.iter().map(|heading| json_string(&heading.name)).collect(),
-            separator: "",
-        }
+        let keys = headings.iter().map(|heading| json_string(&heading.name)).collect();
+        Self { keys, separator: "" }
     }
 
     /// A lone object, with a line for each member.

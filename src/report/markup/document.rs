@@ -3,9 +3,8 @@
 use crate::error::{Error, Result};
 use crate::format::Format;
 
-/// The value of the flag `name`, from `true` or `false`.
 /// How a table is written. Start from [`Document::new`], and set the fields that you need.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Document {
     /// The format.
@@ -34,18 +33,7 @@ pub struct Document {
 impl Document {
     /// A table in this format, with no caption.
     pub fn new(format: Format) -> Self {
-        Self {
-            format,
-            caption: None,
-            label: None,
-            standalone: false,
-            raw: false,
-            bare: false,
-            numeric: false,
-            command: String::new(),
-            about: String::new(),
-            is_watched: false,
-        }
+        Self { format, ..Self::default() }
     }
 
     /// Refuses settings that contradict each other, or that the format cannot follow.
@@ -55,7 +43,7 @@ impl Document {
             label.starts_with(|c: char| c.is_ascii_alphanumeric())
                 && label.chars().all(|c| c.is_ascii_alphanumeric() || ":.-_".contains(c))
         };
-        let fault = if !self.label.iter().all(is_name) {
+        let fault = if !self.label.as_ref().is_none_or(is_name) {
             "`label`: use letters, digits and : . - _ as in tab:odds"
         } else if self.numeric && self.format != Format::Csv {
             "`numeric` is for CSV; add `format=csv`, or leave it out"

@@ -16,7 +16,7 @@ use self::plain::Aligned;
 use self::print::Printer;
 use crate::format::Format;
 use crate::lexer::Piece;
-use crate::table::Cell;
+use crate::table::{Cell, Note};
 
 /// The first rows are held back until there are this many. They set the widths of a text table,
 /// and a command that fails early has then written nothing.
@@ -30,7 +30,7 @@ pub(crate) struct Heading {
     pub name: String,
     pub title: Title,
     /// Whether a caption in print may stand in for the column, if that is constant.
-    is_setting: bool,
+    pub is_setting: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -42,16 +42,8 @@ pub(crate) enum Title {
 }
 
 impl Heading {
-    pub fn new(name: impl Into<String>, title: Title) -> Self {
-        Self { name: name.into(), title, is_setting: false }
-    }
-
     pub fn titled(name: &str, title: &str) -> Self {
-        Self::new(name, Title::Cell(Cell::text(title)))
-    }
-
-    pub fn setting(self) -> Self {
-        Self { is_setting: true, ..self }
+        Self { name: name.into(), title: Title::Cell(Cell::text(title)), is_setting: false }
     }
 }
 
@@ -93,10 +85,6 @@ impl<'a> Sheet<'a> {
         if self.held.len() < HOLD_ROWS { Ok(()) } else { self.open() }
     }
 
-    pub fn has_rows(&self) -> bool {
-        self.syntax.is_some() || !self.held.is_empty()
-    }
-
     /// Gets the finished rows out, as far as that cannot change the layout of a file.
     pub fn catch_up(&mut self) -> io::Result<()> {
         let is_urgent = self.document.format.is_data() || self.document.is_watched;
@@ -106,23 +94,22 @@ impl<'a> Sheet<'a> {
         self.out.flush()
     }
 
-    /// Closes the table. It may return a note for the user, such as that the table is too wide.
-    pub fn finish(
-        mut self,
-        last_rows: impl IntoIterator<Item = Vec<Cell>>,
-    ) -> io::Result<Option<String>> {
-        last_rows.into_iter().try_for_each(|cells| self.push(cells))?;
+    /// Adds the rest of the rows, and closes the table. The note may say that it is too wide.
+    pub fn finish(mut self, rest: impl IntoIterator<Item = Vec<Cell>>) -> io::Result<Option<Note>> {
+        rest.into_iter().try_for_each(|cells| self.push(cells))?;
         if self.syntax.is_none() {
             self.open()?;
         }
         let (foot, note) = self.syntax.map(|mut syntax| syntax.foot()).unwrap_or_default();
         self.out.write_all(foot.as_bytes())?;
-        Ok(note)
+        Ok(note.map(Note::new))
     }
 
-    /// Ends a table whose rows have failed. Early on it writes nothing; later it keeps the rows.
-    pub fn abandon(self) -> io::Result<()> {
-        if self.syntax.is_some() { self.finish([]).map(drop) } else { Ok(()) }
+    /// Ends a table whose rows have failed. Those already written are kept, and those still held
+    /// back only if the work `was_stopped`.
+    pub fn break_off(self, was_stopped: bool) -> io::Result<()> {
+        let keeps_rows = self.syntax.is_some() || was_stopped && !self.held.is_empty();
+        if keeps_rows { self.finish([]).map(drop) } else { Ok(()) }
     }
 
     fn open(&mut self) -> io::Result<()> {
@@ -148,7 +135,7 @@ pub(crate) fn write_record(
     headings: Vec<Heading>,
     cells: Vec<Cell>,
     are_chosen: bool,
-) -> io::Result<Option<String>> {
+) -> io::Result<Option<Note>> {
     let name = |heading: &Heading| match &heading.title {
         Title::Cell(title) if document.format.is_print() => title.clone(),
         _ => Cell::text(&heading.name),

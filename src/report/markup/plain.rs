@@ -33,8 +33,8 @@ impl Aligned {
         table.widths = (0..headings.len()).map(widest).collect();
 
         if let Some(caption) = &document.caption {
-            *out +=
-                &(if is_markdown && !raw { paragraph(caption) } else { caption.clone() } + "\n\n");
+            *out += &if is_markdown && !raw { paragraph(caption) } else { caption.clone() };
+            *out += "\n\n";
         }
         table.line(out, |_, k| match &headings[k].title {
             _ if !is_markdown => headings[k].name.as_str().into(),
@@ -44,11 +44,8 @@ impl Aligned {
         if is_markdown {
             for (width, column) in table.widths.iter().zip(&table.columns) {
                 let dashes = "-".repeat(width + 1);
-                out.extend(if column.flush_left {
-                    ["|", ":", &dashes]
-                } else {
-                    ["|", &dashes, ":"]
-                });
+                *out +=
+                    &if column.flush_left { format!("|:{dashes}") } else { format!("|{dashes}:") };
             }
             *out += "|\n";
         }

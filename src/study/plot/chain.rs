@@ -32,7 +32,7 @@ pub(super) fn draw(query: &Query, context: &Context) -> Result<Figure> {
             let is_short = fraction.len() <= LONGEST_FRACTION;
             let name =
                 Label::plain(if is_short { fraction } else { format!("about {chance:.2e}") });
-            Move { from, to, chance, name }
+            Move { from, to, probability: chance, name }
         }));
     }
     if moves.len() > MAX_ARROWS {

@@ -85,11 +85,11 @@ fn endings_of(outcomes: &[Outcome]) -> Vec<Ending> {
 fn measure_of(event: Option<Event>) -> Measure {
     match event {
         Some(Event::Win(Outcome::Win(player))) => {
-            Measure::of(&format!("chance that {player} wins")).chance()
+            Measure::of(&format!("chance that {player} wins")).probability()
         }
-        Some(Event::Win(outcome)) => Measure::of(&format!("chance of {outcome}")).chance(),
-        Some(Event::Tie) => Measure::of("chance of a tie").chance(),
-        Some(Event::Never) => Measure::of("chance that nobody finishes").chance(),
+        Some(Event::Win(outcome)) => Measure::of(&format!("chance of {outcome}")).probability(),
+        Some(Event::Tie) => Measure::of("chance of a tie").probability(),
+        Some(Event::Never) => Measure::of("chance that nobody finishes").probability(),
         None => Measure::of("mean rounds"),
     }
 }

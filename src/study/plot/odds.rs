@@ -305,19 +305,19 @@ fn legend_name(query: &Query, column: &Column) -> Label {
 
 fn measure(query: &Query, columns: &[Computed]) -> Measure {
     let is_probability = |c| matches!(field_of(c), Some(FieldId::Event(_, statistic)) if statistic != Statistic::Count);
-    let is_chance = columns.iter().all(is_probability);
+    let is_probability = columns.iter().all(is_probability);
     let is_player =
         |computed| matches!(solved_value(computed), Some(Some(Event::Win(Outcome::Win(_)))));
     let title = match columns {
         [only] => solved_value(only)
             .map_or_else(|| legend_name(query, &only.column), |event| measure_of(event).title),
         _ if columns.iter().all(is_player) => Label::plain("chance of winning"),
-        _ => Label::plain(if is_chance { "chance" } else { "value" }),
+        _ => Label::plain(if are_probabilities { "chance" } else { "value" }),
     };
     Measure {
         title,
         is_whole: columns.iter().all(|c| c.column.kind == ColumnType::Whole),
-        is_chance,
+        is_probability: are_probabilities,
         power: 0,
     }
 }
@@ -337,7 +337,7 @@ impl Variable<'_> {
         let title = Label::plain(words).then(Label::expression(name));
         let is_whole = self.parameter.is_whole()
             || self.parameter.place != P && self.values.iter().all(RBig::is_int);
-        Measure { title, is_whole, is_chance: self.parameter.place == P, power: 0 }
+        Measure { title, is_whole, is_probability: self.parameter.place == P, power: 0 }
     }
 
     fn distinct(&self) -> Vec<&RBig> {

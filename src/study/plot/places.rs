@@ -127,7 +127,7 @@ pub(super) fn endings(session: &Session) -> Result<Figure> {
                 return heat_map(
                     session,
                     [0, 1].map(|_| numbers.remove(0).1),
-                    Measure::of("chance").chance(),
+                    Measure::of("chance").probability(),
                     cells,
                     None,
                 );

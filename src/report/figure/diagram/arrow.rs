@@ -123,19 +123,17 @@ pub(super) fn route(ovals: &[Oval], links: &[[usize; 2]], page: Point) -> Vec<Ar
 pub(super) fn clearest_point(arrows: &[Arrow], index: usize, taken: &[Oval], radius: f64) -> Point {
     let points = &arrows[index].0;
     let fractions = [0.47, 0.4, 0.55, 0.33, 0.62, 0.26, 0.7];
-    best(
-        fractions.into_iter().map(|fraction| points[(fraction * points.len() as f64) as usize]),
-        |&point| {
-            // Touching another label is worse than touching an arrow: two would read as one.
-            let gap = |oval: &Oval| {
-                let (across, up) =
-                    ((point.0 - oval.centre.0).abs(), (point.1 - oval.centre.1).abs());
-                (across - radius - oval.radius).max(up - Oval::HALF_HEIGHT)
-            };
-            let apart = taken.iter().map(gap).fold(CLEAR, f64::min);
-            4.0 * apart + nearest(arrows, index, point).min(radius + CLEAR)
-        },
-    )
+    let clearance = |&point: &Point| {
+        // Touching another label is worse than touching an arrow: two would read as one.
+        let gap = |oval: &Oval| {
+            let (across, up) = ((point.0 - oval.centre.0).abs(), (point.1 - oval.centre.1).abs());
+            (across - radius - oval.radius).max(up - Oval::HALF_HEIGHT)
+        };
+        let apart = taken.iter().map(gap).fold(CLEAR, f64::min);
+        4.0 * apart + nearest(arrows, index, point).min(radius + CLEAR)
+    };
+    let choices = fractions.map(|fraction| points[(fraction * points.len() as f64) as usize]);
+    best(choices.into_iter(), clearance)
 }
 
 /// The distance from a point to the arrows other than one.

@@ -87,14 +87,13 @@ impl Lattice {
             let moved = [nodes, at.len()].map(|count| random.random::<u32>() as usize % count);
             let before = self.cost(&at[..nodes], &links, moved);
             at.swap(moved[0], moved[1]);
-            if self.cost(&at[..nodes], &links, moved) - before
-                > -temperature * random.random::<f64>().ln()
-            {
+            let rise = self.cost(&at[..nodes], &links, moved) - before;
+            if rise > -temperature * random.random::<f64>().ln() {
                 at.swap(moved[0], moved[1]);
             }
         }
         at.truncate(nodes);
-        self.spread(at)
+        self.centred(at)
     }
 
     /// The part of the cost that depends on where the `moved` nodes are.
@@ -133,7 +132,7 @@ impl Lattice {
     }
 
     /// Centres the nodes, stretches them into unused columns, and drops unused rows.
-    fn spread(&self, at: Vec<Point>) -> (Vec<Point>, f64) {
+    fn centred(&self, at: Vec<Point>) -> (Vec<Point>, f64) {
         let span = |points: &[Point], side: fn(&Point) -> f64| extent(points.iter().map(side));
         let ((left, right), (low, high)) = (span(&at, |p| p.0), span(&at, |p| p.1));
         let (all_across, all_up) = (span(&self.places, |p| p.0), span(&self.places, |p| p.1));

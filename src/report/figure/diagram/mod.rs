@@ -32,7 +32,7 @@ pub(crate) struct Move {
     pub from: usize,
     /// The outcomes are numbered after the states.
     pub to: usize,
-    pub chance: f64,
+    pub probability: f64,
     pub name: Label,
 }
 
@@ -89,10 +89,8 @@ impl Diagram {
             elements.push(Element::ring(&oval.outline(), Pen::solid(colour.unwrap_or(INK), width)));
             elements.push(Element::Text(oval.centre, Anchor::Middle, node.name));
         }
-        Ok(Figure::new(
-            words.around(Scene::new(layout.size, elements), layout.size.0 / 2.0),
-            options,
-        ))
+        let plot = Scene::new(layout.size, elements);
+        Ok(Figure::new(words.around(plot, layout.size.0 / 2.0), options))
     }
 
     /// The ovals. The moves are made to point at them.
@@ -169,7 +167,8 @@ impl Diagram {
 
     /// A pen for each move that tells its probability.
     fn pens(&self, words: &mut Annotations) -> Vec<Pen> {
-        let mut kinds: Vec<_> = self.moves.iter().map(|step| (step.chance, &step.name)).collect();
+        let mut kinds: Vec<_> =
+            self.moves.iter().map(|step| (step.probability, &step.name)).collect();
         kinds.sort_by(|x, y| y.0.total_cmp(&x.0).then(x.1.cmp(y.1)));
         kinds.dedup();
         if kinds.len() <= MOST_PENS {

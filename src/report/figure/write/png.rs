@@ -47,12 +47,13 @@ fn draw(pixels: &mut Pixmap, scene: &Scene, element: &Element) -> Result<()> {
     };
     match element {
         Element::Boxes(boxes, colour) => {
-            let widened = boxes.iter().fold(PathBuilder::new(), |path, [low, high]| {
+            let mut path = PathBuilder::new();
+            for [low, high] in boxes {
                 let (left, right) = (low.0 - SEAM / 2.0, high.0 + SEAM / 2.0);
                 let (bottom, top) = (low.1 - SEAM / 2.0, high.1 + SEAM / 2.0);
-                through(path, &[(left, bottom), (right, bottom), (right, top), (left, top)])
-            });
-            fill(widened, *colour, page);
+                path = through(path, &[(left, bottom), (right, bottom), (right, top), (left, top)]);
+            }
+            fill(path, *colour, page);
         }
         Element::Area(points, colour) => fill(through(PathBuilder::new(), points), *colour, page),
         Element::Line(points, pen) => {

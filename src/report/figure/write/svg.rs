@@ -67,13 +67,13 @@ pub fn write(scene: &Scene, command: &str) -> String {
                 format!("<polygon fill=\"{}\" points=\"{}\"/>\n", hex(*colour), through(points))
             }
             Element::Line(points, pen) => {
-                let dashes: Vec<_> = scene.dashes(pen).map(|length| length.to_string()).collect();
-                let dashes = (!dashes.is_empty())
-                    .then(|| format!(" stroke-dasharray=\"{}\"", dashes.join(" ")));
-                let stroke =
+                let mut stroke =
                     format!("stroke=\"{}\" stroke-width=\"{:.2}\"", hex(pen.colour), pen.width);
-                let (dashes, points) = (dashes.unwrap_or_default(), through(points));
-                format!("<polyline fill=\"none\" {stroke}{dashes} points=\"{points}\"/>\n")
+                let dashes: Vec<_> = scene.dashes(pen).map(|length| length.to_string()).collect();
+                if !dashes.is_empty() {
+                    stroke += &format!(" stroke-dasharray=\"{}\"", dashes.join(" "));
+                }
+                format!("<polyline fill=\"none\" {stroke} points=\"{}\"/>\n", through(points))
             }
             Element::Text(point, anchor, label) => {
                 let (side, turn) = match anchor {

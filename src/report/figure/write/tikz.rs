@@ -58,10 +58,11 @@ pub fn write(scene: &Scene, command: &str, options: &FigureOptions) -> String {
             Element::Boxes(boxes, colour) => {
                 let rectangle =
                     |&[low, high]: &[Point; 2]| format!("\n  {} rectangle {}", at(low), at(high));
-                tex.extend(boxes.chunks(POINTS_A_PATH / 4).map(|boxes| {
-                    let boxes: String = boxes.iter().map(rectangle).collect();
-                    format!("\\filldraw[color={}, line width={SEAM}pt]{boxes};\n", rgb(*colour))
-                }))
+                for boxes in boxes.chunks(POINTS_A_PATH / 4) {
+                    let (colour, boxes) =
+                        (rgb(*colour), boxes.iter().map(rectangle).collect::<String>());
+                    tex += &format!("\\filldraw[color={colour}, line width={SEAM}pt]{boxes};\n");
+                }
             }
             Element::Area(points, colour) => {
                 tex += &format!("\\fill[fill={}] {} -- cycle;\n", rgb(*colour), through(points))

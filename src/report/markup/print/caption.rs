@@ -18,25 +18,27 @@ pub(super) fn take_constants(
 ) -> Vec<String> {
     let (mut equations, mut k) = (Vec::new(), 0);
     while takes_additions(document) && k < headings.len() && headings.len() > 1 {
-        if let Some(equation) = equation(super::typesetter(document.format), headings, rows, k) {
-            equations.extend((!equation.is_empty()).then_some(equation));
+        if let Some(equation) = equation(document, headings, rows, k) {
+            equations.push(equation);
             headings.remove(k);
             rows.iter_mut().for_each(|row| drop(row.remove(k)));
         } else {
             k += 1;
         }
     }
+    equations.retain(|equation| !equation.is_empty());
     equations
 }
 
 /// What stands in for column `k`, if it is a setting that mathematics can state. An empty column
 /// needs nothing.
 fn equation(
-    syntax: &dyn Typesetter,
+    document: &Document,
     headings: &[Heading],
     rows: &[Vec<Cell>],
     k: usize,
 ) -> Option<String> {
+    let syntax = super::typesetter(document.format);
     let value = &rows.first().filter(|_| headings[k].is_setting)?[k];
     if rows.iter().any(|row| row[k] != *value) {
         let are_targets = headings[k..].iter().take(2).map(|heading| &heading.name).eq(["m", "n"]);
@@ -57,25 +59,20 @@ fn equation(
 }
 
 /// The user's caption, what the table is about and its settings, each as a sentence.
-pub(crate) fn write(
-    syntax: &dyn Typesetter,
-    document: &Document,
-    equations: &[String],
-) -> Option<String> {
-    let given = document.caption.as_deref().unwrap_or_default();
-    let given = if document.raw { given.to_owned() } else { syntax.text(given) };
-    let added = [marked(syntax, &document.about), equations.join(", ")];
+pub(super) fn write(document: &Document, about: &str, equations: &[String]) -> Option<String> {
+    let syntax = super::typesetter(document.format);
+    let typed = document.caption.as_deref().unwrap_or_default();
+    let given = if document.raw { typed.to_owned() } else { syntax.text(typed) };
+    let added = [marked(syntax, about), equations.join(", ")];
     if !takes_additions(document) || added.iter().all(String::is_empty) {
         // A label needs a caption to take its number from.
         let is_wanted = document.caption.is_some() || document.label.is_some();
         return (is_wanted && !document.bare).then_some(given);
     }
     // The end is judged before it is escaped, which in Typst may put code after it.
-    let ends = [document.caption.as_deref().unwrap_or_default(), &document.about, ""];
-    let stops =
-        ends.map(|text| if text.trim_end().ends_with(['.', '?', '!', ':']) { "" } else { "." });
-    let parts =
-        [given].into_iter().chain(added).zip(stops).filter(|part| !part.0.trim().is_empty());
+    let stop = |text: &str| if text.trim_end().ends_with(['.', '?', '!', ':']) { "" } else { "." };
+    let parts = [given].into_iter().chain(added).zip([typed, about, ""].map(stop));
+    let parts = parts.filter(|(part, _)| !part.trim().is_empty());
     Some(parts.map(|(part, stop)| part.trim_end().to_owned() + stop).collect::<Vec<_>>().join(" "))
 }
 

@@ -11,7 +11,7 @@ const RESUME_COLUMNS: &str = "\\chipgameresume\\relax\n";
 /// Classes with one column, such as beamer, may lack the float that spans two.
 const PROVIDE_WIDE: &str =
     "\\ifcsname table*\\endcsname\\else\\newenvironment{table*}{\\table}{\\endtable}\\fi\n";
-/// TeX reads a line of its input whole, so a long number is spread over lines of this many parts.
+/// TeX reads a line of its input whole, so a long number is split over lines of this many parts.
 const PARTS_A_LINE: usize = 4;
 
 pub(super) struct Latex;
@@ -79,21 +79,26 @@ impl Typesetter for Latex {
             panel.flush_left.iter().map(|&left| if left { 'l' } else { 'r' }).collect();
         let titles = format!("\\toprule\n{} \\\\\n\\midrule\n", panel.titles.join(" & "));
         // A tall row needs space above it as well as below.
-        let next = |k: usize| panel.rows.get(k + 1).map_or(Height::Line, |row| row.1);
-        let rows =
-            panel.rows.iter().enumerate().map(|(k, (cells, own))| row(cells, next(k).max(*own)));
-        let rows: String = rows.collect();
+        let mut rows = String::new();
+        for (k, (cells, own)) in panel.rows.iter().enumerate() {
+            let space = match panel.rows.get(k + 1).map_or(*own, |(_, next)| *own.max(next)) {
+                Height::Line => "",
+                Height::Fraction => "[3pt]",
+                Height::Lines => " \\addlinespace",
+            };
+            rows += &format!("{} \\\\{space}\n", cells.join(" & "));
+        }
         let mut style = String::from(if panel.style.is_small { "\\small\n" } else { "" });
         if panel.style.gap != USUAL_GAP {
             style += &format!("\\setlength{{\\tabcolsep}}{{{}em}}\n", panel.style.gap);
         }
-        let label = document.label.iter().map(|label| format!("\\label{{{label}}}"));
+        let label = document.label.as_ref().map(|label| format!("\\label{{{label}}}"));
         let (renumber, caption) = match &panel.caption {
             None => ("", None),
             Some(_) if panel.is_continued => {
                 ("\\addtocounter{table}{-1}\n", Some("\\caption[]{Continued.}".to_owned()))
             }
-            Some(text) => ("", Some(format!("\\caption{{{text}}}{}", label.collect::<String>()))),
+            Some(text) => ("", Some(format!("\\caption{{{text}}}{}", label.unwrap_or_default()))),
         };
 
         if panel.is_long {
@@ -147,15 +152,6 @@ impl Typesetter for Latex {
     fn last_table(&self) -> &'static str {
         "\\tablename~\\thetable"
     }
-}
-
-fn row(cells: &[String], height: Height) -> String {
-    let space = match height {
-        Height::Line => "",
-        Height::Fraction => "[3pt]",
-        Height::Lines => " \\addlinespace",
-    };
-    format!("{} \\\\{space}\n", cells.join(" & "))
 }
 
 fn math(piece: &Piece) -> String {

@@ -1,6 +1,6 @@
 //! Tables for a page. They are laid out once, here; LaTeX and Typst supply only their syntax.
 //!
-//! Neither program stops when a table leaves the page, so nothing is left to chance: a table is
+//! Neither program stops when a table leaves the page, so nothing is assumed: a table is
 //! measured, then wrapped or split until it fits, and the longest numbers follow it as running text.
 
 pub(crate) mod caption;
@@ -15,8 +15,7 @@ mod typst;
 pub(crate) use self::cells::{number, running};
 pub(super) use self::table::Printer;
 use super::{Cell, Column, Document, Heading, Title};
-use crate::format::Format;
-use crate::format::MAKER;
+use crate::format::{Format, MAKER};
 use crate::lexer::Piece;
 
 /// The syntax of a typesetting program. Arguments are its own markup unless they are called `text`.
@@ -52,6 +51,12 @@ pub(crate) trait Typesetter {
 
 pub(crate) fn typesetter(format: Format) -> &'static dyn Typesetter {
     if format == Format::Typst { &typst::Typst } else { &latex::Latex }
+}
+
+/// The start of a page that has no table: its head, and any caption with the sentence `about`.
+pub(crate) fn opening(document: &Document, about: &str) -> String {
+    let caption = caption::write(document, about, &[]).map(|caption| caption + "\n\n");
+    typesetter(document.format).head(document, "") + &caption.unwrap_or_default()
 }
 
 /// Where a file came from, on one line.

@@ -51,7 +51,7 @@ impl<'a> Printer<'a> {
         let is_whole = is_first && is_last;
         let constants =
             is_whole.then(|| caption::take_constants(document, &mut self.headings, &mut rows));
-        let caption = caption::write(syntax, document, &constants.unwrap_or_default());
+        let caption = caption::write(document, &document.about, &constants.unwrap_or_default());
         let page = Page::of(document, caption.as_ref().map_or(0, String::len));
         let columns = Column::all(self.headings.len(), &rows, true);
         let fits = fit::panels(&self.headings, &columns, &rows, &page);
@@ -81,11 +81,8 @@ impl<'a> Printer<'a> {
         for (&k, &width) in fit.columns.iter().zip(&fit.widths) {
             let (title, is_left) = (self.title(k), columns[k].flush_left);
             let wraps = measure::title(&self.headings[k].title, self.document.raw).whole > width;
-            panel.titles.push(if wraps {
-                syntax.wrapped(&title, width, is_left, true)
-            } else {
-                title
-            });
+            let title = if wraps { syntax.wrapped(&title, width, is_left, true) } else { title };
+            panel.titles.push(title);
             panel.flush_left.push(is_left);
             panel.widest.push(String::new());
         }

@@ -101,8 +101,8 @@ impl Typesetter for Typst {
             return format!("#[\n{rules}#{table}\n]\n");
         }
         if panel.is_wide {
-            let spread = if panel.is_long { ON_WHOLE_PAGES } else { ACROSS_COLUMNS };
-            let rule = format!("context if page.columns > 1 {{ {spread} }} else {{ body }}");
+            let placed = if panel.is_long { ON_WHOLE_PAGES } else { ACROSS_COLUMNS };
+            let rule = format!("context if page.columns > 1 {{ {placed} }} else {{ body }}");
             rules = format!("#show: body => {rule}\n{rules}");
         }
         let label =
