@@ -305,7 +305,7 @@ fn legend_name(query: &Query, column: &Column) -> Label {
 
 fn measure(query: &Query, columns: &[Computed]) -> Measure {
     let is_probability = |c| matches!(field_of(c), Some(FieldId::Event(_, statistic)) if statistic != Statistic::Count);
-    let is_probability = columns.iter().all(is_probability);
+    let are_probabilities = columns.iter().all(is_probability);
     let is_player =
         |computed| matches!(solved_value(computed), Some(Some(Event::Win(Outcome::Win(_)))));
     let title = match columns {
