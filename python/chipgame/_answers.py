@@ -1,8 +1,6 @@
 """Results, tables and their rows: views of the library's answer, whose fields they do not know."""
 
-import csv
 import html
-import io
 import re
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -23,8 +21,8 @@ if TYPE_CHECKING:
     import pandas
 
 V = TypeVar("V", bound="_View")
-# For each row of `formula`, the text of each name.
-Formulas = list[dict[str, str]]
+# For each row of `formula`, the formula of each name.
+Formulas = list[dict[str, Formula]]
 
 FIELDS = frozenset(_native.fields())
 # A screen shows no more of a table than this.
@@ -106,7 +104,7 @@ class _View:
         return self._write("json", {})
 
     def to_csv(self, **options: Any) -> str:
-        """The command line's CSV. With `numeric=True` it has decimals in place of fractions."""
+        """The command line's CSV. With `numeric=True` even chosen fractions are decimals."""
         return self._write("csv", options)
 
     def to_markdown(self, **options: Any) -> str:
@@ -162,10 +160,10 @@ class _View:
 
         if not 0 < len(self._formulas) <= _SHOWN_ROWS:
             return None
-        given = (name for name in self.columns if not name.endswith("_formula"))
+        given = (name for name in self.columns if not name.endswith(("_formula", "holds_for")))
         varied = [name for name in given if len(set(self._column(name))) > 1]
         rows = enumerate(self._formulas)
-        named = [(left(k, name), Formula(text)) for k, row in rows for name, text in row.items()]
+        named = [(left(k, name), formula) for k, row in rows for name, formula in row.items()]
         return typeset(named, names_q="q" not in self.columns)
 
     @property
@@ -201,7 +199,7 @@ class Row(_View, Mapping[str, Any]):
 
     def __getitem__(self, name: str) -> Any:
         if self._formulas and name in self._formulas[0]:
-            return Formula(self._formulas[0][name])
+            return self._formulas[0][name]
         return self._answer.entry(0, name)
 
     def __getattr__(self, name: str) -> Any:
@@ -236,7 +234,7 @@ class Result(Row):
                 raise
         question = [setting for setting in self._settings if setting[0] != "columns"]
         if "seed" not in dict(question) and "seed" in self.columns:
-            question.append(("seed", str(self["seed"])))
+            question.append(("seed", self["seed"]))
         # Another run with a seed of its own would not be about the same games.
         if self._command in ("simulate", "compare") and "seed" not in dict(question):
             raise KeyError(name)
@@ -249,13 +247,12 @@ class Result(Row):
     @property
     def notes(self) -> list[str]:
         """What else there is to know, such as a seed that was drawn."""
-        names = [name for name in self.columns if name.endswith("_exact")]
-        is_rough = names and all(self[name] is None for name in names)
-        if not is_rough or {"exact", "float", "method"} & dict(self._settings).keys():
+        values = dict(self)
+        names = [f"{x}_exact" for x in values if values[x] is not None]
+        missing = [name for name in names if name in values and values[name] is None]
+        if not missing or {"exact", "float", "method"} & dict(self._settings).keys():
             return super().notes
-        hint = (
-            f"`{names[0]}` is None, as the game is not small; ask for `exact=True` to get fractions"
-        )
+        hint = f"`{missing[0]}` is None, as the game is not small; give `exact=True` for fractions"
         return [*super().notes, hint]
 
     def __repr__(self) -> str:
@@ -313,25 +310,19 @@ class Table(_View, Sequence[Row]):
 
     def _repr_html_(self) -> str:
         def line(tag: str, cells: list[str]) -> str:
-            shown = (
-                html.escape(_on_screen(cell.removeprefix("'"))) for cell in cells[:_SHOWN_COLUMNS]
-            )
+            shown = (html.escape(_on_screen(cell)) for cell in cells[:_SHOWN_COLUMNS])
             return f"<tr>{''.join(f'<{tag}>{cell}</{tag}>' for cell in shown)}</tr>"
 
-        # The library's CSV has only the digits that are known.
-        head, *rows = csv.reader(io.StringIO(shortened(self[:_SHOWN_ROWS].to_csv())))
-        body = "".join(line("td", row) for row in rows)
-        table = f"<table><thead>{line('th', head)}</thead><tbody>{body}</tbody></table>"
+        body = "".join(line("td", row) for row in self._answer.part(0, _SHOWN_ROWS).cells())
+        table = f"<table><thead>{line('th', self.columns)}</thead><tbody>{body}</tbody></table>"
         return table + "".join(f"<p>{html.escape(x)}</p>" for x in self._footer().splitlines())
 
 
 def _formulas(answer: _native.Answer) -> Formulas:
-    rows: Formulas = []
-    for name, text in answer.formulas():
-        if not rows or name in rows[-1]:
-            rows.append({})
-        rows[-1][name] = text
-    return rows
+    return [
+        {name: Formula(text, tuple(domain)) for name, text in texts}
+        for texts, domain in answer.formulas()
+    ]
 
 
 def ask(command: str, given: Settings, options: dict[str, Any]) -> Result | Table:

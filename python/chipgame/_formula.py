@@ -10,14 +10,16 @@ from fractions import Fraction
 from typing import Any
 
 from . import _native
-from ._errors import make
+from ._errors import Error, make
 from ._fractions import in_lowest_terms
+from ._options import number
 from ._pickles import reduced
 
 _TERM = re.compile(r"(?:([-+]) ?)?(?=[\dp])(\d*)\*?(p?)\^?(\d*)")
 # Longer formulas are cut short on a screen.
 _SHOWN_CHARACTERS = 300
 _TYPESET_CHARACTERS = 5000
+_EVERY_P = ((Fraction(0), Fraction(1)),)
 
 
 @dataclass(frozen=True, repr=False)
@@ -25,6 +27,16 @@ class Formula:
     """A rational function of `p` in lowest terms. Call it for a value; `str` gives it expanded."""
 
     _text: str
+    domain: tuple[tuple[Fraction, Fraction], ...] = _EVERY_P
+    """The open intervals of `p` in which the formula holds. At their ends it gives the limit."""
+
+    def _holds_for(self) -> str:
+        return " or ".join(f"{lower} < p < {upper}" for lower, upper in self.domain)
+
+    def _check(self, p: Any) -> None:
+        if not any(lower <= p <= upper for lower, upper in self.domain):
+            message = f"`p` = {p} is outside the formula's range, {self._holds_for()}"
+            raise make(message, setting="p")
 
     def _terms(self) -> list[list[tuple[int, int]]]:
         """The coefficients and the powers, above the line and below it."""
@@ -40,6 +52,8 @@ class Formula:
     def __call__(self, p: Any) -> Any:
         """The value at `p`: a float for a float, an array for an array, and otherwise exact."""
         if hasattr(p, "free_symbols"):
+            if p.is_comparable:
+                self._check(p)
             return self.to_sympy().subs("p", p)
         if hasattr(p, "__array__") and getattr(p, "ndim", 0) > 0:
             import numpy
@@ -48,11 +62,12 @@ class Formula:
         if isinstance(p, Iterable) and not isinstance(p, str) and not hasattr(p, "ndim"):
             return [self(each) for each in p]
         # The terms cancel, so floating point would lose every digit of a long formula.
-        text = str(p).strip()
         try:
-            x = Fraction(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-        except (ValueError, ZeroDivisionError):
+            given = number("p", p)
+        except Error:
             raise make(f"`p` must be a number, not {p!r}", setting="p") from None
+        self._check(given)
+        x = Fraction(given)
         top, bottom = (sum((c * x**k for c, k in part), Fraction(0)) for part in self._terms())
         if not isinstance(p, float) and getattr(getattr(p, "dtype", None), "kind", "") != "f":
             if not bottom:
@@ -82,20 +97,26 @@ class Formula:
 
     def __repr__(self) -> str:
         text = _native.shortest(self._text, names_q=False)[0]
-        return text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}..."
+        text = text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}..."
+        return text if self.domain == _EVERY_P else f"{text} for {self._holds_for()}"
 
     def _repr_latex_(self) -> str | None:
         return typeset([("", self)])
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return reduced("formula", self._text)
+        return reduced("formula", self._text, self.domain)
 
 
 def typeset(formulas: list[tuple[str, Formula]], names_q: bool = True) -> str | None:
     """Formulas, each after what it is equal to, for a notebook; or None if they are too long."""
-    forms = [(left, _native.shortest(str(formula), names_q)) for left, formula in formulas]
-    lines = [f"{left} &= {latex}" if left else latex for left, (_, latex) in forms]
-    lines += ["q &= 1 - p"] * any("q" in text for _, (text, _) in forms)
+    lines, has_q = [], False
+    for left, formula in formulas:
+        text, latex = _native.shortest(str(formula), names_q)
+        if formula.domain != _EVERY_P:
+            latex += rf" \quad ({formula._holds_for()})".replace(" or ", r" \text{ or } ")
+        lines.append(f"{left} &= {latex}" if left else latex)
+        has_q |= "q" in text
+    lines += ["q &= 1 - p"] * has_q
     if len(formulas) == 1 and not formulas[0][0]:
         math = r", \quad ".join(lines).replace("&", "")
     else:

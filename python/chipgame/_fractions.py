@@ -10,9 +10,9 @@ _SHORT_BYTES = 256
 _LONG_NUMBER = re.compile(r"(?<![\d.])(\d{8})(\d{20,})(\d{8})")
 
 
-def digits(number: int) -> str:
-    """An int of any size in decimal."""
-    return str(number if number.bit_length() <= 8 * _SHORT_BYTES else Decimal(number))
+def is_long(*numbers: int) -> bool:
+    """Whether Python might refuse to write one of them in decimal."""
+    return any(number.bit_length() > 8 * _SHORT_BYTES for number in numbers)
 
 
 def shortened(text: str) -> str:
@@ -26,8 +26,8 @@ class LongFraction(Fraction):
     __slots__ = ()
 
     def __str__(self) -> str:
-        top = digits(self.numerator)
-        return top if self.denominator == 1 else f"{top}/{digits(self.denominator)}"
+        top, bottom = map(Decimal, self.as_integer_ratio())
+        return str(top) if bottom == 1 else f"{top}/{bottom}"
 
     def __repr__(self) -> str:
         sizes = f"{self.numerator.bit_length()} over {self.denominator.bit_length()} bits"
@@ -48,14 +48,20 @@ class LongFraction(Fraction):
 
 def in_lowest_terms(top: int, bottom: int) -> Fraction:
     """Skips the constructor's gcd, which takes seconds at a million bits."""
-    is_long = max(top.bit_length(), bottom.bit_length()) > 8 * _SHORT_BYTES
-    fraction: Any = object.__new__(LongFraction if is_long else Fraction)
+    fraction: Any = object.__new__(LongFraction if is_long(top, bottom) else Fraction)
     fraction._numerator, fraction._denominator = top, bottom
     result: Fraction = fraction
     return result
 
 
-def from_bytes(is_negative: bool, top: bytes, bottom: bytes) -> Fraction:
+def to_bytes(number: int | Fraction | Decimal) -> tuple[bool, bytes, bytes]:
     """The library's form of a fraction."""
+    parts = number.as_integer_ratio()
+    top, bottom = (abs(x).to_bytes(x.bit_length() // 8 + 1, "little") for x in parts)
+    return number < 0, top, bottom
+
+
+def from_bytes(is_negative: bool, top: bytes, bottom: bytes) -> Fraction:
+    """The reverse of `to_bytes`."""
     size = int.from_bytes(top, "little")
     return in_lowest_terms(-size if is_negative else size, int.from_bytes(bottom, "little"))

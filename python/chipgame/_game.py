@@ -9,10 +9,10 @@ from typing import Any, ClassVar, cast
 
 from . import _native
 from ._answers import FIELDS, Result, Table, ask
-from ._errors import InvalidInput, make
+from ._errors import Error, InvalidInput, make
 from ._figure import Figure
 from ._help import RULES, F, with_figure_keywords, with_keywords, with_signature
-from ._options import Settings, settings
+from ._options import Settings, settings, shown
 from ._pickles import reduced
 from ._step import States, Step
 from ._work import perform
@@ -22,6 +22,13 @@ _SHOWN_CHARACTERS = 60
 
 def _method(command: str) -> Callable[[F], F]:
     return with_keywords(command, lambda name: name not in RULES)
+
+
+def _as_settings(rules: dict[str, Any]) -> Settings:
+    for name in rules.keys() - RULES:
+        known = ", ".join(sorted(RULES))
+        raise make(f"`{name}` is no rule of a game; the rules are {known}", setting=name)
+    return settings(rules)
 
 
 class Matrix(Table):
@@ -78,13 +85,15 @@ class Game:
             self._settings = [("rules", States(rules["start"], step))]
             self._rules = (rules["start"], step)
             return
-        for name in rules.keys() - RULES:
-            known = ", ".join(sorted(RULES))
-            raise make(f"`{name}` is no rule of a game; the rules are {known}", setting=name)
-        self._set(settings(rules))
+        self._settings = _as_settings(rules)
+        self._identify()
 
-    def _set(self, settings: Settings) -> None:
-        self._settings, self._rules = settings, _native.rules(settings) or tuple(sorted(settings))
+    def _identify(self) -> None:
+        """Checks the settings. A game that is not built in is known by how they are written."""
+        self._rules = _native.rules(self._settings) or tuple(sorted(self._written()))
+
+    def _written(self) -> list[tuple[str, str]]:
+        return [(name, shown(name, value)) for name, value in self._settings]
 
     def _function(self) -> dict[str, Any]:
         """The `start` and the `step`, if a function is the rules."""
@@ -92,21 +101,34 @@ class Game:
         return {"start": states.start, "step": states.step} if isinstance(states, States) else {}
 
     @classmethod
-    def _of(cls, settings: Settings) -> "Game":
+    def _restored(cls, settings: Settings) -> "Game":
+        """A pickled game opens even if its rules are now refused. Its methods give the refusal."""
         game = cls.__new__(cls)
-        game._set(settings)
+        game._settings = settings
+        try:
+            game._identify()
+        except Error:
+            game._rules = tuple(sorted(game._written()))
         return game
+
+    def _without(self, unknown: Any) -> Settings:
+        """The settings, for a question in which this parameter stays a symbol."""
+        return [*self._settings, (str(unknown).strip(), None)]
+
+    def _for_chain(self, options: dict[str, Any]) -> Settings:
+        is_symbolic = str(options.get("symbolic")).strip().lower() == "true"
+        return self._without("p") if is_symbolic else self._settings
 
     @with_signature(sorted(RULES))
     def replace(self, **rules: Any) -> "Game":
         """The game with some rules changed. None takes one away."""
         if function := self._function():
             return Game(**function | rules)
-        kept: dict[str, list[str]] = {}
-        for name, text in self._settings:
-            kept.setdefault(name, []).append(text)
-        old: dict[str, Any] = {name: x if len(x) > 1 else x[0] for name, x in kept.items()}
-        return Game(**old | rules)
+        game = Game.__new__(Game)
+        game._settings = [kept for kept in self._settings if kept[0] not in rules]
+        game._settings += _as_settings(rules)
+        game._identify()
+        return game
 
     @_method("solve")
     def solve(self, **options: Any) -> Result:
@@ -126,12 +148,13 @@ class Game:
     @_method("formula")
     def formula(self, **options: Any) -> Result:
         """The odds as rational functions of `p`. `alice`, `bob` and `rounds` are `Formula`s."""
-        return cast(Result, ask("formula", self._settings, options))
+        return cast(Result, ask("formula", self._without("p"), options))
 
     @_method("root")
     def root(self, equation: str, **options: Any) -> Table:
         """A row for each value of `p`, or of the parameter `for_`, at which an equation holds."""
-        return cast(Table, ask("root", self._settings, {"equation": equation, **options}))
+        given = self._without(options.get("for_") or options.get("for") or "p")
+        return cast(Table, ask("root", given, {"equation": equation, **options}))
 
     @_method("reach")
     def reach(self, **options: Any) -> Any:
@@ -161,7 +184,7 @@ class Game:
     @_method("matrix")
     def matrix(self, **options: Any) -> Matrix:
         """The labelled transition matrix, in fractions."""
-        return ask("matrix", self._settings, options)._as(Matrix)
+        return ask("matrix", self._for_chain(options), options)._as(Matrix)
 
     @with_figure_keywords(lambda name: name not in RULES)
     def plot(self, figure: str, **options: Any) -> Figure:
@@ -169,7 +192,7 @@ class Game:
 
         The keywords are those of `chipgame plot`, such as `width`, `title` and `log`.
         """
-        return Figure(perform(partial(_native.plot, figure), self._settings, options))
+        return Figure(perform(partial(_native.plot, figure), self._for_chain(options), options))
 
     def export(
         self, to: str, *, threads: int | None = None, memory: Any = None, progress: Any = None
@@ -190,8 +213,8 @@ class Game:
         if name in FIELDS and name != "rules":
             # With `rules`, only the parameters that they declare are fields.
             with contextlib.suppress(InvalidInput):
-                return ask("table", self._settings, {"columns": name})[name][0]
-        texts = [text for given, text in self._settings if given == name]
+                return ask("solve", self._settings, {"columns": name})[name]
+        texts = [text for given, text in self._written() if given == name]
         values = [int(text) if text.removeprefix("-").isdigit() else text for text in texts]
         return values if len(values) > 1 else next(iter(values), None)
 
@@ -207,20 +230,21 @@ class Game:
     def __str__(self) -> str:
         if isinstance(self._rules, _native.Rules):
             return self._rules.in_words().rstrip()
-        given = (f"{n}={text}".removeprefix("let=") for n, text in self._settings if n != "rules")
-        lets = [f"# with {text}" for text in given]
-        return repr(self) if self._function() else "\n".join([self.rules.rstrip(), *lets])
+        if not self.rules:
+            return repr(self)
+        given = (f"{n}={text}".removeprefix("let=") for n, text in self._written() if n != "rules")
+        return "\n".join([self.rules.rstrip(), *(f"# with {text}" for text in given)])
 
     def __repr__(self) -> str:
-        def shown(text: str) -> str:
+        def short(text: str) -> str:
             text = text if len(text) <= _SHOWN_CHARACTERS else f"{text[:_SHOWN_CHARACTERS]}..."
             return text if text.removeprefix("-").isdigit() else repr(text)
 
         if function := self._function():
             return f"Game(start={function['start']!r}, step={self._settings[0][1]})"
-        texts = {
-            name: [shown(x) for n, x in self._settings if n == name] for name, _ in self._settings
-        }
+        texts: dict[str, list[str]] = {}
+        for name, text in self._written():
+            texts.setdefault(name, []).append(short(text))
         rules = (
             f"{n}={x[0]}" if len(x) == 1 else f"{n}=[{', '.join(x)}]" for n, x in texts.items()
         )

@@ -12,10 +12,7 @@ from ._work import KEYWORDS
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_COMMANDS = ("solve", "play", "matrix", "reach", "verify")
-_EVERYWHERE = set.intersection(*({name for name, *_ in _native.settings(c)} for c in _COMMANDS))
-OUTPUT = {"digits", "format"}
-RULES = _EVERYWHERE - OUTPUT
+RULES = {name for name, *_, is_rule in _native.settings("solve") if is_rule}
 
 
 def _keyword(setting: str) -> str:
@@ -41,7 +38,7 @@ def with_keywords(
     command: str, shown: Callable[[str], bool] = lambda _: True, more: Iterable[str] = KEYWORDS
 ) -> Callable[[F], F]:
     """Adds the command's settings to a function's docstring and signature."""
-    meanings = {name: text for name, text, _ in _native.settings(command) if shown(name)}
+    meanings = {name: text for name, text, *_ in _native.settings(command) if shown(name)}
 
     def entry(name: str) -> str:
         line = f"{_keyword(name)}: {as_keywords(meanings[name])}"

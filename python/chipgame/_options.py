@@ -1,4 +1,8 @@
-"""Writes Python's values as the text that the library reads. The library does all the checking."""
+"""Brings a user's values to the few types that cross to the library, which does all the checking.
+
+They are `str`, `bool`, `int`, `Fraction`, `Decimal`, `range`, a tuple of several values, and a list
+of pairs for a mapping. Pickles hold them.
+"""
 
 import math
 import numbers
@@ -14,40 +18,51 @@ from typing import Any
 
 from . import _native
 from ._errors import make
-from ._fractions import digits
+from ._fractions import in_lowest_terms, is_long
 
-Settings = list[tuple[str, str]]
+Number = int | Fraction | Decimal
+# A value of None takes away the option or the parameter of that name.
+Settings = list[tuple[str, Any]]
 
-_REPEATED = {name for name, _, repeats in _native.settings("verify") if repeats}
-# What stands between the items of a list, where it is not a comma.
-_SEPARATORS = {"moves": " ", "shard": "/", "range": "..", "between": ".."}
+_REPEATED = {name for name, _, repeats, _ in _native.settings("verify") if repeats}
 # More than any die has, so that an endless iterator is refused and not followed.
 _MOST_ITEMS = 5_000_000
-# The deepest nesting is a list of dice or of moves. This also stops a list that holds itself.
-_DEEPEST = 2
 _WEIGHTED = {"steps", "moves", "step"}
 _EXACT = {"p", "let", *_WEIGHTED}
 # How many digits a number that was meant may have, by the bytes and the bits of its float.
 _MEANT_DIGITS = {8: (10, 53), 4: (4, 24)}
 # Decimals of 15 digits lie further apart than this many units in a double's last place.
 _ROUNDING_ULPS = 4
+# A decimal with a larger exponent is left to the library, which refuses what is too large.
+_MOST_EXPONENT = 400
 
 
 def settings(options: Mapping[str, Any]) -> Settings:
     """The keywords of a call as settings. One whose value is None is left out."""
-    written = []
+    found: Settings = []
     for keyword, given in options.items():
         if given is not None:
             # Python's own words, such as `for`, are written with an underscore after them.
             name, value = keyword.removesuffix("_"), _unframed(keyword, given)
-            values = _repetitions(name, value) if name in _REPEATED else [value]
-            written += [(name, _text(name, each)) for each in values]
-    return written
+            for each in _repetitions(name, value) if name in _REPEATED else [value]:
+                if name == "let" and isinstance(each, Mapping):
+                    found += [(name, [(str(x), _plain(name, its))]) for x, its in each.items()]
+                else:
+                    found.append((name, _plain(name, each)))
+    return found
 
 
-def weight(value: Any) -> str:
-    """A weight from a `step` function, read as that of a die's face is."""
-    return value if isinstance(value, str) else _number("step", value)
+def shown(name: str, value: Any) -> str:
+    """A setting's value as it would be typed."""
+    if name == "let" and isinstance(value, list):
+        return ", ".join(f"{parameter}={_native.shown(its)}" for parameter, its in value)
+    return value if isinstance(value, str) else _native.shown(value)
+
+
+def number(name: str, value: Any) -> Number:
+    """One number, in any form that a setting takes."""
+    plain = _scalar(name, value)
+    return _native.read_number(plain) if isinstance(plain, str) else plain
 
 
 def as_keywords(prose: str) -> str:
@@ -76,8 +91,6 @@ def _unframed(name: str, value: Any) -> Any:
 
 
 def _repetitions(name: str, value: Any) -> list[Any]:
-    if name == "let" and isinstance(value, Mapping):
-        return [f"{parameter}={_text(name, its)}" for parameter, its in value.items()]
     if not _is_collection(value) or isinstance(value, Mapping | range):
         return [value]
     items = _listed(name, value)
@@ -105,53 +118,56 @@ def _rules(value: Any) -> str:
     return _native.read_rules(os.fspath(value)).rstrip() + "\n"
 
 
-def _text(name: str, value: Any, depth: int = 0) -> str:
+def _plain(name: str, value: Any, depth: int = 0) -> Any:
     if name == "rules":
         return _rules(value)
-    if isinstance(value, str):
-        return value
     if not _is_collection(value):
-        return _number(name, value)
-    if depth >= _DEEPEST:
+        return _scalar(name, value)
+    # Only a move is a list within a list. This also stops a list that holds itself.
+    if depth > (name == "moves"):
         raise make(f"`{name}` has lists that are nested too deeply", setting=name)
-    if isinstance(value, range) and value and depth == 0 and value.step > 0:
-        return f"{value[0]}..{value[-1]}" + (f":{value.step}" if value.step > 1 else "")
+    is_rising = isinstance(value, range) and value and value.step > 0
+    if is_rising and depth == 0 and not is_long(value.start, value.stop, value.step):
+        return value
     if isinstance(value, Mapping):
         pairs = _listed(name, value.items())
-        items = [f"{_text(name, face, depth + 1)}@{_number(name, w)}" for face, w in pairs]
-    else:
-        items = [_text(name, item, depth + 1) for item in _listed(name, value)]
-    return f"({', '.join(items)})" if depth else _SEPARATORS.get(name, ", ").join(items)
+        return [(_plain(name, face, depth + 1), _scalar(name, w)) for face, w in pairs]
+    items = tuple(_plain(name, item, depth + 1) for item in _listed(name, value))
+    # TEMPORARY: until the library reads a figure's `range` from two numbers.
+    return "..".join(map(_native.shown, items)) if name == "range" else items
 
 
-def _number(name: str, value: Any) -> str:
+def _scalar(name: str, value: Any) -> Number | str:
+    if isinstance(value, str):
+        return str.__str__(value)
+    if getattr(value, "ndim", None) == 0 and hasattr(value, "__array__"):
+        value = value[()]
     if isinstance(value, bool) or getattr(getattr(value, "dtype", None), "kind", "") == "b":
         # The faces of icepool's coin are False and True.
-        return str(int(value)) if name in _WEIGHTED else str(value).lower()
+        return int(value) if name in _WEIGHTED else bool(value)
+    if isinstance(value, numbers.Rational):
+        # Sage has these as methods.
+        top, bottom = (int(x() if callable(x) else x) for x in (value.numerator, value.denominator))
+        return top if bottom == 1 and not is_long(top) else in_lowest_terms(top, bottom)
     if isinstance(value, numbers.Real) and value != value:
         raise make(f"`{name}` has a NaN, which is no number; drop it or fill it in", setting=name)
     if name == "p" and getattr(value, "is_Symbol", False) is True and str(value) == "p":
         raise make("`p` must be a number; `formula()` gives the odds for every p", setting=name)
-    if isinstance(value, int):
-        return digits(value)
-    if isinstance(value, Fraction):
-        top = digits(value.numerator)
-        return top if value.denominator == 1 else f"{top}/{digits(value.denominator)}"
     dtype = getattr(value, "dtype", None)
     is_double = isinstance(value, float) or _holds_a_double(value)
-    if name in _EXACT and (is_double or getattr(dtype, "kind", "") == "f"):
-        size = getattr(dtype, "itemsize", 8)
-        if size in _MEANT_DIGITS and (meant := _meant(float(value), *_MEANT_DIGITS[size])):
+    if is_double or getattr(dtype, "kind", "") == "f":
+        precision = _MEANT_DIGITS.get(getattr(dtype, "itemsize", 8))
+        if name in _EXACT and precision and (meant := _meant(float(value), *precision)):
             return meant
-    if is_double:
-        shortest = repr(float(value))
-        return digits(int(Decimal(shortest))) if float(value).is_integer() else shortest
-    # The exact numbers and expressions of NumPy, SymPy and Sage print as the library reads them.
+        value = Decimal(repr(float(value)) if is_double else str(value))
+    if isinstance(value, Decimal) and value.is_finite() and abs(value.adjusted()) < _MOST_EXPONENT:
+        return int(value) if value == int(value) else value
+    # The expressions of SymPy and Sage print as the library reads them.
     return str(value).replace("**", "^")
 
 
 @lru_cache(maxsize=4096)
-def _meant(x: float, most_digits: int, bits: int) -> str | None:
+def _meant(x: float, most_digits: int, bits: int) -> Decimal | Fraction | None:
     """The short decimal or the simple fraction that a float is but for rounding, if any."""
     if not sys.float_info.min <= abs(x) < math.inf or x.is_integer():
         return None
@@ -159,11 +175,12 @@ def _meant(x: float, most_digits: int, bits: int) -> str | None:
     if abs(x) > 1e-6 and (x * 2.0**bits).is_integer():
         # A difference such as 1 - 0.999 keeps the rounding error of a number near 1.
         slack = max(slack, 2.0**-bits)
-    decimal = f"{x:.{most_digits}g}"
+    decimal = Decimal(f"{x:.{most_digits}g}")
     most_denominator = math.sqrt(10**most_digits) / math.sqrt(abs(x))
     fraction = Fraction(x).limit_denominator(max(1, int(most_denominator)))
-    near = [text for text in (decimal, str(fraction)) if abs(Fraction(text) - Fraction(x)) <= slack]
-    return min(near, key=lambda text: Fraction(text).denominator, default=None)
+    both: list[Decimal | Fraction] = [decimal, fraction]
+    near = [number for number in both if abs(Fraction(number) - Fraction(x)) <= slack]
+    return min(near, key=lambda number: Fraction(number).denominator, default=None)
 
 
 def _holds_a_double(value: Any) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 
 from ._errors import Error
 
-VERSION = 2
+VERSION = 3
 
 
 def reduced(kind: str, *parts: Any) -> tuple[Any, ...]:
@@ -20,16 +20,22 @@ def load(version: int, kind: str, *parts: Any) -> Any:
     if version > VERSION:
         raise Error(f"this pickle has version {version}; a newer chipgame is needed to open it")
     if kind == "game":
-        return _game.Game._of(*parts)
+        return _game.Game._restored(*parts)
     if kind == "step":
         return _game.Game(start=parts[0], step=parts[1])
     if kind == "fraction":
         return _fractions.in_lowest_terms(*(int(x, 16) if version > 1 else x for x in parts))
     if kind == "formula":
-        return _formula.Formula(parts[0])
+        return _formula.Formula(*parts[: 2 if version > 2 else 1])
     stored, command, settings, formulas = parts
     if version == 1:
         formulas = [{name: text for name, (text, _) in row.items()} for row in formulas]
+    if version < 3:
+        formulas = [
+            {name: _formula.Formula(text) for name, text in row.items()} for row in formulas
+        ]
+        # Further formulas could then be asked of a game that had a value for `p`.
+        settings = settings + [("p", None)] * (command == "formula")
     kinds = {"row": _answers.Row, "result": _answers.Result, "table": _answers.Table}
     view = (kinds | {"matrix": _game.Matrix})[kind]
     return view(_native.Answer.restore(stored), command, settings, formulas)

@@ -1,5 +1,6 @@
 """A function as the rules. The library sees each state as a number, and asks here for its moves."""
 
+import numbers
 import threading
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
@@ -7,12 +8,12 @@ from fractions import Fraction
 from typing import Any, TypeVar
 
 from ._errors import Error, make
-from ._options import weight
+from ._options import Number, number
 
 T = TypeVar("T")
 Step = Callable[[Any], Any]
 # A weight, the number of the outcome if play ends, and the number of a state.
-Move = tuple[str, int | None, int]
+Move = tuple[Number, int | None, int]
 
 # The outcomes are columns, so this many states are searched for them before any work.
 _FIRST_STATES = 10_000
@@ -36,15 +37,11 @@ def _is_state(value: Any) -> bool:
     return not isinstance(value, End)
 
 
-def _wrong_total(weights: list[str]) -> Fraction | None:
+def _wrong_total(weights: list[Number]) -> Fraction | None:
     """The sum of weights written as probabilities, if it misses 1 by more than rounding."""
-    if all(text.isdigit() for text in weights):
+    if all(isinstance(weight, int) for weight in weights):
         return None
-    try:
-        values = [Fraction(x.removesuffix("%")) / (100 if "%" in x else 1) for x in weights]
-    except (ValueError, ZeroDivisionError):
-        # The library names what is wrong with such a weight.
-        return None
+    values = [Fraction(weight) for weight in weights]
     if not all(0 <= x <= 1 for x in values) or all(x.denominator == 1 for x in values):
         return None
     # As for a die, each decimal may be off by half a unit, but a single place is exact.
@@ -77,49 +74,62 @@ class States(str):
         self._failures, self._lock = [], threading.RLock()
         return self
 
-    def label(self, number: int) -> str:
-        return str(self._states[number])
+    def label(self, index: int) -> str:
+        return str(self._states[index])
 
-    def moves(self, number: int) -> list[Move]:
+    def value(self, index: int) -> Number:
+        """The state itself, for `expect` and the like."""
+        state = self._states[index]
+        if not isinstance(state, numbers.Number):
+            raise make(f"the state {state!r:.60} is no number; end the game in states that are")
+        return number("step", state)
+
+    def moves(self, index: int) -> list[Move]:
         """None at all if `step` fails, which stops the library. `run` then raises the failure."""
         try:
-            return self._cached(number)
+            return self._cached(index)
         except BaseException as failure:
             self._failures.append(failure)
             return []
 
-    def _cached(self, number: int) -> list[Move]:
+    def _cached(self, index: int) -> list[Move]:
         with self._lock:
-            if number not in self._moves:
-                self._moves[number] = self._follow(number)
-            return self._moves[number]
+            if index not in self._moves:
+                self._moves[index] = self._follow(index)
+            return self._moves[index]
 
-    def _follow(self, number: int) -> list[Move]:
-        follows = self.step(self._states[number])
+    def _follow(self, index: int) -> list[Move]:
+        follows = self.step(self._states[index])
         if not isinstance(follows, Mapping | list):
             raise make(
-                f"`step` gave {follows!r:.60} for {self._states[number]!r:.60}; it must give a dict"
+                f"`step` gave {follows!r:.60} for {self._states[index]!r:.60}; it must give a dict"
                 " from states and Ends to their weights, or a list of equally likely ones",
                 setting="step",
             )
         pairs = follows.items() if isinstance(follows, Mapping) else ((to, 1) for to in follows)
         moves: list[Move] = []
         for to, given in pairs:
-            if (text := weight(given)) == "0":
+            try:
+                weight = number("step", given)
+            except Error as error:
+                state = self.label(index)
+                message = f"`step` gave the weight {given!s:.60} for {state:.60}: {error}"
+                raise make(message, setting="step") from None
+            if not weight:
                 continue
             if isinstance(to, End):
                 if (name := str(to.outcome)) not in self.outcomes:
                     self.outcomes.append(name)
-                moves.append((text, self.outcomes.index(name), number))
+                moves.append((weight, self.outcomes.index(name), index))
             elif not _is_state(to):
                 raise make(f"`step` gave {to!r:.60}, but a state must be hashable", setting="step")
             else:
                 if self._numbers.setdefault(to, len(self._states)) == len(self._states):
                     self._states.append(to)
-                moves.append((text, None, self._numbers[to]))
+                moves.append((weight, None, self._numbers[to]))
         if total := _wrong_total([move[0] for move in moves]):
             raise make(
-                f"`step` gave probabilities for {self._states[number]!r:.60} that add up to"
+                f"`step` gave probabilities for {self._states[index]!r:.60} that add up to"
                 f" {float(total):.9g}; make them add up to 1, or give whole numbers as weights",
                 setting="step",
             )
@@ -127,10 +137,10 @@ class States(str):
 
     def run(self, job: Callable[[], T]) -> T:
         """Does work on the game, and begins again if it meets an outcome that was not known."""
-        for number, _ in enumerate(self._states):
-            if number >= (_FIRST_STATES if self.outcomes else _MOST_STATES_WITHOUT_AN_END):
+        for index, _ in enumerate(self._states):
+            if index >= (_FIRST_STATES if self.outcomes else _MOST_STATES_WITHOUT_AN_END):
                 break
-            self._cached(number)
+            self._cached(index)
         if not self.outcomes:
             raise make(f"`step` gave no End for any of {len(self._moves):,} states", setting="step")
         while True:

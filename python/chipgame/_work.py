@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from ._errors import make
-from ._options import Settings, settings
+from ._options import Settings, settings, shown
 from ._step import States
 
 T = TypeVar("T")
@@ -64,7 +64,7 @@ def perform(job: Callable[[Settings, Work], T], given: Settings, options: dict[s
         return job(question, work)
 
     threads, memory, progress = (options.pop(name, None) for name in KEYWORDS)
-    memory = None if memory is None else settings({"memory": memory})[0][1]
+    memory = None if memory is None else shown(*settings({"memory": memory})[0])
     threads = None if threads is None else _thread_count(threads)
     if not (progress is None or isinstance(progress, bool) or callable(progress)):
         raise make("`progress` must be a function or False", setting="progress")

@@ -1,14 +1,15 @@
 //! A table of the library's, whose entries become Python values only when they are read.
 
 use chipgame::report::{self, Document, Format};
-use chipgame::study::{Entry, Table};
-use pyo3::IntoPyObjectExt;
+use chipgame::study::{FormulaGroup, Table};
 use pyo3::exceptions::{PyIndexError, PyKeyError};
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
 
-use crate::Settings;
 use crate::errors::{Raise, keyword};
+use crate::values::{Settings, input, of_entry, of_fraction};
+
+/// The name and the text of each formula of a row, and the ends of the intervals in which they hold.
+type Formulas<'py> = (Vec<(String, String)>, Vec<(Bound<'py, PyAny>, Bound<'py, PyAny>)>);
 
 /// Rows under named columns.
 #[pyclass(frozen, module = "chipgame._native")]
@@ -36,15 +37,24 @@ impl Answer {
         self.0.notes().iter().map(|note| note.spelled(keyword)).collect()
     }
 
-    /// The name and the text of each formula, row by row.
-    fn formulas(&self) -> Vec<(&str, String)> {
-        self.0.formulas().map(|(name, formula)| (name, formula.to_string())).collect()
+    fn formulas<'py>(&self, py: Python<'py>) -> PyResult<Vec<Formulas<'py>>> {
+        let of_row = |FormulaGroup { formulas, domain, .. }: &FormulaGroup| {
+            let texts = formulas.iter().map(|(name, formula)| (name.clone(), formula.to_string()));
+            let ends = domain.iter().map(|[x, y]| Ok((of_fraction(py, x)?, of_fraction(py, y)?)));
+            Ok((texts.collect(), ends.collect::<PyResult<_>>()?))
+        };
+        self.0.formulas().iter().map(of_row).collect()
+    }
+
+    /// Each row as text, with only the digits that are known.
+    fn cells(&self) -> Vec<Vec<String>> {
+        report::cells(&self.0)
     }
 
     /// It raises `KeyError` if there is no such column.
     fn entry<'py>(&self, py: Python<'py>, row: usize, name: &str) -> PyResult<Bound<'py, PyAny>> {
         let row = self.0.row(row).ok_or_else(|| PyIndexError::new_err(row))?;
-        value(py, row.get(name).ok_or_else(|| PyKeyError::new_err(name.to_owned()))?)
+        of_entry(py, row.get(name).ok_or_else(|| PyKeyError::new_err(name.to_owned()))?)
     }
 
     /// The rows from `start` up to `end`.
@@ -55,9 +65,10 @@ impl Answer {
 
     /// The text in some format, and any note about its layout.
     fn write(&self, py: Python, settings: Settings) -> PyResult<(String, Option<String>)> {
-        let set = |document: Document, (name, text): (String, String)| document.set(&name, text);
-        let document =
-            settings.into_iter().try_fold(Document::new(Format::Text), set).or_raise(py)?;
+        let mut document = Document::new(Format::Text);
+        for (name, value) in settings {
+            document = document.set(&name, input(&value)?).or_raise(py)?;
+        }
         let mut text = Vec::new();
         let note = py.detach(|| report::write(&self.0, &document, &mut text)).or_raise(py)?;
         Ok((String::from_utf8(text)?, note.map(|note| note.spelled(keyword))))
@@ -70,19 +81,5 @@ impl Answer {
     #[staticmethod]
     fn restore(py: Python, stored: &str) -> PyResult<Self> {
         py.detach(|| report::restore(stored)).or_raise(py).map(Self)
-    }
-}
-
-fn value(py: Python, entry: Entry) -> PyResult<Bound<PyAny>> {
-    static FROM_BYTES: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-    match entry {
-        Entry::Truth(truth) => truth.into_bound_py_any(py),
-        Entry::Whole(number) => number.into_bound_py_any(py),
-        Entry::Text(text) => text.into_bound_py_any(py),
-        // Python refuses to read a decimal number of more than 4,300 digits.
-        Entry::Fraction(fraction) => FROM_BYTES
-            .import(py, "chipgame._fractions", "from_bytes")?
-            .call1(fraction.to_le_bytes()),
-        other => other.to_f64().into_bound_py_any(py),
     }
 }

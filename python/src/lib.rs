@@ -1,15 +1,13 @@
-//! The native part of the Python package. Options go in as text by name, and typed rows come out.
+//! The native part of the Python package. Options go in as values by name, and typed rows come out.
 //! Nothing here knows an option or a field.
 
 mod answer;
 mod errors;
 mod step;
+mod values;
 mod work;
 
 use pyo3::prelude::*;
-
-/// Settings by name, in the order in which they were given.
-type Settings = Vec<(String, String)>;
 
 /// The compiled library. Use the package `chipgame`, and not this.
 #[pymodule]
@@ -18,57 +16,44 @@ mod _native {
     use std::io::Write;
     use std::path::PathBuf;
 
-    use chipgame::CustomGame;
+    use chipgame::Game;
     use chipgame::report::{self, Language, Picture};
     use chipgame::study::{self, Command, Plot, Request};
     use pyo3::prelude::*;
 
-    use pyo3::types::PyString;
-
-    use super::Settings;
     #[pymodule_export]
     use crate::answer::Answer;
     use crate::errors::{Raise, keyword};
     use crate::step::Step;
+    use crate::values::{Settings, input, of_fraction};
     use crate::work::Work;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-    /// Settings as Python gives them. The text of `rules` may stand for a function.
-    type Given<'py> = Vec<(String, Bound<'py, PyString>)>;
-
-    /// A request with the function that is the rules, if one is, and all other settings.
-    fn apart(py: Python, given: Given) -> PyResult<(Request, Settings)> {
-        let (mut request, mut settings) = (Request::new(), Vec::new());
-        for (name, text) in given {
-            if name == "rules" && text.hasattr("step")? {
-                let game = CustomGame::new(Step::new(&text)?).or_raise(py)?;
-                request = request.set_game(text.to_str()?, game);
+    /// `None` takes away what was given before it. The text of `rules` may stand for a function.
+    fn request(py: Python, settings: Settings) -> PyResult<Request> {
+        settings.into_iter().try_fold(Request::new(), |request, (name, value)| {
+            if value.is_none() {
+                Ok(request.without(&name))
+            } else if name == "rules" && value.hasattr("step")? {
+                let game = Game::from_process(Step::new(&value)?).or_raise(py)?;
+                request.set_game(value.extract()?, game).or_raise(py)
             } else {
-                settings.push((name, text.extract()?));
+                request.put(&name, input(&value)?).or_raise(py)
             }
-        }
-        Ok((request, settings))
-    }
-
-    fn request(py: Python, given: Given) -> PyResult<Request> {
-        let (request, settings) = apart(py, given)?;
-        settings
-            .iter()
-            .try_fold(request, |request, (name, text)| request.add(name, text))
-            .or_raise(py)
+        })
     }
 
     /// The rules of a valid built-in game.
     #[pyclass(frozen, eq, hash, module = "chipgame._native")]
     #[derive(PartialEq, Hash)]
-    struct Rules(chipgame::Model);
+    struct Rules(Game);
 
     #[pymethods]
     impl Rules {
         fn in_words(&self) -> String {
-            report::rules(&self.0)
+            study::rules(&self.0).unwrap_or_default()
         }
     }
 
@@ -98,12 +83,23 @@ mod _native {
 
     /// Checks a game. It gives nothing for one with `rules` of its own.
     #[pyfunction]
-    fn rules(py: Python, settings: Given) -> PyResult<Option<Rules>> {
+    fn rules(py: Python, settings: Settings) -> PyResult<Option<Rules>> {
         let request = request(py, settings)?;
-        Work::default().run(py, move |_| match request.rules() {
-            Some(_) => request.custom_game().map(|_| None),
-            None => request.model().map(|model| Some(Rules(model))),
-        })
+        let is_built_in = request.rules().is_none();
+        let game = Work::default().run(py, move |_| request.game())?;
+        Ok(is_built_in.then_some(Rules(game)))
+    }
+
+    /// A setting's value as it would be typed.
+    #[pyfunction]
+    fn shown(value: Bound<PyAny>) -> PyResult<String> {
+        Ok(input(&value)?.to_string())
+    }
+
+    /// The number that a text such as `1/3` or `30%` states.
+    #[pyfunction]
+    fn read_number<'py>(py: Python<'py>, typed: &str) -> PyResult<Bound<'py, PyAny>> {
+        of_fraction(py, &typed.parse::<chipgame::Fraction>().or_raise(py)?)
     }
 
     /// The text of the rules that a path or a text gives.
@@ -114,18 +110,15 @@ mod _native {
     }
 
     #[pyfunction]
-    fn run(py: Python, command: &str, settings: Given, work: Work) -> PyResult<Answer> {
+    fn run(py: Python, command: &str, settings: Settings, work: Work) -> PyResult<Answer> {
         let (command, request) = (command.parse::<Command>().or_raise(py)?, request(py, settings)?);
         work.run(py, move |context| study::run(command, &request, context)).map(Answer)
     }
 
     #[pyfunction]
-    fn plot(py: Python, figure: &str, settings: Given, work: Work) -> PyResult<Drawing> {
-        let (figure, (request, settings)) =
-            (figure.parse::<Plot>().or_raise(py)?, apart(py, settings)?);
-        let draw =
-            move |context: &_| study::plot_with(request.clone(), figure, settings.clone(), context);
-        work.run(py, draw).map(Drawing)
+    fn plot(py: Python, figure: &str, settings: Settings, work: Work) -> PyResult<Drawing> {
+        let (figure, request) = (figure.parse::<Plot>().or_raise(py)?, request(py, settings)?);
+        work.run(py, move |context| study::plot(figure, &request, context)).map(Drawing)
     }
 
     /// The text, and any note on what the other tool needs.
@@ -133,12 +126,12 @@ mod _native {
     fn export(
         py: Python,
         to: &str,
-        settings: Given,
+        settings: Settings,
         work: Work,
     ) -> PyResult<(String, Option<String>)> {
         let (request, language) = (request(py, settings)?, to.parse::<Language>().or_raise(py)?);
         let written = work.run(py, move |context| {
-            let (export, mut text) = (request.export(language, context)?, Vec::new());
+            let (export, mut text) = (request.game()?.export(language, context)?, Vec::new());
             Ok(export.write_to(&mut text).map(|()| (text, export.warning())))
         })?;
         let (text, note) = written.or_raise(py)?;
@@ -148,22 +141,25 @@ mod _native {
     /// A printed formula in its shortest form, as text and as LaTeX.
     #[pyfunction]
     fn shortest(py: Python, formula: &str, names_q: bool) -> PyResult<(String, String)> {
-        Ok(formula.parse::<chipgame::Formula>().or_raise(py)?.shortest(names_q))
+        Ok(formula.parse::<chipgame::results::Formula>().or_raise(py)?.shortest(names_q))
     }
 
     /// The names of the settings that some kind of figure takes.
     #[pyfunction]
     fn figure_settings() -> Vec<&'static str> {
-        let names = Command::ALL.iter().flat_map(|command| command.settings()).map(|s| s.name());
-        let taken = names.filter(|name| Plot::ALL.iter().any(|kind| kind.takes(name)));
-        taken.chain(Plot::SETTINGS.iter().copied()).collect()
+        let settings = Plot::ALL.iter().flat_map(|&kind| Command::Plot(kind).settings());
+        settings.map(|setting| setting.name()).collect()
     }
 
-    /// The name and the meaning of each setting of a command, and whether it may be repeated.
+    /// The name and the meaning of each setting of a command, whether it may be repeated, and
+    /// whether it is a rule of the game.
     #[pyfunction]
-    fn settings(py: Python, command: &str) -> PyResult<Vec<(&'static str, &'static str, bool)>> {
+    fn settings(
+        py: Python,
+        command: &str,
+    ) -> PyResult<Vec<(&'static str, &'static str, bool, bool)>> {
         let settings = command.parse::<Command>().or_raise(py)?.settings();
-        Ok(settings.map(|setting| (setting.name(), setting.help(), setting.repeats())).collect())
+        Ok(settings.map(|s| (s.name(), s.help(), s.repeats(), s.is_of_the_game())).collect())
     }
 
     #[pyfunction]

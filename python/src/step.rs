@@ -3,6 +3,8 @@
 use chipgame::{Error, Fraction, Moves, Process};
 use pyo3::prelude::*;
 
+use crate::values::fraction;
+
 pub struct Step {
     states: Py<PyAny>,
     outcomes: Vec<String>,
@@ -12,6 +14,21 @@ impl Step {
     pub fn new(states: &Bound<PyAny>) -> PyResult<Self> {
         let outcomes = states.getattr("outcomes")?.extract()?;
         Ok(Self { states: states.clone().unbind(), outcomes })
+    }
+
+    /// Reads what a method of the states says about the one at a position.
+    fn ask<T>(
+        &self,
+        method: &str,
+        position: &[i64],
+        read: impl FnOnce(&Bound<PyAny>) -> PyResult<T>,
+    ) -> chipgame::Result<T> {
+        Python::attach(|py| {
+            let answer = self.states.bind(py).call_method1(method, (position[0],));
+            answer
+                .and_then(|answer| read(&answer))
+                .map_err(|e| Error::invalid(e.value(py).to_string()))
+        })
     }
 }
 
@@ -29,22 +46,24 @@ impl Process for Step {
     }
 
     fn label(&self, position: &[i64]) -> Option<String> {
-        Python::attach(|py| self.states.call_method1(py, "label", (position[0],))?.extract(py)).ok()
+        self.ask("label", position, |label| label.extract()).ok()
+    }
+
+    fn value(&self, position: &[i64], _: usize) -> chipgame::Result<Fraction> {
+        self.ask("value", position, fraction)
     }
 
     fn moves(&self, from: &[i64], moves: &mut Moves) -> chipgame::Result<()> {
-        let listed: PyResult<Vec<(String, Option<usize>, i64)>> =
-            Python::attach(|py| self.states.call_method1(py, "moves", (from[0],))?.extract(py));
-        for (weight, outcome, to) in listed.map_err(|error| Error::invalid(error.to_string()))? {
-            let weight: Fraction = weight.parse().map_err(|error| {
-                let state = self.label(from).unwrap_or_default();
-                Error::invalid(format!("`step` gave the weight {weight} for {state}: {error}"))
-            })?;
-            match outcome {
-                Some(outcome) => moves.end(weight, outcome, &[to]),
-                None => moves.go(weight, &[to]),
+        self.ask("moves", from, |listed| {
+            for (weight, outcome, to) in
+                listed.extract::<Vec<(Bound<PyAny>, Option<usize>, i64)>>()?
+            {
+                match outcome {
+                    Some(outcome) => moves.end(fraction(&weight)?, outcome, &[to]),
+                    None => moves.go(fraction(&weight)?, &[to]),
+                }
             }
-        }
-        Ok(())
+            Ok(())
+        })
     }
 }

@@ -25,7 +25,7 @@ const TIME_TO_STOP: Duration = Duration::from_millis(250);
 /// As much as a program's main thread has, for which the parsers' depth is limited.
 const STACK_BYTES: usize = 8 << 20;
 
-/// The number of threads, the memory, and a function that hears the share of the work that is done.
+/// The number of threads, the memory, and a function that hears the proportion of the work that is done.
 #[derive(Default, FromPyObject)]
 pub struct Work(Option<usize>, Option<String>, Option<Py<PyAny>>);
 
@@ -33,7 +33,7 @@ pub struct Work(Option<usize>, Option<String>, Option<Py<PyAny>>);
 #[derive(Default)]
 struct Link {
     must_stop: AtomicBool,
-    share_done: AtomicU64,
+    done: AtomicU64,
 }
 
 impl Work {
@@ -44,9 +44,13 @@ impl Work {
         job: impl Fn(&Context) -> chipgame::Result<T> + Send + Sync + 'static,
     ) -> PyResult<T> {
         // Each call has threads of its own, so none are left for the child of a fork to wait on.
-        let context = self.0.into_iter().fold(Context::default(), Context::threads);
-        let memory = self.1.as_deref().map(Context::parse_memory).transpose().or_raise(py)?;
-        let context = memory.into_iter().fold(context, Context::memory);
+        let mut context = Context::default();
+        if let Some(threads) = self.0 {
+            context = context.threads(threads);
+        }
+        if let Some(memory) = &self.1 {
+            context = context.memory(Context::parse_memory(memory).or_raise(py)?);
+        }
         match py.detach(|| in_a_moment(&context, &job)) {
             Some(outcome) => outcome.or_raise(py),
             None => self.run_apart(py, context, job),
@@ -61,8 +65,8 @@ impl Work {
     ) -> PyResult<T> {
         let (link, (sender, receiver)) = (Arc::new(Link::default()), mpsc::channel());
         let far_end = link.clone();
-        let context = context.progress(Progress::new(move |share_done| {
-            far_end.share_done.store(share_done.to_bits(), Relaxed);
+        let context = context.progress(Progress::new(move |done| {
+            far_end.done.store(done.to_bits(), Relaxed);
             go_on_unless(far_end.must_stop.load(Relaxed))
         }));
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
@@ -80,8 +84,8 @@ impl Work {
                     return Err(PyRuntimeError::new_err("chipgame failed; please report this"));
                 }
                 Err(RecvTimeoutError::Timeout) => {
-                    let share_done = f64::from_bits(link.share_done.load(Relaxed));
-                    self.poll(py, share_done).inspect_err(|_| {
+                    let done = f64::from_bits(link.done.load(Relaxed));
+                    self.poll(py, done).inspect_err(|_| {
                         link.must_stop.store(true, Relaxed);
                         wait(TIME_TO_STOP).ok();
                     })?;
@@ -90,9 +94,9 @@ impl Work {
         }
     }
 
-    fn poll(&self, py: Python, share_done: f64) -> PyResult<()> {
+    fn poll(&self, py: Python, done: f64) -> PyResult<()> {
         py.check_signals()?;
-        self.2.iter().try_for_each(|progress| progress.call1(py, (share_done,)).map(drop))
+        self.2.iter().try_for_each(|progress| progress.call1(py, (done,)).map(drop))
     }
 }
 

@@ -44,11 +44,8 @@ def test_fields_are_attributes_with_python_types():
 
 def test_a_further_field_is_computed_when_it_is_read():
     assert SERIES.solve().rounds_variance_exact == Fraction(263, 256)
-    played = PAPER.simulate(games=1000)
-    assert (
-        played.tie_games
-        == PAPER.simulate(games=1000, seed=played.seed, columns="tie_games").tie_games
-    )
+    few = PAPER.simulate(games=1000, columns="seed")
+    assert few.tie_games == PAPER.simulate(games=1000, seed=few.seed).tie_games
     assert not hasattr(PAPER.simulate(games=10, columns="alice_wins"), "bob_wins")
 
 
@@ -129,9 +126,23 @@ def test_tables_go_to_every_format():
     assert r"50\% or so" in table.to_latex(caption="50% or so", label="tab:odds")
 
 
+def test_csv_has_fractions_only_where_they_were_asked_for():
+    game = Game(a=1, b=2, n=7)
+    assert "/" not in game.solve().to_csv()
+    assert "127/250" in game.solve(exact=True).to_csv()
+
+
+def test_a_coin_game_has_the_fields_of_any_other():
+    dice = Game(steps="d2", goal="multiple", n=7)
+    for ask in (Game.solve, lambda game: game.simulate(games=10)):
+        fields = {name for name in ask(dice).columns if name.startswith(("tie", "sim_", "rounds"))}
+        assert fields <= set(ask(PAPER).columns)
+
+
 def test_a_users_text_stays_text_in_a_notebook():
     shown = chipgame.table(a=1, b=2, n=7, columns='alice as "<b>"')._repr_html_()
     assert "<th>&lt;b&gt;</th>" in shown
+    assert "<td>0.508" in shown
 
 
 def test_claims_and_statements():
@@ -172,6 +183,39 @@ def test_a_formula_is_callable_and_displays_as_mathematics():
     assert r"\mathrm{alice} &= \frac{p^{2}}{p^{2} + q^{2}}" in ruin._repr_latex_()
     assert "q = 1 - p" in ruin.alice._repr_latex_()
     assert r"\mathrm{bob}(m = 4, n = 4)" in chipgame.formula(a=1, b=2, n=[3, 4])._repr_latex_()
+
+
+def test_a_games_own_value_of_the_unknown_is_set_aside():
+    """With two chips each, the gambler's ruin gives p^2 / (p^2 + q^2), which is 1/5 at 1/3."""
+    ruin = Game(moves="(1,-1)@p (-1,1)@1-p", goal="at-least", n=2, p="3/4")
+    assert ruin.formula().alice("1/3") == Fraction(1, 5)
+    assert ruin.formula().rounds_variance("1/2") == 8
+    assert ruin.root("alice == 1/5").root_exact == [Fraction(1, 3)]
+    assert "p" in ruin.matrix(symbolic=True)["alice"]
+    assert Fraction(3, 4) in ruin.matrix(symbolic=False)["alice"]
+    assert "3/4" not in ruin.plot("chain", symbolic=True).to_svg()
+    for let in ({"w": 7, "k": 2}, "w=7, k=2"):
+        odds = Game(moves="(1,-1)@w (-1,1)@2", goal="at-least", targets="k", let=let)
+        assert odds.root("alice == 1/5", for_="w", between=(0, 5)).root_exact == [1]
+    for refused in (lambda: chipgame.formula(a=1, b=2, n=4, p=0.5), lambda: ruin.formula(p=0.5)):
+        with pytest.raises(chipgame.InvalidInput, match="`p` cannot take effect"):
+            refused()
+
+
+def test_a_formula_keeps_to_its_domain():
+    """A first step of 1 takes a second round."""
+    game = Game(steps="1@6*p/5,2@1-6*p/5", players=1, goal="at-least", n=2)
+    mean = pickle.loads(pickle.dumps(game.formula())).rounds
+    assert mean.domain == ((0, Fraction(5, 6)),)
+    assert mean([0, "1/2", Fraction(5, 6), 5 / 6]) == [1, Fraction(8, 5), 2, 2]
+    x = sympy.Symbol("x")
+    assert mean(x) == 1 + 6 * x / 5
+    for outside in (0.9, -0.1, "90%", [0.5, 0.9], numpy.linspace(0, 1, 5), sympy.Rational(9, 10)):
+        with pytest.raises(chipgame.InvalidInput, match="0 < p < 5/6"):
+            mean(outside)
+    assert all("0 < p < 5/6" in shown for shown in (repr(mean), mean._repr_latex_()))
+    with pytest.raises(chipgame.InvalidInput, match="0 < p < 1"):
+        Game(a=1, b=2, n=4).formula().alice(2)
 
 
 def test_a_long_formula_loses_no_digit_at_a_float():

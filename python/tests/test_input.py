@@ -28,7 +28,7 @@ D6S += [
 
 
 @pytest.mark.parametrize("p", TENTHS, ids=repr)
-def test_a_chance_is_read_exactly(p):
+def test_a_probability_is_read_exactly(p):
     assert Game(a=1, b=2, n=4, p=p).solve().p == Fraction(1, 10)
 
 
@@ -85,6 +85,25 @@ def test_weights_moves_and_lists():
     assert race(steps=["d6", "d8"]).replace(n=5) == Game(steps=["d6", "d8"], goal="at-least", n=5)
 
 
+def test_a_list_within_a_die_is_refused():
+    with pytest.raises(chipgame.InvalidInput, match="nested"):
+        Game(steps={(1, 2): 1, (2, 1): 1}, goal="at-least", n=5)
+
+
+def test_a_weight_of_any_size_crosses_whole():
+    """One step in w + 1 is a 1, and takes a second round."""
+    w = 10**5000
+    solved = Game(steps={1: 1, 2: w}, players=1, goal="at-least", n=2).solve(exact=True)
+    assert solved.rounds_exact == 1 + Fraction(1, w + 1)
+    ends = {chipgame.End("rare"): 1, chipgame.End("usual"): w}
+    assert Game(start=0, step=lambda _: ends).solve(exact=True).rare_exact == Fraction(1, w + 1)
+
+
+def test_a_decimal_is_printed_as_it_was_given():
+    for p, printed in [(0.3, "0.3"), (Decimal("0.3"), "0.3"), (Fraction(3, 10), "3/10")]:
+        assert printed in chipgame.table(a=1, b=2, n=4, p=p, columns="p").to_latex()
+
+
 def test_ranges():
     def targets(n):
         return chipgame.table(a=1, b=2, n=n, columns="n").n
@@ -130,7 +149,7 @@ def test_no_value_of_any_keyword_panics():
     values = [-1, 0, 2**64, 10**5000, float("nan"), float("inf"), 1e308, 1j, "", "(" * 9999, "\0é"]
     values += [True, b"1", object(), {}, {(): ()}, [[]], [None], nested, range(0), range(10**30)]
     game = {"a": 1, "b": 2, "n": 4}
-    for name, _, _ in chipgame._native.settings("compare"):
+    for name, *_ in chipgame._native.settings("compare"):
         for value in values:
             with contextlib.suppress(chipgame.Error):
                 if name in chipgame._help.RULES:

@@ -24,9 +24,15 @@ def test_a_root_in_a_parameter_of_rules_is_a_fraction():
     rules = "let w = 1; start x = 0; if roll(0@w, 1@3) == 0 { end }"
     found = chipgame.root("rounds == 10", rules=rules, for_="w", between="0..5")
     assert found.root_exact == [Fraction(1, 3)]
-    nothing = chipgame.root("rounds == 1/2", rules=rules, for_="w")
+    nothing = chipgame.root("rounds == 1/2", rules=rules, for_="w", between=(0, 5))
     assert len(nothing) == 0
     assert "no root" in nothing.notes[0]
+
+
+def test_an_equation_that_always_holds_has_a_row_that_says_so():
+    (row,) = chipgame.Game(a=1, b=2, n=5).root("alice + bob == 1")
+    assert row.root is None
+    assert "everywhere" in row.status
 
 
 def test_a_guess_survives_pickling_in_every_format():

@@ -1,11 +1,13 @@
 """Pickles, threads, signals, processes, a cluster and a notebook."""
 
 import importlib
+import io
 import multiprocessing
 import operator
 import pickle
 import queue
 import signal
+import sys
 import threading
 from fractions import Fraction
 from pathlib import Path
@@ -14,6 +16,7 @@ import chipgame
 import distributed
 import nbclient
 import nbformat
+import numpy
 import pandas
 import pytest
 from chipgame import Game
@@ -36,6 +39,10 @@ def one_of_each():
         "formulas": formulas,
         "formula": formulas.bob,
         "matrix": Game(a=1, b=2, n=4).matrix(),
+        "restricted": chipgame.formula(steps="1@3*p,2@1-3*p", players=1, goal="at-least", n=2),
+        "values": Game(
+            moves={(1, 0): 0.25, (0, 1): Fraction(3, 4)}, goal="at-least", n="k", let={"k": 1}
+        ),
         "long": Game(a=2, b=5, n=53).solve(exact=True).alice_exact,
     }
 
@@ -51,7 +58,7 @@ def test_everything_pickles():
     assert pickle.loads(pickle.dumps(raised.value)).setting == "n"
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_pickle_of_each_version_still_opens(version):
     """A file holds `one_of_each()` as its release wrote it. It must never be rewritten."""
     stored = pickle.loads((HERE / f"version-{version}.pickle").read_bytes())
@@ -67,7 +74,41 @@ def test_a_pickle_of_each_version_still_opens(version):
     assert stored["table"].to_csv() == now["table"].to_csv()
     assert stored["formulas"].bob == now["formula"]
     assert stored["matrix"].to_sympy() == now["matrix"].to_sympy()
-    assert version == 1 or stored["rules"].solve().rounds_exact == 6
+    assert stored["game"].solve() == now["game"].solve()
+    assert stored["solved"].tie_exact == stored["solved"].alice_exact - stored["solved"].bob_exact
+    for name in ("solved", "played", "table", "row", "formulas", "matrix"):
+        for write in ("to_text", "to_json", "to_csv", "to_markdown", "to_latex", "to_typst"):
+            assert getattr(stored[name], write)()
+        assert repr(stored[name])
+    assert version < 2 or stored["rules"].solve().rounds_exact == 6
+    assert version < 3 or stored["restricted"].rounds.domain == ((0, Fraction(1, 3)),)
+    assert version < 3 or stored["values"].solve().alice_exact == Fraction(1, 4)
+
+
+class Strict(pickle.Unpickler):
+    def find_class(self, module, name):
+        assert (module, name) == ("chipgame._pickles", "load") or module in sys.stdlib_module_names
+        return super().find_class(module, name)
+
+
+@pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
+def test_a_pickle_holds_plain_types_and_numbers_of_any_size(protocol):
+    huge = 10**5000
+    game = Game(steps={1: huge, 2: Fraction(1, huge)}, n=numpy.int8(2), goal=numpy.str_("at-least"))
+    table = chipgame.table(a=1, b=2, n=range(4, 6), p=numpy.array([0.25]), columns="n")
+    things = [game, game.solve(), table]
+    stored = pickle.dumps(things, protocol, fix_imports=False)
+    assert Strict(io.BytesIO(stored)).load() == things
+
+
+def test_a_game_that_is_now_refused_still_opens():
+    load, _ = PAPER.__reduce__()
+    game = load(2, "game", [("steps", "1@30%,2"), ("goal", "at-least"), ("n", "5")])
+    assert game in {pickle.loads(pickle.dumps(game))}
+    assert "1@30%,2" in str(game)
+    with pytest.raises(chipgame.InvalidInput, match="add up to 1"):
+        game.solve()
+    assert game.replace(steps="1@3,2@7") == Game(steps={1: 0.3, 2: 0.7}, goal="at-least", n=5)
 
 
 def test_a_pickle_from_the_future_is_refused():
@@ -130,7 +171,7 @@ def test_another_thread_runs_meanwhile_and_its_ctrl_c_stops_the_work(work):
 
 def test_an_exception_in_the_progress_function_stops_the_work():
     with pytest.raises(ZeroDivisionError):
-        PAPER.simulate(games=1e15, progress=lambda share: share / 0)
+        PAPER.simulate(games=1e15, progress=lambda done: done / 0)
 
 
 def test_shards_on_a_cluster_give_the_whole_table(monkeypatch):

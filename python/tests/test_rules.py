@@ -39,12 +39,19 @@ def test_tables_and_formulas_take_rules():
     assert Game(rules=LEAD).formula().alice(Fraction(1, 3)) == Fraction(1, 5)
 
 
+def test_a_formula_of_rules_holds_where_its_toss_is_a_probability():
+    found = chipgame.formula(rules="let p = 1/2; start x = 0; if toss(3*p) { end u }; end v")
+    assert found.v("1/4") == Fraction(1, 4)
+    with pytest.raises(chipgame.InvalidInput, match="0 < p < 1/3"):
+        found.v("1/2")
+
+
 def test_a_function_answers_every_question_and_is_asked_once():
     calls = Counter()
     game = Game(start="deuce", step=lambda state: calls.update([state]) or tennis(state))
     result = game.solve()
     assert (result.server_exact, result.rounds_exact) == (Fraction(9, 13), Fraction(50, 13))
-    # The length is twice a geometric number with the chance 13/25.
+    # The length is twice a geometric number with the probability 13/25.
     assert result.rounds_variance == pytest.approx(4 * (12 / 25) / (13 / 25) ** 2)
     assert game.compare(seed=1, games=10_000, threads=2).consistent
     assert game.positions().state == ["deuce", "advantage in", "advantage out"]
@@ -109,6 +116,17 @@ def test_a_bad_step_is_named(follows, message):
 def test_a_step_means_what_its_floats_stand_for(weights, first):
     follows = dict(zip(map(End, ["x", "y", "z"]), weights, strict=False))
     assert Game(start=0, step=lambda _: follows).solve().x_exact == Fraction(first)
+
+
+def test_a_mean_at_the_end_is_that_of_the_states_themselves():
+    def ending_in(*states):
+        return Game(start="start", step=lambda at: list(states) if at == "start" else [End()])
+
+    for states, mean in [((100, 200), 150), ((0.1, Fraction(2, 5)), 0.25)]:
+        assert ending_in(*states).solve(columns="expect(state) as mean").mean == mean
+    for states in [("100", "200"), ((1, 2), (3, 4))]:
+        with pytest.raises(chipgame.InvalidInput, match="is no number"):
+            ending_in(*states).solve(columns="expect(state)")
 
 
 def test_a_state_must_be_hashable():
