@@ -100,7 +100,7 @@ def test_a_weight_of_any_size_crosses_whole():
 
 
 def test_a_decimal_is_printed_as_it_was_given():
-    for p, printed in [(0.3, "0.3"), (Decimal("0.3"), "0.3"), (Fraction(3, 10), "3/10")]:
+    for p, printed in [(0.3, "0.3"), (Decimal("0.3"), "0.3"), (Fraction(3, 10), "{3}{10}")]:
         assert printed in chipgame.table(a=1, b=2, n=4, p=p, columns="p").to_latex()
 
 
