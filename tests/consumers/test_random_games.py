@@ -17,9 +17,10 @@ import scipy.stats
 
 PLAYERS = ["alice", "bob", "carol", "dave", "erin", "frank"]
 MOST_STATES = 40
-WEIGHTS = [1, 1, 1, 2, 3, Fraction(1, 7), Fraction(1, 1000)]
+# Each is above 1, so that they are relative and need not add up to 1.
+WEIGHTS = [1001 * w for w in (1, 1, 1, 2, 3, Fraction(1, 7), Fraction(1, 1000))]
 BIASES = ["1/2", "1/3", "0.9", "2/7", "1e-3", "1e-12", "0", "1"]
-# With this chance for each count, thousands of right games still pass.
+# With this probability for each count, thousands of right games still pass.
 FALSE_ALARM = 1e-9
 
 
@@ -64,7 +65,7 @@ def dice_game(rng, least):
 
 
 def random_game(rng):
-    """Its options, its start, and the chance of each next position or set of finishers."""
+    """Its options, its start, and the probability of each next position or set of finishers."""
     goal = rng.choice(["multiple", "at-least"])
     floor = rng.choice([None, None, 0, -2]) if goal == "at-least" else None
     least = 0 if goal == "at-least" and floor is None else -2
@@ -118,13 +119,13 @@ def reference(positions, after, ties):
     matrix = [[Fraction(x == y) for y in positions] for x in positions]
     ends = [dict.fromkeys(names, Fraction(0)) | {"rounds": Fraction(1)} for _ in positions]
     for position, row, end in zip(positions, matrix, ends, strict=True):
-        for chance, chips, finishers in after(position):
+        for probability, chips, finishers in after(position):
             if not finishers:
-                row[positions.index(chips)] -= chance
+                row[positions.index(chips)] -= probability
                 continue
-            end["tie"] += chance * (len(finishers) > 1)
+            end["tie"] += probability * (len(finishers) > 1)
             if len(finishers) == 1 or ties != "draw":
-                end[PLAYERS[finishers[-1 if ties == "last" else 0]]] += chance
+                end[PLAYERS[finishers[-1 if ties == "last" else 0]]] += probability
     if not any(map(sum, matrix)):
         return None
     answers = solved(matrix, [list(end.values()) for end in ends])
@@ -134,9 +135,6 @@ def reference(positions, after, ties):
 
 
 def assert_rightly_printed(text, truth, places):
-    if text.startswith("<"):
-        assert truth < Fraction(text[1:])
-        return
     digits, _, exponent = text.partition("e")
     shown = len(digits.partition(".")[2])
     unit = Fraction(10) ** (int(exponent or 0) - shown)
@@ -157,15 +155,15 @@ def test_a_random_game(run, record, seed):
     if truth is None:
         assert re.search("never|nobody", run(f"chipgame solve {game}", statuses=(2,)))
         return
-    chances = [name for name in truth if not name.startswith("rounds")]
+    probabilities = [name for name in truth if not name.startswith("rounds")]
 
     exact = record(f"solve {game} --exact --columns {listed(f'{name}_exact' for name in truth)}")
     assert {name: Fraction(exact[f"{name}_exact"]) for name in truth} == truth
 
-    columns = listed(f"{name}_{end}" for name in chances for end in ("lower", "upper"))
+    columns = listed(f"{name}_{end}" for name in probabilities for end in ("lower", "upper"))
     text = run(f"chipgame solve {game} --float --columns {columns} --format json")
     bounds = json.loads(text, parse_float=Fraction)
-    for name in chances:
+    for name in probabilities:
         lower, upper = bounds[f"{name}_lower"], bounds[f"{name}_upper"]
         assert lower <= truth[name] <= upper
         assert upper - lower <= max(1e-12, 2e-15 * truth["rounds"])
@@ -175,10 +173,10 @@ def test_a_random_game(run, record, seed):
         text = run(f"chipgame table {game} --columns {listed(truth)} {digits} --format csv")
         (row,) = csv.DictReader(text.splitlines())
         for name, value in truth.items():
-            assert_rightly_printed(row[name], value, places if name in chances else None)
+            assert_rightly_printed(row[name], value, places if name in probabilities else None)
 
     if truth["rounds"] + math.sqrt(truth["rounds_variance"]) < 500:
-        counts = {name: "tie_games" if name == "tie" else f"{name}_wins" for name in chances}
+        counts = {name: "tie_games" if name == "tie" else f"{name}_wins" for name in probabilities}
         options = f"--games 4000 --seed {seed} --max-rounds 1e9 --columns {listed(counts.values())}"
         played = record(f"simulate {game} {options}")
         for name, count in counts.items():
