@@ -80,7 +80,10 @@ def test_documents_stay_on_the_page(printed, arguments):
 def test_every_digit_of_a_long_fraction_is_printed(printed, record, arguments):
     rows = record(re.sub(r"(alice|bob|rounds)", r"\1_exact", arguments))
     rows = rows if isinstance(rows, list) else [rows]
-    fractions = [value for row in rows for name, value in row.items() if name.endswith("_exact")]
+    # On a page, a coin game's ties are among Alice's wins and have no row.
+    names = [name for name in rows[0] if name.endswith("_exact")]
+    names = [name for name in names if name != "tie_exact" or "solve -a" not in arguments]
+    fractions = [row[name] for row in rows for name in names]
     numbers = [number for fraction in fractions for number in fraction.split("/")]
     assert max(map(len, numbers)) > 80
     text = printed(arguments)
@@ -207,7 +210,7 @@ def test_names_and_files_of_users_print_as_they_were_typed(run, typeset, ending)
     for command, word in [
         ("table --let λ=1/4,1/3 --columns 'λ, λ*gagné'", "win$5&lose$.rules"),
         ("formula", "gagn"),
-        ("root --for λ --equation 'gagné == 1/5'", "λ"),
+        ("root --for λ --between 0..1 --equation 'gagné == 1/5'", "λ"),
         ("positions", "tat"),
     ]:
         run(f"chipgame {command} {rules}")
