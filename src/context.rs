@@ -42,7 +42,7 @@ pub struct Context {
     deadline: Option<Instant>,
     threads: Option<usize>,
     memory: Option<u64>,
-    /// The bits of the share that was last reported.
+    /// The bits of the fraction that was last reported.
     fraction_done: Arc<AtomicU64>,
     is_quiet: bool,
     /// Never rayon's global pool, on which the child of a fork would hang.
@@ -85,7 +85,7 @@ impl Context {
         )
     }
 
-    /// The same context for an inner piece of work, whose own shares are not reported.
+    /// The same context for an inner piece of work, whose own progress is not reported.
     pub(crate) fn quiet(&self) -> Self {
         Self { is_quiet: true, ..self.clone() }
     }

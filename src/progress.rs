@@ -14,7 +14,7 @@ type Callback = dyn Fn(f64) -> ControlFlow<()> + Send + Sync;
 /// use chipgame::{ErrorKind, Game, Progress, SimulateOptions};
 /// use std::ops::ControlFlow;
 ///
-/// let impatient = Progress::new(|_share_done| ControlFlow::Break(()));
+/// let impatient = Progress::new(|_fraction_done| ControlFlow::Break(()));
 /// let options = SimulateOptions::default().progress(impatient);
 /// let error = Game::new(2, 5, 11, 11)?.simulate(&options).unwrap_err();
 /// assert_eq!(error.kind(), ErrorKind::Cancelled);

@@ -50,7 +50,7 @@ const RULES: [(Coins, Goal); 4] = [
 ];
 
 pub fn game([a, b, m, n]: [u64; 4], p: &str, (coins, goal): (Coins, Goal)) -> Option<CoinGame> {
-    CoinGame::builder(a, b, m, n).bias(p.parse().unwrap()).coins(coins).goal(goal).build().ok()
+    CoinGame::builder(a, b, m, n).bias(p.parse().unwrap()).coins(coins).goal(goal).coin_game().ok()
 }
 
 /// Every game of every rule set with numbers up to `most`, for each bias.
@@ -110,7 +110,7 @@ pub fn model(text: &str) -> Model {
             ("floor", floor) => builder.floor(numbers(floor)[0]),
             (_, ties) => builder.ties(if ties == "draw" { Ties::Draw } else { Ties::Last }),
         });
-    builder.build().unwrap()
+    builder.model().unwrap()
 }
 
 /// Endless seeded models of every kind, with small numbers.
@@ -156,7 +156,7 @@ pub fn random_models(seed: u64) -> impl Iterator<Item = Model> {
             1 => builder.goal(Goal::AtLeast),
             _ => builder.goal(Goal::AtLeast).floor(random.random_range(-2..1)),
         }
-        .build()
+        .model()
     });
     attempts.flatten()
 }

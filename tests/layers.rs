@@ -6,7 +6,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// The modules whose parts are held to the rule. The first is the crate itself.
-const ROOMED: &[&[&str]] = &[&[], &["study"], &["solve"], &["report"]];
+const LAYERED: &[&[&str]] = &[&[], &["study"], &["solve"], &["report"]];
+const MOST_FILES: usize = 14;
 
 fn files(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
@@ -56,15 +57,15 @@ fn imports() -> Vec<(Vec<String>, Vec<String>)> {
 #[test]
 fn no_folders_import_each_other() {
     let imports = imports();
-    for parent in ROOMED {
-        let room = |path: &[String]| {
+    for parent in LAYERED {
+        let part = |path: &[String]| {
             path.get(parent.len()).filter(|_| path[..parent.len()] == **parent).cloned()
         };
         let mut uses = BTreeMap::<_, BTreeSet<_>>::new();
-        for (from, to) in imports.iter().filter_map(|(from, to)| room(from).zip(room(to))) {
+        for (from, to) in imports.iter().filter_map(|(from, to)| part(from).zip(part(to))) {
             uses.entry(from.clone()).or_default().extend((from != to).then_some(to));
         }
-        assert!(uses.len() > 3, "{parent:?} should have rooms");
+        assert!(uses.len() > 3, "{parent:?} should have parts");
         // Taking away what rests on nothing that is left leaves just the circles and their users.
         while let Some(lowest) =
             uses.iter().find(|(_, used)| used.iter().all(|to| !uses.contains_key(to)))
@@ -73,4 +74,23 @@ fn no_folders_import_each_other() {
         }
         assert!(uses.is_empty(), "there is a circle in {parent:?}: {uses:#?}");
     }
+}
+
+#[test]
+fn tables_and_their_writers_know_nothing_of_the_engine() {
+    let plain = ["table", "report", "number", "format", "lexer", "error", "context", "progress"];
+    for (from, to) in imports().iter().filter(|(from, _)| plain.contains(&&*from[0])) {
+        let is_engine = to.len() > 1 && to[0] != from[0] && !plain.contains(&&*to[0]);
+        assert!(!is_engine, "{from:?} imports {to:?}");
+    }
+}
+
+#[test]
+fn no_folder_has_more_files_than_one_can_look_over() {
+    let mut counts = BTreeMap::<_, usize>::new();
+    for file in files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src")) {
+        *counts.entry(file.parent().unwrap().to_owned()).or_default() += 1;
+    }
+    counts.retain(|_, count| *count > MOST_FILES);
+    assert!(counts.is_empty(), "{counts:?}");
 }

@@ -131,7 +131,7 @@ pub fn export(matches: &ArgMatches, context: &Context) -> Outcome {
     let unnamed = || Error::invalid("`to` is missing; give `to=prism`, `to=mtx` or `to=dot`");
     let language: Language = format_of(matches)?.ok_or_else(unnamed)?;
     let mut out = Output::open(output_file(matches))?;
-    let export = request.game()?.export(language, context)?;
+    let export = request.game_within(context)?.export(language, context)?;
     export.write_to(out.writer())?;
     export.warning().into_iter().for_each(tell);
     out.finish("")

@@ -1,12 +1,12 @@
 //! The verdict holds for right answers, and each kind of wrong answer breaks it.
 
 use super::*;
-use crate::model::{CoinGame, Model, ModelBuilder};
+use crate::model::{CoinGame, DiceBuilder, Model};
 use crate::results::{Estimate, Quantity};
 use crate::testing::random_games;
 use crate::{Context, Die, Goal, Solution, Ties};
 
-fn race(die: &[i64], players: usize, target: i64) -> ModelBuilder {
+fn race(die: &[i64], players: usize, target: i64) -> DiceBuilder {
     let die = Die::fair(die.iter().copied()).unwrap();
     Model::with_dice(vec![die; players]).goal(Goal::AtLeast).targets(&[target])
 }
@@ -54,10 +54,10 @@ fn fails_when_the_theorem_is_contradicted_either_way() {
 
 #[test]
 fn fails_when_any_one_outcome_is_wrong() {
-    let three = race(&[1, 2, 3], 3, 9).build().unwrap();
+    let three = race(&[1, 2, 3], 3, 9).model().unwrap();
     let swapped = tampered(&three, |solution| solution.wins.swap(1, 2));
     let too_many_ties = tampered(&three, |solution| shift(solution.tie.as_mut().unwrap(), 0.01));
-    let endless = race(&[-9, 1], 1, 1).build().unwrap();
+    let endless = race(&[-9, 1], 1, 1).model().unwrap();
     let too_often_endless = tampered(&endless, |solution| shift(&mut solution.never, 0.01));
     for all in [swapped, too_many_ties, too_often_endless] {
         assert!(!all.consistent() && !all.outcomes_fit() && all.lengths_fit());
@@ -67,7 +67,7 @@ fn fails_when_any_one_outcome_is_wrong() {
 #[test]
 fn fails_when_only_the_mean_length_is_wrong() {
     for model in
-        [race(&[1, 2, 3], 3, 9).build().unwrap(), CoinGame::new(1, 2, 7, 7).unwrap().into()]
+        [race(&[1, 2, 3], 3, 9).model().unwrap(), CoinGame::new(1, 2, 7, 7).unwrap().into()]
     {
         for by in [-0.1, 0.1] {
             let all = tampered(&model, |solution| shift(solution.rounds.as_mut().unwrap(), by));
@@ -98,13 +98,13 @@ fn all_three_agree_on_games_with_dice() {
         race(&[3], 2, 10),
         race(&d6, 1, 100),
     ];
-    for model in with_a_mean.map(|builder| builder.build().unwrap()) {
+    for model in with_a_mean.map(|builder| builder.model().unwrap()) {
         let all = honestly(&model);
         assert!(all.consistent() && all.rounds_p_value.is_some(), "{model}: {all:?}");
         assert_eq!((all.bob_can_win, all.bob_can_win_by_theorem), (None, None));
     }
     for model in
-        [race(&[-1, 1], 2, 1), race(&[-9, 1], 2, 1)].map(|builder| builder.build().unwrap())
+        [race(&[-1, 1], 2, 1), race(&[-9, 1], 2, 1)].map(|builder| builder.model().unwrap())
     {
         let all = honestly(&model);
         assert!(all.consistent() && all.rounds_p_value.is_none(), "{model}: {all:?}");

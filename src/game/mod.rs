@@ -5,7 +5,6 @@ mod play;
 
 use std::fmt;
 
-pub use self::builder::{DiceBuilder, GameBuilder};
 use crate::error::{Error, Result};
 use crate::model::{CoinGame, Model, Outcome, in_words};
 use crate::process::{CustomGame, Process};

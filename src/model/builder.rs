@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::draw::{Draw, check_steps};
-use super::{Die, Model, Player, Rules, Ties, Track, coin, extent};
+use super::{Die, Goal, Model, Player, Rules, Ties, Track, coin, extent};
 use crate::error::{Error, Result};
-use crate::model::Goal;
 use crate::number::fraction::Fraction;
 
-/// A [`Model`] that has yet to be validated. It needs a goal and targets.
+/// A game with dice or joint moves that has yet to be validated. It needs a goal and targets.
+///
+/// In a round everyone collects, then the floor applies, and then the goal is checked.
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct ModelBuilder {
+pub struct DiceBuilder {
     draws: Result<Vec<Draw>>,
     goal: Option<Goal>,
     targets: Vec<i64>,
@@ -23,25 +26,24 @@ pub struct ModelBuilder {
 impl Model {
     /// Begins a game in which each player rolls a die of their own. There are as many players as
     /// dice, from one to six.
-    pub fn with_dice(dice: impl IntoIterator<Item = Die>) -> ModelBuilder {
+    pub fn with_dice(dice: impl IntoIterator<Item = Die>) -> DiceBuilder {
         let dice = dice.into_iter().take(Player::ALL.len() + 1).enumerate();
         let draws: Vec<_> = dice.map(|(player, Die(draw))| draw.moved_to(player)).collect();
-        ModelBuilder::new(check_players("players", draws.len()).map(|()| draws))
+        DiceBuilder::new(check_players("players", draws.len()).map(|()| draws))
     }
 
     /// Begins a game in which one draw moves everyone. A move is a step for each player, and a
     /// weight. The weights are scaled to add up to 1.
-    pub fn with_moves(moves: impl IntoIterator<Item = (Vec<i64>, Fraction)>) -> ModelBuilder {
+    pub fn with_moves(moves: impl IntoIterator<Item = (Vec<i64>, Fraction)>) -> DiceBuilder {
         let (steps, weights): (Vec<_>, Vec<_>) = moves.into_iter().unzip();
-        ModelBuilder::new(joint(&steps, &weights))
+        DiceBuilder::new(joint(&steps, &weights))
     }
 }
 
 fn joint(steps: &[Vec<i64>], weights: &[Fraction]) -> Result<Vec<Draw>> {
     let players = steps.first().map_or(0, Vec::len);
     if let Some(odd) = steps.iter().find(|steps| steps.len() != players) {
-        let [first, odd] = [&steps[0], odd]
-            .map(|steps| steps.iter().map(i64::to_string).collect::<Vec<_>>().join(","));
+        let [first, odd] = [&steps[0], odd].map(|steps| steps.iter().join(","));
         return Err(Error::invalid(format!(
             "`moves` has ({odd}) beside ({first}); each move needs a step for every player"
         )));
@@ -59,7 +61,7 @@ fn check_players(setting: &str, players: usize) -> Result<()> {
     Err(Error::invalid(format!("`{setting}` must give from 1 to 6 players")))
 }
 
-impl ModelBuilder {
+impl DiceBuilder {
     fn new(draws: Result<Vec<Draw>>) -> Self {
         let (targets, start) = (Vec::new(), vec![0]);
         Self { draws, goal: None, targets, start, floor: None, ties: Ties::First }
@@ -91,7 +93,7 @@ impl ModelBuilder {
     }
 
     /// The model, or the reason why this is no game or can never end.
-    pub fn build(self) -> Result<Model> {
+    pub(crate) fn model(self) -> Result<Model> {
         let Self { draws, goal, targets, start, floor, ties } = self;
         let draws = draws?;
         let goal = goal.ok_or_else(|| {

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use dashu_int::UBig;
 
-use super::{Draw, Model, Rules, Ties, Track};
-use crate::model::{Bias, CoinGame, Coins};
+use super::{Bias, CoinGame, Coins, Draw, Model, Rules, Ties, Track};
 
 impl From<CoinGame> for Model {
     fn from(game: CoinGame) -> Self {
@@ -49,6 +48,6 @@ pub fn recognised(rules: &Rules) -> Option<CoinGame> {
     let [heads, all] = [&first.weights[0], &first.total].map(|weight| u128::try_from(weight).ok());
     let coins = if rules.draws.len() == 1 { Coins::Shared } else { Coins::Independent };
     let game = CoinGame::builder(a?, b?, m?, n?).bias(Bias::new(heads?, all?).ok()?);
-    let game = game.coins(coins).goal(rules.goal).build().ok()?;
+    let game = game.coins(coins).goal(rules.goal).coin_game().ok()?;
     (Model::from(game).draws() == rules.draws).then_some(game)
 }

@@ -3,7 +3,6 @@
 use std::fmt;
 
 use super::Bias;
-
 use crate::error::{Error, Result};
 use crate::number::arithmetic::gcd;
 
@@ -11,7 +10,8 @@ use crate::number::arithmetic::gcd;
 pub(crate) const MAX_TARGET: u64 = 1_000_000_000;
 
 /// Who tosses.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Coins {
     /// One coin: Bob collects the amount that Alice does not.
@@ -22,7 +22,8 @@ pub enum Coins {
 }
 
 /// What wins.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Goal {
     /// Holding a multiple of the target after a round. Needs `0 < a < b < min(m, n)`.
@@ -30,24 +31,6 @@ pub enum Goal {
     Multiple,
     /// Holding the target or more. Needs `0 <= a < b` and targets of 1 or more.
     AtLeast,
-}
-
-impl fmt::Display for Coins {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Shared => "shared",
-            Self::Independent => "independent",
-        })
-    }
-}
-
-impl fmt::Display for Goal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Multiple => "multiple",
-            Self::AtLeast => "at-least",
-        })
-    }
 }
 
 /// A game that is valid and certain to end.
@@ -68,9 +51,9 @@ pub struct CoinGame {
 /// A coin game that has yet to be validated. The defaults are the paper's rules and a fair coin.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
-pub struct CoinGameBuilder(CoinGame);
+pub struct GameBuilder(CoinGame);
 
-impl CoinGameBuilder {
+impl GameBuilder {
     /// Sets the probability of the amount `a`.
     pub fn bias(self, p: Bias) -> Self {
         Self(CoinGame { p, ..self.0 })
@@ -87,7 +70,7 @@ impl CoinGameBuilder {
     }
 
     /// The game, or the reason why these numbers make none.
-    pub fn build(self) -> Result<CoinGame> {
+    pub(crate) fn coin_game(self) -> Result<CoinGame> {
         let CoinGame { a, b, m, n, p, coins, goal } = self.0;
         for (option, value) in [("`n`", n), ("`m`", m), ("`b`", b)] {
             if !(1..=MAX_TARGET).contains(&value) {
@@ -116,13 +99,13 @@ impl CoinGameBuilder {
 impl CoinGame {
     /// The paper's game: one fair coin, and a win on a multiple of the target.
     pub fn new(a: u64, b: u64, m: u64, n: u64) -> Result<Self> {
-        Self::builder(a, b, m, n).build()
+        Self::builder(a, b, m, n).coin_game()
     }
 
     /// Begins a game with another coin or other rules.
-    pub fn builder(a: u64, b: u64, m: u64, n: u64) -> CoinGameBuilder {
+    pub fn builder(a: u64, b: u64, m: u64, n: u64) -> GameBuilder {
         let (p, coins, goal) = Default::default();
-        CoinGameBuilder(Self { a, b, m, n, p, coins, goal })
+        GameBuilder(Self { a, b, m, n, p, coins, goal })
     }
 
     /// The smaller amount.

@@ -21,8 +21,8 @@ const WORDS_AN_ADDITION: f64 = 20.0;
 /// assert_eq!(Die::sum(1, 6)?, Die::fair(1..=6)?);
 /// let loaded = Die::weighted([(-1, "2".parse()?), (2, "1".parse()?)])?;
 /// assert_eq!(loaded, Die::fair([-1, -1, 2])?);
-/// let (face, chance) = Die::sum(2, 6)?.faces().nth(5).unwrap();
-/// assert_eq!((face, chance.to_string()), (7, "1/6".into()));
+/// let (face, probability) = Die::sum(2, 6)?.faces().nth(5).unwrap();
+/// assert_eq!((face, probability.to_string()), (7, "1/6".into()));
 /// # Ok::<(), chipgame::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -18,10 +18,12 @@ mod walk;
 use std::fmt;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 pub use self::bias::Bias;
-pub use self::builder::ModelBuilder;
+pub use self::builder::DiceBuilder;
 pub(crate) use self::coin_game::MAX_TARGET;
-pub use self::coin_game::{CoinGame, CoinGameBuilder, Coins, Goal};
+pub use self::coin_game::{CoinGame, Coins, GameBuilder, Goal};
 pub use self::die::Die;
 pub(crate) use self::draw::{Draw, in_words};
 pub(crate) use self::lattice::Axis;
@@ -150,9 +152,9 @@ impl fmt::Display for Model {
         if let Some(game) = self.as_game() {
             return game.fmt(f);
         }
-        let list = |values: &[i64]| values.iter().map(i64::to_string).collect::<Vec<_>>().join(",");
+        let list = |values: &[i64]| values.iter().join(",");
         let mut draws: Vec<_> = self.draws().iter().map(outcomes_in_words).collect();
-        if draws.iter().all(|draw| *draw == draws[0]) {
+        if draws.iter().all_equal() {
             draws.truncate(1);
         }
         let kind = if self.draws()[0].players.len() == 1 { "steps" } else { "moves" };
@@ -186,6 +188,5 @@ fn outcomes_in_words(draw: &Draw) -> String {
     let weighted = |(steps, weight): (&[i64], &dashu_int::UBig)| {
         in_words(steps) + &if weight.is_one() { String::new() } else { format!("@{weight}") }
     };
-    let outcomes: Vec<_> = draw.outcomes().zip(&*draw.weights).map(weighted).collect();
-    outcomes.join(if first.len() == 1 { "," } else { " " })
+    draw.outcomes().zip(&*draw.weights).map(weighted).join(if first.len() == 1 { "," } else { " " })
 }

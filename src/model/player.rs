@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use strum::{Display, VariantArray};
+
 /// A player. They collect, and are listed, in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, VariantArray)]
 #[non_exhaustive]
 #[allow(missing_docs)]
 pub enum Player {
@@ -17,8 +19,7 @@ pub enum Player {
 
 impl Player {
     /// Every player, in order.
-    pub const ALL: &[Self] =
-        &[Self::Alice, Self::Bob, Self::Carol, Self::Dave, Self::Erin, Self::Frank];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// The player's place in every list of results, from 0.
     pub fn index(self) -> usize {
@@ -31,14 +32,9 @@ impl Player {
     }
 }
 
-impl fmt::Display for Player {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{self:?}"))
-    }
-}
-
 /// Who wins when several players finish in one round.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Ties {
     /// The first of them in order.
@@ -48,16 +44,6 @@ pub enum Ties {
     Last,
     /// Nobody.
     Draw,
-}
-
-impl fmt::Display for Ties {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::First => "first",
-            Self::Last => "last",
-            Self::Draw => "draw",
-        })
-    }
 }
 
 /// How a game ends. It prints as in the field `winner`: `alice`, or `draw`.

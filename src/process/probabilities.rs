@@ -113,7 +113,7 @@ impl Probabilities {
         };
         if is_too_long {
             return Err(Error::too_large(format!(
-                "the chances of one round are past the limit of 2^17 bits, or as formulas of degree {MAX_DEGREE}; \
+                "the probabilities of one round are past the limit of 2^17 bits, or as formulas of degree {MAX_DEGREE}; \
                  spread its rolls over several rounds"
             )));
         }

@@ -1,13 +1,15 @@
 //! The questions that can be asked.
 
-use std::fmt;
 use std::str::FromStr;
+
+use strum::{Display, VariantArray};
 
 use super::input::choice;
 use crate::error::{Error, Result};
 
 /// A question that a [`Request`](super::Request) can be put to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Command {
     /// One record of the solver, the simulator and the theorem, with a verdict.
@@ -39,13 +41,15 @@ pub enum Command {
     /// A row for each sequence, with what is conjectured about it.
     Guess,
     /// A figure, which [`plot`](crate::study::plot) draws.
+    #[strum(to_string = "plot {0}")]
     Plot(Plot),
     /// The chain for another tool, which [`Game::export`](crate::Game::export) gives.
     Export,
 }
 
 /// A kind of figure.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Plot {
     /// Curves over one option that varies, or a heat map over two.
@@ -92,30 +96,7 @@ impl Command {
 
 impl Plot {
     /// Every kind.
-    pub const ALL: &[Self] = &[
-        Self::Odds,
-        Self::Lengths,
-        Self::Convergence,
-        Self::Endings,
-        Self::Positions,
-        Self::Chain,
-        Self::Reach,
-    ];
-}
-
-impl fmt::Display for Command {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Plot(kind) => f.pad(&format!("plot {kind}")),
-            _ => f.pad(&format!("{self:?}").to_lowercase()),
-        }
-    }
-}
-
-impl fmt::Display for Plot {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
-    }
+    pub const ALL: &[Self] = Self::VARIANTS;
 }
 
 impl FromStr for Command {

@@ -22,13 +22,11 @@ pub enum Source {
     Search,
 }
 
-/// What the solver or the simulator gives only when asked.
+/// What the solver gives only when asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Need {
     Tie,
     Variance,
-    TiedGames,
-    StandardDeviation,
 }
 
 /// What is given of an event: by the solver, and then by the simulator.
@@ -148,13 +146,13 @@ fields! {
         MaxRounds "max_rounds" "Most rounds" Simulator Whole;
         Unfinished "unfinished" "Unfinished" Simulator Whole;
         SimRounds "sim_rounds" "Mean rounds, sim." Simulator Decimal;
-        SimRoundsLower "sim_rounds_lower" "Mean rounds, CI from" Simulator Decimal .needing(&[Need::StandardDeviation]);
-        SimRoundsUpper "sim_rounds_upper" "Mean rounds, CI to" Simulator Decimal .needing(&[Need::StandardDeviation]);
-        SimRoundsSd "sim_rounds_sd" "SD of rounds, sim." Simulator Decimal .needing(&[Need::StandardDeviation]);
+        SimRoundsLower "sim_rounds_lower" "Mean rounds, CI from" Simulator Decimal;
+        SimRoundsUpper "sim_rounds_upper" "Mean rounds, CI to" Simulator Decimal;
+        SimRoundsSd "sim_rounds_sd" "SD of rounds, sim." Simulator Decimal;
 
-        PValue "p_value" "p-value" Comparison Decimal .needing(&[Need::Tie, Need::TiedGames]);
-        RoundsPValue "rounds_p_value" "p-value of the mean" Comparison Decimal .needing(&[Need::Variance, Need::StandardDeviation]);
-        Consistent "consistent" "Consistent" Comparison Truth .needing(&[Need::Tie, Need::TiedGames, Need::Variance, Need::StandardDeviation]);
+        PValue "p_value" "p-value" Comparison Decimal .needing(&[Need::Tie]);
+        RoundsPValue "rounds_p_value" "p-value of the mean" Comparison Decimal .needing(&[Need::Variance]);
+        Consistent "consistent" "Consistent" Comparison Truth .needing(&[Need::Tie, Need::Variance]);
 
         Index "index" "Index" Sweep Whole;
         Reason "reason" "Reason" Game Text .yielding();
@@ -169,10 +167,9 @@ fn of_event(event: Event) -> Vec<Field> {
     use ColumnType::{Decimal, Fraction, LowerBound, UpperBound, Whole};
     let (name, title, is_tie) = (event.name(), event.title(), event == Event::Tie);
     let field = |statistic, name: String, title: String, kind, source| {
-        let needs: &[_] = if source == Source::Solver { &[Need::Tie] } else { &[Need::TiedGames] };
         let field =
             Field::new(FieldId::Event(event, statistic), Column::new(name, title, kind), source);
-        if is_tie { field.needing(needs) } else { field }
+        if is_tie && source == Source::Solver { field.needing(&[Need::Tie]) } else { field }
     };
     let solved = |statistic, ending: &str, words: &str, kind| {
         field(statistic, format!("{name}{ending}"), format!("{title}{words}"), kind, Source::Solver)

@@ -33,6 +33,7 @@ use self::setting::Options;
 pub use self::setting::Setting;
 #[cfg(feature = "cli")]
 pub(crate) use self::setting::{Group, Reader};
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::expr::{Tokens, Type};
 use crate::simulate::{SimulateOptions, fresh_seed};
@@ -67,10 +68,10 @@ pub(crate) struct Query {
 }
 
 impl Query {
-    pub fn new(command: Command, request: &Request) -> Result<Self> {
+    pub fn new(command: Command, request: &Request, context: &Context) -> Result<Self> {
         let options = request.options(command)?;
         check_complete(command, request, &options)?;
-        let games = Games::new(command, request, &options)?;
+        let games = Games::new(command, request, &options, context)?;
         let is_lone_formula = command == Command::Formula && !games.vary() && !request.has("where");
         let case = (!command.takes_ranges() || is_lone_formula).then(|| games.one()).transpose()?;
         let is_played = ["games", "margin", "seed"].into_iter().any(|name| request.has(name));
@@ -111,7 +112,7 @@ impl Query {
             command,
             case,
             solver: solver(command, &options, request)?,
-            simulator: simulator(&options)?,
+            simulator: options.simulator.checked_games().map(|_| options.simulator.clone())?,
             is_played,
             drawn_seed: (!request.has("seed")).then(fresh_seed),
             row,
@@ -284,42 +285,20 @@ fn pivot(axes: Vec<Computed>) -> Result<[Computed; 2]> {
 
 /// One game is solved exactly if it is small, and those of ranges in floating point.
 fn solver(command: Command, options: &Options, request: &Request) -> Result<SolveOptions> {
-    let mut solver = match options.method {
+    let solver = options.solver.clone();
+    let solver = match options.method {
         Some(Method::Exact) if options.float => {
             return Err(Error::invalid(
                 "`float` and `method=exact` contradict each other; drop one",
             ));
         }
-        Some(method) => SolveOptions::default().method(method),
-        None if options.exact => SolveOptions::default().exact(),
-        None if options.float || command.takes_ranges() => SolveOptions::default().float(),
-        None => SolveOptions::default(),
-    };
-    if let Some(tolerance) = options.tolerance {
-        solver = solver.tolerance(tolerance);
-    }
-    if let Some(time_limit) = options.time_limit {
-        solver = solver.time_limit(time_limit);
-    }
-    if let Some(positions) = options.max_positions {
-        if !request.has("rules") {
+        _ if solver.max_positions.is_some() && !request.has("rules") => {
             return Err(Error::invalid("`max-positions` is for games with `rules`; leave it out"));
         }
-        solver = solver.max_positions(positions);
-    }
+        Some(method) => solver.method(method),
+        None if options.exact => solver.exact(),
+        None if options.float || command.takes_ranges() => solver.float(),
+        None => solver,
+    };
     solver.check().map(|()| solver)
-}
-
-fn simulator(options: &Options) -> Result<SimulateOptions> {
-    let mut simulator = SimulateOptions::default();
-    if let Some(confidence) = &options.confidence {
-        simulator = simulator.exact_confidence(confidence.clone());
-    }
-    if let Some(margin) = options.margin {
-        simulator = simulator.margin(margin);
-    }
-    if let Some(max_rounds) = options.max_rounds {
-        simulator = simulator.max_rounds(max_rounds);
-    }
-    simulator.checked_games().map(|_| simulator)
 }

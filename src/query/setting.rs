@@ -4,7 +4,6 @@
 //! [`Options`] and an entry below.
 
 use std::fmt;
-use std::time::Duration;
 
 use dashu_ratio::RBig;
 
@@ -17,7 +16,8 @@ use crate::number::fraction::Fraction;
 use crate::report::Document;
 use crate::report::figure::FigureOptions;
 use crate::report::figure::options::{font_size, length, lines, log_scales, range};
-use crate::solve::Method;
+use crate::simulate::SimulateOptions;
+use crate::solve::{Method, SolveOptions};
 use crate::table::{MAX_PLACES, Medium};
 use crate::theory::Statement;
 
@@ -45,12 +45,8 @@ pub struct Options {
     pub exact: bool,
     pub float: bool,
     pub method: Option<Method>,
-    pub tolerance: Option<f64>,
-    pub max_positions: Option<u64>,
-    pub time_limit: Option<Duration>,
-    pub margin: Option<f64>,
-    pub confidence: Option<Fraction>,
-    pub max_rounds: Option<u64>,
+    pub solver: SolveOptions,
+    pub simulator: SimulateOptions,
     pub places: Option<usize>,
     pub medium: Option<Medium>,
     pub figure: FigureOptions,
@@ -173,36 +169,16 @@ macro_rules! settings {
             Ok(())
         })
     };
-    ($($name:literal $value:literal $group:ident $is_common:ident ($commands:pat) $help:literal
+    ($($name:literal $value:literal $group:ident $is_common:ident ($commands:pat $(if $guard:expr)?) $help:literal
         $(=> $to:ident |$target:ident, $input:ident| $read:expr)?;)*) => {
         static SETTINGS: &[Setting] = {
             use Command::*;
             &[$(Setting {
                 name: $name, value: $value, group: Group::$group, is_common: $is_common, help: $help,
-                suits: |command| matches!(command, $commands),
+                suits: |command| matches!(command, $commands $(if $guard)?),
                 reader: settings!(@reader $($to |$target, $input| $read)?),
             }),*]
         };
-    };
-}
-
-/// The commands whose answer is a table.
-macro_rules! tabular {
-    () => {
-        Compare
-            | Solve
-            | Simulate
-            | Play
-            | Lengths
-            | Endings
-            | Positions
-            | Matrix
-            | Formula
-            | Reach
-            | Table
-            | Verify
-            | Root
-            | Guess
     };
 }
 
@@ -282,12 +258,12 @@ settings! {
         => Options |o, x| o.method = Some(x.choice(Method::ALL)?);
     "tolerance" "WIDTH" Solver RARE (Compare | Solve | Table | Verify | Root | Guess)
         "The widest allowed bounds [default: 1e-12, or 2e-15 times the mean length if that is more]"
-        => Options |o, x| o.tolerance = Some(x.real()?);
+        => Options |o, x| o.solver.tolerance = Some(x.real()?);
     "max-positions" "K" Solver RARE (Compare | Solve | Table | Endings | Verify | Root | Guess)
         "With `rules`, search this many positions [default: until the rest is negligible, or 20 million]"
-        => Options |o, x| o.max_positions = Some(x.whole()?);
+        => Options |o, x| o.solver.max_positions = Some(x.whole()?);
     "time-limit" "SECONDS" Solver RARE (Compare | Solve | Table | Verify | Root | Guess) "Stop solving a game after this long, and give the bounds so far"
-        => Options |o, x| o.time_limit = Some(x.seconds()?);
+        => Options |o, x| o.solver.time_limit = Some(x.seconds()?);
 
     "games" "GAMES" Simulator COMMON (Compare | Simulate | Table | Lengths | Plot(Figure::Odds | Figure::Lengths | Figure::Convergence))
         "The number of games to play [default: 1e6]";
@@ -295,29 +271,29 @@ settings! {
         "The seed, which fixes the games [default: drawn and printed]";
     "margin" "WIDTH" Simulator RARE (Compare | Simulate | Table | Plot(Figure::Odds | Figure::Convergence))
         "Play enough games for an interval of plus or minus this much"
-        => Options |o, x| o.margin = Some(x.real()?);
+        => Options |o, x| o.simulator = o.simulator.clone().margin(x.real()?);
     "confidence" "LEVEL" Simulator RARE (Compare | Simulate | Table | Plot(Figure::Odds | Figure::Convergence))
         "The confidence of the intervals [default: 0.95]"
-        => Options |o, x| o.confidence = Some(Fraction(x.number()?));
+        => Options |o, x| o.simulator.confidence = Some(Fraction(x.number()?));
     "max-rounds" "K" Simulator RARE (Compare | Simulate | Table | Lengths | Play | Plot(Figure::Odds | Figure::Lengths | Figure::Convergence))
         "Stop a game after this many rounds, and count it as unfinished [default: only where games may not end]"
-        => Options |o, x| o.max_rounds = Some(x.whole()?);
+        => Options |o, x| o.simulator.max_rounds = Some(x.whole()?);
 
-    "format" "FORMAT" Output COMMON (tabular!()) "The format [default: by the ending of -o, or text]"
+    "format" "FORMAT" Output COMMON (c if Command::ALL.contains(&c)) "The format [default: by the ending of -o, or text]"
         => Options |o, x| o.medium = Some(x.text()?.parse::<Format>()?.medium());
-    "digits" "DIGITS" Output COMMON (tabular!()) "Decimal places, correctly rounded"
+    "digits" "DIGITS" Output COMMON (c if Command::ALL.contains(&c)) "Decimal places, correctly rounded"
         => Options |o, x| o.places = Some(x.whole_within(0..=MAX_PLACES)?);
-    "caption" "TEXT" Output COMMON (tabular!()) "The table's caption, as plain text unless `raw` is given"
+    "caption" "TEXT" Output COMMON (c if Command::ALL.contains(&c)) "The table's caption, as plain text unless `raw` is given"
         => Document |d, x| d.caption = Some(x.text()?.into());
-    "label" "LABEL" Output COMMON (tabular!()) "The table's label in LaTeX or Typst"
+    "label" "LABEL" Output COMMON (c if Command::ALL.contains(&c)) "The table's label in LaTeX or Typst"
         => Document |d, x| d.label = Some(x.text()?.into());
-    "standalone" "" Output COMMON (tabular!()) "Write a whole LaTeX or Typst document"
+    "standalone" "" Output COMMON (c if Command::ALL.contains(&c)) "Write a whole LaTeX or Typst document"
         => Document |d, x| d.standalone = x.flag()?;
-    "bare" "" Output RARE (tabular!()) "Write only the LaTeX or Typst table, with no float or caption"
+    "bare" "" Output RARE (c if Command::ALL.contains(&c)) "Write only the LaTeX or Typst table, with no float or caption"
         => Document |d, x| d.bare = x.flag()?;
-    "raw" "" Output RARE (tabular!()) "Take the caption and the names given with 'as' for LaTeX or Typst"
+    "raw" "" Output RARE (c if Command::ALL.contains(&c)) "Take the caption and the names given with 'as' for LaTeX or Typst"
         => Document |d, x| d.raw = x.flag()?;
-    "numeric" "" Output RARE (tabular!()) "Write CSV with decimals even where fractions were asked for"
+    "numeric" "" Output RARE (c if Command::ALL.contains(&c)) "Write CSV with decimals even where fractions were asked for"
         => Document |d, x| d.numeric = x.flag()?;
 
     "width" "LENGTH" Output COMMON (Plot(_)) "The width of the whole figure, in cm, mm, in or pt [default: 11.5cm]"

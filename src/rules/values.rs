@@ -83,7 +83,7 @@ impl Values<'_> {
             }
             (_, Held::Number(number)) => Ok((&number).into()),
             _ => Err(Error::invalid(
-                "a formula needs its parameter to be in chances only, as in toss(p) or roll(1@p, 2@1-p)",
+                "a formula needs its parameter to be in probabilities only, as in toss(p) or roll(1@p, 2@1-p)",
             )),
         }
     }
@@ -136,7 +136,7 @@ impl Values<'_> {
                 "'{name}' is part of the position, and must be whole, not {number}; use // or floor()"
             ),
             Held::Formula(_) => {
-                "a formula needs its parameter to be in chances only, and not in the position"
+                "a formula needs its parameter to be in probabilities only, and not in the position"
                     .into()
             }
         };

@@ -25,9 +25,9 @@ enum SampleSize {
 pub struct SimulateOptions {
     size: SampleSize,
     /// `None` stands for a double that is no number.
-    pub(super) confidence: Option<Fraction>,
+    pub(crate) confidence: Option<Fraction>,
     pub(super) seed: Option<u64>,
-    pub(super) max_rounds: Option<u64>,
+    pub(crate) max_rounds: Option<u64>,
     pub(super) lengths: bool,
     pub(crate) context: Context,
 }
@@ -76,15 +76,6 @@ impl SimulateOptions {
     /// The default is [`Game::default_max_rounds`](crate::Game::default_max_rounds).
     pub fn max_rounds(self, max_rounds: u64) -> Self {
         Self { max_rounds: Some(max_rounds), ..self }
-    }
-
-    // TEMPORARY: ties and the standard deviation are always counted. Delete both with their callers.
-    pub(crate) fn with_tie(self) -> Self {
-        self
-    }
-
-    pub(crate) fn with_spread(self) -> Self {
-        self
     }
 
     /// Counts the games of each length and outcome, for [`Simulation::ended_in`](crate::Simulation::ended_in).

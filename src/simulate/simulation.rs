@@ -114,7 +114,7 @@ impl Simulation {
     }
 
     /// The proportion that so many games are of all, with its interval.
-    pub(crate) fn share_of(&self, games: u64) -> Estimate {
+    pub(crate) fn proportion_of(&self, games: u64) -> Estimate {
         self.intervals.proportion(games, 0, self.games)
     }
 

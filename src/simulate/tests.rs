@@ -76,7 +76,7 @@ fn assert_levels_match(model: &Model, games: u64, max_rounds: Option<u64>) {
     }
 }
 
-fn race(dice: &[&[i64]], target: i64) -> crate::model::ModelBuilder {
+fn race(dice: &[&[i64]], target: i64) -> crate::model::DiceBuilder {
     let dice = dice.iter().map(|faces| Die::fair(faces.iter().copied()).unwrap());
     Model::with_dice(dice).goal(Goal::AtLeast).targets(&[target])
 }
@@ -114,7 +114,7 @@ fn random_models(seed: u64, scale: i64) -> impl Iterator<Item = Model> {
             1 => builder.goal(Goal::AtLeast),
             _ => builder.goal(Goal::AtLeast).floor(-2 * scale),
         }
-        .build()
+        .model()
     });
     attempts.flatten()
 }
@@ -150,8 +150,8 @@ fn every_level_counts_any_game_like_plain_play() {
     for ((model, size), limit) in models.zip(sizes).zip(limits) {
         assert_levels_match(&model, size, Some(limit));
     }
-    assert_levels_match(&race(&[&[1, 2, 3], &[0, 4]], 5).build().unwrap(), 2 * CHUNK + 3, None);
-    assert_levels_match(&race(&[&[1, 2, 3], &[0, 4]], 3000).build().unwrap(), 300, None);
+    assert_levels_match(&race(&[&[1, 2, 3], &[0, 4]], 5).model().unwrap(), 2 * CHUNK + 3, None);
+    assert_levels_match(&race(&[&[1, 2, 3], &[0, 4]], 3000).model().unwrap(), 300, None);
 }
 
 #[test]
@@ -165,9 +165,9 @@ fn every_level_is_right_at_the_edges_of_the_lane_widths() {
             assert_levels_match(&laps.unwrap().into(), 300, None);
         }
         let far = target as i64;
-        let floored = race(&[&[-far / 2, 1, far]], far / 2).floor(0).build().unwrap();
+        let floored = race(&[&[-far / 2, 1, far]], far / 2).floor(0).model().unwrap();
         assert_levels_match(&floored, 300, Some(50));
-        assert_levels_match(&race(&[&[-far, -1, far]], 1).build().unwrap(), 300, Some(50));
+        assert_levels_match(&race(&[&[-far, -1, far]], 1).model().unwrap(), 300, Some(50));
     }
     for target in [32_767, 32_768, 32_769] {
         assert_levels_match(
@@ -196,7 +196,7 @@ fn the_game_that_is_shown_is_the_first_that_is_simulated() {
 #[test]
 fn unfinished_games_are_kept_and_widen_the_intervals() {
     // Each player finishes with probability 1/2.
-    let model = race(&[&[-1, -1, 1][..]; 2], 1).build().unwrap();
+    let model = race(&[&[-1, -1, 1][..]; 2], 1).model().unwrap();
     let played = model.simulate(&SimulateOptions::default().games(20_000).seed(1)).unwrap();
     assert_eq!(played.max_rounds, Some(10_000));
     assert!(played.unfinished.abs_diff(5_000) < 300);
@@ -207,7 +207,7 @@ fn unfinished_games_are_kept_and_widen_the_intervals() {
 
 #[test]
 fn a_mean_that_may_be_infinite_has_no_interval() {
-    let model = race(&[&[-1, 1][..]; 2], 1).build().unwrap();
+    let model = race(&[&[-1, 1][..]; 2], 1).model().unwrap();
     let played = model.simulate(&SimulateOptions::default().games(100).seed(1)).unwrap();
     assert!(played.unfinished == 0 && played.rounds_sd.is_some() && played.rounds.is_none());
 }
@@ -233,7 +233,7 @@ fn a_best_of_seven_series_has_its_known_lengths() {
 
 #[test]
 fn the_default_limit_follows_the_typical_length() {
-    let limit = |builder: crate::model::ModelBuilder| builder.build().unwrap().default_max_rounds();
+    let limit = |builder: crate::model::DiceBuilder| builder.model().unwrap().default_max_rounds();
     assert_eq!(limit(race(&[&[1, 2, 3], &[-1, 1]], 1000)), None);
     assert_eq!(limit(race(&[&[-1, 2]], 20).floor(0)), Some(100_000));
     assert_eq!(limit(race(&[&[-1, 2]], 1_000_000)), Some(1_000_000_000));
@@ -257,7 +257,7 @@ fn a_wait_that_is_too_long_is_refused_unless_it_is_limited() {
 #[test]
 fn one_long_game_can_be_cancelled() {
     let long = [
-        race(&[&[-1, -1, 1]], 99).build().unwrap(),
+        race(&[&[-1, -1, 1]], 99).model().unwrap(),
         CoinGame::new(2, 5, 999_999_937, 999_999_937).unwrap().into(),
     ];
     for (model, limit) in long.iter().zip([Some(1 << 49), None]) {
@@ -305,7 +305,7 @@ fn seeds_give_the_pinned_counts_of_dice() {
         let ties =
             [Ties::First, Ties::Last, Ties::Draw].into_iter().find(|rule| rule.to_string() == ties);
         let model = builder.ties(ties.unwrap()).targets(&numbers(targets)).start(&numbers(start));
-        let model = model.build().unwrap();
+        let model = model.model().unwrap();
         let [seed, games, max_rounds] = [seed, games, max_rounds].map(|text| text.parse().unwrap());
         let options = SimulateOptions::default().seed(seed).games(games).max_rounds(max_rounds);
         for threads in [1, 3] {

@@ -1,9 +1,10 @@
 //! The methods by name, and what each is for.
 
-use std::fmt;
+use strum::{Display, VariantArray};
 
 /// A way to solve a game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Method {
     /// Fractions, in integer arithmetic throughout.
@@ -29,16 +30,7 @@ pub enum Method {
 
 impl Method {
     /// Every method.
-    pub const ALL: &[Self] = &[
-        Self::Exact,
-        Self::Dense,
-        Self::Front,
-        Self::Eliminate,
-        Self::Cycles,
-        Self::Iterate,
-        Self::Laps,
-        Self::Waves,
-    ];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// Whether it takes any chain, and so suits `rules` and the lists of positions.
     pub(super) fn is_for_chains(self) -> bool {
@@ -68,11 +60,5 @@ impl Method {
                 "is for independent players with short steps and little drift towards the goal, and these are not"
             }
         }
-    }
-}
-
-impl fmt::Display for Method {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
     }
 }

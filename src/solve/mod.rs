@@ -29,5 +29,5 @@ mod walks;
 pub use self::choose::Plan;
 pub use self::method::Method;
 pub use self::options::SolveOptions;
-pub use self::queries::{Formulas, LastPosition, LengthOptions, Positions, Round};
+pub use self::queries::{FormulaRows, Formulas, LastPosition, LengthOptions, Positions, Round};
 pub use self::solution::{Quantity, Solution, Stop, Unexplored};

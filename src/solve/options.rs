@@ -32,12 +32,12 @@ pub(super) enum Choice {
 #[must_use]
 pub struct SolveOptions {
     pub(super) choice: Choice,
-    pub(super) tolerance: Option<f64>,
+    pub(crate) tolerance: Option<f64>,
     pub(super) sharp: bool,
-    pub(super) tie: bool,
-    pub(super) variance: bool,
-    pub(super) max_positions: Option<u64>,
-    time_limit: Option<Duration>,
+    pub(crate) tie: bool,
+    pub(crate) variance: bool,
+    pub(crate) max_positions: Option<u64>,
+    pub(crate) time_limit: Option<Duration>,
     pub(super) context: Context,
 }
 
@@ -106,10 +106,6 @@ impl SolveOptions {
 
     pub(crate) fn is_exact(&self) -> bool {
         self.choice == Choice::Forced(Method::Exact)
-    }
-
-    pub(crate) fn is_timed(&self) -> bool {
-        self.time_limit.is_some()
     }
 
     pub(crate) fn check(&self) -> Result<()> {

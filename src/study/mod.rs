@@ -38,12 +38,12 @@ pub fn run(command: Command, request: &Request, context: &Context) -> Result<Tab
 
 /// Checks the request, and does the work that must come before the first row.
 pub fn start(command: Command, request: &Request, context: &Context) -> Result<Rows> {
-    commands::start(Query::new(command, request)?, context)
+    commands::start(Query::new(command, request, context)?, context)
 }
 
 /// Which methods `solve` or `compare` would weigh for the request, with their time and memory.
 pub fn explain(command: Command, request: &Request, context: &Context) -> Result<Note> {
-    commands::explain(Query::new(command, request)?, context)
+    commands::explain(Query::new(command, request, context)?, context)
 }
 
 /// Draws a figure.
@@ -59,7 +59,7 @@ pub fn explain(command: Command, request: &Request, context: &Context) -> Result
 /// # Ok::<(), chipgame::Error>(())
 /// ```
 pub fn plot(kind: Plot, request: &Request, context: &Context) -> Result<Figure> {
-    plot::draw(kind, Query::new(Command::Plot(kind), request)?, context)
+    plot::draw(kind, Query::new(Command::Plot(kind), request, context)?, context)
 }
 
 /// Every field of a built-in game: the names that columns, filters and claims can use.
@@ -70,6 +70,10 @@ pub fn fields() -> impl Iterator<Item = &'static Column> {
 impl Request {
     /// The one game that the request describes, or the reason why it describes none.
     pub fn game(&self) -> Result<Game> {
-        Query::new(Command::Solve, self)?.case().game().cloned()
+        self.game_within(&Context::default())
+    }
+
+    pub(crate) fn game_within(&self, context: &Context) -> Result<Game> {
+        Query::new(Command::Solve, self, context)?.case().game().cloned()
     }
 }

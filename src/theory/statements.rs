@@ -3,23 +3,29 @@
 
 use std::fmt;
 
+use strum::{Display, IntoStaticStr, VariantArray};
+
 use super::survey::Survey;
 use crate::model::CoinGame;
 use crate::number::arithmetic::gcd;
 
 /// One of the paper's statements.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Statement {
     /// For m = n: all but (a,a) and (b,b) is reachable if and only if a != 2b and 2a != b modulo
     /// n, and b^2 - a^2 is coprime to n.
+    #[strum(serialize = "theorem-1.1")]
     Theorem11,
     /// For m = n: (a,a) and (b,b) are unreachable.
     Diagonal,
     /// For m dividing n: if Bob cannot win, then m divides b^2 - a^2.
+    #[strum(serialize = "conjecture-1.2")]
     Conjecture12,
     /// For gcd(a,b,m,n) = 1: Bob cannot win if and only if m divides both b^2 - a^2 and
     /// gcd(a,b) gcd(m,n).
+    #[strum(serialize = "theorem-1.3")]
     Theorem13,
     /// Theorem 1.3 applied to the game divided by gcd(a,b,m,n).
     Corollary,
@@ -80,25 +86,11 @@ pub fn conditions_for_bob_to_lose(game: &CoinGame) -> [Condition; 2] {
 
 impl Statement {
     /// Every statement, in the paper's order. All but the last are true.
-    pub const ALL: &[Self] = &[
-        Self::Theorem11,
-        Self::Diagonal,
-        Self::Conjecture12,
-        Self::Theorem13,
-        Self::Corollary,
-        Self::CorollaryAsPrinted,
-    ];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// Its name on the command line, such as `theorem-1.1`.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Theorem11 => "theorem-1.1",
-            Self::Diagonal => "diagonal",
-            Self::Conjecture12 => "conjecture-1.2",
-            Self::Theorem13 => "theorem-1.3",
-            Self::Corollary => "corollary",
-            Self::CorollaryAsPrinted => "corollary-as-printed",
-        }
+        self.into()
     }
 
     /// Whether the game meets its hypotheses. All need the paper's rules and `0 < p < 1`.
@@ -141,12 +133,6 @@ impl Statement {
     /// The same from this fact alone. Where m and n differ, no statement speaks of anything else.
     pub(super) fn is_wrong_about_bob(self, game: &CoinGame, bob_can_win: bool) -> bool {
         self.says_bob_can_win(game) == Some(!bob_can_win)
-    }
-}
-
-impl fmt::Display for Statement {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
     }
 }
 

@@ -114,3 +114,46 @@ fn endless_endings_are_listed_as_far_as_they_are_established() {
 fn power_of_six(exponent: i64) -> dashu_int::UBig {
     dashu_int::UBig::from(6u8).pow(exponent as usize)
 }
+
+#[test]
+fn a_die_of_the_options_keeps_to_the_memory() {
+    let game = "--goal at-least -n 5 --memory 50MB";
+    for question in [
+        "solve --steps d4000000",
+        "export --to prism --steps d4000000",
+        "table --steps dk --let k=6,4000000",
+        "solve --steps dk --let k=6 --columns 'alice(k = 4000000)'",
+    ] {
+        let ran = run(&format!("{question} {game}"));
+        assert_eq!(ran.status, 2, "{question}: {}", ran.out);
+        assert_contains(&ran.err, "--memory allows 50 MB");
+    }
+}
+
+#[test]
+fn the_note_on_a_missing_mean_names_the_memory() {
+    let ran = run("solve --steps d6 --players 1 --goal multiple -n 10000003 --memory 50MB");
+    assert_contains(&ran.out.replace("\n ", "").replace("  ", " "), "--memory allows 50 MB");
+}
+
+/// Windows gives a program 1 MB of stack, and the matrix has 4 million entries.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_long_expression_fits_a_small_stack_and_a_matrix_a_small_heap() {
+    let within = |limit: &str, arguments: &[&str]| {
+        let mut capped = Command::new("sh");
+        capped.args(["-c", &format!("ulimit {limit}; exec \"$@\""), "sh"]);
+        let ran = finish(capped.arg(env!("CARGO_BIN_EXE_chipgame")).args(arguments));
+        assert_eq!(ran.status, 0, "{}", ran.err);
+        ran.out
+    };
+    let sum = format!("{} as sum", vec!["n"; 990].join("+"));
+    let table = within("-s 1024", &["table", "-a", "1", "-b", "2", "-n", "5", "--columns", &sum]);
+    assert_contains(&table, "4950");
+    let rules = format!("start x = 1; x = {}; end", vec!["x"; 990].join("+"));
+    assert_contains(&within("-s 1024", &["endings", "--rules", &rules]), "990");
+    for format in ["text", "csv", "json", "markdown"] {
+        let matrix = "matrix -a 2 -b 5 -n 43 --memory 50MB --threads 1 --format".split(' ');
+        within("-d 100000", &matrix.chain([format]).collect::<Vec<_>>());
+    }
+}

@@ -9,6 +9,7 @@ use super::parameter::{Item, Parameter, in_parameter, setting};
 use super::range::{ROW_ORDER, Ranges};
 use super::symbolic::Unknown;
 use super::template::Template;
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::expr::{Tokens, Type};
 use crate::model::Goal;
@@ -28,6 +29,7 @@ impl Games {
         command: Command,
         request: &Request,
         options: &Options,
+        context: &Context,
     ) -> Result<Self> {
         let mut unknown = Unknown::of(command, options, request.custom.is_some())?;
         let (scope, inputs) = scope_and_inputs(
@@ -35,7 +37,7 @@ impl Games {
             options,
             unknown.as_ref().filter(|_| command == Command::Root),
         )?;
-        let template = Template::new(request, options, &scope)?;
+        let template = Template::new(request, options, &scope, context)?;
         let is_single = !command.takes_ranges();
         let read =
             |(place, input): &(usize, Input)| Parameter::read(*place, input, &scope, is_single);

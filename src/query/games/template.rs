@@ -7,10 +7,11 @@ use dashu_ratio::RBig;
 
 use super::case::Case;
 use super::dice;
+use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::expr::{Dice, JointMoves, Type};
 use crate::game::Game;
-use crate::model::{Bias, CoinGame, Coins, Die, Goal, Model, ModelBuilder, Player, Ties};
+use crate::model::{Bias, CoinGame, Coins, DiceBuilder, Die, Goal, Model, Player, Ties};
 use crate::number::exact::Number;
 use crate::number::fraction::Fraction;
 use crate::query::custom::Custom;
@@ -42,6 +43,8 @@ pub struct Template {
     floor: Option<Expression>,
     /// The parameters that the dice or the moves use.
     in_steps: BTreeSet<usize>,
+    /// Its memory allowance limits the dice.
+    context: Context,
     /// The last bias and the last dice, with the values that made them. The next game of a table
     /// often has the same.
     last_bias: Mutex<Option<(Number, Bias)>>,
@@ -49,7 +52,12 @@ pub struct Template {
 }
 
 impl Template {
-    pub fn new(request: &Request, options: &Options, scope: &Scope) -> Result<Self> {
+    pub fn new(
+        request: &Request,
+        options: &Options,
+        scope: &Scope,
+        context: &Context,
+    ) -> Result<Self> {
         let dice = request.all("steps").map(|input| dice::die(input, scope));
         let dice = dice.collect::<Result<Vec<_>>>().map_err(Error::in_setting("steps"))?;
         let steps =
@@ -77,6 +85,7 @@ impl Template {
             targets: request.read("targets", |input| dice::numbers(input, scope))?,
             start: request.read("start", |input| dice::numbers(input, scope))?,
             floor: floor?,
+            context: context.clone(),
             last_bias: Mutex::default(),
             last_dice: Mutex::default(),
         })
@@ -154,7 +163,7 @@ impl Template {
                 }
             }
             Steps::Custom(custom) => custom.game(&point, |_| Ok(None)),
-            _ => self.model(&point, ties).map(Game::BuiltIn),
+            _ => self.context.building_dice(|| self.model(&point, ties)).map(Game::BuiltIn),
         };
         match game {
             Err(error) if !error.is_unsolvable() => Err(error),
@@ -177,7 +186,7 @@ impl Template {
             .bias(self.bias(point)?)
             .coins(coins)
             .goal(self.goal)
-            .build()
+            .coin_game()
     }
 
     pub fn bias(&self, point: &Point) -> Result<Bias> {
@@ -223,7 +232,7 @@ impl Template {
         if let Some(floor) = &self.floor {
             builder = builder.floor(chips(floor, point).map_err(Error::in_setting("floor"))?);
         }
-        builder.build().map_err(|error| match error.setting() {
+        builder.model().map_err(|error| match error.setting() {
             Some("moves") if self.is_coin() && error.is_unsolvable() && self.goal == Goal::AtLeast => Error::unsolvable(
                 "with these amounts and one coin a total can fall without limit, so the positions are endless; give a \
                  `floor`, or `coins=independent`",
@@ -232,7 +241,7 @@ impl Template {
         })
     }
 
-    fn draws(&self, point: &Point) -> Result<ModelBuilder> {
+    fn draws(&self, point: &Point) -> Result<DiceBuilder> {
         let players = self.players(point)?;
         let for_each_player =
             |dice: Vec<Die>| Model::with_dice(dice.into_iter().cycle().take(players));

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::query::{Command, Query, Request};
 
 fn many(request: &Request) -> Result<Games> {
-    Query::new(Command::Table, request).map(|query| query.games)
+    Query::new(Command::Table, request, &Context::default()).map(|query| query.games)
 }
 
 /// The first games of options written as `a b m n p`, with `_` for one left out.
@@ -103,7 +103,8 @@ fn no_jumble_of_a_game_or_a_range_panics_or_hangs() {
                 .clone()
                 .set(name, if name == "let" { format!("k={text}") } else { text })
                 .unwrap();
-            accepted += usize::from(Query::new(Command::Solve, &request).is_ok());
+            accepted +=
+                usize::from(Query::new(Command::Solve, &request, &Context::default()).is_ok());
             many(&request).iter().for_each(|games| drop(games.cases(&context).next()));
         }
         assert!(accepted > 10, "the jumble of {name} should reach the model");

@@ -261,7 +261,7 @@ fn formulas_follow_the_parameter_through_names_and_dice() {
         "let p = 1; start x = 0; x = p; end",
         "let p = 1; x = roll(p, 2); end",
     ] {
-        assert!(formula(text).unwrap_err().to_string().contains("in chances only"), "{text}");
+        assert!(formula(text).unwrap_err().to_string().contains("in probabilities only"), "{text}");
     }
 }
 

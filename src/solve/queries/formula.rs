@@ -23,7 +23,7 @@ use crate::solve::problem::Problem;
 use crate::solve::refusal;
 
 /// For each state, the columns that it moves to, and the probabilities.
-type Rows = Vec<Vec<(usize, Formula)>>;
+pub type FormulaRows = Vec<Vec<(usize, Formula)>>;
 
 /// The time grows as the fourth power of the positions, and the text as the square.
 const MAX_POSITIONS: usize = 1000;
@@ -111,7 +111,7 @@ impl Model {
         draws: &[Outcomes],
         matrix: &Matrix,
         context: &Context,
-    ) -> Result<Rows> {
+    ) -> Result<FormulaRows> {
         let (moves, weights) = joint_moves(self, draws)?;
         let graph = Graph::with_moves(self, &moves, &Search::up_to(usize::MAX), context)?;
         rows_like(matrix, &graph.expect("the search has no limit"), &weights, context)
@@ -136,7 +136,7 @@ impl CustomGame {
     }
 
     /// The rows of its matrix, with their probabilities as formulas.
-    pub(crate) fn rows_in_p(&self, matrix: &Matrix, context: &Context) -> Result<Rows> {
+    pub(crate) fn rows_in_p(&self, matrix: &Matrix, context: &Context) -> Result<FormulaRows> {
         let (graph, probabilities) =
             self.in_formulas(4 * matrix.states() + MAX_POSITIONS, context)?;
         rows_like(matrix, &graph, &weights_of(&graph, &probabilities), context)
@@ -225,9 +225,11 @@ fn rows_like(
     graph: &Graph,
     weights: &[Polynomial],
     context: &Context,
-) -> Result<Rows> {
+) -> Result<FormulaRows> {
     let unlike = || {
-        Error::invalid("at this `p` some moves have no chance; give `symbolic` another, or none")
+        Error::invalid(
+            "at this `p` some moves have the probability 0; give `symbolic` another, or none",
+        )
     };
     // The matrix was searched with its moves merged, and may number the states otherwise.
     let later = 1..matrix.states();

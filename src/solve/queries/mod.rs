@@ -11,6 +11,6 @@ pub(super) mod prepared;
 mod stages;
 
 pub use self::endings::LastPosition;
-pub use self::formula::Formulas;
+pub use self::formula::{FormulaRows, Formulas};
 pub use self::lengths::{LengthOptions, Round};
 pub use self::positions::Positions;

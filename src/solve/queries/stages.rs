@@ -141,7 +141,7 @@ pub fn check_informative(undecided: f64, stop: Stop, options: &SolveOptions) -> 
 
 impl CustomGame {
     /// What a short search shows: whether play may never end, and whether it left positions open.
-    pub(crate) fn glance(&self, context: &Context) -> Result<[bool; 2]> {
+    pub(crate) fn probe(&self, context: &Context) -> Result<[bool; 2]> {
         let mut explorer = Explorer::new(self, false, context);
         let is_open = !explorer.close(FIRST_STAGE, context)?;
         Ok([explorer.into_graph().chain.reaching(|_| true).contains(&false), is_open])

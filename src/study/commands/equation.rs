@@ -173,9 +173,9 @@ impl Equation {
             sample => sample?,
         };
         let rest = moved.known_solution().and_then(|solution| solution.unexplored.as_ref());
-        match rest
-            .filter(|rest| rest.cause != Stop::Negligible && query.options.max_positions.is_none())
-        {
+        match rest.filter(|rest| {
+            rest.cause != Stop::Negligible && query.options.solver.max_positions.is_none()
+        }) {
             _ if moved.is_late() => Err(Error::new(ErrorKind::TimedOut, "the time ran out")),
             Some(rest) => Err(Error::too_large(format!(
                 "at {} = {x} play strays beyond {} positions, and a scan solves the game a hundred times; give \
@@ -371,7 +371,7 @@ impl Equation {
         let is_in_domain = |root: &Root| {
             solved.iter().all(|(_, solved)| solved.domain.touches([&root.lower, &root.upper]))
         };
-        let (mut roots, mut doubt) = (Vec::new(), None);
+        let (mut roots, mut caveat) = (Vec::new(), None);
         for (exceptions, is_determinant) in
             determinants.map(|x| (x, true)).chain(divisors.iter().map(|x| (x, false)))
         {
@@ -387,7 +387,7 @@ impl Equation {
                     Some(holds) => roots.extend(holds.then_some(place)),
                     None if is_determinant => {
                         let near = place.lower.to_f64().value();
-                        doubt = Some(format!(
+                        caveat = Some(format!(
                             "the formula does not hold near {near:.6}, where play may never end"
                         ));
                     }
@@ -398,6 +398,6 @@ impl Equation {
         roots.extend(roots_of(&polynomial)?.into_iter().filter(is_in_domain));
         roots.sort();
         roots.dedup();
-        Ok(Some(Found::Roots(roots, doubt)))
+        Ok(Some(Found::Roots(roots, caveat)))
     }
 }

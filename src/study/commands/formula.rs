@@ -8,7 +8,6 @@ use crate::model::Ties;
 use crate::number::formula::Formula;
 use crate::number::polynomial::Polynomial;
 use crate::number::value::Value;
-use crate::query::field::Need;
 use crate::query::games::{Case, Domain, Games, Symbolic};
 use crate::query::{Computed, Name, Query};
 use crate::solve::{Formulas, SolveOptions};
@@ -57,14 +56,9 @@ pub fn formulas(mut query: Query, context: &Context) -> Result<Table> {
     let (chosen, others) = formulas_and_other_columns(&mut query)?;
     let mut sweep = Sweep::new(query, context)?;
     let is_chosen = |name: &str| chosen.iter().any(|known| known == name);
-    if is_chosen("tie")
-        || chosen.is_empty() && sweep.session.query.games.template.ties == [Ties::Draw]
-    {
-        sweep.session.provide(Need::Tie);
-    }
-    if is_chosen("rounds_variance") {
-        sweep.session.provide(Need::Variance);
-    }
+    let Query { games, solver, .. } = &mut sweep.session.query;
+    solver.tie |= is_chosen("tie") || chosen.is_empty() && games.template.ties == [Ties::Draw];
+    solver.variance |= is_chosen("rounds_variance");
     let (session, query, games) =
         (&sweep.session, &sweep.session.query, &sweep.session.query.games);
     let work = |record: &mut Record| {

@@ -5,10 +5,10 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::graph::Matrix;
-use crate::number::formula::Formula;
 use crate::number::value::Value;
 use crate::query::Query;
 use crate::query::games::{Domain, Symbolic};
+use crate::solve::FormulaRows;
 use crate::study::words;
 use crate::table::{Column, ColumnType, Role, Rows};
 
@@ -21,7 +21,7 @@ pub fn symbolic_rows(
     query: &Query,
     matrix: &Matrix,
     context: &Context,
-) -> Result<(Vec<Vec<(usize, Formula)>>, Domain)> {
+) -> Result<(FormulaRows, Domain)> {
     let symbolic = Symbolic { games: &query.games, point: &query.case().point };
     let game = symbolic.game(query.case())?;
     let rows = match &game {

@@ -15,7 +15,7 @@ use crate::table::{Note, Rows};
 pub fn start(mut query: Query, context: &Context) -> Result<Rows> {
     choose_own_columns(&mut query, false);
     let (game, seed) = (query.case().game()?.clone(), query.seed_for(query.case())?);
-    let max_rounds = query.options.max_rounds.or(game.default_max_rounds()).unwrap_or(u64::MAX);
+    let max_rounds = query.simulator.max_rounds.or(game.default_max_rounds()).unwrap_or(u64::MAX);
     if max_rounds == 0 {
         return Err(Error::invalid("`max-rounds` must be at least 1"));
     }

@@ -33,9 +33,7 @@ pub fn roots(mut query: Query, context: &Context) -> Result<Table> {
             free.map(|parameter| query.games.parameter_column(parameter.place)).collect();
         query.columns.splice(..0, free);
     }
-    if query.options.max_positions.is_none() {
-        query.solver = query.solver.max_positions(MOST_POSITIONS);
-    }
+    query.solver.max_positions.get_or_insert(MOST_POSITIONS);
     let equation =
         Equation::new(&query, query.options.places.map_or(0, |places| places + 2).max(PLACES))?;
     let sweep = Sweep::new(query, context)?;
@@ -48,8 +46,8 @@ pub fn roots(mut query: Query, context: &Context) -> Result<Table> {
             Found::Roots(roots, None) if roots.is_empty() => Some(format!(
                 "there is no root: the equation holds for no {name} between {lower} and {upper}"
             )),
-            Found::Roots(roots, Some(doubt)) if !roots.is_empty() => {
-                Some(format!("the list may be incomplete: {doubt}"))
+            Found::Roots(roots, Some(caveat)) if !roots.is_empty() => {
+                Some(format!("the list may be incomplete: {caveat}"))
             }
             _ => None,
         };
@@ -104,10 +102,10 @@ pub fn roots(mut query: Query, context: &Context) -> Result<Table> {
 /// A row for each root. Without any, there is one that says why, unless it is proven that there is none.
 fn own_values(found: Found, digits: Digits) -> Vec<Vec<Value>> {
     let status = match found {
-        Found::Roots(roots, doubt) if !roots.is_empty() || doubt.is_none() => {
-            return roots.into_iter().map(|root| of_root(root, doubt.is_none(), digits)).collect();
+        Found::Roots(roots, caveat) if !roots.is_empty() || caveat.is_none() => {
+            return roots.into_iter().map(|root| of_root(root, caveat.is_none(), digits)).collect();
         }
-        Found::Roots(_, doubt) => format!("none found: {}", doubt.unwrap_or_default()),
+        Found::Roots(_, caveat) => format!("none found: {}", caveat.unwrap_or_default()),
         Found::Status(status) => status,
     };
     vec![[vec![Value::Null; 4], vec![false.into(), Value::Text(status)]].concat()]

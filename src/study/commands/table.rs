@@ -115,7 +115,7 @@ fn features(query: &Query, context: &Context) -> Result<Features> {
         let model = match (case.coin, case.coin.is_none().then(|| case.game())) {
             (_, Some(Ok(Game::Custom(game)))) => {
                 // What is wrong with the rules is told when the game is solved.
-                let found = game.glance(context).unwrap_or_default();
+                let found = game.probe(context).unwrap_or_default();
                 let [are_endless, are_open] = found.map(|is_so| is_so || query.is_for_programs());
                 return Ok(Features { are_endless, are_open, may_be_cut: true, ..features });
             }
@@ -160,16 +160,16 @@ fn usual_columns(query: &Query, features: &Features) -> Vec<Computed> {
         names.extend(fractional.map(|parameter| format!("{}_exact", parameter.name)));
     }
     // Where an estimate may be far off, a program must be able to tell.
-    if (solver.is_timed() || features.are_endless) && is_for_programs {
+    if (solver.time_limit.is_some() || features.are_endless) && is_for_programs {
         names.extend(events.flat_map(|name| [format!("{name}_lower"), format!("{name}_upper")]));
-        names.extend(solver.is_timed().then(|| "timed_out".into()));
+        names.extend(solver.time_limit.is_some().then(|| "timed_out".into()));
     }
     if query.is_played {
         names.extend(
             ["", "_lower", "_upper"].map(|end| format!("sim_{}{end}", games.scope.first_outcome())),
         );
         names.extend(
-            (features.may_be_cut || query.options.max_rounds.is_some())
+            (features.may_be_cut || query.simulator.max_rounds.is_some())
                 .then(|| "unfinished".into()),
         );
     }
@@ -207,7 +207,7 @@ fn preview(sweep: &Sweep) -> Result<()> {
         c.names_a_fraction() || query.solver.is_exact() && c.expression.needs(Source::Solver)
     };
     let needs_fractions =
-        is_certain && !query.solver.is_timed() && query.columns.iter().any(is_exact);
+        is_certain && !query.solver.time_limit.is_some() && query.columns.iter().any(is_exact);
     let risky = query.columns.iter().map(|computed| &computed.expression).chain(&query.sort);
     let risky: Vec<_> = risky.filter(|e| is_certain && e.is_cheap() && e.root.may_fail()).collect();
     let (axes, mut grid) = (query.pivot.as_ref().filter(|_| is_certain), Grid::default());

@@ -5,7 +5,7 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::number::decimal::{self, Rounding};
 use crate::number::value::Value;
-use crate::query::field::{Need, Statistic};
+use crate::query::field::Statistic;
 use crate::query::{Event, Query};
 use crate::report::figure::curves::{Convergence, Sample};
 use crate::report::figure::{Figure, Label};
@@ -28,13 +28,7 @@ pub(super) fn draw(query: Query, context: &Context) -> Result<Figure> {
         chosen_field(&query, &["tie", "rounds"][usize::from(game.model().is_none())..], context)?;
     let event = Event::all(&game.outcomes()).nth(place).filter(|&event| event != Event::Never);
     let mut session = Session::new(query, &context.quiet());
-    match event {
-        Some(Event::Tie) => {
-            [Need::Tie, Need::TiedGames].into_iter().for_each(|need| session.provide(need))
-        }
-        Some(_) => {}
-        None => session.provide(Need::StandardDeviation),
-    }
+    session.query.solver.tie |= event == Some(Event::Tie);
     let (query, mut record) =
         (&session.query, Record::new(session.query.case().clone(), 1, &session));
     let simulator = query.simulator_for(query.case())?;

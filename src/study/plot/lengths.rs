@@ -97,11 +97,11 @@ pub(super) fn draw(Session { query, context, .. }: &Session) -> Result<Figure> {
             outcomes.iter().filter_map(count).map(|count| count.games).sum()
         };
         let sample = |&(round, _): &(i64, _)| {
-            let share = simulation.share_of(games_in(round));
+            let proportion = simulation.proportion_of(games_in(round));
             Sample {
                 x: round as f64,
-                value: share.value,
-                interval: Some((share.lower, share.upper)),
+                value: proportion.value,
+                interval: Some((proportion.lower, proportion.upper)),
             }
         };
         // Of the rounds after games were cut off, the simulation knows nothing.

@@ -62,7 +62,7 @@ fn chosen_field(
 fn telling_wins(game: &Game, context: &Context) -> Vec<Outcome> {
     let may_never_end = || match game {
         Game::BuiltIn(model) => model.may_never_end(),
-        Game::Custom(game) => game.glance(context).is_ok_and(|[has_trap, _]| has_trap),
+        Game::Custom(game) => game.probe(context).is_ok_and(|[has_trap, _]| has_trap),
     };
     Some(game.wins()).filter(|wins| wins.len() > 1 || may_never_end()).unwrap_or_default()
 }

@@ -266,7 +266,7 @@ fn samples_name(query: &Query, on_axes: &[usize]) -> Label {
     let seed = seed.map(|seed| format!(", seed {seed}")).unwrap_or_default();
     Label::plain(format!(
         "{games}{seed}, {} intervals",
-        query.options.confidence.as_ref().map_or("95%".into(), percent)
+        query.simulator.confidence.as_ref().map(percent).unwrap_or_default()
     ))
 }
 

@@ -47,7 +47,7 @@ pub fn representative(game: CoinGame) -> CoinGame {
     let p =
         if weight == heads { game.p() } else { Bias::new(tails, heads + tails).expect("valid") };
     let member = CoinGame::builder(least, second, n, n).bias(p).coins(game.coins());
-    member.build().expect("the other amount's gcd with n is no less, so its image is greater")
+    member.coin_game().expect("the other amount's gcd with n is no less, so its image is greater")
 }
 
 /// How hard a game was solved.
@@ -79,8 +79,8 @@ impl Solutions {
         let solve_and_weigh = || {
             let solved = solve();
             let fractions = solved.iter().flatten().flat_map(|solution| &solution.wins[0].exact);
-            // Each player's chance and the mean have two parts of about this length.
-            let bytes: usize = fractions.map(|chance| fraction::bits(&chance.0)).sum();
+            // Each player's probability and the mean have two parts of about this length.
+            let bytes: usize = fractions.map(|probability| fraction::bits(&probability.0)).sum();
             let mut kept = kept();
             kept.bytes += BYTES_A_SOLUTION + bytes;
             if kept.bytes > MOST_BYTES {

@@ -12,13 +12,14 @@ use crate::table::Effort;
 
 /// A game's last positions, and how far they have been refined.
 pub(super) struct Endings {
-    list: Arc<[LastPosition]>,
+    /// There is none if the search left some out.
+    list: Option<Arc<[LastPosition]>>,
     effort: Effort,
 }
 
 impl Endings {
     pub(super) fn are_exact(&self) -> bool {
-        self.list.iter().all(|ending| ending.chance.exact.is_some())
+        self.list.iter().flat_map(|list| list.iter()).all(|ending| ending.chance.exact.is_some())
     }
 }
 
@@ -31,9 +32,11 @@ impl Record<'_> {
         if solution.unexplored.is_some() || solution.never.bounds.upper > 0.0 {
             return Ok(Value::Null);
         }
-        let list = match &self.endings {
-            Some(endings) => endings.list.clone(),
-            None => self.find_endings(&self.session.query.solver, Effort::SharperBounds)?,
+        if self.endings.is_none() {
+            self.find_endings(&self.session.query.solver, Effort::SharperBounds)?;
+        }
+        let Some(list) = self.endings.as_ref().and_then(|endings| endings.list.clone()) else {
+            return Ok(Value::Null);
         };
         loop {
             return match self.mean(&list, argument) {
@@ -75,13 +78,12 @@ impl Record<'_> {
         Ok(if let Value::Truth(truth) = value { Value::Small(truth.into()) } else { value })
     }
 
-    fn find_endings(
-        &mut self,
-        options: &SolveOptions,
-        effort: Effort,
-    ) -> Result<Arc<[LastPosition]>> {
-        let list = self.case.game()?.endings(options)?.0.into();
-        Ok(self.endings.insert(Endings { list, effort }).list.clone())
+    fn find_endings(&mut self, options: &SolveOptions, effort: Effort) -> Result<()> {
+        let (list, rest) = self.case.game()?.endings(options)?;
+        let known = self.endings.take().and_then(|known| known.list);
+        let list = if rest.is_none() { Some(list.into()) } else { known };
+        self.endings = Some(Endings { list, effort });
+        Ok(())
     }
 
     /// Finds the endings again, if they are in use and `effort` might make them exact.

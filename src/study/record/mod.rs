@@ -122,7 +122,7 @@ impl<'a> Record<'a> {
     }
 
     pub fn start_the_clock(&mut self) {
-        let from_now = || Instant::now().checked_add(self.session.query.options.time_limit?);
+        let from_now = || Instant::now().checked_add(self.session.query.solver.time_limit?);
         self.deadline = self.deadline.or_else(from_now);
     }
 
@@ -182,12 +182,8 @@ impl<'a> Record<'a> {
 
     pub fn comparison(&mut self) -> Result<&Arc<Comparison>> {
         if self.comparison.is_none() {
-            let (mut solution, mut simulation) =
-                (Solution::clone(self.solution()?), Simulation::clone(self.simulation()?));
-            // A coin game's ties are among Alice's wins, and its test is that of the paper's two outcomes.
-            if self.case.coin.is_some() {
-                (solution.tie, simulation.tie) = (None, None);
-            }
+            let solution = Solution::clone(self.solution()?);
+            let simulation = Simulation::clone(self.simulation()?);
             let comparison =
                 Comparison::of(self.case.game()?, solution, simulation, &self.session.context)?;
             self.comparison = Some(Arc::new(comparison));

@@ -1,6 +1,7 @@
 //! The value of each field of a game's record.
 
 use dashu_ratio::RBig;
+use itertools::Itertools;
 
 use super::Record;
 use super::values::{fraction, mean_bounds, mean_played, p_value, statistic};
@@ -31,8 +32,8 @@ impl Record<'_> {
             Steps => self.as_written("steps"),
             Moves => self.as_written("moves"),
             Rules => self.as_written("rules"),
-            Targets => of_model(|model| list(model.targets())),
-            Start => of_model(|model| list(model.start())),
+            Targets => of_model(|model| Value::Text(model.targets().iter().join(","))),
+            Start => of_model(|model| Value::Text(model.start().iter().join(","))),
             Floor => of_model(|model| model.floor().map(Value::whole).into()),
             Ties => Value::text(self.case.ties),
             Index => Value::whole(self.index),
@@ -100,10 +101,8 @@ impl Record<'_> {
             M => targets().map(|targets| Value::whole(targets[0])).into(),
             // The target that all but Alice share, if there is one.
             N => targets()
-                .and_then(|all| {
-                    all.last().filter(|last| all[1..].iter().all(|target| target == *last))
-                })
-                .map(|&n| Value::whole(n))
+                .filter(|all| all[1..].iter().all_equal())
+                .map(|all| Value::whole(all[all.len() - 1]))
                 .into(),
             PLAYERS => targets().map(|targets| Value::whole(targets.len())).into(),
             GAMES => Value::whole(query.simulator.checked_games()?),
@@ -114,26 +113,22 @@ impl Record<'_> {
 
     pub fn of_event(&mut self, event: Event, which: Statistic) -> Result<Value> {
         use Statistic::*;
+        if let Probability | Lower | Upper | Exact = which {
+            let solution = if which == Exact { self.exact_solution()? } else { self.solution()? };
+            let Some(probability) = event.probability(solution) else { return Ok(Value::Null) };
+            return Ok(match which {
+                Lower => Value::double(probability.bounds.lower),
+                Upper => Value::double(probability.bounds.upper),
+                Exact => fraction(probability),
+                _ => probability.into(),
+            });
+        }
+        let Some(&count) = event.count(self.simulation()?) else { return Ok(Value::Null) };
         Ok(match which {
-            Probability => event.probability(self.solution()?).into(),
-            Lower => {
-                event.probability(self.solution()?).map(|x| Value::double(x.bounds.lower)).into()
-            }
-            Upper => {
-                event.probability(self.solution()?).map(|x| Value::double(x.bounds.upper)).into()
-            }
-            Exact => event.probability(self.exact_solution()?).map(fraction).into(),
-            Count => event.count(self.simulation()?).map(|count| Value::whole(count.games)).into(),
-            Proportion => match event.count(self.simulation()?).copied() {
-                Some(count) => self.proportion(count.games)?,
-                None => Value::Null,
-            },
-            IntervalLower => {
-                event.count(self.simulation()?).map(|count| statistic(count.share.lower)).into()
-            }
-            IntervalUpper => {
-                event.count(self.simulation()?).map(|count| statistic(count.share.upper)).into()
-            }
+            Count => Value::whole(count.games),
+            IntervalLower => statistic(count.share.lower),
+            IntervalUpper => statistic(count.share.upper),
+            _ => self.proportion(count.games)?,
         })
     }
 
@@ -161,8 +156,4 @@ impl Record<'_> {
             known => known.into(),
         })
     }
-}
-
-fn list(numbers: &[i64]) -> Value {
-    Value::Text(numbers.iter().map(i64::to_string).collect::<Vec<_>>().join(","))
 }

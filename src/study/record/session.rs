@@ -36,7 +36,7 @@ impl Session {
         session
     }
 
-    /// Asks the solver and the simulator for whatever extras these and the other expressions use.
+    /// Asks the solver for whatever extras these and the other expressions use.
     pub fn set_columns(&mut self, columns: Vec<Computed>) {
         self.query.columns = columns;
         let fields = self.query.expressions().flat_map(|expression| expression.fields());
@@ -47,12 +47,9 @@ impl Session {
     }
 
     pub fn provide(&mut self, need: Need) {
-        let Query { solver, simulator, .. } = &mut self.query;
         match need {
-            Need::Tie => *solver = solver.clone().with_tie(),
-            Need::Variance => *solver = solver.clone().with_variance(),
-            Need::TiedGames => *simulator = simulator.clone().with_tie(),
-            Need::StandardDeviation => *simulator = simulator.clone().with_spread(),
+            Need::Tie => self.query.solver.tie = true,
+            Need::Variance => self.query.solver.variance = true,
         }
     }
 }

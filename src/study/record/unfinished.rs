@@ -16,9 +16,9 @@ impl Record<'_> {
     /// cut off could move it by more than its sampling error.
     pub fn proportion(&mut self, count: u64) -> Result<Value> {
         let simulation = self.simulation()?.clone();
-        let sampling_error = simulation.share_of(count).width() / 2.0;
+        let sampling_error = simulation.proportion_of(count).width() / 2.0;
         let could_move = simulation.unfinished as f64 > sampling_error * simulation.games as f64;
-        if could_move && self.session.query.options.max_rounds.is_none() {
+        if could_move && self.session.query.simulator.max_rounds.is_none() {
             if self.cut_games_are_endless.is_none() {
                 let late = FEW_GAMES / simulation.games as f64;
                 self.cut_games_are_endless =

@@ -11,6 +11,7 @@ use crate::table::{Digits, Effort, Note, Rows, Table};
 const ROWS_A_CHECK: usize = 64;
 
 type RowValues = Box<dyn Iterator<Item = Result<Vec<Value>>> + Send>;
+type NoteOfRow = dyn Fn(&[Value]) -> Option<Note> + Send;
 
 /// The values of a command's own fields, row by row. They can be gone through several times.
 pub struct Listing {
@@ -18,7 +19,7 @@ pub struct Listing {
     pub count: Option<u64>,
     pub rows: Box<dyn Fn() -> Result<RowValues> + Send>,
     /// A note for after the last row, given that row.
-    pub last_note: Box<dyn Fn(&[Value]) -> Option<Note> + Send>,
+    pub last_note: Box<NoteOfRow>,
 }
 
 impl Listing {

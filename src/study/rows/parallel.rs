@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crate::error::{Error, Result};
 
-/// Items in hand at once. It bounds the memory, and the wait at its end is a small share.
+/// Items in hand at once. It bounds the memory, and the wait at its end is short.
 const WINDOW: usize = 4096;
 /// The first window is small, so that the first results do not wait for a long one to be filled.
 const FIRST_WINDOW: usize = 64;

@@ -166,7 +166,7 @@ pub fn about_play(query: &Query) -> Result<String> {
     let shown = |place| query.games.ranges.get(place).map(|parameter| parameter.shown.clone());
     let games = shown(GAMES).unwrap_or(grouped(query.simulator.checked_games()?));
     let seed = shown(SEED).or(query.drawn_seed.map(|seed| seed.to_string())).unwrap_or_default();
-    let confidence = query.options.confidence.as_ref().map_or("95%".into(), percent);
+    let confidence = query.simulator.confidence.as_ref().map(percent).unwrap_or_default();
     Ok(format!(
         "The simulation plays {games} games with seed {seed}, at a confidence of {confidence}"
     ))

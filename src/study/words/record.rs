@@ -192,8 +192,8 @@ fn simulation(record: &mut Record, events: &[Event]) -> Result<String> {
     }
     let mut notes = Vec::new();
     if let Some(max_rounds) = simulation.max_rounds.filter(|_| simulation.unfinished > 0) {
-        let share = decimal(values::per_game(simulation.unfinished, simulation));
-        lines.push(("unfinished".into(), share, counted(simulation.unfinished, "game")));
+        let proportion = decimal(values::per_game(simulation.unfinished, simulation));
+        lines.push(("unfinished".into(), proportion, counted(simulation.unfinished, "game")));
         notes.push(format!(
             "A game is cut off after {} (`max-rounds`). The intervals allow for any end of those \
              games, and the mean length is not known.",

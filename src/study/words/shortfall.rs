@@ -71,12 +71,14 @@ fn of_solution(solution: &Solution, record: &Record) -> Vec<String> {
     let bounds = (width > NOTABLE_WIDTH && is_endless()).then(|| {
         format!("The positions are endless, and the bounds are {width:.1e} wide. A smaller `tolerance` works harder.")
     });
-    let mean = lacks_mean.then(|| match is_endless() {
-        true => "The mean length is finite, but no bound on it is known.",
-        false if solution.method == Method::Waves => "The mean length is too large to bound.",
-        false => {
+    let mean = lacks_mean.then(|| match &solution.rounds_refusal {
+        Some(refusal) => format!("The mean length is not known: {refusal}."),
+        None if is_endless() => "The mean length is finite, but no bound on it is known.".into(),
+        None if solution.method == Method::Waves => "The mean length is too large to bound.".into(),
+        None => {
             "The mean length would take hours or more to settle, as a few games last very long."
+                .into()
         }
     });
-    bounds.into_iter().chain(mean.map(String::from)).collect()
+    bounds.into_iter().chain(mean).collect()
 }

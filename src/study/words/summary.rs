@@ -5,12 +5,11 @@ use super::{counted, percent, sentences};
 use crate::error::Result;
 use crate::number::value::Value;
 use crate::query::Command;
-use crate::query::field::{FieldId, Statistic};
 use crate::solve::Method;
 use crate::study::record::Record;
 use crate::study::record::values::p_value;
-use crate::table::ColumnType::{Decimal, Fraction, LowerBound, Mean, UpperBound};
-use crate::table::{Cell, ColumnType, Description, Digits, Style};
+use crate::table::ColumnType::{Decimal, LowerBound};
+use crate::table::{Cell, Description, Digits, Style};
 
 /// Beside a simulation, longer fractions would crowd the table, and are left out unless asked for.
 const LONGEST_FRACTION: usize = 40;
@@ -30,63 +29,41 @@ pub fn summarize(record: &mut Record, description: &mut Description) -> Result<(
     let cell = |value: Value, kind| {
         Cell::of(&value, kind, Style { digits, is_for_people: true, ..Style::default() })
     };
-    let mut column = |title: &str, statistic, kind: ColumnType, of_mean| {
-        let mut cells = events
-            .iter()
-            .map(|&event| Ok(cell(record.of_event(event, statistic)?, kind)))
-            .collect::<Result<Vec<_>>>()?;
-        cells.push(cell(
-            record.read(of_mean)?,
-            if of_mean == FieldId::Rounds { Mean } else { kind },
-        ));
-        Ok::<_, crate::Error>((title.to_owned(), cells))
+    let mut column = |title: &str, before: &str, after: &str| {
+        let cells = events.iter().map(|event| event.name()).chain(["rounds"]).map(|name| {
+            Ok(match query.games.scope.field(&format!("{before}{name}{after}")) {
+                Some(field) => cell(record.read(field.id)?, field.column.kind),
+                None => cell(Value::Null, Decimal),
+            })
+        });
+        cells.collect::<Result<Vec<_>>>().map(|cells| (title.to_owned(), cells))
     };
     let labels =
         events.iter().map(|event| Cell::text(event.title())).chain([Cell::text("Mean rounds")]);
     let mut columns = vec![(String::new(), labels.collect::<Vec<_>>())];
     if let Some(solution) = &solution {
         let is_exact = solution.method == Method::Exact;
-        columns.push(column(
-            if is_exact { "Exact" } else { "Markov chain" },
-            Statistic::Probability,
-            Decimal,
-            FieldId::Rounds,
-        )?);
+        columns.push(column(if is_exact { "Exact" } else { "Markov chain" }, "", "")?);
         if let Some(rest) = solution.unexplored.as_ref().filter(|_| !solution.rounds_infinite) {
             let lower = cell(Value::double(rest.rounds_lower), LowerBound);
             columns[1].1[events.len()] = Cell::text(format!("at least {}", lower.plain()));
         }
         if is_exact {
-            let fractions = column("Fraction", Statistic::Exact, Fraction, FieldId::RoundsExact)?;
+            let fractions = column("Fraction", "", "_exact")?;
             let are_short = fractions.1.iter().all(|cell| cell.plain().len() <= LONGEST_FRACTION);
             columns.extend(
                 (simulation.is_none() || are_short || query.solver.is_exact()).then_some(fractions),
             );
         } else if simulation.is_none() || solution.is_wide || solution.unexplored.is_some() {
-            columns.push(column(
-                "Lower bound",
-                Statistic::Lower,
-                LowerBound,
-                FieldId::RoundsLower,
-            )?);
-            columns.push(column(
-                "Upper bound",
-                Statistic::Upper,
-                UpperBound,
-                FieldId::RoundsUpper,
-            )?);
+            columns.push(column("Lower bound", "", "_lower")?);
+            columns.push(column("Upper bound", "", "_upper")?);
         }
     }
     let mut caption = vec![description.caption.clone()];
     if let Some(simulation) = &simulation {
-        columns.push(column("Simulated", Statistic::Proportion, Decimal, FieldId::SimRounds)?);
-        columns.push(column(
-            "CI from",
-            Statistic::IntervalLower,
-            Decimal,
-            FieldId::SimRoundsLower,
-        )?);
-        columns.push(column("CI to", Statistic::IntervalUpper, Decimal, FieldId::SimRoundsUpper)?);
+        columns.push(column("Simulated", "sim_", "")?);
+        columns.push(column("CI from", "sim_", "_lower")?);
+        columns.push(column("CI to", "sim_", "_upper")?);
         let (games, confidence) =
             (counted(simulation.games, "game"), percent(&simulation.confidence));
         caption.push(format!(
