@@ -132,9 +132,7 @@ def _plain(name: str, value: Any, depth: int = 0) -> Any:
     if isinstance(value, Mapping):
         pairs = _listed(name, value.items())
         return [(_plain(name, face, depth + 1), _scalar(name, w)) for face, w in pairs]
-    items = tuple(_plain(name, item, depth + 1) for item in _listed(name, value))
-    # TEMPORARY: until the library reads a figure's `range` from two numbers.
-    return "..".join(map(_native.shown, items)) if name == "range" else items
+    return tuple(_plain(name, item, depth + 1) for item in _listed(name, value))
 
 
 def _scalar(name: str, value: Any) -> Number | str:

@@ -15,7 +15,7 @@ use crate::model::{Coins, Goal, Ties};
 use crate::number::fraction::Fraction;
 use crate::report::Document;
 use crate::report::figure::FigureOptions;
-use crate::report::figure::options::{font_size, length, lines, log_scales, range};
+use crate::report::figure::options::{font_size, length, log_scales};
 use crate::simulate::SimulateOptions;
 use crate::solve::{Method, SolveOptions};
 use crate::table::{MAX_PLACES, Medium};
@@ -305,9 +305,9 @@ settings! {
     "log" "SCALES" Output COMMON (Plot(_)) "Logarithmic scales: x, y, x,y or colour"
         => Options |o, x| add_log_scales(&mut o.figure, x)?;
     "range" "LOW..HIGH" Output COMMON (Plot(_)) "The values shown, up the side or by colour"
-        => Options |o, x| o.figure.range = Some(range(&x.to_string())?);
+        => Options |o, x| o.figure.range = Some(range(x)?);
     "line" "VALUE" Output COMMON (Plot(_)) "A reference line at this value"
-        => Options |o, x| o.figure.lines.extend(lines(&x.to_string())?);
+        => Options |o, x| o.figure.lines.extend(lines(x)?);
     "title" "TEXT" Output COMMON (Plot(_)) "The title; an empty one is none [default: the game]"
         => Options |o, x| o.figure.title = Some(x.to_string());
     "x-label" "TEXT" Output RARE (Plot(_)) "The words along the bottom"
@@ -338,6 +338,24 @@ fn add_log_scales(figure: &mut FigureOptions, input: &Input) -> Result<()> {
     figure.log_y |= y;
     figure.log_colour |= colour;
     Ok(())
+}
+
+/// A value that an axis can show.
+fn on_axis(input: &Input) -> Result<f64> {
+    let value = Some(input.real()?).filter(|value| value.abs() < 1e300);
+    value.ok_or_else(|| Error::invalid("this is too large for an axis"))
+}
+
+fn lines(input: &Input) -> Result<Vec<f64>> {
+    let values: Result<_> = input.words().iter().map(on_axis).collect();
+    values.map_err(|_| Error::invalid("`line` needs numbers, such as 1/2 or 0.25,0.75"))
+}
+
+fn range(input: &Input) -> Result<(f64, f64)> {
+    let are_apart =
+        |[low, high]: &[f64; 2]| high - low > 1e-14 * high.abs().max(low.abs()).max(1e-280);
+    let ends = input.pair("..", "0.4..0.6", on_axis).ok().filter(are_apart).map(Into::into);
+    ends.ok_or_else(|| Error::invalid("`range` needs a low and a higher end, such as 0.4..0.6"))
 }
 
 fn listed(input: &Input) -> Result<[bool; 2]> {

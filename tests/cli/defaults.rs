@@ -144,7 +144,7 @@ fn a_formula_states_where_it_holds() {
         );
     }
     assert_eq!(json(&format!("formula {}", toss("3*p")))["holds_for"], "0 < p < 1/3");
-    assert_contains(&text(&format!("formula {}", toss("3*p"))), "0 < p < 1/3");
+    assert_contains(&text(&format!("formula {}", toss("3*p"))).replace('\n', " "), "0 < p < 1/3");
     assert_contains(&text(&format!("formula {} --format latex", toss("3*p"))), "hold for");
     // 1/sqrt(2) is 0.70710678118...
     assert_eq!(json(&format!("formula {}", toss("2*p^2")))["holds_for"], "0 < p < 0.7071067811");

@@ -152,8 +152,9 @@ fn a_long_expression_fits_a_small_stack_and_a_matrix_a_small_heap() {
     assert_contains(&table, "4950");
     let rules = format!("start x = 1; x = {}; end", vec!["x"; 990].join("+"));
     assert_contains(&within("-s 1024", &["endings", "--rules", &rules]), "990");
-    for format in ["text", "csv", "json", "markdown"] {
+    for format in ["csv", "json"] {
         let matrix = "matrix -a 2 -b 5 -n 43 --memory 50MB --threads 1 --format".split(' ');
         within("-d 100000", &matrix.chain([format]).collect::<Vec<_>>());
     }
+    assert_contains(&refusal("matrix -a 2 -b 5 -n 43 --memory 50MB"), "--memory allows 50 MB");
 }

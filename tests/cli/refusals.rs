@@ -62,7 +62,7 @@ reach --steps d6 --goal multiple -n 9                  | paper's rules alone
 matrix -a 2 -b 5 -n 101                                | up to 2,000 states
 positions --steps -1,2 --goal at-least -n 3            | --floor
 endings -a 1 -b 2 -n 5 --columns alice                 | 'endings' has alice_chips
-formula --steps 1@abs(p),2 --goal at-least -n 3        | whole powers
+formula --steps 1@abs(p),2@2 --goal at-least -n 3      | whole powers
 formula --steps 1,ceil(p) --goal at-least -n 3         | weights only
 table -n 9 --descending                                | --sort
 table -n 9 --sort bob_can_win                          | must be a number

@@ -64,6 +64,7 @@ fn roots_have_their_closed_forms() {
     // The mean length is greatest at 1/2, so that is a double root, which no scan can find.
     assert_roots(&format!("{LEAD} --equation 'rounds == 4'"), &[0.5], true);
     assert_roots(&format!("{LEAD} --equation 'alice == alice(k = 3)'"), &[0.5], true);
+    assert_roots(&format!("{LEAD} --equation 'alice == alice(k = 3)' --float"), &[0.5], false);
     assert_roots(&format!("{LEAD} --equation 'sqrt(alice) == 0.6'"), &[3.0 / 7.0], false);
     assert_roots(
         "-a 1 -b 2 -n 4 -p x^2 --for x --between 0..1 --equation 'alice == 1/2'",
@@ -117,10 +118,7 @@ fn what_is_no_equation_is_refused() {
         ("-a 1 -b 2 -n 5 --equation 'rounds_median == 3'", "continuous"),
         ("-a 1 -b 2 -n 5 --equation 'floor(rounds) == 3'", "continuous"),
         ("-a 1 -b 2 -n 5 --equation 'carol == 1/2'", "undefined"),
-        (
-            "-a 1 -b 2 -n 5 --equation 'alice == 1/2' --for n --between 3..9",
-            "probabilities depend on",
-        ),
+        ("-a 1 -b 2 --equation 'alice == 1/2' --for n --between 3..9", "probabilities depend on"),
         ("-a 1 -b 2 -n 5 --equation 'alice == 1/2' --between 1..0", "lower end comes first"),
         ("-a 1 -b 2 -n 5 --equation 'alice == 1/2' --between 0..2", "within 0..1"),
         ("--steps d6 --goal at-least -n 5 --equation 'alice == 1/2'", "probabilities depend on"),

@@ -62,7 +62,8 @@ fn csv_keeps_its_columns_but_for_fractions_that_were_not_asked_for() {
         assert_eq!(released["status"], status, "{command}");
         let header: Vec<_> = text.lines().next().unwrap().split(',').collect();
         for name in released["csv_header"].as_str().unwrap().split(',') {
-            let was_asked = !name.ends_with("_exact") || command.contains("exact");
+            let is_fraction = name.ends_with("_exact") || name.contains('/');
+            let was_asked = !is_fraction || command.contains("exact");
             assert_eq!(header.contains(&name), was_asked, "{command}: {name}");
         }
         assert_eq!(rows(&text).len(), released["json"].as_array().map_or(1, Vec::len), "{command}");

@@ -60,7 +60,15 @@ impl Games {
     }
 
     fn case(&self, point: Point, ties: Ties) -> Result<Case> {
-        self.template.case(self.with_a_valid_unknown(point)?, ties)
+        let point = self.with_a_valid_unknown(point)?;
+        let is_unknown = |parameter: &Parameter| self.follows_the_unknown(parameter.place);
+        let tried = self.unknown.as_ref().map(|_| self.ranges.describe(&point, is_unknown));
+        self.template.case(point, ties).map_err(|error| match (tried, error.setting()) {
+            (Some(tried), Some("steps" | "moves")) if !tried.is_empty() => {
+                error.within(format_args!("at {tried}"))
+            }
+            _ => error,
+        })
     }
 
     /// Refuses a parameter that the game does not use, unless it is used `elsewhere`.

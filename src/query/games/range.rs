@@ -106,7 +106,9 @@ impl Ranges {
             point[*place] = Some(value.clone());
         }
         for parameter in self.parameters.iter().filter(|parameter| !parameter.is_free) {
-            if changes.iter().all(|(place, _)| *place != parameter.place) {
+            // The unknown of an equation is such a constant, and must stay where it was put.
+            let stays = from.is_some() && parameter.is_constant();
+            if !stays && changes.iter().all(|(place, _)| *place != parameter.place) {
                 let value = parameter.items[0].first.number(&point);
                 point[parameter.place] = Some(value.map_err(in_parameter(&parameter.name))?);
             }

@@ -213,7 +213,8 @@ impl Symbolic<'_> {
         let at = typical(&domain.intervals[0]);
         for (weights, weighting) in rolls {
             let value = |weight: &Quotient| weight.at(&at).map(|value| (Fraction(value), 1));
-            weighting.check(&weights.iter().filter_map(value).collect::<Vec<_>>())?;
+            let checked = weighting.check(&weights.iter().filter_map(value).collect::<Vec<_>>());
+            checked.map_err(|error| error.within(format_args!("at {} = {at}", domain.name)))?;
         }
         Ok(domain)
     }

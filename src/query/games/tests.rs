@@ -50,7 +50,7 @@ fn ranges_are_refused_with_the_option_and_the_cause() {
         ("1 2 _ 3..9:0 _", "`n`: a step must be positive"),
         ("1 2 _ 3..1e10 _", "`n`: targets go up to 10^9"),
         ("1 2 _ 5,9..3 _", "runs upwards"),
-        ("1 2 _ 5,11-20 _", "-9 is negative"),
+        ("1 2 _ 5,11-20 _", "a range is 11..20"),
         ("1 2 _ 6..10,000 _", "a comma separates values"),
         ("1 2 _ 5 0,01", "a comma separates values"),
         ("1 2 _ 5 0...1:0.25", "two dots"),
@@ -78,7 +78,7 @@ fn no_jumble_of_a_game_or_a_range_panics_or_hangs() {
     let (mut random, context) = (Pcg64Mcg::seed_from_u64(19), Context::default());
     let race = Request::new()
         .set("goal", "at-least")
-        .and_then(|r| r.set("n", 9)?.set("let", "k=3"))
+        .and_then(|r| r.set("n", 9)?.set("let", "k=3")?.set("columns", "k + 1"))
         .unwrap();
     let coin = race.clone().set("a", 1).and_then(|request| request.set("b", 2)).unwrap();
     let dice = race.clone().set("steps", "dk").unwrap();

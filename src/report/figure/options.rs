@@ -2,7 +2,6 @@
 
 use super::label::{FONT_SIZE, Label};
 use crate::error::{Error, Result};
-use crate::number::fraction::Fraction;
 
 /// Points in each unit of length.
 const UNITS: [(&str, f64); 4] =
@@ -119,20 +118,4 @@ pub(crate) fn font_size(text: &str) -> Result<f64> {
     points
         .filter(|points| FONT_SIZES.contains(points))
         .ok_or_else(|| Error::invalid("`font-size` must be from 4pt to 72pt, such as 20pt"))
-}
-
-fn value(text: &str) -> Option<f64> {
-    let value = text.trim().parse::<Fraction>().ok().map(|value| value.to_f64());
-    value.filter(|value| value.abs() < 1e300)
-}
-
-pub(crate) fn lines(text: &str) -> Result<Vec<f64>> {
-    let values: Option<_> = text.split(',').map(value).collect();
-    values.ok_or_else(|| Error::invalid("`line` needs numbers, such as 1/2 or 0.25,0.75"))
-}
-
-pub(crate) fn range(text: &str) -> Result<(f64, f64)> {
-    let ends = text.split_once("..").and_then(|(low, high)| value(low).zip(value(high)));
-    ends.filter(|(low, high)| high - low > 1e-14 * high.abs().max(low.abs()).max(1e-280))
-        .ok_or_else(|| Error::invalid("`range` needs a low and a higher end, such as 0.4..0.6"))
 }

@@ -21,6 +21,8 @@ use crate::table::{Cell, Note};
 /// The first rows are held back until there are this many. They set the widths of a text table,
 /// and a command that fails early has then written nothing.
 const HOLD_ROWS: usize = 5_000;
+/// Data has no widths to set, so fewer of its rows are held if they have more cells than this.
+const HOLD_CELLS: usize = 100_000;
 /// They wait no longer than this where the bytes do not depend on it, or someone is watching.
 const HOLD_TIME: Duration = Duration::from_millis(500);
 
@@ -82,7 +84,9 @@ impl<'a> Sheet<'a> {
             return self.out.write_all(self.line.as_bytes());
         }
         self.held.push(cells);
-        if self.held.len() < HOLD_ROWS { Ok(()) } else { self.open() }
+        let is_large = self.held.len() * self.headings.len() >= HOLD_CELLS;
+        let is_enough = self.held.len() >= HOLD_ROWS || is_large && self.document.format.is_data();
+        if is_enough { self.open() } else { Ok(()) }
     }
 
     /// Gets the finished rows out, as far as that cannot change the layout of a file.

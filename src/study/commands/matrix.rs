@@ -10,10 +10,12 @@ use crate::query::Query;
 use crate::query::games::{Domain, Symbolic};
 use crate::solve::FormulaRows;
 use crate::study::words;
-use crate::table::{Column, ColumnType, Role, Rows};
+use crate::table::{Column, ColumnType, Medium, Role, Rows};
 
 /// A matrix has every entry written out, and this many states make 4 million of them.
 const MAX_STATES: usize = 2000;
+/// What an entry takes while it is held.
+const BYTES_AN_ENTRY: usize = 80;
 
 /// The rows of the matrix of a query's game, with their probabilities as functions of `p`, and
 /// where those hold.
@@ -45,6 +47,10 @@ pub fn start(query: Query, context: &Context) -> Result<Rows> {
         .map(position)
         .chain(matrix.outcomes().iter().map(ToString::to_string))
         .collect();
+    // Only data is written row by row. A page is laid out whole, and a library's table is kept.
+    if query.options.medium.is_none_or(|medium| medium == Medium::Print) {
+        context.reserve((BYTES_AN_ENTRY * labels.len().pow(2)) as u64)?;
+    }
     let symbolic = query.options.symbolic.then(|| symbolic_rows(&query, &matrix, context));
     let (formulas, domain) = symbolic.transpose()?.unzip();
     let domain = domain.filter(|_| query.games.use_the_unknown()).as_ref().map(Domain::to_string);
