@@ -46,7 +46,7 @@ pub struct Export {
 #[derive(Clone, Debug)]
 enum Content {
     Rules(Model),
-    Chain(Language, Matrix),
+    Chain(Language, Box<Matrix>),
 }
 
 impl Game {
@@ -65,7 +65,7 @@ impl Game {
         self.check_finite("an export")?;
         let content = match (language, self.model()) {
             (Language::Prism, Some(model)) => Content::Rules(model.clone()),
-            _ => Content::Chain(language, self.matrix(context)?),
+            _ => Content::Chain(language, self.matrix(context)?.into()),
         };
         Ok(Export { game: self.clone(), content, context: context.clone() })
     }

@@ -156,5 +156,5 @@ fn a_long_expression_fits_a_small_stack_and_a_matrix_a_small_heap() {
         let matrix = "matrix -a 2 -b 5 -n 43 --memory 50MB --threads 1 --format".split(' ');
         within("-d 100000", &matrix.chain([format]).collect::<Vec<_>>());
     }
-    assert_contains(&refusal("matrix -a 2 -b 5 -n 43 --memory 50MB"), "--memory allows 50 MB");
+    assert_refused("matrix -a 2 -b 5 -n 43 --memory 50MB", "--memory allows 50 MB");
 }

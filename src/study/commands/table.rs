@@ -207,7 +207,7 @@ fn preview(sweep: &Sweep) -> Result<()> {
         c.names_a_fraction() || query.solver.is_exact() && c.expression.needs(Source::Solver)
     };
     let needs_fractions =
-        is_certain && !query.solver.time_limit.is_some() && query.columns.iter().any(is_exact);
+        is_certain && query.solver.time_limit.is_none() && query.columns.iter().any(is_exact);
     let risky = query.columns.iter().map(|computed| &computed.expression).chain(&query.sort);
     let risky: Vec<_> = risky.filter(|e| is_certain && e.is_cheap() && e.root.may_fail()).collect();
     let (axes, mut grid) = (query.pivot.as_ref().filter(|_| is_certain), Grid::default());
