@@ -146,6 +146,8 @@ fn a_formula_states_where_it_holds() {
     assert_eq!(json(&format!("formula {}", toss("3*p")))["holds_for"], "0 < p < 1/3");
     assert_contains(&text(&format!("formula {}", toss("3*p"))).replace('\n', " "), "0 < p < 1/3");
     assert_contains(&text(&format!("formula {} --format latex", toss("3*p"))), "hold for");
+    let matrix = text(&format!("matrix --symbolic {}", toss("3*p"))).replace('\n', " ");
+    assert!(matrix.contains("0 < p < 1/3") && matrix.contains("3*p"), "{matrix}");
     // 1/sqrt(2) is 0.70710678118...
     assert_eq!(json(&format!("formula {}", toss("2*p^2")))["holds_for"], "0 < p < 0.7071067811");
     assert!(records(&format!("root {} --equation 'u == 2'", toss("3*p"))).is_empty());

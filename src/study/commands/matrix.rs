@@ -17,26 +17,32 @@ const MAX_STATES: usize = 2000;
 /// What an entry takes while it is held.
 const BYTES_AN_ENTRY: usize = 80;
 
-/// The rows of the matrix of a query's game, with their probabilities as functions of `p`, and
-/// where those hold.
-pub fn symbolic_rows(
-    query: &Query,
-    matrix: &Matrix,
-    context: &Context,
-) -> Result<(FormulaRows, Domain)> {
-    let symbolic = Symbolic { games: &query.games, point: &query.case().point };
-    let game = symbolic.game(query.case())?;
-    let rows = match &game {
-        Game::BuiltIn(model) => model.rows_in_p(&symbolic.draws()?, matrix, context),
-        Game::Custom(game) => game.rows_in_p(matrix, context),
-    };
-    Ok((rows?, symbolic.domain(&game, context)?))
+/// The matrix of a query's game. With `symbolic` its numbers mean nothing, and it comes with its
+/// rows as functions of `p`, and with where those hold.
+pub struct Transitions {
+    pub matrix: Matrix,
+    pub symbolic: Option<(FormulaRows, Domain)>,
+}
+
+impl Transitions {
+    /// There are none if the game has more states than `most`.
+    pub fn of(query: &Query, most: usize, context: &Context) -> Result<Option<Self>> {
+        let symbolic = Symbolic { games: &query.games, point: &query.case().point };
+        let game = symbolic.game(query.case())?;
+        let Some(matrix) = game.matrix_up_to(most, context)? else { return Ok(None) };
+        let rows = match &game {
+            _ if !query.options.symbolic => return Ok(Some(Self { matrix, symbolic: None })),
+            Game::BuiltIn(model) => model.rows_in_p(&symbolic.draws()?, &matrix, context)?,
+            Game::Custom(game) => game.rows_in_p(&matrix, context)?,
+        };
+        Ok(Some(Self { matrix, symbolic: Some((rows, symbolic.domain(&game, context)?)) }))
+    }
 }
 
 pub fn start(query: Query, context: &Context) -> Result<Rows> {
     let (game, mut table) = (query.case().game()?, about_the_game(&query));
     game.check_finite("a matrix")?;
-    let matrix = game.matrix_up_to(MAX_STATES, context)?.ok_or_else(|| {
+    let Transitions { matrix, symbolic } = Transitions::of(&query, MAX_STATES, context)?.ok_or_else(|| {
         Error::too_large("a matrix is written out for up to 2,000 states; 'export' lists the entries of a larger one")
     })?;
     let position = |state| {
@@ -51,8 +57,7 @@ pub fn start(query: Query, context: &Context) -> Result<Rows> {
     if query.options.medium.is_none_or(|medium| medium == Medium::Print) {
         context.reserve((BYTES_AN_ENTRY * labels.len().pow(2)) as u64)?;
     }
-    let symbolic = query.options.symbolic.then(|| symbolic_rows(&query, &matrix, context));
-    let (formulas, domain) = symbolic.transpose()?.unzip();
+    let (formulas, domain) = symbolic.unzip();
     let domain = domain.filter(|_| query.games.use_the_unknown()).as_ref().map(Domain::to_string);
     table.description.preface = words::heading(&query, domain) + "\n";
     let entry = Column {

@@ -15,7 +15,7 @@ mod table;
 mod verify;
 
 pub use self::lengths::usual_last_round;
-pub use self::matrix::symbolic_rows;
+pub use self::matrix::Transitions;
 pub use self::record::explain;
 pub use self::table::each_row;
 use super::record::Session;

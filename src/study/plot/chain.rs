@@ -7,7 +7,7 @@ use crate::game::Game;
 use crate::query::Query;
 use crate::report::figure::diagram::{Diagram, Move};
 use crate::report::figure::{Figure, Label};
-use crate::study::commands::symbolic_rows;
+use crate::study::commands::Transitions;
 
 /// More states or arrows than these cannot be followed on a slide.
 const MAX_STATES: usize = 36;
@@ -24,7 +24,8 @@ pub(super) fn draw(query: &Query, context: &Context) -> Result<Figure> {
              has more; 'export' with `to=dot` gives its chain to Graphviz"
         ))
     };
-    let matrix = game.matrix_up_to(MAX_STATES, context)?.ok_or_else(too_large)?;
+    let Transitions { matrix, symbolic } =
+        Transitions::of(query, MAX_STATES, context)?.ok_or_else(too_large)?;
     let mut moves = Vec::new();
     for from in 0..matrix.states() {
         moves.extend(matrix.row(from).into_iter().map(|(to, chance)| {
@@ -38,9 +39,8 @@ pub(super) fn draw(query: &Query, context: &Context) -> Result<Figure> {
     if moves.len() > MAX_ARROWS {
         return Err(too_large());
     }
-    if query.options.symbolic {
-        let formulas = symbolic_rows(query, &matrix, context)?.0.into_iter().flatten();
-        for (step, (_, formula)) in moves.iter_mut().zip(formulas) {
+    if let Some((rows, _)) = symbolic {
+        for (step, (_, formula)) in moves.iter_mut().zip(rows.into_iter().flatten()) {
             step.name = Label::formula(&formula.shortest(false).0.replace(' ', ""));
         }
     }
