@@ -103,6 +103,23 @@ impl Program {
     /// Moves the rolls of an expression into steps before it, from left to right. `spare` gives a
     /// register for each.
     pub fn take_out_rolls(&mut self, node: &mut Node, spare: &mut dyn FnMut() -> usize) {
+        if self.branch_around_rolls(node, spare) {
+            return;
+        }
+        for child in node.children_mut() {
+            self.take_out_rolls(child, spare);
+        }
+        if let Form::Roll(_) | Form::Toss(_) = node.form {
+            let result = spare();
+            let rolled = read(result, node.kind, &node.span);
+            self.steps.push(Step::Roll(result, std::mem::replace(node, rolled)));
+        }
+    }
+
+    /// Makes jumps of a choice that rolls only on one of its sides, and says whether this is one.
+    // Inlined, its locals would be on the stack once for each term of a long sum.
+    #[inline(never)]
+    fn branch_around_rolls(&mut self, node: &mut Node, spare: &mut dyn FnMut() -> usize) -> bool {
         let has_rolls = |node: &Node| {
             node.walk().any(|part| matches!(part.form, Form::Roll(_) | Form::Toss(_)))
         };
@@ -117,26 +134,19 @@ impl Program {
             },
             _ => None,
         };
-        if let Some([mut condition, mut chosen, mut otherwise]) = choice {
-            let result = spare();
-            self.take_out_rolls(&mut condition, spare);
-            let skip = self.jump(Some(condition));
-            self.take_out_rolls(&mut chosen, spare);
-            self.steps.push(Step::Set(result, chosen));
-            let done = self.jump(None);
-            self.land(skip);
-            self.take_out_rolls(&mut otherwise, spare);
-            self.steps.push(Step::Set(result, otherwise));
-            self.land(done);
-            *node = read(result, node.kind, &node.span);
-            return;
-        }
-        node.children_mut().into_iter().for_each(|child| self.take_out_rolls(child, spare));
-        if let Form::Roll(_) | Form::Toss(_) = node.form {
-            let result = spare();
-            let rolled = read(result, node.kind, &node.span);
-            self.steps.push(Step::Roll(result, std::mem::replace(node, rolled)));
-        }
+        let Some([mut condition, mut chosen, mut otherwise]) = choice else { return false };
+        let result = spare();
+        self.take_out_rolls(&mut condition, spare);
+        let skip = self.jump(Some(condition));
+        self.take_out_rolls(&mut chosen, spare);
+        self.steps.push(Step::Set(result, chosen));
+        let done = self.jump(None);
+        self.land(skip);
+        self.take_out_rolls(&mut otherwise, spare);
+        self.steps.push(Step::Set(result, otherwise));
+        self.land(done);
+        *node = read(result, node.kind, &node.span);
+        true
     }
 
     /// Fills in `spent`. Ways through a round that differ only in those registers can be merged.

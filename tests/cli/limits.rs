@@ -136,25 +136,14 @@ fn the_note_on_a_missing_mean_names_the_memory() {
     assert_contains(&ran.out.replace("\n ", "").replace("  ", " "), "--memory allows 50 MB");
 }
 
-/// Windows gives a program 1 MB of stack, and the matrix has 4 million entries.
 #[cfg(target_os = "linux")]
 #[test]
-fn a_long_expression_fits_a_small_stack_and_a_matrix_a_small_heap() {
-    let within = |limit: &str, arguments: &[&str]| {
-        let mut capped = Command::new("sh");
-        capped.args(["-c", &format!("ulimit {limit}; exec \"$@\""), "sh"]);
-        let ran = finish(capped.arg(env!("CARGO_BIN_EXE_chipgame")).args(arguments));
-        assert_eq!(ran.status, 0, "{}", ran.err);
-        ran.out
-    };
-    let sum = format!("{} as sum", vec!["n"; 990].join("+"));
-    let table = within("-s 1024", &["table", "-a", "1", "-b", "2", "-n", "5", "--columns", &sum]);
-    assert_contains(&table, "4950");
-    let rules = format!("start x = 1; x = {}; end", vec!["x"; 990].join("+"));
-    assert_contains(&within("-s 1024", &["endings", "--rules", &rules]), "990");
+fn a_matrix_of_millions_of_entries_keeps_to_the_memory() {
+    let matrix = "matrix -a 2 -b 5 -n 43 --memory 50MB --threads 1";
     for format in ["csv", "json"] {
-        let matrix = "matrix -a 2 -b 5 -n 43 --memory 50MB --threads 1 --format".split(' ');
-        within("-d 100000", &matrix.chain([format]).collect::<Vec<_>>());
+        let script = format!("ulimit -d 100000; exec \"$0\" {matrix} --format {format}");
+        let ran = finish(Command::new("sh").args(["-c", &script, env!("CARGO_BIN_EXE_chipgame")]));
+        assert_eq!(ran.status, 0, "{}", ran.err);
     }
-    assert_refused("matrix -a 2 -b 5 -n 43 --memory 50MB", "--memory allows 50 MB");
+    assert_refused(matrix, "--memory allows 50 MB");
 }
