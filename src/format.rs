@@ -107,18 +107,18 @@ impl Format {
     pub(crate) fn medium(self) -> Medium {
         match self {
             Self::Json => Medium::Doubles,
-            Self::Csv => Medium::Data,
-            Self::Text | Self::Markdown | Self::Latex | Self::Typst => Medium::Print,
+            Self::Csv => Medium::Spreadsheet,
+            Self::Text | Self::Markdown | Self::Latex | Self::Typst => Medium::People,
         }
     }
 
     /// Whether programs read it, so that a name must always mean the same.
     pub(crate) fn is_data(self) -> bool {
-        matches!(self, Self::Json | Self::Csv)
+        self.medium() != Medium::People
     }
 
     /// Whether it is typeset on a page.
-    pub(crate) fn is_print(self) -> bool {
+    pub(crate) fn is_typeset(self) -> bool {
         matches!(self, Self::Latex | Self::Typst)
     }
 }

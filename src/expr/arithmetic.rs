@@ -146,10 +146,13 @@ impl Binary {
             let is_truth = self == Self::Divides;
             return Ok(if is_truth { Value::Truth(result == 1) } else { Value::Small(result) });
         }
+        if left == Value::Null || right == Value::Null {
+            return Err(Fault::Undefined);
+        }
         if left == Value::Infinite || right == Value::Infinite {
             return self.with_infinity(left, right);
         }
-        binary(self, &left.in_fractions(), &right.in_fractions(), bits)
+        binary(self, &left.with_rational_ends(), &right.with_rational_ends(), bits)
     }
 
     /// The result on machine words, if it is one too. `Divides` gives 1 or 0. `None` leaves the
@@ -306,7 +309,7 @@ impl Comparison {
                 self.between((&x, &x), (&y, &y))
             }
             _ => {
-                let [left, right] = [left, right].map(|value| value.clone().in_fractions());
+                let [left, right] = [left, right].map(|value| value.clone().with_rational_ends());
                 self.between(ends(&left), ends(&right))
             }
         }

@@ -75,7 +75,7 @@ impl Unary {
             (Value::Infinite, Self::Abs | Self::Floor | Self::Ceil) => Ok(Value::Infinite),
             (Value::Infinite, Self::Sqrt | Self::Log | Self::Exp) => Ok(Value::Infinite),
             (Value::Infinite, _) => Err(Fault::Undefined),
-            (value, _) => self.on_fractions(&value.in_fractions(), bits),
+            (value, _) => self.on_fractions(&value.with_rational_ends(), bits),
         }
     }
 

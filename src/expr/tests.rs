@@ -45,7 +45,7 @@ fn value_with(text: &str, alice: &Value) -> Result<Value, Fault> {
     let node = tokens.node(&Names::default(), None).and_then(|node| tokens.finish().map(|()| node));
     let mut lookup =
         |name: &String, _: &[_]| Ok(if name == "alice" { alice.clone() } else { Value::whole(6) });
-    node.map_err(Fault::Failed)?.evaluate(USUAL_BITS, &mut lookup).map(Value::in_fractions)
+    node.map_err(Fault::Failed)?.evaluate(USUAL_BITS, &mut lookup).map(Value::with_rational_ends)
 }
 
 /// A die's faces and probabilities, with every name 3.
@@ -282,7 +282,8 @@ fn machine_words_agree_with_fractions() {
         Divides,
     ] {
         for (x, y) in numbers.into_iter().flat_map(|x| numbers.map(|y| (x, y))) {
-            let quick = binary.apply(Value::Small(x), Value::Small(y), 0).map(Value::in_fractions);
+            let quick =
+                binary.apply(Value::Small(x), Value::Small(y), 0).map(Value::with_rational_ends);
             assert_eq!(
                 quick,
                 binary.apply(ratio(x, 1).into(), ratio(y, 1).into(), 0),

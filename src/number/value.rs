@@ -90,7 +90,7 @@ impl Value {
     }
 
     /// The same value, with fractions for ends, so that it has [`ends`](Self::ends).
-    pub fn in_fractions(self) -> Self {
+    pub fn with_rational_ends(self) -> Self {
         match self {
             Self::Bounded(Estimate { value, lower, upper }) => {
                 Self::between(exactly(lower), exactly(upper), value)

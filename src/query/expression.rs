@@ -156,7 +156,7 @@ impl Expression {
     /// Whether it takes a root, a logarithm or the like, and so may have no exact value.
     pub fn has_reals(&self) -> bool {
         self.root.has_reals(&Name::is_fraction)
-            || self.fields().any(|field| field.is_real)
+            || self.fields().any(|field| field.is_irrational)
             || self.names.iter().filter_map(Name::argument).any(Self::has_reals)
     }
 

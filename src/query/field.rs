@@ -1,7 +1,6 @@
 //! The fields of a game's record. A field's name is a JSON key, a CSV header, a column and a variable.
 //!
-//! To add one, give it a line in `fields!`, and an arm in `study/record/read.rs`. It must be marked
-//! `yielding`, since users' rules and scripts may already use its name.
+//! To add one, give it a line in the list `newer`, and an arm in `study/record/read.rs`.
 
 use std::sync::{Arc, LazyLock};
 
@@ -49,22 +48,22 @@ pub struct Field {
     pub source: Source,
     pub needs: &'static [Need],
     /// Whether it is irrational as a rule, even for a game that is solved exactly.
-    pub is_real: bool,
+    pub is_irrational: bool,
     /// Whether a user may give its name to something else, which then hides it.
     pub yields: bool,
 }
 
 impl Field {
     fn new(id: FieldId, column: Column, source: Source) -> Self {
-        Self { id, column, source, needs: &[], is_real: false, yields: false }
+        Self { id, column, source, needs: &[], is_irrational: false, yields: false }
     }
 
     fn needing(self, needs: &'static [Need]) -> Self {
         Self { needs, ..self }
     }
 
-    fn real(self) -> Self {
-        Self { is_real: true, ..self }
+    fn irrational(self) -> Self {
+        Self { is_irrational: true, ..self }
     }
 
     fn yielding(self) -> Self {
@@ -92,6 +91,7 @@ impl Field {
 }
 
 /// Makes `FieldId` and a function for each list. A line is an id, a name, a title, a source and a type.
+/// `.needing(..)` follows if the solver gives it only on request, and `.irrational()` if it takes a root.
 macro_rules! fields {
     ($($(#[$about:meta])* fn $list:ident { $($id:ident $name:literal $title:literal $source:ident $kind:ident $(.$mark:ident($($with:expr)?))*;)* })*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -137,8 +137,7 @@ fields! {
         RoundsInfinite "rounds_infinite" "Infinite mean" Solver Truth;
         RoundsVariance "rounds_variance" "Variance of rounds" Solver Mean .needing(&[Need::Variance]);
         RoundsVarianceExact "rounds_variance_exact" "Variance, exact" Solver Fraction .needing(&[Need::Variance]);
-        RoundsSd "rounds_sd" "SD of rounds" Solver Decimal .needing(&[Need::Variance]) .real();
-        RoundsMedian "rounds_median" "Median rounds" Solver Whole .yielding();
+        RoundsSd "rounds_sd" "SD of rounds" Solver Decimal .needing(&[Need::Variance]) .irrational();
         Method "method" "Method" Solver Text;
         TimedOut "timed_out" "Timed out" Solver Truth;
 
@@ -155,9 +154,14 @@ fields! {
         Consistent "consistent" "Consistent" Comparison Truth .needing(&[Need::Tie, Need::Variance]);
 
         Index "index" "Index" Sweep Whole;
-        Reason "reason" "Reason" Game Text .yielding();
         Version "version" "Version" Game Text;
         Rules "rules" "Rules" Game Text;
+    }
+
+    /// More fields of any game. They yield, since users' rules and scripts may already use their names.
+    fn newer {
+        RoundsMedian "rounds_median" "Median rounds" Solver Whole;
+        Reason "reason" "Reason" Game Text;
     }
 }
 
@@ -210,7 +214,8 @@ pub fn of_custom(outcomes: &[Outcome]) -> Vec<Arc<Field>> {
     let events = Event::all(outcomes).flat_map(of_event);
     let settings = [(GAMES, "Games"), (SEED, "Seed")]
         .map(|(place, title)| Field::of_parameter(place, title, Source::Simulator));
-    events.chain(settings).chain(of_any_game()).map(Arc::new).collect()
+    let newer = newer().into_iter().map(Field::yielding);
+    events.chain(settings).chain(of_any_game()).chain(newer).map(Arc::new).collect()
 }
 
 /// The fields of a built-in game.

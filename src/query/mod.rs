@@ -146,18 +146,18 @@ impl Query {
 
     /// Whether a program reads the answer, so that a name must always mean the same.
     pub fn is_for_programs(&self) -> bool {
-        self.options.medium != Some(Medium::Print)
+        self.options.medium != Some(Medium::People)
     }
 
     /// The digits that must be settled. A library's caller may write a table in any format.
     pub fn digits(&self, is_record: bool) -> Digits {
-        let unsaid = if self.options.places.is_some() { Medium::Print } else { Medium::Doubles };
+        let unsaid = if self.options.places.is_some() { Medium::People } else { Medium::Doubles };
         Digits::new(self.options.medium.unwrap_or(unsaid), self.options.places, is_record)
     }
 
     /// The digits of a lone number in a sentence.
     pub fn digits_in_words(&self) -> Digits {
-        Digits::new(Medium::Print, self.options.places, true)
+        Digits::new(Medium::People, self.options.places, true)
     }
 
     pub fn seed_for(&self, case: &Case) -> Result<u64> {

@@ -1,7 +1,7 @@
 //! The one list of options: each one's name, help, commands, and how it is read.
 //!
 //! Both front ends and the help are made from this list. To add an option, give it a field in
-//! [`Options`] and an entry below.
+//! [`Options`] and an entry below, and a line in `CONFLICTS` if it cannot go with some other.
 
 use std::fmt;
 

@@ -8,7 +8,8 @@ use crate::error::{ErrorKind, spelled};
 use crate::format::Format;
 use crate::number::value::Value;
 use crate::table::{
-    self, Cell, Column, ColumnType, Description, Digits, Note, Role, Rows, Style, Table, enough,
+    self, Cell, Column, ColumnType, Description, Digits, Medium, Note, Role, Rows, Style, Table,
+    enough,
 };
 
 /// How a front end writes a setting, and any value of it, in a sentence.
@@ -60,29 +61,30 @@ fn in_backticks(name: &str, value: Option<&str>) -> String {
 struct Formatter<'a> {
     /// Each with its place in a row.
     columns: Vec<(usize, &'a Column, Style)>,
-    is_csv: bool,
+    is_spreadsheet: bool,
     /// Where a value has fewer places than were asked for.
     shortfall: Option<Note>,
 }
 
 impl<'a> Formatter<'a> {
     fn new(table: &'a Table, document: &Document) -> Self {
-        let (format, is_csv) = (document.format, document.format == Format::Csv);
-        // A spreadsheet takes 1/2 for a date, so CSV has fractions only where they were asked for.
+        let (format, is_spreadsheet) =
+            (document.format, document.format.medium() == Medium::Spreadsheet);
+        // A spreadsheet takes 1/2 for a date, so it gets fractions only where they were asked for.
         let mut columns = Vec::new();
         for (place, column) in table.columns.iter().enumerate() {
             let keeps_fractions = column.role == Role::Result && column.kind.is_fractional();
             let style = Style {
                 digits: Digits::new(format.medium(), table.places, table.is_record),
-                keeps_typing: format.is_print(),
+                keeps_typing: format.is_typeset(),
                 is_for_people: !format.is_data(),
-                is_numeric: is_csv && (document.numeric || !keeps_fractions),
+                is_numeric: is_spreadsheet && (document.numeric || !keeps_fractions),
             };
-            if !(is_csv && column.role == Role::Extra) {
+            if !(is_spreadsheet && column.role == Role::Extra) {
                 columns.push((place, column, style));
             }
         }
-        Self { columns, is_csv, shortfall: None }
+        Self { columns, is_spreadsheet, shortfall: None }
     }
 
     fn headings(&self) -> Vec<Heading> {
@@ -92,7 +94,8 @@ impl<'a> Formatter<'a> {
                 table::Title::Given => Title::Given(column.name.clone()),
                 table::Title::Math(pieces) => Title::Math(pieces.clone()),
                 table::Title::Number(number, kind) => {
-                    let style = Style { keeps_typing: true, is_numeric: self.is_csv, ..style };
+                    let style =
+                        Style { keeps_typing: true, is_numeric: self.is_spreadsheet, ..style };
                     Title::Cell(Cell::of(&number.clone().into(), *kind, style))
                 }
             };
@@ -133,13 +136,13 @@ fn begin(table: &Table, document: &Document, out: &mut dyn Write) -> io::Result<
 /// The answer in words or in mathematics, if this format prefers that to its rows.
 fn in_words(table: &Table, document: &Document) -> Option<String> {
     let Description { words, phrases, formulas, .. } = &table.description;
-    let (is_text, is_print) = (document.format == Format::Text, document.format.is_print());
+    let (is_text, is_typeset) = (document.format == Format::Text, document.format.is_typeset());
     Some(match (phrases.is_empty(), formulas.is_empty()) {
         _ if is_text && !words.is_empty() => words.clone(),
         (false, _) if is_text => words::of_phrases(phrases),
-        (false, _) if is_print => phrases::page(document, phrases),
+        (false, _) if is_typeset => phrases::page(document, phrases),
         (_, false) if is_text => words::of_formulas(table),
-        (_, false) if is_print => formula::page(table, document),
+        (_, false) if is_typeset => formula::page(table, document),
         _ => return None,
     })
 }
@@ -159,7 +162,7 @@ fn write_spelled(
     let mut formatter = Formatter::new(table, &document);
     let (headings, mut rows) =
         (formatter.headings(), table.values.iter().map(|values| formatter.cells(values)));
-    let note = match summary.first().filter(|_| document.format.is_print()) {
+    let note = match summary.first().filter(|_| document.format.is_typeset()) {
         Some((_, labels)) => {
             let headings = summary.iter().map(|(title, _)| Heading::titled(title, title)).collect();
             let cell = |cells: &[Cell], row: usize| cells.get(row).cloned().unwrap_or(Cell::Null);

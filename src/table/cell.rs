@@ -72,7 +72,7 @@ impl Cell {
             (Value::Small(number), ColumnType::Fraction) if !style.is_numeric => {
                 Self::Fraction(number.to_string())
             }
-            (Value::Small(_), _) => Self::of(&value.clone().in_fractions(), kind, style),
+            (Value::Small(_), _) => Self::of(&value.clone().with_rational_ends(), kind, style),
             (Value::Truth(truth), _) => Self::Truth(*truth),
             (Value::Formula(formula), _) if style.is_for_people => {
                 Self::Formula(Short::of(formula, Rest::InFull).text())
@@ -109,7 +109,7 @@ impl Cell {
 
     /// A value of which only a limit is known: 0 to the places that are known, if there are enough.
     fn rounded_to_zero(value: &Value, digits: Digits) -> Self {
-        let (value, places) = (value.clone().in_fractions(), digits.places().unwrap_or(0));
+        let (value, places) = (value.clone().with_rational_ends(), digits.places().unwrap_or(0));
         let half_unit = power_of_ten(-(places as isize)) / RBig::from(2);
         let is_zero =
             value.ends().is_some_and(|(lower, upper)| -lower < half_unit && *upper < half_unit);

@@ -30,10 +30,10 @@ pub enum Effort {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Medium {
     Doubles,
-    /// Decimals for a program to read.
-    Data,
+    /// Decimals for a spreadsheet, which takes a fraction for a date.
+    Spreadsheet,
     /// Decimals for people.
-    Print,
+    People,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -56,8 +56,8 @@ impl Digits {
             (Medium::Doubles, _) => Self::Double,
             (_, Some(places)) => Self::Asked(places),
             _ if is_record => Self::Known(DATA_PLACES),
-            (Medium::Data, None) => Self::Usual(DATA_PLACES),
-            (Medium::Print, None) => Self::Usual(TABLE_PLACES),
+            (Medium::Spreadsheet, None) => Self::Usual(DATA_PLACES),
+            (Medium::People, None) => Self::Usual(TABLE_PLACES),
         }
     }
 
@@ -114,7 +114,7 @@ impl Digits {
     }
 
     fn slowly(self, value: &Value, kind: ColumnType) -> (Option<String>, Option<Effort>) {
-        let value = value.clone().in_fractions();
+        let value = value.clone().with_rational_ends();
         let Some((lower, upper)) = value.ends() else { return (None, None) };
         let may_be_zero = lower != upper && *lower <= RBig::ZERO && *upper >= RBig::ZERO;
         let if_maybe_zero = may_be_zero.then_some(Effort::SharperBounds);

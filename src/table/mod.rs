@@ -18,7 +18,7 @@ pub(crate) use self::description::{Description, Phrase, WIDTH, paragraph};
 pub(crate) use self::digits::{Digits, Effort, MAX_PLACES, Medium};
 pub use self::note::Note;
 pub use self::rows::Rows;
-pub(crate) use self::rows::{Deliver, enough};
+pub(crate) use self::rows::enough;
 pub use self::stored::{restore, store};
 use crate::number::estimate::Estimate;
 use crate::number::fraction::Fraction;
@@ -60,7 +60,7 @@ impl Entry {
             (Value::Small(number), ColumnType::Whole | ColumnType::Rational) => {
                 Self::Whole((*number).into())
             }
-            (Value::Small(_), _) => Self::of(&value.clone().in_fractions(), kind),
+            (Value::Small(_), _) => Self::of(&value.clone().with_rational_ends(), kind),
             (Value::Truth(truth), _) => Self::Truth(*truth),
             (Value::Text(text), _) => Self::Text(text.clone()),
             (Value::Formula(formula), _) => Self::Text(formula.to_string()),

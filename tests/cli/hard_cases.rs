@@ -5,8 +5,6 @@
 
 use super::*;
 
-const FORMATS: [&str; 6] = ["text", "json", "csv", "markdown", "latex", "typst"];
-
 #[test]
 fn fractions_are_not_rounded_iterations() {
     let solved = json("solve -a 1 -b 2 -n 7");
@@ -66,7 +64,7 @@ fn a_long_lived_cycle_in_a_wide_chain_is_not_lost() {
 
 #[test]
 fn tiny_numbers_show_in_every_format() {
-    for format in FORMATS {
+    for format in chipgame::report::Format::ALL {
         for command in ["solve", "table", "table --digits 3"] {
             let shown = text(&format!("{command} -a 1 -b 2 -n 5 -p 1e-7 --format {format}"));
             let lines = shown.lines().filter(|line| !line.contains("chipgame"));

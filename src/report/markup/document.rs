@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::format::Format;
+use crate::table::Medium;
 
 /// How a table is written. Start from [`Document::new`], and set the fields that you need.
 #[derive(Clone, Debug, Default)]
@@ -45,9 +46,9 @@ impl Document {
         };
         let fault = if !self.label.as_ref().is_none_or(is_name) {
             "`label`: use letters, digits and : . - _ as in tab:odds"
-        } else if self.numeric && self.format != Format::Csv {
+        } else if self.numeric && self.format.medium() != Medium::Spreadsheet {
             "`numeric` is for CSV; add `format=csv`, or leave it out"
-        } else if self.bare && !self.format.is_print() {
+        } else if self.bare && !self.format.is_typeset() {
             "`bare` is for LaTeX and Typst; add `format=latex`, or leave it out"
         } else {
             return Ok(());

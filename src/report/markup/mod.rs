@@ -16,7 +16,7 @@ use self::plain::Aligned;
 use self::print::Printer;
 use crate::format::Format;
 use crate::lexer::Piece;
-use crate::table::{Cell, Note};
+use crate::table::{Cell, Medium, Note};
 
 /// The first rows are held back until there are this many. They set the widths of a text table,
 /// and a command that fails early has then written nothing.
@@ -141,13 +141,13 @@ pub(crate) fn write_record(
     are_chosen: bool,
 ) -> io::Result<Option<Note>> {
     let name = |heading: &Heading| match &heading.title {
-        Title::Cell(title) if document.format.is_print() => title.clone(),
+        Title::Cell(title) if document.format.is_typeset() => title.clone(),
         _ => Cell::text(&heading.name),
     };
-    match document.format {
-        Format::Json => out.write_all(Json::record(&headings, &cells).as_bytes()).map(|()| None),
-        Format::Csv => Sheet::new(out, document, headings).finish([cells]),
-        _ => {
+    match document.format.medium() {
+        Medium::Doubles => out.write_all(Json::record(&headings, &cells).as_bytes()).map(|()| None),
+        Medium::Spreadsheet => Sheet::new(out, document, headings).finish([cells]),
+        Medium::People => {
             let fields =
                 headings.iter().zip(cells).filter(|(_, cell)| are_chosen || *cell != Cell::Null);
             let rows = fields.map(|(heading, cell)| vec![name(heading), cell]);

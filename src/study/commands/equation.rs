@@ -156,16 +156,18 @@ impl Equation {
         let mut moved = Record::new(case, record.index, record.session);
         moved.deadline = record.deadline;
         let mut value = || loop {
-            return Ok::<_, Error>(match moved.value(&self.difference)?.in_fractions().ends() {
-                None => Sample::Undefined,
-                Some((lower, upper))
-                    if lower == upper || *lower > RBig::ZERO || *upper < RBig::ZERO =>
-                {
-                    Sample::Near(lower.as_relaxed() + upper.as_relaxed())
-                }
-                Some(_) if moved.refine(Effort::FractionsIfSmall, "")? => continue,
-                Some(_) => Sample::Unsigned,
-            });
+            return Ok::<_, Error>(
+                match moved.value(&self.difference)?.with_rational_ends().ends() {
+                    None => Sample::Undefined,
+                    Some((lower, upper))
+                        if lower == upper || *lower > RBig::ZERO || *upper < RBig::ZERO =>
+                    {
+                        Sample::Near(lower.as_relaxed() + upper.as_relaxed())
+                    }
+                    Some(_) if moved.refine(Effort::FractionsIfSmall, "")? => continue,
+                    Some(_) => Sample::Unsigned,
+                },
+            );
         };
         let sample = match value() {
             Err(error) if error.kind() == ErrorKind::Invalid => Sample::Undefined,

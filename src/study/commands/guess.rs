@@ -127,7 +127,7 @@ fn term(record: &mut Record, of: &Expression) -> Result<Value> {
     };
     match wants_fractions.then(&mut exactly) {
         Some(Err(error)) if error.kind() == ErrorKind::Cancelled => Err(error),
-        _ => Ok(record.value(of)?.in_fractions()),
+        _ => Ok(record.value(of)?.with_rational_ends()),
     }
 }
 

@@ -54,7 +54,7 @@ pub fn start(query: Query, context: &Context) -> Result<Rows> {
         .chain(matrix.outcomes().iter().map(ToString::to_string))
         .collect();
     // Only data is written row by row. A page is laid out whole, and a library's table is kept.
-    if query.options.medium.is_none_or(|medium| medium == Medium::Print) {
+    if query.options.medium.is_none_or(|medium| medium == Medium::People) {
         context.reserve((BYTES_AN_ENTRY * labels.len().pow(2)) as u64)?;
     }
     let (formulas, domain) = symbolic.unzip();

@@ -17,7 +17,6 @@ mod verify;
 pub use self::lengths::usual_last_round;
 pub use self::matrix::Transitions;
 pub use self::record::explain;
-pub use self::table::each_row;
 use super::record::Session;
 use super::rows::Listing;
 use super::words;

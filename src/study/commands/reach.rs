@@ -39,7 +39,7 @@ pub fn start(query: Query, context: &Context) -> Result<Rows> {
         values.extend([path, words::why_no_path(route).map(Value::Text).into()]);
     }
     let heading = std::mem::take(&mut table.description.preface);
-    if query.options.medium.is_none_or(|medium| medium == Medium::Print) {
+    if query.options.medium.is_none_or(|medium| medium == Medium::People) {
         table.description.words =
             heading + &words::reach(&game, &reach, query.options.destination.zip(route));
     }

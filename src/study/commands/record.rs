@@ -111,7 +111,7 @@ pub fn answer(query: Query, context: &Context) -> Result<Table> {
     table.drawn_seed = query.drawn_seed.filter(|_| is_sampled);
     table.description.preface.clear();
     // Long fractions take a while to write, so a program is spared the words.
-    if query.options.medium.is_none_or(|medium| medium == Medium::Print) {
+    if query.options.medium.is_none_or(|medium| medium == Medium::People) {
         table.description.words = words::record(&mut record)?;
         words::summarize(&mut record, &mut table.description)?;
     }

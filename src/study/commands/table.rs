@@ -10,8 +10,8 @@ use crate::number::value::Value;
 use crate::query::field::Source;
 use crate::query::point::{GAMES, PLAYERS, SEED};
 use crate::query::{Computed, Name, Query};
-use crate::study::record::Record;
-use crate::study::rows::{FIRST_GAMES, Grid, Keys, MOST_PREVIEWED, Sorter, Sweep, streamed};
+use crate::study::record::{Record, Session};
+use crate::study::rows::{FIRST_GAMES, Grid, MOST_PREVIEWED, RowSource, Sweep, in_order};
 use crate::study::words;
 use crate::table::{ColumnType, Digits, Note, Role, Rows, Table};
 
@@ -50,36 +50,13 @@ pub fn start(mut query: Query, context: &Context) -> Result<Rows> {
             words::sentences([table.description.caption, words::about_play(query)?]);
     }
 
-    if let Some(axes) = &query.pivot {
-        let mut grid = Grid::default();
-        let insert =
-            |(mut values, place): (Vec<_>, _)| grid.insert(place, values.remove(0), context);
-        table.notes.extend(each_row(
-            &sweep,
-            |record| Grid::place(record, axes),
-            ignoring_pauses(insert),
-        )?);
-        return Ok(grid.fill(table, axes).into());
-    }
-    if !query.sort.is_empty() {
-        let mut sorter = Sorter::new(&sweep.session, context);
-        table.notes.extend(each_row(
-            &sweep,
-            Keys::of,
-            ignoring_pauses(|(values, keys)| sorter.push(values, keys)),
-        )?);
-        return sorter.fill(table).map(Rows::from);
-    }
-    let limit = query.options.limit;
-    Ok(streamed(table, limit, move |deliver| {
-        each_row(&sweep, |_| Ok(()), |row| deliver(row.map(|(values, ())| values)))
-    }))
-}
-
-fn ignoring_pauses<T>(
-    mut take: impl FnMut(T) -> Result<()>,
-) -> impl FnMut(Option<T>) -> Result<()> {
-    move |row| row.map_or(Ok(()), &mut take)
+    let Some(axes) = &query.pivot else { return in_order(sweep, table) };
+    let mut grid = Grid::default();
+    let insert = |row: Option<(Vec<_>, _)>| {
+        row.map_or(Ok(()), |(mut values, place)| grid.insert(place, values.remove(0), context))
+    };
+    table.notes.extend(sweep.each_row(|record| Grid::place(record, axes), insert)?);
+    Ok(grid.fill(table, axes).into())
 }
 
 fn choose_columns(query: &mut Query, context: &Context) -> Result<()> {
@@ -227,44 +204,53 @@ fn preview(sweep: &Sweep) -> Result<()> {
     })
 }
 
-/// Gives `take` the values of each game's columns, with what `more` finds for that game, and `None`
-/// whenever the next may be a while in coming.
-pub fn each_row<T: Send>(
-    sweep: &Sweep,
-    more: impl Fn(&mut Record) -> Result<T> + Sync,
-    mut take: impl FnMut(Option<(Vec<Value>, T)>) -> Result<()>,
-) -> Result<Vec<Note>> {
-    let query = &sweep.session.query;
-    let work = |record: &mut Record| {
-        let Some(values) =
-            record.values(sweep.costly_filter(), &query.columns, query.digits(false))?
-        else {
-            return Ok(None);
+impl RowSource for Sweep {
+    fn session(&self) -> &Session {
+        &self.session
+    }
+
+    fn context(&self) -> &Context {
+        &self.context
+    }
+
+    fn each_row<T: Send>(
+        &self,
+        more: impl Fn(&mut Record) -> Result<T> + Sync,
+        mut take: impl FnMut(Option<(Vec<Value>, T)>) -> Result<()>,
+    ) -> Result<Vec<Note>> {
+        let query = &self.session.query;
+        let work = |record: &mut Record| {
+            let Some(values) =
+                record.values(self.costly_filter(), &query.columns, query.digits(false))?
+            else {
+                return Ok(None);
+            };
+            let more = more(record)?;
+            let remarks = [
+                record.case.flaw().map(|flaw| format!("The row is undefined, as {flaw}")),
+                words::shortfall(record),
+            ];
+            let note = |remark| {
+                Note::new(format!(
+                    "for {}, and perhaps later games: {remark}",
+                    query.games.name(&record.case)
+                ))
+            };
+            Ok(Some(((values, more), remarks.map(|remark| remark.map(note)))))
         };
-        let more = more(record)?;
-        let remarks = [
-            record.case.flaw().map(|flaw| format!("The row is undefined, as {flaw}")),
-            words::shortfall(record),
-        ];
-        let note = |remark| {
-            Note::new(format!(
-                "for {}, and perhaps later games: {remark}",
-                query.games.name(&record.case)
-            ))
-        };
-        Ok(Some(((values, more), remarks.map(|remark| remark.map(note)))))
-    };
-    let is_instant = |name: &Name| matches!(name.source(), Source::Game | Source::Sweep);
-    let is_quick = query.expressions().all(|e| e.names.iter().all(is_instant) && !e.has_reals());
-    let mut first_notes = [None, None];
-    let notes = sweep.run(is_quick, work, |found| {
-        take(found.map(|(row, notes)| {
-            first_notes
-                .iter_mut()
-                .zip(notes)
-                .for_each(|(first, note)| *first = first.take().or(note));
-            row
-        }))
-    })?;
-    Ok(notes.into_iter().chain(first_notes.into_iter().flatten()).collect())
+        let is_instant = |name: &Name| matches!(name.source(), Source::Game | Source::Sweep);
+        let is_quick =
+            query.expressions().all(|e| e.names.iter().all(is_instant) && !e.has_reals());
+        let mut first_notes = [None, None];
+        let notes = self.run(is_quick, work, |found| {
+            take(found.map(|(row, notes)| {
+                first_notes
+                    .iter_mut()
+                    .zip(notes)
+                    .for_each(|(first, note)| *first = first.take().or(note));
+                row
+            }))
+        })?;
+        Ok(notes.into_iter().chain(first_notes.into_iter().flatten()).collect())
+    }
 }

@@ -17,9 +17,8 @@ use crate::query::{Computed, Event, Query};
 use crate::report::figure::curves::{Curve, Curves, Sample};
 use crate::report::figure::heat::{HeatMap, Side};
 use crate::report::figure::{Figure, Label, Measure};
-use crate::study::commands::each_row;
 use crate::study::record::Record;
-use crate::study::rows::{FIRST_GAMES, Sweep};
+use crate::study::rows::{FIRST_GAMES, RowSource, Sweep};
 use crate::study::words::percent;
 use crate::table::{Column, ColumnType, Title};
 
@@ -92,12 +91,11 @@ pub(super) fn draw(query: Query, context: &Context) -> Result<Figure> {
         .session
         .set_columns(shown.iter().chain(simulated.iter().flatten().flatten()).cloned().collect());
     let (query, mut table) = (&sweep.session.query, Vec::<Vec<_>>::new());
-    let notes = each_row(
-        &sweep,
+    let notes = sweep.each_row(
         |_| Ok(()),
         |row| {
             table.extend(
-                row.map(|(values, ())| values.into_iter().map(Value::in_fractions).collect()),
+                row.map(|(values, ())| values.into_iter().map(Value::with_rational_ends).collect()),
             );
             Ok(())
         },
@@ -177,7 +175,7 @@ fn layout(sweep: &Sweep) -> Result<Vec<(crate::query::point::Point, Value)>> {
     let work = |record: &mut Record| {
         let passes = sweep.costly_filter().map_or(Ok(true), |filter| record.holds(filter))?;
         let by = by.filter(|_| passes).map_or(Ok(Value::Null), |by| record.value(by))?;
-        Ok(passes.then(|| (record.case.point.clone(), by.in_fractions())))
+        Ok(passes.then(|| (record.case.point.clone(), by.with_rational_ends())))
     };
     sweep.preview(FIRST_GAMES, |_| Ok(()))?;
     sweep.run(by.is_none_or(|by| by.is_cheap()), work, |row| {

@@ -65,7 +65,7 @@ impl Record<'_> {
             RoundsInfinite => self.has_infinite_mean()?.into(),
             RoundsVariance => self.variance()?,
             RoundsVarianceExact => self.exact_solution()?.variance.as_ref().map(fraction).into(),
-            RoundsSd => match self.variance()?.in_fractions() {
+            RoundsSd => match self.variance()?.with_rational_ends() {
                 variance if variance.ends().is_some() => square_root(&variance, self.bits),
                 other => other,
             },

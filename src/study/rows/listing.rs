@@ -1,6 +1,7 @@
 //! The rows of one game, such as its endings, under the query's columns, filter and order.
 
-use super::{Keys, Sorter, streamed};
+use super::{RowSource, in_order};
+use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::number::value::Value;
 use crate::query::Computed;
@@ -42,11 +43,11 @@ impl Listing {
         })
     }
 
-    /// Gives `take` the values of each row that passes the filter, and `None` now and then.
-    fn each(
+    fn each<T>(
         &self,
         session: &Session,
-        mut take: impl FnMut(Option<(Vec<Value>, &mut Record)>) -> Result<()>,
+        more: impl Fn(&mut Record) -> Result<T>,
+        mut take: impl FnMut(Option<(Vec<Value>, T)>) -> Result<()>,
     ) -> Result<Vec<Note>> {
         let query = &session.query;
         let mut record = Record::new(query.case().clone(), 1, session);
@@ -55,7 +56,7 @@ impl Listing {
             if let Some(values) =
                 record.values(query.filter.as_ref(), &query.columns, query.digits(false))?
             {
-                take(Some((values, &mut record)))?;
+                take(Some((values, more(&mut record)?)))?;
             }
             if index % ROWS_A_CHECK == 0 {
                 session
@@ -74,7 +75,7 @@ impl Listing {
         if query.options.exact || !matches!(digits, Digits::Asked(_)) && query.filter.is_none() {
             return Ok(false);
         }
-        let outcome = self.each(session, |row| {
+        let look = |row: Option<(Vec<_>, ())>| {
             let leaves_open = |(value, computed): (&Value, &Computed)| {
                 !computed.expression.is_sampled()
                     && digits.effort_for(value, computed.column.kind) == Some(Effort::Fractions)
@@ -82,8 +83,8 @@ impl Listing {
             is_open =
                 row.is_some_and(|(values, _)| values.iter().zip(&query.columns).any(leaves_open));
             if is_open { Err(crate::table::enough()) } else { Ok(()) }
-        });
-        match outcome {
+        };
+        match self.each(session, |_| Ok(()), look) {
             Err(error) if is_open || error.kind() == ErrorKind::Imprecise => Ok(true),
             outcome => outcome.map(|_| false),
         }
@@ -93,15 +94,23 @@ impl Listing {
 /// Gives `table` the query's columns and rows.
 pub fn list(session: Session, mut table: Table, listing: Listing) -> Result<Rows> {
     table.columns = session.query.columns.iter().map(|computed| computed.column.clone()).collect();
-    if session.query.sort.is_empty() {
-        return Ok(streamed(table, session.query.options.limit, move |deliver| {
-            listing.each(&session, |row| deliver(row.map(|(values, _)| values)))
-        }));
+    in_order((session, listing), table)
+}
+
+impl RowSource for (Session, Listing) {
+    fn session(&self) -> &Session {
+        &self.0
     }
-    let mut sorter = Sorter::new(&session, &session.context);
-    let push = |row: Option<(_, &mut Record)>| {
-        row.map_or(Ok(()), |(values, record)| sorter.push(values, Keys::of(record)?))
-    };
-    table.notes.extend(listing.each(&session, push)?);
-    sorter.fill(table).map(Rows::from)
+
+    fn context(&self) -> &Context {
+        &self.0.context
+    }
+
+    fn each_row<T: Send>(
+        &self,
+        more: impl Fn(&mut Record) -> Result<T> + Sync,
+        take: impl FnMut(Option<(Vec<Value>, T)>) -> Result<()>,
+    ) -> Result<Vec<Note>> {
+        self.1.each(&self.0, more, take)
+    }
 }

@@ -8,25 +8,47 @@ mod sweep;
 
 pub use self::listing::{Listing, list};
 pub use self::pivot::Grid;
-pub use self::sort::{Keys, Sorter};
+use self::sort::{Keys, Sorter};
 pub use self::sweep::{FIRST_GAMES, MOST_PREVIEWED, Sweep};
+use super::record::{Record, Session};
+use crate::context::Context;
 use crate::error::Result;
-use crate::table::{Deliver, Note, Rows, Table, enough};
+use crate::number::value::Value;
+use crate::table::{Note, Rows, Table, enough};
 
-/// Streams the rows that `find` gives, and stops it after `limit` of them.
-pub fn streamed(
-    table: Table,
-    limit: Option<usize>,
-    find: impl FnOnce(&mut Deliver) -> Result<Vec<Note>> + Send + 'static,
-) -> Rows {
-    Rows::streamed(table, move |deliver| {
-        let mut left = limit.unwrap_or(usize::MAX);
-        let outcome = find(&mut |values| {
-            let is_row = values.is_some();
-            deliver(values)?;
+/// What finds rows: a sweep over games, or the listing of one game.
+pub trait RowSource: Send + 'static {
+    fn session(&self) -> &Session;
+
+    /// The caller's context, which hears the progress.
+    fn context(&self) -> &Context;
+
+    /// Gives `take` the columns of each row that passes the filter, with what `more` finds for that
+    /// row. `None` is a pause, and not the end: the next row may be a while in coming.
+    fn each_row<T: Send>(
+        &self,
+        more: impl Fn(&mut Record) -> Result<T> + Sync,
+        take: impl FnMut(Option<(Vec<Value>, T)>) -> Result<()>,
+    ) -> Result<Vec<Note>>;
+}
+
+/// Gives the table its rows, in the query's order and up to its limit. Unsorted rows are streamed.
+pub fn in_order(source: impl RowSource, mut table: Table) -> Result<Rows> {
+    if !source.session().query.sort.is_empty() {
+        let mut sorter = Sorter::new(source.session(), source.context());
+        let push = |row: Option<_>| row.map_or(Ok(()), |(values, keys)| sorter.push(values, keys));
+        table.notes.extend(source.each_row(Keys::of, push)?);
+        return sorter.fill(table).map(Rows::from);
+    }
+    Ok(Rows::streamed(table, move |deliver| {
+        let mut left = source.session().query.options.limit.unwrap_or(usize::MAX);
+        let take = |row: Option<(_, ())>| {
+            let is_row = row.is_some();
+            deliver(row.map(|(values, ())| values))?;
             left -= usize::from(is_row);
             if left == 0 { Err(enough()) } else { Ok(()) }
-        });
+        };
+        let outcome = source.each_row(|_| Ok(()), take);
         outcome.or_else(|error| if left == 0 { Ok(Vec::new()) } else { Err(error) })
-    })
+    }))
 }

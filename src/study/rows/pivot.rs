@@ -29,7 +29,7 @@ impl Grid {
     /// A game's row and column.
     pub fn place(record: &mut Record, [down, across]: &[Computed; 2]) -> Result<[RBig; 2]> {
         match [record.value(&down.expression)?, record.value(&across.expression)?]
-            .map(Value::in_fractions)
+            .map(Value::with_rational_ends)
         {
             [Value::Exact(row), Value::Exact(column)] => Ok([row, column]),
             _ => Err(Error::invalid("`pivot` is undefined or not exact for this game")),

@@ -62,7 +62,7 @@ impl Rank {
         let key = if let Value::Truth(truth) = key {
             RBig::from(u8::from(truth)).into()
         } else {
-            key.in_fractions()
+            key.with_rational_ends()
         };
         match (key.ends(), &key, is_descending) {
             (Some((lower, upper)), _, true) => Self::Between(-upper, -lower),

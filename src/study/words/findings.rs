@@ -56,7 +56,7 @@ pub fn findings(findings: &[Finding], digits: Digits) -> String {
 fn counterexample(Counterexample { name, values, .. }: &Counterexample, digits: Digits) -> String {
     let values = values.iter().map(|(name, kind, value)| {
         let is_short =
-            matches!(value.clone().in_fractions(), Value::Exact(number) if number.to_string().len() <= LONGEST_FRACTION);
+            matches!(value.clone().with_rational_ends(), Value::Exact(number) if number.to_string().len() <= LONGEST_FRACTION);
         let kind = if is_short { ColumnType::Fraction } else { *kind };
         format!(
             "; {name} = {}",
