@@ -224,7 +224,8 @@ impl Input {
 /// The number, if the text is digits in groups of three, such as `1,000,000`.
 pub(super) fn grouped_number(text: &str) -> Option<RBig> {
     let (first, rest) = text.trim().split_once(',')?;
-    let is_grouped = !first.is_empty() && rest.split(',').all(|group| group.len() == 3);
+    let is_grouped =
+        first.starts_with(|c| c != '0') && rest.split(',').all(|group| group.len() == 3);
     let digits = Some(text.trim().replace(',', ""))
         .filter(|digits| digits.bytes().all(|c| c.is_ascii_digit()));
     digits.filter(|_| is_grouped)?.parse().ok()

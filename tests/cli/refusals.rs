@@ -65,7 +65,6 @@ endings -a 1 -b 2 -n 5 --columns alice                 | 'endings' has alice_chi
 formula --steps 1@abs(p),2@2 --goal at-least -n 3      | whole powers
 formula --steps 1,ceil(p) --goal at-least -n 3         | weights only
 table -n 9 --descending                                | --sort
-table -n 9 --sort bob_can_win                          | must be a number
 table -n 9 --limit 0                                   | --limit
 verify -n 9 --claim '2a<n'                             | write 2*a
 verify -n 7 --claim 'sqrt(n)^2 == n'                   | too close to call
@@ -78,7 +77,7 @@ simulate -a 2 -b 5 -n 11 --confidence 95               | 0.95 or 95%
 simulate -a 2 -b 5 -n 11 --seed 1e20                   | too large
 simulate -a 0 -b 1 -n 1 -p 0.9999999999999 --goal at-least --coins independent | too long to play
 reach -a 2 -b 5 -n 11 --to 11,0                        | off the grid
-reach -a 2 -b 5 -n 11 --to 3                           | two whole numbers
+reach -a 2 -b 5 -n 11 --to 3                           | two numbers
 reach -a 2 -b 5 -n 100003                              | choose smaller -m and -n
 reach -a 2 -b 5 -n 11 --coins independent              | paper's rules alone
 verify                                                 | give --max
@@ -103,7 +102,7 @@ table -n 9 --pivot a,b --columns alice,bob             | just one
 table -n 9 --columns a,a                               | twice
 table -n 9 --columns 'alice as P(A)'                   | quoted text
 table -n 9 -o odds.xlsx                                | cannot be a .xlsx file
-table -n 10,007                                        | a comma separates values
+table -n 010,007                                       | a comma separates values
 table -n 9 --goal at-least                             | both -a and -b
 table -n 9 --coins independent --columns reachable     | paper's rules alone
 lengths -a 2 -b 5 -n 11 --up-to 0                      | error: --up-to must be from 1

@@ -119,6 +119,7 @@ fn what_is_no_equation_is_refused() {
         ("-a 1 -b 2 -n 5 --equation 'floor(rounds) == 3'", "continuous"),
         ("-a 1 -b 2 -n 5 --equation 'carol == 1/2'", "undefined"),
         ("-a 1 -b 2 --equation 'alice == 1/2' --for n --between 3..9", "probabilities depend on"),
+        ("-a 1 -b 2 -n 5 --equation 'alice == 1/2' --for n --between 3..9", "depend on"),
         ("-a 1 -b 2 -n 5 --equation 'alice == 1/2' --between 1..0", "lower end comes first"),
         ("-a 1 -b 2 -n 5 --equation 'alice == 1/2' --between 0..2", "within 0..1"),
         ("--steps d6 --goal at-least -n 5 --equation 'alice == 1/2'", "probabilities depend on"),

@@ -42,6 +42,12 @@ impl Games {
         let read =
             |(place, input): &(usize, Input)| Parameter::read(*place, input, &scope, is_single);
         let mut parameters = inputs.iter().map(read).collect::<Result<Vec<_>>>()?;
+        let moves_players = |place| template.in_places().contains(&place);
+        if let Some(unknown) = unknown.as_ref().filter(|_| command == Command::Root)
+            && scope.parameter(&unknown.name).is_some_and(moves_players)
+        {
+            return Err(unknown.unfit());
+        }
         add_defaults(&mut parameters, &template, &scope, is_single)?;
         if let Some(unknown) = &mut unknown {
             unknown.take_its_place(&mut parameters, &scope)?;

@@ -79,6 +79,15 @@ impl Unknown {
         }))
     }
 
+    /// The refusal of an equation in this unknown.
+    pub fn unfit(&self) -> Error {
+        Error::invalid(format!(
+            "`for` must name a parameter that the probabilities depend on and nothing else does, and {} is none; \
+             use it as p is used in `steps=1@p,2@1-p`",
+            self.name
+        ))
+    }
+
     /// Gives the parameter a value that stands for all of them, at which the rules are checked.
     pub(super) fn take_its_place(
         &mut self,
@@ -133,7 +142,7 @@ impl Games {
     }
 
     pub(super) fn check_unknown(&self, command: Command) -> Result<()> {
-        let Some(Unknown { name, .. }) = &self.unknown else { return Ok(()) };
+        let Some(unknown @ Unknown { name, .. }) = &self.unknown else { return Ok(()) };
         let moves_players = self
             .template
             .in_places()
@@ -143,10 +152,9 @@ impl Games {
         let is_free =
             |parameter: &Parameter| parameter.is_free && self.follows_the_unknown(parameter.place);
         Err(Error::invalid(match command {
-            Command::Root if moves_players || !self.use_the_unknown() => format!(
-                "`for` must name a parameter that the probabilities depend on and nothing else does, and {name} is none; \
-                 use it as p is used in `steps=1@p,2@1-p`"
-            ),
+            Command::Root if moves_players || !self.use_the_unknown() => {
+                return Err(unknown.unfit());
+            }
             _ if moves_players => {
                 "in a formula, p can be in the weights only, as in `steps=1@p,2@1-p`".into()
             }
