@@ -100,7 +100,7 @@ impl Formula {
     /// written as `q` where that is shorter.
     ///
     /// ```
-    /// use chipgame::Formula;
+    /// use chipgame::results::Formula;
     ///
     /// let ruin: Formula = "p^2/(2*p^2 - 2*p + 1)".parse()?;
     /// assert_eq!(ruin.shortest(true).0, "p^2/(p^2 + q^2)");
