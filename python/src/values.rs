@@ -57,6 +57,11 @@ pub fn of_entry(py: Python, entry: Entry) -> PyResult<Bound<PyAny>> {
         Entry::Truth(truth) => truth.into_bound_py_any(py),
         Entry::Whole(number) => number.into_bound_py_any(py),
         Entry::Text(text) => text.into_bound_py_any(py),
+        Entry::List(entries) => entries
+            .into_iter()
+            .map(|entry| of_entry(py, entry))
+            .collect::<PyResult<Vec<_>>>()?
+            .into_bound_py_any(py),
         Entry::Fraction(fraction) => of_fraction(py, &fraction),
         other => other.to_f64().into_bound_py_any(py),
     }

@@ -26,6 +26,7 @@ Examples:
   chipgame plot lengths --steps d6 --goal at-least -n 100 -o lengths.png
   chipgame plot convergence -a 2 -b 5 -n 11 --seed 1 -o convergence.svg
   chipgame plot endings -a 1 -b 3 -n 8 -o endings.svg
+  chipgame plot distribution -a 2 -b 5 -n 11 --of 'bob_chips given alice' -o chips.svg
   chipgame plot positions -a 2 -b 5 -n 31 --columns visits -o visits.svg
   chipgame plot chain -a 1 -b 2 -n 5 -o chain.pdf
   chipgame plot reach -a 1 -b 2 -n 13 -o reach.svg";
@@ -75,6 +76,13 @@ const PAGES: &[Page] = &[
         "-a 2 -b 5 -n 11",
         "--steps d6 --goal at-least -n 20 --games 1e5 --seed 1",
         "--goal at-least -a 0 -b 1 -n 4 --up-to 7 --exact",
+    ]),
+    ("distribution", "The chance of each value of a quantity",
+        "A quantity is a number about a finished game: its last position, rounds, and the outcomes, each \
+         of which is true or false. It may end in 'given CONDITION'.", &[
+        "-a 2 -b 5 -n 11 --of 'bob_chips given alice'",
+        "--rules 'start x = 0; x = roll(4d6kh3); end' --of x",
+        "--steps d6 --goal at-least -n 30 --of rounds --games 10000",
     ]),
     ("endings", "The chance of each last position",
         "Where the goal is a multiple, chips are counted modulo the target.", &[
@@ -158,6 +166,7 @@ pub fn of_figure(kind: Plot) -> &'static str {
         Plot::Lengths => "The distribution of the length, split by winner",
         Plot::Convergence => "The simulated estimate closing in on the exact value",
         Plot::Endings => "The probability of each last position",
+        Plot::Distribution => "The probability of each value of a quantity",
         Plot::Positions => "A heat map of the odds from each position",
         Plot::Chain => "The state diagram of a small game",
         Plot::Reach => "The grid of reachable and winning positions in the paper's game",

@@ -1,19 +1,21 @@
 //! The tests of a simulation against the solver, and of both against the theorem.
 
-use super::mean_length::{self, Sample};
+use super::mean::{self, Sample};
 use super::p_value::{kindest_p_value, p_value};
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::game::Game;
 use crate::model::{CoinGame, Model, Outcome, Player};
+use crate::number::estimate::Estimate;
 use crate::simulate::Simulation;
 use crate::solve::{Method, Quantity, Solution, SolveOptions};
 use crate::theory::Statement;
 
-/// Below these p-values the simulation contradicts the solver. They add up to 10^-6, so that
+/// Below these p-values the simulation contradicts the solver. That for a mean counts
+/// once for the length, and once for all running totals. They add up to 10^-6, so a contradiction
 /// happens by chance at most once in a million runs.
-pub(crate) const SMALLEST_P_VALUE: f64 = 0.999e-6;
-pub(crate) const SMALLEST_ROUNDS_P_VALUE: f64 = 0.001e-6;
+const SMALLEST_P_VALUE: f64 = 0.998e-6;
+const SMALLEST_MEAN_P_VALUE: f64 = 0.001e-6;
 /// A search of this many positions takes a few seconds.
 const MAX_SEARCH: f64 = 2e8;
 /// LU takes a millisecond or two for a chain with this many positions and moves.
@@ -40,6 +42,8 @@ pub struct Comparison {
     pub bob_can_win: Option<bool>,
     /// The same from Theorem 1.3 on the reduced game; `None` where the theorem does not apply.
     pub bob_can_win_by_theorem: Option<bool>,
+    /// For each running total that was tested, the p-value of its mean.
+    pub(crate) totals: Vec<(String, f64)>,
 }
 
 impl Comparison {
@@ -54,6 +58,7 @@ impl Comparison {
         let bob_can_win =
             game.map(|game| bob_can_win(&game, &solution, context)).transpose()?.flatten();
         Ok(Self {
+            totals: Vec::new(),
             by_lu: by_lu(any, context)?,
             p_value: outcomes_p_value(any, &solution, &simulation),
             rounds_p_value: rounds_p_value(&solution, &simulation),
@@ -68,7 +73,20 @@ impl Comparison {
     /// Whether the games and LU fit the odds and the mean length, and nothing contradicts the
     /// theorem. It is false by chance at most once in a million runs.
     pub fn consistent(&self) -> bool {
-        self.outcomes_fit() && self.lengths_fit() && self.lu_fits() && !self.contradicts_theorem()
+        self.outcomes_fit()
+            && self.lengths_fit()
+            && self.totals.iter().all(|total| self.total_fits(total.1))
+            && self.lu_fits()
+            && !self.contradicts_theorem()
+    }
+
+    pub(crate) fn test_total(&mut self, name: &str, sample: Sample, mean: Estimate, variance: f64) {
+        self.totals
+            .push((name.into(), mean::p_value(sample, mean, variance, SMALLEST_MEAN_P_VALUE)));
+    }
+
+    pub(crate) fn total_fits(&self, p_value: f64) -> bool {
+        p_value * self.totals.len() as f64 >= SMALLEST_MEAN_P_VALUE
     }
 
     pub(crate) fn outcomes_fit(&self) -> bool {
@@ -76,7 +94,7 @@ impl Comparison {
     }
 
     pub(crate) fn lengths_fit(&self) -> bool {
-        self.rounds_p_value.is_none_or(|p_value| p_value >= SMALLEST_ROUNDS_P_VALUE)
+        self.rounds_p_value.is_none_or(|p_value| p_value >= SMALLEST_MEAN_P_VALUE)
     }
 
     /// Both have proven bounds, so those must overlap.
@@ -143,9 +161,7 @@ fn rounds_p_value(solution: &Solution, simulation: &Simulation) -> Option<f64> {
     let sample = Sample { games, mean: simulation.mean_rounds()?, deviation };
     let mean = solution.rounds.as_ref()?.bounds;
     let variance = solution.variance.as_ref()?.bounds.upper;
-    variance
-        .is_finite()
-        .then(|| mean_length::p_value(sample, mean, variance, SMALLEST_ROUNDS_P_VALUE))
+    variance.is_finite().then(|| mean::p_value(sample, mean, variance, SMALLEST_MEAN_P_VALUE))
 }
 
 fn bob_can_win(game: &CoinGame, solution: &Solution, context: &Context) -> Result<Option<bool>> {

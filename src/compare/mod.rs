@@ -1,12 +1,13 @@
 //! The solver, the simulator and the theorem on one game, each without the others.
 
 mod comparison;
-mod mean_length;
+mod mean;
 mod p_value;
 #[cfg(test)]
 mod tests;
 
 pub use self::comparison::Comparison;
+pub(crate) use self::mean::Sample;
 use crate::error::Result;
 use crate::game::Game;
 use crate::simulate::SimulateOptions;

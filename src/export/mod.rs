@@ -10,6 +10,7 @@ use crate::format::{MAKER, choice};
 use crate::game::Game;
 use crate::graph::Matrix;
 use crate::model::Model;
+use crate::process::Focus;
 use crate::table::Note;
 
 /// The work is asked whether to stop after this many states, which take some milliseconds.
@@ -65,6 +66,18 @@ impl Game {
         self.check_finite("an export")?;
         let content = match (language, self.model()) {
             (Language::Prism, Some(model)) => Content::Rules(model.clone()),
+            (Language::Prism, None) => {
+                let rewards = self
+                    .variables()
+                    .iter()
+                    .filter(|total| total.is_total)
+                    .flat_map(|total| total.places.clone())
+                    .collect();
+                Content::Chain(
+                    language,
+                    self.matrix_with(&Focus { rewards, ..Focus::default() }, context)?.into(),
+                )
+            }
             _ => Content::Chain(language, self.matrix(context)?.into()),
         };
         Ok(Export { game: self.clone(), content, context: context.clone() })
@@ -77,7 +90,13 @@ impl Export {
         match &self.content {
             Content::Rules(model) => prism::rules(out, model),
             Content::Chain(Language::Prism, matrix) => {
-                prism::commands(out, matrix, |state| self.name(matrix, state), self.states(matrix))
+                prism::commands(
+                    out,
+                    matrix,
+                    |state| self.name(matrix, state),
+                    self.states(matrix),
+                )?;
+                prism::rewards(out, &self.game, matrix)
             }
             Content::Chain(Language::Mtx, matrix) => self.entries(out, matrix),
             Content::Chain(Language::Dot, matrix) => self.edges(out, matrix),
@@ -95,8 +114,8 @@ impl Export {
     fn heading(&self) -> String {
         match &self.game {
             Game::BuiltIn(model) => format!("{MAKER}: {model}"),
-            Game::Custom(game) => {
-                let names = in_a_line(&game.names().join(","));
+            game => {
+                let names = in_a_line(&game.state_names());
                 format!("{MAKER}: rules whose positions are ({names})")
             }
         }

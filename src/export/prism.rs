@@ -5,8 +5,10 @@ use std::io::{self, Write};
 
 use dashu_base::UnsignedAbs;
 use dashu_int::UBig;
+use dashu_ratio::RBig;
 
 use crate::format::MAKER;
+use crate::game::Game;
 use crate::graph::Matrix;
 use crate::model::{Draw, Finishers, Model, Outcome, Player};
 use crate::number::decimal::with_point;
@@ -136,13 +138,7 @@ pub fn commands(
 ) -> io::Result<()> {
     let label = |(place, outcome): (usize, &Outcome)| {
         let name = outcome.name();
-        let is_word = name.starts_with(|c: char| c.is_ascii_alphabetic())
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        // Single capitals are operators there.
-        let is_taken = KEYWORDS.split(' ').any(|keyword| keyword == name)
-            || name.len() == 1 && name.starts_with(char::is_uppercase);
-        let mut label =
-            if is_word && !is_taken { name.into() } else { format!("outcome_{}", place + 1) };
+        let mut label = if is_free(name) { name.into() } else { format!("outcome_{}", place + 1) };
         while label != name && matrix.outcomes().iter().any(|other| other.name() == label) {
             label.push('_');
         }
@@ -176,4 +172,56 @@ pub fn commands(
         writeln!(out, "label \"{over}\" = s>={first_end};")?;
     }
     writeln!(out, "\nrewards \"rounds\"\n  s<{first_end} : 1;\nendrewards")
+}
+
+/// For each running total, the mean that a round adds to it from each state.
+pub fn rewards(out: &mut dyn Write, game: &Game, matrix: &Matrix) -> io::Result<()> {
+    let Game::Custom(custom) = game else { return Ok(()) };
+    let totals = custom.variables().iter().filter(|total| total.is_total);
+    let means: Vec<_> = (0..matrix.states()).map(|state| matrix.mean_rewards(state)).collect();
+    for (score, (total, place)) in
+        totals.flat_map(|total| total.places.clone().map(move |place| (total, place))).enumerate()
+    {
+        let index = total
+            .kind
+            .entry()
+            .map(|_| format!("_{}", place - total.places.start))
+            .unwrap_or_default();
+        let name = if is_free(&total.name) && total.name != "rounds" {
+            total.name.clone() + &index
+        } else {
+            format!("total_{}", score + 1)
+        };
+        let start = game.value(custom.start(), place).map_err(io::Error::other)?.in_words();
+        writeln!(
+            out,
+            "\n// What is added to {}{index}, which starts at {start}.\nrewards \"{name}\"",
+            total.name
+        )?;
+        for (state, mean) in means
+            .iter()
+            .map(|means| &means[score])
+            .enumerate()
+            .filter(|(state, mean)| *state == 0 || !mean.is_zero())
+        {
+            let sign = if *mean < RBig::ZERO { "-" } else { "" };
+            writeln!(
+                out,
+                "  s={state} : {sign}{};",
+                quotient(&mean.numerator().unsigned_abs(), mean.denominator())
+            )?;
+        }
+        writeln!(out, "endrewards")?;
+    }
+    Ok(())
+}
+
+/// Whether a name can be a label.
+fn is_free(name: &str) -> bool {
+    let is_word = name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    // Single capitals are operators there.
+    is_word
+        && !(KEYWORDS.split(' ').any(|keyword| keyword == name)
+            || name.len() == 1 && name.starts_with(char::is_uppercase))
 }

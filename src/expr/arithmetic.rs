@@ -3,16 +3,18 @@
 use dashu_base::{Abs, BitTest, Gcd, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
+use itertools::Itertools;
 
 use super::{Comparison, Fault, Unary};
 use crate::error::Error;
 use crate::number::arithmetic::gcd;
 use crate::number::fraction::bits;
+use crate::number::polynomial::Quotient;
 use crate::number::real::{self, Side};
 use crate::number::value::Value;
 
 /// The most bits in a numerator or a denominator: over 600,000 digits.
-const MAX_BITS: usize = 1 << 21;
+pub const MAX_BITS: usize = 1 << 21;
 /// A root up to this degree is tried as a fraction, so that 8^(1/3) is exactly 2.
 const MAX_EXACT_ROOT: usize = 64;
 
@@ -135,6 +137,7 @@ pub enum Binary {
     Gcd,
     Lcm,
     Divides,
+    Binomial,
 }
 
 impl Binary {
@@ -152,7 +155,22 @@ impl Binary {
         if left == Value::Infinite || right == Value::Infinite {
             return self.with_infinity(left, right);
         }
+        if matches!(left, Value::Formula(_)) || matches!(right, Value::Formula(_)) {
+            let (x, y) = left.quotient().zip(right.quotient()).ok_or(Fault::Undecided)?;
+            return self.on_formulas(&x, &y).map(Value::from).ok_or(Fault::Undefined);
+        }
         binary(self, &left.with_rational_ends(), &right.with_rational_ends(), bits)
+    }
+
+    /// The result on rational functions, if this is + - * or / and divides by no 0.
+    pub fn on_formulas(self, x: &Quotient, y: &Quotient) -> Option<Quotient> {
+        match self {
+            Self::Add => Some(x.plus(y)),
+            Self::Subtract => Some(x.plus(&y.negated())),
+            Self::Multiply => Some(x.times(y)),
+            Self::Divide => Some(x.times(&y.inverse()?)),
+            _ => None,
+        }
     }
 
     /// The result on machine words, if it is one too. `Divides` gives 1 or 0. `None` leaves the
@@ -175,6 +193,7 @@ impl Binary {
             Self::Gcd => divisor(),
             Self::Lcm => x.checked_div(divisor()?)?.checked_mul(y)?.checked_abs(),
             Self::Divides => Some((y.checked_rem(x)? == 0).into()),
+            Self::Binomial => None,
         }
     }
 
@@ -217,6 +236,7 @@ fn binary(operator: Binary, left: &Value, right: &Value, precision: usize) -> Ou
         }
         Binary::Power => return real_power(left, right, precision),
         Binary::Remainder => return remainder(left, right),
+        Binary::Binomial => return binomial(left, right),
         Binary::Gcd | Binary::Lcm | Binary::Divides => {
             return on_whole_numbers(operator, left, right);
         }
@@ -238,6 +258,25 @@ fn remainder(left: &Value, right: &Value) -> Outcome {
     check_divisor(right)?;
     let (x, modulus) = (exact(left)?, exact(right)?.clone().abs());
     Ok(Value::Exact(x - (x / &modulus).floor() * modulus))
+}
+
+/// The product of `count` whole numbers, from `top` downwards.
+pub fn falling_product(top: &IBig, count: &IBig) -> Result<IBig, Fault> {
+    let length = usize::try_from(count).unwrap_or(usize::MAX);
+    check_size(length.saturating_mul(top.bit_len()))?;
+    let factors = (0..length).map(|k| top - k);
+    Ok(factors.tree_reduce(|x, y| x * y).unwrap_or(IBig::ONE))
+}
+
+fn binomial(left: &Value, right: &Value) -> Outcome {
+    check_positive("binomial", left, true)?;
+    let (n, k) = (whole("binomial", left)?, whole("binomial", right)?);
+    Ok(match k.clone().min(n - k) {
+        fewer if fewer < IBig::ZERO => Value::Small(0),
+        fewer => {
+            Value::Exact((falling_product(n, &fewer)? / falling_product(&fewer, &fewer)?).into())
+        }
+    })
 }
 
 /// The root of this degree, if it is a fraction.

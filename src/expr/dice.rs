@@ -89,6 +89,9 @@ impl<S: Scope> Parser<'_, '_, S> {
 
     fn roll_or_faces(&mut self) -> Result<Dice<S::Name>> {
         let (mut faces, pieces) = (Vec::new(), self.pieces.len());
+        if self.tokens.sees("[") {
+            return self.refuse("a die takes no square brackets; write 1,2,3 for faces, or 4d6kh3 for the highest three");
+        }
         while faces.is_empty() || self.eat(",") {
             // A die is never set as mathematics, and may have millions of faces.
             self.pieces.truncate(pieces);
@@ -97,9 +100,7 @@ impl<S: Scope> Parser<'_, '_, S> {
             self.may_be_a_die = outer;
             if first.kind == Type::Dice {
                 let advice = match (faces.is_empty(), self.tokens.sees(",")) {
-                    (true, true) if !self.scope.allows_rolls() => {
-                        "give `steps` once for each player"
-                    }
+                    (true, true) if !self.may_roll => "give `steps` once for each player",
                     (true, false) if !self.tokens.sees("@") => return Ok(Dice::Roll(first)),
                     _ => "list its faces, as in 0,1..6",
                 };
@@ -128,7 +129,7 @@ impl<S: Scope> Parser<'_, '_, S> {
             return token;
         }
         let is_called = self.tokens.text[token.span.end..].starts_with('(');
-        let is_known = |name: &str| self.scope.meaning(name).is_some();
+        let is_known = |name: &str| self.knows(name);
         let splits_at = |&at: &usize| {
             let (count, sides) = (&word[..at], &word[at + 1..]);
             let has_sides = match sides.chars().next() {
@@ -150,7 +151,7 @@ impl<S: Scope> Parser<'_, '_, S> {
     fn name_of_sides<'w>(&self, word: &'w str) -> Option<&'w str> {
         let cuts = ["kh", "kl"].into_iter().filter_map(|keep| word.rfind(keep));
         let mut names = [word].into_iter().chain(cuts.map(|cut| &word[..cut]));
-        names.find(|name| self.scope.meaning(name).is_some() || matches!(*name, "F" | "f"))
+        names.find(|name| self.knows(name) || matches!(*name, "F" | "f"))
     }
 
     /// Reads from the `d` of a pool on.
@@ -183,7 +184,7 @@ impl<S: Scope> Parser<'_, '_, S> {
             (Kind::Name, Some(name)) => {
                 let name = span.start..span.start + name.len();
                 self.tokens.skip_to(name.end);
-                let is_fudge = self.scope.meaning(&self.tokens.text[name.clone()]).is_none();
+                let is_fudge = !self.knows(&self.tokens.text[name.clone()]);
                 (!is_fudge).then(|| self.named(name)).transpose()
             }
             (Kind::Symbol("%"), _) => {
@@ -204,7 +205,7 @@ impl<S: Scope> Parser<'_, '_, S> {
     }
 
     fn about_exploding(&self) -> &'static str {
-        match self.scope.allows_rolls() {
+        match self.may_roll {
             true => {
                 "let a die explode over several rounds, as in: start total = 0; x = roll(d6); total += x; if x < 6 { end }"
             }
@@ -228,7 +229,7 @@ impl<S: Scope> Parser<'_, '_, S> {
         self.refuse(match letters {
             _ if !is_attached => return Ok((None, false)),
             "!" | "e" | "x" | "ex" => self.about_exploding(),
-            "r" | "ro" | "rr" | "ra" if self.scope.allows_rolls() => {
+            "r" | "ro" | "rr" | "ra" if self.may_roll => {
                 "write a reroll out, as in: x = roll(d6); if x == 1 { x = roll(d6) }"
             }
             "r" | "ro" | "rr" | "ra" => "a reroll needs `rules`",

@@ -1,7 +1,7 @@
 //! Evaluates a tree, asking for a name only when its value matters.
 
 use super::arithmetic::{self, invalid};
-use super::{Comparison, Form, Logic, Node, Range};
+use super::{Comparison, Form, Logic, Node, Range, no_entry};
 use crate::error::{Error, Result};
 use crate::number::exact::Number;
 use crate::number::value::Value;
@@ -22,12 +22,18 @@ pub enum Fault {
     Failed(Error),
 }
 
-type Outcome<T = Value> = Result<T, Fault>;
+pub(super) type Outcome<T = Value> = Result<T, Fault>;
 
 impl<N> Node<N> {
     /// The value. Real functions have `bits` of precision.
     pub fn evaluate(&self, bits: usize, lookup: &mut Lookup<N>) -> Outcome {
-        Evaluator { bits, lookup }.value(self)
+        Evaluator::new(bits, lookup).value(self)
+    }
+
+    /// The node that an entry stands for, in a table or in a list that is written out.
+    pub(super) fn chosen_entry(&self, lookup: &mut Lookup<N>) -> Outcome<Option<&Self>> {
+        let Form::Entry(pair) = &self.form else { return Ok(None) };
+        Evaluator::new(USUAL_BITS, lookup).written_entry(pair)
     }
 
     /// The value, which must be an exact number.
@@ -53,13 +59,20 @@ impl<N> Node<N> {
     }
 }
 
-struct Evaluator<'e, 'a, N> {
-    bits: usize,
+pub(super) struct Evaluator<'e, 'a, N> {
+    pub bits: usize,
     lookup: &'e mut Lookup<'a, N>,
+    pub locals: Vec<Value>,
+    /// The entries of all the lists that have been made.
+    pub entries: usize,
 }
 
-impl<N> Evaluator<'_, '_, N> {
-    fn value(&mut self, node: &Node<N>) -> Outcome {
+impl<'e, 'a, N> Evaluator<'e, 'a, N> {
+    fn new(bits: usize, lookup: &'e mut Lookup<'a, N>) -> Self {
+        Self { bits, lookup, locals: Vec::new(), entries: 0 }
+    }
+
+    pub fn value(&mut self, node: &Node<N>) -> Outcome {
         // The spans within an alias belong to another text.
         let placed = |node: &Node<N>, fault| match (fault, &node.form) {
             (Fault::Failed(error), Form::Alias(_)) => Fault::Failed(error.at(node.span.clone())),
@@ -96,7 +109,8 @@ impl<N> Evaluator<'_, '_, N> {
             }
             Form::In(pair) => self.is_in(pair).map(Value::Truth),
             Form::Entry(pair) => self.entry(pair),
-            _ => Err(invalid("this has no single value")),
+            Form::Local(since) => Ok(self.locals[self.locals.len() - 1 - since].clone()),
+            _ => self.of_lists(node),
         }
     }
 
@@ -104,7 +118,7 @@ impl<N> Evaluator<'_, '_, N> {
         Ok(self.value(node)? == Value::Truth(true))
     }
 
-    fn number(&mut self, node: &Node<N>) -> Outcome<Number> {
+    pub fn number(&mut self, node: &Node<N>) -> Outcome<Number> {
         match self.value(node)? {
             Value::Infinite => Err(Fault::Undefined),
             value => value.into_number().ok_or(Fault::Undecided),
@@ -144,7 +158,7 @@ impl<N> Evaluator<'_, '_, N> {
 
     fn is_in(&mut self, [member, collection]: &[Node<N>; 2]) -> Outcome<bool> {
         let member = self.value(member)?;
-        let Form::Set(ranges) = &collection.resolved().form else {
+        let Form::Items(ranges) = &collection.resolved().form else {
             return Ok(self.find(collection, &member)?.is_some());
         };
         for range in ranges {
@@ -185,10 +199,33 @@ impl<N> Evaluator<'_, '_, N> {
         Ok(None)
     }
 
-    fn entry(&mut self, [table, key]: &[Node<N>; 2]) -> Outcome {
-        let key = self.number(key)?;
-        let missing = || invalid(format!("the table has no key {key}; test for it with 'in'"));
-        let entry = self.find(table, &(&key).into())?.ok_or_else(missing)?;
-        self.value(entry)
+    fn written_entry<'n>(
+        &mut self,
+        [whole, key]: &'n [Node<N>; 2],
+    ) -> Outcome<Option<&'n Node<N>>> {
+        match &whole.resolved().form {
+            Form::Table(_) => {
+                let key = self.number(key)?;
+                let missing =
+                    || invalid(format!("the table has no key {key}; test for it with 'in'"));
+                self.find(whole, &(&key).into())?.ok_or_else(missing).map(Some)
+            }
+            Form::Items(items) if items.iter().all(|item| item.last.is_none()) => {
+                Ok(Some(&at_index(items, &self.number(key)?)?.first))
+            }
+            _ => Ok(None),
+        }
     }
+
+    fn entry(&mut self, pair: &[Node<N>; 2]) -> Outcome {
+        match self.written_entry(pair)? {
+            Some(entry) => self.value(entry),
+            None => at_index(&self.list(&pair[0])?, &self.number(&pair[1])?).cloned(),
+        }
+    }
+}
+
+fn at_index<'l, T>(list: &'l [T], index: &Number) -> Outcome<&'l T> {
+    let entry = index.to_i64().ok().and_then(|index| list.get(usize::try_from(index).ok()?));
+    entry.ok_or_else(|| Fault::Failed(no_entry(index, list.len())))
 }

@@ -50,13 +50,11 @@ impl<N> Node<N> {
                         .try_fold(Quotient::constant(&RBig::ONE), times)?;
                     if exponent < 0 { power.inverse().ok_or_else(by_zero)? } else { power }
                 }
-                _ => match (binary, right.formula_up_to(degree, symbols, lookup)?) {
-                    (Binary::Add, right) => formula.plus(&right),
-                    (Binary::Subtract, right) => formula.plus(&right.negated()),
-                    (Binary::Multiply, right) => formula.times(&right),
-                    (Binary::Divide, right) => formula.times(&right.inverse().ok_or_else(by_zero)?),
-                    _ => return Err(node.unfit()),
-                },
+                _ => {
+                    let right = right.formula_up_to(degree, symbols, lookup)?;
+                    let fault = || if binary == Binary::Divide { by_zero() } else { node.unfit() };
+                    binary.on_formulas(&formula, &right).ok_or_else(fault)?
+                }
             };
             formula = checked(formula, degree)?;
         }
@@ -83,7 +81,11 @@ impl<N> Node<N> {
                     Err(_) => Err(self.unfit()),
                 }
             }
-            _ => Err(self.unfit()),
+            _ => match self.chosen_entry(lookup) {
+                Ok(Some(entry)) => entry.formula_up_to(degree, symbols, lookup),
+                Err(Fault::Failed(error)) => Err(self.placed(error)),
+                _ => Err(self.unfit()),
+            },
         }
     }
 

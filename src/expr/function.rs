@@ -4,7 +4,8 @@ use dashu_base::Abs;
 use dashu_int::IBig;
 
 use super::arithmetic::{
-    Outcome, check_exponent, check_positive, invalid, monotone, rising, square_root, whole,
+    Outcome, check_exponent, check_positive, falling_product, invalid, monotone, rising,
+    square_root, whole,
 };
 use super::{Binary, Fault};
 use crate::number::arithmetic::is_prime;
@@ -30,6 +31,8 @@ pub const FUNCTIONS: &[(&str, Function)] = &[
     ("exp", Function::OfOne(Unary::Exp)),
     ("divides", Function::OfTwo(Binary::Divides)),
     ("is_prime", Function::OfOne(Unary::IsPrime)),
+    ("binomial", Function::OfTwo(Binary::Binomial)),
+    ("factorial", Function::OfOne(Unary::Factorial)),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +45,7 @@ pub enum Unary {
     Log,
     Exp,
     IsPrime,
+    Factorial,
 }
 
 /// What a function makes of a fraction. Those that give the first two are continuous.
@@ -58,7 +62,7 @@ impl Unary {
         match self {
             Self::Negate | Self::Abs => Gives::Fraction,
             Self::Sqrt | Self::Log | Self::Exp => Gives::Real,
-            Self::Floor | Self::Ceil => Gives::Whole,
+            Self::Floor | Self::Ceil | Self::Factorial => Gives::Whole,
             Self::IsPrime => Gives::Truth,
         }
     }
@@ -88,7 +92,7 @@ impl Unary {
             Self::Abs => x.checked_abs(),
             Self::Floor | Self::Ceil => Some(x),
             Self::IsPrime => Some(is_prime(x.max(0) as u64).into()),
-            Self::Sqrt | Self::Log | Self::Exp => None,
+            Self::Sqrt | Self::Log | Self::Exp | Self::Factorial => None,
         }
     }
 
@@ -109,6 +113,11 @@ impl Unary {
             Self::Abs => monotone(value, |x| x.clone().abs(), f64::abs),
             Self::Floor => monotone(value, |x| x.floor().into(), no_estimate),
             Self::Ceil => monotone(value, |x| x.ceil().into(), no_estimate),
+            Self::Factorial => {
+                check_positive("factorial", value, true)?;
+                let number = whole("factorial", value)?;
+                Value::Exact(falling_product(number, number)?.into())
+            }
             Self::IsPrime => {
                 let candidate = whole("is_prime", value)?.max(&IBig::ZERO).clone();
                 let overflow = |_| invalid("overflow: is_prime takes numbers below 2^64");

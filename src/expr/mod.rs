@@ -6,7 +6,7 @@
 //!   [`node`](Tokens::node) or [`dice`](Tokens::dice) where an expression or a die is due. Those stop at
 //!   what cannot continue them, and let brackets span lines.
 //! - A [`Scope`] says what each name means, and whether `roll` and `toss` are allowed. It is passed
-//!   to each call, so it can grow between them. A name for a set or a table is [`Meaning::Alias`].
+//!   to each call, so it can grow between them. A name for a set or a list is [`Meaning::Alias`].
 //! - The result is a tree of [`Node`]s, each with its span, its checked [`Type`] and its [`Form`].
 //! - [`Node::evaluate`] and [`Dice::die`] take a function that gives each name's value.
 //!   [`Unary::apply`], [`Binary::apply`] and [`Comparison::holds`] are the arithmetic on its own,
@@ -15,10 +15,12 @@
 //!   an error of evaluation.
 
 mod arithmetic;
+mod call;
 mod dice;
 mod evaluate;
 mod formula;
 mod function;
+mod list;
 mod name;
 mod operand;
 mod parse;
@@ -29,14 +31,16 @@ mod tests;
 mod tree;
 mod weights;
 
-pub use self::arithmetic::{Binary, square_root};
+pub use self::arithmetic::{Binary, MAX_BITS, square_root};
+pub use self::call::Definition;
 pub use self::dice::{Dice, Faces};
 pub use self::evaluate::{Fault, Lookup, USUAL_BITS};
 #[cfg(feature = "cli")]
 pub use self::function::FUNCTIONS;
 pub use self::function::{Gives, Unary};
+pub use self::list::{MAX_ENTRIES, no_entry};
 pub use self::name::{Meaning, Scope, is_reserved};
 pub use self::slips::check_no_thousands_point;
-pub use self::tree::{Comparison, Expression, Form, Logic, Node, Pool, Range, Type};
+pub use self::tree::{Comparison, Expression, Form, Logic, Node, OfList, Pool, Range, Type};
 pub use self::weights::{JointMove, JointMoves, Weighting};
 pub use crate::lexer::{Kind, Piece, Span, Tokens, is_name, marked};

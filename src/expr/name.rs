@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::function::{FUNCTIONS, Function};
+use super::list::OF_LISTS;
 use super::parse::{Parser, Tree};
 use super::slips::looks_like_a_die;
-use super::{Binary, Form, Kind, Node, Piece, Span, Tokens, Type, Unary};
+use super::{Binary, Definition, Form, Kind, Node, Piece, Span, Tokens, Type, Unary};
 use crate::error::Result;
 
 /// What a call of a scope's own function stands for, and its argument as mathematics.
@@ -57,11 +58,13 @@ pub trait Scope {
     }
 }
 
+#[derive(Clone, Debug)]
 pub enum Meaning<N> {
     /// A value that is looked up when the expression is evaluated.
     Value(N, Type),
-    /// An earlier expression, which may be a set or a table.
+    /// An earlier expression, which may be a set, a table or a list.
     Alias(Arc<Node<N>>),
+    Function(Arc<Definition>),
 }
 
 /// Words from R, Python, spreadsheets and AnyDice, and what to write here.
@@ -70,6 +73,8 @@ const HABITS: &[(&[&str], &str)] = &[
     (&["inf", "infinity", "oo"], "a number must be finite"),
     (&["c", "list"], "a list takes just commas, as in 1,2,3, and a set takes braces"),
     (&["seq", "range"], "write a range as 1..6, or with a step as 1..9:2"),
+    (&["choose", "comb", "combin"], "write binomial(n, k)"),
+    (&["length"], "write len"),
     (&["ln"], "log is the natural logarithm"),
     (&["ceiling", "roundup"], "write ceil"),
     (&["int", "rounddown"], "write floor"),
@@ -90,6 +95,14 @@ pub fn is_reserved(word: &str) -> bool {
 }
 
 impl<S: Scope> Parser<'_, '_, S> {
+    fn meaning(&self, name: &str) -> Option<Meaning<S::Name>> {
+        self.scope.meaning(name).filter(|_| !self.is_built_in)
+    }
+
+    pub(super) fn knows(&self, name: &str) -> bool {
+        self.locals.iter().any(|local| local.0 == name) || self.meaning(name).is_some()
+    }
+
     /// Reads what begins with the name that was just taken.
     pub(super) fn named(&mut self, span: Span) -> Result<Tree<S>> {
         let (name, is_called) = (&self.tokens.text[span.clone()], self.tokens.sees("("));
@@ -99,12 +112,17 @@ impl<S: Scope> Parser<'_, '_, S> {
             let (name, pieces) = call?;
             self.eat("(");
             *self.tokens = inside;
-            let ellipsis = vec![Piece::Word("...".into())];
-            self.pieces.extend(if pieces.is_empty() { ellipsis } else { pieces });
+            self.lacks_notation |= pieces.is_empty();
+            self.pieces.extend(pieces);
             self.close(")")?;
             return self.node(Form::Name(name, Vec::new()), Type::Number, span.start);
         }
-        let (form, kind) = match (self.scope.meaning(name), function, name) {
+        let mut locals = self.locals.iter().rev().enumerate();
+        if let Some((since, &(_, kind))) = locals.find(|(_, local)| local.0 == name && !is_called) {
+            return self.node(Form::Local(since), kind, span.start);
+        }
+        let (form, kind) = match (self.meaning(name), function, name) {
+            (Some(Meaning::Function(definition)), ..) => return self.call_of(&definition, span),
             (Some(_), ..) if self.may_be_a_die && looks_like_a_die(name) => {
                 let message = format!(
                     "'{name}' is one of your names, and looks like a die here; choose another name for it"
@@ -114,9 +132,11 @@ impl<S: Scope> Parser<'_, '_, S> {
             (meaning, Some(&(_, function)), _) if is_called || meaning.is_none() => {
                 return self.call(function, span);
             }
-            (meaning, _, "roll" | "toss")
-                if is_called && (meaning.is_none() || self.scope.allows_rolls()) =>
-            {
+            _ if is_called && OF_LISTS.contains(&name) && !inside.ahead().sees("=") => {
+                let arguments = self.arguments()?;
+                return self.built_in(name, arguments, span.start);
+            }
+            (meaning, _, "roll" | "toss") if is_called && (meaning.is_none() || self.may_roll) => {
                 self.roll_or_toss(&span)?
             }
             (Some(Meaning::Value(name, kind)), ..) => (self.with_changes(name)?, kind),
@@ -131,40 +151,38 @@ impl<S: Scope> Parser<'_, '_, S> {
     }
 
     fn call(&mut self, function: Function, span: Span) -> Result<Tree<S>> {
-        use Binary::{Divides, Max, Min};
+        use Binary::{Binomial, Divides, Max, Min};
         let takes_dice =
             matches!(function, Function::OfOne(Unary::Abs) | Function::OfTwo(Min | Max));
-        let mut arguments = Vec::new();
-        while self.eat(if arguments.is_empty() { "(" } else { "," }) {
-            let argument = self.binding(0)?;
-            arguments.push(self.number_or_dice(argument, takes_dice)?);
+        let (name, arguments) = (&self.tokens.text[span.clone()], self.arguments()?);
+        if matches!((name, &arguments[..]), ("min" | "max", [only]) if only.kind.entry().is_some())
+        {
+            return self.built_in(name, arguments, span.start);
         }
-        if !arguments.is_empty() {
-            self.close(")")?;
-        }
-        let (count, mut arguments) = (arguments.len(), arguments.into_iter());
+        let arguments =
+            arguments.into_iter().map(|argument| self.number_or_dice(argument, takes_dice));
+        let mut arguments = arguments.collect::<Result<Vec<_>>>()?.into_iter();
+        let (count, takes_two) =
+            (arguments.len(), matches!(function, Function::OfTwo(Divides | Binomial)));
         let (takes, example) = match (function, arguments.next()) {
             (Function::OfOne(unary), Some(only)) if count == 1 => {
                 return self.unary(unary, only, span.start);
             }
-            (Function::OfTwo(binary), Some(first))
-                if count == 2 || count > 2 && binary != Divides =>
-            {
+            (Function::OfTwo(binary), Some(first)) if count == 2 || count > 2 && !takes_two => {
                 return arguments
                     .try_fold(first, |left, right| self.binary(binary, [left, right], span.start));
             }
             (Function::OfOne(_), _) => ("one number", "x"),
-            (Function::OfTwo(Divides), _) => ("two numbers", "x, y"),
+            _ if takes_two => ("two numbers", "x, y"),
             (Function::OfTwo(_), _) => ("two or more numbers", "x, y"),
         };
-        let name = &self.tokens.text[span.clone()];
         self.fail(&span, format!("{name} takes {takes}, as in {name}({example})"))
     }
 
     /// Reads the brackets after `roll` or `toss`.
     fn roll_or_toss(&mut self, span: &Span) -> Result<(Form<S::Name>, Type)> {
         let name = &self.tokens.text[span.clone()];
-        if !self.scope.allows_rolls() {
+        if !self.may_roll {
             return self.fail(span, format!("{name} belongs in a round of `rules`"));
         }
         self.eat("(");
@@ -188,7 +206,7 @@ impl<S: Scope> Parser<'_, '_, S> {
             Ok(())
         };
         let chosen = expect(self, "then").and_then(|()| self.binding(0))?;
-        let is_number = !matches!(chosen.kind, Type::Truth | Type::Text);
+        let is_number = matches!(chosen.kind, Type::Set | Type::Table | Type::Dice);
         let kind = if is_number { Type::Number } else { chosen.kind };
         let chosen = self.checked(chosen, kind)?;
         let otherwise = expect(self, "else").and_then(|()| self.typed(0, kind))?;
@@ -219,8 +237,12 @@ impl<S: Scope> Parser<'_, '_, S> {
     fn about_unknown(&self, typed: &str) -> String {
         let (lower, length) = (typed.to_lowercase(), typed.chars().count());
         let is_called = self.tokens.sees("(") && !self.tokens.ahead().ahead().sees("=");
-        let functions: Vec<_> = FUNCTIONS.iter().map(|function| function.0).collect();
-        let names = self.scope.names().into_iter().filter(|_| !is_called).chain(functions.clone());
+        let functions: Vec<_> =
+            FUNCTIONS.iter().map(|function| function.0).chain(OF_LISTS).collect();
+        let is_function = |name: &str| matches!(self.meaning(name), Some(Meaning::Function(_)));
+        let names = self.scope.names().into_iter().filter(|name| is_function(name) == is_called);
+        let names = names
+            .chain(functions.iter().copied().filter(|name| is_called || !OF_LISTS.contains(name)));
         let distance = |name: &&str| strsim::damerau_levenshtein(name, &lower);
         let near = names.min_by_key(distance);
         let near = near.filter(|name| distance(name) <= length.div_ceil(3).min((length - 1) / 2));

@@ -22,12 +22,7 @@ impl<S: Scope> Parser<'_, '_, S> {
             Kind::Symbol("d") => self.pool(None)?,
             Kind::Symbol("{") => self.collection()?,
             Kind::Symbol(symbol @ ("(" | "not" | "-" | "+")) => self.after_prefix(symbol)?,
-            Kind::Symbol("[") => {
-                return self.refuse(match self.is_in_dice {
-                    true => "a die takes no square brackets; write 1,2,3 for faces, or 4d6kh3 for the highest three",
-                    false => "a list takes no square brackets, and a set takes braces, as in {2, 3}",
-                });
-            }
+            Kind::Symbol("[") => self.list()?,
             Kind::Symbol("=") if start == 0 => {
                 return self.refuse("an expression begins without =");
             }
@@ -39,9 +34,14 @@ impl<S: Scope> Parser<'_, '_, S> {
         if !self.eat("[") {
             return Ok(operand);
         }
-        let pair = [self.checked(operand, Type::Table)?, self.typed(0, Type::Number)?];
+        let (whole, kind) = match operand.kind.entry() {
+            Some(kind) => (operand, kind),
+            None if operand.kind == Type::Table => (operand, Type::Number),
+            None => (self.checked(operand, Type::Numbers)?, Type::Number),
+        };
+        let pair = [whole, self.typed(0, Type::Number)?];
         self.close("]")?;
-        self.node(Form::Entry(pair.into()), Type::Number, start)
+        self.node(Form::Entry(pair.into()), kind, start)
     }
 
     fn after_prefix(&mut self, symbol: &str) -> Result<Tree<S>> {
@@ -91,8 +91,8 @@ impl<S: Scope> Parser<'_, '_, S> {
         let touches_number = number.end == mark.peek().span.start;
         Ok(match after.peek().kind {
             Kind::Name => {
-                matches!(after.word(), "then" | "else" | "in")
-                    && self.scope.meaning(after.word()).is_none()
+                matches!(after.word(), "then" | "else" | "in" | "for" | "given")
+                    && !self.knows(after.word())
             }
             Kind::Symbol("(") => self.is_in_moves && touches_number && !touches_next(mark),
             Kind::Number => false,
@@ -151,7 +151,7 @@ impl<S: Scope> Parser<'_, '_, S> {
         }
         self.tokens.take_brace();
         match entries.is_empty() {
-            true => self.node(Form::Set(members), Type::Set, start),
+            true => self.node(Form::Items(members), Type::Set, start),
             false => self.node(Form::Table(entries), Type::Table, start),
         }
     }

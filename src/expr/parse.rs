@@ -41,14 +41,21 @@ impl<'a> Tokens<'a> {
     ) -> Result<Expression<S::Name>> {
         let mut parser = Parser::new(self, scope);
         let root = parser.whole_expression(wanted)?;
-        let has_no_notation = root.walk().any(|node| {
-            use Form::{Entry, If, In};
-            matches!(node.form, If(_) | In(_) | Entry(_) | Form::Binary(Binary::FloorDivide, _))
-        });
-        let pieces = if has_no_notation { Vec::new() } else { parser.pieces };
-        let (text, names) =
-            (self.text[root.span.clone()].to_owned(), root.names().cloned().collect());
-        Ok(Expression { text, pieces, names, root: root.into() })
+        Ok(parser.finished(root))
+    }
+
+    /// Reads a number or a condition, and any `given CONDITION`.
+    pub fn quantity<S: Scope>(&mut self, scope: &S) -> Result<Expression<S::Name>> {
+        let mut parser = Parser::new(self, scope);
+        let value = parser.binding(0)?;
+        let (start, kind) =
+            (value.span.start, if value.kind == Type::Truth { Type::Truth } else { Type::Number });
+        let mut root = parser.checked(value, kind)?;
+        if parser.eat("given") {
+            let pair = [root, parser.typed(0, Type::Truth)?];
+            root = parser.node(Form::Given(pair.into()), kind, start)?;
+        }
+        Ok(parser.finished(root))
     }
 
     /// As [`expression`](Self::expression), but gives just the tree.
@@ -108,7 +115,14 @@ pub(super) struct Parser<'p, 'a, S> {
     pub is_in_moves: bool,
     /// Whether a weight of the draw that is being read has a percent sign.
     pub has_percentage: bool,
-    nesting: usize,
+    /// Whether a part of the text has words or brackets that do not suit mathematics.
+    pub lacks_notation: bool,
+    /// The arguments and the variables of `for` that are in force, the latest last.
+    pub locals: Vec<(&'a str, Type)>,
+    pub may_roll: bool,
+    /// Whether this is the body of a built-in function, which sees none of the scope's names.
+    pub is_built_in: bool,
+    pub nesting: usize,
 }
 
 impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
@@ -121,11 +135,30 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
             may_be_a_die: false,
             is_in_moves: false,
             has_percentage: false,
+            lacks_notation: false,
+            locals: Vec::new(),
+            may_roll: scope.allows_rolls(),
+            is_built_in: false,
             nesting: 0,
         }
     }
 
-    fn whole_expression(&mut self, wanted: Option<Type>) -> Result<Tree<S>> {
+    fn finished(self, root: Tree<S>) -> Expression<S::Name> {
+        let lacks_notation = self.lacks_notation
+            || root.walk().any(|node| {
+                use Form::{Entry, Given, If, In};
+                matches!(
+                    node.form,
+                    If(_) | In(_) | Entry(_) | Given(_) | Form::Binary(Binary::FloorDivide, _)
+                )
+            });
+        let pieces = if lacks_notation { Vec::new() } else { self.pieces };
+        let (text, names) =
+            (self.tokens.text[root.span.clone()].to_owned(), root.names().cloned().collect());
+        Expression { text, pieces, names, root: root.into() }
+    }
+
+    pub fn whole_expression(&mut self, wanted: Option<Type>) -> Result<Tree<S>> {
         let root = self.binding(0)?;
         let own = if root.kind == Type::Dice { Type::Number } else { root.kind };
         self.checked(root, wanted.unwrap_or(own))
@@ -186,6 +219,7 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
         let kind = match pair.iter().any(|operand| operand.kind == Type::Dice) {
             true => Type::Dice,
             false if binary == Binary::Divides => Type::Truth,
+            false if pair.iter().any(|operand| operand.kind == Type::Any) => Type::Any,
             false => Type::Number,
         };
         self.node(Form::Binary(binary, pair.into()), kind, start)
@@ -213,25 +247,38 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
             Type::Text => "text",
             Type::Set => "a set",
             Type::Table => "a table",
-            Type::Dice => "a die",
+            Type::Numbers => "a list",
+            Type::Truths => "a list of conditions",
+            Type::Dice | Type::Any => "a die",
         };
         let next = self.tokens.peek();
         let is_glued =
             next.span.start == node.span.end && matches!(next.kind, Kind::Name | Kind::Symbol("("));
         let text = &self.tokens.text[node.span.clone()];
         let advice = match (node.kind, wanted) {
-            (found, _) if found == wanted => return Ok(node),
+            (found, _) if found == wanted || [found, wanted].contains(&Type::Any) => {
+                return Ok(node);
+            }
             // In `2a < n` the fault is not that 2 is a number.
             _ if is_glued || matches!(next.kind, Kind::Unreadable(_)) => {
                 return Err(self.tokens.unexpected(""));
             }
-            (Type::Dice, _) if self.is_in_dice && self.scope.allows_rolls() => {
+            (Type::Dice, _) if self.is_in_dice && self.may_roll => {
                 &format!("{OF_DICE} goes outside the roll, as in roll(d6)^2")
             }
             (Type::Dice, _) if self.is_in_dice => &format!("{OF_DICE} needs `rules`"),
-            (Type::Dice, _) if self.scope.allows_rolls() => &format!("; write roll({text})"),
+            (Type::Dice, _) if self.may_roll => &format!("; write roll({text})"),
             (Type::Dice, _) => "; a die goes in `steps`, once for all players or once for each",
             (Type::Truth, Type::Number) => "; write if C then 1 else 0",
+            (Type::Numbers, Type::Number)
+                if text.starts_with('[') && !self.tokens.has_statements() =>
+            {
+                "; several values take no square brackets, as in 1,2,3"
+            }
+            (Type::Numbers, Type::Number) => {
+                &format!("; write sum({text}), or {text}[0] for its first entry")
+            }
+            (Type::Truths, Type::Truth) => &format!("; write any({text}) or all({text})"),
             (_, Type::Truth) => ", such as n > 5",
             (Type::Set, Type::Number) => "; a list takes no braces, as in 1,2,3",
             _ => "",
@@ -320,8 +367,17 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
 
     fn comparison(&mut self, left: Tree<S>, first: Comparison) -> Result<Tree<S>> {
         let start = left.span.start;
-        if left.kind == Type::Truth && matches!(first, Comparison::Equal | Comparison::Unequal) {
-            let same = self.logic(left, Logic::Iff, COMPARISON)?;
+        let is_no_number =
+            matches!(left.kind, Type::Truth | Type::Numbers | Type::Truths | Type::Any);
+        if is_no_number && matches!(first, Comparison::Equal | Comparison::Unequal) {
+            let same = match left.kind {
+                Type::Truth => self.logic(left, Logic::Iff, COMPARISON)?,
+                kind => {
+                    let right = self.right_side(SUM)?;
+                    let pair = vec![left, self.checked(right, kind)?];
+                    self.built_in("==", pair, start)?
+                }
+            };
             return if first == Comparison::Equal { Ok(same) } else { self.not(same, start) };
         }
         let (left, mut links) = (self.checked(left, Type::Number)?, Vec::new());
@@ -333,26 +389,46 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
     }
 
     fn membership(&mut self, left: Tree<S>) -> Result<Tree<S>> {
-        let (start, left) = (left.span.start, self.checked(left, Type::Number)?);
-        let is_negated = self.eat("not");
+        let (start, is_negated) = (left.span.start, self.eat("not"));
         let mut right = self.right_side(SUM)?;
-        if right.kind == Type::Number && self.tokens.sees("..") {
+        if self.tokens.sees("..") {
             let start = right.span.start;
             let range = self.range_from(right)?;
-            right = self.node(Form::Set(vec![range]), Type::Set, start)?;
+            right = self.node(Form::Items(vec![range]), Type::Set, start)?;
         }
-        if !matches!(right.kind, Type::Set | Type::Table) {
-            let message = "'in' takes a set such as {2, 3, 12}, a range such as 1..6, or a table";
-            return self.fail(&right.span, message);
-        }
-        let inside = self.node(Form::In([left, right].into()), Type::Truth, start)?;
+        let left = self.checked(left, right.kind.entry().unwrap_or(Type::Number))?;
+        let inside = match right.kind {
+            Type::Set | Type::Table => {
+                self.node(Form::In([left, right].into()), Type::Truth, start)?
+            }
+            kind if kind.entry().is_some() => self.built_in("in", vec![right, left], start)?,
+            _ => {
+                let message =
+                    "'in' takes a set such as {2, 3, 12}, a range such as 1..6, a list or a table";
+                return self.fail(&right.span, message);
+            }
+        };
         if is_negated { self.not(inside, start) } else { Ok(inside) }
     }
 
     fn arithmetic(&mut self, left: Tree<S>, binary: Binary, power: u8) -> Result<Tree<S>> {
-        let takes_dice = !matches!(binary, Binary::Divide | Binary::Power);
-        let (start, left) = (left.span.start, self.number_or_dice(left, takes_dice)?);
+        let (start, takes_dice) =
+            (left.span.start, !matches!(binary, Binary::Divide | Binary::Power));
         let mut right = self.right_side(power + u8::from(binary != Binary::Power))?;
+        let is_list = |node: &Tree<S>| node.kind.entry().is_some();
+        match binary {
+            Binary::Add if is_list(&left) && is_list(&right) => {
+                return self.built_in("+", vec![left, right], start);
+            }
+            Binary::Multiply if is_list(&left) && left.kind != Type::Any => {
+                return self.times(left, right, start);
+            }
+            Binary::Multiply if is_list(&right) && right.kind != Type::Any => {
+                return self.times(right, left, start);
+            }
+            _ => {}
+        }
+        let left = self.number_or_dice(left, takes_dice)?;
         // `2*3d6` is twice a roll, whereas in `k/2d6` the quotient can only be the count.
         if binary == Binary::Multiply && self.peek().kind == Kind::Symbol("d") {
             right = self.pool(Some(right))?;

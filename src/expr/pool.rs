@@ -23,7 +23,7 @@ impl<N> Node<N> {
 
     fn totals(&self, lookup: &mut Lookup<N>, products: &mut usize) -> Result<Draw> {
         match &self.form {
-            _ if self.kind == Type::Number => Ok(certain(self.whole(lookup)?)),
+            _ if self.kind != Type::Dice => Ok(certain(self.whole(lookup)?)),
             Form::Pool(pool) => pool.totals(lookup),
             Form::Binary(binary, pair) => {
                 let (left, right) =
@@ -74,6 +74,7 @@ impl<N> Pool<N> {
             _ if count < 0 || sides < 0 => {
                 return Err(Error::no_game(format!("{count}d({sides}) needs positive numbers")));
             }
+            0 if count == 0 => certain(0),
             _ if kept == count || sides == 0 => Die::sum(count as u64, sides as u64)?.0,
             _ if !(1..count).contains(&kept) => {
                 return Err(Error::no_game(format!("of {count} dice, {kept} cannot be kept")));

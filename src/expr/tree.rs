@@ -12,8 +12,43 @@ pub enum Type {
     Text,
     Set,
     Table,
+    /// A list of numbers, and one of conditions.
+    Numbers,
+    Truths,
     /// Arithmetic on dice, such as `2d6+1`. It occurs only within [`Dice`].
     Dice,
+    /// An argument of a function that is being declared. It suits anything.
+    Any,
+}
+
+impl Type {
+    /// The type of a list's entries, if this is a list.
+    pub fn entry(self) -> Option<Self> {
+        match self {
+            Self::Numbers => Some(Self::Number),
+            Self::Truths => Some(Self::Truth),
+            Self::Any => Some(Self::Any),
+            _ => None,
+        }
+    }
+
+    pub(super) fn list(self) -> Self {
+        match self {
+            Self::Truth => Self::Truths,
+            Self::Any => Self::Any,
+            _ => Self::Numbers,
+        }
+    }
+}
+
+/// The functions of a list from which all others are made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OfList {
+    Length,
+    /// `sum`, `min` or `max`.
+    Fold(Binary),
+    Sorted,
+    Draw,
 }
 
 /// The right side is evaluated only if it matters.
@@ -87,14 +122,25 @@ pub enum Form<N> {
     Compare(Box<Node<N>>, Vec<(Comparison, Node<N>)>),
     /// The condition, the value if it holds, and the value otherwise.
     If(Box<[Node<N>; 3]>),
-    /// `{2, 3, 10..12}`, or the range after `in`.
-    Set(Vec<Range<Box<Node<N>>>>),
+    /// A set such as `{2, 3, 10..12}`, the range after `in`, or a list such as `[4, 48]`.
+    Items(Vec<Range<Box<Node<N>>>>),
     /// Keys with their entries.
     Table(Vec<[Node<N>; 2]>),
     /// A number, and a set or a table.
     In(Box<[Node<N>; 2]>),
-    /// A table, and a key.
+    /// A table and a key, or a list and an index.
     Entry(Box<[Node<N>; 2]>),
+    /// An argument or the variable of a `for`, by how many have been bound since it was.
+    Local(usize),
+    /// The arguments of a call, and then the function's body.
+    Call(Vec<Node<N>>),
+    /// A list, and what each of its entries becomes as `Local(0)`.
+    Each(Box<[Node<N>; 2]>),
+    /// A list, and how often it is evaluated and joined.
+    Times(Box<[Node<N>; 2]>),
+    OfList(OfList, Box<Node<N>>),
+    /// A quantity, and the condition after `given`.
+    Given(Box<[Node<N>; 2]>),
     Pool(Box<Pool<N>>),
     Roll(Box<Dice<N>>),
     Toss(Box<Node<N>>),
@@ -122,18 +168,26 @@ impl<N> Node<N> {
     /// The nodes directly below this one, in the order of the text.
     pub fn children(&self) -> Vec<&Self> {
         match &self.form {
-            Form::Number(_) | Form::Truth(_) | Form::Pi => Vec::new(),
-            Form::Name(_, changes) => changes.iter().collect(),
+            Form::Number(_) | Form::Truth(_) | Form::Pi | Form::Local(_) => Vec::new(),
+            Form::Name(_, nodes) | Form::Call(nodes) => nodes.iter().collect(),
             Form::Alias(node) => vec![node],
-            Form::Unary(_, node) | Form::Not(node) | Form::Toss(node) => vec![node],
-            Form::Binary(_, pair) | Form::Logic(_, pair) | Form::In(pair) | Form::Entry(pair) => {
-                pair.iter().collect()
+            Form::Unary(_, node) | Form::Not(node) | Form::Toss(node) | Form::OfList(_, node) => {
+                vec![node]
             }
+            Form::Binary(_, pair)
+            | Form::Logic(_, pair)
+            | Form::In(pair)
+            | Form::Entry(pair)
+            | Form::Each(pair)
+            | Form::Times(pair)
+            | Form::Given(pair) => pair.iter().collect(),
             Form::Compare(first, links) => {
                 [&**first].into_iter().chain(links.iter().map(|link| &link.1)).collect()
             }
             Form::If(parts) => parts.iter().collect(),
-            Form::Set(ranges) => ranges.iter().flat_map(Range::parts).map(|part| &**part).collect(),
+            Form::Items(ranges) => {
+                ranges.iter().flat_map(Range::parts).map(|part| &**part).collect()
+            }
             Form::Table(entries) => entries.iter().flatten().collect(),
             Form::Pool(pool) => {
                 [&pool.count].into_iter().chain(&pool.sides).chain(&pool.kept).collect()
@@ -145,17 +199,25 @@ impl<N> Node<N> {
     /// The same, to be replaced. An alias is shared, so what it stands for is left out.
     pub fn children_mut(&mut self) -> Vec<&mut Self> {
         match &mut self.form {
-            Form::Number(_) | Form::Truth(_) | Form::Pi | Form::Alias(_) => Vec::new(),
-            Form::Name(_, changes) => changes.iter_mut().collect(),
-            Form::Unary(_, node) | Form::Not(node) | Form::Toss(node) => vec![node],
-            Form::Binary(_, pair) | Form::Logic(_, pair) | Form::In(pair) | Form::Entry(pair) => {
-                pair.iter_mut().collect()
+            Form::Number(_) | Form::Truth(_) | Form::Pi | Form::Local(_) | Form::Alias(_) => {
+                Vec::new()
             }
+            Form::Name(_, nodes) | Form::Call(nodes) => nodes.iter_mut().collect(),
+            Form::Unary(_, node) | Form::Not(node) | Form::Toss(node) | Form::OfList(_, node) => {
+                vec![node]
+            }
+            Form::Binary(_, pair)
+            | Form::Logic(_, pair)
+            | Form::In(pair)
+            | Form::Entry(pair)
+            | Form::Each(pair)
+            | Form::Times(pair)
+            | Form::Given(pair) => pair.iter_mut().collect(),
             Form::Compare(first, links) => {
                 [&mut **first].into_iter().chain(links.iter_mut().map(|link| &mut link.1)).collect()
             }
             Form::If(parts) => parts.iter_mut().collect(),
-            Form::Set(ranges) => {
+            Form::Items(ranges) => {
                 ranges.iter_mut().flat_map(Range::parts_mut).map(|part| &mut **part).collect()
             }
             Form::Table(entries) => entries.iter_mut().flatten().collect(),
@@ -197,14 +259,43 @@ impl<N> Node<N> {
             match &node.form {
                 Form::Name(name, _) => names.push(name),
                 Form::If(parts) => waiting.extend(&parts[1..]),
-                Form::Binary(Binary::Power, pair) => waiting.push(&pair[0]),
-                Form::Alias(_) | Form::Unary(..) | Form::Binary(..) => {
+                Form::Binary(Binary::Power, pair) | Form::Entry(pair) => waiting.push(&pair[0]),
+                Form::Alias(_) | Form::Items(_) | Form::Unary(..) | Form::Binary(..) => {
                     waiting.extend(node.children())
                 }
                 _ => {}
             }
         }
         names
+    }
+
+    /// Its degree as a polynomial in the names that count, if it is written as one.
+    pub fn degree(&self, counts: &dyn Fn(&N) -> bool) -> Option<u32> {
+        let of = |node: &Self| node.degree(counts);
+        match &self.form {
+            _ if !self.names().any(counts) => Some(0),
+            Form::Name(..) => Some(1),
+            Form::Binary(Binary::Multiply, pair) => of(&pair[0])?.checked_add(of(&pair[1])?),
+            Form::Binary(Binary::Power, pair) => match pair[1].form {
+                Form::Number(Number::Small(power)) => {
+                    of(&pair[0])?.checked_mul(power.try_into().ok()?)
+                }
+                _ => None,
+            },
+            Form::Binary(Binary::Divide, pair) | Form::Entry(pair) | Form::Given(pair)
+                if of(&pair[1])? == 0 =>
+            {
+                of(&pair[0])
+            }
+            Form::If(parts) if of(&parts[0])? == 0 => Some(of(&parts[1])?.max(of(&parts[2])?)),
+            Form::Binary(Binary::Add | Binary::Subtract, pair) => {
+                Some(of(&pair[0])?.max(of(&pair[1])?))
+            }
+            Form::Unary(Unary::Negate, node) | Form::OfList(OfList::Fold(Binary::Add), node) => {
+                of(node)
+            }
+            _ => None,
+        }
     }
 
     /// The node itself, or what it is another name for.
@@ -243,7 +334,10 @@ impl<N> Node<N> {
             }
             Form::Binary(Add | Subtract | Multiply | Min | Max, _)
             | Form::Unary(Negate | Abs | Floor | Ceil, _) => false,
-            form => matches!(form, Form::Entry(_) | Form::Unary(..) | Form::Binary(..)),
+            form => matches!(
+                form,
+                Form::Entry(_) | Form::OfList(..) | Form::Unary(..) | Form::Binary(..)
+            ),
         })
     }
 }
@@ -256,6 +350,17 @@ pub struct Expression<N> {
     pub pieces: Vec<Piece>,
     pub names: Vec<N>,
     pub root: Arc<Node<N>>,
+}
+
+impl<N> Expression<N> {
+    /// The value of a quantity, and its condition if it has one.
+    pub fn and_given(&self) -> (&Node<N>, Option<&Node<N>>) {
+        if let Form::Given(pair) = &self.root.form {
+            (&pair[0], Some(&pair[1]))
+        } else {
+            (&self.root, None)
+        }
+    }
 }
 
 impl<N: Clone> Expression<N> {

@@ -152,7 +152,8 @@ impl Weighting {
                 left_out += 1 + usize::from(is_range);
                 continue;
             };
-            if weight.names().any(|name| scope.varies_in_play(name)) {
+            let has_locals = weight.walk().any(|node| matches!(node.form, Form::Local(_)));
+            if has_locals || weight.names().any(|name| scope.varies_in_play(name)) {
                 return Self::Relative;
             }
             has_one |= matches!(weight.form, Form::Number(Number::Small(1)));

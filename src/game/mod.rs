@@ -3,11 +3,16 @@
 mod builder;
 mod play;
 
+use std::borrow::Cow;
 use std::fmt;
 
+use itertools::Itertools;
+
 use crate::error::{Error, Result};
-use crate::model::{CoinGame, Model, Outcome, in_words};
-use crate::process::{CustomGame, Process};
+use crate::model::{CoinGame, Model, Outcome, Player};
+use crate::number::fraction::Fraction;
+use crate::number::value::Value;
+use crate::process::{CustomGame, Process, Variable};
 
 /// A game of pure chance. It is valid, never changes, and is cheap to clone.
 ///
@@ -60,6 +65,49 @@ impl Game {
         self.process()?.label(position)
     }
 
+    /// The number in one place of a position. A running total that is a fraction, or a state of a
+    /// process, is held there only as a code.
+    pub fn number(&self, position: &[i64], place: usize) -> Result<Fraction> {
+        let number = self.value(position, place)?.into_number();
+        Ok(Fraction(
+            number.ok_or_else(|| Error::invalid("this is no number"))?.ratio().into_owned(),
+        ))
+    }
+
+    pub(crate) fn value(&self, position: &[i64], place: usize) -> Result<Value> {
+        match self {
+            Self::BuiltIn(_) => Ok(Value::Small(position[place])),
+            Self::Custom(game) => game.source().value(position, place),
+        }
+    }
+
+    /// The named parts of a position.
+    pub(crate) fn variables(&self) -> Cow<'_, [Variable]> {
+        let chips =
+            |player: &Player| Variable::number(format!("{}_chips", player.name()), player.index());
+        match self {
+            Self::BuiltIn(model) => model.players().iter().map(chips).collect(),
+            Self::Custom(game) => game.variables().into(),
+        }
+    }
+
+    /// Those that make up a state of the chain, which leaves the running totals out.
+    pub(crate) fn state_variables(&self) -> Vec<Variable> {
+        self.variables().iter().filter(|variable| !variable.is_total).cloned().collect()
+    }
+
+    pub(crate) fn state_names(&self) -> String {
+        self.state_variables().iter().map(|variable| &variable.name).join(",")
+    }
+
+    /// A state's numbers with commas between them, or its label.
+    pub(crate) fn state_in_words(&self, position: &[i64]) -> String {
+        let value = |variable: &Variable| variable.value(|place| Ok(Value::Small(position[place])));
+        self.label(position).unwrap_or_else(|| {
+            self.state_variables().iter().flat_map(value).map(|value| value.in_words()).join(",")
+        })
+    }
+
     pub(crate) fn process(&self) -> Option<&dyn Process> {
         if let Self::Custom(game) = self { game.source().process() } else { None }
     }
@@ -81,7 +129,12 @@ impl Game {
 
     /// A position as `3` or `(1,2)`, or by its label.
     pub(crate) fn in_words(&self, position: &[i64]) -> String {
-        self.label(position).unwrap_or_else(|| in_words(position))
+        let is_bare = self.label(position).is_some() || self.state_variables().len() == 1;
+        if is_bare {
+            self.state_in_words(position)
+        } else {
+            format!("({})", self.state_in_words(position))
+        }
     }
 
     /// Refuses `what` at no cost, if the positions are known to be endless.
@@ -101,7 +154,7 @@ impl fmt::Display for Game {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::BuiltIn(model) => model.fmt(f),
-            Self::Custom(game) => write!(f, "rules on ({})", game.names().join(",")),
+            Self::Custom(_) => write!(f, "rules on ({})", self.state_names()),
         }
     }
 }

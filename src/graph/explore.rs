@@ -13,7 +13,8 @@ use super::{AbsorbingState, Chain, Graph, Successor};
 use crate::context::{Context, Reservation};
 use crate::error::Result;
 use crate::number::polynomial::Quotient;
-use crate::process::{CustomGame, Machine, Moves, ProbabilityId};
+use crate::number::value::Value;
+use crate::process::{CustomGame, Focus, Machine, Moves, ProbabilityId};
 
 /// Moves between two checks of the context: about a millisecond.
 const BETWEEN_CHECKS: usize = 1 << 14;
@@ -24,18 +25,25 @@ const SHORT_ROW: usize = 8;
 /// Solving a chain takes up to this many times the memory of its search.
 const MEMORY_TO_SOLVE: usize = 4;
 
+/// A move's packed successor and the number of its increments, and then its probability.
+type Move = ([u32; 2], ProbabilityId);
+
 pub struct Explorer {
+    game: CustomGame,
     machine: Box<dyn Machine>,
     outcomes: usize,
-    keeps_last_positions: bool,
+    focus: Focus,
     states: Numbering,
     rows: Rows,
-    /// An outcome, followed by the last position if those are kept.
+    /// An outcome, followed by the places of the last position that are in focus.
     sink_numbers: Numbering,
     absorbing: Vec<AbsorbingState>,
     moves: Moves,
-    /// The kind of row that some probabilities make, while their numbers hold.
-    kinds: FxHashMap<Box<[ProbabilityId]>, u32>,
+    /// What a move adds to the running totals that are rewards, and that for each weight of the weight table.
+    increments: Numbering,
+    rewards: Vec<Value>,
+    /// The kind of row that some probabilities and increments make, while their numbers hold.
+    kinds: FxHashMap<Box<[[u32; 2]]>, u32>,
     era: u64,
     /// The probability that each weight of the weight table stands for, if formulas are wanted.
     pub formulas: Option<Vec<Quotient>>,
@@ -48,14 +56,17 @@ pub struct Explorer {
 }
 
 impl Explorer {
-    pub fn new(game: &CustomGame, keeps_last_positions: bool, context: &Context) -> Self {
+    pub fn new(game: &CustomGame, focus: &Focus, context: &Context) -> Self {
         let mut states = Numbering::new(game.start().len());
-        states.number(game.start());
+        states.number(&game.start_with(&focus.places));
         Self {
-            machine: game.machine(context),
+            game: game.clone(),
+            machine: game.machine(&[&focus.places[..], &focus.rewards].concat(), context),
             outcomes: game.outcomes().len(),
-            keeps_last_positions,
-            sink_numbers: Numbering::new(1 + if keeps_last_positions { states.width } else { 0 }),
+            focus: focus.clone(),
+            sink_numbers: Numbering::new(1 + focus.places.len()),
+            increments: Numbering::new(focus.rewards.len()),
+            rewards: Vec::new(),
             states,
             rows: Rows::default(),
             absorbing: Vec::new(),
@@ -79,6 +90,10 @@ impl Explorer {
         self.states.len()
     }
 
+    pub fn has_met(&self, outcome: usize) -> bool {
+        self.absorbing.iter().any(|sink| sink.outcome == outcome)
+    }
+
     pub fn is_closed(&self) -> bool {
         self.rows.len() == self.found()
     }
@@ -92,6 +107,7 @@ impl Explorer {
     pub fn bytes(&self) -> usize {
         self.found() * (8 * self.states.width + 16)
             + self.rows.bytes()
+            + size_of_val(&*self.rewards)
             + self.absorbing.len() * (100 + 16 * self.states.width)
     }
 
@@ -106,9 +122,10 @@ impl Explorer {
             self.land(&mut row, &mut key);
             self.merge(&mut row);
             probabilities.clear();
-            probabilities.extend(row.iter().map(|&(_, p)| p));
-            let kind = self.kind(&probabilities);
-            self.rows.push(kind, row.iter().map(|&(successor, _)| Successor::unpacked(successor)));
+            probabilities.extend(row.iter().map(|&([_, increments], p)| [p, increments]));
+            let kind = self.kind(&probabilities)?;
+            self.rows
+                .push(kind, row.iter().map(|&([successor, _], _)| Successor::unpacked(successor)));
             if self.rows.len() == self.level_end {
                 (self.depth, self.level_end) = (self.depth + 1, self.found());
             }
@@ -133,51 +150,64 @@ impl Explorer {
         self.extend(most, u64::MAX, context).map(|()| self.is_closed())
     }
 
-    /// Sets `row` to the packed successor and the probability of each move.
-    fn land(&mut self, row: &mut Vec<(u32, ProbabilityId)>, key: &mut Vec<i64>) {
+    fn land(&mut self, row: &mut Vec<Move>, key: &mut Vec<i64>) {
         row.clear();
-        let positions = self.moves.positions.chunks_exact(self.states.width);
+        let positions = self.moves.positions.chunks_exact_mut(self.states.width);
         for (&(p, outcome), position) in self.moves.list.iter().zip(positions) {
+            key.clear();
+            key.extend(
+                self.focus.rewards.iter().map(|&place| std::mem::take(&mut position[place])),
+            );
+            let increments = if key.is_empty() { 0 } else { self.increments.number(key) as u32 };
             let Some(outcome) = outcome else {
-                row.push((Successor::Transient(self.states.number(position)).packed(), p));
+                row.push((
+                    [Successor::Transient(self.states.number(position)).packed(), increments],
+                    p,
+                ));
                 continue;
             };
             key.clear();
             key.push(outcome as i64);
-            key.extend(position.iter().filter(|_| self.keeps_last_positions));
+            key.extend(self.focus.places.iter().map(|&place| position[place]));
             let sink = self.sink_numbers.number(key);
             if sink == self.absorbing.len() {
                 self.absorbing.push(AbsorbingState::new(outcome, position));
             }
-            row.push((Successor::Absorbing(sink).packed(), p));
+            row.push(([Successor::Absorbing(sink).packed(), increments], p));
         }
     }
 
-    /// Joins the moves that lead to one place.
-    fn merge(&mut self, row: &mut Vec<(u32, ProbabilityId)>) {
+    /// Joins the moves that lead to one place with the same rewards.
+    fn merge(&mut self, row: &mut Vec<Move>) {
         let repeats = |k: usize| row[..k].iter().any(|other| other.0 == row[k].0);
         if row.len() <= SHORT_ROW && !(1..row.len()).any(repeats) {
             return;
         }
         row.sort_unstable();
-        let sum = |equal: &[(u32, ProbabilityId)]| {
-            (equal[0].0, self.moves.probabilities.sum(equal, |x| x.1))
-        };
+        let sum = |equal: &[Move]| (equal[0].0, self.moves.probabilities.sum(equal, |x| x.1));
         *row = row.chunk_by(|x, y| x.0 == y.0).map(sum).collect();
     }
 
-    fn kind(&mut self, probabilities: &[ProbabilityId]) -> u32 {
+    /// The kind of a row whose moves have these probabilities and increments.
+    fn kind(&mut self, moves: &[[u32; 2]]) -> Result<u32> {
         let table = &self.moves.probabilities;
         if std::mem::replace(&mut self.era, table.era) != table.era {
             self.kinds.clear();
         }
-        self.kinds.get(probabilities).copied().unwrap_or_else(|| {
-            if let Some(all) = &mut self.formulas {
-                all.extend(probabilities.iter().map(|&id| table.formula(id)));
+        if let Some(&kind) = self.kinds.get(moves) {
+            return Ok(kind);
+        }
+        if let Some(all) = &mut self.formulas {
+            all.extend(moves.iter().map(|&[p, _]| table.formula(p)));
+        }
+        for increments in moves.iter().map(|&[_, number]| self.increments.position(number as usize))
+        {
+            for place in 0..increments.len() {
+                self.rewards.push(self.game.source().value(increments, place)?);
             }
-            let kind = self.rows.add_kind(table.weights(probabilities.iter().copied()));
-            *self.kinds.entry(probabilities.into()).or_insert(kind)
-        })
+        }
+        let kind = self.rows.add_kind(table.weights(moves.iter().map(|&[p, _]| p)));
+        Ok(*self.kinds.entry(moves.into()).or_insert(kind))
     }
 
     /// The graph so far. Each state that is not explored has one move, to the absorbing state for
@@ -201,14 +231,26 @@ impl Explorer {
             absorbing.push(AbsorbingState::new(self.outcomes + 1, &[]));
         }
         let chain = rows.into_chain(absorbing.len());
-        Graph { chain, absorbing, is_mirrored: false, width: self.states.width, positions }
+        Graph {
+            chain,
+            absorbing,
+            rewards: self.rewards.clone(),
+            is_mirrored: false,
+            width: self.states.width,
+            positions,
+        }
     }
 }
 
 impl Graph {
     /// The graph of a custom game, unless it has more states than `most`.
-    pub fn whole(game: &CustomGame, most: usize, context: &Context) -> Result<Option<Self>> {
-        let mut explorer = Explorer::new(game, false, context);
+    pub fn whole(
+        game: &CustomGame,
+        focus: &Focus,
+        most: usize,
+        context: &Context,
+    ) -> Result<Option<Self>> {
+        let mut explorer = Explorer::new(game, focus, context);
         Ok(explorer.close(most, context)?.then(|| explorer.into_graph()))
     }
     /// Sends each state from which no absorbing state can be reached to a new one, with the outcome

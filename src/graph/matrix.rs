@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::model::Outcome;
 use crate::number::fraction::Fraction;
+use crate::process::Focus;
 
 /// Listed in full, this many states are about 300 MB of text.
 const MAX_STATES: usize = 4_000_000;
@@ -38,8 +39,12 @@ pub struct Matrix {
 impl Game {
     /// The transition matrix, for up to 4 million states.
     pub fn matrix(&self, context: &Context) -> Result<Matrix> {
+        self.matrix_with(&Focus::default(), context)
+    }
+
+    pub(crate) fn matrix_with(&self, focus: &Focus, context: &Context) -> Result<Matrix> {
         self.check_finite("a matrix")?;
-        self.matrix_up_to(MAX_STATES, context)?.ok_or_else(|| {
+        self.searched(focus, MAX_STATES, context)?.ok_or_else(|| {
             let remedy =
                 self.model().map_or("choose smaller parameters", |_| "an export with `to=prism` takes any size");
             Error::too_large(format!(
@@ -50,9 +55,13 @@ impl Game {
 
     /// The matrix, unless it has more states than this or endlessly many.
     pub(crate) fn matrix_up_to(&self, states: usize, context: &Context) -> Result<Option<Matrix>> {
+        self.searched(&Focus::default(), states, context)
+    }
+
+    fn searched(&self, focus: &Focus, states: usize, context: &Context) -> Result<Option<Matrix>> {
         let graph = match self {
             Self::BuiltIn(model) => Graph::of(model, &Search::up_to(states), context)?,
-            Self::Custom(game) => Graph::whole(game, states, context)?,
+            Self::Custom(game) => Graph::whole(game, focus, states, context)?,
         };
         Ok(graph.map(|graph| Matrix::new(graph, self.outcomes())))
     }
@@ -76,9 +85,24 @@ impl Matrix {
         self.graph.chain.len()
     }
 
-    /// Each player's chips in a state; residues where the goal is a multiple.
+    /// Each player's chips in a state; residues where the goal is a multiple. Running totals are 0.
     pub fn position(&self, state: usize) -> &[i64] {
         self.graph.position(state)
+    }
+
+    /// The mean of each reward in a round from this state.
+    pub(crate) fn mean_rewards(&self, state: usize) -> Vec<RBig> {
+        let Graph { chain, rewards, .. } = &self.graph;
+        let mut means = vec![RBig::ZERO; rewards.len() / chain.weights.len()];
+        for (_, k) in chain.moves(state) {
+            let own =
+                rewards[k * means.len()..].iter().filter_map(|reward| reward.clone().into_number());
+            means
+                .iter_mut()
+                .zip(own)
+                .for_each(|(mean, reward)| *mean += &*reward.ratio() * &self.probabilities[k].0);
+        }
+        means
     }
 
     /// What the columns after the states stand for.

@@ -5,14 +5,15 @@ mod explore;
 mod matrix;
 mod numbering;
 mod order;
+mod reachable;
 mod search;
 
-#[cfg(test)]
-pub use self::chain::Rows;
-pub use self::chain::{Chain, RowKind, Successor};
+pub use self::chain::{Chain, RowKind, Rows, Successor};
 pub use self::explore::Explorer;
 pub use self::matrix::Matrix;
 pub use self::search::{MAX_ENTRIES, MAX_MOVES, Search};
+
+use crate::number::value::Value;
 
 /// One way for play to stop.
 #[derive(Clone, Debug)]
@@ -31,6 +32,8 @@ pub struct AbsorbingState {
 pub struct Graph {
     pub chain: Chain,
     pub absorbing: Vec<AbsorbingState>,
+    /// For each weight of the weight table in turn, what its move adds to each running total that is a reward.
+    pub rewards: Vec<Value>,
     /// Whether (x,y) and (y,x) are one state, in a game of two players whom a swap leaves alike.
     pub is_mirrored: bool,
     /// The numbers in one position.
@@ -39,7 +42,7 @@ pub struct Graph {
 }
 
 impl AbsorbingState {
-    fn new(outcome: usize, position: &[i64]) -> Self {
+    pub fn new(outcome: usize, position: &[i64]) -> Self {
         Self { outcome, is_tie: false, position: position.into() }
     }
 }

@@ -57,7 +57,13 @@ impl Graph {
         let mut positions = Vec::with_capacity(self.positions.len());
         order.iter().for_each(|&state| positions.extend(self.position(state as usize)));
         let chain = self.chain.reordered(&order, &place);
-        Ok(Some(Self { chain, absorbing: self.absorbing.clone(), positions, ..*self }))
+        Ok(Some(Self {
+            chain,
+            absorbing: self.absorbing.clone(),
+            rewards: self.rewards.clone(),
+            positions,
+            ..*self
+        }))
     }
 
     fn entered_backwards(&self, place: impl Fn(usize) -> usize) -> usize {

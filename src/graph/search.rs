@@ -167,7 +167,14 @@ impl Graph {
         }
         let chain = Chain::uniform(moves.weights.clone(), successors, absorbing.found.len());
         let (absorbing, is_mirrored) = (absorbing.found, search.mirrored);
-        Ok(Some(Self { chain, absorbing, is_mirrored, width: players, positions }))
+        Ok(Some(Self {
+            chain,
+            absorbing,
+            rewards: Vec::new(),
+            is_mirrored,
+            width: players,
+            positions,
+        }))
     }
 }
 

@@ -212,6 +212,13 @@ pub fn grouped(count: u64) -> String {
     }
 }
 
+/// A probability to one digit, rounded up.
+pub fn at_most(probability: f64) -> String {
+    let power = probability.log10().floor();
+    let rounded = ((probability / 10f64.powf(power) * 1.001).ceil() * 10f64.powf(power)).min(1.0);
+    if power < -3.0 { format!("{rounded:.0e}") } else { format!("{rounded:.*}", -power as usize) }
+}
+
 #[cfg(test)]
 mod tests {
     use rand::{RngExt, SeedableRng};

@@ -1,11 +1,15 @@
 //! What a field or an expression is worth for one game.
 
+use std::sync::Arc;
+
 use dashu_ratio::RBig;
+use itertools::Itertools;
 
 use super::exact::Number;
 use crate::number::estimate::Estimate;
 use crate::number::formula::Formula;
 use crate::number::fraction::Fraction;
+use crate::number::polynomial::Quotient;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
@@ -23,6 +27,7 @@ pub enum Value {
     Infinite,
     Text(String),
     Formula(Box<Formula>),
+    List(Arc<[Value]>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -48,6 +53,28 @@ impl Value {
             Self::Small(number) => Some(Number::Small(number)),
             Self::Exact(number) => Some(number.into()),
             _ => None,
+        }
+    }
+
+    /// The entries of a list, or the value alone.
+    pub fn entries(&self) -> &[Self] {
+        if let Self::List(entries) = self { entries } else { std::slice::from_ref(self) }
+    }
+
+    /// An exact number, a truth or a list of those, for a message or a label.
+    pub fn in_words(&self) -> String {
+        match self {
+            Self::List(entries) => format!("[{}]", entries.iter().map(Self::in_words).join(", ")),
+            Self::Truth(truth) => truth.to_string(),
+            _ => self.clone().into_number().map_or("?".into(), |number| number.to_string()),
+        }
+    }
+
+    /// A formula, or an exact number as a constant one.
+    pub fn quotient(&self) -> Option<Quotient> {
+        match self {
+            Self::Formula(formula) => Some(formula.quotient()),
+            _ => Some(Quotient::constant(&self.clone().into_number()?.ratio())),
         }
     }
 
@@ -109,6 +136,25 @@ impl Value {
         }
     }
 
+    /// Bounds that are far apart give only their digits, as a double would be taken for the truth.
+    pub fn without_a_loose_estimate(mut self) -> Self {
+        /// As a proportion of the number, or of 1 if that is more.
+        const WIDEST: f64 = 1e-6;
+        if let Self::Between(ends) = &mut self {
+            let [lower, upper] = [&ends.lower, &ends.upper].map(|end| end.to_f64().value());
+            ends.estimate.take_if(|_| upper - lower > WIDEST * lower.abs().max(1.0));
+        }
+        self
+    }
+
+    /// Doubles on either side of a number.
+    pub fn bounds(&self) -> Option<Estimate> {
+        let (value, exact) = (self.to_f64()?, self.clone().with_rational_ends());
+        let [lower, upper] =
+            <[_; 2]>::from(exact.ends()?).map(|end| Estimate::of(&Fraction(end.clone())));
+        Some(Estimate { value, lower: lower.lower, upper: upper.upper })
+    }
+
     /// The nearest double to an exact number, or the estimate of a bounded one.
     pub fn to_f64(&self) -> Option<f64> {
         match self {
@@ -140,6 +186,12 @@ impl From<&Number> for Value {
 impl From<&Formula> for Value {
     fn from(formula: &Formula) -> Self {
         Self::Formula(formula.clone().into())
+    }
+}
+
+impl From<Quotient> for Value {
+    fn from(Quotient { top, bottom }: Quotient) -> Self {
+        Self::Formula(Formula::new(&top, &bottom).into())
     }
 }
 

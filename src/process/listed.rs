@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Lottery, Machine, Moves, Pause, Process, Source};
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::number::value::Value;
 
 pub struct Listed {
     process: Arc<dyn Process>,
@@ -21,8 +22,12 @@ impl Listed {
 }
 
 impl Source for Listed {
-    fn machine(&self, _: Context) -> Box<dyn Machine> {
+    fn machine(&self, _: Vec<usize>, _: Context) -> Box<dyn Machine> {
         Box::new(Self::new(self.process.clone(), self.width, self.outcomes))
+    }
+
+    fn value(&self, position: &[i64], place: usize) -> Result<Value> {
+        Ok(self.process.value(position, place)?.0.into())
     }
 
     fn process(&self) -> Option<&dyn Process> {

@@ -6,6 +6,7 @@
 mod listed;
 mod moves;
 mod probabilities;
+mod variable;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -16,15 +17,17 @@ use dashu_int::UBig;
 
 pub use self::moves::Moves;
 pub(crate) use self::probabilities::{Probabilities, Probability, ProbabilityId};
+pub(crate) use self::variable::{Focus, Variable};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::expr::Weighting;
 use crate::model::Outcome;
 use crate::number::fraction::Fraction;
 use crate::number::polynomial::Quotient;
+use crate::number::value::Value;
 
 /// The most numbers in a position, and the most outcomes.
-pub(crate) const MAX_WIDTH: usize = 64;
+pub(crate) const MAX_WIDTH: usize = 256;
 pub(crate) const MAX_OUTCOMES: usize = 2000;
 
 /// A game that you state in Rust. [`Game::from_process`](crate::Game::from_process) makes it one
@@ -63,7 +66,7 @@ pub(crate) const MAX_OUTCOMES: usize = 2000;
 /// # Ok::<(), chipgame::Error>(())
 /// ```
 pub trait Process: Send + Sync + 'static {
-    /// The first position. Every position has this many numbers, up to 64.
+    /// The first position. Every position has this many numbers, up to 256.
     fn start(&self) -> Vec<i64>;
 
     /// The names of the ways in which play can end.
@@ -93,7 +96,7 @@ pub trait Process: Send + Sync + 'static {
 pub struct CustomGame(Arc<Parts>);
 
 pub(crate) struct Parts {
-    pub names: Vec<String>,
+    pub variables: Vec<Variable>,
     pub outcomes: Vec<Outcome>,
     pub start: Vec<i64>,
     /// What sets the game apart from others with its rules, for a seed to be mixed with.
@@ -102,7 +105,11 @@ pub(crate) struct Parts {
 }
 
 pub(crate) trait Source: Send + Sync {
-    fn machine(&self, context: Context) -> Box<dyn Machine>;
+    /// A machine that leaves the running totals in the `ignored` places at 0.
+    fn machine(&self, ignored: Vec<usize>, context: Context) -> Box<dyn Machine>;
+
+    /// The number that a word of a position stands for.
+    fn value(&self, position: &[i64], place: usize) -> Result<Value>;
 
     fn process(&self) -> Option<&dyn Process> {
         None
@@ -185,16 +192,26 @@ impl CustomGame {
         let source = Box::new(listed::Listed::new(Arc::new(process), start.len(), outcomes.len()));
         let outcomes =
             (0..).zip(outcomes).map(|(place, name)| Outcome::Named(place, kept(&name))).collect();
-        Ok(Self::of(Parts { names, outcomes, start, seed_words: Vec::new(), source }))
+        let variables =
+            names.into_iter().zip(0..).map(|(name, place)| Variable::number(name, place)).collect();
+        Ok(Self::of(Parts { variables, outcomes, start, seed_words: Vec::new(), source }))
     }
 
     pub(crate) fn of(parts: Parts) -> Self {
         Self(Arc::new(parts))
     }
 
-    /// The names of a position's numbers.
-    pub fn names(&self) -> &[String] {
-        &self.0.names
+    pub(crate) fn variables(&self) -> &[Variable] {
+        &self.0.variables
+    }
+
+    /// The places of the running totals that are not among these.
+    pub(crate) fn totals_but(&self, places: &[usize]) -> Vec<usize> {
+        let totals = self.variables().iter().filter(|variable| variable.is_total);
+        totals
+            .flat_map(|total| total.places.clone())
+            .filter(|place| !places.contains(place))
+            .collect()
     }
 
     /// The outcomes, in the order of every list of results. Each prints as its name.
@@ -207,6 +224,13 @@ impl CustomGame {
         &self.0.start
     }
 
+    /// The first position, with just the running totals in these places.
+    pub(crate) fn start_with(&self, places: &[usize]) -> Vec<i64> {
+        let mut start = self.start().to_vec();
+        self.totals_but(places).into_iter().for_each(|place| start[place] = 0);
+        start
+    }
+
     pub(crate) fn source(&self) -> &dyn Source {
         &*self.0.source
     }
@@ -215,8 +239,9 @@ impl CustomGame {
         &self.0.seed_words
     }
 
-    pub(crate) fn machine(&self, context: &Context) -> Box<dyn Machine> {
-        self.0.source.machine(context.clone())
+    /// A machine that keeps just the running totals in these places.
+    pub(crate) fn machine(&self, places: &[usize], context: &Context) -> Box<dyn Machine> {
+        self.0.source.machine(self.totals_but(places), context.clone())
     }
 }
 
@@ -236,6 +261,6 @@ impl Hash for CustomGame {
 
 impl fmt::Debug for CustomGame {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("CustomGame").field(&self.0.names).finish()
+        f.debug_tuple("CustomGame").field(&self.0.variables).finish()
     }
 }

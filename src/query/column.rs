@@ -48,6 +48,9 @@ impl Games {
     pub fn column(&self, expression: Expression) -> Computed {
         let mut column =
             expression.as_name().and_then(Name::column).cloned().unwrap_or_else(|| {
+                let is_mean =
+                    expression.summaries().next().is_some() && expression.root.kind == Type::Number;
+                let is_twofold = is_mean && !expression.is_sampled() && !expression.has_reals();
                 let title = match &expression.pieces[..] {
                     [] => Title::Words(expression.text.clone()),
                     pieces => Title::Math(pieces.into()),
@@ -56,7 +59,7 @@ impl Games {
                     name: expression.text.clone(),
                     title,
                     kind: type_of(&expression),
-                    role: Role::Result,
+                    role: if is_twofold { Role::Twofold } else { Role::Result },
                 }
             });
         if let Some(place) = expression.as_parameter() {
@@ -111,6 +114,8 @@ fn type_of(expression: &Expression) -> ColumnType {
     match (expression.root.kind, &expression.root.form) {
         (Type::Truth, _) => ColumnType::Truth,
         (Type::Text, _) => ColumnType::Text,
+        (Type::Numbers, _) => ColumnType::Numbers,
+        (Type::Truths, _) => ColumnType::Truths,
         (_, Form::Name(Name::Parameter(_), _)) => ColumnType::Rational,
         (_, Form::Name(Name::Field(field, _), _)) => field.column.kind,
         (_, Form::Name(Name::Quantile(_), _) | Form::Binary(Binary::FloorDivide, _)) => {

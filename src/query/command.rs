@@ -24,6 +24,8 @@ pub enum Command {
     Lengths,
     /// A row for each last position, with its probability.
     Endings,
+    /// A row for each value of a quantity, with its probability.
+    Distribution,
     /// A row for each position in play, with the probabilities from there.
     Positions,
     /// A row and a column for each state of the chain.
@@ -60,6 +62,8 @@ pub enum Plot {
     Convergence,
     /// The probability of each last position.
     Endings,
+    /// The probability of each value of a quantity.
+    Distribution,
     /// A value from each position, as a heat map.
     Positions,
     /// The state diagram of a small game.
@@ -77,6 +81,7 @@ impl Command {
         Self::Play,
         Self::Lengths,
         Self::Endings,
+        Self::Distribution,
         Self::Positions,
         Self::Matrix,
         Self::Formula,

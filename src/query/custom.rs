@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use crate::error::{Error, Result};
+use crate::expr::Type;
 use crate::model::Outcome;
 use crate::process::CustomGame;
 use crate::rules::{self, Rules};
@@ -50,11 +51,15 @@ impl Custom {
         if let Self::Written(rules) = self { Some(rules) } else { None }
     }
 
-    /// The names of a position's numbers.
-    pub fn names(&self) -> Vec<String> {
+    /// The variables of a position.
+    pub fn variables(&self) -> Vec<(String, Type)> {
         match self {
-            Self::Written(rules) => rules.names().map(String::from).collect(),
-            Self::Process(game) => game.names().into(),
+            Self::Written(rules) => rules.names().map(String::from).zip(rules.types()).collect(),
+            Self::Process(game) => game
+                .variables()
+                .iter()
+                .map(|variable| (variable.name.clone(), variable.kind))
+                .collect(),
         }
     }
 }

@@ -18,16 +18,39 @@ pub type Expression = expr::Expression<Name>;
 #[derive(Clone, Debug)]
 pub enum Name {
     Parameter(usize),
-    /// A number of a game's last position.
-    Position(usize),
+    /// A variable of a game's last position.
+    Position(usize, Type),
+    /// In a quantity: whether the game ended this way, and its length.
+    Outcome(&'static str),
+    Rounds,
     /// A field of the command's own rows, by its place among them.
     Row(usize, Arc<Column>),
     /// A field of the record, for the game in which these parameters have other values if there are any.
     Field(Arc<Field>, Vec<usize>),
     /// `rounds_quantile` of a probability.
     Quantile(Arc<Expression>),
-    /// `expect` of an expression in the parameters and the last position.
-    Expect(Arc<Expression>),
+    /// `expect` or the like of a quantity, which is an expression about a finished game.
+    Summary(Summary, Arc<Expression>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Summary {
+    Mean,
+    Variance,
+    SampleMean,
+    SampleLower,
+    SampleUpper,
+}
+
+impl Summary {
+    /// Each with the name of its function.
+    pub const ALL: [(Self, &str); 5] = [
+        (Self::Mean, "expect"),
+        (Self::Variance, "variance"),
+        (Self::SampleMean, "sim_expect"),
+        (Self::SampleLower, "sim_expect_lower"),
+        (Self::SampleUpper, "sim_expect_upper"),
+    ];
 }
 
 impl Name {
@@ -42,9 +65,16 @@ impl Name {
 
     pub fn source(&self) -> Source {
         match self {
-            Self::Parameter(_) | Self::Position(_) | Self::Row(..) => Source::Game,
+            Self::Parameter(_)
+            | Self::Position(..)
+            | Self::Outcome(_)
+            | Self::Rounds
+            | Self::Row(..) => Source::Game,
             Self::Field(field, _) => field.source,
-            Self::Quantile(_) | Self::Expect(_) => Source::Solver,
+            Self::Quantile(_) | Self::Summary(Summary::Mean | Summary::Variance, _) => {
+                Source::Solver
+            }
+            Self::Summary(..) => Source::Simulator,
         }
     }
 
@@ -55,7 +85,7 @@ impl Name {
 
     /// The argument of a function such as `expect`.
     pub fn argument(&self) -> Option<&Expression> {
-        if let Self::Quantile(argument) | Self::Expect(argument) = self {
+        if let Self::Quantile(argument) | Self::Summary(_, argument) = self {
             Some(argument)
         } else {
             None
@@ -69,16 +99,21 @@ impl Name {
     }
 
     pub fn value_type(&self) -> Type {
-        match self.column().map(|column| column.kind) {
-            Some(ColumnType::Truth) => Type::Truth,
-            Some(ColumnType::Text | ColumnType::Formula) => Type::Text,
+        match (self, self.column().map(|column| column.kind)) {
+            (Self::Position(_, kind), _) => *kind,
+            (Self::Outcome(_), _) | (_, Some(ColumnType::Truth)) => Type::Truth,
+            (_, Some(ColumnType::Text | ColumnType::Formula)) => Type::Text,
+            (_, Some(ColumnType::Numbers)) => Type::Numbers,
+            (_, Some(ColumnType::Truths)) => Type::Truths,
             _ => Type::Number,
         }
     }
 
     fn is_fraction(&self) -> bool {
-        matches!(self, Self::Expect(_))
-            || self.column().is_some_and(|column| column.kind != ColumnType::Whole)
+        matches!(self, Self::Summary(..))
+            || self.column().is_some_and(|column| {
+                !matches!(column.kind, ColumnType::Whole | ColumnType::Numbers)
+            })
     }
 }
 
@@ -98,6 +133,17 @@ impl Expression {
             pieces: vec![Piece::Word(text.into())],
             ..Self::of(Form::Name(name, Vec::new()), kind, text)
         }
+    }
+
+    /// A function such as `expect` of a quantity.
+    pub fn summary(summary: Summary, quantity: &Self) -> Self {
+        let function = Summary::ALL[summary as usize].1;
+        let name = Name::Summary(summary, quantity.clone().into());
+        Self::of(
+            Form::Name(name, Vec::new()),
+            Type::Number,
+            &format!("{function}({})", quantity.text),
+        )
     }
 
     /// The value of an expression in the parameters alone.
@@ -127,6 +173,13 @@ impl Expression {
 
     pub fn fields(&self) -> impl Iterator<Item = &Field> {
         self.names.iter().filter_map(Name::field)
+    }
+
+    /// The quantities whose means or the like it takes.
+    pub fn summaries(&self) -> impl Iterator<Item = (Summary, &Self)> {
+        self.names.iter().filter_map(|name| {
+            if let Name::Summary(summary, of) = name { Some((*summary, &**of)) } else { None }
+        })
     }
 
     /// The parameters that it uses, within the arguments of functions too.

@@ -28,7 +28,7 @@ pub enum Need {
     Variance,
 }
 
-/// What is given of an event: by the solver, and then by the simulator.
+/// What is given of an event: by the solver, by the simulator, and by a search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Statistic {
     Probability,
@@ -39,6 +39,7 @@ pub enum Statistic {
     Proportion,
     IntervalLower,
     IntervalUpper,
+    IsPossible,
 }
 
 #[derive(Clone, Debug)]
@@ -121,11 +122,8 @@ fields! {
         Ties "ties" "Ties" Game Text;
         AllReachableByTheorem "all_reachable_by_theorem" "All reachable, by theorem" Game Truth;
         BobCanWinByTheorem "bob_can_win_by_theorem" "Bob can win, by theorem" Game Truth;
-        Reachable "reachable" "Reachable" Search Whole;
         Unreachable "unreachable" "Unreachable" Search Whole;
         AllReachable "all_reachable" "All reachable" Search Truth;
-        AliceCanWin "alice_can_win" "Alice can win" Search Truth;
-        BobCanWin "bob_can_win" "Bob can win" Search Truth;
     }
 
     /// The fields that any game has, beside those of its events.
@@ -161,6 +159,7 @@ fields! {
     /// More fields of any game. They yield, since users' rules and scripts may already use their names.
     fn newer {
         RoundsMedian "rounds_median" "Median rounds" Solver Whole;
+        Reachable "reachable" "Reachable" Search Whole;
         Reason "reason" "Reason" Game Text;
     }
 }
@@ -205,6 +204,18 @@ fn of_event(event: Event) -> Vec<Field> {
             played(Statistic::IntervalLower, "_lower", ", CI from"),
             played(Statistic::IntervalUpper, "_upper", ", CI to"),
         ]);
+    }
+    if let Event::Win(_) = event {
+        fields.push(
+            field(
+                Statistic::IsPossible,
+                format!("{name}_can_win"),
+                format!("{title} can win"),
+                ColumnType::Truth,
+                Source::Search,
+            )
+            .yielding(),
+        );
     }
     fields
 }

@@ -22,7 +22,7 @@ use std::sync::Arc;
 pub(crate) use self::column::Computed;
 pub use self::command::{Command, Plot};
 pub(crate) use self::event::Event;
-pub(crate) use self::expression::{Expression, Name, Node};
+pub(crate) use self::expression::{Expression, Name, Node, Summary};
 use self::field::Source;
 use self::games::{Case, Games};
 pub use self::input::Input;
@@ -105,8 +105,12 @@ impl Query {
                 request.read("equation", |input| input.expression(&of_games, Type::Truth))
             }
             Command::Guess => request.read("of", |input| input.expression(&scope, Type::Number)),
-            _ => request
-                .read("of", |input| input.expression(&scope.at(Level::LastPosition), Type::Number)),
+            _ => request.read("of", |input| {
+                let mut tokens = Tokens::new(input.text()?);
+                tokens
+                    .quantity(&scope.at(Level::LastPosition))
+                    .and_then(|of| tokens.finish().map(|()| of))
+            }),
         };
         let query = Self {
             command,
@@ -184,7 +188,8 @@ impl Query {
             expressions.clone().find(is_solved).filter(|_| command == Command::Simulate)
         {
             let played = format!("sim_{}", solved.text);
-            let played = if self.games.scope.field(&played).is_some() {
+            let is_mean = matches!(solved.as_name(), Some(Name::Summary(Summary::Mean, _)));
+            let played = if is_mean || self.games.scope.field(&played).is_some() {
                 played
             } else {
                 "a field that begins with sim_".into()
@@ -211,8 +216,16 @@ impl Query {
             .chain(&self.sort);
         let is_fixed =
             |e: &&Expression| e.is_cheap() && !e.names.iter().any(|name| self.games.varies(name));
+        let is_formula = |e: &&Expression| {
+            command == Command::Formula
+                && e.names.iter().all(|name| {
+                    name.source() == Source::Game
+                        || matches!(name, Name::Summary(Summary::Mean | Summary::Variance, _))
+                })
+                && !e.is_cheap()
+        };
         if !self.row.is_empty()
-            && let Some(other) = beside_rows.find(|e| !is_fixed(e))
+            && let Some(other) = beside_rows.find(|e| !is_fixed(e) && !is_formula(e))
         {
             let own: Vec<_> = self.row.iter().take(12).map(|field| field.column.name()).collect();
             let open =
@@ -222,6 +235,12 @@ impl Query {
                 other.text,
                 open.unwrap_or_default(),
                 own.join(", ")
+            )));
+        }
+        if let Some(filter) = self.filter.as_ref().filter(is_formula) {
+            return Err(Error::invalid(format!(
+                "`where`: '{}' depends on p, which is open here",
+                filter.text
             )));
         }
         if self.options.descending && self.sort.is_empty() {
@@ -260,6 +279,9 @@ fn check_complete(command: Command, request: &Request, options: &Options) -> Res
         Command::Guess if !request.has("of") => {
             "`of` is missing; say which value makes the sequence, as in `of=alice` or `of=rounds`"
         }
+        Command::Distribution | Command::Plot(Plot::Distribution) if !request.has("of") => {
+            "`of` is missing; say which quantity is meant, as in `of=rounds` or `of=alice_chips given bob`"
+        }
         _ => return Ok(()),
     }))
 }
@@ -267,7 +289,9 @@ fn check_complete(command: Command, request: &Request, options: &Options) -> Res
 fn single_value(tokens: &mut Tokens, scope: &scope::Scope) -> Result<Expression> {
     let key = tokens.expression(scope, None)?;
     match key.root.kind {
-        Type::Set | Type::Table => Err(tokens.error(&key.root.span, "give a single value")),
+        Type::Set | Type::Table | Type::Numbers | Type::Truths => {
+            Err(tokens.error(&key.root.span, "give a single value"))
+        }
         _ => Ok(key),
     }
 }

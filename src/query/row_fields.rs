@@ -3,12 +3,14 @@
 use super::command::{Command, Plot};
 use super::event::Event;
 use super::games::Games;
+use crate::expr::Type;
 use crate::game::Game;
 use crate::model::{Outcome, Player};
-use crate::table::Column;
+use crate::process::Variable;
 use crate::table::ColumnType::{
     Decimal, Formula, Fraction, LowerBound, Mean, Text, Truth, UpperBound, Whole,
 };
+use crate::table::{Column, ColumnType};
 
 /// Those of a command about one game.
 pub fn of_game(command: Command, game: &Game, games: &Games, is_played: bool) -> Vec<Column> {
@@ -20,18 +22,29 @@ pub fn of_game(command: Command, game: &Game, games: &Games, is_played: bool) ->
         Outcome::Draw => Column::new("tie", "Draw", Decimal),
         _ => Column::new(outcome.name(), outcome.title(), Decimal),
     };
+    let played = |c: &Column| {
+        Column::new(format!("sim_{}", c.name), format!("{}, sim.", c.title()), Decimal)
+    };
     match command {
         Command::Lengths => {
             let mut solved: Vec<_> = game.outcomes().into_iter().map(probability).collect();
             solved.push(Column::new("ended", "Ended so far", Decimal));
-            let played = solved.iter().filter(|_| is_played);
-            let played = played.map(|c| {
-                Column::new(format!("sim_{}", c.name), format!("{}, sim.", c.title()), Decimal)
-            });
+            let played = solved.iter().filter(|_| is_played).map(played);
             [vec![round], and_exact(solved.clone()), played.collect()].concat()
         }
+        Command::Distribution => {
+            let solved = [("chance", "Chance"), ("at_most", "At most"), ("at_least", "At least")];
+            let solved = solved.map(|(name, title)| Column::new(name, title, Decimal));
+            let value = vec![Column::new("value", "Value", ColumnType::Rational)];
+            [
+                value,
+                and_exact(solved.to_vec()),
+                solved.iter().filter(|_| is_played).map(played).collect(),
+            ]
+            .concat()
+        }
         Command::Endings => [
-            position(game),
+            position(game, &game.variables()),
             vec![winner()],
             and_exact(vec![Column::new("chance", "Chance", Decimal)]),
         ]
@@ -42,7 +55,7 @@ pub fn of_game(command: Command, game: &Game, games: &Games, is_played: bool) ->
                 Column::new("rounds", "Mean rounds", Mean),
                 Column::new("visits", "Visits", Decimal),
             ]);
-            [position(game), and_exact(solved)].concat()
+            [position(game, &game.state_variables()), and_exact(solved)].concat()
         }
         Command::Play => {
             let step = |p: &Player| {
@@ -59,9 +72,10 @@ pub fn of_game(command: Command, game: &Game, games: &Games, is_played: bool) ->
                     .flat_map(|player| [step(player), chips(*player)])
                     .collect(),
                 None if shows_rolls => {
-                    [vec![Column::new("rolls", "Rolls", Text)], position(game)].concat()
+                    [vec![Column::new("rolls", "Rolls", Text)], position(game, &game.variables())]
+                        .concat()
                 }
-                None => position(game),
+                None => position(game, &game.variables()),
             };
             [vec![round], turn, vec![winner()]].concat()
         }
@@ -101,14 +115,22 @@ pub fn winner() -> Column {
 }
 
 /// The columns of a position: each player's chips, the names in `start`, or a process's label.
-fn position(game: &Game) -> Vec<Column> {
+fn position(game: &Game, variables: &[Variable]) -> Vec<Column> {
+    let kind = |variable: &Variable| match variable.kind {
+        Type::Truth => Truth,
+        Type::Truths => ColumnType::Truths,
+        Type::Numbers => ColumnType::Numbers,
+        _ if variable.is_total => ColumnType::Rational,
+        _ => Whole,
+    };
     match game {
         Game::BuiltIn(model) => model.players().iter().copied().map(chips).collect(),
         Game::Custom(custom) if game.label(custom.start()).is_some() => {
             vec![Column::new("state", "State", Text)]
         }
-        Game::Custom(game) => {
-            game.names().iter().map(|name| Column::of_variable(name, Whole)).collect()
-        }
+        Game::Custom(_) => variables
+            .iter()
+            .map(|variable| Column::of_variable(&variable.name, kind(variable)))
+            .collect(),
     }
 }

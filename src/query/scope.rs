@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::custom::Custom;
-use super::expression::{Expression, Name, Node};
-use super::field::{self, Field, Source};
+use super::expression::{Name, Node, Summary};
+use super::field::{self, Field};
 use super::point::{BUILT_IN, GAMES, PLAYERS};
 use crate::error::{Error, Result};
 use crate::expr::{self, Meaning, Piece, Tokens, Type};
@@ -27,12 +27,12 @@ pub struct Scope {
     pub level: Level,
     /// The built-in parameters, and then the user's.
     pub parameters: Vec<String>,
-    /// The sets and tables that `let` names.
-    pub collections: Vec<(String, Arc<Node>)>,
+    /// The sets, tables, lists and functions that `let` names.
+    pub collections: Vec<(String, Meaning<Name>)>,
     /// Those of `rules`, which take the place of the players.
     pub outcomes: Option<Arc<[Outcome]>>,
-    /// The names of a position's numbers.
-    pub position: Vec<String>,
+    /// The variables of a position.
+    pub position: Vec<(String, Type)>,
     pub row: Vec<Arc<Column>>,
     /// The earlier columns that were given names.
     pub columns: Vec<(String, Arc<Node>)>,
@@ -54,12 +54,16 @@ impl Scope {
         let parameter = |(place, name): (usize, &&str)| {
             if custom.is_some() && place < GAMES { "" } else { name }.into()
         };
-        let chips =
-            || Player::ALL.iter().map(|player| format!("{}_chips", player.name())).collect();
+        let chips = || {
+            Player::ALL
+                .iter()
+                .map(|player| (format!("{}_chips", player.name()), Type::Number))
+                .collect()
+        };
         Ok(Self {
             parameters: BUILT_IN.iter().enumerate().map(parameter).collect(),
             outcomes: custom.map(|custom| custom.outcomes().into()),
-            position: custom.map_or_else(chips, Custom::names),
+            position: custom.map_or_else(chips, Custom::variables),
             fields: Arc::new(
                 yielding
                     .into_iter()
@@ -111,12 +115,15 @@ impl Scope {
         self.outcomes.as_ref().map_or(Player::Alice.name(), |outcomes| outcomes[0].name())
     }
 
-    /// Reads a number or a condition in the parameters and the last position.
-    pub fn of_last_position(&self, tokens: &mut Tokens) -> Result<Expression> {
-        let expression = tokens.expression(&self.at(Level::LastPosition), None)?;
-        match expression.root.kind {
-            Type::Number | Type::Truth => Ok(expression),
-            _ => Err(tokens.error(&expression.root.span, "give a number or a condition")),
+    /// The names of the ways in which a game can end.
+    fn outcome_names(&self) -> Vec<&'static str> {
+        match &self.outcomes {
+            Some(outcomes) => outcomes.iter().map(|outcome| outcome.name()).collect(),
+            None => Player::ALL
+                .iter()
+                .map(|player| player.name())
+                .chain([Outcome::Draw.name()])
+                .collect(),
         }
     }
 }
@@ -126,22 +133,28 @@ impl expr::Scope for Scope {
 
     fn meaning(&self, name: &str) -> Option<Meaning<Name>> {
         let value = |name: Name| Meaning::Value(name.clone(), name.value_type());
-        let alias = |named: &[(String, Arc<Node>)]| {
-            named
+        let column = || {
+            self.columns
                 .iter()
                 .find(|(known, _)| known == name)
                 .map(|(_, root)| Meaning::Alias(root.clone()))
         };
-        let of_game = || {
-            self.parameter(name)
-                .map(Name::Parameter)
-                .map(value)
-                .or_else(|| alias(&self.collections))
+        let collection = || {
+            self.collections
+                .iter()
+                .find(|(known, _)| known == name)
+                .map(|(_, meaning)| meaning.clone())
         };
+        let of_game = || self.parameter(name).map(Name::Parameter).map(value).or_else(collection);
         match self.level {
             Level::Parameters => of_game(),
             Level::LastPosition => of_game().or_else(|| {
-                self.position.iter().position(|known| known == name).map(Name::Position).map(value)
+                let variable = self.position.iter().position(|(known, _)| known == name);
+                let outcome = || {
+                    self.outcome_names().into_iter().find(|known| *known == name).map(Name::Outcome)
+                };
+                let variable = variable.map(|place| Name::Position(place, self.position[place].1));
+                variable.or_else(outcome).or((name == "rounds").then_some(Name::Rounds)).map(value)
             }),
             Level::Record => {
                 let of_row = self.row.iter().position(|column| column.name == name);
@@ -153,7 +166,7 @@ impl expr::Scope for Scope {
                 of_row
                     .or_else(|| field(false))
                     .or_else(of_game)
-                    .or_else(|| alias(&self.columns))
+                    .or_else(column)
                     .or_else(|| field(true))
             }
         }
@@ -164,7 +177,7 @@ impl expr::Scope for Scope {
             self.parameters.iter().chain(self.collections.iter().map(|(name, _)| name)).collect();
         match self.level {
             Level::Parameters => {}
-            Level::LastPosition => names.extend(&self.position),
+            Level::LastPosition => names.extend(self.position.iter().map(|(name, _)| name)),
             Level::Record => {
                 names.extend(self.row.iter().map(|column| &column.name));
                 names.extend(
@@ -175,7 +188,14 @@ impl expr::Scope for Scope {
                 );
             }
         }
-        names.into_iter().map(String::as_str).collect()
+        let of_an_ending = self
+            .outcome_names()
+            .into_iter()
+            .chain(["rounds"])
+            .filter(|_| self.level == Level::LastPosition);
+        let functions =
+            Summary::ALL.map(|(_, name)| name).into_iter().filter(|_| self.level == Level::Record);
+        names.into_iter().map(String::as_str).chain(of_an_ending).chain(functions).collect()
     }
 
     fn advice(&self, unknown: &str) -> String {
@@ -189,15 +209,13 @@ impl expr::Scope for Scope {
                 "a game or a range can use the parameters of `rules` and names such as `let={unknown}=5`"
             ),
             (Level::LastPosition, None) => {
-                "the last position is each player's chips, such as alice_chips".into()
+                "a quantity can use rounds, who wins, such as alice, and each player's last chips, such as alice_chips".into()
             }
             (Level::LastPosition, _) => format!(
                 "only the names in 'start' outlast a round ({}); add 'start {unknown} = 0' to the rules to keep it",
-                listed(&mut self.position.iter().map(String::as_str))
+                listed(&mut self.position.iter().map(|(name, _)| &**name))
             ),
-            _ if matches!(unknown, "rounds_quantile" | "expect") => {
-                "write it as in rounds_quantile(0.9) or expect(alice_chips)".into()
-            }
+            _ if unknown == "rounds_quantile" => "write it as in rounds_quantile(0.9)".into(),
             _ if !self.row.is_empty() => format!(
                 "these rows have {}",
                 listed(&mut self.row.iter().map(|column| column.name()))
@@ -211,16 +229,25 @@ impl expr::Scope for Scope {
     }
 
     fn lacks(&self, name: &str) -> Option<&'static str> {
+        if self.level == Level::Record && Summary::ALL.iter().any(|(_, function)| *function == name)
+        {
+            return Some("it takes a quantity in brackets, as in expect(rounds)");
+        }
+        if self.level == Level::Record
+            && self.position.iter().any(|(known, _)| known == name)
+            && self.row.is_empty()
+        {
+            return Some(
+                "it differs from game to game; ask for its mean with expect(...), or use 'distribution'",
+            );
+        }
         let is_of_a_player = Player::ALL.iter().any(|player| name.contains(player.name()));
-        let built_in = field::of_built_in().iter().find(|field| field.column.name == name)?;
+        field::of_built_in().iter().find(|field| field.column.name == name)?;
         match self.level {
-            Level::LastPosition if name == "rounds" => Some(
-                "the length is no part of a position; its mean is the field rounds, beside rounds_variance",
-            ),
             Level::LastPosition if self.field(name).is_some() => {
                 Some("it is a field of the whole game, and stands outside these brackets")
             }
-            Level::Record if built_in.source == Source::Search || !is_of_a_player => {
+            Level::Record if !is_of_a_player => {
                 Some("only the built-in games have this field, and `rules` do not")
             }
             _ => None,
@@ -232,12 +259,23 @@ impl expr::Scope for Scope {
     }
 
     fn call(&self, function: &str, tokens: &mut Tokens) -> Option<Result<(Name, Vec<Piece>)>> {
-        let (name, argument): (fn(_) -> _, _) = match (self.level, function) {
-            (Level::Record, "rounds_quantile") => {
-                (Name::Quantile, tokens.expression(&self.at(Level::Parameters), Some(Type::Number)))
+        let summary =
+            Summary::ALL.iter().find(|(_, name)| *name == function).map(|(summary, _)| *summary);
+        // The name may be a user's own too, of a function or of an outcome in another game.
+        let is_taken = matches!(self.meaning(function), Some(Meaning::Function(_)))
+            || self.field(function).is_some() && tokens.ahead().sees("=");
+        let argument = match (self.level, function, summary) {
+            (Level::Record, "rounds_quantile", _) => {
+                tokens.expression(&self.at(Level::Parameters), Some(Type::Number))
             }
-            (Level::Record, "expect") => (Name::Expect, self.of_last_position(tokens)),
+            (Level::Record, _, Some(_)) if !is_taken => {
+                tokens.quantity(&self.at(Level::LastPosition))
+            }
             _ => return None,
+        };
+        let name = |argument| match summary {
+            Some(summary) => Name::Summary(summary, argument),
+            None => Name::Quantile(argument),
         };
         Some(argument.map(|argument| (name(Arc::new(argument.clone())), argument.pieces)))
     }

@@ -198,22 +198,24 @@ settings! {
     "between" "X..Y" Command COMMON (Root) "The open interval to search [default for p: 0..1]"
         => Options |o, x| o.between = Some(x.pair("..", "1/2..1", Input::number)?);
     "of" "EXPR" Command COMMON (Guess) "The value that makes the sequence, such as alice or rounds";
-    "of" "EXPR" Command COMMON (Plot(Figure::Endings)) "A whole number to chart, such as alice_chips [default: the whole position]";
+    "of" "EXPR" Command COMMON (Plot(Figure::Endings)) "A number to chart, such as alice_chips [default: the whole position]";
+    "of" "QUANTITY" Command COMMON (Distribution | Plot(Figure::Distribution | Figure::Convergence))
+        "A number about a finished game, such as rounds or 'alice_chips given bob'";
     "in" "NAME" Command COMMON (Guess) "The parameter that grows, if several have ranges"
         => Options |o, x| o.growing = Some(x.text()?.trim().into());
-    "columns" "LIST" Command COMMON (Compare | Solve | Simulate | Table | Formula | Lengths | Endings | Positions | Play | Root)
+    "columns" "LIST" Command COMMON (Compare | Solve | Simulate | Table | Formula | Lengths | Endings | Distribution | Positions | Play | Root)
         "The fields and expressions to give, each perhaps with 'as NAME'";
     "columns" "LIST" Command COMMON (Plot(Figure::Odds)) "Fields and expressions to plot [default: each player's probability, or Alice's alone]";
     "columns" "FIELD" Command COMMON (Plot(Figure::Convergence)) "The value to follow: a player, tie or rounds [default: alice]";
     "columns" "FIELD" Command COMMON (Plot(Figure::Positions)) "The value to show: a player, rounds or visits [default: alice]";
     "by" "EXPR" Command COMMON (Plot(Figure::Odds)) "Draw a curve for each value of this option or expression";
     "where" "EXPR" Command COMMON (Table | Verify | Formula | Root | Guess | Plot(Figure::Odds)) "Keep only the games for which this holds";
-    "where" "EXPR" Command COMMON (Lengths | Endings | Positions) "Keep only the rows for which this holds";
+    "where" "EXPR" Command COMMON (Lengths | Endings | Distribution | Positions) "Keep only the rows for which this holds";
     "pivot" "ROW,COLUMN" Command COMMON (Table) "Lay one column out as a grid [default column: alice]";
-    "sort" "LIST" Command COMMON (Table | Lengths | Endings | Positions) "Order the rows by these values, the least first";
-    "descending" "" Command RARE (Table | Lengths | Endings | Positions) "Put the greatest value of `sort` first"
+    "sort" "LIST" Command COMMON (Table | Lengths | Endings | Distribution | Positions) "Order the rows by these values, the least first";
+    "descending" "" Command RARE (Table | Lengths | Endings | Distribution | Positions) "Put the greatest value of `sort` first"
         => Options |o, x| o.descending = x.flag()?;
-    "limit" "K" Command RARE (Table | Lengths | Endings | Positions) "Keep only the first K rows"
+    "limit" "K" Command RARE (Table | Lengths | Endings | Distribution | Positions) "Keep only the first K rows"
         => Options |o, x| o.limit = Some(x.whole_within(1..=u32::MAX as usize)?);
     "shard" "K/N" Command RARE (Table | Verify) "Take part K of N even, disjoint parts"
         => Options |o, x| o.shard = Some(x.pair("/", "1/4", Input::whole)?);
@@ -250,24 +252,24 @@ settings! {
     "let" "NAME=VALUE" Rules RARE (_)
         "A parameter of `rules`, or one of your own for faces, weights and targets; in a table it takes a range. Several can have commas between them";
 
-    "exact" "" Solver COMMON (Compare | Solve | Table | Lengths | Endings | Positions | Matrix | Root | Guess) "Give exact fractions"
+    "exact" "" Solver COMMON (Compare | Solve | Table | Lengths | Endings | Distribution | Positions | Matrix | Root | Guess) "Give exact fractions"
         => Options |o, x| o.exact = x.flag()?;
-    "float" "" Solver RARE (Compare | Solve | Table | Endings | Positions | Root | Guess) "Give proven bounds, however small the game"
+    "float" "" Solver RARE (Compare | Solve | Table | Endings | Distribution | Positions | Root | Guess) "Give proven bounds, however small the game"
         => Options |o, x| o.float = x.flag()?;
     "method" "METHOD" Solver RARE (Compare | Solve | Table) "Use this method, or refuse if it cannot be trusted on the game"
         => Options |o, x| o.method = Some(x.choice(Method::ALL)?);
     "tolerance" "WIDTH" Solver RARE (Compare | Solve | Table | Verify | Root | Guess)
         "The widest allowed bounds [default: 1e-12, or 2e-15 times the mean length if that is more]"
         => Options |o, x| o.solver.tolerance = Some(x.real()?);
-    "max-positions" "K" Solver RARE (Compare | Solve | Table | Endings | Verify | Root | Guess)
+    "max-positions" "K" Solver RARE (Compare | Solve | Table | Endings | Distribution | Verify | Root | Guess)
         "With `rules`, search this many positions [default: until the rest is negligible, or 20 million]"
         => Options |o, x| o.solver.max_positions = Some(x.whole()?);
     "time-limit" "SECONDS" Solver RARE (Compare | Solve | Table | Verify | Root | Guess) "Stop solving a game after this long, and give the bounds so far"
         => Options |o, x| o.solver.time_limit = Some(x.seconds()?);
 
-    "games" "GAMES" Simulator COMMON (Compare | Simulate | Table | Lengths | Plot(Figure::Odds | Figure::Lengths | Figure::Convergence))
+    "games" "GAMES" Simulator COMMON (Compare | Simulate | Table | Lengths | Distribution | Plot(Figure::Odds | Figure::Lengths | Figure::Distribution | Figure::Convergence))
         "The number of games to play [default: 1e6]";
-    "seed" "SEED" Simulator COMMON (Compare | Simulate | Table | Lengths | Play | Plot(Figure::Odds | Figure::Lengths | Figure::Convergence))
+    "seed" "SEED" Simulator COMMON (Compare | Simulate | Table | Lengths | Distribution | Play | Plot(Figure::Odds | Figure::Lengths | Figure::Distribution | Figure::Convergence))
         "The seed, which fixes the games [default: drawn and printed]";
     "margin" "WIDTH" Simulator RARE (Compare | Simulate | Table | Plot(Figure::Odds | Figure::Convergence))
         "Play enough games for an interval of plus or minus this much"
@@ -275,7 +277,7 @@ settings! {
     "confidence" "LEVEL" Simulator RARE (Compare | Simulate | Table | Plot(Figure::Odds | Figure::Convergence))
         "The confidence of the intervals [default: 0.95]"
         => Options |o, x| o.simulator.confidence = Some(Fraction(x.number()?));
-    "max-rounds" "K" Simulator RARE (Compare | Simulate | Table | Lengths | Play | Plot(Figure::Odds | Figure::Lengths | Figure::Convergence))
+    "max-rounds" "K" Simulator RARE (Compare | Simulate | Table | Lengths | Distribution | Play | Plot(Figure::Odds | Figure::Lengths | Figure::Distribution | Figure::Convergence))
         "Stop a game after this many rounds, and count it as unfinished [default: only where games may not end]"
         => Options |o, x| o.simulator.max_rounds = Some(x.whole()?);
 

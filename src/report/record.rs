@@ -58,37 +58,51 @@ fn in_backticks(name: &str, value: Option<&str>) -> String {
 }
 
 /// Makes the headings and the cells of the columns that a document has.
-struct Formatter<'a> {
+struct Formatter {
     /// Each with its place in a row.
-    columns: Vec<(usize, &'a Column, Style)>,
+    columns: Vec<(usize, Column, Style)>,
     is_spreadsheet: bool,
     /// Where a value has fewer places than were asked for.
     shortfall: Option<Note>,
 }
 
-impl<'a> Formatter<'a> {
-    fn new(table: &'a Table, document: &Document) -> Self {
+impl Formatter {
+    fn new(table: &Table, document: &Document) -> Self {
         let (format, is_spreadsheet) =
             (document.format, document.format.medium() == Medium::Spreadsheet);
         // A spreadsheet takes 1/2 for a date, so it gets fractions only where they were asked for.
         let mut columns = Vec::new();
         for (place, column) in table.columns.iter().enumerate() {
-            let keeps_fractions = column.role == Role::Result && column.kind.is_fractional();
+            let keeps_fractions =
+                matches!(column.role, Role::Result | Role::Twofold) && column.kind.is_fractional();
             let style = Style {
                 digits: Digits::new(format.medium(), table.places, table.is_record),
                 keeps_typing: format.is_typeset(),
                 is_for_people: !format.is_data(),
                 is_numeric: is_spreadsheet && (document.numeric || !keeps_fractions),
             };
-            if !(is_spreadsheet && column.role == Role::Extra) {
-                columns.push((place, column, style));
+            match (column.role, format.medium()) {
+                (Role::Extra, Medium::Spreadsheet) => {}
+                (Role::Twofold, Medium::Doubles) => {
+                    let exact = Some(column.exact())
+                        .filter(|exact| table.columns.iter().all(|other| other.name != exact.name));
+                    columns.push((
+                        place,
+                        Column { kind: ColumnType::Decimal, ..column.clone() },
+                        style,
+                    ));
+                    columns.extend(
+                        exact.map(|exact| (place, Column { role: Role::Extra, ..exact }, style)),
+                    );
+                }
+                _ => columns.push((place, column.clone(), style)),
             }
         }
         Self { columns, is_spreadsheet, shortfall: None }
     }
 
     fn headings(&self) -> Vec<Heading> {
-        let heading = |&(_, column, style): &(_, &Column, _)| {
+        let heading = |&(_, ref column, style): &(_, Column, _)| {
             let title = match &column.title {
                 table::Title::Words(words) => Title::Cell(Cell::text(words)),
                 table::Title::Given => Title::Given(column.name.clone()),
@@ -105,7 +119,12 @@ impl<'a> Formatter<'a> {
     }
 
     fn cells(&mut self, values: &[Value]) -> Vec<Cell> {
-        let cell = |&(place, column, style): &(usize, &Column, Style)| {
+        let cell = |&(place, ref column, style): &(usize, Column, Style)| {
+            if column.role == Role::Extra
+                && matches!(values[place], Value::Bounded(_) | Value::Between(_))
+            {
+                return Cell::Null;
+            }
             let cell = Cell::of(&values[place], column.kind, style);
             if let (Digits::Asked(asked), ColumnType::Mean, Cell::Number(text), None) =
                 (style.digits, column.kind, &cell, &self.shortfall)

@@ -1,32 +1,70 @@
 //! Gives a program its parameters, which makes it a game.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use dashu_base::UnsignedAbs;
+use dashu_base::{Sign, UnsignedAbs};
 
-use super::code::{Name, Program, Step};
+use super::code::{Code, Step};
+use super::lower;
 use super::machine::Runner;
+use super::program::{Name, Program};
 use super::quick::Quick;
-use super::values::{Held, Store, Values};
+use super::values::{self, Held, LEAST_WORD, Store, Values};
 use crate::context::Context;
-use crate::error::Result;
-use crate::expr::{Weighting, marked};
+use crate::error::{Error, Result};
+use crate::expr::Weighting;
+use crate::number::exact::Number;
+
 use crate::number::polynomial::Quotient;
-use crate::process::{CustomGame, Machine, Parts, Source};
+use crate::number::value::Value;
+use crate::process::{CustomGame, MAX_WIDTH, Machine, Parts, Source, Variable};
 
 pub struct Compiled {
     pub program: Arc<Program>,
     pub parameters: Vec<Held>,
-    /// For each step, its expression on words, and the registers that a roll's die depends on.
-    pub quick: Vec<Quick>,
-    pub inputs: Vec<Vec<usize>>,
+    pub variables: Vec<Variable>,
+    /// The numbers in a position. Rules without any have one, which stays 0.
     pub width: usize,
+    pub code: Code,
+    /// For each step, its expressions on words.
+    pub quick: Vec<Vec<Quick>>,
+    /// For each step that rolls, the registers that its die depends on, and those whose values will
+    /// not be read again.
+    pub inputs: Vec<Vec<usize>>,
+    pub spent: Vec<Vec<usize>>,
+    /// The running totals in positions that fit no word. Unlike a machine's store, it forgets nothing.
+    totals: Mutex<Store>,
     pub symbolic_rolls: Mutex<Vec<(Vec<Quotient>, Weighting)>>,
 }
 
+impl Compiled {
+    pub fn totals(&self) -> MutexGuard<'_, Store> {
+        self.totals.lock().expect("no one panics with the lock")
+    }
+
+    /// The variable that a register is part of, if that is in the position and must be whole.
+    pub fn whole_variable(&self, register: usize) -> Option<&Variable> {
+        self.variables
+            .iter()
+            .find(|variable| variable.places.contains(&register) && !variable.is_total)
+    }
+
+    pub fn value(&self, word: i64) -> Value {
+        match (word < LEAST_WORD).then(|| self.totals().value(word)) {
+            None => Value::Small(word),
+            Some(Held::Number(number)) => (&number).into(),
+            Some(Held::Formula(formula)) => formula.into(),
+        }
+    }
+}
+
 impl Source for Arc<Compiled> {
-    fn machine(&self, context: Context) -> Box<dyn Machine> {
-        Box::new(Runner::new(self.clone(), context))
+    fn machine(&self, ignored: Vec<usize>, context: Context) -> Box<dyn Machine> {
+        Box::new(Runner::new(self.clone(), ignored, context))
+    }
+
+    fn value(&self, position: &[i64], place: usize) -> Result<Value> {
+        Ok(Compiled::value(self, position[place]))
     }
 
     fn symbolic_rolls(&self) -> Vec<(Vec<Quotient>, Weighting)> {
@@ -34,61 +72,105 @@ impl Source for Arc<Compiled> {
     }
 }
 
+/// Each parameter's value, or else its default.
 fn parameters(program: &Program, given: Vec<Option<Held>>) -> Result<Vec<Held>> {
     let (mut parameters, store) = (Vec::new(), &Store::default());
     for (declared, given) in program.parameters.iter().zip(given) {
         let default =
             || Values { parameters: &parameters, registers: &[], store }.evaluate(&declared.value);
-        parameters
-            .push(given.map_or_else(default, Ok).map_err(|error| marked(&program.text, error))?);
+        parameters.push(given.map_or_else(default, Ok)?);
     }
     Ok(parameters)
 }
 
-pub fn game(program: &Arc<Program>, given: Vec<Option<Held>>) -> Result<CustomGame> {
-    let (parameters, store, mut start) =
-        (parameters(program, given)?, &Store::default(), Vec::new());
-    for declared in &program.start {
-        let number = Values { parameters: &parameters, registers: &start, store }
-            .whole(&declared.value, &declared.name);
-        start.push(number.map_err(|error| marked(&program.text, error))?);
+/// The variables of the position, and its first numbers.
+fn start(
+    program: &Program,
+    constants: Values,
+    totals: &mut Store,
+) -> Result<(Vec<Variable>, Vec<i64>)> {
+    let (mut variables, mut words, mut firsts) = (Vec::new(), Vec::new(), Vec::<Value>::new());
+    for (declared, &is_total) in program.start.iter().zip(&program.is_total) {
+        let (node, name, before) = (&declared.value, declared.name.clone(), words.len());
+        let first = values::settled(node, &|name| match name {
+            Name::Variable(earlier, _) => Ok(firsts[*earlier].clone()),
+            _ => constants.lookup(name),
+        })?;
+        for entry in first.entries() {
+            let entry = match entry {
+                Value::Truth(truth) => Held::Number(Number::Small((*truth).into())),
+                _ => Held::Number(values::exact(entry.clone(), node)?),
+            };
+            words.push(if is_total {
+                totals.word(entry)
+            } else {
+                values::in_position(entry, node, &name)?
+            });
+        }
+        if words.len() > MAX_WIDTH {
+            let limit = format!("this is past the limit of {MAX_WIDTH} numbers in a position");
+            return Err(Error::too_large(limit).at(node.span.clone()));
+        }
+        variables.push(Variable { name, kind: node.kind, places: before..words.len(), is_total });
+        firsts.push(first);
     }
-    let constants = Values { parameters: &parameters, registers: &[], store };
-    let compile = |step: &Step| match step {
-        Step::Set(_, node) | Step::Count(_, node) | Step::Unless(node, _) => {
-            (Quick::of(node, constants), Vec::new())
-        }
-        Step::Roll(_, node) => {
-            (Quick::Constant(0), node.names().filter_map(Name::register).collect())
-        }
-        Step::Jump(_) | Step::End(_) => (Quick::Constant(0), Vec::new()),
-    };
-    let (quick, inputs) = program.steps.iter().map(compile).unzip();
+    words.resize(words.len().max(1), 0);
+    Ok((variables, words))
+}
+
+/// The game's code, and its first position.
+pub fn compiled(program: &Arc<Program>, given: Vec<Option<Held>>) -> Result<(Compiled, Vec<i64>)> {
+    let (parameters, mut totals) = (parameters(program, given)?, Store::default());
+    let constants = Values { parameters: &parameters, registers: &[], store: &Store::default() };
+    let (variables, start) = start(program, constants, &mut totals)?;
+    let places: Vec<_> = variables.iter().map(|variable| variable.places.clone()).collect();
+    let code = lower::code(program, &parameters, &places, start.len())?;
+    let (mut quick, mut inputs, mut spent) = (Vec::new(), Vec::new(), Vec::new());
+    for (step, live) in code.steps.iter().zip(code.live_registers(start.len())) {
+        let is_roll = matches!(step, Step::Roll(..));
+        quick.push(
+            step.nodes()
+                .into_iter()
+                .filter(|_| !is_roll)
+                .map(|node| Quick::of(node, constants))
+                .collect(),
+        );
+        inputs.push(step.inputs().take_while(|_| is_roll).collect());
+        spent.push(live.zeroes().take_while(|_| is_roll).collect());
+    }
+    let (program, width, totals, symbolic_rolls) =
+        (program.clone(), start.len(), totals.into(), Mutex::default());
+    Ok((
+        Compiled {
+            program,
+            parameters,
+            variables,
+            width,
+            code,
+            quick,
+            inputs,
+            spent,
+            totals,
+            symbolic_rolls,
+        },
+        start,
+    ))
+}
+
+pub fn game(compiled: Compiled, start: Vec<i64>) -> CustomGame {
     let low_words = |value: &Held| {
         let ratio = value.number().map(|number| number.ratio().into_owned()).unwrap_or_default();
         let top = ratio.numerator().unsigned_abs() & u64::MAX;
         [
-            if ratio.numerator().sign() == dashu_base::Sign::Negative {
-                top.wrapping_neg()
-            } else {
-                top
-            },
+            if ratio.numerator().sign() == Sign::Negative { top.wrapping_neg() } else { top },
             ratio.denominator() & u64::MAX,
         ]
     };
-    let seed_words = parameters.iter().flat_map(low_words).collect();
-    start.resize(program.width(), 0);
-    let source = Arc::new(Compiled {
-        program: program.clone(),
-        parameters,
-        quick,
-        inputs,
-        width: start.len(),
-        symbolic_rolls: Mutex::default(),
-    });
-    let (names, outcomes) = (
-        program.start.iter().map(|number| number.name.clone()).collect(),
-        program.outcomes.clone(),
-    );
-    Ok(CustomGame::of(Parts { names, outcomes, start, seed_words, source: Box::new(source) }))
+    CustomGame::of(Parts {
+        variables: compiled.variables.clone(),
+        outcomes: compiled.program.outcomes.clone(),
+        start,
+        seed_words: compiled.parameters.iter().flat_map(low_words).collect(),
+        source: Box::new(Arc::new(compiled)),
+    })
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::code::{Declared, Name, Node, Program};
+use super::program::{Constant, Declared, Name, Program};
 use crate::error::Result;
 use crate::expr::{Kind, Meaning, Scope, Span, Tokens, Type};
 use crate::process::MAX_WIDTH;
@@ -13,27 +13,16 @@ const MAX_PARAMETERS: usize = 200;
 
 #[derive(Default)]
 pub struct Names<'a> {
-    pub known: BTreeMap<&'a str, Known>,
+    pub known: BTreeMap<&'a str, Meaning<Name>>,
     /// Whether the declarations are over.
     pub is_in_round: bool,
-}
-
-#[derive(Clone)]
-pub enum Known {
-    Name(Name),
-    /// A set, a table or a condition that `let` gave a name.
-    Alias(Arc<Node>),
 }
 
 impl Scope for Names<'_> {
     type Name = Name;
 
     fn meaning(&self, name: &str) -> Option<Meaning<Name>> {
-        Some(match self.known.get(name)? {
-            Known::Name(name @ Name::Register(_, kind)) => Meaning::Value(*name, *kind),
-            Known::Name(name) => Meaning::Value(*name, Type::Number),
-            Known::Alias(node) => Meaning::Alias(node.clone()),
-        })
+        self.known.get(name).cloned()
     }
 
     fn names(&self) -> Vec<&str> {
@@ -53,11 +42,11 @@ impl Scope for Names<'_> {
     }
 
     fn varies_in_play(&self, name: &Name) -> bool {
-        name.register().is_some()
+        !matches!(name, Name::Parameter(_))
     }
 
     fn is_p(&self, name: &Name) -> bool {
-        matches!(self.known.get("p"), Some(Known::Name(p)) if p == name)
+        matches!(self.known.get("p"), Some(Meaning::Value(p, _)) if p == name)
     }
 
     fn allows_rolls(&self) -> bool {
@@ -150,27 +139,35 @@ fn one<'a>(
             format!("'{name}' is declared twice; drop one, or choose another name"),
         ));
     }
+    if !is_start && tokens.sees("(") {
+        let function = Arc::new(tokens.definition(name, &program.text, names)?);
+        names.known.insert(name, Meaning::Function(function.clone()));
+        program.constants.push((name.into(), Constant::Function(function)));
+        return Ok(());
+    }
     equals(tokens, name)?;
-    let value = tokens.node(names, is_start.then_some(Type::Number))?;
+    let value = tokens.node(names, None)?;
     let (list, most, what) = match value.kind {
-        Type::Number if is_start => (&mut program.start, MAX_WIDTH, "numbers in a position"),
+        Type::Set | Type::Table if is_start => {
+            return Err(tokens.error(
+                &value.span,
+                "a position holds numbers, conditions and lists; a set or a table goes in 'let'",
+            ));
+        }
+        _ if is_start => (&mut program.start, MAX_WIDTH, "numbers in a position"),
         Type::Number => (&mut program.parameters, MAX_PARAMETERS, "parameters"),
-        Type::Text => return Err(tokens.error(&value.span, "rules have no text; give a number")),
         _ => {
-            names.known.insert(name, Known::Alias(value.clone().into()));
-            program.aliases.push(Declared { name: name.into(), value });
+            program.constants.push((name.into(), Constant::Text(value.span.clone())));
+            names.known.insert(name, Meaning::Alias(value.into()));
             return Ok(());
         }
     };
     if list.len() == most {
         return Err(tokens.error(&span, format!("this is past the limit of {most} {what}")));
     }
-    let meaning = if is_start {
-        Name::Register(list.len(), Type::Number)
-    } else {
-        Name::Parameter(list.len())
-    };
-    names.known.insert(name, Known::Name(meaning));
+    let meaning =
+        if is_start { Name::Variable(list.len(), value.kind) } else { Name::Parameter(list.len()) };
+    names.known.insert(name, Meaning::Value(meaning, value.kind));
     list.push(Declared { name: name.into(), value });
     Ok(())
 }

@@ -8,16 +8,19 @@ use std::sync::Arc;
 use dashu_base::BitTest;
 use rustc_hash::FxHashMap;
 
-use super::code::{Node, Step};
+use super::code::Step;
 use super::compile::Compiled;
+use super::program::Node;
+use super::quick::Quick;
 use super::rolls::Thrown;
-use super::values::{Held, LEAST_WORD, Store, Values};
+use super::values::{Held, LEAST_WORD, Store, Values, in_position};
 use crate::context::{Context, Reservation};
 use crate::error::{Error, ErrorKind, Result};
-use crate::expr::{Type, marked};
+use crate::expr::{Type, marked, no_entry};
 use crate::number::exact::Number;
 use crate::number::fraction::Fraction;
-use crate::process::{Lottery, Machine, Moves, Pause, ProbabilityId, round_too_long};
+use crate::number::value::Value;
+use crate::process::{Lottery, Machine, Moves, Pause, ProbabilityId, Variable, round_too_long};
 
 /// The most steps for all ways through one round: about a second. One that needs more than words
 /// counts as many.
@@ -35,6 +38,9 @@ const NO_ROLL: usize = usize::MAX;
 pub struct Runner {
     compiled: Arc<Compiled>,
     context: Context,
+    /// The places of the running totals, and of those among them that are left at 0.
+    totals: Vec<usize>,
+    ignored: Vec<usize>,
     store: Store,
     dice: Vec<Thrown>,
     /// The place in `dice` for each step whose die never changes, and for any other step and its
@@ -60,9 +66,12 @@ enum Stop {
 }
 
 impl Runner {
-    pub fn new(compiled: Arc<Compiled>, context: Context) -> Self {
-        let steps = compiled.program.steps.len();
+    pub fn new(compiled: Arc<Compiled>, ignored: Vec<usize>, context: Context) -> Self {
+        let steps = compiled.code.steps.len();
+        let totals = compiled.variables.iter().filter(|variable| variable.is_total);
         Self {
+            totals: totals.flat_map(|total| total.places.clone()).collect(),
+            ignored,
             compiled,
             context,
             store: Store::default(),
@@ -93,6 +102,42 @@ impl Runner {
         self.work = 0;
     }
 
+    /// Moves the running totals that fit no word from the game's store to this one.
+    fn import_totals(&mut self, registers: &mut [i64]) {
+        for &place in &self.totals {
+            if registers[place] < LEAST_WORD {
+                registers[place] = self.store.word(self.compiled.totals().value(registers[place]));
+            }
+        }
+    }
+
+    /// The reverse, for a position that outlasts the round.
+    #[inline]
+    fn export_totals(&self, registers: &mut [i64]) -> Result<()> {
+        self.ignored.iter().for_each(|&place| registers[place] = 0);
+        for &place in &self.totals {
+            if registers[place] < LEAST_WORD {
+                let mut totals = self.compiled.totals();
+                registers[place] = totals.word(self.store.value(registers[place]));
+                if totals.bytes > 20 * MOST_KEPT_BYTES {
+                    return Err(Error::too_large(
+                        "the running totals are past the limit of about 4 million different fractions; round them, as with floor()",
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Sets to 0 the registers that no longer matter at a roll, so that more ways are equal.
+    #[inline]
+    fn forget_spent(&self, registers: &mut [i64], at: usize) {
+        self.compiled.spent[at]
+            .iter()
+            .chain(&self.ignored)
+            .for_each(|&register| registers[register] = 0);
+    }
+
     fn values<'a>(&'a self, registers: &'a [i64]) -> Values<'a> {
         Values { parameters: &self.compiled.parameters, registers, store: &self.store }
     }
@@ -101,19 +146,25 @@ impl Runner {
     #[inline]
     fn run(&mut self, compiled: &Compiled, registers: &mut [i64], mut at: usize) -> Result<Stop> {
         loop {
-            let Some(step) = compiled.program.steps.get(at) else { return Ok(Stop::Over(None)) };
+            let Some(step) = compiled.code.steps.get(at) else { return Ok(Stop::Over(None)) };
             let quick = &compiled.quick[at];
             (at, self.work) = (at + 1, self.work + 1);
             match step {
                 Step::Set(to, node) => {
-                    let word = quick.get(registers).filter(|&word| word >= LEAST_WORD);
-                    registers[*to] =
-                        word.map_or_else(|| self.slowly(node, Some(*to), registers), Ok)?;
+                    registers[*to] = self.word(&quick[0], node, Some(*to), registers)?;
                 }
-                Step::Count(to, node) => match quick
-                    .get(registers)
-                    .map_or_else(|| self.slowly(node, None, registers), Ok)?
-                {
+                Step::Put(list, index, value) => {
+                    let word = self.word(&quick[0], index, None, registers)?;
+                    let Some(to) =
+                        usize::try_from(word).ok().and_then(|word| list.clone().nth(word))
+                    else {
+                        let shown =
+                            self.store.value(word).number().cloned().unwrap_or(Number::Small(-1));
+                        return Err(no_entry(&shown, list.len()).at(index.span.clone()));
+                    };
+                    registers[to] = self.word(&quick[1], value, Some(to), registers)?;
+                }
+                Step::Count(to, node) => match self.word(&quick[0], node, None, registers)? {
                     count @ 0..=MAX_REPEATS => registers[*to] = count,
                     _ => {
                         let fault = "the count must be a whole number from 0 to a million";
@@ -121,9 +172,7 @@ impl Runner {
                     }
                 },
                 Step::Unless(node, to) => {
-                    let holds = quick
-                        .get(registers)
-                        .map_or_else(|| self.slowly(node, None, registers), Ok)?;
+                    let holds = self.word(&quick[0], node, None, registers)?;
                     at = if holds == 0 { *to } else { at };
                 }
                 Step::Jump(_) if self.work > MAX_WORK => return Err(round_too_long()),
@@ -134,14 +183,29 @@ impl Runner {
         }
     }
 
+    /// The value of a node, which may be meant for a register.
+    #[inline(always)]
+    fn word(
+        &mut self,
+        quick: &Quick,
+        node: &Node,
+        to: Option<usize>,
+        registers: &[i64],
+    ) -> Result<i64> {
+        quick
+            .get(registers)
+            .filter(|&word| word >= LEAST_WORD)
+            .map_or_else(|| self.slowly(node, to, registers), Ok)
+    }
+
     #[cold]
     fn slowly(&mut self, node: &Node, to: Option<usize>, registers: &[i64]) -> Result<i64> {
         self.work += SLOW_STEP;
         self.context.check()?;
-        if let Some(declared) = to.and_then(|to| self.compiled.program.start.get(to)) {
-            return self.values(registers).whole(node, &declared.name);
-        }
         let value = self.values(registers).evaluate(node)?;
+        if let Some(variable) = to.and_then(|to| self.compiled.whole_variable(to)) {
+            return in_position(value, node, &variable.name);
+        }
         self.keep(0).map(|()| self.store.word(value))
     }
 
@@ -191,9 +255,12 @@ impl Runner {
         moves: &mut Moves,
     ) -> Result<()> {
         match self.run(compiled, registers, at).map_err(|error| self.in_play(error, last_roll))? {
-            Stop::Over(outcome) => moves.push(probability, outcome, &registers[..compiled.width]),
+            Stop::Over(outcome) => {
+                self.export_totals(registers)?;
+                moves.push(probability, outcome, &registers[..compiled.width]);
+            }
             Stop::Roll(at) => {
-                compiled.program.spent[at].iter().for_each(|&register| registers[register] = 0);
+                self.forget_spent(registers, at);
                 self.busy_steps.extend(self.waiting[at].is_empty().then_some(at));
                 self.waiting[at].extend(
                     registers.iter().copied().chain([probability.into(), last_roll as i64]),
@@ -263,11 +330,17 @@ impl Runner {
             return error;
         }
         let program = &self.compiled.program;
-        let position: Vec<_> = program
-            .start
+        let shown = |variable: &Variable| {
+            let value =
+                variable.value(|place| Ok(Value::Small(self.from[place]))).unwrap_or(Value::Null);
+            format!("{} = {}", variable.name, value.in_words())
+        };
+        let position: Vec<_> = self
+            .compiled
+            .variables
             .iter()
-            .zip(&self.from)
-            .map(|(number, x)| format!("{} = {x}", number.name))
+            .filter(|variable| !variable.is_total)
+            .map(shown)
             .collect();
         let rolls = std::iter::successors(self.rolls.get(last_roll), |roll| self.rolls.get(roll.2));
         let shown = |&(face, at, _): &(i64, usize, usize)| match roll_at(&self.compiled, at).1.kind
@@ -291,7 +364,7 @@ impl Runner {
     /// the store.
     fn pack(&self, point: &mut Vec<i64>, at: usize) {
         let registers = point.len();
-        self.compiled.program.spent[at].iter().for_each(|&register| point[register] = 0);
+        self.forget_spent(point, at);
         point.push(at as i64);
         for register in 0..registers {
             if let (..LEAST_WORD, Held::Number(number)) =
@@ -317,7 +390,7 @@ impl Runner {
 }
 
 fn roll_at(compiled: &Compiled, at: usize) -> (usize, &Node) {
-    let Step::Roll(to, node) = &compiled.program.steps[at] else {
+    let Step::Roll(to, node) = &compiled.code.steps[at] else {
         unreachable!("only a roll stops a way")
     };
     (*to, node)
@@ -343,7 +416,8 @@ impl Machine for Runner {
         self.begin(Some(from));
         self.busy_steps.drain(..).for_each(|at| self.waiting[at].clear());
         registers.clone_from(&self.from);
-        registers.resize(compiled.program.registers, 0);
+        registers.resize(compiled.code.registers, 0);
+        self.import_totals(&mut registers);
         let certain = moves.probabilities.certain();
         self.follow(&compiled, &mut registers, 0, certain, NO_ROLL, moves)?;
         // Going round the steps in order keeps the ways of a loop together.
@@ -368,10 +442,15 @@ impl Machine for Runner {
         point: &mut Vec<i64>,
         roll: &mut dyn FnMut(&Lottery) -> Option<usize>,
     ) -> Result<Pause> {
-        let (compiled, registers) = (self.compiled.clone(), self.compiled.program.registers);
+        let (compiled, registers) = (self.compiled.clone(), self.compiled.code.registers);
         let is_position = point.len() == compiled.width;
         self.begin(is_position.then_some(point));
-        let mut at = if is_position { 0 } else { self.unpack(point, registers) };
+        let mut at = if is_position {
+            self.import_totals(point);
+            0
+        } else {
+            self.unpack(point, registers)
+        };
         point.resize(registers, 0);
         loop {
             let last_roll = self.rolls.len().wrapping_sub(1);
@@ -381,6 +460,7 @@ impl Machine for Runner {
             {
                 Stop::Roll(at) => at,
                 Stop::Over(outcome) => {
+                    self.export_totals(point)?;
                     point.truncate(compiled.width);
                     return Ok(outcome.map_or(Pause::RoundOver, Pause::Ended));
                 }

@@ -1,14 +1,16 @@
 //! Rules of your own, from a few lines of text. docs/rules.md teaches the language.
 //!
-//! The text is read once, into flat code in which each roll is a step of its own (`parse`, `code`).
-//! With values for its parameters that code is compiled (`compile`), and a `machine` runs it: for
-//! the solver through all rolls at once, and for the simulator through one roll after another.
+//! The text is read once, into a `program` of statements. With values for its parameters those are
+//! `lower`ed to flat `code`, in which each roll is a step of its own. A `machine` runs that: for the
+//! solver through all rolls at once, and for the simulator through one roll after another.
 
 mod code;
 mod compile;
 mod declare;
+mod lower;
 mod machine;
 mod parse;
+mod program;
 mod quick;
 mod rolls;
 #[cfg(test)]
@@ -19,11 +21,13 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use self::code::{Name, Node, Program, Step};
+use self::code::Step;
 pub(crate) use self::parse::{MAX_BYTES, check_length};
+pub(crate) use self::program::Constant;
+use self::program::{Name, Node, Program};
 pub(crate) use self::values::Held;
 use crate::error::{Error, Result};
-use crate::expr::Form;
+use crate::expr::{Form, Type, marked};
 use crate::game::Game;
 use crate::model::Outcome;
 use crate::number::fraction::Fraction;
@@ -53,7 +57,7 @@ impl Rules {
         self.0.parameters.iter().map(|parameter| parameter.name.as_str())
     }
 
-    /// The names of a position's numbers.
+    /// The names that `start` gives.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.0.start.iter().map(|number| number.name.as_str())
     }
@@ -77,26 +81,39 @@ impl Rules {
 
     /// The game with a value, or else the default, for each parameter. A value may be a formula.
     pub(crate) fn game_of(&self, given: Vec<Option<Held>>) -> Result<Game> {
-        compile::game(&self.0, given).map(Game::Custom)
+        let (compiled, start) =
+            compile::compiled(&self.0, given).map_err(|error| marked(&self.0.text, error))?;
+        Ok(Game::Custom(compile::game(compiled, start)))
     }
 
-    /// What `let` declares, each with its text: the numbers, and then the rest.
-    pub(crate) fn declarations(&self) -> [Vec<(&str, &str)>; 2] {
-        [&self.0.parameters, &self.0.aliases].map(|all| {
-            all.iter().map(|one| (&*one.name, &self.0.text[one.value.span.clone()])).collect()
-        })
+    /// Each parameter, with the text of its default.
+    pub(crate) fn defaults(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.parameters.iter().map(|one| (&*one.name, &self.0.text[one.value.span.clone()]))
+    }
+
+    /// All else that `let` declares, with the text that it points into.
+    pub(crate) fn constants(&self) -> (&[(String, Constant)], &str) {
+        (&self.0.constants, &self.0.text)
+    }
+
+    pub(crate) fn types(&self) -> impl Iterator<Item = Type> {
+        self.0.start.iter().map(|variable| variable.value.kind)
     }
 
     /// The places of the parameters that a `toss` or a weight is arithmetic in.
-    pub(crate) fn in_probabilities(&self) -> impl Iterator<Item = usize> {
-        let (steps, mut names) = (&self.0.steps, Vec::<&Name>::new());
+    pub(crate) fn in_probabilities(&self) -> Vec<usize> {
+        let compiled = compile::compiled(&self.0, vec![None; self.0.parameters.len()]);
+        let (steps, mut names) = (
+            compiled.map(|(compiled, _)| compiled.code.steps).unwrap_or_default(),
+            Vec::<&Name>::new(),
+        );
         // Going backwards, a name of the round is met before what it is set to.
         for step in steps.iter().rev() {
             match step {
                 Step::Roll(_, Node { form: Form::Roll(dice), .. }) => {
                     names.extend(dice.weights().flat_map(Node::operands));
                 }
-                Step::Roll(_, toss) => names.extend(toss.children()[0].operands()),
+                Step::Roll(_, Node { form: Form::Toss(p), .. }) => names.extend(p.operands()),
                 Step::Set(register, value)
                     if names.iter().any(|name| name.register() == Some(*register)) =>
                 {
@@ -108,6 +125,7 @@ impl Rules {
         names
             .into_iter()
             .filter_map(|name| if let Name::Parameter(place) = name { Some(*place) } else { None })
+            .collect()
     }
 
     /// The comment with which the text opens, which says what the game is.

@@ -5,10 +5,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::code::{Name, Node};
-use super::values::{Held, LEAST_WORD, Values};
-use crate::expr::{Binary, Comparison, Form, Logic, Unary};
-use crate::number::exact::Number;
+use super::program::{Name, Node};
+use super::values::{LEAST_WORD, Values};
+use crate::expr::{Binary, Comparison, Form, Logic, Type, Unary};
+
 use crate::number::value::Value;
 
 type Function = dyn Fn(&[i64]) -> Option<i64> + Send + Sync;
@@ -41,8 +41,8 @@ impl Quick {
     }
 
     fn try_of(node: &Node, constants: Values) -> Option<Self> {
-        if is_constant(node) {
-            return word(node, constants).map(Self::Constant);
+        if node.names().all(|name| name.register().is_none()) {
+            return constants.constant(node).map(Self::Constant);
         }
         let of = |node| Self::of(node, constants);
         Some(match &node.form {
@@ -76,23 +76,19 @@ impl Quick {
                     move |x| entries.contains_key(&x) || runs.iter().any(|run| run.contains(&x));
                 function(move |registers| Some(is_in(x.get(registers)?).into()))
             }
+            Form::Entry(pair) if pair[0].kind != Type::Table => {
+                let (x, entries) =
+                    (of(&pair[1]), pair[0].children().into_iter().map(of).collect::<Vec<_>>());
+                function(move |registers| {
+                    entries.get(usize::try_from(x.get(registers)?).ok()?)?.get(registers)
+                })
+            }
             Form::Entry(pair) => {
                 let (x, (entries, _)) = (of(&pair[1]), collection(&pair[0], constants)?);
                 function(move |registers| *entries.get(&x.get(registers)?)?)
             }
             _ => return None,
         })
-    }
-}
-
-fn is_constant(node: &Node) -> bool {
-    node.names().all(|name| name.register().is_none())
-}
-
-fn word(node: &Node, constants: Values) -> Option<i64> {
-    match is_constant(node).then(|| constants.evaluate(node))? {
-        Ok(Held::Number(Number::Small(word))) => Some(word),
-        _ => None,
     }
 }
 
@@ -107,6 +103,9 @@ fn binary(operator: Binary, [x, y]: [Quick; 2]) -> Quick {
 }
 
 fn choice([condition, chosen, otherwise]: [Quick; 3]) -> Quick {
+    if let Quick::Constant(holds) = condition {
+        return if holds != 0 { chosen } else { otherwise };
+    }
     function(move |registers| {
         if condition.get(registers)? != 0 {
             chosen.get(registers)
@@ -144,13 +143,13 @@ fn collection(node: &Node, constants: Values) -> Option<Collection> {
     match &node.resolved().form {
         Form::Table(pairs) => {
             for [key, entry] in pairs {
-                entries.entry(word(key, constants)?).or_insert(word(entry, constants));
+                entries.entry(constants.constant(key)?).or_insert(constants.constant(entry));
             }
         }
-        Form::Set(ranges) if ranges.iter().all(|range| range.step.is_none()) => {
+        Form::Items(ranges) if ranges.iter().all(|range| range.step.is_none()) => {
             for range in ranges {
-                match (word(&range.first, constants)?, &range.last) {
-                    (first, Some(last)) => runs.push(first..=word(last, constants)?),
+                match (constants.constant(&range.first)?, &range.last) {
+                    (first, Some(last)) => runs.push(first..=constants.constant(last)?),
                     (member, None) => drop(entries.insert(member, None)),
                 }
             }

@@ -4,8 +4,8 @@ use dashu_base::UnsignedAbs;
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 
-use super::code::Node;
 use super::compile::Compiled;
+use super::program::Node;
 use super::values::Values;
 use crate::error::{Error, Result};
 use crate::expr::{Dice, Form, Weighting};
@@ -27,7 +27,7 @@ pub struct Thrown {
 
 impl Thrown {
     pub fn of(node: &Node, values: Values, compiled: &Compiled) -> Result<Self> {
-        let thrown = if values.has_formula(node) {
+        let thrown = if values.has_formula(node) && !matches!(node.form, Form::OfList(..)) {
             Self::in_formulas(node, values, compiled)
         } else {
             Self::in_numbers(node, values)
@@ -48,6 +48,23 @@ impl Thrown {
         if let Form::Roll(dice) = &node.form {
             let draw = dice.die(lookup)?.0;
             return Ok(Self::new(draw.steps_of(0).collect(), &draw.weights, Vec::new()));
+        }
+        if let Form::OfList(_, deck) = &node.form {
+            let count =
+                |count: &Node| Ok(u64::try_from(count.exact(lookup)?.to_i64().unwrap_or(-1)).ok());
+            let counts =
+                deck.children().into_iter().map(count).collect::<Result<Option<Vec<_>>>>()?;
+            let counts = counts.ok_or_else(|| {
+                Error::invalid("a deck is a list of counts, each a whole number, 0 or more")
+            })?;
+            let cards =
+                (0..).zip(counts.into_iter().map(UBig::from)).filter(|(_, count)| !count.is_zero());
+            let (faces, weights): (Vec<_>, Vec<_>) = cards.unzip();
+            return if faces.is_empty() {
+                Err(Error::invalid("the deck is empty"))
+            } else {
+                Ok(Self::new(faces, &weights, Vec::new()))
+            };
         }
         let probability = node.children()[0].exact(lookup)?.ratio().into_owned();
         if !(RBig::ZERO..=RBig::ONE).contains(&probability) {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::code::{Name, Node};
+use super::program::{Name, Node};
 use crate::error::{Error, Result};
 use crate::expr::{Fault, Type, USUAL_BITS};
 use crate::number::exact::Number;
@@ -73,6 +73,7 @@ impl Values<'_> {
         match *name {
             Name::Parameter(place) => self.parameters[place].clone(),
             Name::Register(register, _) => self.store.value(self.registers[register]),
+            Name::Variable(..) => unreachable!("code has only registers"),
         }
     }
 
@@ -105,41 +106,55 @@ impl Values<'_> {
         if has_formulas && node.kind == Type::Number && self.has_formula(node) {
             return self.formula(node).map(Held::Formula);
         }
-        let at = |bits| node.evaluate(bits, &mut |name, _| self.lookup(name));
-        let message = match at(USUAL_BITS)
-            .or_else(|fault| if fault == Fault::Undecided { at(MOST_BITS) } else { Err(fault) })
-        {
-            Ok(Value::Truth(truth)) => return Ok(Held::Number(Number::Small(truth.into()))),
-            Ok(value) => match value.into_number() {
-                Some(number) => return Ok(Held::Number(number)),
-                None => "this must be an exact number; round it with floor() or ceil()",
-            },
-            Err(Fault::Failed(error)) => return Err(error),
-            Err(_) => {
-                "roots and logarithms are not exact enough to settle this; write it with whole powers"
-            }
-        };
-        Err(Error::invalid(message).at(node.span.clone()))
+        match settled(node, &|name| self.lookup(name))? {
+            Value::Truth(truth) => Ok(Held::Number(Number::Small(truth.into()))),
+            value => exact(value, node).map(Held::Number),
+        }
     }
 
-    /// A value for `name` in the position.
-    pub fn whole(&self, node: &Node, name: &str) -> Result<i64> {
-        let message = match self.evaluate(node)? {
-            Held::Number(Number::Small(word @ LEAST_WORD..)) => return Ok(word),
-            Held::Number(number) if number.is_whole() => format!(
-                "overflow: '{name}' is part of the position, and is past the limit of ±9.2*10^18; keep it smaller, as with % or min()"
-            ),
-            Held::Number(number) if crate::number::fraction::bits(&number.ratio()) > 128 => {
-                format!("'{name}' is part of the position, and must be whole; use // or floor()")
-            }
-            Held::Number(number) => format!(
-                "'{name}' is part of the position, and must be whole, not {number}; use // or floor()"
-            ),
-            Held::Formula(_) => {
-                "a formula needs its parameter to be in probabilities only, and not in the position"
-                    .into()
-            }
-        };
-        Err(Error::invalid(message).at(node.span.clone()))
+    /// The value as a word, if the parameters alone make it one.
+    pub fn constant(&self, node: &Node) -> Option<i64> {
+        match node.names().all(|name| name.register().is_none()).then(|| self.evaluate(node))? {
+            Ok(Held::Number(Number::Small(word))) => Some(word),
+            _ => None,
+        }
     }
+}
+
+/// The value, with as much precision in real functions as it needs.
+pub fn settled(node: &Node, lookup: &dyn Fn(&Name) -> Result<Value>) -> Result<Value> {
+    let at = |bits| node.evaluate(bits, &mut |name, _| lookup(name));
+    let value = at(USUAL_BITS)
+        .or_else(|fault| if fault == Fault::Undecided { at(MOST_BITS) } else { Err(fault) });
+    value.map_err(|fault| match fault {
+        Fault::Failed(error) => error,
+        _ => Error::invalid(
+            "roots and logarithms are not exact enough to settle this; write it with whole powers",
+        )
+        .at(node.span.clone()),
+    })
+}
+
+pub fn exact(value: Value, node: &Node) -> Result<Number> {
+    let inexact = || {
+        Error::invalid("this must be an exact number; round it with floor() or ceil()")
+            .at(node.span.clone())
+    };
+    value.into_number().ok_or_else(inexact)
+}
+
+/// The word for a value of `node` in the position, where `name` is no running total.
+pub fn in_position(value: Held, node: &Node, name: &str) -> Result<i64> {
+    let message = match value {
+Held::Number(Number::Small(word @ LEAST_WORD..)) => return Ok(word),
+Held::Number(number) if number.is_whole() => format!(
+"overflow: '{name}' is part of the position, and is past the limit of ±9.2*10^18; keep it smaller, as with % or min()"
+),
+Held::Number(number) => {
+let shown = if crate::number::fraction::bits(&number.ratio()) > 128 { String::new() } else { format!(", not {number}") };
+format!("'{name}' is part of the position, and must be whole{shown}; use // or floor()")
+}
+Held::Formula(_) => "a formula needs its parameter to be in probabilities and running totals only, and not in the rest of the position".into(),
+};
+    Err(Error::invalid(message).at(node.span.clone()))
 }

@@ -91,11 +91,10 @@ impl Confidence {
         Estimate { value, lower: lower.min(value), upper: upper.max(value) }
     }
 
-    /// The interval of a mean length, which is at least one round, if the mean is near to normal.
-    /// The skewness of lengths that are all equal is no number, and so gives none.
-    pub fn mean_length(&self, mean: f64, sd: f64, skewness: f64, games: f64) -> Option<Estimate> {
+    /// The interval of a mean, if that is near to normal. The skewness of values that are all equal is no number, and so gives none.
+    pub fn mean(&self, mean: f64, sd: f64, skewness: f64, games: f64) -> Option<Estimate> {
         let margin = self.z * sd / games.sqrt();
-        let (lower, upper) = ((mean - margin).max(1.0), mean + margin);
+        let (lower, upper) = (mean - margin, mean + margin);
         let needed = FEWEST_GAMES + GAMES_A_SQUARED_SKEWNESS * skewness * skewness;
         (games >= needed).then_some(Estimate { value: mean, lower, upper })
     }

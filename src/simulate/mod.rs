@@ -7,6 +7,7 @@
 mod counts;
 mod custom;
 mod cutoff;
+mod endings;
 mod interval;
 mod kernel;
 mod lanes;
@@ -36,8 +37,12 @@ const CHUNK: u64 = 1 << 17;
 impl Model {
     /// Plays games with exact dice, on the vector lanes of all threads.
     pub fn simulate(&self, options: &SimulateOptions) -> Result<Simulation> {
-        let run = Run::new(options, self.checked_max_rounds(options.max_rounds)?)?;
-        let counts = count(crate::simd::chosen(), self, &run)?;
+        let mut run = Run::new(options, self.checked_max_rounds(options.max_rounds)?)?;
+        run.lengths |= run.focus.is_some_and(|focus| focus.places.is_empty());
+        let mut counts = count(crate::simd::chosen(), self, &run)?;
+        if let Some(focus) = run.focus {
+            counts.endings = endings::count(self, focus, &counts, &run)?.endings;
+        }
         Ok(Simulation::new(&self.outcomes(), !self.has_infinite_moment(2), run, counts))
     }
 }

@@ -6,6 +6,7 @@ use super::interval::Confidence;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::number::fraction::Fraction;
+use crate::process::Focus;
 use crate::progress::Progress;
 
 /// Counts up to here are exact as doubles, and so in every JSON reader.
@@ -29,6 +30,8 @@ pub struct SimulateOptions {
     pub(super) seed: Option<u64>,
     pub(crate) max_rounds: Option<u64>,
     pub(super) lengths: bool,
+    /// What is counted of how each game ends, if more than its outcome is.
+    pub(crate) focus: Option<Focus>,
     pub(crate) context: Context,
 }
 
@@ -40,6 +43,7 @@ impl Default for SimulateOptions {
             seed: None,
             max_rounds: None,
             lengths: false,
+            focus: None,
             context: Context::default(),
         }
     }

@@ -10,6 +10,7 @@ use super::interval::Confidence;
 use super::seed::fresh_seed;
 use crate::context::Context;
 use crate::error::Result;
+use crate::process::Focus;
 
 /// Hears how many more games have stopped since its last call, and fails if the run is cancelled.
 pub type Report<'a> = &'a dyn Fn(u64) -> Result<()>;
@@ -21,6 +22,7 @@ pub struct Run<'a> {
     pub max_rounds: Option<u64>,
     /// Whether the games of each length are counted.
     pub lengths: bool,
+    pub focus: Option<&'a Focus>,
     pub context: &'a Context,
 }
 
@@ -32,6 +34,7 @@ impl<'a> Run<'a> {
             confidence: Confidence::new(options.confidence.as_ref())?,
             max_rounds,
             lengths: options.lengths,
+            focus: options.focus.as_ref(),
             context: &options.context,
         })
     }
@@ -48,12 +51,15 @@ impl<'a> Run<'a> {
             self.context.report(stopped as f64 / self.games as f64)
         };
         let play = |part| play(part, &report);
+        let add = |x: Counts, y| {
+            let sum = x + y;
+            sum.check_endings().map(|()| sum)
+        };
         self.context.check()?;
         if parts == 1 || self.context.thread_count() == 1 {
-            return (0..parts).try_fold(Counts::default(), |sum, part| Ok(sum + play(part)?));
+            return (0..parts).try_fold(Counts::default(), |sum, part| add(sum, play(part)?));
         }
-        self.context.in_parallel(|| {
-            (0..parts).into_par_iter().map(play).try_reduce(Counts::default, |x, y| Ok(x + y))
-        })?
+        self.context
+            .in_parallel(|| (0..parts).into_par_iter().map(play).try_reduce(Counts::default, add))?
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
+use rustc_hash::FxHashMap;
 
 use super::counts::Counts;
 use super::interval::Confidence;
@@ -51,7 +52,9 @@ pub struct Simulation {
     /// The lengths' standard deviation, if there are two games or more and all of them ended.
     pub rounds_sd: Option<f64>,
     lengths: Option<BTreeMap<(u64, Outcome), u64>>,
-    intervals: Confidence,
+    /// As in [`Counts`].
+    pub(crate) endings: FxHashMap<Box<[i64]>, u64>,
+    pub(crate) intervals: Confidence,
 }
 
 /// The skewness of the lengths, from the lanes' totals. Those are independent, so their cumulants
@@ -79,7 +82,8 @@ impl Simulation {
         });
         let rounds = rounds_sd.filter(|_| has_variance).and_then(|sd| {
             let mean = total_rounds as f64 / games as f64;
-            confidence.mean_length(mean, sd, skewness(&counts, games), games as f64)
+            let interval = confidence.mean(mean, sd, skewness(&counts, games), games as f64)?;
+            Some(Estimate { lower: interval.lower.max(1.0), ..interval })
         });
         let outcome = |winner: Option<usize>| winner.map_or(Outcome::Draw, |p| outcomes[p]);
         let length = |((round, winner), games)| ((round, outcome(winner)), games);
@@ -95,6 +99,7 @@ impl Simulation {
             rounds,
             rounds_sd,
             lengths: run.lengths.then(|| counts.lengths.into_iter().map(length).collect()),
+            endings: counts.endings,
             intervals: confidence,
         }
     }

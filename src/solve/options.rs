@@ -7,6 +7,7 @@ use super::choose::{MAX_SECONDS, TimeBudget, UNNOTICED_SECONDS};
 use super::method::Method;
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::process::Focus;
 use crate::progress::Progress;
 
 /// Bounds are doubles, which lie about 10^-16 apart, and are rounded outwards.
@@ -39,6 +40,10 @@ pub struct SolveOptions {
     pub(crate) max_positions: Option<u64>,
     pub(crate) time_limit: Option<Duration>,
     pub(super) context: Context,
+    /// What a list of endings tells apart.
+    pub(super) focus: Focus,
+    /// For the mean of a quantity, the time that its fractions may take unasked.
+    pub(crate) unasked_seconds: Option<f64>,
 }
 
 impl SolveOptions {
@@ -104,6 +109,11 @@ impl SolveOptions {
         Self { sharp: true, ..self }
     }
 
+    /// Leaves the choice of fractions to the game's size, unless a method was asked for.
+    pub(crate) fn exact_if_small(self) -> Self {
+        Self { choice: self.forced().map_or(Choice::ExactIfSmall, Choice::Forced), ..self }
+    }
+
     pub(crate) fn is_exact(&self) -> bool {
         self.choice == Choice::Forced(Method::Exact)
     }
@@ -149,7 +159,7 @@ impl SolveOptions {
         }
     }
 
-    pub(super) fn most_positions(&self) -> usize {
+    pub(crate) fn most_positions(&self) -> usize {
         self.max_positions.unwrap_or(USUAL_POSITIONS) as usize
     }
 

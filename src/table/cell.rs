@@ -23,6 +23,8 @@ pub enum Cell {
     /// A function of `p`, as SymPy reads it.
     Formula(String),
     Text(String),
+    /// As JSON has it.
+    List(String),
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -45,7 +47,7 @@ impl Cell {
     pub fn is_words(&self) -> bool {
         match self {
             Self::Text(text) => text != "infinite" && !text.starts_with("at least "),
-            other => matches!(other, Self::Truth(_)),
+            other => matches!(other, Self::Truth(_) | Self::List(_)),
         }
     }
 
@@ -54,9 +56,11 @@ impl Cell {
         match self {
             Self::Null => "",
             Self::Truth(truth) => ["false", "true"][usize::from(*truth)],
-            Self::Number(text) | Self::Fraction(text) | Self::Formula(text) | Self::Text(text) => {
-                text
-            }
+            Self::Number(text)
+            | Self::Fraction(text)
+            | Self::Formula(text)
+            | Self::Text(text)
+            | Self::List(text) => text,
         }
     }
 
@@ -71,6 +75,16 @@ impl Cell {
             }
             (Value::Small(number), ColumnType::Fraction) if !style.is_numeric => {
                 Self::Fraction(number.to_string())
+            }
+            (Value::List(entries), _) => {
+                let entry = |entry| match Self::of(entry, ColumnType::Whole, style) {
+                    Self::Null => "null".into(),
+                    cell => cell.plain().to_owned(),
+                };
+                Self::List(format!(
+                    "[{}]",
+                    entries.iter().map(entry).collect::<Vec<_>>().join(", ")
+                ))
             }
             (Value::Small(_), _) => Self::of(&value.clone().with_rational_ends(), kind, style),
             (Value::Truth(truth), _) => Self::Truth(*truth),

@@ -46,6 +46,9 @@ pub enum ColumnType {
     Truth,
     Text,
     Formula,
+    /// A list of whole numbers or else decimals, and one of truths.
+    Numbers,
+    Truths,
 }
 
 /// Why a column is there, which tells a writer what it may do with it.
@@ -59,6 +62,8 @@ pub enum Role {
     Parameter,
     /// The fractions of another column, which nobody asked for.
     Extra,
+    /// The mean of a quantity. JSON has its double, and its fraction as a column of its own.
+    Twofold,
 }
 
 impl ColumnType {

@@ -40,6 +40,8 @@ pub enum Entry {
     Real(Estimate),
     /// A name such as a method's, or a formula.
     Text(String),
+    /// A list of numbers or of truths.
+    List(Vec<Entry>),
 }
 
 impl Entry {
@@ -49,12 +51,18 @@ impl Entry {
             Self::Whole(number) => Some(*number as f64),
             Self::Fraction(fraction) => Some(fraction.to_f64()),
             Self::Real(estimate) => Some(estimate.value),
-            Self::Null | Self::Truth(_) | Self::Text(_) => None,
+            Self::Null | Self::Truth(_) | Self::Text(_) | Self::List(_) => None,
         }
     }
 
+    fn in_column(value: &Value, column: &Column) -> Self {
+        Self::of(
+            value,
+            if column.role == Role::Twofold { ColumnType::Fraction } else { column.kind },
+        )
+    }
+
     fn of(value: &Value, kind: ColumnType) -> Self {
-        let around = |number: &_| Estimate::of(&Fraction(Clone::clone(number)));
         match (value, kind) {
             (Value::Null | Value::Infinite, _) => Self::Null,
             (Value::Small(number), ColumnType::Whole | ColumnType::Rational) => {
@@ -62,14 +70,12 @@ impl Entry {
             }
             (Value::Small(_), _) => Self::of(&value.clone().with_rational_ends(), kind),
             (Value::Truth(truth), _) => Self::Truth(*truth),
+            (Value::List(entries), _) => Self::List(
+                entries.iter().map(|entry| Self::of(entry, ColumnType::Rational)).collect(),
+            ),
             (Value::Text(text), _) => Self::Text(text.clone()),
             (Value::Formula(formula), _) => Self::Text(formula.to_string()),
             (Value::Bounded(bounds), _) => Self::Real(*bounds),
-            (Value::Between(interval), _) => {
-                let (lower, upper) = (around(&interval.lower).lower, around(&interval.upper).upper);
-                let real = |value| Self::Real(Estimate { value, lower, upper });
-                interval.estimate.map_or(Self::Null, real)
-            }
             (Value::Exact(number), ColumnType::Whole | ColumnType::Rational) if number.is_int() => {
                 let fraction = |_| Self::Fraction(Fraction(number.clone()));
                 i128::try_from(number.numerator()).map_or_else(fraction, Self::Whole)
@@ -77,7 +83,7 @@ impl Entry {
             (Value::Exact(number), _) if kind.is_fractional() => {
                 Self::Fraction(Fraction(number.clone()))
             }
-            (Value::Exact(number), _) => Self::Real(around(number)),
+            _ => value.bounds().map_or(Self::Null, Self::Real),
         }
     }
 }
@@ -93,12 +99,12 @@ impl<'a> Row<'a> {
     /// The entry in the column of this name, if there is such a column.
     pub fn get(&self, name: &str) -> Option<Entry> {
         let place = self.columns.iter().position(|column| column.name == name)?;
-        Some(Entry::of(&self.values[place], self.columns[place].kind))
+        Some(Entry::in_column(&self.values[place], &self.columns[place]))
     }
 
     /// The entries, in the order of the columns.
     pub fn entries(&self) -> impl ExactSizeIterator<Item = Entry> + use<'a> {
-        self.values.iter().zip(self.columns).map(|(value, column)| Entry::of(value, column.kind))
+        self.values.iter().zip(self.columns).map(|(value, column)| Entry::in_column(value, column))
     }
 }
 

@@ -13,7 +13,7 @@ use crate::number::value::Value;
 
 const VERSION: u64 = 2;
 /// Stored tables hold these names, so none may change.
-const TYPES: [(&str, ColumnType); 13] = [
+const TYPES: [(&str, ColumnType); 15] = [
     ("whole", ColumnType::Whole),
     ("rational", ColumnType::Rational),
     ("fraction", ColumnType::Fraction),
@@ -27,13 +27,16 @@ const TYPES: [(&str, ColumnType); 13] = [
     ("truth", ColumnType::Truth),
     ("text", ColumnType::Text),
     ("formula", ColumnType::Formula),
+    ("numbers", ColumnType::Numbers),
+    ("truths", ColumnType::Truths),
 ];
 
-const ROLES: [(&str, Role); 4] = [
+const ROLES: [(&str, Role); 5] = [
     ("result", Role::Result),
     ("approximable", Role::Approximable),
     ("parameter", Role::Parameter),
     ("extra", Role::Extra),
+    ("twofold", Role::Twofold),
 ];
 
 /// The table as text for [`restore`], of this release or of any later one.
@@ -219,6 +222,9 @@ fn store_value(value: &Value) -> Json {
         Value::Infinite => json!("infinite"),
         Value::Truth(truth) => json!(truth),
         Value::Text(text) => json!([text]),
+        Value::List(entries) => {
+            json!({ "list": entries.iter().map(store_value).collect::<Json>() })
+        }
         Value::Formula(formula) => json!([formula.to_string()]),
         Value::Small(number) => json!(number.to_string()),
         Value::Exact(number) => json!(number.to_string()),
@@ -244,6 +250,9 @@ fn restore_value(stored: &Json, kind: ColumnType) -> Option<Value> {
         (Json::Null, _) => Value::Null,
         _ if stored == "infinite" => Value::Infinite,
         (Json::Bool(truth), _) => Value::Truth(*truth),
+        (Json::Object(_), _) => {
+            Value::List(each(&stored["list"], |entry| restore_value(entry, kind))?.into())
+        }
         (_, [Json::String(text)]) => match (kind == ColumnType::Formula).then(|| text.parse()) {
             Some(Ok(formula)) => Value::Formula(Box::new(formula)),
             _ => Value::Text(text.clone()),

@@ -11,7 +11,7 @@ use super::symbolic::Unknown;
 use super::template::Template;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::expr::{Tokens, Type};
+use crate::expr::{Meaning, Tokens, Type};
 use crate::model::Goal;
 use crate::query::command::{Command, Plot};
 use crate::query::expression::{Expression, Name};
@@ -20,6 +20,7 @@ use crate::query::point::{A, B, BUILT_IN, M, N, P, PLAYERS};
 use crate::query::request::Request;
 use crate::query::scope::Scope;
 use crate::query::setting::{Options, Setting};
+use crate::rules::{Constant, Rules};
 
 /// On an axis, a range of probabilities with no step has this many: along a curve, and in a heat map.
 const PARTS_OF_AN_AXIS: [u32; 2] = [100, 20];
@@ -101,9 +102,12 @@ fn scope_and_inputs(
     unknown: Option<&Unknown>,
 ) -> Result<(Scope, Vec<(usize, Input)>)> {
     let mut scope = Scope::new(request.custom.as_ref())?;
-    let [declared, declared_collections] =
-        request.rules().map(|rules| rules.declarations()).unwrap_or_default();
-    declared.iter().try_for_each(|(name, _)| scope.add_parameter(name).map(drop))?;
+    let (constants, text) = request.rules().map(Rules::constants).unwrap_or_default();
+    request
+        .rules()
+        .into_iter()
+        .flat_map(Rules::parameters)
+        .try_for_each(|name| scope.add_parameter(name).map(drop))?;
 
     let is_coin = !["steps", "moves", "rules"].into_iter().any(|name| request.has(name));
     let up_to_max = |name: &str| {
@@ -118,7 +122,7 @@ fn scope_and_inputs(
     for (name, input, is_let) in by_option.chain(by_let) {
         let is_collection = is_let && input.text().is_ok_and(|text| text.starts_with('{'));
         if request.custom.is_some()
-            && (is_collection || declared_collections.iter().any(|(known, _)| *known == name))
+            && (is_collection || constants.iter().any(|(known, _)| known == name))
         {
             return Err(Error::invalid(format!(
                 "`let` replaces only numbers; change '{name}' in the rules"
@@ -139,18 +143,21 @@ fn scope_and_inputs(
     if let Some(unknown) = unknown.filter(|unknown| scope.parameter(&unknown.name).is_none()) {
         scope.add_parameter(&unknown.name).map_err(Error::in_setting("for"))?;
     }
-    let given = collections.iter().map(|(name, input)| Ok((*name, Tokens::new(input.text()?))));
-    for collection in declared_collections
-        .iter()
-        .map(|&(name, text)| Ok((name, Tokens::of_statements(text))))
-        .chain(given)
-    {
-        let (name, mut tokens) = collection?;
-        let value = scope.check_new(name).and_then(|()| tokens.expression(&scope, None));
-        let value = value
-            .and_then(|value| tokens.finish().map(|()| value))
-            .map_err(Error::in_setting("let"))?;
-        scope.collections.push((name.into(), value.root));
+    let alias = |mut tokens: Tokens, scope: &Scope| {
+        let value = tokens.node(scope, None).and_then(|value| tokens.finish().map(|()| value));
+        value.map(|value| Meaning::Alias(value.into())).map_err(Error::in_setting("let"))
+    };
+    for (name, constant) in constants {
+        scope.check_new(name).map_err(Error::in_setting("let"))?;
+        let meaning = match constant {
+            Constant::Text(span) => alias(Tokens::of_statements(&text[span.clone()]), &scope)?,
+            Constant::Function(function) => Meaning::Function(function.clone()),
+        };
+        scope.collections.push((name.clone(), meaning));
+    }
+    for (name, input) in collections {
+        scope.check_new(name).map_err(Error::in_setting("let"))?;
+        scope.collections.push((name.into(), alias(Tokens::new(input.text()?), &scope)?));
     }
     Ok((scope, inputs))
 }
@@ -162,16 +169,16 @@ fn add_defaults(
     scope: &Scope,
     is_single: bool,
 ) -> Result<()> {
-    let declared = template.rules().map(|rules| rules.declarations()).unwrap_or_default();
+    let declared = template.rules().into_iter().flat_map(Rules::defaults);
     let is_given = |parameters: &[Parameter], place| {
         parameters.iter().any(|parameter| parameter.place == place)
     };
-    for (place, (name, text)) in (BUILT_IN.len()..).zip(&declared[0]) {
+    for (place, (name, text)) in (BUILT_IN.len()..).zip(declared) {
         if !is_given(parameters, place) {
             let value = Tokens::of_statements(text)
                 .expression(scope, Some(Type::Number))
                 .map_err(in_parameter(name))?;
-            let typed_as = Parameter::read(place, &Input::Text((*text).into()), scope, true)
+            let typed_as = Parameter::read(place, &Input::Text(text.into()), scope, true)
                 .ok()
                 .and_then(|read| read.typed_as);
             parameters.push(Parameter {

@@ -131,7 +131,9 @@ impl Template {
     /// Those of them that a probability is arithmetic in.
     pub fn in_probabilities(&self) -> BTreeSet<usize> {
         match self.rules() {
-            Some(rules) => rules.in_probabilities().map(|place| BUILT_IN.len() + place).collect(),
+            Some(rules) => {
+                rules.in_probabilities().into_iter().map(|place| BUILT_IN.len() + place).collect()
+            }
             None if self.is_coin() => [P].into(),
             None => self
                 .steps

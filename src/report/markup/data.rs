@@ -31,7 +31,7 @@ impl Json {
             out.extend([if k > 0 { separator } else { "" }, key, ": "]);
             match cell {
                 Cell::Null => *out += "null",
-                Cell::Truth(_) | Cell::Number(_) => *out += cell.plain(),
+                Cell::Truth(_) | Cell::Number(_) | Cell::List(_) => *out += cell.plain(),
                 Cell::Fraction(text) | Cell::Formula(text) => out.extend(["\"", text, "\""]),
                 Cell::Text(text) => *out += &json_string(text),
             }
@@ -71,7 +71,7 @@ impl Syntax for Csv {
         for (k, cell) in cells.iter().enumerate() {
             *out += if k > 0 { "," } else { "" };
             match cell {
-                Cell::Text(text) => *out += &csv_text(text),
+                Cell::Text(text) | Cell::List(text) => *out += &csv_text(text),
                 // Brackets keep it from a spreadsheet, and leave it readable by SymPy.
                 Cell::Formula(formula) if formula.starts_with('-') => {
                     out.extend(["(", formula, ")"]);

@@ -28,6 +28,8 @@ pub struct Lanes<'a> {
     run: &'a Run<'a>,
     machine: Box<dyn Machine>,
     memo: Memo,
+    start: Vec<i64>,
+    ending: Vec<i64>,
     key: u64,
     max_rounds: u64,
     counts: Counts,
@@ -46,11 +48,14 @@ pub struct Lanes<'a> {
 
 impl<'a> Lanes<'a> {
     pub fn new(game: &'a CustomGame, run: &'a Run) -> Self {
+        let places = run.focus.map_or(&[][..], |focus| &focus.places);
         let (wins, lane_rounds) = (vec![0; game.outcomes().len()], vec![0; LANES]);
         Self {
             game,
             run,
-            machine: game.machine(run.context),
+            machine: game.machine(places, run.context),
+            start: game.start_with(places),
+            ending: Vec::new(),
             memo: Memo::new(1),
             key: custom_key(game, run.seed),
             max_rounds: run.max_rounds.unwrap_or(u64::MAX),
@@ -68,7 +73,7 @@ impl<'a> Lanes<'a> {
 
     /// Plays the games that `take` gives, until it gives none.
     pub fn play(mut self, take: &dyn Fn() -> Range<u64>, report: Report) -> Result<Counts> {
-        let (mut games, mut start) = (take(), self.memo.entry_for(self.game.start()));
+        let (mut games, mut start) = (take(), self.memo.entry_for(&self.start));
         for words in 1.. {
             while let Some(lane) = self.idle.pop_if(|_| !games.is_empty()) {
                 let game = games.start;
@@ -84,10 +89,10 @@ impl<'a> Lanes<'a> {
                 self.at = self.at.map(|entry| {
                     if entry == IDLE { IDLE } else { memo.entry_for(self.memo.point(entry)) }
                 });
-                (start, self.memo) = (memo.entry_for(self.game.start()), memo);
+                (start, self.memo) = (memo.entry_for(&self.start), memo);
             }
             if words % WORDS_A_CHECK == 0 {
-                self.check_ages()?;
+                self.check_ages().and(self.counts.check_endings())?;
                 report(std::mem::take(&mut self.stopped))?;
             }
         }
@@ -140,7 +145,16 @@ impl<'a> Lanes<'a> {
         }
         let outcome =
             (entry != TRAPPED && rounds < self.max_rounds).then_some((entry ^ STOP) as usize);
-        self.stop(lane, outcome.map(|outcome| (outcome, rounds + 1)));
+        let ending = outcome.map(|ending| &self.memo.endings[ending]);
+        if let Some(((outcome, position), focus)) = ending.zip(self.run.focus) {
+            self.counts.add_ending(
+                focus,
+                [*outcome as u64, rounds + 1],
+                |place| position[place],
+                &mut self.ending,
+            );
+        }
+        self.stop(lane, ending.map(|(outcome, _)| (*outcome, rounds + 1)));
         Ok(IDLE)
     }
 

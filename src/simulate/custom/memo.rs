@@ -26,6 +26,8 @@ const MOST_BYTES: usize = 200_000_000;
 pub struct Memo {
     pub cells: u32,
     pub entries: Vec<u32>,
+    /// The outcome and the last position that an entry with the top bit stands for.
+    pub endings: Vec<(usize, Vec<i64>)>,
     points: Vec<Box<[i64]>>,
     rows: FxHashMap<Box<[i64]>, u32>,
     /// The number of cells that would suit the rolls seen so far.
@@ -78,7 +80,11 @@ impl Memo {
         let (pause, Interval { first, len, total }) =
             uniform.roll_through(machine, &mut point, &mut |_| {})?;
         let entry = match pause {
-            Pause::Ended(outcome) => STOP | outcome as u32,
+            Pause::Ended(outcome) => {
+                self.bytes += 50 + 8 * point.len();
+                self.endings.push((outcome, point));
+                STOP | (self.endings.len() - 1) as u32
+            }
             pause => self.entry_for(&point) + u32::from(pause == Pause::RoundOver),
         };
         let whole_cells =

@@ -66,7 +66,7 @@ impl CustomGame {
         context: &Context,
     ) -> impl Iterator<Item = Result<Turn>> + Send + use<> {
         let (mut machine, mut point, mut is_over) =
-            (self.machine(context), self.start().to_vec(), false);
+            (self.machine(&self.totals_but(&[]), context), self.start().to_vec(), false);
         let game = self.clone();
         let mut round = move |round| {
             let mut steps = Vec::new();

@@ -51,6 +51,14 @@ impl<'a> Solver<'a> {
         Ok(Guessed::new(chain, technique, budget)?.map(Self::Guesses))
     }
 
+    /// A proven bound on the mean from any state.
+    pub fn longest_mean(&self) -> f64 {
+        match self {
+            Self::Factors(factors) => factors.longest_mean,
+            Self::Guesses(guessed) => guessed.longest_mean,
+        }
+    }
+
     /// Solves for a source that is nowhere negative, and aims to be off by at most `error`.
     pub fn solve(
         &mut self,

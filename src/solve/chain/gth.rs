@@ -59,7 +59,7 @@ pub struct Eliminated {
     /// The relative error of that, and of any one entry of the factors.
     error: f64,
     /// A bound on the mean from any position.
-    longest_mean: f64,
+    pub longest_mean: f64,
     factors: Option<Factors>,
 }
 

@@ -33,7 +33,8 @@ pub enum Direction {
     Backward,
 }
 
-/// A number for each state, each right to a proportion of itself and a little more.
+/// A number for each state, each right to a proportion of itself and a little more. Going forward,
+/// that little is for all states together.
 pub struct Solved {
     pub values: Vec<DoubleDouble>,
     pub relative: f64,

@@ -1,5 +1,6 @@
 //! A graph that a search gave, whose shape is measured and not predicted.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::exact::dixon;
@@ -111,16 +112,18 @@ fn measured(as_found: &Chain, for_sweeps: &Chain) -> Structure {
     let totals = as_found.kinds.iter().map(|kind| bits_of(&kind.total));
     let bits =
         shared.as_ref().map_or_else(|| totals.fold(0.0, f64::max), |(_, total)| bits_of(total));
-    let is_layered = cut == 0.0 && shared.is_some();
+    // Without cycles, no total is a factor of a denominator more often than a path has states.
+    let distinct: BTreeSet<_> = as_found.kinds.iter().map(|kind| &kind.total).collect();
+    let bits_a_step = if shared.is_some() { bits } else { distinct.into_iter().map(bits_of).sum() };
     let longest_path =
-        if is_layered { depths.into_iter().fold(0, u32::max).into() } else { states };
+        if cut == 0.0 { depths.into_iter().fold(0, u32::max).into() } else { states };
     let equations = dixon::Work {
         cells: states,
         terms: as_found.size() as f64,
         cut,
         cut_entries: cut * cut.min(2.0 * span as f64 + 1.0),
         bits,
-        determinant_bits: longest_path * bits,
+        determinant_bits: (longest_path * bits_a_step).min(states * bits),
         is_even: shared.is_some(),
     };
     let sweeps = if span == 0 { 1.0 } else { USUAL_SWEEPS };

@@ -9,6 +9,7 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::graph::Graph;
+use crate::process::Focus;
 use crate::solve::accuracy::Accuracy;
 use crate::solve::chain::{Detail, Searched};
 use crate::solve::choose::{Grade, MAX_SECONDS, Plan, Queue, TimeBudget, Tried};
@@ -70,7 +71,8 @@ impl Game {
         let game = match self {
             Self::BuiltIn(model) => Prepared::BuiltIn(Problem::new(model, options)),
             Self::Custom(game) => {
-                match Graph::whole(game, SMALL_BITS as usize, &options.context)? {
+                match Graph::whole(game, &Focus::default(), SMALL_BITS as usize, &options.context)?
+                {
                     Some(graph) => Prepared::Custom(
                         Searched::new(graph, game.outcomes().len(), options)?,
                         None,

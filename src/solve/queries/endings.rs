@@ -1,11 +1,13 @@
 //! Where games end.
 
+use super::moments::{self, Moments};
 use super::prepared::Prepared;
 use super::{list, stages};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::model::{Model, Outcome};
 use crate::number::estimate::Estimate;
+use crate::process::Focus;
 use crate::solve::chain::exact::{self, Groups};
 use crate::solve::chain::{self, Detail, Searched, Task, Technique};
 use crate::solve::numeric::double_double::UNDERFLOW;
@@ -16,14 +18,14 @@ use crate::solve::walks::lists::{self, List};
 /// After a truncated search, an ending is listed if its probability is this many times its error.
 const ESTABLISHED: f64 = 1e3;
 
-/// A position, the place of its outcome, and its probability.
-type Row = (Vec<i64>, usize, Quantity);
+/// Each monomial takes a solve, and this many are those for the variance of 20 running totals.
+const MAX_MONOMIALS: usize = 1000;
 
 /// A position on which a game can end.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LastPosition {
-    /// Each player's chips; residues where the goal is a multiple.
+    /// Each player's chips; residues where the goal is a multiple. [`Game::number`] reads a running total.
     pub position: Vec<i64>,
     /// Who wins there.
     pub outcome: Outcome,
@@ -48,62 +50,113 @@ impl Game {
     /// # Ok::<(), chipgame::Error>(())
     /// ```
     pub fn endings(&self, options: &SolveOptions) -> Result<(Vec<LastPosition>, Option<f64>)> {
+        let (outcomes, focus) = (
+            self.outcomes(),
+            Focus::on(self.variables().iter().flat_map(|variable| variable.places.clone())),
+        );
+        let mut rows = self.moments(&focus, 0, options)?;
+        let unexplored = rows
+            .iter()
+            .find(|row| row.outcome > outcomes.len())
+            .map(|row| row.moments[0].bounds.upper);
+        // Play that never ends has no last position.
+        rows.retain(|row| row.outcome < outcomes.len());
+        let rest =
+            unexplored.map(|unexplored| keep_established(&mut rows, unexplored.max(UNDERFLOW)));
+        rows.sort_unstable_by(|x, y| (&x.position, x.outcome).cmp(&(&y.position, y.outcome)));
+        if self.variables().iter().any(|variable| variable.is_total) {
+            rows.sort_by_cached_key(|row| {
+                Vec::from_iter(
+                    (0..row.position.len()).flat_map(|place| self.number(&row.position, place)),
+                )
+            });
+        }
+        let last = |Moments { position, outcome, mut moments }| LastPosition {
+            position,
+            outcome: outcomes[outcome],
+            chance: moments.remove(0),
+        };
+        Ok((rows.into_iter().map(last).collect(), rest))
+    }
+
+    /// The endings that a focus tells apart, with the moments of its scores up to this degree.
+    pub(crate) fn moments(
+        &self,
+        focus: &Focus,
+        degree: u32,
+        options: &SolveOptions,
+    ) -> Result<Vec<Moments>> {
         self.check_finite("a list of endings")?;
+        let (options, solves) = (
+            &SolveOptions { focus: focus.clone(), ..options.clone() },
+            moments::monomials(focus, degree).len(),
+        );
+        if solves > MAX_MONOMIALS {
+            return Err(Error::too_large(
+                "a variance takes up to 20 running totals; add them up in the rules, as one",
+            ));
+        }
         let game = list::prepare(self, Detail::LastPositions, options)?;
-        let outcomes = self.outcomes();
-        let by_products = game.problem().and_then(|problem| {
+        let by_products = game.problem().filter(|_| degree == 0).and_then(|problem| {
             let rows = |list| of_products(problem.model, list);
             Some(
                 lists::cost(problem, true)?
                     .candidate(move |budget| Ok(lists::endings(problem, budget)?.map(rows))),
             )
         });
-        let mut rows =
-            list::answer(&game, by_products, Detail::LastPositions, 1, options, of_graph)?;
-        let mut rest = None;
-        if let Prepared::Custom(Searched { stop: Some(stop), .. }, _) = game {
-            let unexplored = rows.iter().find(|row| row.1 > outcomes.len());
-            let unexplored = unexplored.expect("the search left states").2.bounds;
-            stages::check_informative(unexplored.lower, stop, options)?;
-            rows.retain(|row| row.1 < outcomes.len());
-            rest = Some(keep_established(&mut rows, unexplored.upper.max(UNDERFLOW)));
-        }
-        // Play that never ends has no last position.
-        let last = |(position, outcome, probability): Row| {
-            Some(LastPosition { position, outcome: *outcomes.get(outcome)?, chance: probability })
+        let of_graph = |task: Task| {
+            let columns = if degree == 0 {
+                probabilities(task)?.map(|only| vec![only])
+            } else {
+                moments::of_graph(task, focus, degree)?
+            };
+            Ok(columns.map(|columns| Moments::of(task.graph, &columns)))
         };
-        Ok((rows.into_iter().filter_map(last).collect(), rest))
+        let rows =
+            list::answer(&game, by_products, Detail::LastPositions, solves, options, of_graph)?;
+        if let Prepared::Custom(Searched { stop: Some(stop), outcomes, .. }, _) = game {
+            let unexplored =
+                rows.iter().find(|row| row.outcome > outcomes).expect("the search left states");
+            stages::check_informative(unexplored.moments[0].bounds.lower, stop, options)?;
+        }
+        Ok(rows)
     }
 }
 
 /// Widens the rows by what is unexplored, and drops those that it or rounding would swamp. Gives a
 /// bound on the unexplored and those rows together.
-fn keep_established(rows: &mut Vec<Row>, unexplored: f64) -> f64 {
+fn keep_established(rows: &mut Vec<Moments>, unexplored: f64) -> f64 {
     let mut rest = unexplored;
-    rows.retain_mut(|(_, _, probability)| {
-        let own = probability.bounds;
+    rows.retain_mut(|row| {
+        let own = row.moments[0].bounds;
         // Where much is unexplored, the lower bounds are all that there is to show.
         let is_kept = own.lower > ESTABLISHED * (own.width() + unexplored.min(stages::NEGLIGIBLE));
         if !is_kept {
             rest = (rest + own.upper).next_up();
         }
-        *probability = own.raised_by(unexplored).into();
+        row.moments[0] = own.raised_by(unexplored).into();
         is_kept
     });
     rest.min(1.0)
 }
 
-fn of_products(model: &Model, list: List) -> Vec<Row> {
+fn of_products(model: &Model, list: List) -> Vec<Moments> {
     let row = |(position, &probability): (&[i64], &f64)| {
         let outcome = model.outcome_place(model.finishers(position)).expect("someone has finished");
         let bounds = Estimate::around(probability, probability * lists::RELATIVE + list.absolute);
-        (position.into(), outcome, bounds.widened(UNDERFLOW).into())
+        Moments {
+            position: position.into(),
+            outcome,
+            moments: vec![bounds.widened(UNDERFLOW).into()],
+        }
     };
     list.positions.chunks(model.players().len()).zip(&list.columns[0]).map(row).collect()
 }
 
-fn of_graph(Task { graph, technique, accuracy, budget }: Task) -> Result<Option<Vec<Row>>> {
-    let probabilities: Option<Vec<Quantity>> = if technique == Technique::Lifting {
+fn probabilities(
+    Task { graph, technique, accuracy, budget }: Task,
+) -> Result<Option<Vec<Quantity>>> {
+    Ok(if technique == Technique::Lifting {
         let count = graph.chain.absorbing;
         let groups = Groups { count, of_sink: (0..count).map(|ending| vec![ending]).collect() };
         let flows = exact::flows(&graph.chain, technique, &groups, false, |_| 1, budget)?;
@@ -114,13 +167,5 @@ fn of_graph(Task { graph, technique, accuracy, budget }: Task) -> Result<Option<
         let narrow =
             flows.filter(|flows| flows.iter().all(|flow| flow.width() <= accuracy.width(0.0)));
         narrow.map(|flows| flows.into_iter().map(|flow| flow.widened(UNDERFLOW).into()).collect())
-    };
-    Ok(probabilities.map(|probabilities| {
-        let endings = graph.absorbing.iter().zip(probabilities);
-        let mut rows: Vec<Row> = endings
-            .map(|(end, probability)| (end.position.clone(), end.outcome, probability))
-            .collect();
-        rows.sort_by(|x, y| (&x.0, x.1).cmp(&(&y.0, y.1)));
-        rows
-    }))
+    })
 }

@@ -6,18 +6,20 @@ use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
 use super::flows::groups_of_parts;
+use super::moments::{self, Moments};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::game::Game;
-use crate::graph::{Explorer, Graph, Matrix, Search, Successor};
+use crate::graph::{Chain, Explorer, Graph, Matrix, Rows, Search, Successor};
 use crate::model::{CoinGame, Coins, Draw, Model};
 use crate::number::arithmetic::big_lcm;
 use crate::number::formula::Formula;
 use crate::number::fraction::Fraction;
 use crate::number::polynomial::{Polynomial, Quotient, product, sum, without_denominators};
-use crate::process::CustomGame;
+use crate::number::value::Value;
+use crate::process::{CustomGame, Focus};
 use crate::solve::accuracy::Accuracy;
-use crate::solve::chain::exact::cramer;
+use crate::solve::chain::exact::{Groups, cramer};
 use crate::solve::options::SolveOptions;
 use crate::solve::problem::Problem;
 use crate::solve::refusal;
@@ -63,6 +65,49 @@ impl Game {
     /// ```
     pub fn formulas(&self, options: &SolveOptions) -> Result<Formulas> {
         self.coin_for("a formula in `p`")?.formulas(options)
+    }
+
+    /// As [`moments`](Self::moments), in formulas. A built-in game has its weights in `draws`.
+    pub(crate) fn moments_in_p(
+        &self,
+        draws: &[Outcomes],
+        focus: &Focus,
+        degree: u32,
+        options: &SolveOptions,
+    ) -> Result<Vec<Moments<Formula>>> {
+        let (context, monomials) =
+            (&options.start(Default::default()), moments::monomials(focus, degree));
+        let most = most_positions(options) / monomials.len();
+        let (mut graph, weights) = match self {
+            Self::Custom(game) => game.in_formulas(focus, most, context)?,
+            Self::BuiltIn(model) => {
+                let (moves, weights) = joint_moves(model, draws)?;
+                let search =
+                    Search { last_positions: !focus.places.is_empty(), ..Search::up_to(most) };
+                let graph = Graph::with_moves(model, &moves, &search, context)?
+                    .ok_or_else(|| refusal::unclosed("a formula needs", most))?;
+                (
+                    graph,
+                    weights
+                        .into_iter()
+                        .map(|weight| Quotient::new(weight, vec![IBig::ONE]))
+                        .collect(),
+                )
+            }
+        };
+        graph.end_traps(self.outcomes().len());
+        let (chain, weights) = layered(&graph, &weights, focus, &monomials);
+        let groups = Groups {
+            count: chain.absorbing,
+            of_sink: (0..chain.absorbing).map(|sink| vec![sink]).collect(),
+        };
+        let tops = cramer::polynomials(&chain, &weights, &groups, false, context)?;
+        let formula = |top: &Polynomial| context.check().map(|()| Formula::new(top, &tops[0]));
+        let flows = tops[1..chain.absorbing].iter().map(formula).collect::<Result<Vec<_>>>()?;
+        Ok(Moments::of(
+            &graph,
+            &flows.chunks(graph.absorbing.len()).map(Vec::from).collect::<Vec<_>>(),
+        ))
     }
 }
 
@@ -124,7 +169,8 @@ impl CustomGame {
     /// nothing.
     pub(crate) fn formulas(&self, options: &SolveOptions) -> Result<(Formulas, Option<Formula>)> {
         let (context, outcomes) = (&options.start(Default::default()), self.outcomes().len());
-        let (mut graph, probabilities) = self.in_formulas(most_positions(options), context)?;
+        let (mut graph, probabilities) =
+            self.in_formulas(&Focus::default(), most_positions(options), context)?;
         graph.end_traps(outcomes);
 
         let may_never_end = graph.absorbing.iter().any(|sink| sink.outcome == outcomes);
@@ -138,13 +184,18 @@ impl CustomGame {
     /// The rows of its matrix, with their probabilities as formulas.
     pub(crate) fn rows_in_p(&self, matrix: &Matrix, context: &Context) -> Result<FormulaRows> {
         let (graph, probabilities) =
-            self.in_formulas(4 * matrix.states() + MAX_POSITIONS, context)?;
+            self.in_formulas(&Focus::default(), 4 * matrix.states() + MAX_POSITIONS, context)?;
         rows_like(matrix, &graph, &weights_of(&graph, &probabilities), context)
     }
 
     /// The graph, and the probability that each weight of its weight table stands for.
-    fn in_formulas(&self, most: usize, context: &Context) -> Result<(Graph, Vec<Quotient>)> {
-        let mut explorer = Explorer::new(self, false, context);
+    fn in_formulas(
+        &self,
+        focus: &Focus,
+        most: usize,
+        context: &Context,
+    ) -> Result<(Graph, Vec<Quotient>)> {
+        let mut explorer = Explorer::new(self, focus, context);
         explorer.formulas = Some(Vec::new());
         if !explorer.close(most, context)? {
             return Err(refusal::unclosed("a formula needs", most));
@@ -152,6 +203,52 @@ impl CustomGame {
         let probabilities = explorer.formulas.take().unwrap_or_default();
         Ok((explorer.into_graph(), probabilities))
     }
+}
+
+/// The equations of [`moments`] as one chain, with a copy of the graph for each monomial. A move to
+/// a later copy comes with one of the opposite weight to a last absorbing state, so that it takes
+/// nothing from its row.
+fn layered(
+    graph: &Graph,
+    weights: &[Quotient],
+    focus: &Focus,
+    monomials: &[Vec<usize>],
+) -> (Chain, Vec<Polynomial>) {
+    let (chain, rewards) = (&graph.chain, moments::rewards(graph, focus));
+    let (mut rows, mut polynomials, last) =
+        (Rows::default(), Vec::new(), monomials.len() * chain.absorbing);
+    let in_copy = |copy: usize, successor| match successor {
+        Successor::Transient(next) => Successor::Transient(copy * chain.len() + next),
+        Successor::Absorbing(sink) => Successor::Absorbing(copy * chain.absorbing + sink),
+    };
+    for (copy, state) in
+        (0..monomials.len()).flat_map(|copy| (0..chain.len()).map(move |state| (copy, state)))
+    {
+        let mut row = Vec::new();
+        for (successor, k) in chain.moves(state) {
+            row.push((in_copy(copy, successor), weights[k].clone()));
+            for (later, monomial) in monomials.iter().enumerate() {
+                for (_, scores) in
+                    moments::terms(monomial).into_iter().filter(|term| term.0 == copy)
+                {
+                    let factors =
+                        scores.iter().filter_map(|&score| Value::quotient(&rewards[score][k]));
+                    let weight =
+                        factors.fold(weights[k].clone(), |weight, factor| weight.times(&factor));
+                    row.extend([
+                        (Successor::Absorbing(last), weight.negated()),
+                        (in_copy(later, successor), weight),
+                    ]);
+                }
+            }
+        }
+        let (successors, own): (Vec<_>, Vec<_>) =
+            row.into_iter().filter(|(_, weight)| !weight.is_zero()).unzip();
+        let kind = rows.add_kind(vec![UBig::ONE; own.len()]);
+        rows.push(kind, successors.into_iter());
+        polynomials.extend(without_denominators(&own));
+    }
+    (rows.into_chain(last + 1), polynomials)
 }
 
 fn most_positions(options: &SolveOptions) -> usize {

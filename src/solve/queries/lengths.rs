@@ -7,8 +7,9 @@ use super::prepared::Prepared;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::game::Game;
-use crate::graph::{Chain, Explorer, Successor};
+use crate::graph::{AbsorbingState, Chain, Explorer, Successor};
 use crate::number::estimate::Estimate;
+use crate::process::Focus;
 
 use crate::progress::duration_in_words;
 use crate::solve::chain::exact::dixon;
@@ -69,7 +70,9 @@ pub struct Round {
     pub ended: Quantity,
 }
 
-type Candidates<'a> = Vec<Candidate<'a, Stream<Quantity>>>;
+/// The outcomes or the absorbing states that are told apart, and their probabilities round by round.
+type ByRound = (Vec<AbsorbingState>, Stream<Quantity>);
+type Candidates<'a> = Vec<Candidate<'a, ByRound>>;
 
 /// Each call gives the parts of the next round.
 type Stream<T> = Box<dyn FnMut(&Context) -> Result<Vec<T>> + Send>;
@@ -91,6 +94,25 @@ impl Game {
         up_to: u64,
         options: &LengthOptions,
     ) -> Result<Box<dyn Iterator<Item = Result<Round>> + Send>> {
+        let (context, wins) = (options.context.clone(), self.wins().len());
+        let (_, mut next) = self.endings_by_round(up_to, &Focus::default(), options)?;
+        Ok(Box::new((1..=up_to).map(move |round| {
+            let mut outcomes = context.check().and_then(|()| next(&context))?;
+            let ended = outcomes.pop().expect("the sum comes last");
+            let draw =
+                outcomes.split_off(wins).pop().unwrap_or_else(|| Quantity::exactly(RBig::ZERO));
+            Ok(Round { round, wins: outcomes, draw, ended })
+        })))
+    }
+
+    /// The endings that a focus tells apart. Each call of the stream gives their probabilities in
+    /// the next round, and then that of any end so far.
+    pub(crate) fn endings_by_round(
+        &self,
+        up_to: u64,
+        focus: &Focus,
+        options: &LengthOptions,
+    ) -> Result<ByRound> {
         if !(1..=forward::rounds::MAX_ROUNDS).contains(&up_to) {
             return Err(Error::invalid("`up-to` must be from 1 to 10^8"));
         }
@@ -99,7 +121,7 @@ impl Game {
         let game = match self {
             Self::BuiltIn(model) => Prepared::BuiltIn(Problem::new(model, usual)),
             Self::Custom(game) => {
-                let mut explorer = Explorer::new(game, false, &context);
+                let mut explorer = Explorer::new(game, focus, &context);
                 explorer.extend(usual.most_positions(), up_to, &context)?;
                 if !explorer.covers(up_to) {
                     return Err(Error::too_large(
@@ -109,24 +131,24 @@ impl Game {
                 Prepared::Custom(Searched::new(explorer.into_graph(), outcomes, usual)?, None)
             }
         };
-        let by_walks = game.problem().and_then(|problem| walk_candidates(problem, up_to as f64));
-        let mut candidates =
-            by_walks.unwrap_or_else(|| chain_candidates(game.chain(), outcomes, up_to as f64));
+        let detail = if focus.places.is_empty() { Detail::Outcomes } else { Detail::LastPositions };
+        let by_walks = game
+            .problem()
+            .filter(|_| detail == Detail::Outcomes)
+            .and_then(|problem| walk_candidates(problem, up_to as f64));
+        let mut candidates = by_walks
+            .unwrap_or_else(|| chain_candidates(game.chain(), detail, outcomes, up_to as f64));
         candidates.retain(|candidate| {
             options.exact.is_none_or(|exact| exact == (candidate.cost.method == Method::Exact))
         });
         let queue = Queue::of(candidates, TimeBudget::USUAL);
         let tried = queue.run(|_| Grade::Good, &context)?;
-        let mut next = tried.or_refuse(&context, || no_rounds(&queue.plan, options))?;
-        let wins = self.wins().len();
-        Ok(Box::new((1..=up_to).map(move |round| {
-            let mut outcomes = context.check().and_then(|()| next(&context))?;
-            let ended = outcomes.pop().expect("the sum comes last");
-            let draw =
-                outcomes.split_off(wins).pop().unwrap_or_else(|| Quantity::exactly(RBig::ZERO));
-            Ok(Round { round, wins: outcomes, draw, ended })
-        })))
+        tried.or_refuse(&context, || no_rounds(&queue.plan, options))
     }
+}
+
+fn each_outcome(outcomes: usize) -> Vec<AbsorbingState> {
+    (0..outcomes).map(|outcome| AbsorbingState::new(outcome, &[])).collect()
 }
 
 fn no_rounds(plan: &Plan, options: &LengthOptions) -> Error {
@@ -150,10 +172,16 @@ fn walk_candidates<'a>(problem: &'a Problem, rounds: f64) -> Option<Candidates<'
     let by_counting = move |_: Budget| {
         let mut rounds = count::Rounds::new(model, walks);
         let growth = rounds.growth.clone();
-        Ok(Some(in_fractions(outcomes, growth, Box::new(move |context| rounds.play(context)))))
+        Ok(Some((
+            each_outcome(outcomes),
+            in_fractions(outcomes, growth, Box::new(move |context| rounds.play(context))),
+        )))
     };
     let by_propagation = move |_: Budget| {
-        Ok(Some(in_bounds(outcomes, Box::new(forward::rounds::each(model, walks)))))
+        Ok(Some((
+            each_outcome(outcomes),
+            in_bounds(outcomes, Box::new(forward::rounds::each(model, walks))),
+        )))
     };
     Some(vec![
         exact_cost(counting + reducing, bytes).candidate(by_counting),
@@ -173,7 +201,12 @@ fn seconds_to_reduce(rounds: f64, bits_a_round: f64, outcomes: usize) -> f64 {
 }
 
 /// The candidates that follow a game's chain round by round.
-fn chain_candidates(game: &dyn Chained, outcomes: usize, rounds: f64) -> Candidates<'_> {
+fn chain_candidates(
+    game: &dyn Chained,
+    detail: Detail,
+    outcomes: usize,
+    rounds: f64,
+) -> Candidates<'_> {
     let (structure, [float, big, bit]) = (game.structure(), SECONDS_A_MOVE);
     // Rows with unlike totals are brought to their common multiple. That of the numbers up to n has
     // 1.5 n bits.
@@ -184,11 +217,21 @@ fn chain_candidates(game: &dyn Chained, outcomes: usize, rounds: f64) -> Candida
     let counting = moves * (big + bit * bits) + seconds_to_reduce(rounds, bits_a_round, outcomes);
     let from = move |source: fn(Chain, Vec<usize>, usize) -> Stream<Quantity>| {
         move |budget: Budget| {
-            let graph =
-                game.graph(None, Detail::Outcomes, budget)?.map(std::rc::Rc::unwrap_or_clone);
+            let graph = game.graph(None, detail, budget)?.map(std::rc::Rc::unwrap_or_clone);
             Ok(graph.map(|graph| {
-                let outcome_of = graph.absorbing.iter().map(|sink| sink.outcome).collect();
-                source(graph.chain, outcome_of, outcomes)
+                let mut endings =
+                    if detail == Detail::Outcomes { each_outcome(outcomes) } else { Vec::new() };
+                let place = |sink: AbsorbingState| match detail {
+                    _ if sink.outcome >= outcomes => usize::MAX,
+                    Detail::Outcomes => sink.outcome,
+                    _ => {
+                        endings.push(sink);
+                        endings.len() - 1
+                    }
+                };
+                let outcome_of = graph.absorbing.into_iter().map(place).collect();
+                let stream = source(graph.chain, outcome_of, endings.len());
+                (endings, stream)
             }))
         }
     };

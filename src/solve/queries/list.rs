@@ -46,7 +46,8 @@ pub fn answer<T>(
         cost.seconds *= solves;
         cost.seconds += fractions * (SECONDS_A_FRACTION + bits * bits * SECONDS_A_SQUARE_BIT);
         (cost.bytes, cost.allowance) = (fractions * (200.0 + bits), Some(MAX_SECONDS));
-        let is_small = bits <= UNASKED_BITS && cost.seconds <= UNASKED_SECONDS;
+        let is_short = bits <= UNASKED_BITS && cost.seconds <= UNASKED_SECONDS;
+        let is_small = options.unasked_seconds.map_or(is_short, |most| cost.seconds <= most);
         let is_due = is_small && options.choice == Choice::ExactIfSmall;
         // A mean too long for a double still has its fraction.
         cost.preference = if is_due { Preference::Fractions } else { Preference::LastResort };

@@ -59,13 +59,13 @@ impl Game {
             }
             (Self::Custom(game), Detail::States) => {
                 let most = most.min(options.most_positions());
-                let graph = Graph::whole(game, most, context)?;
+                let graph = Graph::whole(game, &options.focus, most, context)?;
                 let graph =
                     graph.ok_or_else(|| refusal::unclosed("a list of positions needs", most))?;
                 Ok(Prepared::Custom(Searched::new(graph, game.outcomes().len(), options)?, None))
             }
             (Self::Custom(game), _) => {
-                let (searched, solution) = stages::search(game, detail, options, context)?;
+                let (searched, solution) = stages::search(game, options, context)?;
                 Ok(Prepared::Custom(searched, solution.map(Box::new)))
             }
         }

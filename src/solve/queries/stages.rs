@@ -10,8 +10,8 @@ use super::flows;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::graph::Explorer;
-use crate::process::CustomGame;
-use crate::solve::chain::{Detail, Searched};
+use crate::process::{CustomGame, Focus};
+use crate::solve::chain::Searched;
 use crate::solve::choose::{Grade, Queue, TimeBudget};
 
 use crate::solve::numeric::double_double::UNDERFLOW;
@@ -40,7 +40,6 @@ const UNINFORMATIVE: f64 = 0.9;
 /// way.
 pub fn search(
     game: &CustomGame,
-    detail: Detail,
     options: &SolveOptions,
     context: &Context,
 ) -> Result<(Searched, Option<Solution>)> {
@@ -54,7 +53,7 @@ pub fn search(
         Some(left) => context.clone().deadline(Instant::now() + left / 2),
         None => context.clone(),
     };
-    let mut explorer = Explorer::new(game, detail == Detail::LastPositions, context);
+    let mut explorer = Explorer::new(game, &options.focus, context);
     let (cap, outcomes) = (options.most_positions(), game.outcomes().len());
     let (mut most, mut solving_seconds, mut last_solved) = (FIRST_STAGE.min(cap), 0.0, None);
     let mut solves_stages = !options.is_exact() && options.max_positions.is_none();
@@ -142,7 +141,7 @@ pub fn check_informative(undecided: f64, stop: Stop, options: &SolveOptions) -> 
 impl CustomGame {
     /// What a short search shows: whether play may never end, and whether it left positions open.
     pub(crate) fn probe(&self, context: &Context) -> Result<[bool; 2]> {
-        let mut explorer = Explorer::new(self, false, context);
+        let mut explorer = Explorer::new(self, &Focus::default(), context);
         let is_open = !explorer.close(FIRST_STAGE, context)?;
         Ok([explorer.into_graph().chain.reaching(|_| true).contains(&false), is_open])
     }

@@ -3,7 +3,7 @@
 use dashu_base::Abs;
 use dashu_ratio::RBig;
 
-use super::formula::{self, Solved};
+use super::formula::{self, MOST_DEGREE, Solved};
 use crate::error::{Error, ErrorKind, Result};
 use crate::expr::{Binary, Comparison, Form, Gives, Type};
 use crate::model::Bias;
@@ -15,14 +15,13 @@ use crate::query::games::{Case, Games, Symbolic, Unknown};
 use crate::query::point::{P, Point};
 use crate::query::{Expression, Name, Node, Query};
 use crate::sequences::{Root, Sample, real_roots, scan};
-use crate::solve::Stop;
+use crate::solve::{SolveOptions, Stop};
 use crate::study::record::{Record, Session};
 use crate::table::{ColumnType, Effort};
 
 /// The formulas of a chain with this many positions take a second or two, and of twice as many, 16 times as long.
 const QUICK_POSITIONS: u64 = 600;
-/// Enough for a product of a few such formulas.
-const MOST_DEGREE: usize = 5000;
+
 /// A coin has at most 30 decimals, so a game is tried at no more than this many.
 const MOST_PLACES: usize = 24;
 /// A root that a scan finds is tested for being a fraction with a denominator up to this.
@@ -59,7 +58,7 @@ fn may_jump(node: &Node, games: &Games) -> bool {
             ColumnType::Decimal | ColumnType::Mean | ColumnType::Fraction
         ),
         Form::Name(Name::Quantile(_), _) => true,
-        Form::Name(Name::Expect(argument), _) => {
+        Form::Name(Name::Summary(_, argument), _) => {
             argument.names.iter().any(|name| games.varies(name))
         }
         Form::Name(..) | Form::Alias(_) | Form::If(_) => false,
@@ -254,11 +253,15 @@ impl Equation {
         ))
     }
 
+    fn quick_solver(&self, record: &Record) -> SolveOptions {
+        let solver = record.session.query.solver.clone().context(record.rest_of_the_time());
+        if solver.is_exact() { solver } else { solver.max_positions(QUICK_POSITIONS) }
+    }
+
     /// A game's formulas, if it is small. Rules show only now whether the unknown is in probabilities alone.
     fn formulas(&self, record: &Record, case: &Case) -> Result<Option<Solved>> {
         let Session { query, .. } = record.session;
-        let solver = query.solver.clone().context(record.rest_of_the_time());
-        let solver = if solver.is_exact() { solver } else { solver.max_positions(QUICK_POSITIONS) };
+        let solver = self.quick_solver(record);
         let find = || formula::solve(&query.games, case, &solver, &record.rest_of_the_time());
         case.game()?.check_finite("").is_ok().then(find).transpose().map_err(|error| match error.kind() {
             ErrorKind::Invalid if !error.is_no_game() => error.within(format_args!(
@@ -318,7 +321,18 @@ impl Equation {
                         found.or_else(|| (name == "never").then(|| Quotient::constant(&RBig::ZERO)))
                     })
                 }
-                (None, None) => None,
+                (None, None) => match name {
+                    Name::Summary(summary, quantity) => match formula::of_summary(
+                        record,
+                        *summary,
+                        quantity,
+                        &self.quick_solver(record),
+                    ) {
+                        Err(error) if error.kind() == ErrorKind::Invalid => None,
+                        found => found?,
+                    },
+                    _ => None,
+                },
             };
             let Some(symbol) = symbol else { return Ok(None) };
             symbols.push((name, symbol));

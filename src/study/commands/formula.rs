@@ -3,18 +3,22 @@
 use super::record::game_columns;
 use crate::context::Context;
 use crate::error::{Error, Result};
+use crate::expr::Fault;
 use crate::game::Game;
 use crate::model::Ties;
 use crate::number::formula::Formula;
-use crate::number::polynomial::Polynomial;
+use crate::number::polynomial::{Polynomial, Quotient};
 use crate::number::value::Value;
 use crate::query::games::{Case, Domain, Games, Symbolic};
-use crate::query::{Computed, Name, Query};
+use crate::query::{Computed, Expression, Name, Query, Summary};
 use crate::solve::{Formulas, SolveOptions};
-use crate::study::record::Record;
+use crate::study::record::{Joint, Record};
 use crate::study::rows::Sweep;
 use crate::study::words;
 use crate::table::{Column, ColumnType, Digits, FormulaGroup, Table};
+
+/// Enough for a product of a few formulas.
+pub const MOST_DEGREE: usize = 5000;
 
 /// The formulas of one game.
 pub struct Solved {
@@ -52,7 +56,64 @@ pub fn solve(
     Ok(Solved { named, determinant, domain: symbolic.domain(&game, context)? })
 }
 
+/// The formula of a mean or a variance, if it is defined.
+pub fn of_summary(
+    record: &Record,
+    summary: Summary,
+    quantity: &Expression,
+    solver: &SolveOptions,
+) -> Result<Option<Quotient>> {
+    let (games, power) =
+        (&record.session.query.games, if summary == Summary::Mean { 1 } else { 2 });
+    let scores = record
+        .scores_of(quantity, power)?
+        .filter(|_| !quantity.names.iter().any(|name| games.varies(name)));
+    let (focus, degree) = scores.ok_or_else(|| {
+Error::invalid(format!("'{}' has no formula here: a quantity must be free of the symbol, and its mean can take rounds up to their square", quantity.text))
+})?;
+    let symbolic = Symbolic { games, point: &record.case.point };
+    let game = symbolic.game(&record.case)?;
+    game.check_finite("a formula")?;
+    let rows = game.moments_in_p(&symbolic.draws()?, &focus, degree, solver)?;
+    match record.central_moment(&Joint::of_moments(&game, focus, degree, rows), quantity, power) {
+        Ok(value) => Ok(value.quotient()),
+        Err(Fault::Failed(error)) => Err(error),
+        Err(_) => Ok(None),
+    }
+}
+
+/// The formula of a column that is arithmetic in means and variances.
+fn of_column(record: &mut Record, column: &Expression) -> Result<Formula> {
+    let (Query { games, solver, .. }, mut symbols) = (&record.session.query, Vec::new());
+    for name in column.root.names().filter(|name| games.varies(name)) {
+        let symbol = match name {
+            Name::Summary(summary, quantity) => of_summary(record, *summary, quantity, solver)?,
+            _ => name.parameter().map_or(Ok(None), |place| {
+                Symbolic { games, point: &record.case.point }.symbol(place)
+            })?,
+        };
+        symbols.push((
+            name,
+            symbol.ok_or_else(|| {
+                Error::invalid(format!(
+                    "'{}' is undefined, infinite or irrational, and has no formula",
+                    column.text
+                ))
+            })?,
+        ));
+    }
+    let symbol = |name: &Name| {
+        Ok(symbols.iter().find(|known| std::ptr::eq(known.0, name)).map(|known| known.1.clone()))
+    };
+    let formula = column
+        .root
+        .formula_up_to(MOST_DEGREE, &symbol, &mut |name, values| record.look_up(name, values))?;
+    Ok(Formula::new(&formula.top, &formula.bottom))
+}
+
 pub fn formulas(mut query: Query, context: &Context) -> Result<Table> {
+    let means: Vec<_> =
+        query.columns.iter().filter(|computed| !computed.expression.is_cheap()).cloned().collect();
     let (chosen, others) = formulas_and_other_columns(&mut query)?;
     let mut sweep = Sweep::new(query, context)?;
     let is_chosen = |name: &str| chosen.iter().any(|known| known == name);
@@ -64,6 +125,9 @@ pub fn formulas(mut query: Query, context: &Context) -> Result<Table> {
     let work = |record: &mut Record| {
         let Solved { mut named, domain, .. } =
             solve(games, &record.case, &query.solver, &session.context)?;
+        for Computed { column, expression } in &means {
+            named.insert(0, (column.name.clone(), of_column(record, expression)?));
+        }
         if !chosen.is_empty() {
             named = chosen
                 .iter()
@@ -105,9 +169,11 @@ pub fn formulas(mut query: Query, context: &Context) -> Result<Table> {
         names.extend((!names.contains(name)).then(|| name.clone()));
     }
     let formula_column = |name: &String| {
+        let field =
+            games.scope.field(name).filter(|_| means.iter().all(|mean| mean.column.name != *name));
         Column::new(
             format!("{name}_formula"),
-            games.field_column(name).column.title(),
+            field.map_or(&**name, |field| field.column.title()),
             ColumnType::Formula,
         )
     };
@@ -145,6 +211,11 @@ fn formulas_and_other_columns(query: &mut Query) -> Result<(Vec<String>, Vec<Com
     let mut chosen = Vec::new();
     for computed in std::mem::take(&mut query.columns) {
         match computed.expression.as_name() {
+            _ if !computed.expression.is_cheap()
+                && !computed.expression.names.iter().any(|name| matches!(name, Name::Row(..))) =>
+            {
+                chosen.push(computed.column.name)
+            }
             Some(Name::Row(place, _)) if computed.column.name == computed.expression.text => {
                 chosen.push(query.row[place % (query.row.len() / 2)].column.name.clone());
             }

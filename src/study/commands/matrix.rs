@@ -46,8 +46,8 @@ pub fn start(query: Query, context: &Context) -> Result<Rows> {
         Error::too_large("a matrix is written out for up to 2,000 states; 'export' lists the entries of a larger one")
     })?;
     let position = |state| {
-        let chips: Vec<_> = matrix.position(state).iter().map(i64::to_string).collect();
-        game.label(matrix.position(state)).unwrap_or_else(|| format!("({})", chips.join(",")))
+        let position = matrix.position(state);
+        game.label(position).unwrap_or_else(|| format!("({})", game.state_in_words(position)))
     };
     let labels: Vec<_> = (0..matrix.states())
         .map(position)

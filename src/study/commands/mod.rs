@@ -1,6 +1,7 @@
 //! What each command asks of the engines, and how the answer becomes a table.
 
 mod conjecture;
+mod distribution;
 mod equation;
 mod formula;
 mod guess;
@@ -24,6 +25,7 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::number::value::Value;
+use crate::process::Variable;
 use crate::query::{Command, Query};
 use crate::solve::SolveOptions;
 use crate::table::{ColumnType, Description, Note, Role, Rows, Table};
@@ -42,6 +44,7 @@ pub fn start(query: Query, context: &Context) -> Result<Rows> {
         Command::Lengths => lengths::start(query, context)?,
         Command::Play => play::start(query, context)?,
         Command::Endings => positions::endings(query, context)?,
+        Command::Distribution => distribution::start(query, context)?,
         Command::Positions => positions::positions(query, context)?,
         Command::Matrix => matrix::start(query, context)?,
         Command::Reach => reach::start(query, context)?,
@@ -101,8 +104,19 @@ fn settled(
         .map_err(|error| error.within(format_args!("`{setting}` needs fractions here")))
 }
 
-fn position_values(game: &Game, position: &[i64]) -> Vec<Value> {
-    let shown = if let Game::Custom(game) = game { game.names().len() } else { position.len() };
-    let numbers = || position[..shown].iter().copied().map(Value::whole).collect();
-    game.label(position).map_or_else(numbers, |label| vec![Value::Text(label)])
+/// The values of some variables in a position, or its label.
+fn position_values(game: &Game, variables: &[Variable], position: &[i64]) -> Vec<Value> {
+    let value = |variable: &Variable| {
+        variable.value(|place| {
+            if variable.is_total {
+                game.value(position, place)
+            } else {
+                Ok(Value::Small(position[place]))
+            }
+        })
+    };
+    game.label(position).map_or_else(
+        || variables.iter().flat_map(value).collect(),
+        |label| vec![Value::Text(label)],
+    )
 }

@@ -42,7 +42,7 @@ pub fn start(mut query: Query, context: &Context) -> Result<Rows> {
 
 fn row(game: &Game, turn: &Turn, shows_rolls: bool) -> Vec<Value> {
     let (mut values, position) =
-        (vec![Value::whole(turn.round)], position_values(game, &turn.chips));
+        (vec![Value::whole(turn.round)], position_values(game, &game.variables(), &turn.chips));
     if shows_rolls {
         values
             .push(Value::Text(turn.steps.iter().map(i64::to_string).collect::<Vec<_>>().join(" ")));

@@ -3,13 +3,19 @@
 use super::{about_the_game, note_the_seed};
 use crate::context::Context;
 use crate::error::Result;
+use crate::number::fraction::bits;
+use crate::number::value::Value;
+use crate::query::Summary::{Mean, SampleLower, SampleMean, SampleUpper};
 use crate::query::field::Source;
 use crate::query::games::Games;
 use crate::query::point::BUILT_IN;
-use crate::query::{Command, Computed, Event, Query};
+use crate::query::{Command, Computed, Event, Expression, Query};
 use crate::study::record::{Record, Session};
 use crate::study::words;
 use crate::table::{ColumnType, Medium, Note, Role, Table};
+
+/// People are shown the mean of a quantity as a fraction, unasked, if that fits a line.
+const SHORT_BITS: usize = 256;
 
 /// The fields that name a game.
 pub fn game_columns(games: &Games) -> Vec<Computed> {
@@ -69,6 +75,19 @@ fn session(mut query: Query, context: &Context) -> Result<Session> {
         query.columns = usual_columns(&query)?;
     }
     let mut session = Session { fractions_on_demand: are_chosen, ..Session::new(query, context) };
+    if !are_chosen {
+        let totals = Record::new(session.query.case().clone(), 1, &session).totals()?;
+        let Query { command, columns, games, .. } = &mut session.query;
+        let summaries = match command {
+            Command::Solve => &[Mean][..],
+            Command::Simulate => &[SampleMean, SampleLower, SampleUpper],
+            _ => &[Mean, SampleMean, SampleLower, SampleUpper],
+        };
+        let means = totals.iter().flat_map(|total| {
+            summaries.iter().map(|&summary| games.column(Expression::summary(summary, total)))
+        });
+        columns.splice(columns.len() - 1..columns.len() - 1, means);
+    }
     if session.query.command == Command::Compare {
         let verdict = session.query.games.field_column("consistent").expression;
         verdict.fields().flat_map(|field| field.needs).for_each(|&need| session.provide(need));
@@ -88,7 +107,18 @@ pub fn answer(query: Query, context: &Context) -> Result<Table> {
     let (query, are_chosen) = (&session.query, session.fractions_on_demand);
     let mut record = Record::new(query.case().clone(), 1, &session);
     let values = record.values(None, &query.columns, query.digits(true))?.unwrap_or_default();
-    let columns = query.columns.iter().map(|computed| computed.column.clone()).collect();
+    let mut columns: Vec<_> =
+        query.columns.iter().map(|computed| computed.column.clone()).collect();
+    for (column, value) in
+        columns.iter_mut().zip(&values).filter(|(column, _)| column.role == Role::Twofold)
+    {
+        let is_short = matches!(value.clone().with_rational_ends(), Value::Exact(mean) if bits(&mean) <= SHORT_BITS);
+        let is_due = query.solver.is_exact()
+            || is_short && query.options.medium != Some(Medium::Spreadsheet);
+        if is_due && query.options.places.is_none() {
+            column.kind = ColumnType::Fraction;
+        }
+    }
     let mut table =
         Table { columns, values: vec![values], is_record: true, ..about_the_game(query) };
     if query.command == Command::Compare {

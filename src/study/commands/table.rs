@@ -78,6 +78,10 @@ fn choose_columns(query: &mut Query, context: &Context) -> Result<()> {
     if query.pivot.is_some() && query.columns.len() != 1 {
         return Err(Error::invalid("`pivot` shows one value; give just one in `columns`"));
     }
+    // A grid has one value in each cell.
+    if query.pivot.is_some() && query.columns[0].column.role == Role::Twofold {
+        query.columns[0].column.role = Role::Result;
+    }
     if is_exact && !matches!(query.digits(false), Digits::Asked(_)) {
         show_fractions(query);
     }
@@ -125,7 +129,9 @@ fn usual_columns(query: &Query, features: &Features) -> Vec<Computed> {
         games.scope.outcomes.iter().flat_map(|all| all.iter()).map(|outcome| outcome.name());
     let events =
         players.chain(outcomes).chain(games.template.ties.contains(&Ties::Draw).then_some("tie"));
-    let events = events.chain(features.are_endless.then_some("never"));
+    // A program gets the same fields for every game, and people are spared a column of ones.
+    let is_news = is_for_programs || features.are_endless || events.clone().count() > 1;
+    let events = events.filter(|_| is_news).chain(features.are_endless.then_some("never"));
     let mut names: Vec<String> =
         Vec::from_iter((games.template.ties.len() > 1).then(|| "ties".into()));
     names.extend(events.clone().chain(["rounds"]).map(String::from));
@@ -142,9 +148,9 @@ fn usual_columns(query: &Query, features: &Features) -> Vec<Computed> {
         names.extend(solver.time_limit.is_some().then(|| "timed_out".into()));
     }
     if query.is_played {
-        names.extend(
-            ["", "_lower", "_upper"].map(|end| format!("sim_{}{end}", games.scope.first_outcome())),
-        );
+        names.extend(["", "_lower", "_upper"].map(|end| {
+            format!("sim_{}{end}", if is_news { games.scope.first_outcome() } else { "rounds" })
+        }));
         names.extend(
             (features.may_be_cut || query.simulator.max_rounds.is_some())
                 .then(|| "unfinished".into()),

@@ -45,8 +45,8 @@ pub(super) fn draw(query: &Query, context: &Context) -> Result<Figure> {
         }
     }
     let name = |state| {
-        let chips: Vec<_> = matrix.position(state).iter().map(i64::to_string).collect();
-        game.label(matrix.position(state)).unwrap_or_else(|| chips.join(",").replace('-', "−"))
+        let position = matrix.position(state);
+        game.label(position).unwrap_or_else(|| game.state_in_words(position).replace('-', "−"))
     };
     let ovals = match game {
         Game::BuiltIn(model) => {
@@ -55,8 +55,8 @@ pub(super) fn draw(query: &Query, context: &Context) -> Result<Figure> {
                 if model.tracks()[0].modulus.is_some() { ", modulo the target" } else { "" };
             format!("chips of {}{wrapped}", players.join(", "))
         }
-        Game::Custom(game) if game.names().is_empty() => "the one position".into(),
-        Game::Custom(game) => game.names().join(", "),
+        _ if game.state_names().is_empty() => "the one position".into(),
+        _ => game.state_names().replace(',', ", "),
     };
     let key = format!("ovals: {ovals}; play starts at the bold one");
     let diagram = Diagram {

@@ -5,12 +5,12 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::number::decimal::{self, Rounding};
 use crate::number::value::Value;
-use crate::query::field::Statistic;
-use crate::query::{Event, Query};
+use crate::query::field::{FieldId, Statistic};
+use crate::query::{Event, Expression, Query, Summary};
 use crate::report::figure::curves::{Convergence, Sample};
-use crate::report::figure::{Figure, Label};
+use crate::report::figure::{Figure, Label, Measure};
 use crate::simulate::Simulation;
-use crate::solve::Quantity;
+
 use crate::study::record::{Record, Session};
 use crate::study::words::percent;
 
@@ -24,24 +24,29 @@ const PLACES: usize = 6;
 /// With one seed, a shorter run plays some of the games of a longer one, so the points are nested.
 pub(super) fn draw(query: Query, context: &Context) -> Result<Figure> {
     let game = query.case().game()?.clone();
+    if query.subject.is_some() && !query.columns.is_empty() {
+        return Err(Error::invalid("`of` cannot be used with `columns`; drop one"));
+    }
     let (place, _) =
         chosen_field(&query, &["tie", "rounds"][usize::from(game.model().is_none())..], context)?;
-    let event = Event::all(&game.outcomes()).nth(place).filter(|&event| event != Event::Never);
+    let event = Event::all(&game.outcomes())
+        .nth(place)
+        .filter(|&event| event != Event::Never && query.subject.is_none());
     let mut session = Session::new(query, &context.quiet());
     session.query.solver.tie |= event == Some(Event::Tie);
     let (query, mut record) =
         (&session.query, Record::new(session.query.case().clone(), 1, &session));
-    let simulator = query.simulator_for(query.case())?;
+    let simulator = record.simulator()?;
     let games = simulator.checked_games()?;
     if games < FEWEST_GAMES {
         return Err(Error::invalid("`games` must be at least 10 to show any convergence"));
     }
-    let solution = record.solution()?.clone();
-    let truth = event.map_or(solution.rounds.as_ref(), |event| event.probability(&solution));
-    let truth = truth.ok_or_else(|| {
-        Error::invalid("the mean length is infinite or unknown; choose an outcome in `columns`")
-    })?;
-
+    let truth = match (&query.subject, event) {
+        (Some(of), _) => record.value(&Expression::summary(Summary::Mean, of))?,
+        (_, Some(event)) => record.of_event(event, Statistic::Probability)?,
+        _ => record.read(FieldId::Rounds)?,
+    };
+    let level = truth.to_f64().ok_or_else(|| Error::invalid("this mean is infinite or unknown; choose an outcome in `columns`, or another quantity in `of`"))?;
     let first = if games >= 10_000 { 100.0 } else { 1.0 };
     let sizes = (0..).map(|k| (first * 10f64.powf(f64::from(k) / POINTS_A_DECADE)).round() as u64);
     let mut sizes: Vec<_> = sizes.take_while(|&size| size < games).collect();
@@ -59,11 +64,16 @@ pub(super) fn draw(query: Query, context: &Context) -> Result<Figure> {
             "so many games are cut off that their proportion says nothing; raise `max-rounds`",
         ));
     }
-    let sample = |run: &Simulation| {
-        let estimate = event.map_or(run.rounds, |event| event.count(run).map(|count| count.share));
-        let value = estimate.map(|estimate| estimate.value).or(run.mean_rounds());
+    let mut sample = |run: &Simulation| {
+        let (value, estimate) = match (&query.subject, event.and_then(|event| event.count(run))) {
+            (Some(of), _) => record
+                .sample_of(run, of)?
+                .map_or((None, None), |sample| (sample.mean.to_f64(), sample.interval)),
+            (_, Some(count)) => (Some(count.share.value), Some(count.share)),
+            _ => (run.mean_rounds(), run.rounds),
+        };
         let interval = estimate.map(|estimate| (estimate.lower, estimate.upper));
-        Sample { x: run.games as f64, value: value.unwrap_or(f64::NAN), interval }
+        Ok(Sample { x: run.games as f64, value: value.unwrap_or(f64::NAN), interval })
     };
     let last = &runs[runs.len() - 1];
     let mut title = title(query, &[]);
@@ -73,25 +83,26 @@ pub(super) fn draw(query: Query, context: &Context) -> Result<Figure> {
     }));
     let figure = Convergence {
         title,
-        y: measure_of(event),
-        samples: runs.iter().map(sample).collect(),
+        y: query.subject.as_ref().map_or_else(
+            || measure_of(event),
+            |of| Measure {
+                title: Label::plain("mean of ").then(Label::expression(&of.text)),
+                ..Measure::of("")
+            },
+        ),
+        samples: runs.iter().map(&mut sample).collect::<Result<_>>()?,
         interval_name: Label::plain(format!("{} interval", percent(&last.confidence))),
-        truth: truth.bounds.value,
-        truth_name: Label::plain(in_words(truth)),
+        truth: level,
+        truth_name: Label::plain(in_words(&truth.with_rational_ends())),
     };
     figure.draw(&query.options.figure)
 }
 
 /// The value to the places that are known, after its fraction if that is short.
-fn in_words(truth: &Quantity) -> String {
-    let ends = match &truth.exact {
-        Some(fraction) => [fraction.0.clone(), fraction.0.clone()],
-        None => {
-            [truth.bounds.lower, truth.bounds.upper].map(|end| end.try_into().unwrap_or_default())
-        }
-    };
-    let decimal = decimal::write((&ends[0], &ends[1]), PLACES, PLACES, Rounding::Nearest).0;
-    let fraction = truth.exact.as_ref().map(ToString::to_string);
+fn in_words(truth: &Value) -> String {
+    let decimal =
+        truth.ends().and_then(|ends| decimal::write(ends, PLACES, PLACES, Rounding::Nearest).0);
+    let fraction = truth.clone().into_number().as_ref().map(ToString::to_string);
     match (fraction.filter(|text| text.len() <= LONGEST_FRACTION), decimal) {
         (Some(whole), _) if !whole.contains('/') => format!("exact: {whole}"),
         (Some(fraction), Some(decimal)) => format!("exact: {fraction} ({decimal})"),

@@ -2,6 +2,7 @@
 
 mod chain;
 mod convergence;
+mod distribution;
 mod lengths;
 mod odds;
 mod places;
@@ -26,7 +27,10 @@ pub fn draw(kind: Plot, query: Query, context: &Context) -> Result<Figure> {
         Plot::Odds => odds::draw(query, context),
         Plot::Lengths => lengths::draw(&Session::new(query, context)),
         Plot::Convergence => convergence::draw(query, context),
-        Plot::Endings => places::endings(&Session::new(query, context)),
+        Plot::Distribution | Plot::Endings if query.subject.is_some() => {
+            distribution::draw(&Session::new(query, context))
+        }
+        Plot::Distribution | Plot::Endings => places::endings(&Session::new(query, context)),
         Plot::Positions => places::positions(&Session::new(query, context)),
         Plot::Chain => chain::draw(&query, context),
         Plot::Reach => reach::draw(&query, context),

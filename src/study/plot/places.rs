@@ -4,17 +4,19 @@ use std::collections::BTreeMap;
 
 use super::{chosen_field, endings_of, measure_of, title};
 use crate::error::{Error, Result};
-use crate::expr::Fault;
+
 use crate::game::Game;
 use crate::model::{Model, Outcome, in_words};
+
 use crate::number::value::Value;
+use crate::process::Variable;
 use crate::query::Event;
 use crate::report::figure::bars::{Bars, Places};
 use crate::report::figure::curves::{Curve, Curves};
 use crate::report::figure::heat::{HeatMap, Side};
 use crate::report::figure::{Figure, Label, Measure};
 use crate::solve::LastPosition;
-use crate::study::record::{Record, Session};
+use crate::study::record::Session;
 
 /// Up to this many last positions get a bar each, under their name.
 const MOST_NAMED: usize = 21;
@@ -31,23 +33,31 @@ fn chips(model: &Model, whose: &str) -> Measure {
     Measure::of(&format!("{whose} chips{}", if wraps { " modulo the target" } else { "" })).whole()
 }
 
-/// The name of each number in a position, and an axis for it.
-fn numbers_of(game: &Game) -> Vec<(String, Measure)> {
-    match game {
-        Game::BuiltIn(model) => model
-            .players()
-            .iter()
-            .map(|p| (p.to_string(), chips(model, &format!("{p}'s"))))
-            .collect(),
-        Game::Custom(game) => {
-            game.names().iter().map(|name| (name.clone(), Measure::of(name).whole())).collect()
+/// Each number of some variables: its place in a position, its name, and an axis for it.
+fn numbers_of(game: &Game, variables: &[Variable]) -> Vec<(usize, String, Measure)> {
+    let number = |variable: &Variable, place: usize| match (game.model(), variable.kind.entry()) {
+        (Some(model), _) => (
+            place,
+            model.players()[place].to_string(),
+            chips(model, &format!("{}'s", model.players()[place])),
+        ),
+        (None, entry) => {
+            let name = variable.name.clone()
+                + &entry
+                    .map(|_| format!("[{}]", place - variable.places.start))
+                    .unwrap_or_default();
+            (place, name.clone(), Measure::of(&name).whole())
         }
-    }
+    };
+    variables
+        .iter()
+        .flat_map(|variable| variable.places.clone().map(move |place| number(variable, place)))
+        .collect()
 }
 
 /// Refuses a game whose positions are no numbers to put on an axis.
-fn check_numbered(game: &Game, position: &[i64]) -> Result<()> {
-    if game.label(position).is_some() || numbers_of(game).is_empty() {
+fn check_numbered(game: &Game, position: &[i64], numbers: usize) -> Result<()> {
+    if game.label(position).is_some() || numbers == 0 {
         return Err(Error::invalid(
             "these positions are no numbers to put on an axis; a table lists them",
         ));
@@ -64,7 +74,17 @@ pub(super) fn endings(session: &Session) -> Result<Figure> {
         .first()
         .ok_or_else(|| Error::invalid("no ending is likely enough to be shown"))?
         .position;
-    let (outcomes, mut numbers) = (game.outcomes(), numbers_of(game));
+    let (outcomes, mut numbers) = (game.outcomes(), numbers_of(game, &game.variables()));
+    let is_whole = |ending: &LastPosition, place| {
+        game.value(&ending.position, place) == Ok(Value::Small(ending.position[place]))
+    };
+    if let Some((_, name, _)) = numbers.iter().find(|number| {
+        game.process().is_none() && !endings.iter().all(|ending| is_whole(ending, number.0))
+    }) {
+        return Err(Error::invalid(format!(
+            "{name} is not always whole; chart it by itself, with `of={name}`"
+        )));
+    }
     let mut all: Vec<_> = endings.iter().map(|ending| ending.position.clone()).collect();
     all.dedup();
     let named = game.model().and_then(all_winning).or((all.len() <= MOST_NAMED).then_some(all));
@@ -72,27 +92,9 @@ pub(super) fn endings(session: &Session) -> Result<Figure> {
     let each = |place: &dyn Fn(&LastPosition) -> Result<i64>| {
         endings.iter().map(place).collect::<Result<Vec<_>>>()
     };
-    let (places, along) = match (&query.subject, named, game.model()) {
-        (Some(of), ..) => {
-            let record = Record::new(query.case().clone(), 1, session);
-            let value = |ending: &LastPosition| match record
-                .at_position(of, &ending.position)
-                .map(Value::into_number)
-            {
-                Ok(Some(number)) => number.to_i64().map_err(Error::in_setting("of")),
-                Err(Fault::Failed(error)) => Err(error),
-                _ => Err(Error::invalid("`of` must be a whole number at every last position")),
-            };
-            (
-                Places::Numbers(Measure {
-                    title: Label::expression(&of.text),
-                    ..Measure::of("").whole()
-                }),
-                each(&value)?,
-            )
-        }
-        (_, Some(named), _) => {
-            let names: Vec<_> = numbers.into_iter().map(|(name, _)| name).collect();
+    let (places, along) = match (named, game.model()) {
+        (Some(named), _) => {
+            let names: Vec<_> = numbers.into_iter().map(|(_, name, _)| name).collect();
             let name = |position: &Vec<i64>| {
                 game.label(position)
                     .map_or_else(|| Label::expression(&in_words(position)), Label::plain)
@@ -106,7 +108,7 @@ pub(super) fn endings(session: &Session) -> Result<Figure> {
                 each(&|ending| Ok(named.partition_point(|other| *other < ending.position) as i64))?,
             )
         }
-        (.., Some(model)) => {
+        (_, Some(model)) => {
             let best_other = |LastPosition { position, outcome, .. }: &LastPosition| {
                 let winner = if let Outcome::Win(player) = outcome { player.index() } else { 0 };
                 let others = position.iter().enumerate().filter(|(player, _)| *player != winner);
@@ -115,18 +117,18 @@ pub(super) fn endings(session: &Session) -> Result<Figure> {
             let whose = ["last", "the other player's last", "the runner-up's last"];
             (Places::Numbers(chips(model, whose[(numbers.len() - 1).min(2)])), each(&best_other)?)
         }
-        _ => match check_numbered(game, first).map(|()| numbers.len())? {
+        _ => match check_numbered(game, first, numbers.len()).map(|()| numbers.len())? {
             1 => (
-                Places::Numbers(Measure::of(&format!("last {}", numbers[0].0)).whole()),
+                Places::Numbers(Measure::of(&format!("last {}", numbers[0].1)).whole()),
                 each(&|ending| Ok(ending.position[0]))?,
             ),
             2 => {
-                let cells = endings
-                    .iter()
-                    .map(|ending| (&ending.position[..], ending.chance.bounds.value, None));
+                let cells = endings.iter().map(|ending| {
+                    ([0, 1].map(|k| ending.position[k]), ending.chance.bounds.value, None)
+                });
                 return heat_map(
                     session,
-                    [0, 1].map(|_| numbers.remove(0).1),
+                    [0, 1].map(|_| numbers.remove(0).2),
                     Measure::of("chance").probability(),
                     cells,
                     None,
@@ -135,7 +137,7 @@ pub(super) fn endings(session: &Session) -> Result<Figure> {
             _ => {
                 return Err(Error::invalid(format!(
                     "there are too many last positions to chart them whole; say which number to chart, as in `of={}`",
-                    numbers[0].0
+                    numbers[0].1
                 )));
             }
         },
@@ -198,7 +200,8 @@ pub(super) fn positions(session: &Session) -> Result<Figure> {
     let (place, field) = chosen_field(query, &["rounds", "visits"], &session.context)?;
     let (table, win) =
         (game.positions(&query.solver.clone().float())?, game.wins().get(place).copied());
-    check_numbered(game, table.position(0))?;
+    let numbers = numbers_of(game, &game.state_variables());
+    check_numbered(game, table.position(0), numbers.len())?;
     if win.is_none() && table.rounds(0).bounds.lower.is_infinite() {
         return Err(Error::invalid(
             "play may never end, so these are infinite; choose an outcome in `columns`",
@@ -213,10 +216,11 @@ pub(super) fn positions(session: &Session) -> Result<Figure> {
         None if is_visits => (Measure::of("expected visits"), &visits),
         None => (Measure::of("mean rounds to go"), &|state| table.rounds(state).bounds.value),
     };
-    let mut axes: Vec<_> = numbers_of(game).into_iter().map(|(_, axis)| axis).collect();
+    let (places, mut axes): (Vec<_>, Vec<_>) =
+        numbers.into_iter().map(|(place, _, axis)| (place, axis)).unzip();
     if axes.len() == 1 {
         let mut points: Vec<_> = (0..table.states())
-            .map(|state| (table.position(state)[0] as f64, value(state)))
+            .map(|state| (table.position(state)[places[0]] as f64, value(state)))
             .collect();
         points.sort_by(|left, right| left.0.total_cmp(&right.0));
         let (x, curves) = (axes.remove(0), vec![Curve { points, ..Curve::default() }]);
@@ -234,23 +238,28 @@ pub(super) fn positions(session: &Session) -> Result<Figure> {
     } else {
         "the other players' chips"
     });
-    let cells = (0..table.states())
-        .map(|state| (table.position(state), value(state), (!is_visits).then(|| visits(state))));
+    let cells = (0..table.states()).map(|state| {
+        (
+            [0, 1].map(|k| table.position(state)[places[k]]),
+            value(state),
+            (!is_visits).then(|| visits(state)),
+        )
+    });
     heat_map(session, [0, 1].map(|_| axes.remove(0)), measure, cells, rest)
 }
 
-/// A map over the first two numbers of some positions, each with a value and perhaps its visits. In
+/// A map over two numbers of some positions, each with a value and perhaps its visits. In
 /// a cell that holds several positions, the values are averaged by visits, or else added up.
-fn heat_map<'a>(
+fn heat_map(
     Session { query, context, .. }: &Session,
     axes: [Measure; 2],
     measure: Measure,
-    values: impl Iterator<Item = (&'a [i64], f64, Option<f64>)>,
+    values: impl Iterator<Item = ([i64; 2], f64, Option<f64>)>,
     rest: Option<&str>,
 ) -> Result<Figure> {
     let mut all = Vec::new();
     for (state, (position, value, visits)) in values.enumerate() {
-        all.push(([position[0], position[1]], value, visits));
+        all.push((position, value, visits));
         (state % STATES_A_CHECK == 0).then(|| context.check()).transpose()?;
     }
     let steps = [0, 1].map(|k| Steps::over(all.iter().map(move |(position, ..)| position[k])));

@@ -1,9 +1,13 @@
 //! The record of one game. Each part of it is computed when it is first read.
 
 mod class;
+mod distribution;
 mod expect;
+mod joint;
 mod quantile;
 mod read;
+mod sample;
+mod search;
 mod session;
 mod unfinished;
 pub mod values;
@@ -14,19 +18,21 @@ use std::time::Instant;
 use dashu_ratio::RBig;
 
 use self::class::{Solved, Way};
+pub use self::distribution::Distribution;
+pub use self::joint::Joint;
 pub use self::session::Session;
-use crate::compare::Comparison;
+use crate::compare::{Comparison, Sample};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::expr::Fault;
 use crate::game::Game;
-use crate::model::{CoinGame, Model, Player};
+use crate::model::{CoinGame, Model};
 use crate::number::exact::Number;
 use crate::number::value::Value;
 use crate::query::field::Source;
 use crate::query::games::Case;
-use crate::query::{Computed, Expression, Name};
-use crate::simulate::Simulation;
+use crate::query::{Computed, Expression, Name, Summary};
+use crate::simulate::{SimulateOptions, Simulation};
 use crate::solve::{Method, Solution};
 use crate::table::{Digits, Effort};
 use crate::theory::Survey;
@@ -55,7 +61,12 @@ pub struct Record<'a> {
     /// It is known once games that the default limit cut off have mattered to a proportion.
     pub cut_games_are_endless: Option<bool>,
     pub survey: Option<Survey>,
-    endings: Option<expect::Endings>,
+    /// The distributions of quantities, and how hard their fractions are tried for.
+    joints: Vec<Arc<Joint>>,
+    pub joint_effort: Effort,
+    has_rough_rounds: bool,
+    /// Whether a mean is undefined because nothing bounds its quantity in the longest games.
+    pub has_unbounded_mean: bool,
     /// Each probability that was asked for, with its round.
     quantiles: Vec<(RBig, Value)>,
     /// The other games that an expression has named, as in `alice(n=7)`.
@@ -90,7 +101,10 @@ impl<'a> Record<'a> {
             cut_games_are_endless: None,
             row: Vec::new(),
             survey: None,
-            endings: None,
+            joints: Vec::new(),
+            joint_effort: Effort::SharperBounds,
+            has_rough_rounds: false,
+            has_unbounded_mean: false,
             quantiles: Vec::new(),
             neighbours: Vec::new(),
         }
@@ -175,53 +189,47 @@ impl<'a> Record<'a> {
     }
 
     pub fn simulation(&mut self) -> Result<&Arc<Simulation>> {
-        let simulate =
-            || self.case.game()?.simulate(&self.session.query.simulator_for(&self.case)?);
-        cached(&mut self.simulation, || simulate().map(Arc::new))
+        if self.simulation.is_none() {
+            self.simulation = Some(self.case.game()?.simulate(&self.simulator()?)?.into());
+        }
+        Ok(self.simulation.as_ref().expect("it was just computed"))
+    }
+
+    pub fn known_simulation(&self) -> Option<&Simulation> {
+        self.simulation.as_deref()
+    }
+
+    pub fn simulator(&self) -> Result<SimulateOptions> {
+        let mut options = self.session.query.simulator_for(&self.case)?;
+        options.focus = self.sampled_focus()?;
+        Ok(options)
     }
 
     pub fn comparison(&mut self) -> Result<&Arc<Comparison>> {
         if self.comparison.is_none() {
             let solution = Solution::clone(self.solution()?);
             let simulation = Simulation::clone(self.simulation()?);
-            let comparison =
+            let mut comparison =
                 Comparison::of(self.case.game()?, solution, simulation, &self.session.context)?;
+            for total in self.totals()? {
+                let [mean, variance] = [Summary::Mean, Summary::Variance]
+                    .map(|summary| Expression::summary(summary, &total));
+                let [mean, variance] =
+                    [self.value(&mean)?, self.value(&variance)?].map(|value| value.bounds());
+                let sample = self.sample(&total)?.and_then(|sample| {
+                    Some(Sample {
+                        games: sample.games,
+                        mean: sample.mean.to_f64()?,
+                        deviation: sample.deviation,
+                    })
+                });
+                if let (Some(sample), Some(mean), Some(variance)) = (sample, mean, variance) {
+                    comparison.test_total(&total.text, sample, mean, variance.upper);
+                }
+            }
             self.comparison = Some(Arc::new(comparison));
         }
         Ok(self.comparison.as_ref().expect("it was just computed"))
-    }
-
-    pub fn survey(&mut self) -> Result<&Survey> {
-        cached(&mut self.survey, || self.case.paper_game()?.survey(&self.session.context))
-    }
-
-    /// Whether a player can win, from the chain; `None` if that cannot be told.
-    pub fn can_win(&mut self, player: Player) -> Result<Option<bool>> {
-        let Some(game) = self.case.coin else { return self.can_win_any_game(player) };
-        if let (Some(comparison), Player::Bob) = (&self.comparison, player) {
-            return Ok(comparison.bob_can_win);
-        }
-        match &self.survey {
-            Some(survey) => Ok(Some([survey.alice_can_win, survey.bob_can_win][player.index()])),
-            None => game.can_win(player, &self.session.context).map(Some),
-        }
-    }
-
-    fn can_win_any_game(&mut self, player: Player) -> Result<Option<bool>> {
-        let (Some(model), player) = (self.case.model(), player.index()) else { return Ok(None) };
-        if player >= model.players().len() || !model.may_win(player) {
-            return Ok((player < model.players().len()).then_some(false));
-        }
-        loop {
-            let solution = self.solution()?.clone();
-            let probability = &solution.wins[player];
-            match &probability.exact {
-                Some(fraction) => return Ok(Some(!fraction.is_zero())),
-                None if probability.bounds.lower > 0.0 => return Ok(Some(true)),
-                None if self.refine(Effort::FractionsIfSmall, "")? => {}
-                None => return Ok(None),
-            }
-        }
     }
 
     /// How often a solution has been replaced by a better one.
@@ -236,7 +244,7 @@ impl<'a> Record<'a> {
         for neighbour in &mut self.neighbours {
             neighbour.refine(effort, remedy)?;
         }
-        self.refine_endings(effort)?;
+        self.refine_joints(effort);
         if let Some(solution) = self.solution.clone().filter(|solution| !is_final(solution)) {
             let better = match (self.sharper_than(&solution)?, effort) {
                 (Some(sharper), _) => Some(sharper),
@@ -291,7 +299,8 @@ impl<'a> Record<'a> {
     pub fn is_exact_for(&self, expression: &Expression) -> bool {
         let is_exact = |record: &Self| {
             record.solution.iter().all(|solution| solution.method == Method::Exact)
-                && record.endings.iter().all(expect::Endings::are_exact)
+                && !record.has_rough_rounds
+                && record.joints.iter().all(|joint| joint.is_exact())
         };
         !expression.is_sampled()
             && (!expression.needs(Source::Solver)
@@ -310,13 +319,15 @@ impl<'a> Record<'a> {
     pub fn look_up(&mut self, name: &Name, values: &[Number]) -> Result<Value> {
         let value = match name {
             Name::Parameter(place) => Ok(self.case.point[*place].as_ref().into()),
-            Name::Position(_) => unreachable!("only `expect` and `of` have a position"),
+            Name::Position(..) | Name::Outcome(_) | Name::Rounds => {
+                unreachable!("only a quantity has these")
+            }
             Name::Row(place, _) => Ok(self.row[*place].clone()),
             Name::Quantile(probability) => {
                 self.quantile(&probability.number(&self.case.point)?.ratio())
             }
-            Name::Expect(argument) => {
-                let mean = self.expect(argument);
+            Name::Summary(summary, quantity) => {
+                let mean = self.summary(*summary, quantity);
                 self.unless_late(mean)
             }
             Name::Field(field, _) if values.is_empty() => self.read(field.id),

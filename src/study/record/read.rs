@@ -7,7 +7,7 @@ use super::Record;
 use super::values::{fraction, mean_bounds, mean_played, p_value, statistic};
 use crate::error::Result;
 use crate::expr::square_root;
-use crate::model::{Model, Player};
+use crate::model::Model;
 use crate::number::value::Value;
 use crate::query::Event;
 use crate::query::field::{FieldId, Statistic};
@@ -48,15 +48,9 @@ impl Record<'_> {
             BobCanWinByTheorem => {
                 coin.and_then(|coin| Statement::Corollary.says_bob_can_win(&coin)).into()
             }
-            Reachable => Value::whole(self.survey()?.reachable),
-            Unreachable => {
-                let coin = self.case.paper_game()?;
-                Value::whole(coin.m() * coin.n() - self.survey()?.reachable)
-            }
+            Reachable => self.reachable()?.map(Value::whole).into(),
+            Unreachable => self.unreachable()?.map(Value::whole).into(),
             AllReachable => self.survey()?.all_reachable.into(),
-            AliceCanWin => self.can_win(Player::Alice)?.into(),
-            BobCanWin => self.can_win(Player::Bob)?.into(),
-
             Rounds if self.solution()?.rounds_infinite => Value::Infinite,
             Rounds => self.solution()?.rounds.as_ref().into(),
             RoundsLower => mean_bounds(self.solution()?)[0].clone(),
@@ -113,6 +107,9 @@ impl Record<'_> {
 
     pub fn of_event(&mut self, event: Event, which: Statistic) -> Result<Value> {
         use Statistic::*;
+        if let (Event::Win(outcome), IsPossible) = (event, which) {
+            return Ok(self.can_win(outcome)?.into());
+        }
         if let Probability | Lower | Upper | Exact = which {
             let solution = if which == Exact { self.exact_solution()? } else { self.solution()? };
             let Some(probability) = event.probability(solution) else { return Ok(Value::Null) };

@@ -4,7 +4,7 @@ use super::class::Solutions;
 use crate::context::Context;
 use crate::expr::USUAL_BITS;
 use crate::query::field::Need;
-use crate::query::{Computed, Query};
+use crate::query::{Computed, Expression, Name, Query, Summary};
 
 /// A decimal place is worth a little less than this many bits.
 const BITS_A_PLACE: usize = 4;
@@ -40,7 +40,16 @@ impl Session {
     pub fn set_columns(&mut self, columns: Vec<Computed>) {
         self.query.columns = columns;
         let fields = self.query.expressions().flat_map(|expression| expression.fields());
-        let needs: Vec<_> = fields.flat_map(|field| field.needs).copied().collect();
+        let mut needs: Vec<_> = fields.flat_map(|field| field.needs).copied().collect();
+        let is_length = |quantity: &Expression| matches!(quantity.as_name(), Some(Name::Rounds));
+        let variances = self
+            .query
+            .expressions()
+            .flat_map(Expression::summaries)
+            .filter(|(summary, _)| *summary == Summary::Variance);
+        let mut quantities = variances.map(|(_, quantity)| quantity).chain(&self.query.subject);
+        needs.extend(quantities.any(is_length).then_some(Need::Variance));
+        drop(quantities);
         needs.into_iter().for_each(|need| self.provide(need));
         // A solution that is kept may lack them.
         self.solutions.iter_mut().for_each(|solutions| *solutions = Solutions::default());

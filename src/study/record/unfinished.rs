@@ -18,20 +18,23 @@ impl Record<'_> {
         let simulation = self.simulation()?.clone();
         let sampling_error = simulation.proportion_of(count).width() / 2.0;
         let could_move = simulation.unfinished as f64 > sampling_error * simulation.games as f64;
-        if could_move && self.session.query.simulator.max_rounds.is_none() {
-            if self.cut_games_are_endless.is_none() {
-                let late = FEW_GAMES / simulation.games as f64;
-                self.cut_games_are_endless =
-                    Some(match self.seldom_ends_after(simulation.max_rounds.unwrap_or(0), late) {
-                        Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
-                        proven => proven.unwrap_or(false),
-                    });
-            }
-            if self.cut_games_are_endless == Some(false) {
-                return Ok(Value::Null);
-            }
+        let is_undefined = could_move
+            && self.session.query.simulator.max_rounds.is_none()
+            && !self.cut_games_never_end()?;
+        Ok(if is_undefined { Value::Null } else { per_game(count, &simulation) })
+    }
+
+    pub(super) fn cut_games_never_end(&mut self) -> Result<bool> {
+        let simulation = self.simulation()?.clone();
+        if self.cut_games_are_endless.is_none() {
+            let late = FEW_GAMES / simulation.games as f64;
+            self.cut_games_are_endless =
+                Some(match self.seldom_ends_after(simulation.max_rounds.unwrap_or(0), late) {
+                    Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
+                    proven => proven.unwrap_or(false),
+                });
         }
-        Ok(per_game(count, &simulation))
+        Ok(self.cut_games_are_endless == Some(true))
     }
 
     /// Whether the probability of an end after these rounds is proven to be below `late`. The solver

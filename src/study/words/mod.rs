@@ -13,9 +13,9 @@ pub use self::findings::{Counterexample, Finding, findings};
 pub use self::game::{
     about_play, caption, caption_of_constants, clauses, constants, heading, sentences, shortened,
 };
-pub use self::record::record;
+pub use self::record::{moments, record};
 pub use self::rules::{outcomes, rules};
-pub use self::shortfall::{at_most, shortfall};
+pub use self::shortfall::shortfall;
 pub use self::summary::summarize;
 pub use self::theory::{reach, why_no_path};
 use crate::number::decimal::{self, grouped};

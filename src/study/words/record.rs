@@ -8,7 +8,7 @@ use crate::number::decimal::grouped;
 use crate::number::estimate::Estimate;
 use crate::number::value::Value;
 use crate::query::field::Statistic;
-use crate::query::{Command, Event};
+use crate::query::{Command, Event, Expression, Summary};
 use crate::simulate::Simulation;
 use crate::solve::{Method, Quantity, Solution};
 use crate::study::record::{Record, values};
@@ -28,15 +28,15 @@ pub fn record(record: &mut Record) -> Result<String> {
     let mut parts = vec![heading(query, None)];
     if query.command != Command::Simulate {
         let found = record.solution()?.clone();
-        parts.push(solution(record, &found, &events));
+        parts.push(solution(record, &found, &events)?);
     }
     if query.command != Command::Solve {
         parts.push(simulation(record, &events)?);
     }
     if query.command == Command::Compare {
-        let (coin, first) = (record.case.coin, label(events[0], record));
+        let (coin, first) = (record.case.coin, events.first().map(|&event| label(event, record)));
         parts.extend(coin.as_ref().map(theory::theorem_on_bob));
-        parts.push(verdict(record.comparison()?, &first, coin.is_some()));
+        parts.push(verdict(record.comparison()?, first, coin.is_some()));
     }
     Ok(parts.join("\n"))
 }
@@ -51,14 +51,20 @@ pub fn events(record: &Record) -> Result<Vec<Event>> {
     let is_seen = record
         .known_solution()
         .is_some_and(|solution| solution.rounds_infinite || solution.is_wide);
+    let (outcomes, has_unfinished) = (
+        record.case.game()?.outcomes(),
+        record.known_simulation().is_some_and(|played| played.unfinished > 0),
+    );
+    let is_certain =
+        outcomes.len() == 1 && !model.map_or(is_seen, Model::may_never_end) && !has_unfinished;
     let is_told = |event: &Event| match event {
-        Event::Win(_) => true,
+        Event::Win(_) => !is_certain,
         Event::Tie => {
             !is_plain_coin(record) && model.is_some_and(|model| model.players().len() > 1)
         }
         Event::Never => model.map_or(is_seen, Model::may_never_end),
     };
-    Ok(Event::all(&record.case.game()?.outcomes()).filter(is_told).collect())
+    Ok(Event::all(&outcomes).filter(is_told).collect())
 }
 
 /// A proportion of 10^k games has k places, and the interval is then worth no more.
@@ -77,7 +83,8 @@ fn label(event: Event, record: &Record) -> String {
 }
 
 fn number(value: &Value, kind: ColumnType, digits: Digits) -> String {
-    digits.write(value, kind).map_or("unknown".into(), |text| text.replace('<', "below "))
+    let unknown = if *value == Value::Infinite { "infinite" } else { "unknown" };
+    digits.write(value, kind).map_or(unknown.into(), |text| text.replace('<', "below "))
 }
 
 /// Lines in columns. A remark moves to the next line if it does not fit.
@@ -120,7 +127,22 @@ fn fraction(quantity: &Quantity, is_plain_coin: bool) -> Option<String> {
     Some(format!("= {}", parts.join(if has_two_lines { "\n    / " } else { "/" })))
 }
 
-fn solution(record: &Record, solution: &Solution, events: &[Event]) -> String {
+/// The mean and the standard deviation of a quantity, as a paragraph.
+pub fn moments(quantity: &str, mean: &Value, deviation: &Value, digits: Digits) -> String {
+    let fraction =
+        mean.clone().into_number().filter(|mean| !mean.is_whole()).map(|mean| format!(" = {mean}"));
+    let fraction = fraction.filter(|text| text.len() <= WIDTH / 2).unwrap_or_default();
+    let [mean, deviation] =
+        [mean, deviation].map(|value| number(value, ColumnType::Decimal, digits));
+    paragraph(0, &format!("{quantity}: mean {mean}{fraction}, standard deviation {deviation}"))
+        + "\n"
+}
+
+fn solution(record: &mut Record, solution: &Solution, events: &[Event]) -> Result<String> {
+    let mut totals = Vec::new();
+    for total in record.totals()? {
+        totals.push((record.value(&Expression::summary(Summary::Mean, &total))?, total.text));
+    }
     let digits = record.session.query.digits_in_words();
     // Enough places to tell the bounds apart, and as many as a double has at most.
     let width =
@@ -131,7 +153,7 @@ fn solution(record: &Record, solution: &Solution, events: &[Event]) -> String {
         let [from, to] = ends.map(|(end, kind)| number(&Value::double(end), kind, places));
         if lower == upper { "exactly".into() } else { format!("in [{from}, {to}]") }
     };
-    let fraction = |quantity| fraction(quantity, is_plain_coin(record));
+    let fraction = |quantity: &Quantity| fraction(quantity, is_plain_coin(record));
     let line = |event: Event| {
         let probability = event.probability(solution)?;
         let remark = fraction(probability).unwrap_or_else(|| bounds(probability.bounds));
@@ -159,6 +181,17 @@ fn solution(record: &Record, solution: &Solution, events: &[Event]) -> String {
         solution.rounds.as_ref().and_then(fraction).unwrap_or_default(),
     ));
 
+    for (mean, total) in totals {
+        let exact = mean
+            .clone()
+            .into_number()
+            .and_then(|mean| fraction(&Quantity::exactly(mean.ratio().into_owned())));
+        lines.push((
+            format!("mean {total}"),
+            number(&mean, ColumnType::Decimal, digits),
+            exact.unwrap_or_default(),
+        ));
+    }
     let is_cut = lines.iter().any(|(.., remark)| remark.contains("..."));
     let cut = is_cut.then_some("The fractions are shortened; `format=json` gives all of them.");
     let notes: String = cut
@@ -168,7 +201,7 @@ fn solution(record: &Record, solution: &Solution, events: &[Event]) -> String {
         .map(|note| paragraph(2, &note))
         .collect();
     let kind = if solution.method == Method::Exact { "" } else { ", with proven bounds" };
-    format!("Markov chain (method: {}{kind})\n{}{notes}", solution.method, aligned(&lines))
+    Ok(format!("Markov chain (method: {}{kind})\n{}{notes}", solution.method, aligned(&lines)))
 }
 
 fn simulation(record: &mut Record, events: &[Event]) -> Result<String> {
@@ -207,6 +240,15 @@ fn simulation(record: &mut Record, events: &[Event]) -> Result<String> {
             "The true mean is infinite, so this one tends to grow with the games.".into()
         }));
     }
+    for total in record.totals()? {
+        let (mean, ends) =
+            record.sample(&total)?.map(|sample| (sample.mean, sample.interval)).unzip();
+        lines.push((
+            format!("mean {}", total.text),
+            decimal(mean.into()),
+            ends.flatten().map(interval).unwrap_or_default(),
+        ));
+    }
     let (games, confidence) = (counted(simulation.games, "game"), percent(&simulation.confidence));
     let title = paragraph(
         0,
@@ -215,7 +257,7 @@ fn simulation(record: &mut Record, events: &[Event]) -> Result<String> {
     Ok(title + &aligned(&lines) + &notes.iter().map(|note| paragraph(2, note)).collect::<String>())
 }
 
-fn verdict(comparison: &Comparison, first: &str, is_coin_game: bool) -> String {
+fn verdict(comparison: &Comparison, first: Option<String>, is_coin_game: bool) -> String {
     let test = |what: &str, fits: bool, p_value: f64| {
         let p_value = number(&values::p_value(p_value), ColumnType::Decimal, Digits::Usual(3));
         format!(
@@ -224,15 +266,31 @@ fn verdict(comparison: &Comparison, first: &str, is_coin_game: bool) -> String {
         )
     };
     let word = if comparison.consistent() { "consistent" } else { "NOT consistent" };
-    let mut text = format!("Verdict: {word}\n")
-        + &test("The simulation", comparison.outcomes_fit(), comparison.p_value);
+    let mut text = format!("Verdict: {word}\n");
+    let is_news = first.is_some() || !comparison.outcomes_fit();
     text.extend(
-        comparison.rounds_p_value.map(|p| test("Its mean length", comparison.lengths_fit(), p)),
+        is_news.then(|| test("The simulation", comparison.outcomes_fit(), comparison.p_value)),
+    );
+    let mean = if is_news { "Its mean" } else { "The simulated mean" };
+    text.extend(
+        comparison
+            .rounds_p_value
+            .map(|p| test(&format!("{mean} length"), comparison.lengths_fit(), p)),
+    );
+    text.extend(
+        comparison
+            .totals
+            .iter()
+            .map(|(total, p)| test(&format!("{mean} {total}"), comparison.total_fits(*p), *p)),
     );
     text.extend(comparison.by_lu.as_ref().map(|lu| {
-        let probability = number(&(&lu.wins[0]).into(), ColumnType::Decimal, Digits::Usual(10));
+        let value = if first.is_some() { Some(&lu.wins[0]) } else { lu.rounds.as_ref() };
+        let (first, value) = (
+            first.as_deref().unwrap_or("mean rounds"),
+            number(&value.into(), ColumnType::Decimal, Digits::Usual(10)),
+        );
         let relation = if comparison.lu_fits() { "fits" } else { "contradicts" };
-        format!("  nalgebra's LU {relation} the chain ({first} {probability}).\n")
+        format!("  nalgebra's LU {relation} the chain ({first} {value}).\n")
     }));
     let bob = match (comparison.bob_can_win, comparison.bob_can_win_by_theorem) {
         (None, _) => "Whether Bob can win is not checked: the chain is too large to search.".into(),

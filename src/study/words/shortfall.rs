@@ -1,21 +1,15 @@
 //! How a game's results fall short of what was asked.
 
-use crate::number::decimal::grouped;
+use crate::number::decimal::{at_most, grouped};
 use crate::solve::{Method, Solution, Stop};
 use crate::study::record::Record;
 
 /// Bounds are usually narrower than this, so a wider pair is worth a word.
 const NOTABLE_WIDTH: f64 = 2e-12;
 
-/// A probability to one digit, rounded up.
-pub fn at_most(probability: f64) -> String {
-    let power = probability.log10().floor();
-    let rounded = ((probability / 10f64.powf(power) * 1.001).ceil() * 10f64.powf(power)).min(1.0);
-    if power < -3.0 { format!("{rounded:.0e}") } else { format!("{rounded:.*}", -power as usize) }
-}
-
 pub fn shortfall(record: &Record) -> Option<String> {
-    let cut = "So many games were cut off that a proportion is undefined; raise `max-rounds`.";
+    let cut =
+        "So many games were cut off that a proportion or a mean is undefined; raise `max-rounds`.";
     let cut = (record.cut_games_are_endless == Some(false)).then(|| cut.into());
     of_solver(record).into_iter().chain(cut).reduce(|first, second| format!("{first} {second}"))
 }
@@ -25,6 +19,9 @@ pub fn of_solver(record: &Record) -> Option<String> {
         record.known_solution().map(|solution| of_solution(solution, record)).unwrap_or_default();
     if record.is_cut_short {
         sentences.insert(0, "The time limit left a quantile or an expectation undefined.".into());
+    }
+    if record.has_unbounded_mean {
+        sentences.push("A mean is undefined, as nothing bounds its quantity in the rarest and longest games; sim_expect estimates it.".into());
     }
     sentences.extend(record.neighbours.iter().find_map(|other| {
         let shortfall = shortfall(other)?;

@@ -4,12 +4,12 @@ use super::record::{events, simulated_places};
 use super::{counted, percent, sentences};
 use crate::error::Result;
 use crate::number::value::Value;
-use crate::query::Command;
+use crate::query::{Command, Expression, Summary};
 use crate::solve::Method;
 use crate::study::record::Record;
 use crate::study::record::values::p_value;
 use crate::table::ColumnType::{Decimal, LowerBound};
-use crate::table::{Cell, Description, Digits, Style};
+use crate::table::{Cell, ColumnType, Description, Digits, Style};
 
 /// Beside a simulation, longer fractions would crowd the table, and are left out unless asked for.
 const LONGEST_FRACTION: usize = 40;
@@ -29,17 +29,41 @@ pub fn summarize(record: &mut Record, description: &mut Description) -> Result<(
     let cell = |value: Value, kind| {
         Cell::of(&value, kind, Style { digits, is_for_people: true, ..Style::default() })
     };
+    let totals = record.totals()?;
     let mut column = |title: &str, before: &str, after: &str| {
+        let (summary, kind) = match (before, after) {
+            ("", "") => (Some(Summary::Mean), Decimal),
+            ("", "_exact") => (Some(Summary::Mean), ColumnType::Fraction),
+            ("", _) => (None, Decimal),
+            (_, "") => (Some(Summary::SampleMean), Decimal),
+            (_, end) => (
+                Some(if end == "_lower" { Summary::SampleLower } else { Summary::SampleUpper }),
+                Decimal,
+            ),
+        };
+        let mean = |total| {
+            Ok(cell(
+                summary
+                    .map(|summary| record.value(&Expression::summary(summary, total)))
+                    .transpose()?
+                    .into(),
+                kind,
+            ))
+        };
+        let means = totals.iter().map(mean).collect::<Result<Vec<_>>>()?;
         let cells = events.iter().map(|event| event.name()).chain(["rounds"]).map(|name| {
             Ok(match query.games.scope.field(&format!("{before}{name}{after}")) {
                 Some(field) => cell(record.read(field.id)?, field.column.kind),
                 None => cell(Value::Null, Decimal),
             })
         });
-        cells.collect::<Result<Vec<_>>>().map(|cells| (title.to_owned(), cells))
+        cells.collect::<Result<Vec<_>>>().map(|cells| (title.to_owned(), [cells, means].concat()))
     };
-    let labels =
-        events.iter().map(|event| Cell::text(event.title())).chain([Cell::text("Mean rounds")]);
+    let labels = events
+        .iter()
+        .map(|event| Cell::text(event.title()))
+        .chain([Cell::text("Mean rounds")])
+        .chain(totals.iter().map(|total| Cell::Text(format!("Mean {}", total.text))));
     let mut columns = vec![(String::new(), labels.collect::<Vec<_>>())];
     if let Some(solution) = &solution {
         let is_exact = solution.method == Method::Exact;

@@ -35,7 +35,7 @@ pub fn set(syntax: &dyn Typesetter, cell: &Cell, digits: usize) -> String {
     match cell {
         Cell::Null => String::new(),
         Cell::Truth(truth) => ["no", "yes"][usize::from(*truth)].into(),
-        Cell::Text(text) => syntax.text(text),
+        Cell::Text(text) | Cell::List(text) => syntax.text(text),
         Cell::Formula(text) => format!("${}$", syntax.math(&pieces(text))),
         Cell::Number(text) if text.len() <= digits && is_plain(text) => text.clone(),
         Cell::Number(text) | Cell::Fraction(text) => format!("${}$", number(syntax, text, digits)),

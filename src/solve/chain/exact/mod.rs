@@ -8,6 +8,7 @@ pub mod shoot;
 mod sweep;
 mod system;
 
+use dashu_base::UnsignedAbs;
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 
@@ -15,6 +16,7 @@ use self::system::{Output, Question, System};
 use super::{Direction, Technique};
 use crate::error::Result;
 use crate::graph::Chain;
+use crate::number::arithmetic::big_lcm;
 use crate::simd::level;
 use crate::solve::choose::Budget;
 
@@ -109,6 +111,17 @@ impl<'a> PerState<'a> {
         }
         let rhs = (0..system.cells).map(|cell| (cell, system.own_total(cell).clone()));
         self.solve(rhs.collect(), |_| shared.clone())
+    }
+
+    /// Going forward, the visits to each state that some mass makes.
+    pub fn visits(&self, source: &[RBig]) -> Result<Vec<RBig>> {
+        let (system, scale) =
+            (&self.system, source.iter().map(RBig::denominator).fold(UBig::ONE, big_lcm));
+        let whole = |mass: &RBig| mass.numerator().unsigned_abs() * (&scale / mass.denominator());
+        let rhs = source.iter().zip(&system.cell_of).filter(|(mass, _)| !mass.is_zero());
+        let rhs = rhs.map(|(mass, &cell)| (cell as usize, whole(mass))).collect();
+        let visits = self.solve(rhs, |cell| system.shared_total() * system.own_total(cell))?;
+        Ok(visits.into_iter().map(|visits| visits / &scale).collect())
     }
 
     fn solve(&self, rhs: Vec<(usize, UBig)>, factor: impl Fn(usize) -> UBig) -> Result<Vec<RBig>> {

@@ -1,4 +1,4 @@
-//! A rigorous test of the simulated mean length.
+//! A rigorous test of a simulated mean, of the length or of a running total.
 //!
 //! Lengths can be far from normal: one game in a million may last a million times as long as the
 //! rest. So the test uses a bound that holds for any distribution. For every real y,
@@ -19,7 +19,7 @@ use crate::number::estimate::Estimate;
 /// What the roundings of the sample's mean and variance can amount to, relative to them.
 const ROUNDING: f64 = 8.0 * f64::EPSILON;
 
-/// The lengths of some games.
+/// The lengths or the totals of some games.
 #[derive(Clone, Copy)]
 pub struct Sample {
     pub games: u64,
@@ -31,7 +31,7 @@ pub struct Sample {
 /// A p-value for the sample, given bounds on the true mean and an upper one on the variance. It is
 /// sharpest near `level`, which must not depend on the sample.
 pub fn p_value(sample: Sample, mean: Estimate, variance: f64, level: f64) -> f64 {
-    let (games, slack) = (sample.games as f64, ROUNDING * sample.mean);
+    let (games, slack) = (sample.games as f64, ROUNDING * sample.mean.abs());
     let nearest = (mean.lower - sample.mean).max(sample.mean - mean.upper) - slack;
     if nearest <= 0.0 {
         return 1.0;

@@ -1,0 +1,310 @@
+//! Takes the rolls, the calls and the lists out of an expression, from left to right.
+
+use itertools::Itertools;
+
+use super::{Lowering, binary, number, read, register_of};
+use crate::error::{Error, Result};
+use crate::expr::{Binary, Form, Logic, MAX_ENTRIES, OfList, Range, Span, Type};
+use crate::number::value::Value;
+use crate::rules::code::Step;
+use crate::rules::program::{Name, Node};
+use crate::rules::values::{Store, Values, settled};
+
+/// Whether a node may need steps of its own.
+fn may_need_steps(node: &Node) -> bool {
+    node.walk().any(|part| {
+        matches!(
+            part.form,
+            Form::Roll(_)
+                | Form::Toss(_)
+                | Form::Call(_)
+                | Form::Each(_)
+                | Form::OfList(..)
+                | Form::Entry(_)
+        )
+    })
+}
+
+fn items(entries: Vec<Node>, span: &Span) -> Node {
+    let items = entries.into_iter().map(|entry| Range::single(entry.into()));
+    Node::new(Form::Items(items.collect()), Type::Numbers, span.clone())
+}
+
+fn not_fixed(span: &Span) -> Error {
+    let message = "a list's length must be a whole number that the parameters fix; to do something a varying number of times, use 'repeat' or 'for'";
+    Error::invalid(message).at(span.clone())
+}
+
+impl Lowering<'_> {
+    pub(super) fn single(&mut self, mut node: Node) -> Result<Node> {
+        self.scalar(&mut node).map(|()| node)
+    }
+
+    /// Lowers a number or a condition in place.
+    pub(super) fn scalar(&mut self, node: &mut Node) -> Result<()> {
+        self.parts += 1;
+        let is_plain = match &node.form {
+            Form::Name(Name::Variable(..), _)
+            | Form::Local(_)
+            | Form::Call(_)
+            | Form::OfList(..) => false,
+            Form::Entry(pair) => pair[0].kind == Type::Table,
+            Form::If(parts) => !parts[1..].iter().any(may_need_steps),
+            Form::Logic(logic, pair) => *logic == Logic::Iff || !may_need_steps(&pair[1]),
+            _ => true,
+        };
+        if is_plain {
+            for child in node.children_mut() {
+                self.scalar(child)?;
+            }
+        }
+        if !is_plain || matches!(node.form, Form::Roll(_) | Form::Toss(_)) {
+            self.replace(node)?;
+        }
+        Ok(())
+    }
+
+    // Inlined, its locals would be on the stack once for each term of a long sum.
+    #[inline(never)]
+    fn replace(&mut self, node: &mut Node) -> Result<()> {
+        let (kind, span) = (node.kind, &node.span.clone());
+        let truth = |truth| Node::new(Form::Truth(truth), Type::Truth, span.clone());
+        *node = match std::mem::replace(&mut node.form, Form::Pi) {
+            form @ (Form::Roll(_) | Form::Toss(_)) => {
+                self.roll(Node::new(form, kind, span.clone()))?
+            }
+            Form::Entry(pair) => {
+                let [list, index] = *pair;
+                let (list, index) = (self.entries(list)?, self.single(index)?);
+                self.entry(list, index, kind, span)
+            }
+            Form::Logic(logic, pair) => {
+                let parts = match (logic, *pair) {
+                    (Logic::And, [left, right]) => [left, right, truth(false)],
+                    (Logic::Or, [left, right]) => [left, truth(true), right],
+                    (_, [left, right]) => [left, right, truth(true)],
+                };
+                self.choice(parts, span)?.remove(0)
+            }
+            Form::OfList(OfList::Draw, deck) => self.draw(&deck, span)?,
+            Form::OfList(OfList::Length, list) => number(self.entries(*list)?.len() as i64, span),
+            Form::OfList(OfList::Fold(operator), list) => {
+                let folded = self
+                    .entries(*list)?
+                    .into_iter()
+                    .tree_reduce(|x, y| binary(operator, [x, y], span));
+                let empty = || {
+                    Node::new(
+                        Form::OfList(OfList::Fold(operator), items(Vec::new(), span).into()),
+                        kind,
+                        span.clone(),
+                    )
+                };
+                folded.unwrap_or_else(empty)
+            }
+            form => self.expanded(form, span)?.remove(0),
+        };
+        Ok(())
+    }
+
+    /// The entries of a list, or else the one value.
+    pub(super) fn entries(&mut self, node: Node) -> Result<Vec<Node>> {
+        match node.kind.entry() {
+            Some(_) => self.expanded(node.form, &node.span),
+            None => self.single(node).map(|single| vec![single]),
+        }
+    }
+
+    fn expanded(&mut self, form: Form<Name>, span: &Span) -> Result<Vec<Node>> {
+        let here = |nodes: &[Node]| {
+            nodes.iter().map(|node| Node::new(node.form.clone(), node.kind, span.clone())).collect()
+        };
+        let mut entries = Vec::new();
+        match form {
+            Form::Name(Name::Variable(variable, _), _) => {
+                let never_set = || {
+                    Error::invalid("this is not set, since the loop that sets it never runs")
+                        .at(span.clone())
+                };
+                entries = here(self.variables[variable].as_ref().ok_or_else(never_set)?);
+                // A draw further to the right must not change what was read here.
+                if self.decks.contains(&variable) {
+                    entries = entries
+                        .into_iter()
+                        .map(|entry| self.copied(entry))
+                        .collect::<Result<_>>()?;
+                }
+            }
+            Form::Local(since) => entries = here(&self.locals[self.locals.len() - 1 - since]),
+            Form::Alias(list) => entries = self.entries(Node::clone(&list))?,
+            Form::If(parts) => entries = self.choice(*parts, span)?,
+            Form::Call(mut nodes) => {
+                let body = nodes.pop().expect("a call has a body");
+                let arguments = nodes
+                    .into_iter()
+                    .map(|argument| self.atoms(argument))
+                    .collect::<Result<_>>()?;
+                entries = self.with_locals(arguments, body)?;
+            }
+            Form::Items(items) => {
+                for item in items {
+                    entries.extend(self.item(item, span)?);
+                    self.check_length(&entries, span)?;
+                }
+            }
+            Form::Each(pair) => {
+                let [source, entry] = *pair;
+                for local in self.atoms(source)? {
+                    entries.extend(self.with_locals(vec![vec![local]], entry.clone())?);
+                    self.spend(1, span)?;
+                }
+            }
+            Form::Times(pair) => {
+                let [list, count] = *pair;
+                let count = self.single(count)?;
+                let times = self
+                    .whole(&count)
+                    .filter(|&times| times >= 0)
+                    .ok_or_else(|| not_fixed(&count.span))?;
+                for _ in 0..times {
+                    entries.extend(self.entries(list.clone())?);
+                    self.check_length(&entries, span)?;
+                }
+            }
+            Form::OfList(OfList::Sorted, list) => entries = self.sorted(*list)?,
+            _ => unreachable!("the parser gives no other form this type"),
+        }
+        self.spend(1 + entries.len(), span).map(|()| entries)
+    }
+
+    fn check_length(&self, entries: &[Node], span: &Span) -> Result<()> {
+        if entries.len() > MAX_ENTRIES {
+            return Err(Error::too_large("this is past the limit of 10,000 entries in a list")
+                .at(span.clone()));
+        }
+        Ok(())
+    }
+
+    fn atoms(&mut self, node: Node) -> Result<Vec<Node>> {
+        self.entries(node)?.into_iter().map(|entry| self.atom(entry)).collect()
+    }
+
+    fn with_locals(&mut self, locals: Vec<Vec<Node>>, body: Node) -> Result<Vec<Node>> {
+        let before = self.locals.len();
+        self.locals.extend(locals);
+        self.entries(body).inspect(|_| self.locals.truncate(before))
+    }
+
+    /// An entry, or those of a range.
+    fn item(&mut self, item: Range<Box<Node>>, span: &Span) -> Result<Vec<Node>> {
+        if item.last.is_none() {
+            return self.entries(*item.first);
+        }
+        let range = self.single(Node::new(Form::Items(vec![item]), Type::Numbers, span.clone()))?;
+        if range.names().any(|name| name.register().is_some()) {
+            return Err(not_fixed(span));
+        }
+        let values =
+            Values { parameters: self.parameters, registers: &[], store: &Store::default() };
+        let Value::List(entries) = settled(&range, &|name| values.lookup(name))? else {
+            unreachable!("a range is a list")
+        };
+        let entry = |entry: &Value| {
+            Some(Node::new(Form::Number(entry.clone().into_number()?), Type::Number, span.clone()))
+        };
+        Ok(entries.iter().filter_map(entry).collect())
+    }
+
+    /// An index that is fixed and within the list picks its entry now.
+    pub(super) fn entry(&self, mut list: Vec<Node>, index: Node, kind: Type, span: &Span) -> Node {
+        match self
+            .whole(&index)
+            .and_then(|index| usize::try_from(index).ok())
+            .filter(|&index| index < list.len())
+        {
+            Some(index) => list.swap_remove(index),
+            None => Node::new(Form::Entry([items(list, span), index].into()), kind, span.clone()),
+        }
+    }
+
+    fn roll(&mut self, roll: Node) -> Result<Node> {
+        let register = self.spare(&roll.span)?;
+        let rolled = read(register, roll.kind, &roll.span);
+        self.steps.push(Step::Roll(register, roll));
+        Ok(rolled)
+    }
+
+    fn draw(&mut self, deck: &Node, span: &Span) -> Result<Node> {
+        let Form::Name(Name::Variable(variable, _), _) = deck.form else {
+            unreachable!("the parser checks a deck")
+        };
+        let counts = items(self.variables[variable].clone().unwrap_or_default(), span);
+        let index = self.roll(Node::new(
+            Form::OfList(OfList::Draw, counts.into()),
+            Type::Number,
+            span.clone(),
+        ))?;
+        self.change(variable, Some(index.clone()), true, number(-1, span), span).map(|()| index)
+    }
+
+    /// A choice whose sides need steps becomes jumps, so that only one side's are taken.
+    fn choice(
+        &mut self,
+        [condition, chosen, otherwise]: [Node; 3],
+        span: &Span,
+    ) -> Result<Vec<Node>> {
+        let condition = self.single(condition)?;
+        let (used, skip) = (self.used, self.jump(Some(condition.clone())));
+        let chosen = self.entries(chosen)?;
+        let results =
+            chosen.iter().map(|entry| self.copied(entry.clone())).collect::<Result<Vec<_>>>()?;
+        let done = self.jump(None);
+        self.land(skip);
+        let otherwise = self.entries(otherwise)?;
+        if chosen.len() != otherwise.len() {
+            return Err(
+                Error::invalid("both sides of this must be lists of one length").at(span.clone())
+            );
+        }
+        if self.steps.len() == skip + results.len() + 2 {
+            self.steps.truncate(skip);
+            self.used = used;
+            let condition = if chosen.len() > 1 { self.atom(condition)? } else { condition };
+            let choice = |(x, y): (Node, Node)| {
+                let kind = x.kind;
+                Node::new(Form::If([condition.clone(), x, y].into()), kind, span.clone())
+            };
+            return Ok(chosen.into_iter().zip(otherwise).map(choice).collect());
+        }
+        self.steps.extend(
+            results
+                .iter()
+                .filter_map(register_of)
+                .zip(otherwise)
+                .map(|(result, entry)| Step::Set(result, entry)),
+        );
+        self.land(done);
+        Ok(results)
+    }
+
+    /// Insertion sort, as a network of comparisons.
+    fn sorted(&mut self, list: Node) -> Result<Vec<Node>> {
+        let span = &list.span.clone();
+        let mut sorted = self
+            .entries(list)?
+            .into_iter()
+            .map(|entry| self.copied(entry))
+            .collect::<Result<Vec<_>>>()?;
+        let mut free = read(self.spare(span)?, Type::Number, span);
+        self.spend(3 * sorted.len().pow(2), span)?;
+        for upper in (1..sorted.len()).flat_map(|next| (1..=next).rev()) {
+            for (to, operator) in [(&free, Binary::Min), (&sorted[upper], Binary::Max)] {
+                let value =
+                    binary(operator, [sorted[upper - 1].clone(), sorted[upper].clone()], span);
+                self.steps.extend(register_of(to).map(|to| Step::Set(to, value)));
+            }
+            std::mem::swap(&mut free, &mut sorted[upper - 1]);
+        }
+        Ok(sorted)
+    }
+}

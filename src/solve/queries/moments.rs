@@ -1,0 +1,233 @@
+//! The moments of rewards, jointly with each way to end.
+//!
+//! A *score* is the sum of a reward over the moves of a game. Let `v` be the expected visits to each
+//! state, and `x` the same with each visit weighted by the score so far. Then `v = start + v Q`, and
+//! `x = v R + x Q`, where `R` is `Q` with each move times its reward. The mass that `v R + x Q` sends
+//! to an absorbing state is the mean of the score on that ending. A product of two scores takes one
+//! more such solve, by the binomial theorem. Gains and losses are scores of their own, so no
+//! sum here cancels.
+
+use std::ops::{AddAssign, Mul};
+
+use dashu_base::UnsignedAbs;
+use dashu_ratio::RBig;
+
+use crate::context::Context;
+use crate::error::Result;
+use crate::graph::{AbsorbingState, Chain, Graph, Successor};
+use crate::number::estimate::Estimate;
+use crate::number::value::Value;
+use crate::process::Focus;
+use crate::solve::chain::exact::PerState;
+use crate::solve::chain::{self, Direction, Solver, Task, Technique};
+use crate::solve::numeric::double_double::{DD_ROUNDING, DoubleDouble};
+use crate::solve::solution::Quantity;
+
+/// What a residual may leave open of the visits, as a proportion of their source.
+const VISITS_ERROR: f64 = 1e-19;
+
+/// With long fractions, these take some milliseconds.
+const STATES_A_CHECK: usize = 64;
+
+/// One way for play to stop.
+pub struct Moments<T = Quantity> {
+    /// The last position. Only the places that are in focus mean anything.
+    pub position: Vec<i64>,
+    /// The place of the outcome. After the game's own come no end, and the unexplored.
+    pub outcome: usize,
+    /// For each of the [`monomials`], its mean on this ending. The first is the probability.
+    pub moments: Vec<T>,
+}
+
+impl<T: Clone> Moments<T> {
+    /// From a column for each monomial, with an entry for each absorbing state.
+    pub(super) fn of(graph: &Graph, columns: &[Vec<T>]) -> Vec<Self> {
+        let row = |(k, sink): (usize, &AbsorbingState)| Self {
+            position: sink.position.clone(),
+            outcome: sink.outcome,
+            moments: columns.iter().map(|column| column[k].clone()).collect(),
+        };
+        graph.absorbing.iter().enumerate().map(row).collect()
+    }
+}
+
+/// The products of up to `degree` scores, the shorter first. The scores are the gains and the losses
+/// of each running total in turn, and then the rounds.
+pub fn monomials(focus: &Focus, degree: u32) -> Vec<Vec<usize>> {
+    let scores = 2 * focus.rewards.len() + usize::from(focus.rounds);
+    let singles = (0..scores).map(|i| vec![i]).take_while(|_| degree >= 1);
+    let pairs =
+        (0..scores).flat_map(|i| (i..scores).map(move |j| vec![i, j])).take_while(|_| degree >= 2);
+    [Vec::new()].into_iter().chain(singles).chain(pairs).collect()
+}
+
+/// What a move makes of a monomial beside itself: the place of a shorter one, and the scores whose
+/// rewards multiply that.
+pub fn terms(monomial: &[usize]) -> Vec<(usize, &[usize])> {
+    match monomial {
+        [] => Vec::new(),
+        [i, j] => vec![(0, monomial), (1 + i, &monomial[1..]), (1 + j, &monomial[..1])],
+        _ => vec![(0, monomial)],
+    }
+}
+
+/// For each score, its reward on the move of each weight. A formula counts as a gain.
+pub fn rewards(graph: &Graph, focus: &Focus) -> Vec<Vec<Value>> {
+    let (totals, weights) = (focus.rewards.len(), graph.chain.weights.len());
+    let part = |score: usize, k: usize| match graph
+        .rewards
+        .get(k * totals + score / 2)
+        .cloned()
+        .map(Value::with_rational_ends)
+    {
+        Some(Value::Exact(reward)) => {
+            RBig::ZERO.max(if score % 2 == 0 { reward } else { -reward }).into()
+        }
+        Some(formula) if score % 2 == 0 => formula,
+        _ => RBig::ZERO.into(),
+    };
+    let parts = (0..2 * totals).map(|score| (0..weights).map(|k| part(score, k)).collect());
+    parts.chain(focus.rounds.then(|| vec![RBig::ONE.into(); weights])).collect()
+}
+
+/// For each monomial, its mean on each absorbing state.
+pub fn of_graph(task: Task, focus: &Focus, degree: u32) -> Result<Option<Vec<Vec<Quantity>>>> {
+    let (Task { graph, technique, budget, .. }, monomials) = (task, &monomials(focus, degree));
+    let exactly = |rewards: Vec<Value>| {
+        rewards.iter().filter_map(|reward| Some(reward.ends()?.0.clone())).collect()
+    };
+    let (chain, rewards): (_, Vec<Vec<RBig>>) =
+        (&graph.chain, rewards(graph, focus).into_iter().map(exactly).collect());
+    if technique != Technique::Lifting {
+        return in_doubles(task, monomials, &rewards);
+    }
+    let system = PerState::new(chain, Direction::Forward, budget)?;
+    let ratios = chain.kinds.iter().flat_map(|kind| {
+        chain.weights[kind.weights.clone()]
+            .iter()
+            .map(|weight| RBig::from_parts(weight.clone().into(), kind.total.clone()))
+    });
+    let start = (0..chain.len()).map(|state| u8::from(state == chain.start).into()).collect();
+    let tables = Tables { chain, probabilities: ratios.collect(), rewards, is_zero: RBig::is_zero };
+    let flows =
+        tables.flows(monomials, start, |_, source| system.visits(&source), budget.context)?;
+    Ok(Some(
+        flows.into_iter().map(|flows| flows.into_iter().map(Quantity::exactly).collect()).collect(),
+    ))
+}
+
+fn in_doubles(
+    task: Task,
+    monomials: &[Vec<usize>],
+    rewards: &[Vec<RBig>],
+) -> Result<Option<Vec<Vec<Quantity>>>> {
+    let (chain, context) = (&task.graph.chain, task.budget.context);
+    let Some(mut solver) = Solver::new(chain, task.technique, task.budget)? else {
+        return Ok(None);
+    };
+    let rounded = |reward: &RBig| {
+        DoubleDouble::probabilities(&[reward.numerator().unsigned_abs()], reward.denominator())[0]
+    };
+    let rewards: Vec<Vec<_>> =
+        rewards.iter().map(|rewards| rewards.iter().map(rounded).collect()).collect();
+    // An error in the visits comes back in the next degree times a reward, and once a round.
+    let growth = 1.0
+        + 3.0
+            * solver.longest_mean()
+            * rewards.iter().flatten().fold(1.0, |most, reward| reward.high.max(most));
+    let (mut relative, mut absolute) = (0f64, [0f64; 3]);
+    let solve = |degree: usize, source: Vec<DoubleDouble>| {
+        let error = VISITS_ERROR * source.iter().map(|mass| mass.high).sum::<f64>();
+        let solved = solver.solve(Direction::Forward, source, error, context)?;
+        (relative, absolute[degree]) =
+            (relative.max(solved.relative), absolute[degree].max(solved.absolute));
+        Ok(solved.values)
+    };
+    let tables = Tables {
+        chain,
+        probabilities: chain::probabilities(chain),
+        rewards,
+        is_zero: |x| x.high == 0.0,
+    };
+    let flows = tables.flows(monomials, chain::at_start(chain), solve, context)?;
+    // There are three degrees, with a solve and up to four passes each.
+    let relative = 3.01 * (relative + 4.0 * (chain::roundings_a_pass(chain) + 4.0) * DD_ROUNDING);
+    let bounded = |(monomial, flows): (&Vec<usize>, Vec<DoubleDouble>)| {
+        let absolute =
+            1.001 * absolute[..=monomial.len()].iter().fold(0.0, |lower, own| lower * growth + own);
+        let bounds = |DoubleDouble { high, .. }| {
+            Some(Estimate::around(high, high * relative + absolute))
+                .filter(|bounds| bounds.width().is_finite())
+        };
+        flows.into_iter().map(|flow| bounds(flow).map(Quantity::from)).collect::<Option<Vec<_>>>()
+    };
+    let all: Option<Vec<_>> = monomials.iter().zip(flows).map(bounded).collect();
+    Ok(all.filter(|all| all[0].iter().all(|p| p.bounds.width() <= task.accuracy.width(0.0))))
+}
+
+/// A chain's probabilities and rewards, for each weight, in one kind of number.
+struct Tables<'a, T> {
+    chain: &'a Chain,
+    probabilities: Vec<T>,
+    rewards: Vec<Vec<T>>,
+    is_zero: fn(&T) -> bool,
+}
+
+impl<T: Clone + Default + AddAssign + Mul<Output = T>> Tables<'_, T> {
+    /// `visits` solves for a monomial of some degree.
+    fn flows(
+        &self,
+        monomials: &[Vec<usize>],
+        mut start: Vec<T>,
+        mut visits: impl FnMut(usize, Vec<T>) -> Result<Vec<T>>,
+        context: &Context,
+    ) -> Result<Vec<Vec<T>>> {
+        let (mut solved, mut all) = (Vec::<Vec<T>>::new(), Vec::new());
+        for monomial in monomials {
+            let (mut source, mut flows) =
+                (std::mem::take(&mut start), vec![T::default(); self.chain.absorbing]);
+            source.resize(self.chain.len(), T::default());
+            for (shorter, scores) in terms(monomial) {
+                self.pass(&solved[shorter], scores, &mut source, &mut flows, context)?;
+            }
+            let own = if source.iter().all(self.is_zero) {
+                Vec::new()
+            } else {
+                visits(monomial.len(), source)?
+            };
+            self.pass(&own, &[], &mut [], &mut flows, context)?;
+            solved.extend((monomial.len() < 2).then_some(own));
+            all.push(flows);
+            context.report(all.len() as f64 / monomials.len() as f64)?;
+        }
+        Ok(all)
+    }
+
+    /// Adds what one round makes of some mass, with each move times its rewards for some scores.
+    fn pass(
+        &self,
+        mass: &[T],
+        scores: &[usize],
+        onward: &mut [T],
+        flows: &mut [T],
+        context: &Context,
+    ) -> Result<()> {
+        let times = |(k, p): (usize, &T)| {
+            scores.iter().fold(p.clone(), |p, &score| p * self.rewards[score][k].clone())
+        };
+        let factors: Vec<_> = self.probabilities.iter().enumerate().map(times).collect();
+        for (state, mass) in mass.iter().enumerate() {
+            for (successor, factor) in
+                self.chain.moves_with(state, &factors).filter(|(_, factor)| !(self.is_zero)(factor))
+            {
+                let sum = match successor {
+                    Successor::Transient(next) => onward.get_mut(next),
+                    Successor::Absorbing(sink) => flows.get_mut(sink),
+                };
+                sum.into_iter().for_each(|sum| *sum += mass.clone() * factor.clone());
+            }
+            (state % STATES_A_CHECK == 0).then(|| context.check()).transpose()?;
+        }
+        Ok(())
+    }
+}
