@@ -24,16 +24,14 @@ mod list;
 mod name;
 mod operand;
 mod parse;
-mod pool;
 mod slips;
 #[cfg(test)]
 mod tests;
 mod tree;
-mod weights;
 
 pub use self::arithmetic::{Binary, MAX_BITS, square_root};
 pub use self::call::Definition;
-pub use self::dice::{Dice, Faces};
+pub use self::dice::{Dice, Faces, JointMove, JointMoves, Weighting};
 pub use self::evaluate::{Fault, Lookup, USUAL_BITS};
 #[cfg(feature = "cli")]
 pub use self::function::FUNCTIONS;
@@ -42,5 +40,4 @@ pub use self::list::{MAX_ENTRIES, no_entry};
 pub use self::name::{Meaning, Scope, is_reserved};
 pub use self::slips::check_no_thousands_point;
 pub use self::tree::{Comparison, Expression, Form, Logic, Node, OfList, Pool, Range, Type};
-pub use self::weights::{JointMove, JointMoves, Weighting};
 pub use crate::lexer::{Kind, Piece, Span, Tokens, is_name, marked};

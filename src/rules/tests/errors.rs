@@ -50,6 +50,17 @@ fn each_mistake_is_named_with_its_remedy() {
         ("if toss(30) { end }", "write 30%"),
         ("x = sqrt(2); end", "must be an exact number"),
         ("repeat -1 { end }", "from 0 to a million"),
+        ("start x = [1, 2]; y = x[roll(1, 2)]; end", "no entry 2; its indices run from 0 to 1"),
+        ("start x = [1, 2]; x[-1] = 0; end", "no entry -1"),
+        ("start x = [1, 2]; x = [0] * 3; end", "a list keeps its length"),
+        ("start x = [1, 2]; x += 1; end", "add to an entry"),
+        ("x = [0] * roll(d6); end", "that the parameters fix"),
+        ("x = [[1], [2]]; end", "cannot hold lists"),
+        ("deck = [1]; repeat 2 { card = draw(deck) }; end", "the deck is empty"),
+        ("deck = [1, -1]; card = draw(deck); end", "a list of counts"),
+        ("let f(x) = f(x - 1); end", "cannot call itself"),
+        ("let f(x) = x; y = f(1, 2); end", "as in f(x)"),
+        ("for i in 1..3 { i = 2 }; end", "is set by 'for'"),
     ] {
         let error = refusal(text);
         assert!(
@@ -66,10 +77,16 @@ fn rules_past_a_limit_are_refused() {
     };
     for (text, cause) in [
         ("#".repeat(1_000_001), "a million bytes"),
+        ("start x = [0] * 257; end".into(), "limit of 256"),
+        ("x = [0] * 10^9; end".into(), "limit of 10,000 entries"),
+        (
+            "x = sum([sum([i*j*roll(d2) for j in 1..9999]) for i in 1..9999]); end".into(),
+            "limit of 2,000",
+        ),
         ("if true { ".repeat(5000), "nested more than 50"),
         (format!("x = {}1; end", "(".repeat(5000)), "nested more than 100"),
-        (names(65, |k| format!("start x{k} = 0\n")), "limit of 64"),
-        (names(501, |k| format!("x{k} = 0\n")), "limit of 500"),
+        (names(257, |k| format!("start x{k} = 0\n")), "limit of 256"),
+        (names(1001, |k| format!("x{k} = 0\n")), "limit of 1,000"),
         (names(2001, |k| format!("end e{k}\n")), "limit of 2000"),
         ("repeat 1e6 { repeat 1e6 { } }; end".into(), "one round is past the limit"),
         (

@@ -16,7 +16,11 @@ use crate::number::exact::Number;
 use crate::process::{Moves, Pause};
 use crate::{Context, ErrorKind};
 
-/// Fills each `N`, `C` and `S` of a pattern with a random number, condition or statement.
+const DECLARATIONS: &str = "let f(u, v) = u * v - 1, g(u) = u[1] + sum(u)
+    start x = 2, y = -1, b = [1, 0, 2]";
+
+/// Fills each `N`, `C`, `L` and `S` of a pattern with a random number, condition, list of three or
+/// statement.
 fn filled(pattern: &str, depth: usize, random: &mut Pcg64Mcg) -> String {
     const NUMBERS: &[&str] = &[
         "x",
@@ -46,6 +50,24 @@ fn filled(pattern: &str, depth: usize, random: &mut Pcg64Mcg) -> String {
         "(if C then N else N)",
         "{0: 1, 1: N, 2: 7}[N]",
         "roll(0@abs(N), 1)",
+        "(L)[N]",
+        "sum(L)",
+        "max(L)",
+        "count(L, N)",
+        "f(N, N)",
+        "g(L)",
+        "draw(b)",
+        "len(L + L)",
+    ];
+    const LISTS: &[&str] = &[
+        "b",
+        "[0, 1, 2]",
+        "[N, N, N]",
+        "sorted(L)",
+        "[N + i for i in L]",
+        "([N] * 3)",
+        "([N] + [4..5])",
+        "(if C then L else L)",
     ];
     const CONDITIONS: &[&str] = &[
         "true",
@@ -64,6 +86,10 @@ fn filled(pattern: &str, depth: usize, random: &mut Pcg64Mcg) -> String {
         "N in {1: 2}",
         "is_prime(N)",
         "divides(N, N)",
+        "N in L",
+        "L == L",
+        "any([i > N for i in L])",
+        "all(L)",
     ];
     const STATEMENTS: &[&str] = &[
         "x += 1",
@@ -78,11 +104,17 @@ fn filled(pattern: &str, depth: usize, random: &mut Pcg64Mcg) -> String {
         "if C { S } else if C { S } else { S }",
         "repeat 2 { S; S }",
         "repeat abs(x) % 3 { S }",
+        "b = L",
+        "b[N] += 1",
+        "b[N] = N",
+        "for k in L { t += k }",
+        "for k in 1..N % 3 { y += k }",
     ];
     let mut fill = |symbol| {
         let (forms, leaves) = match symbol {
             'N' => (NUMBERS, 11),
             'C' => (CONDITIONS, 3),
+            'L' => (LISTS, 2),
             'S' => (STATEMENTS, 3),
             _ => return String::from(symbol),
         };
@@ -96,7 +128,8 @@ type Law = BTreeMap<(Option<usize>, Vec<i64>), RBig>;
 
 /// Every way through a round, one by one, as the simulator would roll it.
 fn one_by_one(game: &CustomGame, most: usize) -> Option<Result<Law>> {
-    let (mut machine, mut law) = (game.machine(&Context::default()), Law::new());
+    let (mut machine, mut law) =
+        (game.machine(&game.totals_but(&[]), &Context::default()), Law::new());
     let mut waiting = vec![(game.start().to_vec(), RBig::ONE, None)];
     for _ in 0..most {
         let Some((point, chance, mut side)) = waiting.pop() else { return Some(Ok(law)) };
@@ -124,8 +157,8 @@ fn one_by_one(game: &CustomGame, most: usize) -> Option<Result<Law>> {
 
 fn all_at_once(game: &CustomGame) -> Result<Law> {
     let (mut moves, mut law) = (Moves::default(), Law::new());
-    game.machine(&Context::default()).moves(game.start(), &mut moves)?;
-    for (&(chance, outcome), position) in moves.list.iter().zip(moves.positions.chunks(2)) {
+    game.machine(&game.totals_but(&[]), &Context::default()).moves(game.start(), &mut moves)?;
+    for (&(chance, outcome), position) in moves.list.iter().zip(moves.positions.chunks(5)) {
         let chance = moves.probabilities.formula(chance);
         *law.entry((outcome, position.into())).or_default() +=
             RBig::from_parts_signed(chance.top[0].clone(), chance.bottom[0].clone());
@@ -137,7 +170,8 @@ fn all_at_once(game: &CustomGame) -> Result<Law> {
 fn merged_ways_give_the_chances_of_all_ways_one_by_one() {
     let (random, mut compared, mut long) = (&mut Pcg64Mcg::seed_from_u64(1), 0, 0);
     for _ in 0..6000 {
-        let text = filled("start x = 2, y = -1; t = 1/2; S; S; S; if C { end down }", 3, random);
+        let round = filled("t = 1/2; S; S; S; if C { end down }", 3, random);
+        let text = format!("{DECLARATIONS}; {round}");
         let game = game(&text);
         let Some(truth) = one_by_one(&game, 2000) else { continue };
         (compared, long) = (
@@ -153,13 +187,15 @@ fn merged_ways_give_the_chances_of_all_ways_one_by_one() {
 fn words_give_what_the_general_evaluator_gives() {
     let (random, store, mut compared) = (&mut Pcg64Mcg::seed_from_u64(2), &Store::default(), 0);
     for _ in 0..3000 {
-        let rules: Rules =
-            filled("start x = 0, y = 0, t = 0; x = N; if C { end }", 3, random).parse().unwrap();
+        let round = filled("start t = 0; x = N; if C { end }", 3, random);
+        let rules: Rules = format!("{DECLARATIONS}; {round}").parse().unwrap();
         let numbers = [0, 1, -1, 2, 7, -12, i64::MAX, 1 << 32];
-        let mut registers: Vec<i64> = (0..3).map(|_| *numbers.choose(random).unwrap()).collect();
-        registers.resize(rules.0.registers, random.random_range(0..2));
+        let mut registers: Vec<i64> = (0..6).map(|_| *numbers.choose(random).unwrap()).collect();
+        let code = compile::compiled(&rules.0, Vec::new()).map(|(compiled, _)| compiled.code);
+        let Ok(code) = code else { continue };
+        registers.resize(code.registers, random.random_range(0..2));
         let values = Values { parameters: &[], registers: &registers, store };
-        for step in &rules.0.steps {
+        for step in &code.steps {
             let (Step::Set(_, node) | Step::Unless(node, _)) = step else { continue };
             if let Some(word) = Quick::of(node, values).get(&registers) {
                 assert_eq!(
@@ -172,6 +208,23 @@ fn words_give_what_the_general_evaluator_gives() {
         }
     }
     assert!(compared > 4000, "{compared}");
+}
+
+/// A first value is worked out from the tree, and a round from flat code.
+#[test]
+fn flat_code_gives_what_the_tree_gives() {
+    let (random, mut compared) = (&mut Pcg64Mcg::seed_from_u64(4), 0);
+    for _ in 0..6000 {
+        let list = filled("L", 4, random);
+        let first = format!("{DECLARATIONS}, t = 3, out = {list}; end");
+        let Ok(truth) = first.parse::<Rules>().and_then(|rules| rules.game(&[])) else { continue };
+        let text = format!("{DECLARATIONS}, t = 3, out = [0] * 3; out = {list}; end");
+        let (game, mut moves) = (game(&text), Moves::default());
+        game.machine(&[], &Context::default()).moves(game.start(), &mut moves).expect(&text);
+        assert_eq!(moves.positions, truth.custom().start(), "{text}");
+        compared += usize::from(list.len() > 20);
+    }
+    assert!(compared > 500, "{compared}");
 }
 
 #[test]
@@ -195,7 +248,8 @@ fn damaged_rules_are_refused_or_played() {
         );
         let game = text.parse::<Rules>().and_then(|rules| rules.game(&[]));
         match game.map(Game::custom).and_then(|game| {
-            game.machine(&Context::default()).moves(game.start(), &mut Moves::default())
+            game.machine(&game.totals_but(&[]), &Context::default())
+                .moves(game.start(), &mut Moves::default())
         }) {
             Ok(()) => played += 1,
             Err(error) => {

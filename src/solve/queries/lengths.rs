@@ -338,7 +338,8 @@ mod tests {
             let mut bounded = match &problem.walks {
                 Some(walks) => in_bounds(outcomes, Box::new(forward::rounds::each(&model, walks))),
                 None => {
-                    (chain_candidates(&problem, outcomes, 1.0)[1].run)(budget).unwrap().unwrap()
+                    let candidates = chain_candidates(&problem, Detail::Outcomes, outcomes, 1.0);
+                    (candidates[1].run)(budget).unwrap().unwrap().1
                 }
             };
             for exact in

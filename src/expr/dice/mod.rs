@@ -1,7 +1,10 @@
 //! Dice as players write them: `2d6+1`, `4d6kh3`, `-1@2/3,2@1/3` and `1..k`.
 
+mod pool;
+mod weights;
+
+pub use self::weights::{JointMove, JointMoves, Weighting};
 use super::parse::{Parser, Tree};
-use super::weights::{self, Weighting};
 use super::{Form, Kind, Lookup, Node, Pool, Range, Scope, Type, Unary};
 use crate::error::{Error, Result};
 use crate::lexer::Token;

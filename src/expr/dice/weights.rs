@@ -3,9 +3,9 @@
 use dashu_base::Abs;
 use dashu_ratio::RBig;
 
-use super::parse::Parser;
-use super::{Form, Lookup, Node, Piece, Scope, Tokens, Type};
 use crate::error::{Error, Result};
+use crate::expr::parse::Parser;
+use crate::expr::{Form, Lookup, Node, Piece, Scope, Tokens, Type};
 use crate::number::decimal;
 use crate::number::exact::Number;
 use crate::number::fraction::{Fraction, power_of_ten};

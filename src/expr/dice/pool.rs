@@ -3,8 +3,8 @@
 use dashu_base::BitTest;
 use dashu_int::UBig;
 
-use super::{Binary, Form, Lookup, Node, Pool, Type, Unary};
 use crate::error::{Error, Result};
+use crate::expr::{Binary, Form, Lookup, Node, Pool, Type, Unary};
 use crate::model::{Die, Draw};
 
 /// Unlike dice are combined face by face. This many products of a word take about a second.
