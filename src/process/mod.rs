@@ -7,6 +7,7 @@ mod listed;
 mod moves;
 mod probabilities;
 mod variable;
+pub(crate) mod vector;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -18,6 +19,7 @@ use dashu_int::UBig;
 pub use self::moves::Moves;
 pub(crate) use self::probabilities::{Probabilities, Probability, ProbabilityId};
 pub(crate) use self::variable::{Focus, Variable};
+use self::vector::{Assumption, VectorCode};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::expr::Weighting;
@@ -110,6 +112,16 @@ pub(crate) trait Source: Send + Sync {
 
     /// The number that a word of a position stands for.
     fn value(&self, position: &[i64], place: usize) -> Result<Value>;
+
+    /// The word for a running total with this numerator and denominator.
+    fn word(&self, numerator: i64, _denominator: i64) -> i64 {
+        numerator
+    }
+
+    /// The round as vector code that reports these places of the last position, if it can be.
+    fn vector_code(&self, _places: &[usize], _assumed: &mut Vec<Assumption>) -> Option<VectorCode> {
+        None
+    }
 
     fn process(&self) -> Option<&dyn Process> {
         None

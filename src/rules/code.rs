@@ -33,6 +33,15 @@ impl Step {
         }
     }
 
+    /// The registers that it may set.
+    pub fn outputs(&self) -> Range<usize> {
+        match self {
+            Self::Set(to, _) | Self::Count(to, _) | Self::Roll(to, _) => *to..to + 1,
+            Self::Put(list, ..) => list.clone(),
+            _ => 0..0,
+        }
+    }
+
     pub fn inputs(&self) -> impl Iterator<Item = usize> {
         self.nodes().into_iter().flat_map(Node::names).filter_map(Name::register)
     }

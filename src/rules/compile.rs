@@ -3,17 +3,19 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use dashu_base::{Sign, UnsignedAbs};
+use dashu_ratio::RBig;
 
 use super::code::{Code, Step};
-use super::lower;
 use super::machine::Runner;
 use super::program::{Name, Program};
 use super::quick::Quick;
 use super::values::{self, Held, LEAST_WORD, Store, Values};
+use super::{lower, vector};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::expr::Weighting;
 use crate::number::exact::Number;
+use crate::process::vector::{Assumption, VectorCode};
 
 use crate::number::polynomial::Quotient;
 use crate::number::value::Value;
@@ -25,6 +27,7 @@ pub struct Compiled {
     pub variables: Vec<Variable>,
     /// The numbers in a position. Rules without any have one, which stays 0.
     pub width: usize,
+    pub start: Vec<i64>,
     pub code: Code,
     /// For each step, its expressions on words.
     pub quick: Vec<Vec<Quick>>,
@@ -65,6 +68,16 @@ impl Source for Arc<Compiled> {
 
     fn value(&self, position: &[i64], place: usize) -> Result<Value> {
         Ok(Compiled::value(self, position[place]))
+    }
+
+    fn word(&self, numerator: i64, denominator: i64) -> i64 {
+        self.totals().word(Held::Number(
+            RBig::from_parts_signed(numerator.into(), denominator.into()).into(),
+        ))
+    }
+
+    fn vector_code(&self, places: &[usize], assumed: &mut Vec<Assumption>) -> Option<VectorCode> {
+        vector::code(self, places, assumed)
     }
 
     fn symbolic_rolls(&self) -> Vec<(Vec<Quotient>, Weighting)> {
@@ -118,8 +131,7 @@ fn start(
     Ok((variables, words))
 }
 
-/// The game's code, and its first position.
-pub fn compiled(program: &Arc<Program>, given: Vec<Option<Held>>) -> Result<(Compiled, Vec<i64>)> {
+pub fn compiled(program: &Arc<Program>, given: Vec<Option<Held>>) -> Result<Compiled> {
     let (parameters, mut totals) = (parameters(program, given)?, Store::default());
     let constants = Values { parameters: &parameters, registers: &[], store: &Store::default() };
     let (variables, start) = start(program, constants, &mut totals)?;
@@ -140,24 +152,22 @@ pub fn compiled(program: &Arc<Program>, given: Vec<Option<Held>>) -> Result<(Com
     }
     let (program, width, totals, symbolic_rolls) =
         (program.clone(), start.len(), totals.into(), Mutex::default());
-    Ok((
-        Compiled {
-            program,
-            parameters,
-            variables,
-            width,
-            code,
-            quick,
-            inputs,
-            spent,
-            totals,
-            symbolic_rolls,
-        },
+    Ok(Compiled {
+        program,
+        parameters,
+        variables,
+        width,
         start,
-    ))
+        code,
+        quick,
+        inputs,
+        spent,
+        totals,
+        symbolic_rolls,
+    })
 }
 
-pub fn game(compiled: Compiled, start: Vec<i64>) -> CustomGame {
+pub fn game(compiled: Compiled) -> CustomGame {
     let low_words = |value: &Held| {
         let ratio = value.number().map(|number| number.ratio().into_owned()).unwrap_or_default();
         let top = ratio.numerator().unsigned_abs() & u64::MAX;
@@ -169,7 +179,7 @@ pub fn game(compiled: Compiled, start: Vec<i64>) -> CustomGame {
     CustomGame::of(Parts {
         variables: compiled.variables.clone(),
         outcomes: compiled.program.outcomes.clone(),
-        start,
+        start: compiled.start.clone(),
         seed_words: compiled.parameters.iter().flat_map(low_words).collect(),
         source: Box::new(Arc::new(compiled)),
     })

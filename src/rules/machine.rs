@@ -26,7 +26,7 @@ use crate::process::{Lottery, Machine, Moves, Pause, ProbabilityId, Variable, ro
 /// counts as many.
 const MAX_WORK: usize = 50_000_000;
 const SLOW_STEP: usize = 50;
-const MAX_REPEATS: i64 = 1_000_000;
+pub const MAX_REPEATS: i64 = 1_000_000;
 /// Fewer ways than this are not worth merging.
 const FEW_WAYS: usize = 8;
 /// Beyond this the dice and the fractions that were met hardly recur, and are forgotten.

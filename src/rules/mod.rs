@@ -16,6 +16,7 @@ mod rolls;
 #[cfg(test)]
 mod tests;
 mod values;
+mod vector;
 
 use std::fmt;
 use std::str::FromStr;
@@ -81,9 +82,9 @@ impl Rules {
 
     /// The game with a value, or else the default, for each parameter. A value may be a formula.
     pub(crate) fn game_of(&self, given: Vec<Option<Held>>) -> Result<Game> {
-        let (compiled, start) =
+        let compiled =
             compile::compiled(&self.0, given).map_err(|error| marked(&self.0.text, error))?;
-        Ok(Game::Custom(compile::game(compiled, start)))
+        Ok(Game::Custom(compile::game(compiled)))
     }
 
     /// Each parameter, with the text of its default.
@@ -103,10 +104,8 @@ impl Rules {
     /// The places of the parameters that a `toss` or a weight is arithmetic in.
     pub(crate) fn in_probabilities(&self) -> Vec<usize> {
         let compiled = compile::compiled(&self.0, vec![None; self.0.parameters.len()]);
-        let (steps, mut names) = (
-            compiled.map(|(compiled, _)| compiled.code.steps).unwrap_or_default(),
-            Vec::<&Name>::new(),
-        );
+        let (steps, mut names) =
+            (compiled.map(|compiled| compiled.code.steps).unwrap_or_default(), Vec::<&Name>::new());
         // Going backwards, a name of the round is met before what it is set to.
         for step in steps.iter().rev() {
             match step {

@@ -35,12 +35,12 @@ impl Counts {
         &mut self,
         focus: &Focus,
         [outcome, rounds]: [u64; 2],
-        position: impl Fn(usize) -> i64,
+        in_focus: impl Iterator<Item = i64>,
         key: &mut Vec<i64>,
     ) {
         key.clear();
         key.extend([outcome as i64, if focus.rounds { rounds as i64 } else { 0 }]);
-        key.extend(focus.places.iter().map(|&place| position(place)));
+        key.extend(in_focus);
         match self.endings.get_mut(&key[..]) {
             Some(games) => *games += 1,
             None => drop(self.endings.insert(key[..].into(), 1)),

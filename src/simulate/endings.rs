@@ -53,7 +53,7 @@ pub fn count(model: &Model, focus: &Focus, counted: &Counts, run: &Run) -> Resul
                         Some(outcome) => counts.add_ending(
                             focus,
                             [outcome as u64, *rounds],
-                            |place| position[place],
+                            focus.places.iter().map(|&place| position[place]),
                             &mut key,
                         ),
                         None if Some(*rounds) == run.max_rounds => {}

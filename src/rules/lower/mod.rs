@@ -19,6 +19,8 @@ const MAX_PARTS: usize = 2_000_000;
 
 /// Loops over ranges are unrolled while all that enclose a statement repeat it at most this often.
 const MOST_UNROLLED: usize = 256;
+/// The same for `repeat`, which gains less by it.
+const MOST_REPEATED: usize = 16;
 
 struct Lowering<'a> {
     parameters: &'a [Held],
@@ -125,7 +127,15 @@ impl Lowering<'_> {
             Statement::Repeat(count, block) => {
                 self.find_decks([count]);
                 let count = self.single(count.clone())?;
-                self.repeat(count, |this| this.block(block))?;
+                let outer = self.unrolled;
+                match self.whole(&count).and_then(|times| usize::try_from(times).ok()) {
+                    Some(times @ 1..) if times <= MOST_REPEATED / outer => {
+                        self.unrolled *= times;
+                        (0..times).try_for_each(|_| self.block(block))?;
+                        self.unrolled = outer;
+                    }
+                    _ => self.repeat(count, |this| this.block(block))?,
+                }
             }
             Statement::For(variable, source, block) => self.for_each(*variable, source, block)?,
             Statement::End(outcome) => self.steps.push(Step::End(*outcome)),

@@ -1,214 +1,217 @@
-//! Plays many games side by side, so that no look-up waits for the one before it.
-//!
-//! ```text
-//! start a game in each idle lane, and draw each lane's next word
-//! four times, for each lane:  entry = memo[row of entry + cell of the next 16 bits]
-//!                             if that is an outcome or unknown, resolve the lane alone
-//! ```
+//! Plays many games side by side, a round at a time. A lane whose game stops begins the next.
 
 use std::ops::Range;
 
-use fearless_simd::dispatch;
-
-use super::MOST_NUMBERS;
-use super::memo::{IDLE, Memo, STOP, TRAPPED, UNKNOWN};
-use super::stream::{NUMBERS_A_WORD, STEP, Stream, Uniform};
-use crate::error::{Error, ErrorKind, Result};
-use crate::process::{CustomGame, Machine, round_too_long};
+use super::memo::Memo;
+use super::stream::{LANES, Stream, Streams};
+use super::traps::Traps;
+use super::vector;
+use crate::context::Context;
+use crate::error::Result;
+use crate::process::CustomGame;
+use crate::process::vector::{Assumption, FAILED, FIRST_OUTCOME};
 use crate::simulate::counts::Counts;
-use crate::simulate::lanes::{LANES, lanes_in};
+use crate::simulate::lanes::LANES as GROUPS;
 use crate::simulate::run::{Report, Run};
-use crate::simulate::seed::{custom_key, mix};
+use crate::simulate::seed::custom_key;
 
-/// The words between two checks of the games' ages and of the context.
-const WORDS_A_CHECK: u64 = 64;
+/// The game of a lane that has none.
+pub const IDLE: u64 = u64::MAX;
+/// The rounds between two checks of the games' ages and of the context.
+const ROUNDS_A_CHECK: u64 = 64;
+/// From this age on, the oldest game's position is searched for a trap each time that the age doubles.
+const SUSPECT_AGE: u64 = 512;
+
+/// What a kernel plays a round with.
+pub struct Round<'a> {
+    pub streams: &'a mut Streams,
+    pub games: &'a [u64; LANES],
+    pub assumed: &'a mut [Assumption],
+    /// It receives each lane whose game stops, with its fate. Such a lane goes back to the start.
+    pub stops: &'a mut Vec<(usize, i64)>,
+    pub context: &'a Context,
+}
+
+pub trait Kernel {
+    /// Plays a round in each lane, and says whether it could. If not, all its games are spoilt.
+    fn round(&mut self, round: Round) -> Result<bool>;
+
+    /// A number of the position on which a lane's game has just ended, times its scale.
+    fn last(&self, lane: usize, place_in_focus: usize) -> i64;
+
+    fn scales(&self) -> &[i64] {
+        &[]
+    }
+
+    fn position(&self, lane: usize) -> Vec<i64>;
+
+    fn restart(&mut self, lane: usize);
+}
 
 pub struct Lanes<'a> {
     game: &'a CustomGame,
     run: &'a Run<'a>,
-    machine: Box<dyn Machine>,
-    memo: Memo,
-    start: Vec<i64>,
-    ending: Vec<i64>,
+    take: &'a dyn Fn() -> Range<u64>,
     key: u64,
     max_rounds: u64,
-    counts: Counts,
-    /// The games that have stopped since the last report, and the lanes that have none.
+    /// The games that were taken and have not begun, and the numbers of those that are under way and
+    /// that have stopped.
+    waiting: Range<u64>,
+    playing: usize,
     stopped: u64,
-    idle: Vec<usize>,
-    /// For each lane: its game, its stream's state, and the entry that led to its point.
+    /// The rounds that the lanes have played.
+    now: u64,
+    /// For each lane: its game, when that began, and its stream.
     games: [u64; LANES],
-    states: [u64; LANES],
-    at: [u32; LANES],
-    /// Its rounds up to the last check and since then, and the checks since a round last ended.
-    old_rounds: [u64; LANES],
-    new_rounds: [u32; LANES],
-    stalled: [u64; LANES],
+    began: [u64; LANES],
+    streams: Streams,
+    assumed: Vec<Assumption>,
+    traps: Traps,
+    suspect_age: u64,
+    counts: Counts,
 }
 
 impl<'a> Lanes<'a> {
-    pub fn new(game: &'a CustomGame, run: &'a Run) -> Self {
-        let places = run.focus.map_or(&[][..], |focus| &focus.places);
-        let (wins, lane_rounds) = (vec![0; game.outcomes().len()], vec![0; LANES]);
+    /// Lanes for the games that `take` gives, until it gives none.
+    pub fn new(game: &'a CustomGame, run: &'a Run, take: &'a dyn Fn() -> Range<u64>) -> Self {
+        let (wins, lane_rounds) = (vec![0; game.outcomes().len()], vec![0; GROUPS]);
         Self {
             game,
             run,
-            machine: game.machine(places, run.context),
-            start: game.start_with(places),
-            ending: Vec::new(),
-            memo: Memo::new(1),
+            take,
             key: custom_key(game, run.seed),
             max_rounds: run.max_rounds.unwrap_or(u64::MAX),
-            counts: Counts { wins, lane_rounds, ..Counts::default() },
+            waiting: take(),
+            playing: 0,
             stopped: 0,
-            idle: (0..LANES).collect(),
-            games: [0; LANES],
-            states: [0; LANES],
-            at: [IDLE; LANES],
-            old_rounds: [0; LANES],
-            new_rounds: [0; LANES],
-            stalled: [0; LANES],
+            now: 0,
+            games: [IDLE; LANES],
+            began: [0; LANES],
+            streams: Streams::IDLE,
+            assumed: Vec::new(),
+            traps: Traps::new(game, run.context),
+            suspect_age: SUSPECT_AGE,
+            counts: Counts { wins, lane_rounds, ..Counts::default() },
         }
     }
 
-    /// Plays the games that `take` gives, until it gives none.
-    pub fn play(mut self, take: &dyn Fn() -> Range<u64>, report: Report) -> Result<Counts> {
-        let (mut games, mut start) = (take(), self.memo.entry_for(&self.start));
-        for words in 1.. {
-            while let Some(lane) = self.idle.pop_if(|_| !games.is_empty()) {
-                let game = games.start;
-                (self.games[lane], self.at[lane]) = (game, start);
-                self.states[lane] = Stream::new(self.key, game).state;
-                games = if game + 1 == games.end { take() } else { game + 1..games.end };
-            }
-            if self.idle.len() == LANES {
-                break;
-            }
-            dispatch!(crate::simd::level(), _ => self.play_word())?;
-            if let Some(mut memo) = self.memo.successor() {
-                self.at = self.at.map(|entry| {
-                    if entry == IDLE { IDLE } else { memo.entry_for(self.memo.point(entry)) }
-                });
-                (start, self.memo) = (memo.entry_for(&self.start), memo);
-            }
-            if words % WORDS_A_CHECK == 0 {
-                self.check_ages().and(self.counts.check_endings())?;
-                report(std::mem::take(&mut self.stopped))?;
+    /// Vector code is made anew whenever it finds one of its assumptions wrong, and the memo takes
+    /// over if it fails for another reason. The games that were under way then begin again.
+    pub fn play(mut self, mut has_vectors: bool, report: Report) -> Result<Counts> {
+        let (game, places) = (self.game, self.run.focus.map_or(&[][..], |focus| &focus.places));
+        let mut all = Counts::default();
+        (0..LANES).for_each(|lane| self.begin_next(lane));
+        while self.playing > 0 {
+            let code =
+                has_vectors.then(|| game.source().vector_code(places, &mut self.assumed)).flatten();
+            let mut kernel = match code {
+                Some(code) => vector::kernel(code, game.start().len()),
+                None => Box::new(Memo::new(
+                    game.machine(places, self.run.context),
+                    &game.start_with(places),
+                    places,
+                )),
+            };
+            (0..LANES).for_each(|lane| self.begin(lane, self.games[lane]));
+            let assumed = self.assumed.clone();
+            self.play_on(&mut *kernel, report)?;
+            has_vectors = assumed != self.assumed;
+            for (mut ending, games) in self.counts.endings.drain() {
+                for (number, &scale) in ending[2..].iter_mut().zip(kernel.scales()) {
+                    *number = game.source().word(*number, scale);
+                }
+                *all.endings.entry(ending).or_default() += games;
             }
         }
-        report(self.stopped).map(|()| self.counts)
+        report(self.stopped).map(|()| all + self.counts)
     }
 
-    #[inline(always)]
-    fn play_word(&mut self) -> Result<()> {
-        let (mut words, cells) = ([0; LANES], self.memo.cells);
-        for (word, state) in words.iter_mut().zip(&mut self.states) {
-            (*word, *state) = (mix(*state), state.wrapping_add(STEP));
-        }
-        for part in 0..NUMBERS_A_WORD {
-            let mut next = [0; LANES];
-            for ((next, &word), &at) in next.iter_mut().zip(&words).zip(&self.at) {
-                // Where 16 bits leave the cell open, the place is past the memo's end.
-                let scaled = u32::from((word >> (16 * part)) as u16) * cells;
-                let is_open = (scaled & 0xffff) + cells > 1 << 16;
-                *next = if is_open { u32::MAX } else { at / 2 + (scaled >> 16) };
+    fn play_on(&mut self, kernel: &mut dyn Kernel, report: Report) -> Result<()> {
+        let (mut stops, mut key, mut next_check) = (Vec::new(), Vec::new(), self.now + 1);
+        while self.playing > 0 {
+            let Self { streams, games, assumed, run, .. } = self;
+            if !kernel.round(Round {
+                streams,
+                games,
+                assumed,
+                stops: &mut stops,
+                context: run.context,
+            })? {
+                return Ok(());
             }
-            for next in &mut next {
-                *next = self.memo.entries.get(*next as usize).copied().unwrap_or(UNKNOWN);
+            self.now += 1;
+            for (lane, fate) in stops.drain(..) {
+                let (outcome, rounds) =
+                    ((fate - FIRST_OUTCOME) as usize, self.now - self.began[lane]);
+                match (self.games[lane], self.run.focus) {
+                    (IDLE, _) => continue,
+                    (game, _) if fate == FAILED => {
+                        let turns = self.game.turns(Stream::new(self.key, game), self.run.context);
+                        return turns.take(rounds as usize).try_for_each(|turn| turn.map(drop));
+                    }
+                    (_, Some(focus)) => {
+                        let last = (0..focus.places.len()).map(|place| kernel.last(lane, place));
+                        self.counts.add_ending(focus, [outcome as u64, rounds], last, &mut key);
+                    }
+                    (_, None) => {}
+                }
+                self.counts.wins[outcome] += 1;
+                if self.run.lengths {
+                    *self.counts.lengths.entry((rounds, Some(outcome))).or_default() += 1;
+                }
+                self.stop(lane, rounds);
             }
-            let add_stop =
-                |set: u64, (bit, entry): (usize, &u32)| set | u64::from(entry >> 31) << bit;
-            let stops = |half: &[u32]| u128::from(half.iter().enumerate().fold(0, add_stop));
-            for lane in lanes_in(stops(&next[..64]) | stops(&next[64..]) << 64) {
-                next[lane] = self.resolve(lane, next[lane], || Uniform::new(words[lane], part))?;
+            if self.now == next_check {
+                next_check = self.now + ROUNDS_A_CHECK.min(self.max_rounds - self.cut_off(kernel));
+                self.counts.check_endings().and(report(std::mem::take(&mut self.stopped)))?;
             }
-            self.new_rounds.iter_mut().zip(&next).for_each(|(rounds, entry)| *rounds += entry & 1);
-            self.at = next;
         }
         Ok(())
     }
 
-    /// The entry with which a lane goes on, where its look-up gave no point.
     #[inline(always)]
-    fn resolve(
-        &mut self,
-        lane: usize,
-        mut entry: u32,
-        uniform: impl FnOnce() -> Uniform,
-    ) -> Result<u32> {
-        let rounds = self.old_rounds[lane] + u64::from(self.new_rounds[lane]);
-        if entry == UNKNOWN && rounds < self.max_rounds {
-            entry = self.roll(lane, uniform())?;
-            if entry < STOP {
-                return Ok(entry);
-            }
-        }
-        let outcome =
-            (entry != TRAPPED && rounds < self.max_rounds).then_some((entry ^ STOP) as usize);
-        let ending = outcome.map(|ending| &self.memo.endings[ending]);
-        if let Some(((outcome, position), focus)) = ending.zip(self.run.focus) {
-            self.counts.add_ending(
-                focus,
-                [*outcome as u64, rounds + 1],
-                |place| position[place],
-                &mut self.ending,
-            );
-        }
-        self.stop(lane, ending.map(|(outcome, _)| (*outcome, rounds + 1)));
-        Ok(IDLE)
+    fn begin(&mut self, lane: usize, game: u64) {
+        (self.games[lane], self.began[lane]) = (game, self.now);
+        self.streams.set(lane, Stream::new(self.key, game));
     }
 
-    #[inline(never)]
-    fn roll(&mut self, lane: usize, uniform: Uniform) -> Result<u32> {
-        self.run.context.check()?;
-        let entry = self.memo.follow(self.at[lane], uniform, &mut *self.machine);
-        entry.map_err(|error| self.in_full(lane, error))
-    }
-
-    /// The same error from the lane's game played on its own, which knows all the round's rolls.
-    fn in_full(&self, lane: usize, error: Error) -> Error {
-        let turns = self.game.turns(Stream::new(self.key, self.games[lane]), self.run.context);
-        let rounds = if error.kind() == ErrorKind::Invalid { self.max_rounds } else { 0 };
-        turns.take(rounds as usize).find_map(Result::err).unwrap_or(error)
-    }
-
-    /// Counts a lane's game, which has an outcome and a length unless it is cut off.
     #[inline(always)]
-    fn stop(&mut self, lane: usize, ending: Option<(usize, u64)>) {
-        let length = u128::from(ending.map_or(self.max_rounds, |(_, length)| length));
-        self.counts.rounds += length;
-        self.counts.lane_rounds[self.games[lane] as usize % LANES] += length;
-        self.counts.squares = self.counts.squares.wrapping_add(length * length);
-        match ending {
-            Some((outcome, _)) => self.counts.wins[outcome] += 1,
-            None => self.counts.unfinished += 1,
+    fn begin_next(&mut self, lane: usize) {
+        let game = self.waiting.next();
+        if game.is_some() && self.waiting.is_empty() {
+            self.waiting = (self.take)();
         }
-        if let Some((outcome, length)) = ending.filter(|_| self.run.lengths) {
-            *self.counts.lengths.entry((length, Some(outcome))).or_default() += 1;
-        }
-        (self.old_rounds[lane], self.new_rounds[lane], self.stalled[lane]) = (0, 0, 0);
-        self.stopped += 1;
-        self.idle.push(lane);
+        self.playing += usize::from(game.is_some());
+        self.begin(lane, game.unwrap_or(IDLE));
     }
 
-    /// Cuts off the games that are too old, and looks for a trap where one has doubled its age.
-    fn check_ages(&mut self) -> Result<()> {
+    #[inline(always)]
+    fn stop(&mut self, lane: usize, rounds: u64) {
+        let rounds = u128::from(rounds);
+        self.counts.rounds += rounds;
+        self.counts.lane_rounds[self.games[lane] as usize % GROUPS] += rounds;
+        self.counts.squares = self.counts.squares.wrapping_add(rounds * rounds);
+        (self.stopped, self.playing) = (self.stopped + 1, self.playing - 1);
+        self.begin_next(lane);
+    }
+
+    /// Cuts off the games that are too old or in a trap, and gives the greatest age that is left.
+    fn cut_off(&mut self, kernel: &mut dyn Kernel) -> u64 {
+        let mut oldest = 0;
         for lane in 0..LANES {
-            let (before, more) =
-                (self.old_rounds[lane], u64::from(std::mem::take(&mut self.new_rounds[lane])));
-            self.old_rounds[lane] += more;
-            self.stalled[lane] =
-                if more == 0 && self.at[lane] != IDLE { self.stalled[lane] + 1 } else { 0 };
-            if self.stalled[lane] * WORDS_A_CHECK * NUMBERS_A_WORD as u64 > MOST_NUMBERS {
-                return Err(round_too_long());
-            }
-            if before + more >= self.max_rounds {
-                self.stop(lane, None);
-                self.at[lane] = IDLE;
-            } else if before > 0 && (before + more).ilog2() > before.ilog2() {
-                self.memo.mark_trap(self.at[lane], (before / 64).min(1 << 16) as usize);
+            let age = if self.games[lane] == IDLE { 0 } else { self.now - self.began[lane] };
+            let search = if age >= self.suspect_age { age / 2 } else { 0 };
+            let may_be_trapped = search > 0 || age > 0 && !self.traps.is_empty();
+            if age == self.max_rounds
+                || may_be_trapped && self.traps.holds(kernel.position(lane), search)
+            {
+                self.counts.unfinished += 1;
+                self.stop(lane, self.max_rounds);
+                kernel.restart(lane);
+            } else {
+                (oldest, self.suspect_age) = (oldest.max(age), self.suspect_age.max(4 * search));
             }
         }
-        Ok(())
+        oldest
     }
 }

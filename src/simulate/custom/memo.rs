@@ -1,115 +1,163 @@
-//! Remembers where a uniform number led from each point, so that most rounds are one look-up.
+//! Plays what has no vector code. It remembers where a uniform number led from each point, so that
+//! most rolls are one look-up.
 //!
-//! The numbers are cut into equal cells. A cell is filled in only when the rules, rolled through
+//! A point's numbers are cut into equal cells. A cell is filled in only when the rules, rolled through
 //! with a number from it, show that all of it does the same. So the memo changes no game.
 
 use dashu_int::UBig;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use super::stream::{Interval, Uniform};
-use crate::error::Result;
-use crate::number::arithmetic::lcm;
-use crate::process::{Machine, Pause};
+use super::MOST_NUMBERS;
+use super::lanes::{IDLE, Kernel, Round};
+use super::stream::{LANES, Uniform};
+use crate::error::{ErrorKind, Result};
+use crate::process::vector::{FAILED, FIRST_OUTCOME};
+use crate::process::{Machine, Pause, round_too_long};
 
-/// An entry is twice the place of the next point's row, plus 1 if a round ends on the way. With
-/// the top bit set it is an outcome, or one of the two after that.
-pub const STOP: u32 = 1 << 31;
-pub const UNKNOWN: u32 = u32::MAX;
-pub const TRAPPED: u32 = u32::MAX - 1;
-/// The first row leads to itself and ends no round. Lanes without a game wait there.
-pub const IDLE: u32 = 0;
+/// An entry is four times the number of a point, plus how play gets there.
+const ROUND_OVER: u32 = 1;
+const ENDED: u32 = 2;
+const UNKNOWN: u32 = u32::MAX;
+
 /// More cells would split fewer, and fit fewer points in the cache.
-const MOST_CELLS: u64 = 512;
+const MOST_CELLS: u32 = 512;
 const MOST_BYTES: usize = 200_000_000;
 
-#[derive(Default)]
 pub struct Memo {
-    pub cells: u32,
-    pub entries: Vec<u32>,
-    /// The outcome and the last position that an entry with the top bit stands for.
-    pub endings: Vec<(usize, Vec<i64>)>,
+    machine: Box<dyn Machine>,
+    places: Vec<usize>,
+    /// The start comes first. A last position is followed by its outcome.
     points: Vec<Box<[i64]>>,
-    rows: FxHashMap<Box<[i64]>, u32>,
-    /// The number of cells that would suit the rolls seen so far.
-    wanted_cells: u64,
+    numbers: FxHashMap<Box<[i64]>, u32>,
+    /// For each point, the place of its first cell and their number, once it has been played from.
+    cells: Vec<(u32, u32)>,
+    entries: Vec<u32>,
     bytes: usize,
+    /// The entry that each lane took last.
+    at: Vec<u32>,
 }
 
 impl Memo {
-    pub fn new(cells: u64) -> Self {
-        let (entries, points) = (vec![IDLE; cells as usize], vec![Box::default()]);
-        Self { cells: cells as u32, entries, points, wanted_cells: cells, ..Self::default() }
+    pub fn new(machine: Box<dyn Machine>, start: &[i64], places: &[usize]) -> Self {
+        let (points, numbers, cells) = Default::default();
+        let (places, entries, at) = (places.into(), vec![UNKNOWN], vec![0; LANES]);
+        let mut memo = Self { machine, places, points, numbers, cells, entries, bytes: 0, at };
+        memo.number(start);
+        memo
     }
 
-    /// A memo to go on with, if this one is full or has the wrong cells.
-    pub fn successor(&self) -> Option<Self> {
-        (self.wanted_cells != u64::from(self.cells) || self.bytes > MOST_BYTES)
-            .then(|| Self::new(self.wanted_cells))
-    }
-
-    pub fn point(&self, entry: u32) -> &[i64] {
-        &self.points[(entry / 2 / self.cells) as usize]
-    }
-
-    /// The entry that leads to a point, and ends no round.
-    pub fn entry_for(&mut self, point: &[i64]) -> u32 {
-        2 * self.rows.get(point).copied().unwrap_or_else(|| {
-            let row = self.entries.len() as u32;
-            self.entries.resize((row + self.cells) as usize, UNKNOWN);
+    fn number(&mut self, point: &[i64]) -> u32 {
+        self.numbers.get(point).copied().unwrap_or_else(|| {
+            self.numbers.insert(point.into(), self.points.len() as u32);
             self.points.push(point.into());
-            self.rows.insert(point.into(), row);
-            self.bytes += 4 * self.cells as usize + 16 * point.len() + 80;
-            row
+            self.cells.push((0, 0));
+            self.bytes += 16 * point.len() + 80;
+            self.points.len() as u32 - 1
         })
     }
 
-    /// Where a number leads from the point of an entry.
-    pub fn follow(
-        &mut self,
-        from: u32,
-        mut uniform: Uniform,
-        machine: &mut dyn Machine,
-    ) -> Result<u32> {
-        let (row, cells) = (from as usize / 2, UBig::from(self.cells));
-        let place = |cell: UBig| row + usize::try_from(cell).expect("there are few cells");
-        let known = self.entries[place(uniform.times(&cells))];
-        if known != UNKNOWN {
-            return Ok(known);
-        }
-        let mut point = self.point(from).to_vec();
-        let (pause, Interval { first, len, total }) =
-            uniform.roll_through(machine, &mut point, &mut |_| {})?;
-        let entry = match pause {
-            Pause::Ended(outcome) => {
-                self.bytes += 50 + 8 * point.len();
-                self.endings.push((outcome, point));
-                STOP | (self.endings.len() - 1) as u32
-            }
-            pause => self.entry_for(&point) + u32::from(pause == Pause::RoundOver),
-        };
-        let whole_cells =
-            place((&first * &cells + &total - 1u8) / &total)..place((first + len) * cells / &total);
-        self.entries.get_mut(whole_cells).unwrap_or_default().fill(entry);
-        let total = u64::try_from(total).unwrap_or(u64::MAX).min(MOST_CELLS + 1);
-        self.wanted_cells = match lcm(self.wanted_cells, total) {
-            cells @ ..=MOST_CELLS => cells,
-            _ => MOST_CELLS / self.wanted_cells * self.wanted_cells,
-        };
-        Ok(entry)
+    /// The point from which a lane goes on.
+    fn from(&self, lane: usize) -> usize {
+        if self.at[lane] & ENDED == 0 { self.at[lane] as usize / 4 } else { 0 }
     }
 
-    /// Marks the points around an entry's if all their cells are known to lead only to each other.
-    /// A game that comes there would play until it is cut off. It looks at up to `most` points.
-    pub fn mark_trap(&mut self, from: u32, most: usize) {
-        let cells = |row: u32| row as usize..(row + self.cells) as usize;
-        let (mut seen, mut waiting) = (FxHashSet::from_iter([from / 2]), vec![from / 2]);
-        while let Some(row) = waiting.pop() {
-            let entries = self.entries[cells(row)].iter().filter(|&&entry| entry != TRAPPED);
-            if seen.len() > most || entries.clone().any(|&entry| entry >= STOP) {
-                return;
-            }
-            waiting.extend(entries.map(|entry| entry / 2).filter(|&next| seen.insert(next)));
+    /// Keeps only the start and the lanes' points.
+    fn forget(&mut self) {
+        let points = std::mem::take(&mut self.points);
+        (self.numbers, self.cells, self.bytes) = Default::default();
+        self.entries.truncate(1);
+        self.number(&points[0]);
+        for lane in 0..LANES {
+            self.at[lane] =
+                4 * self.number(&points[self.at[lane] as usize / 4]) + self.at[lane] % 4;
         }
-        seen.into_iter().for_each(|row| self.entries[cells(row)].fill(TRAPPED));
+    }
+
+    /// Asks the rules where a number leads from a lane's point.
+    #[inline(never)]
+    fn follow(&mut self, lane: usize, uniform: Uniform) -> Result<u32> {
+        if self.bytes > MOST_BYTES {
+            self.forget();
+        }
+        let (from, mut uniform) = (self.from(lane), Some(uniform));
+        let (mut point, mut part) =
+            (self.points[from].to_vec(), [UBig::ZERO, UBig::ONE, UBig::ONE]);
+        let pause = self.machine.play(&mut point, &mut |lottery| {
+            let (side, sums) = (uniform.take()?.side(lottery), &lottery.sums);
+            let before = side.checked_sub(1).map_or(UBig::ZERO, |before| sums[before].clone());
+            part = [before, sums[side].clone(), sums[sums.len() - 1].clone()];
+            Some(side)
+        })?;
+        let how = match pause {
+            Pause::BeforeRoll => 0,
+            Pause::RoundOver => ROUND_OVER,
+            Pause::Ended(outcome) => {
+                point.push(outcome as i64);
+                ENDED
+            }
+        };
+        let (entry, [before, after, total]) = (4 * self.number(&point) + how, part);
+        if self.cells[from].1 == 0 {
+            let count = u32::try_from(&total).map_or(MOST_CELLS, |total| total.min(MOST_CELLS));
+            self.cells[from] = (self.entries.len() as u32, count);
+            self.entries.resize(self.entries.len() + count as usize, UNKNOWN);
+            self.bytes += 4 * count as usize;
+        }
+        let (first, count) = self.cells[from];
+        let place = |scaled: UBig| {
+            first as usize + usize::try_from(scaled / &total).expect("there are few cells")
+        };
+        let whole_cells = place(before * count + &total - 1u8)..place(after * count);
+        self.entries.get_mut(whole_cells).unwrap_or_default().fill(entry);
+        Ok(entry)
+    }
+}
+
+impl Kernel for Memo {
+    fn round(&mut self, Round { streams, games, stops, context, .. }: Round) -> Result<bool> {
+        for lane in (0..LANES).filter(|&lane| games[lane] != IDLE) {
+            let mut stream = streams.get(lane);
+            stream.next_word();
+            for rolls in 0.. {
+                let (uniform, (first, count)) =
+                    (stream.uniform(rolls), self.cells[self.from(lane)]);
+                let scaled = u32::from(uniform.leading()) * count;
+                let is_open = (scaled & 0xffff) + count > 1 << 16;
+                let cell = if is_open { uniform.below(count.into()) as u32 } else { scaled >> 16 };
+                self.at[lane] = match self.entries[(first + cell) as usize] {
+                    _ if rolls > MOST_NUMBERS => return Err(round_too_long()),
+                    UNKNOWN => match context.check().and_then(|()| self.follow(lane, uniform)) {
+                        // The game on its own knows all the rolls of the round, for the message.
+                        Err(error) if error.kind() == ErrorKind::Invalid && rolls > 0 => {
+                            stops.push((lane, FAILED));
+                            return Ok(true);
+                        }
+                        entry => entry?,
+                    },
+                    entry => entry,
+                };
+                if self.at[lane] % 4 != 0 {
+                    break;
+                }
+            }
+            streams.set(lane, stream);
+            if self.at[lane] & ENDED != 0 {
+                let ending = &self.points[self.at[lane] as usize / 4];
+                stops.push((lane, FIRST_OUTCOME + ending[ending.len() - 1]));
+            }
+        }
+        Ok(true)
+    }
+
+    fn last(&self, lane: usize, place_in_focus: usize) -> i64 {
+        self.points[self.at[lane] as usize / 4][self.places[place_in_focus]]
+    }
+
+    fn position(&self, lane: usize) -> Vec<i64> {
+        self.points[self.from(lane)].to_vec()
+    }
+
+    fn restart(&mut self, lane: usize) {
+        self.at[lane] = 0;
     }
 }

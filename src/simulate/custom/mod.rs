@@ -5,6 +5,8 @@ mod memo;
 mod stream;
 #[cfg(test)]
 mod tests;
+mod traps;
+mod vector;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -17,7 +19,7 @@ use super::seed::custom_key;
 use super::simulation::Simulation;
 use crate::context::Context;
 use crate::error::Result;
-use crate::process::{CustomGame, Pause, round_too_long};
+use crate::process::{CustomGame, Pause};
 
 /// The simulator cannot know how long a game lasts, and a million that all last this long take
 /// a minute or two.
@@ -26,7 +28,7 @@ const USUAL_MAX_ROUNDS: u64 = 100_000;
 const BATCH: u64 = 1 << 12;
 const GAMES_A_THREAD: u64 = 1 << 17;
 /// The most uniform numbers that one round may take.
-const MOST_NUMBERS: u64 = 1 << 20;
+const MOST_NUMBERS: u64 = 1 << 23;
 
 impl CustomGame {
     /// Plays games with exact dice. By default a game is cut off after 100,000 rounds.
@@ -40,7 +42,7 @@ impl CustomGame {
         let threads = run.games.div_ceil(GAMES_A_THREAD).min(run.context.thread_count() as u64);
         let counts = run.in_parts(threads, |_, report| {
             // After an error the other threads stop too, once they have played the games in hand.
-            let counts = Lanes::new(self, &run).play(&take, report);
+            let counts = Lanes::new(self, &run, &take).play(true, report);
             counts.inspect_err(|_| taken.store(run.games, Ordering::Relaxed))
         })?;
         Ok(Simulation::new(self.outcomes(), true, run, counts))
@@ -70,17 +72,18 @@ impl CustomGame {
         let game = self.clone();
         let mut round = move |round| {
             let mut steps = Vec::new();
-            for _ in 0..MOST_NUMBERS {
-                let rolled = &mut |face| steps.push(face);
-                let (pause, _) = stream.next().roll_through(&mut *machine, &mut point, rolled)?;
-                let outcome = match pause {
-                    Pause::BeforeRoll => continue,
-                    Pause::RoundOver => None,
-                    Pause::Ended(outcome) => Some(game.outcomes()[outcome]),
-                };
-                return Ok(Turn { round, steps, chips: point.clone(), outcome });
-            }
-            Err(round_too_long())
+            stream.next_word();
+            let pause = machine.play(&mut point, &mut |lottery| {
+                let side = stream.uniform(steps.len() as u64).side(lottery);
+                steps.extend(lottery.faces.get(side));
+                Some(side)
+            })?;
+            let outcome = if let Pause::Ended(outcome) = pause {
+                Some(game.outcomes()[outcome])
+            } else {
+                None
+            };
+            Ok(Turn { round, steps, chips: point.clone(), outcome })
         };
         (1..).map_while(move |number| {
             let turn = (!is_over).then(|| round(number))?;

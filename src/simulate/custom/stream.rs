@@ -3,93 +3,132 @@
 
 use dashu_int::UBig;
 
-use crate::error::Result;
-use crate::process::{Lottery, Machine, Pause};
+use crate::process::Lottery;
 use crate::simulate::seed::mix;
 
-/// SplitMix64's step.
-pub const STEP: u64 = 0x9e37_79b9_7f4a_7c15;
-/// One word begins this many uniform numbers.
-pub const NUMBERS_A_WORD: usize = 4;
-/// A number serves further rolls of a round while their totals multiply to at most this.
-const MOST_SHARED: u16 = 256;
+/// Games that are played side by side. It does not affect the counts.
+pub const LANES: usize = 512;
 
 /// Each game has a stream of its own, so neither threads nor a cut-off change any other game.
+#[derive(Clone, Copy)]
 pub struct Stream {
-    pub state: u64,
-    taken: usize,
+    /// The state of Blackman and Vigna's xoshiro128++.
+    state: [u32; 4],
+    /// Its last word, shifted so that the half that is in use is the low one.
+    word: u32,
 }
 
 impl Stream {
-    #[inline]
+    #[inline(always)]
     pub fn new(key: u64, game: u64) -> Self {
-        Self { state: mix(key ^ game), taken: 0 }
+        let first = mix(key ^ game);
+        let second = mix(first);
+        Self { state: [first, first >> 32, second, second >> 32].map(|half| half as u32), word: 0 }
     }
 
-    pub fn next(&mut self) -> Uniform {
-        let uniform = Uniform::new(mix(self.state), self.taken);
-        self.taken = (self.taken + 1) % NUMBERS_A_WORD;
-        self.state = self.state.wrapping_add(if self.taken == 0 { STEP } else { 0 });
-        uniform
+    #[inline(always)]
+    pub fn next_word(&mut self) {
+        let [a, b, c, d] = self.state;
+        self.word = a.wrapping_add(d).rotate_left(7).wrapping_add(a);
+        self.state = [a ^ d ^ b, b ^ c ^ a, c ^ a ^ b << 9, (d ^ b).rotate_left(11)];
+    }
+
+    /// The number for a roll, after so many others in its round. A round begins with a new word.
+    #[inline(always)]
+    pub fn uniform(&mut self, rolls: u64) -> Uniform {
+        match rolls {
+            0 => {}
+            _ if rolls % 2 == 1 => self.word >>= 16,
+            _ => self.next_word(),
+        }
+        Uniform {
+            word: self.word,
+            state: u64::from(self.state[0]) | u64::from(self.state[1]) << 32,
+        }
     }
 }
 
-/// A real number in [0, 1), whose bits are drawn as they are needed.
+/// The streams of all lanes, laid out for vector instructions.
+#[repr(align(64))]
+pub struct Streams {
+    states: [[u32; LANES]; 4],
+    pub words: [u32; LANES],
+}
+
+impl Streams {
+    pub const IDLE: Self = Self { states: [[0; LANES]; 4], words: [0; LANES] };
+
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> Stream {
+        let [a, b, c, d] = &self.states;
+        Stream { state: [a[lane], b[lane], c[lane], d[lane]], word: self.words[lane] }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, Stream { state, word }: Stream) {
+        let [a, b, c, d] = &mut self.states;
+        ([a[lane], b[lane], c[lane], d[lane]], self.words[lane]) = (state, word);
+    }
+
+    #[inline(always)]
+    pub fn next_words(&mut self, is_due: impl Fn(usize) -> bool) {
+        for lane in 0..LANES {
+            let (before, mask) = (self.get(lane), u32::from(is_due(lane)).wrapping_neg());
+            let mut after = before;
+            after.next_word();
+            // With a branch here, the compiler would use masked stores, which are slow on many CPUs.
+            let blend = |old: u32, new: u32| old ^ (old ^ new) & mask;
+            let ([a, b, c, d], [e, f, g, h]) = (before.state, after.state);
+            let state = [blend(a, e), blend(b, f), blend(c, g), blend(d, h)];
+            self.set(lane, Stream { state, word: blend(before.word, after.word) });
+        }
+    }
+}
+
+/// A real number in [0, 1). Only its first 16 bits are drawn, until more are needed.
+#[derive(Clone, Copy)]
 pub struct Uniform {
-    known: UBig,
-    bits: usize,
-    rest: u64,
-}
-
-/// The numbers from `first / total` up to `(first + len) / total`.
-pub struct Interval {
-    pub first: UBig,
-    pub len: UBig,
-    pub total: UBig,
+    word: u32,
+    state: u64,
 }
 
 impl Uniform {
-    pub fn new(word: u64, part: usize) -> Self {
-        let leading = (word >> (16 * part)) as u16;
-        Self { known: leading.into(), bits: 16, rest: word.wrapping_add(part as u64) }
+    #[inline(always)]
+    pub fn leading(self) -> u16 {
+        self.word as u16
     }
 
     /// The whole part of the number times `factor`.
-    pub fn times(&mut self, factor: &UBig) -> UBig {
+    pub fn times(self, factor: &UBig) -> UBig {
+        let (mut known, mut bits) = (UBig::from(self.leading()), 16);
+        let mut rest = mix(self.state) ^ u64::from(self.word);
         loop {
-            let least = &self.known * factor;
-            if (&least + factor - 1u8) >> self.bits == &least >> self.bits {
-                return least >> self.bits;
+            let least = &known * factor;
+            if (&least + factor - 1u8) >> bits == &least >> bits {
+                return least >> bits;
             }
-            self.rest = mix(self.rest);
-            (self.known, self.bits) = ((&self.known << 64) + self.rest, self.bits + 64);
+            rest = mix(rest);
+            (known, bits) = ((known << 64) + rest, bits + 64);
         }
     }
 
-    /// Plays on from a point, for as many rolls as this number serves. It gives the interval of all
-    /// numbers that would have rolled the same, and `rolled` hears each face.
-    pub fn roll_through(
-        &mut self,
-        machine: &mut dyn Machine,
-        point: &mut Vec<i64>,
-        rolled: &mut dyn FnMut(i64),
-    ) -> Result<(Pause, Interval)> {
-        let mut interval = Interval { first: UBig::ZERO, len: UBig::ONE, total: UBig::ONE };
-        let pause = machine.play(point, &mut |Lottery { faces, sums }| {
-            let whole = &sums[sums.len() - 1];
-            let total = &interval.total * whole;
-            if total > MOST_SHARED.into() && !interval.total.is_one() {
-                return None;
-            }
-            let first = &interval.first * whole;
-            let place = (self.times(&total) - &first) / &interval.len;
-            let side = sums.partition_point(|sum| *sum <= place);
-            let before = side.checked_sub(1).map_or(UBig::ZERO, |before| sums[before].clone());
-            let (first, len) = (first + &interval.len * &before, &sums[side] - before);
-            interval = Interval { first, len: len * &interval.len, total };
-            faces.get(side).inspect(|&&face| rolled(face));
-            Some(side)
-        })?;
-        Ok((pause, interval))
+    /// The same, and far quicker while 80 bits settle it.
+    pub fn below(self, total: u64) -> u64 {
+        let known = u128::from(self.leading()) << 64
+            | u128::from(mix(mix(self.state) ^ u64::from(self.word)));
+        let ends = known.checked_mul(total.into()).zip((known + 1).checked_mul(total.into()));
+        let settled = ends
+            .filter(|(least, most)| least >> 80 == most >> 80)
+            .map(|(least, _)| (least >> 80) as u64);
+        settled
+            .unwrap_or_else(|| self.times(&total.into()).try_into().expect("it is below the total"))
+    }
+
+    /// The side whose part of [0, 1) holds the number.
+    pub fn side(self, Lottery { sums, .. }: &Lottery) -> usize {
+        let total = &sums[sums.len() - 1];
+        let place = u64::try_from(total)
+            .map_or_else(|_| self.times(total), |total| self.below(total).into());
+        sums.partition_point(|sum| *sum <= place)
     }
 }
