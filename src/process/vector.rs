@@ -19,10 +19,9 @@ pub enum Operation {
     FloorDivide,
     Min,
     Max,
+    /// The third input where the first two compare so, and else the fourth.
     Less,
     Equal,
-    /// The second input where the first is not 0, and else the third.
-    Select,
     /// The entry of one of the tables.
     Lookup(usize),
     /// Under a mask: goes on to the generator's next word, or to the second half of the last one.
@@ -45,7 +44,7 @@ pub enum Operation {
 pub struct Instruction {
     pub operation: Operation,
     pub to: usize,
-    pub inputs: [usize; 3],
+    pub inputs: [usize; 4],
 }
 
 /// The first rows are the position, which goes back to the start when a game stops. Then come the

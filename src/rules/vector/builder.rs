@@ -35,7 +35,9 @@ pub struct Builder {
     rows: Vec<(Option<i64>, i64)>,
     constants: FxHashMap<i64, usize>,
     /// The results that are at hand wherever the next instruction runs.
-    known: FxHashMap<(Operation, [usize; 3]), usize>,
+    known: FxHashMap<(Operation, [usize; 4]), usize>,
+    /// For each row that is a condition: its comparison, and whether it is the opposite of that.
+    tests: FxHashMap<usize, (Operation, [Operand; 2], bool)>,
     /// Whether some range is too wide for 64 bits.
     pub has_overflow: bool,
 }
@@ -56,7 +58,8 @@ impl Builder {
 
     /// An instruction whose result goes to a lasting row.
     pub fn write(&mut self, to: usize, operation: Operation, inputs: &[Operand]) {
-        let inputs = [0, 1, 2].map(|k| inputs.get(k).map_or(to, |input| input.row));
+        let inputs =
+            [0, 1, 2, 3].map(|k| inputs.get(k).or(inputs.first()).map_or(to, |input| input.row));
         self.code.instructions.push(Instruction { operation, to, inputs });
     }
 
@@ -74,11 +77,11 @@ impl Builder {
         most: i64,
     ) -> Operand {
         self.rows.push((None, most.max(least.saturating_neg())));
-        self.write(self.rows.len() - 1, operation, &[inputs, inputs].concat());
+        self.write(self.rows.len() - 1, operation, inputs);
         Operand { row: self.rows.len() - 1, least, most }
     }
 
-    fn pure(&mut self, operation: Operation, inputs: [Operand; 3], ends: &[i128]) -> Operand {
+    fn pure(&mut self, operation: Operation, inputs: [Operand; 4], ends: &[i128]) -> Operand {
         let end = |end: Option<&i128>| {
             i64::try_from(*end?).ok().filter(|end| end.unsigned_abs() < 1 << 62)
         };
@@ -124,7 +127,17 @@ impl Builder {
                 apply(x.most, y.most),
             ],
         };
-        self.pure(operation, [x, y, x], &ends)
+        if !matches!(operation, Less | Equal) {
+            return self.pure(operation, [x, y, x, x], &ends);
+        }
+        let opposite =
+            self.tests.get(&x.row).filter(|_| operation == Equal && y.constant() == Some(0));
+        let test @ (operation, [x, y], is_opposite) =
+            opposite.map_or((operation, [x, y], false), |test| (test.0, test.1, !test.2));
+        let [yes, no] = [!is_opposite, is_opposite].map(|truth| self.constant(truth.into()));
+        let holds = self.pure(operation, [x, y, yes, no], &ends);
+        self.tests.extend(holds.constant().is_none().then_some((holds.row, test)));
+        holds
     }
 
     pub fn with(&mut self, operation: Operation, x: Operand, y: i64) -> Operand {
@@ -139,7 +152,11 @@ impl Builder {
             (0, 1) if (x.constant(), y.constant()) == (Some(1), Some(0)) => mask,
             _ if x == y => x,
             _ => {
-                self.pure(Select, [mask, x, y], &[x.least, x.most, y.least, y.most].map(i128::from))
+                let is_not_zero = (Equal, [mask, self.constant(0)], true);
+                let (test, [left, right], is_opposite) =
+                    self.tests.get(&mask.row).copied().unwrap_or(is_not_zero);
+                let inputs = if is_opposite { [left, right, y, x] } else { [left, right, x, y] };
+                self.pure(test, inputs, &[x.least, x.most, y.least, y.most].map(i128::from))
             }
         }
     }
@@ -154,11 +171,12 @@ impl Builder {
         }
         let ends = Vec::from_iter(entries.iter().map(|&entry| entry.into()));
         self.code.tables.push((key.least, entries));
-        self.pure(Lookup(self.code.tables.len() - 1), [key; 3], &ends)
+        self.pure(Lookup(self.code.tables.len() - 1), [key; 4], &ends)
     }
 
-    /// Sets lasting rows all at once, each to a `Select` of three inputs.
+    /// Sets lasting rows all at once, each as [`select`](Self::select) would.
     pub fn assign(&mut self, mut all: Vec<(usize, [Operand; 3])>) {
+        all.retain(|(to, [_, x, y])| (x.row, y.row) != (*to, *to));
         let targets = Vec::from_iter(all.iter().map(|(to, _)| *to));
         for (to, inputs) in &mut all {
             for input in
@@ -167,7 +185,8 @@ impl Builder {
                 *input = self.fresh(Max, &[*input; 2], input.least, input.most);
             }
         }
-        all.into_iter().for_each(|(to, inputs)| self.write(to, Select, &inputs));
+        let zero = self.constant(0);
+        all.into_iter().for_each(|(to, [mask, x, y])| self.write(to, Equal, &[mask, zero, y, x]));
     }
 
     /// A label, and the rows so far.
@@ -214,16 +233,20 @@ impl Builder {
             places[row] = Some(code.rows.len());
             code.rows.push(first);
         }
-        let (mut free, mut loops, count) = (Vec::new(), Vec::new(), instructions.len());
-        for (after, Instruction { operation, to, inputs }) in instructions.iter_mut().enumerate() {
+        let is_label = |instruction: &Instruction| matches!(instruction.operation, Label(_));
+        let mut before = instructions.iter().filter(|instruction| !is_label(instruction)).count();
+        let (mut free, mut loops) = (Vec::new(), Vec::new());
+        for Instruction { operation, to, inputs } in &mut instructions {
             match *operation {
                 Jump(head) => loops.push(head),
                 Label(label) => {
-                    code.labels[label] = count - after;
+                    code.labels[label] = before;
                     loops.pop_if(|head| *head == label);
+                    continue;
                 }
                 _ => {}
             }
+            before -= 1;
             let is_written = !inputs.contains(to) && self.rows[*to].0.is_none();
             free.extend(places[*to].filter(|_| is_written));
             for row in inputs.iter_mut().chain([to]) {
@@ -236,6 +259,7 @@ impl Builder {
                 });
             }
         }
+        instructions.retain(|instruction| !is_label(instruction));
         instructions.reverse();
         VectorCode { instructions, all: places[all].expect("a constant lasts"), ..code }
     }

@@ -1,6 +1,6 @@
 //! Turns a round's code into vector code, by running it on symbols.
 //!
-//! Both sides of an `if` run, each under its mask, and a `Select` joins what they set. A game that
+//! Both sides of an `if` run, each under its mask, and then each lane takes what its side set. A game that
 //! has ended or failed runs on with the others, and only its fate is kept. Where this gives up, the
 //! general machine plays the same games.
 
@@ -180,7 +180,7 @@ impl Vectorizer<'_> {
     fn end(&mut self, outcome: usize) -> Option<()> {
         for (place, last) in self.lasts.clone() {
             let (value, playing) = (self.scaled(place, self.values[place])?, self.playing());
-            self.builder.write(last.row, Select, &[playing, value, last]);
+            self.builder.assign(vec![(last.row, [playing, value, last])]);
         }
         let fate = self.builder.constant(FIRST_OUTCOME + outcome as i64);
         self.stop(fate);

@@ -54,11 +54,10 @@ pub struct Lanes<'a> {
     take: &'a dyn Fn() -> Range<u64>,
     key: u64,
     max_rounds: u64,
-    /// The games that were taken and have not begun, and the numbers of those that are under way and
-    /// that have stopped.
+    /// The games that were taken and have not begun, and the number of those that are under way.
     waiting: Range<u64>,
     playing: usize,
-    stopped: u64,
+    reported: u64,
     /// The rounds that the lanes have played.
     now: u64,
     /// For each lane: its game, when that began, and its stream.
@@ -81,9 +80,9 @@ impl<'a> Lanes<'a> {
             take,
             key: custom_key(game, run.seed),
             max_rounds: run.max_rounds.unwrap_or(u64::MAX),
-            waiting: take(),
-            playing: 0,
-            stopped: 0,
+            waiting: 0..0,
+            playing: LANES,
+            reported: 0,
             now: 0,
             games: [IDLE; LANES],
             began: [0; LANES],
@@ -123,7 +122,8 @@ impl<'a> Lanes<'a> {
                 *all.endings.entry(ending).or_default() += games;
             }
         }
-        report(self.stopped).map(|()| all + self.counts)
+        self.counts.rounds = self.counts.lane_rounds.iter().sum();
+        self.report(report).map(|()| all + self.counts)
     }
 
     fn play_on(&mut self, kernel: &mut dyn Kernel, report: Report) -> Result<()> {
@@ -163,7 +163,7 @@ impl<'a> Lanes<'a> {
             }
             if self.now == next_check {
                 next_check = self.now + ROUNDS_A_CHECK.min(self.max_rounds - self.cut_off(kernel));
-                self.counts.check_endings().and(report(std::mem::take(&mut self.stopped)))?;
+                self.counts.check_endings().and(self.report(report))?;
             }
         }
         Ok(())
@@ -177,21 +177,29 @@ impl<'a> Lanes<'a> {
 
     #[inline(always)]
     fn begin_next(&mut self, lane: usize) {
-        let game = self.waiting.next();
-        if game.is_some() && self.waiting.is_empty() {
-            self.waiting = (self.take)();
-        }
-        self.playing += usize::from(game.is_some());
+        let game = self.waiting.next().or_else(|| self.take_more());
         self.begin(lane, game.unwrap_or(IDLE));
+    }
+
+    #[cold]
+    fn take_more(&mut self) -> Option<u64> {
+        self.waiting = (self.take)();
+        self.playing -= usize::from(self.waiting.is_empty());
+        self.waiting.next()
+    }
+
+    fn report(&mut self, report: Report) -> Result<()> {
+        let stopped = self.counts.wins.iter().sum::<u64>() + self.counts.unfinished;
+        report(stopped - std::mem::replace(&mut self.reported, stopped))
     }
 
     #[inline(always)]
     fn stop(&mut self, lane: usize, rounds: u64) {
         let rounds = u128::from(rounds);
-        self.counts.rounds += rounds;
+
         self.counts.lane_rounds[self.games[lane] as usize % GROUPS] += rounds;
         self.counts.squares = self.counts.squares.wrapping_add(rounds * rounds);
-        (self.stopped, self.playing) = (self.stopped + 1, self.playing - 1);
+
         self.begin_next(lane);
     }
 

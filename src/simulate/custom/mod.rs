@@ -2,6 +2,7 @@
 
 mod lanes;
 mod memo;
+mod row;
 mod stream;
 #[cfg(test)]
 mod tests;

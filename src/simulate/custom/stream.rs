@@ -7,7 +7,7 @@ use crate::process::Lottery;
 use crate::simulate::seed::mix;
 
 /// Games that are played side by side. It does not affect the counts.
-pub const LANES: usize = 512;
+pub const LANES: usize = 1024;
 
 /// Each game has a stream of its own, so neither threads nor a cut-off change any other game.
 #[derive(Clone, Copy)]
@@ -52,22 +52,36 @@ impl Stream {
 #[repr(align(64))]
 pub struct Streams {
     states: [[u32; LANES]; 4],
-    pub words: [u32; LANES],
+    /// The halves of each word.
+    pub leading: [u16; LANES],
+    spare: [u16; LANES],
 }
 
 impl Streams {
-    pub const IDLE: Self = Self { states: [[0; LANES]; 4], words: [0; LANES] };
+    pub const IDLE: Self = Self { states: [[0; LANES]; 4], leading: [0; LANES], spare: [0; LANES] };
 
     #[inline(always)]
     pub fn get(&self, lane: usize) -> Stream {
         let [a, b, c, d] = &self.states;
-        Stream { state: [a[lane], b[lane], c[lane], d[lane]], word: self.words[lane] }
+        let word = u32::from(self.leading[lane]) | u32::from(self.spare[lane]) << 16;
+        Stream { state: [a[lane], b[lane], c[lane], d[lane]], word }
+    }
+
+    /// It leaves the word, since a round begins with a new one.
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, stream: Stream) {
+        let [a, b, c, d] = &mut self.states;
+        [a[lane], b[lane], c[lane], d[lane]] = stream.state;
     }
 
     #[inline(always)]
-    pub fn set(&mut self, lane: usize, Stream { state, word }: Stream) {
-        let [a, b, c, d] = &mut self.states;
-        ([a[lane], b[lane], c[lane], d[lane]], self.words[lane]) = (state, word);
+    pub fn next_halves(&mut self, is_due: impl Fn(usize) -> bool) {
+        for lane in 0..LANES {
+            let (leading, spare, mask) =
+                (self.leading[lane], self.spare[lane], u16::from(is_due(lane)).wrapping_neg());
+            (self.leading[lane], self.spare[lane]) =
+                (leading & !mask | spare & mask, spare & !mask);
+        }
     }
 
     #[inline(always)]
@@ -80,7 +94,9 @@ impl Streams {
             let blend = |old: u32, new: u32| old ^ (old ^ new) & mask;
             let ([a, b, c, d], [e, f, g, h]) = (before.state, after.state);
             let state = [blend(a, e), blend(b, f), blend(c, g), blend(d, h)];
-            self.set(lane, Stream { state, word: blend(before.word, after.word) });
+            let word = blend(before.word, after.word);
+            self.set(lane, Stream { state, word });
+            (self.leading[lane], self.spare[lane]) = (word as u16, (word >> 16) as u16);
         }
     }
 }

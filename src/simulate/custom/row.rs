@@ -1,0 +1,222 @@
+//! A number for each lane, and the work that vector instructions do on whole rows.
+
+use fearless_simd::{SimdIntElement, prelude::*};
+
+use super::stream::{LANES, Streams};
+use crate::process::Lottery;
+
+/// Up to here, comparing with each cut on vectors is faster than searching for each lane.
+const FEW_CUTS: usize = 64;
+
+pub type Row<T> = [T; LANES];
+
+/// A whole number that lanes can hold.
+pub trait Word: SimdIntElement + Ord + From<i16> + Into<i64> {
+    /// The low bits of a number.
+    fn of(number: i64) -> Self;
+    fn low_bits(self) -> u16;
+    fn floor_divide(self, divisor: Self) -> Self;
+    /// The whole part of this total times a uniform number, and 1 if further bits may change it.
+    fn below(self, leading: u16) -> (Self, Self);
+}
+
+macro_rules! word {
+    ($word:ty, $unsigned:ty, $product:ty, $floor_divide:expr) => {
+        impl Word for $word {
+            #[inline(always)]
+            fn of(number: i64) -> Self {
+                number as Self
+            }
+
+            #[inline(always)]
+            fn low_bits(self) -> u16 {
+                self as u16
+            }
+
+            #[inline(always)]
+            fn floor_divide(self, divisor: Self) -> Self {
+                $floor_divide(self, divisor) as Self
+            }
+
+            #[inline(always)]
+            fn below(self, leading: u16) -> (Self, Self) {
+                let total = self as $unsigned;
+                let whole = <$product>::from(leading).wrapping_mul(total.into()) >> 16;
+                let room = <$unsigned>::from(!leading.wrapping_mul(total as u16));
+                (whole as Self, (total.wrapping_sub(1) > room).into())
+            }
+        }
+    };
+}
+
+// Vectors divide only floats. Their quotient has the right floor, which the addition moves to the low bits.
+word!(i16, u16, u32, |x, y| ((f32::from(x) / f32::from(y)).floor() + (3 << 22) as f32).to_bits());
+word!(i32, u32, u32, |x, y| ((f64::from(x) / f64::from(y)).floor() + (3u64 << 51) as f64)
+    .to_bits());
+word!(i64, u64, u64, |x: i64, y| x.checked_div_euclid(y).unwrap_or(0));
+
+/// Sets each lane of a row, in a loop that the compiler vectorises.
+#[inline(always)]
+pub fn fill<T>(to: &mut Row<T>, value: impl Fn(usize) -> T) {
+    for (lane, to) in to.iter_mut().enumerate() {
+        *to = value(lane);
+    }
+}
+
+/// The vectors of a row.
+#[inline(always)]
+pub fn vectors<S: Simd, T: SimdIntElement>(
+    simd: S,
+    row: &[T],
+) -> impl Iterator<Item = T::Native<S>> {
+    row.chunks_exact(T::Native::<S>::LEN).map(
+        #[inline(always)]
+        move |part| T::Native::<S>::from_slice(simd, part),
+    )
+}
+
+/// The least and the greatest number of a row.
+#[inline(always)]
+pub fn extremes<S: Simd, T: Word>(simd: S, row: &Row<T>) -> [i64; 2] {
+    let [mut least, mut most] = [T::Native::<S>::splat(simd, row[0]); 2];
+    for vector in vectors(simd, row) {
+        (least, most) = (least.min(vector), most.max(vector));
+    }
+    [least.reduce_min().into(), most.reduce_max().into()]
+}
+
+/// Calls `visit` on the lanes in which a row is above 0, which are expected to be few.
+#[inline(always)]
+pub fn each_above_zero<S: Simd, T: Word>(simd: S, row: &Row<T>, mut visit: impl FnMut(usize)) {
+    if extremes(simd, row)[1] <= 0 {
+        return;
+    }
+    for (first, part) in (0..).step_by(64).zip(row.chunks_exact(64)) {
+        let mut set = 0;
+        for (i, vector) in vectors(simd, part).enumerate() {
+            set |= vector.simd_gt(T::from(0)).to_bitmask() << (i * T::Native::<S>::LEN);
+        }
+        while set != 0 {
+            visit(first + set.trailing_zeros() as usize);
+            set &= set - 1;
+        }
+    }
+}
+
+pub struct Table<T> {
+    first_key: i64,
+    /// Their number is a power of two, so that any key can be made to fit.
+    entries: Vec<T>,
+    /// The least entry, and how far each lies above it, if keys and those are bytes.
+    bytes: Option<(T, Vec<u8>)>,
+}
+
+impl<T: Word> Table<T> {
+    pub fn new((first_key, mut entries): (i64, Vec<i64>)) -> Self {
+        let least = entries.iter().copied().min().unwrap_or(0);
+        let bytes = entries.iter().map(|entry| u8::try_from(entry.abs_diff(least)).ok());
+        let bytes = bytes.collect::<Option<Vec<_>>>().filter(|bytes| bytes.len() <= 256);
+        entries.resize(entries.len().next_power_of_two(), least);
+        let entries = entries.into_iter().map(T::of).collect();
+        Self { first_key, entries, bytes: bytes.map(|bytes| (T::of(least), bytes)) }
+    }
+
+    /// A small table is looked up by shuffling bytes, a vector of it at a time.
+    #[inline(always)]
+    pub fn look_up<S: Simd>(&self, simd: S, to: &mut Row<T>, keys: &Row<T>) {
+        let Some((least, table)) = &self.bytes else {
+            let last = self.entries.len().checked_sub(1).expect("a table has an entry");
+            return fill(to, |lane| {
+                self.entries[keys[lane].into().wrapping_sub(self.first_key) as usize & last]
+            });
+        };
+        let (mut numbers, mut padded, width) = ([0; LANES], [0; 256], S::u16s::LEN);
+        fill(&mut numbers, |lane| keys[lane].low_bits());
+        padded[..table.len()].copy_from_slice(table);
+        for pair in numbers.chunks_exact_mut(2 * width) {
+            let (low, high) = pair.split_at_mut(width);
+            let keys = S::u16s::from_slice(simd, low).narrow(S::u16s::from_slice(simd, high));
+            let (mut places, mut entries) = (keys - self.first_key as u8, S::u8s::splat(simd, 0));
+            for part in vectors(simd, &padded[..table.len().next_multiple_of(2 * width)]) {
+                entries |= part.swizzle_dyn_precise(places);
+                places -= 2 * width as u8;
+            }
+            let entries = entries.widen();
+            entries.0.store_slice(low);
+            entries.1.store_slice(high);
+        }
+        fill(to, |lane| T::from(numbers[lane] as i16) + *least);
+    }
+}
+
+/// The whole part of each lane's uniform number times its total.
+#[inline(always)]
+pub fn below<S: Simd, T: Word>(
+    simd: S,
+    to: &mut Row<T>,
+    [mask, totals]: [&Row<T>; 2],
+    streams: &Streams,
+) {
+    let (leading, mut is_open) = (&streams.leading, [T::from(0); LANES]);
+    for lane in 0..LANES {
+        (to[lane], is_open[lane]) = totals[lane].below(leading[lane]);
+    }
+    each_above_zero(simd, &is_open, |lane| {
+        if mask[lane].min(totals[lane]) > T::from(0) {
+            to[lane] = T::of(streams.get(lane).uniform(0).below(totals[lane].into() as u64) as i64);
+        }
+    });
+}
+
+/// A die, with the first 16 bits of each cut between its sides, and the sides of the dice before it.
+pub struct Die {
+    lottery: Lottery,
+    cuts: Vec<u16>,
+    before: usize,
+}
+
+pub fn dice_of(lotteries: Vec<Lottery>) -> Vec<Die> {
+    let die = |sides: &mut usize, lottery: Lottery| {
+        let (total, sums) = lottery.sums.split_last()?;
+        let cuts = sums.iter().filter_map(|sum| u16::try_from((sum << 16) / total).ok()).collect();
+        let before = std::mem::replace(sides, *sides + lottery.sums.len());
+        Some(Die { lottery, cuts, before })
+    };
+    lotteries.into_iter().scan(0, die).collect()
+}
+
+/// The side of the die that each lane picks.
+#[inline(always)]
+pub fn roll<S: Simd, T: Word>(
+    simd: S,
+    to: &mut Row<T>,
+    [mask, picks]: [&Row<T>; 2],
+    dice: &[Die],
+    streams: &Streams,
+) {
+    let (leading, mut is_open) = (&streams.leading, [0i16; LANES]);
+    let die = |lane: usize| dice.get(picks[lane].into() as usize).unwrap_or(&dice[0]);
+    if dice.len() == 1 && dice[0].cuts.len() <= FEW_CUTS {
+        let mut sides = [0i16; LANES];
+        for &cut in &dice[0].cuts {
+            for lane in 0..LANES {
+                sides[lane] = sides[lane].wrapping_add((leading[lane] > cut).into());
+                is_open[lane] |= i16::from(leading[lane] == cut);
+            }
+        }
+        fill(to, |lane| sides[lane].into());
+    } else {
+        for lane in 0..LANES {
+            let Die { cuts, before, .. } = die(lane);
+            let side = cuts.partition_point(|&cut| cut < leading[lane]);
+            to[lane] = T::of((before + side) as i64);
+            is_open[lane] = (cuts.get(side) == Some(&leading[lane])).into();
+        }
+    }
+    each_above_zero(simd, &is_open, |lane| {
+        if mask[lane] != T::from(0) {
+            let side = streams.get(lane).uniform(0).side(&die(lane).lottery);
+            to[lane] = T::of((die(lane).before + side) as i64);
+        }
+    });
+}
