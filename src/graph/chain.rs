@@ -67,6 +67,9 @@ pub struct Chain {
     pub kinds: Vec<RowKind>,
     /// A proven bound on the mean length from any state, if the chain's maker knows one.
     pub longest_mean: Option<f64>,
+    /// If rounds are cut into steps, whether each state lies within one. Only the others count towards
+    /// the mean length, and no variance is found.
+    pub within_rounds: Vec<bool>,
     /// One for each state and one more, or none if all rows are of one kind.
     rows: Vec<RowStart>,
     successors: Vec<u32>,
@@ -77,7 +80,16 @@ impl Chain {
     pub fn uniform(weights: Arc<[UBig]>, successors: Vec<u32>, absorbing: usize) -> Self {
         let kinds = vec![RowKind { weights: 0..weights.len(), total: weights.iter().sum() }];
         let rows = Vec::new();
-        Self { start: 0, absorbing, weights, kinds, longest_mean: None, rows, successors }
+        Self {
+            start: 0,
+            absorbing,
+            weights,
+            kinds,
+            longest_mean: None,
+            within_rounds: Vec::new(),
+            rows,
+            successors,
+        }
     }
 
     /// The number of states.
@@ -88,6 +100,29 @@ impl Chain {
     /// The number of moves from all states together.
     pub fn size(&self) -> usize {
         self.successors.len()
+    }
+
+    #[inline(always)]
+    pub fn begins_round(&self, state: usize) -> bool {
+        self.within_rounds.get(state) != Some(&true)
+    }
+
+    /// The moves between transient states, listed by where they lead: where each list begins, and for
+    /// each move its state and the place of its weight.
+    pub fn sources(&self) -> (Vec<u32>, Vec<(u32, u32)>) {
+        let mut ends = vec![0u32; self.len() + 1];
+        (0..self.len()).flat_map(|state| self.next_states(state)).for_each(|next| ends[next] += 1);
+        (0..self.len()).for_each(|state| ends[state + 1] += ends[state]);
+        let mut sources = vec![(0, 0); ends[self.len()] as usize];
+        for state in 0..self.len() {
+            for (next, weight) in
+                self.moves(state).filter_map(|(to, weight)| Some((to.state()?, weight)))
+            {
+                ends[next] -= 1;
+                sources[ends[next] as usize] = (state as u32, weight as u32);
+            }
+        }
+        (ends, sources)
     }
 
     /// A row's packed successors, and the place of its first weight.
@@ -187,7 +222,20 @@ impl Chain {
         }
         rows.extend(self.rows.last());
         let (weights, kinds) = (self.weights.clone(), self.kinds.clone());
-        Self { start: place[self.start] as usize, weights, kinds, rows, successors, ..*self }
+        let within_rounds = order
+            .iter()
+            .flat_map(|&state| self.within_rounds.get(state as usize))
+            .copied()
+            .collect();
+        Self {
+            start: place[self.start] as usize,
+            weights,
+            kinds,
+            within_rounds,
+            rows,
+            successors,
+            ..*self
+        }
     }
 }
 
@@ -261,6 +309,15 @@ impl Rows {
         rows.push(RowStart { successor: successors.len() as u32, weight: 0 });
         let rows = if kinds.len() == 1 { Vec::new() } else { rows };
         let weights = weights.into();
-        Chain { start: 0, absorbing, weights, kinds, longest_mean: None, rows, successors }
+        Chain {
+            start: 0,
+            absorbing,
+            weights,
+            kinds,
+            longest_mean: None,
+            within_rounds: Vec::new(),
+            rows,
+            successors,
+        }
     }
 }

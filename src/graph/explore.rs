@@ -90,6 +90,15 @@ impl Explorer {
         self.states.len()
     }
 
+    /// The steps that the rules have taken.
+    pub fn work(&self) -> u64 {
+        self.moves.work
+    }
+
+    pub fn can_end(&self) -> bool {
+        !self.absorbing.is_empty()
+    }
+
     pub fn has_met(&self, outcome: usize) -> bool {
         self.absorbing.iter().any(|sink| sink.outcome == outcome)
     }
@@ -152,6 +161,10 @@ impl Explorer {
 
     fn land(&mut self, row: &mut Vec<Move>, key: &mut Vec<i64>) {
         row.clear();
+        self.moves
+            .positions
+            .chunks_exact(self.states.width)
+            .for_each(|position| self.states.prefetch(position));
         let positions = self.moves.positions.chunks_exact_mut(self.states.width);
         for (&(p, outcome), position) in self.moves.list.iter().zip(positions) {
             key.clear();
@@ -230,7 +243,11 @@ impl Explorer {
             (rows.len()..self.found()).for_each(|_| rows.push(kind, [unexplored].into_iter()));
             absorbing.push(AbsorbingState::new(self.outcomes + 1, &[]));
         }
-        let chain = rows.into_chain(absorbing.len());
+        let mut chain = rows.into_chain(absorbing.len());
+        if let Some(place) = self.game.source().step_place() {
+            chain.within_rounds =
+                positions.chunks(self.states.width).map(|state| state[place] != 0).collect();
+        }
         Graph {
             chain,
             absorbing,
@@ -267,11 +284,6 @@ impl Graph {
 impl Chain {
     /// For each state, whether it can reach one of the absorbing states that count.
     pub fn reaching(&self, counts: impl Fn(usize) -> bool) -> Vec<bool> {
-        let each_move = |visit: &mut dyn FnMut(usize, usize)| {
-            for state in 0..self.len() {
-                self.next_states(state).for_each(|next| visit(state, next));
-            }
-        };
         let mut reaches = vec![false; self.len()];
         // Two sweeps from the far end settle most games, at a tenth of the cost of the search
         // below.
@@ -282,26 +294,15 @@ impl Chain {
                     Successor::Absorbing(sink) => counts(sink),
                 });
         }
-        // The moves from the other states, listed by where they lead.
-        let mut ends = vec![0u32; self.len() + 1];
         if reaches.contains(&false) {
-            each_move(&mut |state, next| ends[next] += u32::from(!reaches[state]));
-            (0..self.len()).for_each(|state| ends[state + 1] += ends[state]);
-            let mut sources = vec![0; ends[self.len()] as usize];
-            each_move(&mut |state, next| {
-                if !reaches[state] {
-                    ends[next] -= 1;
-                    sources[ends[next] as usize] = state as u32;
-                }
-            });
+            let (ends, sources) = self.sources();
             let mut waiting: Vec<_> =
                 (0..self.len() as u32).filter(|&state| reaches[state as usize]).collect();
             while let Some(next) = waiting.pop() {
                 let sources =
                     &sources[ends[next as usize] as usize..ends[next as usize + 1] as usize];
-                let is_new =
-                    |&&state: &&u32| !std::mem::replace(&mut reaches[state as usize], true);
-                waiting.extend(sources.iter().filter(is_new));
+                let is_new = |&state: &u32| !std::mem::replace(&mut reaches[state as usize], true);
+                waiting.extend(sources.iter().map(|&(state, _)| state).filter(is_new));
             }
         }
         reaches

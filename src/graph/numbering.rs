@@ -42,6 +42,14 @@ impl Numbering {
         self.len - 1
     }
 
+    /// Brings a position's slot into the cache. Several such reads wait for memory together.
+    #[inline]
+    pub fn prefetch(&self, position: &[i64]) {
+        if self.slots.len() > 1 << 18 {
+            std::hint::black_box(self.slots[self.home(position)]);
+        }
+    }
+
     /// Where a position is, or would go.
     #[inline]
     fn slot(&self, position: &[i64]) -> usize {

@@ -113,6 +113,17 @@ pub(crate) trait Source: Send + Sync {
     /// The number that a word of a position stands for.
     fn value(&self, position: &[i64], place: usize) -> Result<Value>;
 
+    /// The same game with its rounds cut into steps, at each roll that needs no more numbers than a
+    /// position has and `extra`. A position then has fewer moves.
+    fn in_steps(&self, _extra: usize) -> Option<CustomGame> {
+        None
+    }
+
+    /// In such a game, the place of a position that is 0 between rounds.
+    fn step_place(&self) -> Option<usize> {
+        None
+    }
+
     /// The word for a running total with this numerator and denominator.
     fn word(&self, numerator: i64, _denominator: i64) -> i64 {
         numerator

@@ -17,6 +17,8 @@ pub struct Moves {
     pub(crate) list: Vec<(ProbabilityId, Option<usize>)>,
     pub(crate) positions: Vec<i64>,
     pub(super) has_negative_weight: bool,
+    /// The steps that rules have taken to list all moves so far.
+    pub(crate) work: u64,
 }
 
 impl Moves {

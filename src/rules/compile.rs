@@ -35,6 +35,9 @@ pub struct Compiled {
     /// not be read again.
     pub inputs: Vec<Vec<usize>>,
     pub spent: Vec<Vec<usize>>,
+    /// If rounds are cut into steps: for each roll at which they are, the registers that still matter. A
+    /// position then has room for those, and ends with 0 or with one more than the roll's step.
+    pub cuts: Vec<Option<Vec<usize>>>,
     /// The running totals in positions that fit no word. Unlike a machine's store, it forgets nothing.
     totals: Mutex<Store>,
     pub symbolic_rolls: Mutex<Vec<(Vec<Quotient>, Weighting)>>,
@@ -68,6 +71,23 @@ impl Source for Arc<Compiled> {
 
     fn value(&self, position: &[i64], place: usize) -> Result<Value> {
         Ok(Compiled::value(self, position[place]))
+    }
+
+    fn in_steps(&self, extra: usize) -> Option<CustomGame> {
+        let mut cut =
+            compiled(&self.program, self.parameters.iter().cloned().map(Some).collect()).ok()?;
+        let steps = cut.code.steps.iter().zip(cut.code.live_registers(cut.width));
+        let is_cut =
+            |step: &Step, live: usize| matches!(step, Step::Roll(..)) && live <= cut.width + extra;
+        cut.cuts = steps
+            .map(|(step, live)| is_cut(step, live.count_ones(..)).then(|| live.ones().collect()))
+            .collect();
+        cut.start.resize(cut.width + extra + 1, 0);
+        cut.cuts.iter().any(Option::is_some).then(|| game(cut))
+    }
+
+    fn step_place(&self) -> Option<usize> {
+        (!self.cuts.is_empty()).then_some(self.start.len() - 1)
     }
 
     fn word(&self, numerator: i64, denominator: i64) -> i64 {
@@ -162,6 +182,7 @@ pub fn compiled(program: &Arc<Program>, given: Vec<Option<Held>>) -> Result<Comp
         quick,
         inputs,
         spent,
+        cuts: Vec::new(),
         totals,
         symbolic_rolls,
     })

@@ -258,9 +258,20 @@ impl Runner {
             Stop::Over(outcome) => {
                 self.export_totals(registers)?;
                 moves.push(probability, outcome, &registers[..compiled.width]);
+                moves.positions.resize(moves.list.len() * compiled.start.len(), 0);
             }
             Stop::Roll(at) => {
                 self.forget_spent(registers, at);
+                if let Some(Some(live)) = compiled.cuts.get(at).filter(|_| last_roll != NO_ROLL)
+                    && live.iter().all(|&register| registers[register] >= LEAST_WORD)
+                {
+                    moves.push(probability, None, &[]);
+                    moves.positions.extend(live.iter().map(|&register| registers[register]));
+                    moves.positions.resize(moves.list.len() * compiled.start.len() - 1, 0);
+                    moves.positions.push(at as i64 + 1);
+                    return Ok(());
+                }
+
                 self.busy_steps.extend(self.waiting[at].is_empty().then_some(at));
                 self.waiting[at].extend(
                     registers.iter().copied().chain([probability.into(), last_roll as i64]),
@@ -415,11 +426,22 @@ impl Machine for Runner {
         let [mut registers, mut ways] = std::mem::take(&mut self.spare);
         self.begin(Some(from));
         self.busy_steps.drain(..).for_each(|at| self.waiting[at].clear());
-        registers.clone_from(&self.from);
+        registers.clear();
         registers.resize(compiled.code.registers, 0);
+        let cut = from[compiled.width..].last().and_then(|&after| (after as usize).checked_sub(1));
+        match cut.and_then(|at| compiled.cuts[at].as_ref()) {
+            Some(live) => {
+                live.iter().zip(from).for_each(|(&register, &word)| registers[register] = word)
+            }
+            None => registers
+                .iter_mut()
+                .zip(&from[..compiled.width])
+                .for_each(|(register, &word)| *register = word),
+        }
+
         self.import_totals(&mut registers);
         let certain = moves.probabilities.certain();
-        self.follow(&compiled, &mut registers, 0, certain, NO_ROLL, moves)?;
+        self.follow(&compiled, &mut registers, cut.unwrap_or(0), certain, NO_ROLL, moves)?;
         // Going round the steps in order keeps the ways of a loop together.
         let mut at = 0;
         while let Some(next) = (0..self.busy_steps.len())
@@ -433,7 +455,7 @@ impl Machine for Runner {
             }
             self.branch(&compiled, at, &ways, &mut registers, moves)?;
         }
-        self.spare = [registers, ways];
+        (self.spare, moves.work) = ([registers, ways], moves.work + self.work as u64);
         Ok(())
     }
 

@@ -9,7 +9,7 @@ use strum::{Display, VariantArray};
 pub enum Method {
     /// Fractions, in integer arithmetic throughout.
     Exact,
-    /// nalgebra's LU decomposition, for small games with ordinary probabilities.
+    /// LU decomposition in nalgebra's dense blocks, for small games and for chains that mix slowly.
     Dense,
     /// Forward propagation of the distribution, for large games and independent players.
     Front,
@@ -44,7 +44,9 @@ impl Method {
     pub(super) fn why_unsuited(self) -> &'static str {
         match self {
             Self::Exact => "holds 12 million positions, and this game has more",
-            Self::Dense => "holds 3000 positions, and this game has more or lasts too long",
+            Self::Dense => {
+                "holds up to 5 million positions in a thin or flat chain, and this game has more or lasts too long"
+            }
             Self::Front => "is for dice, and for joint moves that lie on a line, and these do not",
             Self::Eliminate => "is for small or thin chains, and this is none",
             Self::Iterate => {

@@ -29,7 +29,7 @@ solve -a 2 -b 5 -n 11 --time-limit 0                   | positive number of seco
 solve -a 2 -b 5 -n 11 --digits 10001                   | from 0 to 10000
 solve -a 2 -b 5 -n 11 --threads 0                      | from 1 to 1024
 solve -a 2 -b 5 -n 11 --label 'a}b'                    | use letters
-solve -a 2 -b 5 -n 1009 --method dense                 | holds 3000 positions
+solve -a 2 -b 5 -n 10007 --method dense                | holds up to 5 million positions
 solve -a 2 -b 5 -n 100003 --method eliminate           | leave --method out
 solve -a 2 -b 5 -n 11 --goal at-least --method cycles  | paper's rules
 solve -a 2 -b 5 -n 100003 --exact                      | leave out --exact

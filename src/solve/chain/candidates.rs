@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::exact::{dixon, shoot};
-use super::{dense, gauss_seidel, gth};
+use super::{gauss_seidel, gth, lu};
 
 use crate::error::Result;
 use crate::graph::{Graph, MAX_ENTRIES, MAX_MOVES};
@@ -123,9 +123,8 @@ impl Structure {
     /// alone.
     pub fn float_costs(&self, accuracy: &Accuracy, solves: f64) -> Vec<(Technique, Cost)> {
         let (Self { states, moves, width, sweeps, .. }, mut costs) = (*self, Vec::new());
-        if sweeps.is_finite() && self.fits(dense::MAX_STATES as f64) {
-            let cost =
-                Cost::new(Method::Dense, "", dense::cost(states, moves)).times(solves.min(2.0));
+        if sweeps.is_finite() && self.fits(lu::MAX_STATES as f64) {
+            let cost = Cost::new(Method::Dense, "", lu::cost(states, moves, width));
             let is_small = states <= SMALL_STATES && accuracy.seconds_for_digits == 0.0;
             costs.push((Technique::Dense, cost.preferred_if(is_small, Preference::SmallChain)));
         }

@@ -1,8 +1,8 @@
 //! A chain's equations solved in floating point, with proven errors.
 
-use super::dense::Lu;
 use super::gauss_seidel::Sweeps;
 use super::gth::{self, Eliminated};
+use super::lu::Lu;
 use super::{Direction, Guesser, Solved, Technique, at_start, pass, roundings_a_pass};
 use crate::context::Context;
 use crate::error::Result;
@@ -95,7 +95,10 @@ impl<'a> Guessed<'a> {
     /// It gives up if the means cannot be bounded.
     fn new(chain: &'a Chain, technique: Technique, budget: Budget) -> Result<Option<Self>> {
         let guesser: Box<dyn Guesser> = match technique {
-            Technique::Dense => Box::new(Lu::new(chain)),
+            Technique::Dense => match Lu::of(chain, budget)? {
+                Some(lu) => Box::new(lu),
+                None => return Ok(None),
+            },
             _ => Box::new(Sweeps::new(chain, budget.allowance)),
         };
         let mut guessed =

@@ -5,7 +5,6 @@
 //! cut where they meet. Where sweeps gain little, as with no drift, BiCGStab combines them.
 //! Time: the sweeps times the moves. Memory: linear.
 
-use std::cmp::Ordering;
 use std::ops::Range;
 
 use fearless_simd::dispatch;
@@ -99,21 +98,21 @@ impl<'a> Sweeps<'a> {
                 context.check()?;
             }
         } else {
-            // The gains take the residual's place, and then what the later ones pass back does.
-            let passed = |state: usize, side: Ordering, residual: &[f64]| -> f64 {
-                let moves = moves(state).filter(|(next, _)| next.cmp(&state) == side);
-                moves.map(|(next, p)| p * residual[next]).sum()
+            // The gains are 0 where they are not to count, as for the absorbing states in the last place.
+            let mut gains = vec![0.0; chain.len() + 1];
+            let passed = |state: usize, gains: &[f64]| -> f64 {
+                let gain = |to: Successor| gains[chain.len().min(to.packed() as usize)];
+                chain.moves_with(state, probabilities).map(|(to, p)| p * gain(to)).sum()
             };
             for states in batches(chain).rev() {
                 for state in states.rev() {
-                    let ahead = passed(state, Ordering::Greater, residual);
-                    residual[state] = (residual[state] + ahead) * stays[state];
-                    solution[state] += residual[state];
+                    gains[state] = (residual[state] + passed(state, &gains)) * stays[state];
                 }
                 context.check()?;
             }
             for state in (0..chain.len()).rev() {
-                residual[state] = passed(state, Ordering::Less, residual);
+                solution[state] += std::mem::take(&mut gains[state]);
+                residual[state] = passed(state, &gains);
             }
         }
         self.allowance -= (self.chain.size() + 2 * self.chain.len()) as f64 * SECONDS_A_MOVE;

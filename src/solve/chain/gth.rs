@@ -70,7 +70,8 @@ pub fn flows(
     allowance: f64,
     context: &Context,
 ) -> Result<Option<Flows>> {
-    let needs_visits = chain.start != 0 || chain.absorbing > MOST_ABSORBING;
+    let needs_visits =
+        chain.start != 0 || chain.absorbing > MOST_ABSORBING || !chain.within_rounds.is_empty();
     let keeps_factors = with_square || needs_visits;
     let Some(done) = Eliminated::of(chain, keeps_factors, allowance, context)? else {
         return Ok(None);

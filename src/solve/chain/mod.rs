@@ -2,12 +2,12 @@
 //! absorbing or each transient state.
 
 mod candidates;
-pub mod dense;
 pub mod exact;
 mod float;
 mod frontal;
 mod gauss_seidel;
 pub mod gth;
+pub mod lu;
 mod searched;
 #[cfg(test)]
 mod tests;
@@ -95,7 +95,11 @@ pub fn pass(
         });
         context.check()?;
     }
-    let rounds = mass.iter().copied().sum();
+    let rounds = (0..)
+        .zip(mass)
+        .filter(|(state, _)| chain.begins_round(*state))
+        .map(|(_, mass)| *mass)
+        .sum();
     Ok(Pass { onward, absorbing, rounds, squares: rounds })
 }
 

@@ -17,6 +17,8 @@ use crate::solve::solution::{Quantity, Solution, Stop, Unexplored};
 /// Nothing but solving shows how many sweeps a chain with cycles needs. This is a usual number,
 /// and a sweep that overruns it gives way to elimination.
 const USUAL_SWEEPS: f64 = 60.0;
+/// A chain has next to no drift if this proportion of its moves goes backwards in the best order.
+const DIFFUSIVE: f64 = 0.35;
 
 pub struct Searched {
     /// The game's own outcomes. The chain has up to two more: no end, and the unexplored.
@@ -58,7 +60,9 @@ impl Searched {
                 *own = own.bounds.raised_by(p.upper).into();
             }
             let rounds_lower = solution.rounds.as_ref().map_or(1.0, |rounds| rounds.bounds.lower);
-            let positions = self.structure.states as u64;
+            let chain = &self.as_found.chain;
+            let positions =
+                (0..chain.len()).filter(|&state| chain.begins_round(state)).count() as u64;
             solution.unexplored = Some(Unexplored { positions, chance: p, rounds_lower, cause });
             solution.timed_out |= cause == Stop::TimeLimit;
         }
@@ -100,10 +104,12 @@ fn measured(as_found: &Chain, for_sweeps: &Chain) -> Structure {
 
     let (mut is_cut, mut depths, mut span) =
         (vec![false; as_found.len()], vec![1u32; as_found.len()], 0);
+    let mut backwards = 0u64;
     for state in 0..for_sweeps.len() {
         for next in for_sweeps.next_states(state) {
             (is_cut[next], span) =
                 (is_cut[next] | (next <= state), span.max(state.saturating_sub(next)));
+            backwards += u64::from(next < state);
             depths[next] = depths[next].max(depths[state] + 1);
         }
     }
@@ -126,6 +132,9 @@ fn measured(as_found: &Chain, for_sweeps: &Chain) -> Structure {
         determinant_bits: (longest_path * bits_a_step).min(states * bits),
         is_even: shared.is_some(),
     };
-    let sweeps = if span == 0 { 1.0 } else { USUAL_SWEEPS };
+    // Without drift, play takes the square of a distance to cover it.
+    let is_diffusive = DIFFUSIVE * for_sweeps.size() as f64 <= backwards as f64;
+    let to_cross = if is_diffusive { (states / width).powi(2) } else { 0.0 };
+    let sweeps = if span == 0 { 1.0 } else { USUAL_SWEEPS.max(to_cross) };
     Structure { states, moves: equations.terms / states, width, sweeps, equations }
 }

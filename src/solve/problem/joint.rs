@@ -9,7 +9,7 @@ use crate::graph::{Graph, Search};
 use crate::model::{Axis, Finish, Finishers, Lap, Track};
 use crate::solve::accuracy::Accuracy;
 use crate::solve::chain::exact::dixon;
-use crate::solve::chain::{Chained, Detail, Structure, Technique, dense, gth};
+use crate::solve::chain::{Chained, Detail, Structure, Technique, gth, lu};
 use crate::solve::choose::Budget;
 use crate::solve::method::Method;
 use crate::solve::refusal::too_much_memory;
@@ -62,7 +62,7 @@ impl Chained for Problem<'_> {
             longest_mean = Some(absorption.longest_mean);
         }
         match technique {
-            Some(Technique::Dense) => search.most_states = dense::MAX_STATES,
+            Some(Technique::Dense) => search.most_states = lu::MAX_STATES,
             Some(Technique::Eliminate) => {
                 search.widest_level = gth::widest_affordable(self.positions, budget.allowance)
             }

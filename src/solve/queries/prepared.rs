@@ -65,7 +65,7 @@ impl Game {
                 Ok(Prepared::Custom(Searched::new(graph, game.outcomes().len(), options)?, None))
             }
             (Self::Custom(game), _) => {
-                let (searched, solution) = stages::search(game, options, context)?;
+                let (searched, solution) = stages::search(game, detail, options, context)?;
                 Ok(Prepared::Custom(searched, solution.map(Box::new)))
             }
         }

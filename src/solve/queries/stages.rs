@@ -7,27 +7,35 @@
 use std::time::Instant;
 
 use super::flows;
+use super::prepared::SMALL_BITS;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::graph::Explorer;
 use crate::process::{CustomGame, Focus};
-use crate::solve::chain::Searched;
+use crate::solve::chain::{Detail, Searched};
 use crate::solve::choose::{Grade, Queue, TimeBudget};
 
 use crate::solve::numeric::double_double::UNDERFLOW;
-use crate::solve::options::SolveOptions;
+use crate::solve::options::{Choice, SolveOptions};
 use crate::solve::refusal;
 use crate::solve::solution::{Solution, Stop};
 
-/// A game with this many positions is always searched in full.
-const FIRST_STAGE: usize = 1 << 13;
+const FIRST_STAGE: usize = 1 << 7;
+/// A game with up to this many positions is searched in full, unless that is counted to take longer
+/// than the time after it.
+const SMALL_GAME: usize = 1 << 13;
+const SMALL_GAME_SECONDS: f64 = 0.5;
+/// Rounds are cut into steps if a position has this many moves. With the second number, it pays to
+/// keep one more number within a round than between rounds.
+const MANY_MOVES: [f64; 2] = [12.0, 100.0];
 /// The search stops when no more than this is undecided, or the second number once its work has
 /// been counted to take the time after it.
 const NOTHING: f64 = 4.0 * UNDERFLOW;
 pub const NEGLIGIBLE: f64 = 1e-20;
 const PATIENT_SECONDS: f64 = 0.25;
-/// Measured time to search one move.
-const SECONDS_A_MOVE: f64 = 6e-8;
+/// Measured times to search one move, and for a step of the rules.
+const SECONDS_A_MOVE: f64 = 4e-8;
+const SECONDS_A_STEP: f64 = 2e-9;
 /// A stage before the last is solved only if that is predicted to take no longer than this.
 const STAGE_SECONDS: f64 = 2.0;
 /// The sweeps that may show that a stage leaves too much undecided to be worth solving.
@@ -40,6 +48,7 @@ const UNINFORMATIVE: f64 = 0.9;
 /// way.
 pub fn search(
     game: &CustomGame,
+    detail: Detail,
     options: &SolveOptions,
     context: &Context,
 ) -> Result<(Searched, Option<Solution>)> {
@@ -53,12 +62,25 @@ pub fn search(
         Some(left) => context.clone().deadline(Instant::now() + left / 2),
         None => context.clone(),
     };
+    let may_cut =
+        detail == Detail::Outcomes && !options.variance && options.max_positions.is_none();
+    search_in_stages(game, may_cut, options, context)
+}
+
+/// If it `may_cut`, it begins again with the rounds cut into steps once it finds that they have many moves.
+fn search_in_stages(
+    game: &CustomGame,
+    mut may_cut: bool,
+    options: &SolveOptions,
+    context: &Context,
+) -> Result<(Searched, Option<Solution>)> {
     let mut explorer = Explorer::new(game, &options.focus, context);
     let (cap, outcomes) = (options.most_positions(), game.outcomes().len());
     let (mut most, mut solving_seconds, mut last_solved) = (FIRST_STAGE.min(cap), 0.0, None);
     let mut solves_stages = !options.is_exact() && options.max_positions.is_none();
     let mut negligible_stages = 0;
     let stop = loop {
+        let could_end = explorer.can_end();
         match explorer.close(most, context) {
             Ok(true) => {
                 return Ok((Searched::new(explorer.into_graph(), outcomes, options)?, None));
@@ -68,6 +90,25 @@ pub fn search(
             Err(error) if error.kind() == ErrorKind::TimedOut => break Stop::TimeLimit,
             Err(_) if explorer.lacks_memory && !options.is_exact() => break Stop::Memory,
             Err(error) => return Err(error),
+        }
+        let moves = explorer.rows().size() as f64 / explorer.rows().len() as f64;
+        let is_large =
+            options.choice == Choice::Float || explorer.found() as f64 * moves.log2() > SMALL_BITS;
+        if is_large
+            && moves >= MANY_MOVES[0]
+            && std::mem::take(&mut may_cut)
+            && let Some(in_steps) = game.source().in_steps(usize::from(moves >= MANY_MOVES[1]))
+        {
+            // An error is shown with its whole round, so the search meets it again without steps.
+            match search_in_stages(&in_steps, false, options, context) {
+                Err(error) if error.kind() == ErrorKind::Invalid => {}
+                found => return found,
+            }
+        }
+        let searching = SECONDS_A_MOVE * explorer.rows().size() as f64
+            + SECONDS_A_STEP * explorer.work() as f64;
+        if !explorer.exceeds(SMALL_GAME) && searching < SMALL_GAME_SECONDS || !could_end {
+            continue;
         }
         // After two stages that leave next to nothing, the search goes on only in case it closes.
         let is_worth_solving = solves_stages
@@ -85,7 +126,7 @@ pub fn search(
         let left = last_solved.as_ref().and_then(|(_, solution)| solution.wins.last());
         let Some(left) = left.filter(|left| left.bounds.upper <= NEGLIGIBLE) else { continue };
         negligible_stages += 1;
-        let seconds = solving_seconds + SECONDS_A_MOVE * explorer.rows().size() as f64;
+        let seconds = solving_seconds + searching;
         if left.bounds.value <= NOTHING || seconds >= PATIENT_SECONDS {
             break Stop::Negligible;
         }
@@ -142,7 +183,7 @@ impl CustomGame {
     /// What a short search shows: whether play may never end, and whether it left positions open.
     pub(crate) fn probe(&self, context: &Context) -> Result<[bool; 2]> {
         let mut explorer = Explorer::new(self, &Focus::default(), context);
-        let is_open = !explorer.close(FIRST_STAGE, context)?;
+        let is_open = !explorer.close(SMALL_GAME, context)?;
         Ok([explorer.into_graph().chain.reaching(|_| true).contains(&false), is_open])
     }
 }

@@ -54,12 +54,15 @@ pub fn flows(
     let cells = (0..chain.len()).map(|state| (state, system.cell_of[state]));
     let rounds = match system.even_diagonal() {
         None => {
+            let cells = cells.filter(|&(state, _)| chain.begins_round(state));
             Output::of(cells.map(|(_, cell)| (system.own_total(cell as usize), cell)).collect())
         }
         // The sum of all cells comes free, so only those with fewer copies are listed.
         Some(_) => {
             let most = (0..chain.len()).map(&copies).fold(1, usize::max);
-            let fewer = cells.filter(|&(state, _)| copies(state) < most).map(|(_, cell)| cell);
+            let fewer = cells
+                .filter(|&(state, _)| copies(state) < most || !chain.begins_round(state))
+                .map(|(_, cell)| cell);
             Output { every_cell: most.into(), groups: vec![(IBig::NEG_ONE, fewer.collect())] }
         }
     };

@@ -1,0 +1,258 @@
+//! Guesses from a multifrontal LU decomposition of `I - Q`, in George's nested dissection order.
+//!
+//! The middle level of a breadth-first search cuts the states into parts, which are eliminated first
+//! in the same way. Each leaves a dense matrix on the states that it borders, and nalgebra factors
+//! their sum. The diagonal outweighs the rest of its row, so no pivot need come from outside a block.
+//! On a plane grid of n states the time is n^1.5, and the memory n log n.
+
+use nalgebra::{DMatrix, DVector};
+
+use super::{Direction, Guesser, probabilities};
+use crate::context::{Context, Reservation};
+use crate::error::Result;
+use crate::graph::{Chain, Successor};
+use crate::solve::choose::Budget;
+
+pub const MAX_STATES: usize = 5_000_000;
+/// A part of up to this many states is not cut.
+const LEAF: usize = 16;
+/// The states that are eliminated at a time. The largest matrix takes some tens of milliseconds for them.
+const BLOCK: usize = 64;
+/// Measured times for one state, for one of its moves, and for a product in a dense matrix.
+const SECONDS_A_STATE: f64 = 2e-6;
+const SECONDS_A_MOVE: f64 = 6e-8;
+const SECONDS_A_PRODUCT: f64 = 1e-10;
+
+/// The seconds and the bytes, if `width` states lie at one distance from the start.
+pub fn cost(states: f64, moves: f64, width: f64) -> (f64, f64) {
+    let products = width * (10.0 * states).max(width * width).min(states * states);
+    let seconds =
+        states * (SECONDS_A_STATE + SECONDS_A_MOVE * moves) + SECONDS_A_PRODUCT * products;
+    (seconds, states * (800.0 + 16.0 * moves) + 60.0 * width * width)
+}
+
+/// Some states that were eliminated together, and after them those that they border.
+struct Block {
+    states: Vec<u32>,
+    inverse: DMatrix<f64>,
+    /// Their columns below the diagonal, and their rows to its right times `inverse`.
+    below: DMatrix<f64>,
+    right: DMatrix<f64>,
+}
+
+pub struct Lu(Vec<Block>);
+
+/// What an eliminated part adds to the equations of the states that it borders.
+type Update = (Vec<u32>, DMatrix<f64>);
+
+/// In `marks`: a state that cuts others apart, and one that has been eliminated.
+const CUTS: u32 = u32::MAX - 1;
+const GONE: u32 = u32::MAX;
+
+struct Dissection<'a> {
+    chain: &'a Chain,
+    probabilities: Vec<f64>,
+    /// For each state, the moves into it: from where, and the place of their weight.
+    sources: Vec<(u32, u32)>,
+    ends: Vec<u32>,
+    /// The last search that met each state, and its place in the front at hand.
+    marks: Vec<u32>,
+    searches: u32,
+    places: Vec<u32>,
+    blocks: Vec<Block>,
+    budget: Budget<'a>,
+    bytes: usize,
+    reserved: Reservation,
+}
+
+impl Lu {
+    /// The factors, unless they take longer than the allowance.
+    pub fn of(chain: &Chain, budget: Budget) -> Result<Option<Self>> {
+        let (ends, sources) = chain.sources();
+        let probabilities = probabilities(chain).iter().map(|p| p.high).collect();
+        let (marks, places) = (vec![0; chain.len()], vec![0; chain.len()]);
+        let (blocks, reserved) = Default::default();
+        let mut dissection = Dissection {
+            chain,
+            probabilities,
+            sources,
+            ends,
+            marks,
+            searches: 0,
+            places,
+            blocks,
+            budget,
+            bytes: 0,
+            reserved,
+        };
+        // A state that borders very many would put them all on one level.
+        let is_hub = |&state: &u32| dissection.neighbours(state).count() > 10 * chain.len().isqrt();
+        let (hubs, others) = (0..chain.len() as u32).partition(is_hub);
+        Ok(dissection.eliminate(hubs, others)?.map(|_| Self(dissection.blocks)))
+    }
+}
+
+impl Dissection<'_> {
+    fn sources(&self, state: u32) -> &[(u32, u32)] {
+        &self.sources[self.ends[state as usize] as usize..self.ends[state as usize + 1] as usize]
+    }
+
+    fn neighbours(&self, state: u32) -> impl Iterator<Item = u32> {
+        let sources = self.sources(state).iter().map(|&(from, _)| from);
+        self.chain.next_states(state as usize).map(|next| next as u32).chain(sources)
+    }
+
+    /// The part that holds a state, by distance from it, and where each level of that ends.
+    fn levels(&mut self, root: u32) -> (Vec<u32>, Vec<usize>) {
+        let (mut marks, mut part, mut ends) =
+            (std::mem::take(&mut self.marks), vec![root], vec![0]);
+        self.searches += 1;
+        marks[root as usize] = self.searches;
+        while let Some(&first) = ends.last().filter(|&&end| end < part.len()) {
+            ends.push(part.len());
+            for k in first..part.len() {
+                self.neighbours(part[k]).for_each(|next| {
+                    if marks[next as usize] < self.searches {
+                        marks[next as usize] = self.searches;
+                        part.push(next);
+                    }
+                });
+            }
+        }
+        self.marks = marks;
+        (part, ends)
+    }
+
+    /// Eliminates each part that the `cut` leaves of some `others`, and then the cut.
+    fn eliminate(&mut self, cut: Vec<u32>, others: Vec<u32>) -> Result<Option<Update>> {
+        cut.iter().for_each(|&state| self.marks[state as usize] = CUTS);
+        let mut updates = Vec::new();
+        for root in others {
+            if self.marks[root as usize] == GONE {
+                continue;
+            }
+            let (mut part, _) = self.levels(root);
+            let mut middle = 0..part.len();
+            if part.len() > LEAF {
+                let ends;
+                (part, ends) = self.levels(part[part.len() - 1]);
+                let level = ends.partition_point(|&end| end <= part.len() / 2);
+                middle = ends[level - 1]..ends[level];
+            }
+            let Some(update) = self.eliminate(part.drain(middle).collect(), part)? else {
+                return Ok(None);
+            };
+            updates.push(update);
+        }
+        self.factor(cut, updates)
+    }
+
+    /// The front is the cut's own states, and then all that they or the updates border.
+    fn factor(&mut self, mut front: Vec<u32>, updates: Vec<Update>) -> Result<Option<Update>> {
+        let (own, mut places) = (front.clone(), std::mem::take(&mut self.places));
+        (0..).zip(&own).for_each(|(place, &state)| places[state as usize] = place);
+        let bordered = updates.iter().flat_map(|(border, _)| border).copied();
+        for state in own.iter().flat_map(|&state| self.neighbours(state)).chain(bordered) {
+            if self.marks[state as usize] != GONE
+                && front.get(places[state as usize] as usize) != Some(&state)
+            {
+                places[state as usize] = front.len() as u32;
+                front.push(state);
+            }
+        }
+        self.budget.allowance -= own.len() as f64
+            * (SECONDS_A_STATE + SECONDS_A_PRODUCT * (front.len() as f64).powi(2) / 2.0);
+        if self.budget.allowance < 0.0 {
+            return Ok(None);
+        }
+        self.bytes += 16 * own.len() * front.len();
+        self.reserved.grow_to(
+            self.bytes.saturating_add(front.len().saturating_pow(2).saturating_mul(24)),
+            self.budget.context,
+        )?;
+
+        let (mut matrix, place) =
+            (DMatrix::<f64>::zeros(front.len(), front.len()), |state: u32| {
+                places[state as usize] as usize
+            });
+        for (row, &state) in own.iter().enumerate() {
+            matrix[(row, row)] += 1.0;
+            for (next, p) in self.chain.moves_with(state as usize, &self.probabilities) {
+                if let Successor::Transient(next) = next
+                    && self.marks[next] != GONE
+                {
+                    matrix[(row, place(next as u32))] -= p;
+                }
+            }
+            for &(from, weight) in self.sources(state) {
+                if self.marks[from as usize] != GONE && place(from) >= own.len() {
+                    matrix[(place(from), row)] -= self.probabilities[weight as usize];
+                }
+            }
+        }
+        for (border, update) in updates {
+            let rows = Vec::from_iter(border.into_iter().map(place));
+            for (&column, entries) in rows.iter().zip(update.as_slice().chunks(rows.len().max(1))) {
+                let column = &mut matrix.as_mut_slice()[column * front.len()..];
+                rows.iter().zip(entries).for_each(|(&row, entry)| column[row] += entry);
+            }
+        }
+        self.places = places;
+
+        for first in (0..own.len()).step_by(BLOCK) {
+            let (here, later) =
+                (first..own.len().min(first + BLOCK), own.len().min(first + BLOCK)..front.len());
+            // A pivot that rounds to 0 spoils the guess, and the residual will say so.
+            let mut inverse = matrix.view_range(here.clone(), here.clone()).into_owned();
+            nalgebra::try_invert_to(inverse.clone(), &mut inverse);
+            let right = &inverse * matrix.view_range(here.clone(), later.clone());
+            let below = matrix.view_range(later.clone(), here).into_owned();
+            matrix.view_range_mut(later.clone(), later).gemm(-1.0, &below, &right, 1.0);
+            self.blocks.push(Block { states: front[first..].into(), inverse, below, right });
+            self.budget.context.check()?;
+        }
+        own.iter().for_each(|&state| self.marks[state as usize] = GONE);
+        Ok(Some((
+            front.split_off(own.len()),
+            matrix.view_range(own.len().., own.len()..).into_owned(),
+        )))
+    }
+}
+
+impl Guesser for Lu {
+    /// Going forward, the equations are the transposed ones.
+    fn guess(
+        &mut self,
+        direction: Direction,
+        source: &[f64],
+        _: f64,
+        context: &Context,
+    ) -> Result<Vec<f64>> {
+        let (mut x, is_forward) = (source.to_vec(), direction == Direction::Forward);
+        let blocks = self
+            .0
+            .iter()
+            .map(|block| (block, true))
+            .chain(self.0.iter().rev().map(|block| (block, false)));
+        for (Block { states, inverse, below, right }, is_first_pass) in blocks {
+            let mut all =
+                DVector::from_iterator(states.len(), states.iter().map(|&state| x[state as usize]));
+            let (mut own, mut border) =
+                all.rows_range_pair_mut(..inverse.nrows(), inverse.nrows()..);
+            match (is_forward, is_first_pass) {
+                (false, true) => {
+                    own.gemv(1.0, inverse, &own.clone_owned(), 0.0);
+                    border.gemv(-1.0, below, &own, 1.0);
+                }
+                (false, false) => own.gemv(-1.0, right, &border, 1.0),
+                (true, true) => border.gemv_tr(-1.0, right, &own, 1.0),
+                (true, false) => {
+                    own.gemv_tr(-1.0, below, &border, 1.0);
+                    own.gemv_tr(1.0, inverse, &own.clone_owned(), 0.0);
+                }
+            }
+            states.iter().zip(&all).for_each(|(&state, &entry)| x[state as usize] = entry);
+        }
+        context.check().map(|()| x)
+    }
+}
