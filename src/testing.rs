@@ -1,5 +1,6 @@
 //! Games for the unit tests to run on.
 
+use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
@@ -167,3 +168,113 @@ impl crate::Game {
         game
     }
 }
+
+/// The names that [`filled`] uses, but for `t`.
+pub const DECLARATIONS: &str = "let f(u, v) = u * v - 1, g(u) = u[1] + sum(u)
+    start x = 2, y = -1, b = [1, 0, 2]";
+
+/// Fills each `N`, `C`, `L` and `S` of a pattern with a random number, condition, list of three or
+/// statement.
+pub fn filled(pattern: &str, depth: usize, random: &mut Pcg64Mcg) -> String {
+    const NUMBERS: &[&str] = &[
+        "x",
+        "y",
+        "t",
+        "0",
+        "1",
+        "2",
+        "3",
+        "-1",
+        "9223372036854775807",
+        "roll(d2)",
+        "roll(0, 1@2, 3)",
+        "(N + N)",
+        "(N - N)",
+        "N * N",
+        "(N / N)",
+        "(N // N)",
+        "(N % N)",
+        "(N)^2",
+        "min(N, N)",
+        "gcd(N, N)",
+        "lcm(N, N)",
+        "abs(N)",
+        "floor(N / N)",
+        "(-N)",
+        "(if C then N else N)",
+        "{0: 1, 1: N, 2: 7}[N]",
+        "roll(0@abs(N), 1)",
+        "(L)[N]",
+        "sum(L)",
+        "max(L)",
+        "count(L, N)",
+        "f(N, N)",
+        "g(L)",
+        "draw(b)",
+        "len(L + L)",
+    ];
+    const LISTS: &[&str] = &[
+        "b",
+        "[0, 1, 2]",
+        "[N, N, N]",
+        "sorted(L)",
+        "[N + i for i in L]",
+        "([N] * 3)",
+        "([N] + [4..5])",
+        "(if C then L else L)",
+    ];
+    const CONDITIONS: &[&str] = &[
+        "true",
+        "toss(1/3)",
+        "x == y",
+        "N < N",
+        "N <= N <= N",
+        "N != N",
+        "N >= N",
+        "(C and C)",
+        "(C or C)",
+        "(not C)",
+        "(C implies C)",
+        "(C iff C)",
+        "N in {0, 2..4}",
+        "N in {1: 2}",
+        "is_prime(N)",
+        "divides(N, N)",
+        "N in L",
+        "L == L",
+        "any([i > N for i in L])",
+        "all(L)",
+    ];
+    const STATEMENTS: &[&str] = &[
+        "x += 1",
+        "end up",
+        "t = roll(d3)",
+        "x = N",
+        "y += N",
+        "t = N",
+        "S; S",
+        "S\nS",
+        "if C { S }",
+        "if C { S } else if C { S } else { S }",
+        "repeat 2 { S; S }",
+        "repeat abs(x) % 3 { S }",
+        "b = L",
+        "b[N] += 1",
+        "b[N] = N",
+        "for k in L { t += k }",
+        "for k in 1..N % 3 { y += k }",
+    ];
+    let mut fill = |symbol| {
+        let (forms, leaves) = match symbol {
+            'N' => (NUMBERS, 11),
+            'C' => (CONDITIONS, 3),
+            'L' => (LISTS, 2),
+            'S' => (STATEMENTS, 3),
+            _ => return String::from(symbol),
+        };
+        let forms = if depth == 0 { &forms[..leaves] } else { forms };
+        filled(forms.choose(random).unwrap(), depth.saturating_sub(1), random)
+    };
+    pattern.chars().map(&mut fill).collect()
+}
+

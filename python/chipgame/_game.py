@@ -171,6 +171,11 @@ class Game:
         """The probability that each player wins in each round."""
         return cast(Table, ask("lengths", self._settings, options))
 
+    @_method("distribution")
+    def distribution(self, of: str, **options: Any) -> Table:
+        """The probability of each value of a quantity, such as "total given stands"."""
+        return cast(Table, ask("distribution", self._settings, {"of": of, **options}))
+
     @_method("endings")
     def endings(self, **options: Any) -> Table:
         """The probability of each last position."""
@@ -188,7 +193,7 @@ class Game:
 
     @with_figure_keywords(lambda name: name not in RULES)
     def plot(self, figure: str, **options: Any) -> Figure:
-        """The figure "chain", "positions", "endings", "lengths", "convergence" or "reach".
+        """A figure of this game, such as "chain", "lengths", "distribution" or "convergence".
 
         The keywords are those of `chipgame plot`, such as `width`, `title` and `log`.
         """

@@ -139,3 +139,21 @@ def test_a_state_must_be_hashable():
 def test_graphviz_shows_a_state_as_it_is():
     game = Game(start=0, step=lambda state: [End(), "a&lt;b"])
     assert 'label="a&amp;lt;b"' in game.export("dot")
+
+
+def test_quantities_are_fractions_and_lists_are_lists():
+    dealer = Game(rules=LEAD.with_name("dealer.rules"))
+    mean = dealer.solve(columns="expect(total given stands) as m").m
+    assert mean == Fraction(1016725678957973, 53551714940955)
+    totals = dealer.distribution("total given stands", exact=True)
+    assert totals.value == [17, 18, 19, 20, 21]
+    assert sum(x * p for x, p in zip(totals.value, totals.chance_exact, strict=True)) == mean
+    endings = Game(rules="start x = [0, 0]; x[roll(0, 1)] = 1; end").endings()
+    assert endings.x == [[0, 1], [1, 0]] == pickle.loads(pickle.dumps(endings)).x
+
+
+def test_a_function_has_quantities_too():
+    game = Game(start="deuce", step=tennis)
+    # Each pair of points ends the game with the probability 13/25, whoever wins it.
+    assert game.solve(columns="expect(rounds given server) as m").m == Fraction(50, 13)
+    assert game.distribution("rounds").chance[0] == pytest.approx(13 / 25)

@@ -82,7 +82,7 @@ const PAGES: &[Page] = &[
          of which is true or false. It may end in 'given CONDITION'.", &[
         "-a 2 -b 5 -n 11 --of 'bob_chips given alice'",
         "--rules 'start x = 0; x = roll(4d6kh3); end' --of x",
-        "--steps d6 --goal at-least -n 30 --of rounds --games 10000",
+        "-a 2 -b 5 -n 11 --of rounds --games 10000",
     ]),
     ("endings", "The chance of each last position",
         "Where the goal is a multiple, chips are counted modulo the target.", &[

@@ -3,6 +3,8 @@
 //! What is left unexplored becomes an absorbing state of its own, and so do the positions from
 //! which play cannot end. They take the two places after the game's outcomes.
 
+use std::ops::Range;
+
 use dashu_int::UBig;
 use rustc_hash::FxHashMap;
 
@@ -20,6 +22,9 @@ use crate::process::{CustomGame, Focus, Machine, Moves, ProbabilityId};
 const BETWEEN_CHECKS: usize = 1 << 14;
 /// A process may be slow, so the first states are checked one by one.
 const FEW_STATES: usize = 1000;
+/// Past this many states, numbering waits for memory, so the moves of several are listed together.
+const CACHED_STATES: usize = 1 << 16;
+const TOGETHER: usize = 16;
 /// A row up to this long is merged by comparing all pairs of moves.
 const SHORT_ROW: usize = 8;
 /// Solving a chain takes up to this many times the memory of its search.
@@ -124,19 +129,31 @@ impl Explorer {
     /// `most`. After an error from the context, what was explored can still be used.
     pub fn extend(&mut self, most: usize, rounds: u64, context: &Context) -> Result<()> {
         let (mut row, mut probabilities, mut key) = (Vec::new(), Vec::new(), Vec::new());
-        let mut checked = self.rows.size();
+        let (mut checked, mut ends) = (self.rows.size(), Vec::new());
         while !self.covers(rounds) && !self.exceeds(most) {
             self.moves.clear();
-            self.machine.moves(self.states.position(self.rows.len()), &mut self.moves)?;
-            self.land(&mut row, &mut key);
-            self.merge(&mut row);
-            probabilities.clear();
-            probabilities.extend(row.iter().map(|&([_, increments], p)| [p, increments]));
-            let kind = self.kind(&probabilities)?;
-            self.rows
-                .push(kind, row.iter().map(|&([successor, _], _)| Successor::unpacked(successor)));
-            if self.rows.len() == self.level_end {
-                (self.depth, self.level_end) = (self.depth + 1, self.found());
+            let together = if self.found() > CACHED_STATES { TOGETHER } else { 1 };
+            for state in (self.rows.len()..self.found()).take(together) {
+                self.machine.moves(self.states.position(state), &mut self.moves)?;
+                ends.push(self.moves.list.len());
+            }
+            if together > 1 {
+                self.states.prefetch(&self.moves.positions);
+            }
+            let mut first = 0;
+            for end in ends.drain(..) {
+                self.land(std::mem::replace(&mut first, end)..end, &mut row, &mut key);
+                self.merge(&mut row);
+                probabilities.clear();
+                probabilities.extend(row.iter().map(|&([_, increments], p)| [p, increments]));
+                let kind = self.kind(&probabilities)?;
+                self.rows.push(
+                    kind,
+                    row.iter().map(|&([successor, _], _)| Successor::unpacked(successor)),
+                );
+                if self.rows.len() == self.level_end {
+                    (self.depth, self.level_end) = (self.depth + 1, self.found());
+                }
             }
             if self.rows.size() - checked >= BETWEEN_CHECKS || self.rows.len() < FEW_STATES {
                 checked = self.rows.size();
@@ -159,14 +176,11 @@ impl Explorer {
         self.extend(most, u64::MAX, context).map(|()| self.is_closed())
     }
 
-    fn land(&mut self, row: &mut Vec<Move>, key: &mut Vec<i64>) {
+    fn land(&mut self, moves: Range<usize>, row: &mut Vec<Move>, key: &mut Vec<i64>) {
         row.clear();
-        self.moves
-            .positions
-            .chunks_exact(self.states.width)
-            .for_each(|position| self.states.prefetch(position));
-        let positions = self.moves.positions.chunks_exact_mut(self.states.width);
-        for (&(p, outcome), position) in self.moves.list.iter().zip(positions) {
+        let positions = self.moves.positions[moves.start * self.states.width..]
+            .chunks_exact_mut(self.states.width);
+        for (&(p, outcome), position) in self.moves.list[moves].iter().zip(positions) {
             key.clear();
             key.extend(
                 self.focus.rewards.iter().map(|&place| std::mem::take(&mut position[place])),

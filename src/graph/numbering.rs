@@ -42,12 +42,11 @@ impl Numbering {
         self.len - 1
     }
 
-    /// Brings a position's slot into the cache. Several such reads wait for memory together.
-    #[inline]
-    pub fn prefetch(&self, position: &[i64]) {
-        if self.slots.len() > 1 << 18 {
-            std::hint::black_box(self.slots[self.home(position)]);
-        }
+    /// Brings the slots of some positions into the cache. These reads wait for memory together.
+    pub fn prefetch(&self, positions: &[i64]) {
+        let slots =
+            positions.chunks_exact(self.width).map(|position| self.slots[self.home(position)]);
+        std::hint::black_box(slots.fold(0, u32::wrapping_add));
     }
 
     /// Where a position is, or would go.

@@ -13,11 +13,13 @@ impl Graph {
     /// the grid, whereas one player's chips wrap round at one cut. So each number of a position is
     /// tried as the first key, rising and falling, on a sample of the moves.
     pub fn in_order_for_sweeps(&self, context: &Context) -> Result<Option<Self>> {
-        let extent = |place: usize| {
-            let numbers = self.positions.iter().skip(place).step_by(self.width);
-            numbers.fold((i64::MAX, i64::MIN), |(least, most), &x| (least.min(x), most.max(x)))
-        };
-        let extents: Vec<_> = (0..self.width).map(extent).collect();
+        let mut extents = vec![(i64::MAX, i64::MIN); self.width];
+        for position in self.positions.chunks_exact(self.width) {
+            extents
+                .iter_mut()
+                .zip(position)
+                .for_each(|(ends, &x)| *ends = (ends.0.min(x), ends.1.max(x)));
+        }
         let key = |(lead, falls): (usize, bool), state: usize| {
             let position = self.position(state);
             (lead..self.width).chain(0..lead).fold(0u64, |key, place| {

@@ -37,10 +37,11 @@ impl Source for Listed {
 
 impl Machine for Listed {
     fn moves(&mut self, from: &[i64], moves: &mut Moves) -> Result<()> {
+        let before = moves.list.len();
         self.process.moves(from, moves)?;
         let fault = match moves.list.len() {
             _ if moves.has_negative_weight => "a weight is negative",
-            0 => "no move has a weight above 0",
+            count if count == before => "no move has a weight above 0",
             count if moves.positions.len() != count * self.width => {
                 "a position is not as long as the start"
             }

@@ -440,7 +440,7 @@ impl Machine for Runner {
         }
 
         self.import_totals(&mut registers);
-        let certain = moves.probabilities.certain();
+        let (certain, bytes) = (moves.probabilities.certain(), moves.probabilities.bytes);
         self.follow(&compiled, &mut registers, cut.unwrap_or(0), certain, NO_ROLL, moves)?;
         // Going round the steps in order keeps the ways of a loop together.
         let mut at = 0;
@@ -455,7 +455,9 @@ impl Machine for Runner {
             }
             self.branch(&compiled, at, &ways, &mut registers, moves)?;
         }
-        (self.spare, moves.work) = ([registers, ways], moves.work + self.work as u64);
+        // A new probability takes about as long as a step for each of its bytes.
+moves.work += (self.work + moves.probabilities.bytes - bytes) as u64;
+self.spare = [registers, ways];
         Ok(())
     }
 

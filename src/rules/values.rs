@@ -154,7 +154,7 @@ Held::Number(number) => {
 let shown = if crate::number::fraction::bits(&number.ratio()) > 128 { String::new() } else { format!(", not {number}") };
 format!("'{name}' is part of the position, and must be whole{shown}; use // or floor()")
 }
-Held::Formula(_) => "a formula needs its parameter to be in probabilities and running totals only, and not in the rest of the position".into(),
+Held::Formula(_) => "a formula needs its parameter to be in probabilities only, or added to a running total, and not in the rest of the position".into(),
 };
     Err(Error::invalid(message).at(node.span.clone()))
 }

@@ -53,7 +53,7 @@ fn every_command_can_be_stored() {
             ("of", "alice"),
         ];
         let further = further.iter().filter(|(name, _)| command.takes(name));
-        let game = if command.takes("of") { "a=1 b=2 n=3..20" } else { "a=1 b=2 n=5" };
+        let game = if command == Command::Guess { "a=1 b=2 n=3..20" } else { "a=1 b=2 n=5" };
         let settings =
             further.fold(game.to_owned(), |all, (name, value)| format!("{all} {name}={value}"));
         let table = study::run(command, &request(&settings), &Context::default()).unwrap();

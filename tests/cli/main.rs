@@ -11,6 +11,7 @@ mod input;
 mod library;
 mod limits;
 mod odds;
+mod quantities;
 mod refusals;
 mod rules;
 mod sequences;

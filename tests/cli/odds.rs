@@ -108,11 +108,11 @@ fn the_time_limit_gives_the_bounds_so_far_and_says_what_is_missing() {
     assert!(ran.status == 0 && stopped["timed_out"] == true && stopped["alice_exact"].is_null());
     assert_contains(&ran.err, "There are no fractions.");
     let bounds = number(&stopped, "alice_lower")..number(&stopped, "alice_upper");
-    assert!(
-        bounds.contains(&number(&full, "alice")) && bounds.end - bounds.start < 1e-6,
-        "{stopped}"
-    );
-    assert!(!ran.err.contains("wider") && stopped["rounds"].is_number(), "{}", ran.err);
+    assert!(bounds.contains(&number(&full, "alice")), "{stopped}");
+    // How far the last moment gets depends on the machine's load, and the note must say just that.
+    let lacks_mean = ran.err.contains("The mean length is not known");
+    assert_eq!(lacks_mean, stopped["rounds"].is_null(), "{}", ran.err);
+    assert!(ran.err.contains("wider") || bounds.end - bounds.start < 1e-6, "{stopped}");
 }
 
 #[test]

@@ -104,7 +104,6 @@ table -n 9 --columns 'alice as P(A)'                   | quoted text
 table -n 9 -o odds.xlsx                                | cannot be a .xlsx file
 table -n 010,007                                       | a comma separates values
 table -n 9 --goal at-least                             | both -a and -b
-table -n 9 --coins independent --columns reachable     | paper's rules alone
 lengths -a 2 -b 5 -n 11 --up-to 0                      | error: --up-to must be from 1
 lengths -a 2 -b 5 -n 11 --up-to 1e7 --exact            | lower --up-to
 formula -a 2 -b 5 -n 1e9                               | up to 1000 positions

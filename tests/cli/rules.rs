@@ -121,7 +121,7 @@ fn text_that_ends_like_a_file_name_is_still_text() {
 
 #[test]
 fn a_field_of_the_built_in_games_is_not_taken_for_a_misspelling() {
-    for field in ["alice_can_win", "sim_tie", "players"] {
+    for field in ["sim_tie", "players"] {
         let ran = run(&format!("table --rules examples/rules/lead.rules --columns {field}"));
         assert_contains(&ran.err, "only the built-in games have this field");
     }

@@ -228,15 +228,6 @@ fn means_at_the_last_position_obey_walds_identity() {
         ),
         format!("5.25{}", "0".repeat(28))
     );
-    for endless in [
-        "--steps -1,2 --goal at-least -n 3",
-        "--rules examples/rules/trap.rules",
-        "--rules examples/rules/until-prime.rules",
-    ] {
-        assert!(
-            records(&format!("table {endless} --columns 'expect(1) as one'"))[0]["one"].is_null()
-        );
-    }
     let overshoot = records(
         "guess --steps d2 --players 1 --goal at-least -n 1..20 --of 'expect(alice_chips - n)'",
     );

@@ -61,6 +61,17 @@ def test_storm_gets_our_fractions_for_rules(run, record, name):
     assert by_storm("game.pm", queries[:count]) == [ours[f"{x}_exact"] for x in names[:count]]
 
 
+@pytest.mark.parametrize(
+    ("name", "total"), [("exploding", "total"), ("odds-bet", "profit"), ("chuck-a-luck", "profit")]
+)
+def test_storm_gets_our_means_of_running_totals(run, record, name, total):
+    game = f"--rules {EXAMPLES}/rules/{name}.rules"
+    run(f"chipgame export {game} -o game.pm")
+    query = re.findall(rf'R\{{"{total}"\}}=\? \[.*?\]', Path("game.pm").read_text())
+    ours = record(f"solve {game} --columns 'expect({total}) as mean'")
+    assert by_storm("game.pm", query) == [ours["mean_exact"]]
+
+
 def test_storm_reads_any_outcomes(run):
     names = ["é", "outcome_1", "ma", "smg", "endmodule", "atLeastOneOf"]
     ends = "; ".join(f"if face == {face} {{ end {name} }}" for face, name in enumerate(names, 1))

@@ -209,23 +209,31 @@ class Roller:
     """The rolls of one game with rules of its own."""
 
     def __init__(self, key, game):
-        words = (mix(mix(key ^ game) + k * 0x9E3779B97F4A7C15) for k in count())
-        self.numbers = ((word, j) for word in words for j in range(4))
+        first = mix(key ^ game)
+        self.state = [first % 2**32, first >> 32, mix(first) % 2**32, mix(first) >> 32]
 
     def renew(self):
-        word, j = next(self.numbers)
-        bits = (word >> 16 * j) % 2**16 * WORD + mix(word + j)
-        self.number, self.served = Fraction(bits, 2**80), 1
+        def rotated(x, by):
+            return (x % 2**32 << by | x % 2**32 >> 32 - by) % 2**32
+
+        s = self.state
+        word, shifted = (rotated(s[0] + s[3], 7) + s[0]) % 2**32, (s[1] << 9) % 2**32
+        s[2] ^= s[0]
+        s[3] ^= s[1]
+        s[1] ^= s[2]
+        s[0] ^= s[3]
+        s[2] ^= shifted
+        s[3] = rotated(s[3], 11)
+        self.unused = [word >> 16, word]
 
     def roll(self, weights):
-        weights = {face: w // gcd(*weights.values()) for face, w in sorted(weights.items()) if w}
-        total = sum(weights.values())
-        if self.served > 1 and self.served * total > 256:
+        if not self.unused:
             self.renew()
-        self.served, place = self.served * total, self.number * total
-        for face, weight in weights.items():
+        w = self.unused.pop()
+        rest = mix(mix(self.state[0] + (self.state[1] << 32)) ^ w)
+        place = Fraction(w % 2**16 * WORD + rest, 2**80) * sum(weights.values())
+        for face, weight in sorted(weights.items()):
             if place < weight:
-                self.number = place / weight
                 return face
             place -= weight
 

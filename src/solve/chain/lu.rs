@@ -5,7 +5,10 @@
 //! their sum. The diagonal outweighs the rest of its row, so no pivot need come from outside a block.
 //! On a plane grid of n states the time is n^1.5, and the memory n log n.
 
-use nalgebra::{DMatrix, DVector};
+use std::ops::Range;
+
+use itertools::Itertools;
+use nalgebra::{DMatrix, DVectorViewMut};
 
 use super::{Direction, Guesser, probabilities};
 use crate::context::{Context, Reservation};
@@ -15,7 +18,7 @@ use crate::solve::choose::Budget;
 
 pub const MAX_STATES: usize = 5_000_000;
 /// A part of up to this many states is not cut.
-const LEAF: usize = 16;
+const LEAF: usize = 20;
 /// The states that are eliminated at a time. The largest matrix takes some tens of milliseconds for them.
 const BLOCK: usize = 64;
 /// Measured times for one state, for one of its moves, and for a product in a dense matrix.
@@ -55,6 +58,9 @@ struct Dissection<'a> {
     /// For each state, the moves into it: from where, and the place of their weight.
     sources: Vec<(u32, u32)>,
     ends: Vec<u32>,
+    /// The same for the states that each moves to or from, without repeats.
+    neighbours: Vec<u32>,
+    neighbour_ends: Vec<u32>,
     /// The last search that met each state, and its place in the front at hand.
     marks: Vec<u32>,
     searches: u32,
@@ -72,11 +78,25 @@ impl Lu {
         let probabilities = probabilities(chain).iter().map(|p| p.high).collect();
         let (marks, places) = (vec![0; chain.len()], vec![0; chain.len()]);
         let (blocks, reserved) = Default::default();
+        let (mut neighbours, mut neighbour_ends, mut own) = (Vec::new(), vec![0], Vec::new());
+        for state in 0..chain.len() {
+            own.extend(
+                sources[ends[state] as usize..ends[state + 1] as usize]
+                    .iter()
+                    .map(|&(from, _)| from),
+            );
+            own.extend(chain.next_states(state).map(|next| next as u32));
+            own.sort_unstable();
+            neighbours.extend(own.drain(..).dedup());
+            neighbour_ends.push(neighbours.len() as u32);
+        }
         let mut dissection = Dissection {
             chain,
             probabilities,
             sources,
             ends,
+            neighbours,
+            neighbour_ends,
             marks,
             searches: 0,
             places,
@@ -86,7 +106,7 @@ impl Lu {
             reserved,
         };
         // A state that borders very many would put them all on one level.
-        let is_hub = |&state: &u32| dissection.neighbours(state).count() > 10 * chain.len().isqrt();
+        let is_hub = |&state: &u32| dissection.neighbours(state).len() > 10 * chain.len().isqrt();
         let (hubs, others) = (0..chain.len() as u32).partition(is_hub);
         Ok(dissection.eliminate(hubs, others)?.map(|_| Self(dissection.blocks)))
     }
@@ -97,9 +117,9 @@ impl Dissection<'_> {
         &self.sources[self.ends[state as usize] as usize..self.ends[state as usize + 1] as usize]
     }
 
-    fn neighbours(&self, state: u32) -> impl Iterator<Item = u32> {
-        let sources = self.sources(state).iter().map(|&(from, _)| from);
-        self.chain.next_states(state as usize).map(|next| next as u32).chain(sources)
+    fn neighbours(&self, state: u32) -> &[u32] {
+        let ends = &self.neighbour_ends[state as usize..];
+        &self.neighbours[ends[0] as usize..ends[1] as usize]
     }
 
     /// The part that holds a state, by distance from it, and where each level of that ends.
@@ -111,12 +131,12 @@ impl Dissection<'_> {
         while let Some(&first) = ends.last().filter(|&&end| end < part.len()) {
             ends.push(part.len());
             for k in first..part.len() {
-                self.neighbours(part[k]).for_each(|next| {
+                for &next in self.neighbours(part[k]) {
                     if marks[next as usize] < self.searches {
                         marks[next as usize] = self.searches;
                         part.push(next);
                     }
-                });
+                }
             }
         }
         self.marks = marks;
@@ -151,8 +171,8 @@ impl Dissection<'_> {
     fn factor(&mut self, mut front: Vec<u32>, updates: Vec<Update>) -> Result<Option<Update>> {
         let (own, mut places) = (front.clone(), std::mem::take(&mut self.places));
         (0..).zip(&own).for_each(|(place, &state)| places[state as usize] = place);
-        let bordered = updates.iter().flat_map(|(border, _)| border).copied();
-        for state in own.iter().flat_map(|&state| self.neighbours(state)).chain(bordered) {
+        let bordered = updates.iter().flat_map(|(border, _)| border);
+        for &state in own.iter().flat_map(|&state| self.neighbours(state)).chain(bordered) {
             if self.marks[state as usize] != GONE
                 && front.get(places[state as usize] as usize) != Some(&state)
             {
@@ -203,20 +223,27 @@ impl Dissection<'_> {
             let (here, later) =
                 (first..own.len().min(first + BLOCK), own.len().min(first + BLOCK)..front.len());
             // A pivot that rounds to 0 spoils the guess, and the residual will say so.
-            let mut inverse = matrix.view_range(here.clone(), here.clone()).into_owned();
+            let mut inverse = part_of(&matrix, &here, &here);
             nalgebra::try_invert_to(inverse.clone(), &mut inverse);
             let right = &inverse * matrix.view_range(here.clone(), later.clone());
-            let below = matrix.view_range(later.clone(), here).into_owned();
+            let below = part_of(&matrix, &later, &here);
             matrix.view_range_mut(later.clone(), later).gemm(-1.0, &below, &right, 1.0);
             self.blocks.push(Block { states: front[first..].into(), inverse, below, right });
             self.budget.context.check()?;
         }
         own.iter().for_each(|&state| self.marks[state as usize] = GONE);
-        Ok(Some((
-            front.split_off(own.len()),
-            matrix.view_range(own.len().., own.len()..).into_owned(),
-        )))
+        let border = own.len()..front.len();
+        Ok(Some((front.split_off(own.len()), part_of(&matrix, &border, &border))))
     }
+}
+
+/// This is several times as fast as nalgebra's copy of a view.
+fn part_of(matrix: &DMatrix<f64>, rows: &Range<usize>, columns: &Range<usize>) -> DMatrix<f64> {
+    let mut entries = Vec::with_capacity(rows.len() * columns.len());
+    for column in columns.clone() {
+        entries.extend_from_slice(&matrix.as_slice()[column * matrix.nrows()..][rows.clone()]);
+    }
+    DMatrix::from_vec(rows.len(), columns.len(), entries)
 }
 
 impl Guesser for Lu {
@@ -228,15 +255,17 @@ impl Guesser for Lu {
         _: f64,
         context: &Context,
     ) -> Result<Vec<f64>> {
-        let (mut x, is_forward) = (source.to_vec(), direction == Direction::Forward);
+        let (mut x, mut entries, is_forward) =
+            (source.to_vec(), Vec::new(), direction == Direction::Forward);
         let blocks = self
             .0
             .iter()
             .map(|block| (block, true))
             .chain(self.0.iter().rev().map(|block| (block, false)));
         for (Block { states, inverse, below, right }, is_first_pass) in blocks {
-            let mut all =
-                DVector::from_iterator(states.len(), states.iter().map(|&state| x[state as usize]));
+            entries.clear();
+            entries.extend(states.iter().map(|&state| x[state as usize]));
+            let mut all = DVectorViewMut::from_slice(&mut entries, states.len());
             let (mut own, mut border) =
                 all.rows_range_pair_mut(..inverse.nrows(), inverse.nrows()..);
             match (is_forward, is_first_pass) {
@@ -251,7 +280,7 @@ impl Guesser for Lu {
                     own.gemv_tr(1.0, inverse, &own.clone_owned(), 0.0);
                 }
             }
-            states.iter().zip(&all).for_each(|(&state, &entry)| x[state as usize] = entry);
+            states.iter().zip(&entries).for_each(|(&state, &entry)| x[state as usize] = entry);
         }
         context.check().map(|()| x)
     }

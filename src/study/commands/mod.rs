@@ -2,7 +2,6 @@
 
 mod conjecture;
 mod distribution;
-mod equation;
 mod formula;
 mod guess;
 mod lengths;

@@ -1,9 +1,11 @@
 //! `root`: where an equation holds, as a parameter that the weights depend on varies.
 
+mod equation;
+
 use dashu_ratio::RBig;
 
 use super::choose_own_columns;
-use super::equation::{Equation, Found};
+use self::equation::{Equation, Found};
 use crate::context::Context;
 use crate::error::Result;
 use crate::number::estimate::Estimate;
