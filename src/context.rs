@@ -5,10 +5,11 @@ use std::num::NonZero;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::clock::{Instant, now};
 use crate::error::{Error, ErrorKind, Result};
 use crate::progress::Progress;
 
@@ -96,7 +97,7 @@ impl Context {
     }
 
     pub(crate) fn time_left(&self) -> Option<Duration> {
-        self.deadline.map(|end| end.saturating_duration_since(Instant::now()))
+        self.deadline.map(|end| end - now().min(end))
     }
 
     /// Says how much is done, and fails if the work must stop.
@@ -110,7 +111,7 @@ impl Context {
     /// Fails if the work must stop.
     pub(crate) fn check(&self) -> Result<()> {
         self.progress.report(f64::from_bits(self.fraction_done.load(Ordering::Relaxed)))?;
-        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        if self.deadline.is_some_and(|deadline| now() >= deadline) {
             return Err(Error::new(ErrorKind::TimedOut, "the time ran out"));
         }
         Ok(())
@@ -181,9 +182,10 @@ impl Context {
     }
 
     /// Runs `work` where rayon's iterators use this context's threads. Without a number of its
-    /// own, a caller that is already in a pool stays there.
+    /// own, a caller that is already in a pool stays there. In WebAssembly rayon uses the caller's.
     pub(crate) fn in_parallel<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T> {
-        if self.threads.is_none() && rayon::current_thread_index().is_some() {
+        let is_in_a_pool = self.threads.is_none() && rayon::current_thread_index().is_some();
+        if is_in_a_pool || cfg!(target_family = "wasm") {
             return Ok(work());
         }
         Ok(self.pool()?.install(work))
@@ -217,7 +219,7 @@ impl Reservation {
     /// Asks for a quarter more than `bytes` whenever those pass what was granted before.
     pub fn grow_to(&mut self, bytes: usize, context: &Context) -> Result<()> {
         if bytes > self.0 {
-            context.reserve((bytes + bytes / 4) as u64)?;
+            context.reserve(bytes as u64 + bytes as u64 / 4)?;
             self.0 = bytes + bytes / 4;
         }
         Ok(())
@@ -230,8 +232,8 @@ fn available_memory() -> u64 {
     let mut system = sysinfo::System::new();
     system.refresh_memory();
     if system.total_memory() == 0 {
-        // The system does not say.
-        return u64::MAX;
+        // The system does not say, as in a browser. No allocation can be larger than this.
+        return isize::MAX as u64;
     }
     let groups = std::fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
     let left = left_in_control_groups(&groups, Path::new("/sys/fs/cgroup"));

@@ -130,7 +130,8 @@ impl Error {
         Self { span: Some(span), ..self }
     }
 
-    pub(crate) fn span(&self) -> Option<Range<usize>> {
+    /// The bytes at fault in the text of that setting, or else in that of the rules.
+    pub fn span(&self) -> Option<Range<usize>> {
         self.span.clone()
     }
 }

@@ -38,6 +38,7 @@
 //! The library prints nothing; long work reports to a [`Progress`] callback. With
 //! `default-features = false` it builds without the command line and its dependencies.
 
+mod clock;
 mod compare;
 mod context;
 mod error;
@@ -70,6 +71,8 @@ pub mod report;
 pub mod study;
 pub mod theory;
 
+#[cfg(target_family = "wasm")]
+pub use clock::CLOCK;
 pub use compare::Comparison;
 pub use context::Context;
 pub use error::{Error, ErrorKind, Result};

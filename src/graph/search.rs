@@ -115,7 +115,7 @@ impl Graph {
         let (mut numbers, mut capacity) = (Numbers::Hashed(FxHashMap::default()), 0);
         if grid <= SPARSEST_TABLE * expected {
             capacity = expected as usize + 1;
-            context.reserve((capacity * bytes_a_state) as u64 + 4 * grid as u64)?;
+            context.reserve(capacity as u64 * bytes_a_state as u64 + 4 * grid as u64)?;
             numbers = Numbers::Table(axes, vec![0; grid as usize]);
         }
         let mut positions = Vec::with_capacity(capacity * players);
@@ -161,7 +161,7 @@ impl Graph {
                 context.check()?;
                 if found > capacity {
                     capacity = 2 * found;
-                    context.reserve((capacity * (bytes_a_state + HASHED_BYTES)) as u64)?;
+                    context.reserve(capacity as u64 * (bytes_a_state + HASHED_BYTES) as u64)?;
                 }
             }
         }

@@ -1,10 +1,11 @@
 //! How to solve.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::accuracy::{Accuracy, WIDTH};
 use super::choose::{MAX_SECONDS, TimeBudget, UNNOTICED_SECONDS};
 use super::method::Method;
+use crate::clock::now;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::process::Focus;
@@ -179,7 +180,7 @@ impl SolveOptions {
 
     /// The context, with the time limit counted from now, or `at_least` if that is longer.
     pub(super) fn start(&self, at_least: Duration) -> Context {
-        match self.time_limit.and_then(|limit| Instant::now().checked_add(limit.max(at_least))) {
+        match self.time_limit.and_then(|limit| now().checked_add(limit.max(at_least))) {
             Some(deadline) => self.context.clone().deadline(deadline),
             None => self.context.clone(),
         }

@@ -119,7 +119,7 @@ pub struct Table {
     /// The decimal places that were asked for.
     pub(crate) places: Option<usize>,
     /// The seed, if it was drawn.
-    pub(crate) drawn_seed: Option<u64>,
+    pub drawn_seed: Option<u64>,
     pub(crate) description: Description,
 }
 

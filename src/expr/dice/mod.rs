@@ -75,7 +75,7 @@ impl<N> Faces<N> {
             _ if first > last => {
                 format!("{first}..{last} has no faces; a range runs upwards, as in 1..6")
             }
-            step => return Ok((first..=last).step_by(step as usize)),
+            step => return Ok((first..=last).step_by(step.try_into().unwrap_or(usize::MAX))),
         };
         let end = self.range.parts().last().map_or(0, |part| part.span.end);
         Err(Error::no_game(message).at(from.span.start..end))

@@ -80,10 +80,10 @@ impl<N> Pool<N> {
                 return Err(Error::no_game(format!("of {count} dice, {kept} cannot be kept")));
             }
             _ if self.keeps_lowest => {
-                let highest = highest(count as usize, sides as usize, kept as usize)?;
+                let highest = highest(count, sides, kept)?;
                 highest.mapped(|_, total| kept * (sides + 1) - total)
             }
-            _ => highest(count as usize, sides as usize, kept as usize)?,
+            _ => highest(count, sides, kept)?,
         };
         Ok(if self.sides.is_some() { totals } else { totals.mapped(|_, total| total - 2 * kept) })
     }
@@ -94,7 +94,7 @@ impl<N> Pool<N> {
 /// The faces are dealt out from the highest down. `ways[j][s]` counts the ways in which `j` dice,
 /// fewer than are kept, lie above the present face with the sum `s`. It takes about
 /// sides^2 kept^3 / 6 products.
-fn highest(count: usize, sides: usize, kept: usize) -> Result<Draw> {
+fn highest(count: i64, sides: i64, kept: i64) -> Result<Draw> {
     let (bits, [s, k]) = (count as f64 * (sides as f64).log2(), [sides as f64, kept as f64]);
     let words = 1.0 + bits / 64.0;
     let work = s * s * (k.powi(3) - k) / 6.0 * words + s * k * k * (10.0 + words * words);
@@ -103,6 +103,7 @@ fn highest(count: usize, sides: usize, kept: usize) -> Result<Draw> {
             "keeping {kept} of {count}d{sides} is past the limit, about 50 of 100d20; roll or keep fewer"
         )));
     }
+    let [count, sides, kept] = [count, sides, kept].map(|x| x.try_into().unwrap_or(usize::MAX));
     let mut totals = vec![UBig::ZERO; kept * sides + 1];
     let mut ways: Vec<_> =
         (0..kept).map(|above| vec![UBig::from(above == 0); above * sides + 1]).collect();

@@ -197,9 +197,9 @@ impl Games {
 /// To be called before each item joins those that are `held`. Whenever their number has doubled,
 /// it makes sure that there is memory for as many again.
 pub fn make_room(context: &Context, held: usize, bytes_each: usize) -> Result<()> {
-    let bytes = if held.is_power_of_two() { 2 * held * bytes_each } else { return Ok(()) };
+    let room = if held.is_power_of_two() { 2 * held as u64 } else { return Ok(()) };
     context
-        .reserve(bytes as u64)
+        .reserve(room * bytes_each as u64)
         .map_err(|error| error.within(format_args!("to hold over {held} rows until all are known")))
 }
 

@@ -56,7 +56,7 @@ pub struct Figure {
     scene: Scene,
     options: FigureOptions,
     /// What made it, for a comment in the file.
-    pub(crate) command: String,
+    pub command: String,
     pub(crate) notes: Vec<Note>,
 }
 

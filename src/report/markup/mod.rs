@@ -7,13 +7,14 @@ mod plain;
 pub(crate) mod print;
 
 use std::io::{self, Write};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use self::column::Column;
 use self::data::{Csv, Json};
 pub use self::document::Document;
 use self::plain::Aligned;
 use self::print::Printer;
+use crate::clock::{Instant, now};
 use crate::format::Format;
 use crate::lexer::Piece;
 use crate::table::{Cell, Medium, Note};
@@ -73,7 +74,7 @@ pub(crate) struct Sheet<'a> {
 
 impl<'a> Sheet<'a> {
     pub fn new(out: &'a mut dyn Write, document: &'a Document, headings: Vec<Heading>) -> Self {
-        let (begun, line) = (Instant::now(), String::new());
+        let (begun, line) = (now(), String::new());
         Self { out, document, headings, begun, held: Vec::new(), syntax: None, line }
     }
 
@@ -92,7 +93,7 @@ impl<'a> Sheet<'a> {
     /// Gets the finished rows out, as far as that cannot change the layout of a file.
     pub fn catch_up(&mut self) -> io::Result<()> {
         let is_urgent = self.document.format.is_data() || self.document.is_watched;
-        if is_urgent && !self.held.is_empty() && self.begun.elapsed() >= HOLD_TIME {
+        if is_urgent && !self.held.is_empty() && now() - self.begun >= HOLD_TIME {
             self.open()?;
         }
         self.out.flush()

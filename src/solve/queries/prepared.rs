@@ -1,9 +1,10 @@
 //! A game made ready for the solver. This is all in which its two kinds differ: a built-in game is
 //! known by its features and has methods of its own, and a custom one is known by a search.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{flows, stages};
+use crate::clock::now;
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::game::Game;
@@ -166,7 +167,7 @@ impl Prepared<'_> {
         };
         let context = context.without_deadline().quiet();
         let absorption = problem.bound_absorption(PLANNING_SECONDS / 4.0, &context)?;
-        let context = context.deadline(Instant::now() + LAST_MOMENT);
+        let context = context.deadline(now() + LAST_MOMENT);
         let by_propagation =
             |_| forward::solve(problem, absorption, forward::WITH_K_STEPS, f64::INFINITY, &context);
         match problem.walks.as_ref().map(by_propagation) {

@@ -4,10 +4,9 @@
 //! not, what leaves the searched part is undecided: it may go to any outcome, and shows nothing of
 //! the mean but a lower bound. The search stops once that is negligible.
 
-use std::time::Instant;
-
 use super::flows;
 use super::prepared::SMALL_BITS;
+use crate::clock::now;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::graph::Explorer;
@@ -59,7 +58,7 @@ pub fn search(
     }
     // Half of a time limit is kept for solving.
     let context = &match context.time_left() {
-        Some(left) => context.clone().deadline(Instant::now() + left / 2),
+        Some(left) => context.clone().deadline(now() + left / 2),
         None => context.clone(),
     };
     let may_cut =

@@ -13,7 +13,6 @@ mod unfinished;
 pub mod values;
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use dashu_ratio::RBig;
 
@@ -21,6 +20,7 @@ use self::class::{Solved, Way};
 pub use self::distribution::Distribution;
 pub use self::joint::Joint;
 pub use self::session::Session;
+use crate::clock::{Instant, now};
 use crate::compare::{Comparison, Sample};
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
@@ -136,7 +136,7 @@ impl<'a> Record<'a> {
     }
 
     pub fn start_the_clock(&mut self) {
-        let from_now = || Instant::now().checked_add(self.session.query.solver.time_limit?);
+        let from_now = || now().checked_add(self.session.query.solver.time_limit?);
         self.deadline = self.deadline.or_else(from_now);
     }
 

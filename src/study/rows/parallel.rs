@@ -25,6 +25,10 @@ pub fn map<T: Send, R: Send>(
     work: impl Fn(T) -> R + Sync,
     mut deliver: impl FnMut(Option<R>) -> Result<()>,
 ) -> Result<()> {
+    if cfg!(target_family = "wasm") {
+        // No thread can start there.
+        return items.try_for_each(|item| deliver(Some(work(item))).and_then(|()| deliver(None)));
+    }
     let mut next_window =
         |size| items.by_ref().take(size).map(|item| Mutex::new(Some(item))).collect();
     let mut upcoming: Vec<_> = next_window(FIRST_WINDOW.max(threads));

@@ -3,9 +3,10 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::parallel;
+use crate::clock::now;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::progress::Progress;
@@ -107,11 +108,11 @@ impl Sweep {
             let (index, case) = item?;
             Ok((case.serial, self.with_record(index, case, &work)?))
         };
-        let (begun, mut count, mut done, mut any_passed) = (Instant::now(), None, 0, false);
+        let (begun, mut count, mut done, mut any_passed) = (now(), None, 0, false);
         let mut take = |result: Option<Result<(u64, Option<R>)>>| {
             let Some(result) = result else {
                 deliver(None)?;
-                if count.is_none() && begun.elapsed() >= BEFORE_COUNTING {
+                if count.is_none() && now() - begun >= BEFORE_COUNTING {
                     count = Some(self.session.query.games.ranges.count());
                 }
                 return self.context.report(count.flatten().map_or(0.0, |all| done as f64 / all));
