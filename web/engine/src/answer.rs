@@ -20,10 +20,8 @@ pub fn table(question: &Question, context: &Context) -> Outcome {
     // The stored form is the one that has the description, and later releases keep to it.
     let described = if shown == table.len() { &table } else { &head };
     let stored: Json = serde_json::from_str(&report::store(described))?;
-    let has_words = table.is_record()
-        || !table.formulas().is_empty()
-        || stored["text"] != ""
-        || stored["phrases"] != json!([]);
+    let has_words =
+        !table.formulas().is_empty() || stored["text"] != "" || stored["phrases"] != json!([]);
     let words = has_words.then(|| written(described, &Document::new(Format::Text))).transpose()?;
     let last = (shown < table.len()).then(|| table.part(table.len() - 1..table.len()));
     let columns = table.columns().iter().map(|column| [column.name(), column.title()]);
