@@ -277,4 +277,3 @@ pub fn filled(pattern: &str, depth: usize, random: &mut Pcg64Mcg) -> String {
     };
     pattern.chars().map(&mut fill).collect()
 }
-

@@ -75,7 +75,7 @@ const HABITS: &[(&[&str], &str)] = &[
     (&["seq", "range"], "write a range as 1..6, or with a step as 1..9:2"),
     (&["choose", "comb", "combin"], "write binomial(n, k)"),
     (&["length"], "write len"),
-(&["round"], "write floor(x + 1/2), or for the length of a game rounds"),
+    (&["round"], "write floor(x + 1/2), or for the length of a game rounds"),
     (&["ln"], "log is the natural logarithm"),
     (&["ceiling", "roundup"], "write ceil"),
     (&["int", "rounddown"], "write floor"),

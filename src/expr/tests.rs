@@ -141,7 +141,7 @@ fn errors_name_the_cause_and_point_at_it() {
         ("7 mod", "is missing here"),
         ("min(n, 1,000)", "a comma separates values"),
         ("round(alice)", "write floor(x + 1/2)"),
-("sinh(alice)", "the functions are gcd"),
+        ("sinh(alice)", "the functions are gcd"),
         ("1 % 0", "division by zero"),
         ("0^-1", "division by zero"),
         ("gcd(2, 1/2)", "whole number, and got 1/2"),

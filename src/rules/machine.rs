@@ -456,8 +456,8 @@ impl Machine for Runner {
             self.branch(&compiled, at, &ways, &mut registers, moves)?;
         }
         // A new probability takes about as long as a step for each of its bytes.
-moves.work += (self.work + moves.probabilities.bytes - bytes) as u64;
-self.spare = [registers, ways];
+        moves.work += (self.work + moves.probabilities.bytes - bytes) as u64;
+        self.spare = [registers, ways];
         Ok(())
     }
 

@@ -137,7 +137,6 @@ fn a_refusal_names_the_real_cause() {
         ("solve --steps d6 RACE --time-limit 1e30", "leave it out for no limit"),
         ("solve -a 1 -b 2 -n 5 -p p", "in terms of itself"),
         ("solve --rules 'start x = 0; x = roll(2d6!); end'", "if x < 6 { end }"),
-        
         (
             "solve --rules 'start y = 0; x = roll(d6); end' --columns 'expect(x)'",
             "add 'start x = 0'",

@@ -73,7 +73,11 @@ fn a_stopped_search_carries_its_cause() {
         (RACE, SolveOptions::default().max_positions(1000), Stop::MaxPositions),
         (RACE, within(5).time_limit(Duration::from_secs(600)), Stop::Memory),
         (walk, within(4), Stop::Memory),
-        ("start x = 0; x += 1; if toss(1/2) and x > 0 { end }", SolveOptions::default(), Stop::Negligible),
+        (
+            "start x = 0; x += 1; if toss(1/2) and x > 0 { end }",
+            SolveOptions::default(),
+            Stop::Negligible,
+        ),
     ] {
         let solution = game(rules).solve(&options).unwrap();
         assert_eq!(solution.unexplored.unwrap().cause, cause, "{rules}");

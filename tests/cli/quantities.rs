@@ -12,12 +12,20 @@ fn fraction(game: &str, summary: &str) -> Value {
 fn the_reference_values_are_exact_and_simulation_agrees() {
     let mut reader = csv::Reader::from_path("data/reference/quantity-values.csv").unwrap();
     for row in reader.records().map(Result::unwrap) {
-        let (of, lets) = (&row[2], row[1].split_whitespace().map(|given| format!(" --let {given}")));
+        let (of, lets) =
+            (&row[2], row[1].split_whitespace().map(|given| format!(" --let {given}")));
         let game = format!("--rules examples/rules/{}{}", &row[0], lets.collect::<String>());
-        let columns = format!("expect({of}) as mean, sim_expect_lower({of}) as least, sim_expect_upper({of}) as most");
-        let found = json(&format!("compare {game} --seed 1 --games 2e5 --confidence 0.9999 --columns '{columns}'"));
+        let columns = format!(
+            "expect({of}) as mean, sim_expect_lower({of}) as least, sim_expect_upper({of}) as most"
+        );
+        let found = json(&format!(
+            "compare {game} --seed 1 --games 2e5 --confidence 0.9999 --columns '{columns}'"
+        ));
         assert_eq!(found["mean_exact"], row[3], "{row:?}");
-        assert!((number(&found, "least")..=number(&found, "most")).contains(&exactly(&row[3]).to_f64()), "{row:?}");
+        assert!(
+            (number(&found, "least")..=number(&found, "most")).contains(&exactly(&row[3]).to_f64()),
+            "{row:?}"
+        );
     }
 }
 
@@ -36,9 +44,16 @@ fn a_distribution_lists_each_value_and_bounds_the_rest() {
     let two = "distribution --rules 'start x = 0; x = roll(2d6); end' --of 'x given x > 9'";
     let columns = "--columns value,chance_exact,at_most_exact,at_least_exact";
     assert_eq!(rows(&format!("{two} {columns}")), "10,1/2,1/2,1 11,1/3,5/6,1/2 12,1/6,1,1/6");
-    assert_eq!(rows(&format!("{two} --where 'value > 10' --sort chance --limit 1 --columns value,2*value")), "12,24");
+    assert_eq!(
+        rows(&format!(
+            "{two} --where 'value > 10' --sort chance --limit 1 --columns value,2*value"
+        )),
+        "12,24"
+    );
     let played = records(&format!("{two} --games 1e5 --seed 1"));
-    assert!(played.iter().all(|row| (number(row, "sim_chance") - number(row, "chance")).abs() < 0.02));
+    assert!(
+        played.iter().all(|row| (number(row, "sim_chance") - number(row, "chance")).abs() < 0.02)
+    );
 
     let endless = run(&format!("distribution {EXPLODING} --of total --format json"));
     let listed: Vec<Value> = serde_json::from_str(&endless.out).unwrap();
@@ -50,7 +65,10 @@ fn a_distribution_lists_each_value_and_bounds_the_rest() {
 #[test]
 fn a_condition_may_be_impossible_and_play_may_never_end() {
     let lead = "--rules examples/rules/lead.rules";
-    assert!(json(&format!("solve {lead} --columns 'expect(rounds given lead == 0) as m'"))["m"].is_null());
+    assert!(
+        json(&format!("solve {lead} --columns 'expect(rounds given lead == 0) as m'"))["m"]
+            .is_null()
+    );
     // Play ends at once, or in the second round, or never.
     let trap = "--rules 'start x = 0; x += 1; if x <= 2 and toss(1/2) { end won }; x = min(x, 2)'";
     assert_eq!(fraction(trap, "expect(rounds given won)"), "4/3");
@@ -63,19 +81,24 @@ fn built_in_games_have_quantities_too() {
     let race = "--steps d2 --players 1 --goal at-least -n 2";
     assert_eq!(fraction(race, "expect(alice_chips given rounds == 2)"), "5/2");
     assert_eq!(fraction(race, "variance(alice_chips)"), "3/16");
-    let played = json(&format!("simulate {race} --seed 1 --columns 'sim_expect(alice_chips) as m'"));
+    let played =
+        json(&format!("simulate {race} --seed 1 --columns 'sim_expect(alice_chips) as m'"));
     assert!((number(&played, "m") - 2.25).abs() < 0.002);
 }
 
 #[test]
 fn quantities_work_in_claims_roots_guesses_and_formulas() {
-    let bet = "--rules 'let p = 1/2, k = 2; start profit = 0; profit += if toss(p) then k else -1; end'";
+    let bet =
+        "--rules 'let p = 1/2, k = 2; start profit = 0; profit += if toss(p) then k else -1; end'";
     assert_contains(&text(&format!("formula {bet} --columns 'expect(profit)'")), "3*p - 1");
     let claim = format!("verify {bet} --let k=1..9 --claim 'variance(profit) == (k+1)^2/4'");
     assert_contains(&text(&claim), "no counterexample in 9 games");
     let roots = records(&format!("root {bet} --let k=3 --equation 'expect(profit) == 0'"));
     assert!((number(&roots[0], "root") - 0.25).abs() < 1e-12);
-    assert_contains(&text(&format!("guess {bet} --let k=1..20 --of 'expect(profit)'")), "(k - 1)/2");
+    assert_contains(
+        &text(&format!("guess {bet} --let k=1..20 --of 'expect(profit)'")),
+        "(k - 1)/2",
+    );
 }
 
 /// Bob cannot win the paper's game (1,3,8,8).

@@ -240,7 +240,7 @@ fn every_kind_takes_any_game_at_any_size() {
             Plot::Odds => &[("n", "2..4")],
             Plot::Convergence => &[("n", "2"), ("games", "50")],
             Plot::Distribution => &[("n", "2"), ("of", "rounds")],
-_ => &[("n", "2")],
+            _ => &[("n", "2")],
         };
         let size = [("width", "3in"), ("height", "8in"), ("x_label", "<&>")];
         let size = &size[..if kind == Plot::Chain { 2 } else { 3 }];

@@ -307,16 +307,29 @@ fn rounds_that_are_cut_into_steps_give_the_same_odds() {
     for (game, is_small) in [
         (example("herman.rules", "n=9"), true),
         (example("ladders-for-two.rules", ""), false),
-        (game("start x = 0, y = 0; x += roll(d6); if x > 120 { end a }; y += roll(2d4) / 2 // 1; if y > 80 { end b }"), true),
+        (
+            game(
+                "start x = 0, y = 0; x += roll(d6); if x > 120 { end a }; y += roll(2d4) / 2 // 1; if y > 80 { end b }",
+            ),
+            true,
+        ),
     ] {
         let whole = game.solve(&SolveOptions::default().float().max_positions(100_000)).unwrap();
         let plan = |options| Game::Custom(game.clone()).plan(&options).unwrap().size;
-        assert!(plan(SolveOptions::default().float())[1] < plan(SolveOptions::default().max_positions(100_000))[1] / 3.0);
+        assert!(
+            plan(SolveOptions::default().float())[1]
+                < plan(SolveOptions::default().max_positions(100_000))[1] / 3.0
+        );
         let methods = [SolveOptions::default().float(), SolveOptions::default()];
         for options in methods.iter().take(1 + usize::from(is_small)) {
             let cut = game.solve(options).unwrap();
-            for (x, y) in cut.wins.iter().chain(&cut.rounds).zip(whole.wins.iter().chain(&whole.rounds)) {
-                assert!(x.bounds.lower <= y.bounds.upper && y.bounds.lower <= x.bounds.upper, "{x:?} {y:?}");
+            for (x, y) in
+                cut.wins.iter().chain(&cut.rounds).zip(whole.wins.iter().chain(&whole.rounds))
+            {
+                assert!(
+                    x.bounds.lower <= y.bounds.upper && y.bounds.lower <= x.bounds.upper,
+                    "{x:?} {y:?}"
+                );
             }
             assert!(cut.rounds.is_some());
         }
@@ -333,7 +346,9 @@ fn a_walk_in_a_square_is_solved_by_nested_dissection() {
 
 #[test]
 fn a_search_whose_rounds_grow_stops_by_its_work() {
-    let growing = game("start k = 0; k += 1; heads = 0; repeat k { heads += roll(0, 1) }; if 2*heads > k { end }");
+    let growing = game(
+        "start k = 0; k += 1; heads = 0; repeat k { heads += roll(0, 1) }; if 2*heads > k { end }",
+    );
     let rest = growing.solve(&SolveOptions::default()).unwrap().unexplored.unwrap();
     assert!(rest.positions < 1000 && rest.chance.upper < 1e-20, "{rest:?}");
 }

@@ -102,7 +102,7 @@ impl Vectorizer<'_> {
         }
         sides.sort_by_key(|&(face, _)| face);
         let is_valid = sides.len() <= MOST_WEIGHTS
-            && sides.iter().all(|side| side.0.unsigned_abs() <= MAX_CHIPS as u64);
+            && sides.iter().all(|side| side.0.unsigned_abs() <= MAX_CHIPS);
         is_valid.then(|| self.weighted(sides))
     }
 

@@ -136,7 +136,7 @@ impl Kernel for Memo {
                     },
                     entry => entry,
                 };
-                if self.at[lane] % 4 != 0 {
+                if self.at[lane] & (ROUND_OVER | ENDED) != 0 {
                     break;
                 }
             }

@@ -29,16 +29,20 @@ fn game(text: &str) -> CustomGame {
 
 /// Both kernels must count what single games give, or meet an error as one of those does.
 fn assert_plays_as_single_games(text: &str, games: u64, max_rounds: u64) -> bool {
-    let (game, focus) = (game(text), Focus { rounds: true, ..Focus::on(0..game(text).start().len()) });
-    let options = SimulateOptions { focus: Some(focus), ..SimulateOptions::default().games(games).seed(5) };
+    let (game, focus) =
+        (game(text), Focus { rounds: true, ..Focus::on(0..game(text).start().len()) });
+    let mut options = SimulateOptions::default().games(games).seed(5);
+    options.focus = Some(focus);
     let (run, mut endings) = (Run::new(&options, Some(max_rounds)).unwrap(), FxHashMap::default());
     let single = (0..games).try_for_each(|number| {
         let turns = game.turns(Stream::new(custom_key(&game, 5), number), &Context::default());
         let Turn { round, chips, outcome, .. } = turns.take(max_rounds as usize).last().unwrap()?;
         if let Some(outcome) = game.outcomes().iter().position(|&known| Some(known) == outcome) {
-            *endings.entry([&[outcome as i64, round as i64], &chips[..]].concat().into()).or_default() += 1;
+            *endings
+                .entry([&[outcome as i64, round as i64], &chips[..]].concat().into())
+                .or_default() += 1;
         }
-        Result::Ok(())
+        Ok::<_, crate::Error>(())
     });
     for has_vectors in [true, false] {
         let all = Cell::new(0..games);
@@ -53,7 +57,8 @@ fn assert_plays_as_single_games(text: &str, games: u64, max_rounds: u64) -> bool
 
 #[test]
 fn lanes_play_the_games_that_are_rolled_one_by_one() {
-    let folders = ["examples/rules", "benches/rules"].map(|folder| format!("{}/{folder}", env!("CARGO_MANIFEST_DIR")));
+    let folders = ["examples/rules", "benches/rules"]
+        .map(|folder| format!("{}/{folder}", env!("CARGO_MANIFEST_DIR")));
     let files = folders.iter().flat_map(|folder| std::fs::read_dir(folder).unwrap());
     let texts = files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap());
     for text in texts.chain(GAMES.map(String::from)) {
@@ -67,7 +72,8 @@ fn vector_code_plays_random_rules_as_the_general_machine_does() {
     let (random, mut compared) = (&mut Pcg64Mcg::seed_from_u64(1), 0);
     for _ in 0..2500 {
         let round = filled("t = 1/2; S; S; S; if C { end down }", 3, random);
-        compared += usize::from(assert_plays_as_single_games(&format!("{DECLARATIONS}; {round}"), 12, 4));
+        compared +=
+            usize::from(assert_plays_as_single_games(&format!("{DECLARATIONS}; {round}"), 12, 4));
     }
     assert!(compared > 500, "{compared}");
 }
@@ -76,10 +82,16 @@ fn vector_code_plays_random_rules_as_the_general_machine_does() {
 #[test]
 fn further_bits_settle_the_same_rolls_in_lanes_of_each_width() {
     for sides in ["30011", "65536", "100003", "10^12"] {
-        let text = format!("start x = 1; if toss((x + 2^14)/{sides}) {{ x += 1 }}; x = x % 7 - 7 // (abs(x) + 1); if x == 0 or roll(1@1, 0@{sides}/9001) == 1 {{ end }}");
+        let text = format!(
+            "start x = 1; if toss((x + 2^14)/{sides}) {{ x += 1 }}; x = x % 7 - 7 // (abs(x) + 1); if x == 0 or roll(1@1, 0@{sides}/9001) == 1 {{ end }}"
+        );
         assert!(assert_plays_as_single_games(&text, 2000, 50));
     }
-    assert!(assert_plays_as_single_games("start x = 3; x = roll(x d6) % 5 + roll(100d6) % 2; if x == 0 { end }", 2000, 50));
+    assert!(assert_plays_as_single_games(
+        "start x = 3; x = roll(x d6) % 5 + roll(100d6) % 2; if x == 0 { end }",
+        2000,
+        50
+    ));
 }
 
 #[test]

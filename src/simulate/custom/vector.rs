@@ -29,7 +29,7 @@ struct Interpreter<T> {
 pub fn kernel(code: VectorCode, width: usize) -> Box<dyn Kernel> {
     match code.extent {
         ..=0x7fff => Box::new(Interpreter::<i16>::new(code, width)),
-        ..=0x7fff_ffff => Box::new(Interpreter::<i32>::new(code, width)),
+        0x8000..=0x7fff_ffff => Box::new(Interpreter::<i32>::new(code, width)),
         _ => Box::new(Interpreter::<i64>::new(code, width)),
     }
 }

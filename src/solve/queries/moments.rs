@@ -81,9 +81,9 @@ pub fn rewards(graph: &Graph, focus: &Focus) -> Vec<Vec<Value>> {
         .map(Value::with_rational_ends)
     {
         Some(Value::Exact(reward)) => {
-            RBig::ZERO.max(if score % 2 == 0 { reward } else { -reward }).into()
+            RBig::ZERO.max(if score.is_multiple_of(2) { reward } else { -reward }).into()
         }
-        Some(formula) if score % 2 == 0 => formula,
+        Some(formula) if score.is_multiple_of(2) => formula,
         _ => RBig::ZERO.into(),
     };
     let parts = (0..2 * totals).map(|score| (0..weights).map(|k| part(score, k)).collect());

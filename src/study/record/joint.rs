@@ -90,7 +90,7 @@ impl Joint {
     pub fn of_games(game: &Game, focus: &Focus, simulation: &Simulation, unfinished: Fate) -> Self {
         let (outcomes, width) =
             (game.outcomes(), focus.places.iter().max().map_or(0, |last| last + 1));
-        let ending = |(key, &games): (&Box<[i64]>, &u64)| {
+        let ending = |key: &[i64], games: u64| {
             let mut position = vec![0; width];
             focus.places.iter().zip(&key[2..]).for_each(|(&place, &word)| position[place] = word);
             Ending {
@@ -105,7 +105,7 @@ impl Joint {
             game,
             Focus::on(focus.places.clone()),
             0,
-            simulation.endings.iter().map(ending).chain(cut).collect(),
+            simulation.endings.iter().map(|(key, &games)| ending(key, games)).chain(cut).collect(),
         )
     }
 

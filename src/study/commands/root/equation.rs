@@ -3,7 +3,6 @@
 use dashu_base::Abs;
 use dashu_ratio::RBig;
 
-use super::formula::{self, MOST_DEGREE, Solved};
 use crate::error::{Error, ErrorKind, Result};
 use crate::expr::{Binary, Comparison, Form, Gives, Type};
 use crate::model::Bias;
@@ -16,6 +15,7 @@ use crate::query::point::{P, Point};
 use crate::query::{Expression, Name, Node, Query};
 use crate::sequences::{Root, Sample, real_roots, scan};
 use crate::solve::{SolveOptions, Stop};
+use crate::study::commands::formula::{self, MOST_DEGREE, Solved};
 use crate::study::record::{Record, Session};
 use crate::table::{ColumnType, Effort};
 

@@ -4,8 +4,8 @@ mod equation;
 
 use dashu_ratio::RBig;
 
-use super::choose_own_columns;
 use self::equation::{Equation, Found};
+use super::choose_own_columns;
 use crate::context::Context;
 use crate::error::Result;
 use crate::number::estimate::Estimate;
