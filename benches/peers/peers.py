@@ -21,7 +21,8 @@ TOLERANCE = 1e-12
 @dataclass(frozen=True)
 class Timed:
     seconds: float
-    alice: Fraction
+    # Alice's probability of winning, unless the peer says otherwise.
+    value: Fraction
     tosses: int = 0
 
 
@@ -38,7 +39,7 @@ def storm(steps: list[tuple[int, int]], n: int, exact: bool) -> Timed:
     )
 
 
-def storm_on(text: str, exact: bool) -> Timed:
+def storm_on(text: str, exact: bool, question: str = 'P=? [F "alice"]') -> Timed:
     """Storm's exact solver, or interval iteration, which is the fastest of its sound ones here."""
     settings = stormpy.environments
     environment = settings.exact() if exact else settings.sound()
@@ -52,13 +53,13 @@ def storm_on(text: str, exact: bool) -> Timed:
         file.write(text)
         file.flush()
         program = stormpy.parse_prism_program(file.name)
-    queries = stormpy.parse_properties('P=? [F "alice"]', program)
+    queries = stormpy.parse_properties(question, program)
     model = stormpy.build_model[stormpy.Rational if exact else float](program, queries)
     result = stormpy.model_checking(
         model, queries[0], only_initial_states=True, environment=environment
     )
-    alice = result.get_value(model.initial_states[0])
-    return Timed(perf_counter() - start, Fraction(str(alice)))
+    value = result.get_value(model.initial_states[0])
+    return Timed(perf_counter() - start, Fraction(str(value)))
 
 
 @njit(fastmath=True)

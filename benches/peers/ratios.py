@@ -1,9 +1,10 @@
 """Time chipgame, as a whole process on one thread, beside its peers, and print the ratios.
 
-Usage: ratios.py CHIPGAME [simulation|bounds|fractions|dice|rules|long|itself]...
+Usage: ratios.py CHIPGAME [simulation|bounds|fractions|dice|rules|loops|long|itself]...
 """
 
 import json
+import math
 import os
 import shlex
 import subprocess
@@ -16,10 +17,12 @@ from time import perf_counter
 from typing import Any
 
 import dice
-import ladders
+import loops
 import peers
+import rules
 
 BINARY = sys.argv[1]
+OTHER_RULES = Path(__file__).resolve().parents[1] / "rules"
 # Each side gets its best of this many runs, unless a run is long.
 RUNS, LONG_SECONDS = 5, 5.0
 # The usual amounts, and for each n some far from them.
@@ -84,7 +87,7 @@ def simulation() -> None:
         theirs = max(run.tosses / run.seconds for run in runs)
         for level in LEVELS:
             run = ours(f"simulate -a 2 -b 5 -n {n} -p {p} --games {4 * 10**9 // n}", simd=level)
-            assert abs(run.record["sim_alice"] - runs[0].alice) < 0.01
+            assert abs(run.record["sim_alice"] - runs[0].value) < 0.01
             rate, work = run.tosses_a_second(), f"simulate, n = {n:,}, p = {p}, {level}"
             row(
                 work,
@@ -104,7 +107,7 @@ def bounds(usual: bool) -> None:
             peers.storm([(a, b), (b, a)], n, False) if n == 2003 else peers.numba_front(a, b, n)
         )
         run = ours(f"solve -a {a} -b {b} -n {n}")
-        assert abs(run.record["alice"] - theirs.alice) < 1e-9
+        assert abs(run.record["alice"] - theirs.value) < 1e-9
         timed_row(f"bounds, ({a},{b}), n = {n:,}", name, theirs.seconds, run, target)
     larger = [(2, 5, 1_000_003, "1/15"), (1, 100_002, 100_003, "1"), (2, 49_999, 100_002, "1")]
     for a, b, n, target in larger if usual else [(314_159, 777_777, 1_000_003, "1/15")]:
@@ -119,7 +122,7 @@ def fractions(usual: bool) -> None:
     for m, n, target in sizes:
         a, b = (2, 5) if usual else OTHER_AMOUNTS[min(m, 503)]
         run = ours(f"solve -a {a} -b {b} -m {m} -n {n} --exact")
-        assert n != 53 or Fraction(run.record["alice_exact"]) == theirs.alice
+        assert n != 53 or Fraction(run.record["alice_exact"]) == theirs.value
         work = f"exact, ({a},{b}), {m:,} x {n:,}"
         timed_row(work, "Storm, exact, at 53", theirs.seconds, run, target)
 
@@ -134,7 +137,7 @@ def with_dice() -> None:
     ]:
         for level in KINDS:
             run = ours(f"solve {game} --exact", simd=level)
-            assert Fraction(run.record["alice_exact"]) == theirs.alice
+            assert Fraction(run.record["alice_exact"]) == theirs.value
             timed_row(f"exact, `{game}`, {level}", "icepool", theirs.seconds, run, target)
     run = ours("solve --steps d6 --goal multiple -n 100 --exact")
     timed_row("exact, the same with `-n 100`", "icepool at 11", multiples.seconds, run, "4")
@@ -142,7 +145,7 @@ def with_dice() -> None:
     theirs = peers.storm([(2, 5), (5, 2), (1, 1)], 1009, exact=False)
     for level in KINDS:
         run = ours("solve --moves '(2,5) (5,2) (1,1)' --goal multiple -n 1009", simd=level)
-        assert abs(run.record["alice"] - theirs.alice) < 1e-9
+        assert abs(run.record["alice"] - theirs.value) < 1e-9
         work = f"bounds, three joint moves, n = 1,009, {level}"
         timed_row(work, "Storm, sound", theirs.seconds, run, "20")
 
@@ -150,7 +153,7 @@ def with_dice() -> None:
     rate = max(run.tosses / run.seconds for run in runs)
     for level in KINDS:
         run = ours("simulate --steps d6 --goal at-least -n 100 --games 4e7", simd=level)
-        assert abs(run.record["sim_alice"] - runs[0].alice) < 0.01
+        assert abs(run.record["sim_alice"] - runs[0].value) < 0.01
         mine, work = run.tosses_a_second(), f"simulate, a d6 each to 100, {level}"
         row(work, f"numba, {rate:.2g}/s", f"{mine:.2g}/s", mine / rate, "10")
 
@@ -158,29 +161,56 @@ def with_dice() -> None:
     timed_row("bounds, a d6 each to 10^6", "ours to 10^5", short.seconds, long, "1/10")
 
 
-def own_rules() -> None:
-    def of(command: str, name: str, more: str = "") -> Run:
-        return ours(f"{command} --rules {shlex.quote(str(ladders.RULES / name))}.rules {more}")
+def with_rules(command: str, name: str, more: str = "", threads: int = 1, simd: str = "") -> Run:
+    folder = rules.RULES if (rules.RULES / f"{name}.rules").exists() else OTHER_RULES
+    path = shlex.quote(str(folder / f"{name}.rules"))
+    return ours(f"{command} --rules {path} {more}", threads, simd)
 
+
+def solved_rules() -> None:
     three_moves, coin = [(2, 5), (5, 2), (1, 1)], [(2, 5), (5, 2)]
-    for name, more, solver, theirs, target in [
-        ("three-moves", "-n 1009", "sound", peers.storm(three_moves, 1009, exact=False), "10"),
-        ("ladders-for-two", "--float", "sound", ladders.storm(), "5"),
-        ("paper", "-n 53 --exact", "exact", peers.storm(coin, 53, exact=True), "100"),
+    sound, exact, lu = "Storm, sound", "Storm, exact", "SciPy"
+    for name, more, field, other, theirs, target in [
+        ("three-moves", "-n 1009", "alice", sound, peers.storm(three_moves, 1009, False), "10"),
+        ("ladders-for-two", "--float", "alice", sound, rules.storm_ladders(2), "10"),
+        ("ladders-for-three", "--float", "alice", sound, rules.storm_ladders(3), "5"),
+        ("herman", "-n 13 --float", "rounds", sound, rules.storm_herman(13), "5"),
+        ("square", "--let k=100", "rounds", lu, rules.scipy_square(100), "1"),
+        ("square", "--let k=300", "rounds", lu, rules.scipy_square(300), "1"),
+        ("paper", "-n 53 --exact", "alice", exact, peers.storm(coin, 53, True), "300"),
     ]:
-        run = of("solve", name, more)
-        assert abs(run.record["alice"] - theirs.alice) < 1e-9
-        timed_row(f"`{name}.rules {more}`", f"Storm, {solver}", theirs.seconds, run, target)
+        run = with_rules("solve", name, more)
+        assert math.isclose(run.record[field], theirs.value, rel_tol=1e-9)
+        timed_row(f"`{name}.rules {more}`", other, theirs.seconds, run, target)
 
-    runs = [ladders.numba(2_000_000) for _ in range(RUNS)]
-    run = of("simulate", "ladders-for-two", "--games 2e7")
-    assert abs(run.record["sim_alice"] - runs[0].alice) < 0.01
-    rate, mine = max(run.tosses / run.seconds for run in runs), run.tosses_a_second()
-    work = "`ladders-for-two.rules`, simulated"
-    row(work, f"numba, {rate:.2g}/s", f"{mine:.2g}/s", mine / rate, "2")
+    for name, size, small, large in [
+        ("three-moves", "-n ", 1009, 3163),
+        ("square", "--let k=", 100, 316),
+    ]:
+        few, many = (with_rules("solve", name, f"{size}{value}") for value in (small, large))
+        timed_row(f"`{name}.rules {size}{large}`", f"ours at {small:,}", few.seconds, many, "1/20")
 
-    small, large = (of("solve", "three-moves", f"-n {n}") for n in (1009, 3163))
-    timed_row("`three-moves.rules -n 3163`", "ours at 1,009", small.seconds, large, "1/20")
+
+def simulated_rules() -> None:
+    def compare(name: str, more: str, field: str, theirs: peers.Timed, target: str) -> None:
+        for level in KINDS:
+            run = with_rules("simulate", name, more, simd=level)
+            assert math.isclose(run.record[field], theirs.value, rel_tol=0.03)
+            rate, mine = theirs.tosses / theirs.seconds, run.tosses_a_second()
+            work = f"`{name}.rules`, simulated, {level}"
+            row(work, f"numba, {rate:.2g}/s", f"{mine:.2g}/s", mine / rate, target)
+
+    for name, players, target in [("ladders-for-two", 2, "2"), ("ladders-for-three", 3, "1")]:
+        theirs = rules.played(rules.ladders, 2_000_000, players)
+        compare(name, "--games 2e7", "sim_alice", theirs, target)
+    compare("nand", "-n 60 --games 5e5", "sim_reliable", rules.played(rules.nand, 200_000, 60), "1")
+    for game in loops.GAMES:
+        theirs = loops.timed(game, 30_000_000)
+        games = f"--games {int(10**8 / theirs.value)}"
+        compare(game.__name__.replace("_", "-"), games, "sim_rounds", theirs, "1/2")
+
+    one, two = (with_rules("simulate", "ladders-for-three", "--games 2e7", k) for k in (1, 2))
+    timed_row("`ladders-for-three.rules`, two threads", "one thread", one.seconds, two, "1.8")
 
 
 def long_games() -> None:
@@ -210,7 +240,8 @@ def main() -> None:
         "bounds": [lambda: bounds(usual=True), lambda: bounds(usual=False)],
         "fractions": [lambda: fractions(usual=True), lambda: fractions(usual=False)],
         "dice": [with_dice],
-        "rules": [own_rules],
+        "rules": [solved_rules],
+        "loops": [simulated_rules],
         "long": [long_games],
         "itself": [beside_itself],
     }

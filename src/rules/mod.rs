@@ -1,4 +1,4 @@
-//! Rules of your own, from a few lines of text. docs/rules.md teaches the language.
+//! Rules of your own, from a few lines of text. docs/games.md teaches the language.
 //!
 //! The text is read once, into a `program` of statements. With values for its parameters those are
 //! `lower`ed to flat `code`, in which each roll is a step of its own. A `machine` runs that: for the

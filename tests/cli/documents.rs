@@ -80,7 +80,7 @@ fn shipped_tables_and_figures_are_current() {
 #[test]
 fn the_reference_lists_every_field() {
     let (help, reference) =
-        (text("table --help"), fs::read_to_string(in_project("docs/fields.md")).unwrap());
+        (text("table --help"), fs::read_to_string(in_project("docs/output.md")).unwrap());
     let fields = help.split_once("Fields:").unwrap().1.split_once("Expressions:").unwrap().0;
     assert!(fields.split_whitespace().count() > 30);
     for field in fields.split_whitespace() {
@@ -97,11 +97,47 @@ fn the_reference_lists_every_field() {
 
 #[test]
 fn the_manual_names_every_option() {
-    let pages = ["commands", "games", "rules", "tables", "results", "print"]
+    let pages = ["commands", "games", "output"]
         .map(|page| format!("docs/{page}.md"));
     let manual = pages.map(|page| fs::read_to_string(in_project(&page)).unwrap()).concat();
     let settings = chipgame::study::Command::ALL.iter().flat_map(|command| command.settings());
     for name in settings.map(|setting| setting.name()).filter(|&name| name != "statement") {
         assert_contains(&manual, &format!("`{}{name}", if name.len() == 1 { "-" } else { "--" }));
+    }
+}
+
+#[test]
+fn the_classic_problems_have_the_values_in_the_tutorial() {
+    let tutorial = fs::read_to_string(in_project("docs/tutorial.md")).unwrap();
+    let table = tutorial.split_once("## Classic problems").unwrap().1;
+    let rows: Vec<_> = table.lines().filter(|line| line.contains("| `--")).collect();
+    assert!(rows.len() > 5);
+    for row in rows {
+        let cells: Vec<_> = row.split('|').map(|cell| cell.trim().trim_matches('`')).collect();
+        let answer = text(&format!("solve --goal at-least {}", cells[2]));
+        let line = answer.lines().rfind(|line| line.to_lowercase().contains(cells[3])).unwrap();
+        assert!(line.split_whitespace().any(|word| word == cells[4]), "{row}: {line}");
+    }
+}
+
+#[test]
+fn the_links_of_the_manual_lead_somewhere() {
+    let pages = fs::read_dir(in_project("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = pages.filter(|path| path.is_file());
+    for page in pages.chain(["README.md", "CHANGELOG.md", "data/README.md"].map(in_project)) {
+        let words = fs::read_to_string(&page).unwrap();
+        let links = words.split("](").skip(1).map(|rest| rest.split_once(')').unwrap().0);
+        for link in links.filter(|link| !link.starts_with("https:")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            assert!(target.exists(), "{page:?}: {link}");
+            let has_anchor = |words: String| {
+                let mut headings = words.lines().filter_map(|line| line.split_once("## "));
+                headings.any(|(_, title)| {
+                    title.to_lowercase().replace('`', "").replace(' ', "-") == anchor
+                })
+            };
+            assert!(anchor.is_empty() || has_anchor(fs::read_to_string(target).unwrap()), "{link}");
+        }
     }
 }

@@ -2,6 +2,13 @@
 //!
 //! Euclid's algorithm on the modulus and the residue finds the fraction. Its quotients depend on
 //! the leading bits alone, so they are found recursively on those, and applied as one matrix.
+//!
+//! No other fraction fits. With each row scaled by its own denominator, the equations have whole
+//! entries. Each row's diagonal outweighs the rest of it, so the determinant and every minor are at
+//! most the diagonal's product. Every answer is a whole number over that determinant, which fixes
+//! the digits beforehand. Suppose that the search finds n/d, and the truth is n'/d'. They agree
+//! modulo the modulus M, so M divides nd' - n'd. A last check shows that this difference is smaller
+//! than M in size. So it is 0, whatever shortcuts the search took.
 
 use dashu_base::{BitTest, DivRem, RemEuclid, UnsignedAbs};
 use dashu_int::{IBig, UBig};

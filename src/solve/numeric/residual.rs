@@ -4,6 +4,10 @@
 //! the start less `r`. A probability is linear in the start and at most 1 from each position, so it
 //! is off by at most `|r|_1`; the mean by `H |r|_1`; and the mean square by `2 H^2 |r|_1`. The
 //! proof does not care where the guess came from. It is refined until the residual is small enough.
+//!
+//! The residual is computed in double-doubles, and their rounding is added to it. Values from every
+//! position solve `x = reward + Q x` instead. A residual there is collected at most once a round,
+//! so each value is off by at most H times its largest entry.
 
 use super::double_double::{DD_ROUNDING, DoubleDouble};
 use crate::context::Context;

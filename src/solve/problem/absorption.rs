@@ -10,6 +10,11 @@
 //!
 //! The bounds assume that `sin`, `cos`, `exp` and `exp_m1` are right to 10^-15 of their value,
 //! which is over four units in the last place. The common C libraries are right to one.
+//!
+//! The mean square is at most twice the square of the bound. With no lowest total the distance
+//! grows with the round, and Wald's second identity bounds the mean square. Where the sum over the
+//! characters would take too long, the square of the totals over the rarest probability stands in
+//! for it.
 
 use std::f64::consts::{PI, SQRT_2};
 

@@ -4,6 +4,11 @@
 //! their place. So each entry of a list is a sum over the rounds of such products, and nothing is
 //! subtracted.
 //! Time: the rows times the rounds. Memory: the rows, and each player's places times the rounds.
+//!
+//! Each player's probabilities are followed in double-doubles. Their products are added in doubles
+//! 256 at a time on eight lanes, and those sums in double-doubles. So an entry is within 56 unit
+//! roundoffs of itself. Where there is no last round, what is left in play is multiplied by the
+//! bound on the expected absorption time, and added on both sides.
 
 use std::ops::Range;
 

@@ -4,6 +4,9 @@
 //! sums like `sum of s_t u_t z^t`. If `s` has the characteristic polynomial `chi`, and `u` the
 //! generating function `B/E`, that sum is `B(zx)/E(zx)` modulo `chi`, with each `x^t` replaced by
 //! `s_t`. It is found modulo enough primes, each for the square of the totals, whatever the dice.
+//!
+//! A recurrence is first found modulo primes. It is then checked in whole numbers on as many terms
+//! as the player has totals, which proves it for all.
 
 use std::sync::Mutex;
 

@@ -1,4 +1,23 @@
 //! The games that have ended, with a running bound on each kind of error.
+//!
+//! Here u is the unit roundoff, and H the bound on the expected absorption time. Trimmed mass
+//! counts as still in play. Propagation stops when what is in play is under an eighth of the
+//! tolerance, and times H under 1e-10 of the mean. With no finite H it stops at three quarters of
+//! the tolerance. It never stops because a change is small.
+//!
+//! **Rounding.** With a coin, each path's weight meets three roundings a round: of the probability,
+//! of the product and of the sum. Nothing is negative, so mass that wins in round t is within a
+//! factor (1 + u)^3t of the truth. Summed over the rounds, a probability errs by at most 3u times
+//! the mean length, or 6u with two coins, plus a few u for the final sums. The width is twice that,
+//! which fits the default of 18u times the mean. A die with f faces has about f + 2 roundings a
+//! round.
+//!
+//! **The mean.** An absolute error or trimmed mass that arises by round t moves the mean by at most
+//! t + H times its size.
+//!
+//! **The variance** is taken about the computed mean c, as E(T - c)² - (mean - c)². The first term
+//! is a sum of positive terms, and so has only the relative error. The second is at most the square
+//! of the mean's width.
 
 use dashu_ratio::RBig;
 

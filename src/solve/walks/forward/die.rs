@@ -3,6 +3,10 @@
 //! While a race is far from its finish and its floor, `2^k` rounds are one convolution with the
 //! distribution of a step squared `k` times. That distribution is about `2^(k/2)` cells wide, so a
 //! long race costs about as much as its length.
+//!
+//! Such a convolution subtracts nothing. It is taken only where Bernstein's inequality, in its form
+//! for the largest excursion, leaves under 1e-30 for meeting the finish or the floor on the way.
+//! Twice that is added to the absolute error.
 
 use super::window::{self, Status, Win, Window};
 use super::{KSteps, cost};

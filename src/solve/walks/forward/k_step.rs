@@ -9,6 +9,24 @@
 //!     its mass = what would arrive if nobody won - what earlier hits would have sent there
 //! the new window = the convolution - each hit's mass, spread over the remaining rounds
 //! ```
+//!
+//! # The error
+//!
+//! Let the row have R entries, let there be h hits, and let u be the unit roundoff.
+//!
+//! - A row's entry is a product of three factors that were computed in double-doubles, so it is
+//!   within 6u. Every sum here therefore has a relative error of at most γ = (R + h + folds + 14) u
+//!   in the sizes of its terms, where `folds` counts the wraps round the period.
+//! - The part of the error that is in proportion to the new distribution adds γ to the relative
+//!   error. The step is taken only if γ ≤ 3Ku, so it never errs by more than plain rounds would.
+//! - If a hit's mass is off by δ, then δ too much has won, and -δ plays on from that cell. By
+//!   linearity that moves the result by at most 2|δ|. With the subtractions, the absolute error
+//!   grows by 2γ times the sizes of all the terms that concern hits.
+//! - Rows are trimmed where Hoeffding's or Bernstein's inequality leaves under ε = 1e-22. Per
+//!   round, at most ε of the mass is missed in each of the dot products, the corrections and the
+//!   cells outside the rows, and each counts twice. With the last convolution and spread, the
+//!   absolute error grows by under 8Kε times the mass.
+//! - Negative cells are set to 0, which moves them towards the truth.
 
 use fearless_simd::Simd;
 
@@ -55,7 +73,7 @@ impl CoinWindow {
         // The mass is from the last stretch, and doubling it covers its own error.
         let mass = 2.0 * self.status.mass;
         self.relative_error += error;
-        // The factors 2 and 8 are derived under "k-step convolution" in docs/methods.md.
+        // The factors 2 and 8 are derived at the head of this file.
         self.status.absolute_error += 2.0 * error * handled + 8.0 * TRIMMED * rounds as f64 * mass;
         self.status.seconds += seconds;
         for Hit { round, finishers, mass, .. } in hits {

@@ -2,7 +2,7 @@
 //!
 //! After `t` rounds a walk's distribution is one vector of cells, about `sqrt(t)` wide. Mass that
 //! has won is a lower bound. Mass that is still in play or was trimmed may go to anyone.
-//! docs/methods.md derives the error terms.
+//! `absorbed` derives the error terms.
 //! Time: `n^1.5` round by round, and about `n^1.1` with k-step convolutions. Memory: `sqrt(n)`.
 
 mod absorbed;

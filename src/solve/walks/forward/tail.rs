@@ -3,6 +3,10 @@
 //! A player who drifts down finishes from `d` below the target with a probability of at most
 //! `exp(-rate * d)`, for any rate at which `exp(rate * chips)` is not expected to grow. This is
 //! Lundberg's inequality.
+//!
+//! What no player can still finish from is a lower bound on `never`. A player with no drift is
+//! still playing after t rounds with a probability of order 1/√t. So the mean is infinite unless
+//! some player drifts up, or three or more have no drift.
 
 use dashu_ratio::RBig;
 

@@ -5,6 +5,30 @@
 //! error. So a guess is off by at most the sum of how far it misses g at the end of the burn-in,
 //! how far it misses 1 at the finish, and how far it fails that equation in all the rounds
 //! together.
+//!
+//! 1. Near the two ends of the track, the guess is compared with the burn-in at every place.
+//!    Between them Bernstein's inequality puts g below 1e-20, and the guess is bounded by its
+//!    Taylor series.
+//! 2. The miss of 1 at the finish is bounded in the same way, over all the rounds.
+//! 3. An exponential λ^t w^x fails the equation only by how far its w is from a root, and at a
+//!    floor or a wrap by how far its mixture misses the rule there. Each w^x is scaled to be at
+//!    most 1 in play. The sum of |λ|^t is at most 1 + 1/|ln |λ|| times its largest term.
+//!
+//! A player who drifts up is given a floor that they reach with a probability of at most e^-48,
+//! which is added too. Call the total δ.
+//!
+//! With a downward drift, let E e^(θ step) ≤ 1 and φ = E e^(θ step / 2) < 1. A player who starts d
+//! below the target is later on the free walk, or above the floor by at most that walk's greatest
+//! rise. A rise of y has a probability of at most e^(-θy). So with the floor N below the target,
+//! the mean of e^(-θ distance) after t rounds is at most
+//!
+//! ```text
+//! η(t) = min(e^(-θd), φ^t e^(-θd/2)) + (1 + θN) e^(-θN).
+//! ```
+//!
+//! The same argument serves any rate from θ/2 to θ. It shows that an exponential which falls that
+//! quickly from the target is seldom met, which keeps the third term small in games of 10^20
+//! rounds.
 
 use std::f64::consts::TAU;
 

@@ -4,9 +4,15 @@
 //! An *exponential* here is a function `factor^round * w^place` that a round carries into itself.
 //! One player's probability of having finished is close to a sum of a few hundred, and
 //! `hitting_time` proves how close. `race` sums the products of those probabilities over the
-//! rounds, and `tail` bounds the rest. docs/methods.md has the proofs.
+//! rounds, and `tail` bounds the rest. Each of the three begins with its proof.
 //! Time: the logarithm of the rounds, times the square of the steps' range, times their period.
 //! A drift towards the target multiplies it by the root of how far it outweighs the variance.
+//!
+//! The exponentials of one factor are mixed so that they obey the rules at the finish and at the
+//! floor, which takes as many equations as the steps have range. The factors are the nodes of a
+//! contour integral, or on a circle the poles of the generating function. The first few hundred
+//! rounds, the burn-in, are played plainly. Complex numbers are balls, whose radius takes in all
+//! rounding.
 
 mod band;
 mod burn_in;

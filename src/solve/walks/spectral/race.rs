@@ -4,6 +4,12 @@
 //! On a stretch of rounds each probability is a polynomial in the round, and so is each product. A
 //! stretch can be a fixed proportion of all the rounds before it, so 10^30 rounds take a few
 //! hundred.
+//!
+//! A win is the sum over the rounds of one player's probability of finishing, times the others'
+//! probabilities of still playing. Each polynomial has an error term, which takes in the δ of
+//! `hitting_time`, the tail of the Taylor series and all rounding. The others' product only falls
+//! with the rounds. So by summation by parts, the error in the finisher's own distribution moves
+//! the sum by at most 4δ.
 
 use super::hitting_time::HittingTime;
 use super::series::{Points, Series, Total};

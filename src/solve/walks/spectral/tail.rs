@@ -1,4 +1,22 @@
 //! How many rounds the exponentials must cover, and what can become of the games that last longer.
+//!
+//! The expansion stops at some round T, with a probability P still in play. The steps run from -a
+//! to b with the variance σ², and d, θ, N and η are as in `hitting_time`.
+//!
+//! - **With a finite bound H** on the expected absorption time, P is added to each upper bound, and
+//!   P H to that of the mean.
+//! - **On an endless line,** a player who drifts down finishes later with a probability of at most
+//!   η(T). One with no drift is stopped at the target or L below the start. By Wald's identities,
+//!   the second has a probability of at most (d + b)/L, and the mean time is at most (d + b)(L +
+//!   a)/σ². With L = σ√t ≥ a, they are still playing after t rounds with a probability of at most
+//!   3(d + b)/(σ√t). The product of three such bounds has a finite sum, which bounds the rest of
+//!   the mean.
+//! - **If every θN is at least 40,** let m(x) be a player's mean length from x, and M that from the
+//!   floor. Then 0 ≤ 1 - m(x)/M ≤ e^(-θ distance), as a player who touches the floor needs M more.
+//!   The mean W of m/M falls each round by S/M, where S is the probability of still playing, and 0
+//!   ≤ S - W ≤ η(T). Hence S(T + t) is within η(T) of S(T) (1 - 1/M)^t. So the players share P in
+//!   proportion to 1/M, to within twice the sum of all η(T) and 1/M. M comes from elimination, in
+//!   `band`.
 
 use super::band::{self, Excursion};
 use super::walker::{CUT_EXPONENT, Domain, Lundberg, Walker};
