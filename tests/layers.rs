@@ -78,7 +78,8 @@ fn no_folders_import_each_other() {
 
 #[test]
 fn tables_and_their_writers_know_nothing_of_the_engine() {
-    let plain = ["table", "report", "number", "format", "lexer", "error", "context", "progress"];
+    let plain =
+        ["table", "report", "number", "format", "lexer", "error", "context", "progress", "clock"];
     for (from, to) in imports().iter().filter(|(from, _)| plain.contains(&&*from[0])) {
         let is_engine = to.len() > 1 && to[0] != from[0] && !plain.contains(&&*to[0]);
         assert!(!is_engine, "{from:?} imports {to:?}");

@@ -153,7 +153,7 @@ fn errors_name_the_cause_and_point_at_it() {
         ("{1: 2}[3]", "no key 3"),
         ("{1: 2, 1: 3}[1]", "twice"),
         ("{1: 2, 3}", "needs an entry"),
-        ("{1, 2}[1]", "must be a table"),
+        ("{1, 2}[1]", "this is a set"),
         ("n in (1, 2)", "a set takes braces"),
         ("n in 5", "takes a set"),
         ("n in 0.1..0.5", "needs a step"),

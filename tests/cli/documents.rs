@@ -97,8 +97,7 @@ fn the_reference_lists_every_field() {
 
 #[test]
 fn the_manual_names_every_option() {
-    let pages = ["commands", "games", "output"]
-        .map(|page| format!("docs/{page}.md"));
+    let pages = ["commands", "games", "output"].map(|page| format!("docs/{page}.md"));
     let manual = pages.map(|page| fs::read_to_string(in_project(&page)).unwrap()).concat();
     let settings = chipgame::study::Command::ALL.iter().flat_map(|command| command.settings());
     for name in settings.map(|setting| setting.name()).filter(|&name| name != "statement") {

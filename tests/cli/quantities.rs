@@ -34,7 +34,7 @@ fn the_reference_values_are_exact_and_simulation_agrees() {
 fn a_running_total_stays_out_of_the_chain() {
     assert_eq!(fraction(EXPLODING, "variance(total)"), "266/25");
     assert_eq!(fraction(EXPLODING, "expect(total - 6*rounds)"), "-3");
-    assert_eq!(rows(&format!("matrix {EXPLODING}")).matches("1/6").count(), 1);
+    assert_eq!(rows(&format!("matrix {EXPLODING} --exact")).matches("1/6").count(), 1);
     let shown = text(&format!("compare {EXPLODING} --seed 1"));
     assert!(shown.contains("21/5") && !shown.contains("done"), "{shown}");
 }
@@ -46,7 +46,7 @@ fn a_distribution_lists_each_value_and_bounds_the_rest() {
     assert_eq!(rows(&format!("{two} {columns}")), "10,1/2,1/2,1 11,1/3,5/6,1/2 12,1/6,1,1/6");
     assert_eq!(
         rows(&format!(
-            "{two} --where 'value > 10' --sort chance --limit 1 --columns value,2*value"
+            "{two} --where 'value > 10' --sort chance --limit 1 --columns value,2*value --exact"
         )),
         "12,24"
     );

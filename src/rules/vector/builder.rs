@@ -45,7 +45,13 @@ pub struct Builder {
 impl Builder {
     /// A row that lasts throughout.
     pub fn lasting(&mut self, first: i64, least: i64, most: i64) -> Operand {
-        self.rows.push((Some(first), most.max(least.saturating_neg())));
+        self.row(Some(first), least, most)
+    }
+
+    fn row(&mut self, first: Option<i64>, least: i64, most: i64) -> Operand {
+        let extent = most.max(least.saturating_neg());
+        self.has_overflow |= extent >= 1 << 62;
+        self.rows.push((first, extent));
         Operand { row: self.rows.len() - 1, least, most }
     }
 
@@ -76,9 +82,9 @@ impl Builder {
         least: i64,
         most: i64,
     ) -> Operand {
-        self.rows.push((None, most.max(least.saturating_neg())));
-        self.write(self.rows.len() - 1, operation, inputs);
-        Operand { row: self.rows.len() - 1, least, most }
+        let result = self.row(None, least, most);
+        self.write(result.row, operation, inputs);
+        result
     }
 
     fn pure(&mut self, operation: Operation, inputs: [Operand; 4], ends: &[i128]) -> Operand {
