@@ -17,9 +17,9 @@ from time import perf_counter
 from typing import Any
 
 import dice
+import games
 import loops
 import peers
-import rules
 
 BINARY = sys.argv[1]
 OTHER_RULES = Path(__file__).resolve().parents[1] / "rules"
@@ -162,7 +162,7 @@ def with_dice() -> None:
 
 
 def with_rules(command: str, name: str, more: str = "", threads: int = 1, simd: str = "") -> Run:
-    folder = rules.RULES if (rules.RULES / f"{name}.rules").exists() else OTHER_RULES
+    folder = games.RULES if (games.RULES / f"{name}.rules").exists() else OTHER_RULES
     path = shlex.quote(str(folder / f"{name}.rules"))
     return ours(f"{command} --rules {path} {more}", threads, simd)
 
@@ -172,11 +172,11 @@ def solved_rules() -> None:
     sound, exact, lu = "Storm, sound", "Storm, exact", "SciPy"
     for name, more, field, other, theirs, target in [
         ("three-moves", "-n 1009", "alice", sound, peers.storm(three_moves, 1009, False), "10"),
-        ("ladders-for-two", "--float", "alice", sound, rules.storm_ladders(2), "10"),
-        ("ladders-for-three", "--float", "alice", sound, rules.storm_ladders(3), "5"),
-        ("herman", "-n 13 --float", "rounds", sound, rules.storm_herman(13), "5"),
-        ("square", "--let k=100", "rounds", lu, rules.scipy_square(100), "1"),
-        ("square", "--let k=300", "rounds", lu, rules.scipy_square(300), "1"),
+        ("ladders-for-two", "--float", "alice", sound, games.storm_ladders(2), "10"),
+        ("ladders-for-three", "--float", "alice", sound, games.storm_ladders(3), "5"),
+        ("herman", "-n 13 --float", "rounds", sound, games.storm_herman(13), "5"),
+        ("square", "--let k=100", "rounds", lu, games.scipy_square(100), "1"),
+        ("square", "--let k=300", "rounds", lu, games.scipy_square(300), "1"),
         ("paper", "-n 53 --exact", "alice", exact, peers.storm(coin, 53, True), "300"),
     ]:
         run = with_rules("solve", name, more)
@@ -201,13 +201,13 @@ def simulated_rules() -> None:
             row(work, f"numba, {rate:.2g}/s", f"{mine:.2g}/s", mine / rate, target)
 
     for name, players, target in [("ladders-for-two", 2, "2"), ("ladders-for-three", 3, "1")]:
-        theirs = rules.played(rules.ladders, 2_000_000, players)
+        theirs = games.played(games.ladders, 2_000_000, players)
         compare(name, "--games 2e7", "sim_alice", theirs, target)
-    compare("nand", "-n 60 --games 5e5", "sim_reliable", rules.played(rules.nand, 200_000, 60), "1")
+    compare("nand", "-n 60 --games 5e5", "sim_reliable", games.played(games.nand, 200_000, 60), "1")
     for game in loops.GAMES:
         theirs = loops.timed(game, 30_000_000)
-        games = f"--games {int(10**8 / theirs.value)}"
-        compare(game.__name__.replace("_", "-"), games, "sim_rounds", theirs, "1/2")
+        count = f"--games {int(10**8 / theirs.value)}"
+        compare(game.__name__.replace("_", "-"), count, "sim_rounds", theirs, "1/2")
 
     one, two = (with_rules("simulate", "ladders-for-three", "--games 2e7", k) for k in (1, 2))
     timed_row("`ladders-for-three.rules`, two threads", "one thread", one.seconds, two, "1.8")
