@@ -32,12 +32,12 @@ Examples:
   chipgame plot reach -a 1 -b 2 -n 13 -o reach.svg";
 
 const RANGES: &str = "Each of -a, -b, -m, -n, -p, --players and --let takes a list or a range, \
-    such as 5,7,11 or 3..20 or 3..99:2 or 10..1e6:*10, and may use the others, as in -b n-a. An \
-    omitted -a or -b takes every valid value.";
-const EXPRESSIONS: &str = "+ - * / // % ^, comparisons, in {2, 3}, in 1..6, if C then X else Y, \
-    {1: 38}[x], [1, 2][i], and or not implies iff, pi, rounds_quantile(0.9), and a neighbouring \
-    game's field as in alice(n = n+1). expect(Q), variance(Q) and sim_expect(Q) take a quantity \
-    about the finished game, such as bob_chips given alice. Arithmetic is exact, and only known digits are shown.";
+                      such as 5,7,11 or 3..20 or 3..99:2 or 10..1e6:*10, and may use the others, \
+                      as in -b n-a. An omitted -a or -b takes every valid value.";
+const EXPRESSIONS: &str = "+ - * / // % ^, comparisons, in {2, 3}, in 1..6, if C then X else Y, {1: 38}[x], [1, 2][i], \
+     and or not implies iff, pi, rounds_quantile(0.9), and a neighbouring game's field as in \
+     alice(n = n+1). expect(Q), variance(Q) and sim_expect(Q) take a quantity about the finished \
+     game, such as bob_chips given alice. Arithmetic is exact, and only known digits are shown.";
 
 /// A command's name, its purpose, a remark, and examples of which short help shows two.
 type Page = (&'static str, &'static str, &'static str, &'static [&'static str]);

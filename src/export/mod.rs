@@ -106,7 +106,7 @@ impl Export {
     /// What the other tool needs in order to read it, if that is more than usual.
     pub fn warning(&self) -> Option<Note> {
         const TOO_DEEP: &str = "a total can fall further than PRISM's integers of 32 bits reach, \
-            so this needs Storm; for PRISM, give a `floor` or smaller steps";
+                                so this needs Storm; for PRISM, give a `floor` or smaller steps";
         let Content::Rules(model) = &self.content else { return None };
         (!prism::suits_32_bits(model)).then(|| Note::new(TOO_DEEP))
     }

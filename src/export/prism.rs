@@ -20,12 +20,13 @@ const MOST_WHOLE_DIGITS: usize = 300;
 const CHIPS: [char; 6] = ['x', 'y', 'z', 'u', 'v', 'w'];
 
 /// Words that PRISM or Storm keep from being labels.
-const KEYWORDS: &str = "bool clock const ctmc ctmdp deadlock double dtmc endinit endinvariant endmodule \
-    endobservables endrewards endsystem false filter formula func global init int invariant label ma max \
-    mdp min module nondeterministic observable observables of pomdp popta prob probabilistic pta rate \
-    rewards smg stochastic system true Pmax Pmin Rmax Rmin atLeastOneOf atMostOneOf exactlyOneOf ceil \
-    floor mod log pow round maxmax maxmin minmax minmin Pmaxmax Pmaxmin Pminmax Pminmin Rmaxmax \
-    Rmaxmin Rminmax Rminmin";
+const KEYWORDS: &str = "bool clock const ctmc ctmdp deadlock double dtmc endinit endinvariant \
+                        endmodule endobservables endrewards endsystem false filter formula func \
+                        global init int invariant label ma max mdp min module nondeterministic \
+                        observable observables of pomdp popta prob probabilistic pta rate rewards \
+                        smg stochastic system true Pmax Pmin Rmax Rmin atLeastOneOf atMostOneOf \
+                        exactlyOneOf ceil floor mod log pow round maxmax maxmin minmax minmin \
+                        Pmaxmax Pmaxmin Pminmax Pminmin Rmaxmax Rmaxmin Rminmax Rminmin";
 
 /// The rules themselves, so that the other tool finds the positions on its own.
 pub fn rules(out: &mut dyn Write, model: &Model) -> io::Result<()> {

@@ -97,7 +97,10 @@ impl<'a, S: Scope> Parser<'_, 'a, S> {
         let at_entry = std::mem::replace(self.tokens, at_for.ahead().ahead().ahead());
         let source = self.source()?;
         if self.tokens.sees("if") {
-            return self.refuse("a list's length is fixed, so no entry can be left out; write [if C then x else 0 for ...]");
+            return self.refuse(
+                "a list's length is fixed, so no entry can be left out; write [if C then x else 0 \
+                 for ...]",
+            );
         }
         self.close("]")?;
         let after = std::mem::replace(self.tokens, at_entry);
@@ -147,8 +150,16 @@ impl<'a, S: Scope> Parser<'_, 'a, S> {
             self.node(Form::OfList(function, arguments.remove(0).into()), kind, start)
         };
         let body = match (name, &kinds[..]) {
-            ("draw", [Numbers]) if is_named && self.may_roll => return of_list(OfList::Draw, Number),
-            ("draw", _) => return self.fail(&span, "draw belongs in a round, and takes the name of a list of counts that 'start' or the round sets"),
+            ("draw", [Numbers]) if is_named && self.may_roll => {
+                return of_list(OfList::Draw, Number);
+            }
+            ("draw", _) => {
+                return self.fail(
+                    &span,
+                    "draw belongs in a round, and takes the name of a list of counts that 'start' \
+                     or the round sets",
+                );
+            }
             _ if kinds.contains(&Any) => return self.node(Form::Call(arguments), Any, start),
             ("len", [Numbers | Truths]) => return of_list(OfList::Length, Number),
             ("sum", [Numbers]) => return of_list(OfList::Fold(Binary::Add), Number),
@@ -160,14 +171,30 @@ impl<'a, S: Scope> Parser<'_, 'a, S> {
             ("all", [Truths]) => "sum(x) == len(x)",
             ("any", [Numbers]) => "count(x, 0) < len(x)",
             ("all", [Numbers]) => "count(x, 0) == 0",
-            ("count", [Numbers, Number] | [Truths, Truth]) => "sum([if e == y then 1 else 0 for e in x])",
+            ("count", [Numbers, Number] | [Truths, Truth]) => {
+                "sum([if e == y then 1 else 0 for e in x])"
+            }
             ("in", _) => "count(x, y) > 0",
             ("==", _) => "len(x) == len(y) and all([x[i] == y[i] for i in 0..len(x)-1])",
-            ("+", [x, y]) if x == y => "[if i < len(x) then x[i] else y[i - len(x)] for i in 0..len(x)+len(y)-1]",
+            ("+", [x, y]) if x == y => {
+                "[if i < len(x) then x[i] else y[i - len(x)] for i in 0..len(x)+len(y)-1]"
+            }
             ("+", _) => return self.fail(&span, "a list holds either numbers or conditions"),
-            ("count", _) => return self.fail(&span, "count takes a list and a value like its entries, as in count(x, 6)"),
-            ("min" | "max" | "sorted", _) => return self.fail(&span, format!("{name} takes a list of numbers, as in {name}([3, 1, 2])")),
-            _ => return self.fail(&span, format!("{name} takes one list, as in {name}([3, 1, 2])")),
+            ("count", _) => {
+                return self.fail(
+                    &span,
+                    "count takes a list and a value like its entries, as in count(x, 6)",
+                );
+            }
+            ("min" | "max" | "sorted", _) => {
+                return self.fail(
+                    &span,
+                    format!("{name} takes a list of numbers, as in {name}([3, 1, 2])"),
+                );
+            }
+            _ => {
+                return self.fail(&span, format!("{name} takes one list, as in {name}([3, 1, 2])"));
+            }
         };
         self.inlined(Tokens::new(body), &["x", "y"], arguments, start, true)
     }
@@ -264,7 +291,8 @@ impl<N> Evaluator<'_, '_, N> {
     fn add(&mut self, entry: Value, entries: &mut Vec<Value>) -> Outcome<()> {
         self.entries += 1;
         if entries.len() == MAX_ENTRIES || self.entries > MAX_ALL_ENTRIES {
-            let limit = "this is past the limit of 10,000 entries in a list, or 10 million in all of an expression's";
+            let limit = "this is past the limit of 10,000 entries in a list, or 10 million in all \
+                         of an expression's";
             return Err(Fault::Failed(Error::too_large(limit)));
         }
         entries.push(entry);

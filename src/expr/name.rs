@@ -126,7 +126,8 @@ impl<S: Scope> Parser<'_, '_, S> {
             (Some(Meaning::Function(definition)), ..) => return self.call_of(&definition, span),
             (Some(_), ..) if self.may_be_a_die && looks_like_a_die(name) => {
                 let message = format!(
-                    "'{name}' is one of your names, and looks like a die here; choose another name for it"
+                    "'{name}' is one of your names, and looks like a die here; choose another \
+                     name for it"
                 );
                 return self.fail(&span, message);
             }

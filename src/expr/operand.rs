@@ -100,7 +100,8 @@ impl<S: Scope> Parser<'_, '_, S> {
             Kind::Symbol("-" | "+") if touches_number && !touches_next(mark) => true,
             Kind::Symbol("-" | "+") if touches_number || !touches_next(&after) => {
                 return Err(mark.refuse(
-                    "this can be read in two ways; write 50% - p for a percentage, or 7 mod -3 for a remainder",
+                    "this can be read in two ways; write 50% - p for a percentage, or 7 mod -3 \
+                     for a remainder",
                 ));
             }
             kind => !matches!(kind, Kind::Symbol("-" | "+")),

@@ -51,7 +51,8 @@ impl Tokens<'_> {
             digits.word().parse::<u64>().is_err() || after.sees("@") || after.sees("..");
         if is_zero && is_attached && !is_a_face {
             let message = format!(
-                "decimals take a point, as in @0.{}; after a weight of 0, put a space behind the comma",
+                "decimals take a point, as in @0.{}; after a weight of 0, put a space behind the \
+                 comma",
                 digits.word()
             );
             return Err(self.error(&(weight.span.start..digits.peek().span.end), message));

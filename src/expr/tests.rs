@@ -232,7 +232,9 @@ fn bounds_hold_every_value_within_them() {
 
 #[test]
 fn no_jumble_of_tokens_panics() {
-    let parts = "1 0 .5 1e3 1e 9_ n alice sqrt log exp pi = gcd abs divides is_prime true ( ( ) ) , , + - * / % ^ ! < == and iff .. : . \" as é ≤ { } [ ] in if then else // d d6 kh1 @";
+    let parts = "1 0 .5 1e3 1e 9_ n alice sqrt log exp pi = gcd abs divides is_prime true ( ( ) ) \
+                 , , + - * / % ^ ! < == and iff .. : . \" as é ≤ { } [ ] in if then else // d d6 \
+                 kh1 @";
     let parts: Vec<_> = parts.split(' ').chain([" ", "\n"]).collect();
     let (mut random, mut accepted) = (Pcg64Mcg::seed_from_u64(15), 0);
     for _ in 0..200_000 {
@@ -402,7 +404,8 @@ fn a_wrong_die_is_told_the_way_that_works() {
 
 #[test]
 fn a_caller_can_read_statements_around_expressions() -> Result<()> {
-    let text = "\u{feff}jumps = {1: 38, # a ladder\r\n  4: 14}\r\nif toss(p) and n in jumps { n += roll(1@k-n,\n -1@n) +\n roll(2d6) }\nn -= 2d6";
+    let text = "\u{feff}jumps = {1: 38, # a ladder\r\n  4: 14}\r\nif toss(p) and n in jumps { n \
+                += roll(1@k-n,\n -1@n) +\n roll(2d6) }\nn -= 2d6";
     let (mut tokens, mut scope) =
         (Tokens::of_statements(text), Names { has_rolls: true, ..Names::default() });
     let (name, _) = tokens.name().unwrap();
@@ -423,7 +426,8 @@ fn a_caller_can_read_statements_around_expressions() -> Result<()> {
     let error = tokens.node(&scope, None).unwrap_err();
     assert_eq!(
         error.to_string(),
-        "line 6: this is a die, and it must be a number; write roll(2d6)\n    n -= 2d6\n         ^^^"
+        "line 6: this is a die, and it must be a number; write roll(2d6)\n    n -= 2d6\n         \
+         ^^^"
     );
     assert_eq!(error.span(), Some(text.len() - 3..text.len()));
     Ok(())

@@ -45,10 +45,13 @@ impl Game {
     pub(crate) fn matrix_with(&self, focus: &Focus, context: &Context) -> Result<Matrix> {
         self.check_finite("a matrix")?;
         self.searched(focus, MAX_STATES, context)?.ok_or_else(|| {
-            let remedy =
-                self.model().map_or("choose smaller parameters", |_| "an export with `to=prism` takes any size");
+            let remedy = self.model().map_or(
+                "choose smaller parameters",
+                |_| "an export with `to=prism` takes any size",
+            );
             Error::too_large(format!(
-                "a matrix lists up to 4 million states and 10^9 moves, and this game has more; {remedy}"
+                "a matrix lists up to 4 million states and 10^9 moves, and this game has more; \
+                 {remedy}"
             ))
         })
     }

@@ -169,8 +169,8 @@ fn check_ending(draws: &[Draw], tracks: &[Track]) -> Result<()> {
              multiple of their target; change one of them"
         ),
         None => format!(
-            "this game never ends: `{setting}` has no step above 0, so nobody can reach a \
-             target; add one"
+            "this game never ends: `{setting}` has no step above 0, so nobody can reach a target; \
+             add one"
         ),
     }))
 }

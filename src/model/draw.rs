@@ -194,7 +194,7 @@ fn check_bits(setting: &str, outcomes: usize, bits: usize) -> Result<()> {
         return Ok(());
     }
     Err(Error::too_large(format!(
-        "the probabilities in `{setting}` are past the limit of 2^16 bits each and 2*10^9 bits in all; \
-         choose simpler weights"
+        "the probabilities in `{setting}` are past the limit of 2^16 bits each and 2*10^9 bits in \
+         all; choose simpler weights"
     )))
 }

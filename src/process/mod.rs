@@ -186,8 +186,8 @@ impl Lottery {
 
 pub(crate) fn round_too_long() -> Error {
     Error::too_large(
-        "one round is past the limit of 50 million steps, for all its ways together; spread its rolls over \
-         several rounds, or keep fewer names",
+        "one round is past the limit of 50 million steps, for all its ways together; spread its \
+         rolls over several rounds, or keep fewer names",
     )
 }
 

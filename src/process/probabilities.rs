@@ -113,8 +113,8 @@ impl Probabilities {
         };
         if is_too_long {
             return Err(Error::too_large(format!(
-                "the probabilities of one round are past the limit of 2^17 bits, or as formulas of degree {MAX_DEGREE}; \
-                 spread its rolls over several rounds"
+                "the probabilities of one round are past the limit of 2^17 bits, or as formulas \
+                 of degree {MAX_DEGREE}; spread its rolls over several rounds"
             )));
         }
         let id = self.id(product);

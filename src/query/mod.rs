@@ -195,7 +195,8 @@ impl Query {
                 "a field that begins with sim_".into()
             };
             return Err(Error::invalid(format!(
-                "`columns`: '{}' comes from the solver, and 'simulate' only plays games; ask for {played}, or use 'compare' for both",
+                "`columns`: '{}' comes from the solver, and 'simulate' only plays games; ask for \
+                 {played}, or use 'compare' for both",
                 solved.text
             )));
         }
@@ -203,7 +204,8 @@ impl Query {
             && let Some(sampled) = expressions.clone().find(|e| e.is_sampled())
         {
             return Err(Error::invalid(format!(
-                "'{command}' cannot rest on simulated fields, which prove nothing, and '{}' has one; 'table' can use them",
+                "'{command}' cannot rest on simulated fields, which prove nothing, and '{}' has \
+                 one; 'table' can use them",
                 sampled.text
             )));
         }
@@ -267,8 +269,8 @@ fn check_complete(command: Command, request: &Request, options: &Options) -> Res
         Command::Verify
             if !(request.inputs.iter().all(is_the_papers) && request.lets.is_empty()) =>
         {
-            "`where`, ranges, limits and other rules go with `claim`; the paper's statements belong to \
-             its rules alone, and take just `max`"
+            "`where`, ranges, limits and other rules go with `claim`; the paper's statements \
+             belong to its rules alone, and take just `max`"
         }
         Command::Verify if options.max.is_none() => {
             "give `max` to test the paper's statements, or ranges and `claim`"
@@ -280,7 +282,8 @@ fn check_complete(command: Command, request: &Request, options: &Options) -> Res
             "`of` is missing; say which value makes the sequence, as in `of=alice` or `of=rounds`"
         }
         Command::Distribution | Command::Plot(Plot::Distribution) if !request.has("of") => {
-            "`of` is missing; say which quantity is meant, as in `of=rounds` or `of=alice_chips given bob`"
+            "`of` is missing; say which quantity is meant, as in `of=rounds` or `of=alice_chips \
+             given bob`"
         }
         _ => return Ok(()),
     }))

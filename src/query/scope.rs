@@ -206,13 +206,15 @@ impl expr::Scope for Scope {
                 "a game or a range can use a, b, m, n, p and names such as `let={unknown}=5`"
             ),
             (Level::Parameters, _) => format!(
-                "a game or a range can use the parameters of `rules` and names such as `let={unknown}=5`"
+                "a game or a range can use the parameters of `rules` and names such as \
+                 `let={unknown}=5`"
             ),
-            (Level::LastPosition, None) => {
-                "a quantity can use rounds, who wins, such as alice, and each player's last chips, such as alice_chips".into()
-            }
+            (Level::LastPosition, None) => "a quantity can use rounds, who wins, such as alice, \
+                                            and each player's last chips, such as alice_chips"
+                .into(),
             (Level::LastPosition, _) => format!(
-                "only the names in 'start' outlast a round ({}); add 'start {unknown} = 0' to the rules to keep it",
+                "only the names in 'start' outlast a round ({}); add 'start {unknown} = 0' to the \
+                 rules to keep it",
                 listed(&mut self.position.iter().map(|(name, _)| &**name))
             ),
             _ if unknown == "rounds_quantile" => "write it as in rounds_quantile(0.9)".into(),
@@ -222,7 +224,8 @@ impl expr::Scope for Scope {
             ),
             (_, None) => "'chipgame table --help' lists the fields".into(),
             (_, Some(outcomes)) => format!(
-                "these rules' outcomes ({}) take the place of the players in the fields of 'chipgame table --help'",
+                "these rules' outcomes ({}) take the place of the players in the fields of \
+                 'chipgame table --help'",
                 listed(&mut outcomes.iter().map(|outcome| outcome.name()))
             ),
         }
@@ -238,7 +241,8 @@ impl expr::Scope for Scope {
             && self.row.is_empty()
         {
             return Some(
-                "it differs from game to game; ask for its mean with expect(...), or use 'distribution'",
+                "it differs from game to game; ask for its mean with expect(...), or use \
+                 'distribution'",
             );
         }
         let is_of_a_player = Player::ALL.iter().any(|player| name.contains(player.name()));

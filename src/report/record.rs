@@ -133,7 +133,8 @@ impl Formatter {
                     || text.split_once('.').map_or(0, |parts| parts.1.len()) < asked)
             {
                 self.shortfall = Some(Note::new(format!(
-                    "{} has fewer than {asked} places where its proven bounds settle no more; `exact` gives every digit",
+                    "{} has fewer than {asked} places where its proven bounds settle no more; \
+                     `exact` gives every digit",
                     column.name
                 )));
             }

@@ -32,8 +32,8 @@ impl Scope for Names<'_> {
     fn advice(&self, name: &str) -> String {
         match self.is_in_round {
             true => format!(
-                "set it before this, or write 'start {name} = 0' to keep it from round to round, or \
-                 'let {name} = 5' for a parameter"
+                "set it before this, or write 'start {name} = 0' to keep it from round to round, \
+                 or 'let {name} = 5' for a parameter"
             ),
             false => format!(
                 "a 'let' or a 'start' can use only earlier parameters, such as 'let {name} = 5'"

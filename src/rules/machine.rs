@@ -121,7 +121,8 @@ impl Runner {
                 registers[place] = totals.word(self.store.value(registers[place]));
                 if totals.bytes > 20 * MOST_KEPT_BYTES {
                     return Err(Error::too_large(
-                        "the running totals are past the limit of about 4 million different fractions; round them, as with floor()",
+                        "the running totals are past the limit of about 4 million different \
+                         fractions; round them, as with floor()",
                     ));
                 }
             }

@@ -81,8 +81,9 @@ pub fn program(text: &str) -> Result<Program> {
     }
     if reader.program.outcomes.is_empty() {
         return Err(Error::invalid(
-            "the rules have no 'end', so no game could finish; add a line such as: if total >= 20 { end }. For the long \
-             run, end on coming back to the start, and divide the mean of a total by the mean rounds",
+            "the rules have no 'end', so no game could finish; add a line such as: if total >= 20 \
+             { end }. For the long run, end on coming back to the start, and divide the mean of a \
+             total by the mean rounds",
         ));
     }
     let is_total = |variable| reader.added_to.contains(variable) && !reader.used.contains(variable);
@@ -212,14 +213,21 @@ impl Reader<'_> {
                 return refuse(
                     &self.tokens,
                     &format!(
-                        "has no value to change; write 'start {name} = 0' to keep it from round to round, or set it before this"
+                        "has no value to change; write 'start {name} = 0' to keep it from round \
+                         to round, or set it before this"
                     ),
                 );
             }
         }
         let mut value = self.tokens.node(&self.names, kind)?;
         if matches!(value.kind, Type::Set | Type::Table) {
-            return Err(self.tokens.error(&value.span, format!("a round can set only numbers, conditions and lists; write 'let {name} = ' for a set or a table")));
+            return Err(self.tokens.error(
+                &value.span,
+                format!(
+                    "a round can set only numbers, conditions and lists; write 'let {name} = ' \
+                     for a set or a table"
+                ),
+            ));
         }
         let variable = known.map_or_else(|| self.variable(&span), |(variable, _)| Ok(variable))?;
         let adds = sign.is_some() || take_out_first_term(&mut value, variable);
@@ -374,10 +382,13 @@ impl Reader<'_> {
             return Ok(());
         }
         let name = self.tokens.text[span.clone()].trim_matches(['(', ')', ' ']);
-        Err(self.tokens.error(span, format!(
-"'{name}' may not be set here, as it lasts for one round only; set it on every way to this line, \
-             or write 'start {name} = 0' to keep it"
-)))
+        Err(self.tokens.error(
+            span,
+            format!(
+                "'{name}' may not be set here, as it lasts for one round only; set it on every \
+                 way to this line, or write 'start {name} = 0' to keep it"
+            ),
+        ))
     }
 
     fn variable(&mut self, span: &Span) -> Result<usize> {

@@ -84,7 +84,8 @@ impl Values<'_> {
             }
             (_, Held::Number(number)) => Ok((&number).into()),
             _ => Err(Error::invalid(
-                "a formula needs its parameter to be in probabilities only, as in toss(p) or roll(1@p, 2@1-p)",
+                "a formula needs its parameter to be in probabilities only, as in toss(p) or \
+                 roll(1@p, 2@1-p)",
             )),
         }
     }
@@ -146,15 +147,22 @@ pub fn exact(value: Value, node: &Node) -> Result<Number> {
 /// The word for a value of `node` in the position, where `name` is no running total.
 pub fn in_position(value: Held, node: &Node, name: &str) -> Result<i64> {
     let message = match value {
-Held::Number(Number::Small(word @ LEAST_WORD..)) => return Ok(word),
-Held::Number(number) if number.is_whole() => format!(
-"overflow: '{name}' is part of the position, and is past the limit of ±9.2*10^18; keep it smaller, as with % or min()"
-),
-Held::Number(number) => {
-let shown = if crate::number::fraction::bits(&number.ratio()) > 128 { String::new() } else { format!(", not {number}") };
-format!("'{name}' is part of the position, and must be whole{shown}; use // or floor()")
-}
-Held::Formula(_) => "a formula needs its parameter to be in probabilities only, or added to a running total, and not in the rest of the position".into(),
-};
+        Held::Number(Number::Small(word @ LEAST_WORD..)) => return Ok(word),
+        Held::Number(number) if number.is_whole() => format!(
+            "overflow: '{name}' is part of the position, and is past the limit of ±9.2*10^18; \
+             keep it smaller, as with % or min()"
+        ),
+        Held::Number(number) => {
+            let shown = if crate::number::fraction::bits(&number.ratio()) > 128 {
+                String::new()
+            } else {
+                format!(", not {number}")
+            };
+            format!("'{name}' is part of the position, and must be whole{shown}; use // or floor()")
+        }
+        Held::Formula(_) => "a formula needs its parameter to be in probabilities only, or added \
+                             to a running total, and not in the rest of the position"
+            .into(),
+    };
     Err(Error::invalid(message).at(node.span.clone()))
 }

@@ -51,7 +51,8 @@ impl Counts {
     pub fn check_endings(&self) -> Result<()> {
         if self.endings.len() > MAX_ENDINGS {
             return Err(Error::too_large(
-                "the games end in over 4 million ways that these quantities tell apart; lower `games`, or ask for one at a time",
+                "the games end in over 4 million ways that these quantities tell apart; lower \
+                 `games`, or ask for one at a time",
             ));
         }
         Ok(())

@@ -95,8 +95,8 @@ impl Model {
         }
         if asked.is_none() && self.as_game().is_some_and(|game| self.waits_too_long(&game)) {
             return Err(Error::too_large(
-                "a player needs over 10^11 rounds on average, which is too long to play; lower `p`, \
-                 give `max-rounds`, or use 'solve'",
+                "a player needs over 10^11 rounds on average, which is too long to play; lower \
+                 `p`, give `max-rounds`, or use 'solve'",
             ));
         }
         Ok(asked.or_else(|| self.default_max_rounds()))

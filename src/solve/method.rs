@@ -45,7 +45,8 @@ impl Method {
         match self {
             Self::Exact => "holds 12 million positions, and this game has more",
             Self::Dense => {
-                "holds up to 5 million positions in a thin or flat chain, and this game has more or lasts too long"
+                "holds up to 5 million positions in a thin or flat chain, and this game has more \
+                 or lasts too long"
             }
             Self::Front => "is for dice, and for joint moves that lie on a line, and these do not",
             Self::Eliminate => "is for small or thin chains, and this is none",
@@ -53,13 +54,16 @@ impl Method {
                 "is for chains of up to 30 million positions that end soon enough, and this is none"
             }
             Self::Cycles => {
-                "is for games like those with the paper's rules, with few rare tosses and short cycles, and this is none"
+                "is for games like those with the paper's rules, with few rare tosses and short \
+                 cycles, and this is none"
             }
             Self::Laps => {
-                "is for games of multiples with one coin or one player, and a lap that fits in memory, and this is none"
+                "is for games of multiples with one coin or one player, and a lap that fits in \
+                 memory, and this is none"
             }
             Self::Waves => {
-                "is for independent players with short steps and little drift towards the goal, and these are not"
+                "is for independent players with short steps and little drift towards the goal, \
+                 and these are not"
             }
         }
     }

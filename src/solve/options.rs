@@ -129,7 +129,8 @@ impl SolveOptions {
             }
             Some(tolerance) if tolerance < NARROWEST_TOLERANCE && !self.is_exact() => {
                 Err(Error::imprecise(
-                    "`tolerance` is below what rounding permits, which is 1e-15 at best; raise it, or use `exact`",
+                    "`tolerance` is below what rounding permits, which is 1e-15 at best; raise \
+                     it, or use `exact`",
                 ))
             }
             _ => Ok(()),

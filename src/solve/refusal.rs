@@ -13,22 +13,23 @@ pub fn slow_fractions(seconds: f64) -> Error {
 
 pub fn too_much_memory() -> Error {
     Error::too_large(
-        "the fractions of this game would take too much memory; leave out `exact` for proven bounds",
+        "the fractions of this game would take too much memory; leave out `exact` for proven \
+         bounds",
     )
 }
 
 pub fn irrational() -> Error {
     Error::invalid(
-        "this game has endlessly many positions, and such odds are irrational in general; leave out \
-         `exact` for proven bounds, or give a `floor`",
+        "this game has endlessly many positions, and such odds are irrational in general; leave \
+         out `exact` for proven bounds, or give a `floor`",
     )
 }
 
 /// `needs` is such as "a formula needs".
 pub fn unclosed(needs: &str, most: usize) -> Error {
     Error::too_large(format!(
-        "{needs} all the positions, and these rules have more than {most}, perhaps endlessly many; \
-         choose smaller parameters, or 'solve' without `exact` for proven bounds"
+        "{needs} all the positions, and these rules have more than {most}, perhaps endlessly \
+         many; choose smaller parameters, or 'solve' without `exact` for proven bounds"
     ))
 }
 
@@ -50,15 +51,16 @@ pub fn no_method() -> Error {
 
 pub fn too_many_rows() -> Error {
     Error::too_large(
-        "this lists up to 10 million positions of all players together, with 4 million joint moves \
-         and 10^9 moves in all, and this game has more or lasts too long; choose smaller targets, \
-         smaller dice or fewer players",
+        "this lists up to 10 million positions of all players together, with 4 million joint \
+         moves and 10^9 moves in all, and this game has more or lasts too long; choose smaller \
+         targets, smaller dice or fewer players",
     )
 }
 
 pub fn below_rounding(width: f64) -> Error {
     Error::imprecise(format!(
-        "`tolerance` is below what rounding permits here, which is about {:.0e}; raise it, or use `exact` if the positions are finite",
+        "`tolerance` is below what rounding permits here, which is about {:.0e}; raise it, or use \
+         `exact` if the positions are finite",
         2.0 * width
     ))
 }

@@ -93,7 +93,10 @@ impl<S: Scope> Parser<'_, '_, S> {
     fn roll_or_faces(&mut self) -> Result<Dice<S::Name>> {
         let (mut faces, pieces) = (Vec::new(), self.pieces.len());
         if self.tokens.sees("[") {
-            return self.refuse("a die takes no square brackets; write 1,2,3 for faces, or 4d6kh3 for the highest three");
+            return self.refuse(
+                "a die takes no square brackets; write 1,2,3 for faces, or 4d6kh3 for the highest \
+                 three",
+            );
         }
         while faces.is_empty() || self.eat(",") {
             // A die is never set as mathematics, and may have millions of faces.
@@ -210,7 +213,8 @@ impl<S: Scope> Parser<'_, '_, S> {
     fn about_exploding(&self) -> &'static str {
         match self.may_roll {
             true => {
-                "let a die explode over several rounds, as in: start total = 0; x = roll(d6); total += x; if x < 6 { end }"
+                "let a die explode over several rounds, as in: start total = 0; x = roll(d6); \
+                 total += x; if x < 6 { end }"
             }
             false => "an exploding die needs `rules`",
         }

@@ -100,7 +100,8 @@ fn highest(count: i64, sides: i64, kept: i64) -> Result<Draw> {
     let work = s * s * (k.powi(3) - k) / 6.0 * words + s * k * k * (10.0 + words * words);
     if bits > MAX_POOL_BITS || work > MAX_KEEPING {
         return Err(Error::too_large(format!(
-            "keeping {kept} of {count}d{sides} is past the limit, about 50 of 100d20; roll or keep fewer"
+            "keeping {kept} of {count}d{sides} is past the limit, about 50 of 100d20; roll or \
+             keep fewer"
         )));
     }
     let [count, sides, kept] = [count, sides, kept].map(|x| x.try_into().unwrap_or(usize::MAX));

@@ -34,7 +34,8 @@ impl Ranges {
             waiting.iter().find(|parameter| parameter.uses().any(|k| k == parameter.place))
         {
             return Err(Error::invalid(format!(
-                "{} is given in terms of itself; give it a number, or leave it out where it stays a symbol",
+                "{} is given in terms of itself; give it a number, or leave it out where it stays \
+                 a symbol",
                 own.setting()
             )));
         }
@@ -259,7 +260,10 @@ impl Loops<'_> {
                     && (is_typed_out || parameter.parts.is_some()) =>
             {
                 let parts = parameter.parts.ok_or_else(|| {
-                    Error::invalid("a range of probabilities needs a step, as in 0..1:0.1; for just its ends write 0,1")
+                    Error::invalid(
+                        "a range of probabilities needs a step, as in 0..1:0.1; for just its ends \
+                         write 0,1",
+                    )
                 })?;
                 let step = (&*last.ratio() - &*first.ratio()) / RBig::from(parts);
                 Run { next: first, last, step: step.into() }

@@ -82,8 +82,8 @@ impl Unknown {
     /// The refusal of an equation in this unknown.
     pub fn unfit(&self) -> Error {
         Error::invalid(format!(
-            "`for` must name a parameter that the probabilities depend on and nothing else does, and {} is none; \
-             use it as p is used in `steps=1@p,2@1-p`",
+            "`for` must name a parameter that the probabilities depend on and nothing else does, \
+             and {} is none; use it as p is used in `steps=1@p,2@1-p`",
             self.name
         ))
     }
@@ -252,8 +252,8 @@ impl Symbolic<'_> {
             lowers.zip(uppers).map(|(x, y)| [x.clone(), y.clone()]).filter(is_valid).collect();
         if intervals.is_empty() {
             return Err(Error::no_game(format!(
-                "these rules are a game for no {name} between {} and {}: a weight is negative there, or a probability \
-                 is above 1; correct it",
+                "these rules are a game for no {name} between {} and {}: a weight is negative \
+                 there, or a probability is above 1; correct it",
                 between[0], between[1]
             )));
         }

@@ -235,10 +235,14 @@ impl Template {
             builder = builder.floor(chips(floor, point).map_err(Error::in_setting("floor"))?);
         }
         builder.model().map_err(|error| match error.setting() {
-            Some("moves") if self.is_coin() && error.is_unsolvable() && self.goal == Goal::AtLeast => Error::unsolvable(
-                "with these amounts and one coin a total can fall without limit, so the positions are endless; give a \
-                 `floor`, or `coins=independent`",
-            ),
+            Some("moves")
+                if self.is_coin() && error.is_unsolvable() && self.goal == Goal::AtLeast =>
+            {
+                Error::unsolvable(
+                    "with these amounts and one coin a total can fall without limit, so the \
+                     positions are endless; give a `floor`, or `coins=independent`",
+                )
+            }
             _ => error,
         })
     }

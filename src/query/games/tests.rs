@@ -73,7 +73,8 @@ fn ranges_are_refused_with_the_option_and_the_cause() {
 /// Each setting is jumbled in turn, within a request that is otherwise sound.
 #[test]
 fn no_jumble_of_a_game_or_a_range_panics_or_hangs() {
-    let parts = "1 2 3 0 7 .5 1e9 -1 9223372036854775807 n k p d d6 2d dk kd (1,2) (2,-1) ( ) , , .. .. : * @ @ + - / ^ % = é `";
+    let parts = "1 2 3 0 7 .5 1e9 -1 9223372036854775807 n k p d d6 2d dk kd (1,2) (2,-1) ( ) , , \
+                 .. .. : * @ @ + - / ^ % = é `";
     let parts: Vec<_> = parts.split(' ').chain([" "]).collect();
     let (mut random, context) = (Pcg64Mcg::seed_from_u64(19), Context::default());
     let race = Request::new()

@@ -91,7 +91,8 @@ impl Figure {
             Picture::Pdf => write::pdf::write(&self.scene, &self.command),
             #[cfg(not(feature = "pictures"))]
             Picture::Png | Picture::Pdf => Err(Error::invalid(
-                "this build has no PNG or PDF; use SVG or TikZ, or build with the feature 'pictures'",
+                "this build has no PNG or PDF; use SVG or TikZ, or build with the feature \
+                 'pictures'",
             )),
         }
     }

@@ -31,7 +31,8 @@ fn items(entries: Vec<Node>, span: &Span) -> Node {
 }
 
 fn not_fixed(span: &Span) -> Error {
-    let message = "a list's length must be a whole number that the parameters fix; to do something a varying number of times, use 'repeat' or 'for'";
+    let message = "a list's length must be a whole number that the parameters fix; to do \
+                   something a varying number of times, use 'repeat' or 'for'";
     Error::invalid(message).at(span.clone())
 }
 

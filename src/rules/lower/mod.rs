@@ -315,7 +315,8 @@ impl Lowering<'_> {
 
     fn register(&mut self, span: &Span) -> Result<usize> {
         if self.registers == MAX_REGISTERS {
-            let limit = "this is past the limit of 2,000 numbers that a round holds at a time; use shorter lists, or 'repeat'";
+            let limit = "this is past the limit of 2,000 numbers that a round holds at a time; \
+                         use shorter lists, or 'repeat'";
             return Err(Error::too_large(limit).at(span.clone()));
         }
         self.registers += 1;
@@ -354,7 +355,8 @@ impl Lowering<'_> {
     fn spend(&mut self, parts: usize, span: &Span) -> Result<()> {
         self.parts += parts;
         if self.parts > MAX_PARTS {
-            let limit = "with its lists and calls written out, the round is past the limit of 2 million parts; use shorter lists";
+            let limit = "with its lists and calls written out, the round is past the limit of 2 \
+                         million parts; use shorter lists";
             return Err(Error::too_large(limit).at(span.clone()));
         }
         Ok(())

@@ -8,7 +8,8 @@ fn refusal(text: &str) -> Error {
 
 #[test]
 fn an_error_in_play_gives_the_line_the_place_the_position_and_the_rolls() {
-    let text = "start x = 0, y = 5\nx += 1\nif toss(1/2) {\n  y = 12 / (x - roll(2, 3))\n}\nif x > 5 { end }";
+    let text = "start x = 0, y = 5\nx += 1\nif toss(1/2) {\n  y = 12 / (x - roll(2, 3))\n}\nif x \
+                > 5 { end }";
     let expected = [
         "line 4: division by zero",
         "      y = 12 / (x - roll(2, 3))",

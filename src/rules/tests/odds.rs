@@ -252,7 +252,8 @@ fn formulas_follow_the_parameter_through_names_and_dice() {
         "odds = p / q; x += roll(1@odds, -1)",
     ] {
         let text = format!(
-            "let p = 0.3, q = 1 - p; start x = 0; {round}; if x == 2 {{ end up }}; if x == -2 {{ end down }}"
+            "let p = 0.3, q = 1 - p; start x = 0; {round}; if x == 2 {{ end up }}; if x == -2 {{ \
+             end down }}"
         );
         assert_eq!(formula(&text).unwrap(), "p^2/(2*p^2 - 2*p + 1)", "{round}");
     }
@@ -280,18 +281,21 @@ fn the_language_means_what_the_manual_says() {
             "1/1267650600228229401496703205376",
         ),
         (
-            "s = 0; repeat roll(0..2) { repeat 2 { if toss(1/2) { s += 1 } } }; if s == 0 { end yes }",
+            "s = 0; repeat roll(0..2) { repeat 2 { if toss(1/2) { s += 1 } } }; if s == 0 { end \
+             yes }",
             "7/16",
         ),
         ("if -7 // 2 == -4 and -7 % 2 == 1 and 2 ** 100 % 7 == 2 { end yes }", "1"),
         ("x = roll(d6) / 4; if toss(min(x, 1)) { end yes }", "3/4"),
         ("x = roll(d20); if floor(sqrt(x)) ^ 2 == x { end yes }", "1/5"),
         (
-            "let T = {1: 1/2, 2: 1}, S = {1, 3..4}\nx = roll(d6); if x in T and toss(T[x]) or x not in S and x == 6 { end yes }",
+            "let T = {1: 1/2, 2: 1}, S = {1, 3..4}\nx = roll(d6); if x in T and toss(T[x]) or x \
+             not in S and x == 6 { end yes }",
             "5/12",
         ),
         (
-            "x = roll(1@0, 2@3, 3)\nif x == 1 { end yes }\nelif x == 2 { end no }\n\nelse\n{ end yes }",
+            "x = roll(1@0, 2@3, 3)\nif x == 1 { end yes }\nelif x == 2 { end no }\n\nelse\n{ end \
+             yes }",
             "1/4",
         ),
         ("\u{feff}# first\r\nif k == x { end yes }\r\nstart x = k; let k = (1 +\r\n 2)", "1"),
@@ -309,7 +313,8 @@ fn rounds_that_are_cut_into_steps_give_the_same_odds() {
         (example("ladders-for-two.rules", ""), false),
         (
             game(
-                "start x = 0, y = 0; x += roll(d6); if x > 120 { end a }; y += roll(2d4) / 2 // 1; if y > 80 { end b }",
+                "start x = 0, y = 0; x += roll(d6); if x > 120 { end a }; y += roll(2d4) / 2 // \
+                 1; if y > 80 { end b }",
             ),
             true,
         ),

@@ -83,7 +83,8 @@ fn vector_code_plays_random_rules_as_the_general_machine_does() {
 fn further_bits_settle_the_same_rolls_in_lanes_of_each_width() {
     for sides in ["30011", "65536", "100003", "10^12"] {
         let text = format!(
-            "start x = 1; if toss((x + 2^14)/{sides}) {{ x += 1 }}; x = x % 7 - 7 // (abs(x) + 1); if x == 0 or roll(1@1, 0@{sides}/9001) == 1 {{ end }}"
+            "start x = 1; if toss((x + 2^14)/{sides}) {{ x += 1 }}; x = x % 7 - 7 // (abs(x) + \
+             1); if x == 0 or roll(1@1, 0@{sides}/9001) == 1 {{ end }}"
         );
         assert!(assert_plays_as_single_games(&text, 2000, 50));
     }
@@ -112,7 +113,8 @@ fn play_fits_the_chain_on_any_number_of_threads() {
 #[test]
 fn an_error_gives_all_the_rolls_of_its_round() {
     let game = game(
-        "start x = 0; x += 1; y = roll(d300) * 0 + roll(7@1, 8@0) / (roll(d2) - 1 + 3 - x); if x > 5 { end }",
+        "start x = 0; x += 1; y = roll(d300) * 0 + roll(7@1, 8@0) / (roll(d2) - 1 + 3 - x); if x \
+         > 5 { end }",
     );
     let error = game.simulate(&SimulateOptions::default().seed(1)).unwrap_err().to_string();
     assert!(

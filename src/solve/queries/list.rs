@@ -61,9 +61,17 @@ pub fn answer<T>(
     let tried = Queue::of(candidates, TimeBudget::USUAL).run(|_| Grade::Good, &context)?;
     tried.or_refuse(&context, || match options.forced() {
         None => refusal::too_many_rows(),
-        Some(Method::Exact) => Error::too_large("these fractions would take over an hour, or too much memory; leave out `exact` for proven bounds"),
+        Some(Method::Exact) => Error::too_large(
+            "these fractions would take over an hour, or too much memory; leave out `exact` for \
+             proven bounds",
+        ),
         Some(method) if method.is_for_chains() => refusal::unsuited(method),
-        Some(Method::Front) => Error::invalid("`method=front` lists positions only for independent players in a short game; leave `method` out"),
-        Some(method) => Error::invalid(format!("`method={method}` gives nothing for single positions; leave `method` out")),
+        Some(Method::Front) => Error::invalid(
+            "`method=front` lists positions only for independent players in a short game; leave \
+             `method` out",
+        ),
+        Some(method) => Error::invalid(format!(
+            "`method={method}` gives nothing for single positions; leave `method` out"
+        )),
     })
 }

@@ -53,7 +53,8 @@ pub fn search(
 ) -> Result<(Searched, Option<Solution>)> {
     if let Some(method) = options.forced().filter(|method| !method.is_for_chains()) {
         return Err(Error::invalid(format!(
-            "`method={method}` is for the built-in games; with `rules`, choose among exact, dense, eliminate, iterate"
+            "`method={method}` is for the built-in games; with `rules`, choose among exact, \
+             dense, eliminate, iterate"
         )));
     }
     // Half of a time limit is kept for solving.

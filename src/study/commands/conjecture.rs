@@ -181,20 +181,27 @@ impl Conjecture {
             |&(order, degree): &(usize, usize)| format!("order {order} and degree {degree}");
         match (sequence.first_inexact(), &self.tried[..]) {
             (Some(_), _) if sequence.of.has_reals() => missing.push(
-                "A closed form or a recurrence needs exact values, which a root or a logarithm does not give; leave that out to look for one.".into(),
+                "A closed form or a recurrence needs exact values, which a root or a logarithm \
+                 does not give; leave that out to look for one."
+                    .into(),
             ),
             (Some(n), _) => missing.push(format!(
-                "A closed form or a recurrence needs exact values, and the term at {} = {n} has only bounds; they come from games that `exact` can solve, without `float`.",
+                "A closed form or a recurrence needs exact values, and the term at {} = {n} has \
+                 only bounds; they come from games that `exact` can solve, without `float`.",
                 sequence.n
             )),
             _ if self.closed_form.is_some() => {}
             _ if self.recurrence.is_some() => missing.push("No closed form was found.".into()),
-            (_, []) => missing.push(format!("A closed form or a recurrence needs {SPARE} terms to spare, and there are just {count} in all.")),
+            (_, []) => missing.push(format!(
+                "A closed form or a recurrence needs {SPARE} terms to spare, and there are just \
+                 {count} in all."
+            )),
             (_, all) => {
                 let mut examples = vec![all[0], all[all.len() / 2], all[all.len() - 1]];
                 examples.dedup();
                 missing.push(format!(
-                    "No closed form or recurrence was found in {count} terms, which allow recurrences up to {}. More terms allow more.",
+                    "No closed form or recurrence was found in {count} terms, which allow \
+                     recurrences up to {}. More terms allow more.",
                     examples.iter().map(tried).collect::<Vec<_>>().join(", or ")
                 ));
             }

@@ -69,8 +69,12 @@ pub fn of_summary(
         .scores_of(quantity, power)?
         .filter(|_| !quantity.names.iter().any(|name| games.varies(name)));
     let (focus, degree) = scores.ok_or_else(|| {
-Error::invalid(format!("'{}' has no formula here: a quantity must be free of the symbol, and its mean can take rounds up to their square", quantity.text))
-})?;
+        Error::invalid(format!(
+            "'{}' has no formula here: a quantity must be free of the symbol, and its mean can \
+             take rounds up to their square",
+            quantity.text
+        ))
+    })?;
     let symbolic = Symbolic { games, point: &record.case.point };
     let game = symbolic.game(&record.case)?;
     game.check_finite("a formula")?;

@@ -64,7 +64,8 @@ pub fn guesses(query: Query, context: &Context) -> Result<Table> {
     }
     if most < FEWEST_TERMS {
         return Err(Error::invalid(format!(
-            "a guess needs at least {FEWEST_TERMS} terms with a value, and most formulas 30 or more, but there are {most}; widen {}",
+            "a guess needs at least {FEWEST_TERMS} terms with a value, and most formulas 30 or \
+             more, but there are {most}; widen {}",
             growing.setting()
         )));
     }
@@ -146,7 +147,8 @@ fn consecutive(
     let (name, missing) = (&growing.name, gap[0] + 1);
     let error = match all.contains(&missing) {
         true => Error::invalid(format!(
-            "`of` has no finite value at {name} = {missing}, which leaves a gap; give a range without it"
+            "`of` has no finite value at {name} = {missing}, which leaves a gap; give a range \
+             without it"
         )),
         false => {
             not_consecutive(growing).within(format_args!("there is a gap at {name} = {missing}"))
@@ -157,7 +159,8 @@ fn consecutive(
 
 fn not_consecutive(growing: &Parameter) -> Error {
     Error::invalid(format!(
-        "a guess needs consecutive whole values of {}; to go in other steps, count them with a name of your own, as in `n=2*j+1` `let=j=1..50`",
+        "a guess needs consecutive whole values of {}; to go in other steps, count them with a \
+         name of your own, as in `n=2*j+1` `let=j=1..50`",
         growing.name
     ))
 }

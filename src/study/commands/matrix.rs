@@ -42,9 +42,13 @@ impl Transitions {
 pub fn start(query: Query, context: &Context) -> Result<Rows> {
     let (game, mut table) = (query.case().game()?, about_the_game(&query));
     game.check_finite("a matrix")?;
-    let Transitions { matrix, symbolic } = Transitions::of(&query, MAX_STATES, context)?.ok_or_else(|| {
-        Error::too_large("a matrix is written out for up to 2,000 states; 'export' lists the entries of a larger one")
-    })?;
+    let Transitions { matrix, symbolic } = Transitions::of(&query, MAX_STATES, context)?
+        .ok_or_else(|| {
+            Error::too_large(
+                "a matrix is written out for up to 2,000 states; 'export' lists the entries of a \
+                 larger one",
+            )
+        })?;
     let position = |state| {
         let position = matrix.position(state);
         game.label(position).unwrap_or_else(|| format!("({})", game.state_in_words(position)))

@@ -13,7 +13,7 @@ use crate::table::{Column, ColumnType, Digits, Medium, Rows, Table};
 use crate::theory::{Reach, Route};
 
 const FIELDS: &str = "reachable unreachable all_reachable alice_can_win bob_can_win \
-    all_reachable_by_theorem bob_can_win_by_theorem version";
+                      all_reachable_by_theorem bob_can_win_by_theorem version";
 
 pub fn start(query: Query, context: &Context) -> Result<Rows> {
     let (game, mut table) = (query.case().paper_game()?, about_the_game(&query));

@@ -17,9 +17,9 @@ const KEPT: usize = 5;
 /// The corollary as the paper prints it, in the words of an expression.
 const AS_PRINTED: &str =
     "not bob_can_win iff divides(m, b^2-a^2) and divides(m, gcd(a,b)*gcd(m,n))";
-const ABOUT_THE_FALSE_ONE: &str = "The paper's corollary as printed is false: it drops the \
-    hypothesis gcd(a,b,m,n) = 1. 'corollary' is its corrected form, on the game divided by that \
-    gcd. To see the counterexamples, verify `statement=corollary-as-printed` `max=60`.";
+const ABOUT_THE_FALSE_ONE: &str = "The paper's corollary as printed is false: it drops the hypothesis gcd(a,b,m,n) = 1. \
+     'corollary' is its corrected form, on the game divided by that gcd. To see the \
+     counterexamples, verify `statement=corollary-as-printed` `max=60`.";
 
 pub fn findings(query: Query, context: &Context) -> Result<Table> {
     let sweep = Sweep::new(query, context)?;

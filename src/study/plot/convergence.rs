@@ -46,7 +46,12 @@ pub(super) fn draw(query: Query, context: &Context) -> Result<Figure> {
         (_, Some(event)) => record.of_event(event, Statistic::Probability)?,
         _ => record.read(FieldId::Rounds)?,
     };
-    let level = truth.to_f64().ok_or_else(|| Error::invalid("this mean is infinite or unknown; choose an outcome in `columns`, or another quantity in `of`"))?;
+    let level = truth.to_f64().ok_or_else(|| {
+        Error::invalid(
+            "this mean is infinite or unknown; choose an outcome in `columns`, or another \
+             quantity in `of`",
+        )
+    })?;
     let first = if games >= 10_000 { 100.0 } else { 1.0 };
     let sizes = (0..).map(|k| (first * 10f64.powf(f64::from(k) / POINTS_A_DECADE)).round() as u64);
     let mut sizes: Vec<_> = sizes.take_while(|&size| size < games).collect();

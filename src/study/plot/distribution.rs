@@ -61,7 +61,8 @@ pub(super) fn draw(session: &Session) -> Result<Figure> {
         }
         None => {
             return Err(Error::invalid(
-                "`of` has too many fractions or huge values for a bar each; round or scale it, as with floor()",
+                "`of` has too many fractions or huge values for a bar each; round or scale it, as \
+                 with floor()",
             ));
         }
     };

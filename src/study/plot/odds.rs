@@ -83,8 +83,8 @@ pub(super) fn draw(query: Query, context: &Context) -> Result<Figure> {
         && !shown.iter().any(|computed| computed.expression.is_sampled())
     {
         return Err(Error::invalid(
-            "`games` adds simulated points to curves of a player's probability, tie or rounds; for \
-             anything else, put a field such as sim_alice in `columns`",
+            "`games` adds simulated points to curves of a player's probability, tie or rounds; \
+             for anything else, put a field such as sim_alice in `columns`",
         ));
     }
     sweep
@@ -391,7 +391,8 @@ fn curves(across: &Variable, of_rows: &[Group], series: &[Series]) -> Result<Vec
     groups.dedup();
     if groups.len() * series.len() > MAX_CURVES {
         return Err(Error::invalid(format!(
-            "a figure has up to {MAX_CURVES} curves; give fewer `columns`, or fewer values for `by`"
+            "a figure has up to {MAX_CURVES} curves; give fewer `columns`, or fewer values for \
+             `by`"
         )));
     }
     let mut order: Vec<_> = (0..across.values.len()).collect();

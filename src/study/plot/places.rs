@@ -136,7 +136,8 @@ pub(super) fn endings(session: &Session) -> Result<Figure> {
             }
             _ => {
                 return Err(Error::invalid(format!(
-                    "there are too many last positions to chart them whole; say which number to chart, as in `of={}`",
+                    "there are too many last positions to chart them whole; say which number to \
+                     chart, as in `of={}`",
                     numbers[0].1
                 )));
             }

@@ -46,7 +46,8 @@ impl Record<'_> {
             }
             if horizon >= MOST_ROUNDS {
                 return Err(Error::too_large(
-                    "this quantile lies beyond 16 million rounds; the mean, rounds, has no such limit",
+                    "this quantile lies beyond 16 million rounds; the mean, rounds, has no such \
+                     limit",
                 ));
             }
             horizon = last.min(horizon * GROWTH);
@@ -73,8 +74,10 @@ impl Record<'_> {
                 if error.kind() == ErrorKind::TooLarge { Error::too_large(why) } else { error }
             }
         };
-        let too_far = "this quantile lies too many rounds away in so large a game; the mean, rounds, has no such limit";
-        let too_close = "the bounds cannot tell which round reaches this probability, and fractions would take too long; choose a smaller probability";
+        let too_far = "this quantile lies too many rounds away in so large a game; the mean, \
+                       rounds, has no such limit";
+        let too_close = "the bounds cannot tell which round reaches this probability, and \
+                         fractions would take too long; choose a smaller probability";
         Ok(match first(horizon, usual.clone().float()).map_err(refusal(too_far))? {
             (found, true) => found,
             (found, false) => {
@@ -96,7 +99,8 @@ impl Record<'_> {
                 _ if self.refine(Effort::Fractions, "choose another probability")? => {}
                 _ => {
                     return Err(Error::imprecise(
-                        "the probability is too close to that with which the game ends at all; choose another",
+                        "the probability is too close to that with which the game ends at all; \
+                         choose another",
                     ));
                 }
             }

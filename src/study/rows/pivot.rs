@@ -49,7 +49,8 @@ impl Grid {
         if let Some(other) = self.rows.entry(row).or_default().insert(column, cell) {
             let other = if let Value::Text(name) = other { name } else { "another".into() };
             return Err(Error::invalid(format!(
-                "`pivot` would put a game in the same cell as {other}; give the other options one value each"
+                "`pivot` would put a game in the same cell as {other}; give the other options one \
+                 value each"
             )));
         }
         if self.rows.len() * self.columns.len() > MAX_CELLS {

@@ -21,7 +21,11 @@ pub fn of_solver(record: &Record) -> Option<String> {
         sentences.insert(0, "The time limit left a quantile or an expectation undefined.".into());
     }
     if record.has_unbounded_mean {
-        sentences.push("A mean is undefined, as nothing bounds its quantity in the rarest and longest games; sim_expect estimates it.".into());
+        sentences.push(
+            "A mean is undefined, as nothing bounds its quantity in the rarest and longest games; \
+             sim_expect estimates it."
+                .into(),
+        );
     }
     sentences.extend(record.neighbours.iter().find_map(|other| {
         let shortfall = shortfall(other)?;
@@ -57,8 +61,8 @@ fn of_solution(solution: &Solution, record: &Record) -> Vec<String> {
         let remedy =
             if rest.cause == Stop::Memory { "Raise `memory`" } else { "Give `max-positions`" };
         return vec![format!(
-            "The search stopped at {} positions. Play goes beyond them with a chance below {}. The bounds allow for \
-             that{mean}. {remedy} to search further.",
+            "The search stopped at {} positions. Play goes beyond them with a chance below {}. \
+             The bounds allow for that{mean}. {remedy} to search further.",
             grouped(rest.positions),
             at_most(rest.chance.upper)
         )];
@@ -66,16 +70,18 @@ fn of_solution(solution: &Solution, record: &Record) -> Vec<String> {
     let width = solution.wins.iter().map(|win| win.bounds.width()).fold(0.0, f64::max);
     let is_endless = || record.case.model().is_some_and(|model| !model.is_finite());
     let bounds = (width > NOTABLE_WIDTH && is_endless()).then(|| {
-        format!("The positions are endless, and the bounds are {width:.1e} wide. A smaller `tolerance` works harder.")
+        format!(
+            "The positions are endless, and the bounds are {width:.1e} wide. A smaller \
+             `tolerance` works harder."
+        )
     });
     let mean = lacks_mean.then(|| match &solution.rounds_refusal {
         Some(refusal) => format!("The mean length is not known: {refusal}."),
         None if is_endless() => "The mean length is finite, but no bound on it is known.".into(),
         None if solution.method == Method::Waves => "The mean length is too large to bound.".into(),
-        None => {
-            "The mean length would take hours or more to settle, as a few games last very long."
-                .into()
-        }
+        None => "The mean length would take hours or more to settle, as a few games last very \
+                 long."
+            .into(),
     });
     bounds.into_iter().chain(mean).collect()
 }

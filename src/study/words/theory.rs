@@ -64,7 +64,8 @@ pub fn theorem_on_bob(game: &CoinGame) -> String {
         text += &paragraph(
             2,
             &format!(
-                "The paper's corollary as printed is wrong here: it omits the gcd, and says that {says}."
+                "The paper's corollary as printed is wrong here: it omits the gcd, and says that \
+                 {says}."
             ),
         );
     }

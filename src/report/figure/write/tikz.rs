@@ -41,16 +41,18 @@ pub fn write(scene: &Scene, command: &str, options: &FigureOptions) -> String {
     let mut tex = format!("% {}\n", origin(command));
     tex += &match options.standalone {
         true => format!(
-            "\\RequirePackage{{fix-cm}}\n\\documentclass{{article}}\n\
-             \\usepackage[papersize={{{width:.2}{unit},{height:.2}{unit}}},margin=0pt]{{geometry}}\n\
-             \\usepackage{{amssymb,tikz}}\n\\pagestyle{{empty}}\n\\begin{{document}}\n\\noindent\n"
+            "\\RequirePackage{{fix-cm}}\n\\documentclass{{article}}\n\\\
+             usepackage[papersize={{{width:.2}{unit},{height:.2}{unit}}},margin=0pt]{{geometry}}\\
+             n\\usepackage{{amssymb,tikz}}\n\\pagestyle{{empty}}\n\\begin{{document}}\n\\noindent\\
+             n"
         ),
         false => "% Needs \\usepackage{tikz}.\n".into(),
     };
     tex += &format!(
-        "\\begin{{tikzpicture}}[x=1{unit}, y=1{unit}, line join=round, inner sep=0pt, text height=1.5ex,\n  \
-         text depth=0.1ex, font=\\fontsize{{{font_size}}}{{{line}}}\\selectfont]\n\
-         \\useasboundingbox (0,0) rectangle {};\n",
+        "\\begin{{tikzpicture}}[x=1{unit}, y=1{unit}, line join=round, inner sep=0pt, text \
+         height=1.5ex,\n  text depth=0.1ex, \
+         font=\\fontsize{{{font_size}}}{{{line}}}\\selectfont]\n\\useasboundingbox (0,0) \
+         rectangle {};\n",
         at(scene.size)
     );
     for element in &scene.elements {

@@ -5,8 +5,9 @@ use super::latex_text::escape;
 use super::{Document, Height, Panel, Piece, Typesetter, origin};
 
 /// longtable refuses to work in two columns, so there it gets whole pages.
-const LEAVE_COLUMNS: &str = "\\let\\chipgameresume\\relax\n\
-    \\csname if@twocolumn\\endcsname\\onecolumn\\let\\chipgameresume\\twocolumn\\fi\n";
+const LEAVE_COLUMNS: &str = "\\let\\chipgameresume\\relax\n\\csname \
+                             if@twocolumn\\endcsname\\onecolumn\\let\\chipgameresume\\twocolumn\\\
+                             fi\n";
 const RESUME_COLUMNS: &str = "\\chipgameresume\\relax\n";
 /// Classes with one column, such as beamer, may lack the float that spans two.
 const PROVIDE_WIDE: &str =
@@ -28,9 +29,9 @@ impl Typesetter for Latex {
         }
         let mathematics = if document.raw { "\\usepackage{amsmath,amssymb}\n" } else { "" };
         format!(
-            "{comment}\\documentclass{{article}}\n\\usepackage[a4paper,margin=2cm]{{geometry}}\n\
-             {}{mathematics}\\DeclareRobustCommand{{\\_}}{{\\texttt{{\\symbol{{95}}}}}}\n\
-             \\begin{{document}}\n",
+            "{comment}\\documentclass{{article}}\n\\usepackage[a4paper,margin=2cm]{{geometry}}\\
+             n{}{mathematics}\\DeclareRobustCommand{{\\_}}{{\\texttt{{\\symbol{{95}}}}}}\n\\\
+             begin{{document}}\n",
             uses("", "")
         )
     }
@@ -110,9 +111,9 @@ impl Typesetter for Latex {
             // An unprinted row of the widest cells lines the titles up on LaTeX's first run.
             let widest = panel.widest.join(" & ");
             return format!(
-                "{leave}{renumber}{open}{style}\\begin{{longtable}}{{{columns}}}\n{widest} \\kill\n\
-                 {caption}{titles}\\endfirsthead\n{titles}\\endhead\n\\bottomrule\n\\endfoot\n\
-                 {rows}\\end{{longtable}}\n{close}{resume}"
+                "{leave}{renumber}{open}{style}\\begin{{longtable}}{{{columns}}}\n{widest} \
+                 \\kill\n{caption}{titles}\\endfirsthead\n{titles}\\endhead\n\\bottomrule\n\\\
+                 endfoot\n{rows}\\end{{longtable}}\n{close}{resume}"
             );
         }
         let tabular = format!(
@@ -127,15 +128,15 @@ impl Typesetter for Latex {
         let (provide, float) = if panel.is_wide { (PROVIDE_WIDE, "table*") } else { ("", "table") };
         let caption = caption.map(|caption| caption + "\n\\medskip\n").unwrap_or_default();
         format!(
-            "{provide}\\begin{{{float}}}[htbp]\n\\centering\n{renumber}{caption}{style}{tabular}\n\
-             \\end{{{float}}}\n"
+            "{provide}\\begin{{{float}}}[htbp]\n\\centering\n{renumber}{caption}{style}{tabular}\\
+             n\\end{{{float}}}\n"
         )
     }
 
     fn paragraphs(&self, paragraphs: &[String]) -> String {
         format!(
-            "\\par\\medskip{{\\raggedright\\small\\setlength{{\\parskip}}{{2pt plus 1pt}}\n{}\\par}}\
-             \\medskip\n",
+            "\\par\\medskip{{\\raggedright\\small\\setlength{{\\parskip}}{{2pt plus \
+             1pt}}\n{}\\par}}\\medskip\n",
             paragraphs.join("\n\n")
         )
     }

@@ -80,7 +80,8 @@ impl Equation {
             }
             _ => {
                 return Err(Error::invalid(
-                    "`equation` must have two sides with == between them, as in `equation=alice == 1/2`",
+                    "`equation` must have two sides with == between them, as in `equation=alice \
+                     == 1/2`",
                 ));
             }
         };
@@ -92,7 +93,8 @@ impl Equation {
         if let Some(node) = root.walk().find(|node| may_jump(node, games)) {
             let part = parsed.text.get(node.span.clone()).unwrap_or(&parsed.text);
             return Err(Error::invalid(format!(
-                "`equation` must be continuous in {}, and '{part}' moves in steps; 'table' shows where it changes",
+                "`equation` must be continuous in {}, and '{part}' moves in steps; 'table' shows \
+                 where it changes",
                 unknown.name
             )));
         }
@@ -179,8 +181,8 @@ impl Equation {
         }) {
             _ if moved.is_late() => Err(Error::new(ErrorKind::TimedOut, "the time ran out")),
             Some(rest) => Err(Error::too_large(format!(
-                "at {} = {x} play strays beyond {} positions, and a scan solves the game a hundred times; give \
-                 `max-positions` to scan anyway, or narrow `between`",
+                "at {} = {x} play strays beyond {} positions, and a scan solves the game a \
+                 hundred times; give `max-positions` to scan anyway, or narrow `between`",
                 self.unknown(&query.games).name,
                 crate::number::decimal::grouped(rest.positions)
             ))),
@@ -263,12 +265,15 @@ impl Equation {
         let Session { query, .. } = record.session;
         let solver = self.quick_solver(record);
         let find = || formula::solve(&query.games, case, &solver, &record.rest_of_the_time());
-        case.game()?.check_finite("").is_ok().then(find).transpose().map_err(|error| match error.kind() {
-            ErrorKind::Invalid if !error.is_no_game() => error.within(format_args!(
-                "`for` must name a parameter that the probabilities depend on and nothing else does, and {} is none",
-                self.unknown(&query.games).name
-            )),
-            _ => error,
+        case.game()?.check_finite("").is_ok().then(find).transpose().map_err(|error| {
+            match error.kind() {
+                ErrorKind::Invalid if !error.is_no_game() => error.within(format_args!(
+                    "`for` must name a parameter that the probabilities depend on and nothing \
+                     else does, and {} is none",
+                    self.unknown(&query.games).name
+                )),
+                _ => error,
+            }
         })
     }
 
