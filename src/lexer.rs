@@ -205,6 +205,9 @@ impl<'a> Tokens<'a> {
             Kind::Name if matches!(self.word(), "to" | "by") => {
                 "write a range as 1..6, or with a step as 1..9:2"
             }
+            Kind::Name if self.word() == "given" => {
+                "'given' follows a quantity once, inside its brackets, as in expect(x given x > 3)"
+            }
             Kind::Name if matches!(self.word(), "keep" | "drop") => {
                 "write 4d6kh3 to keep the highest three, or 2d20kl1 for the lowest one"
             }
@@ -277,7 +280,9 @@ fn read(before: &str, rest: &str) -> (Kind, usize) {
         },
         _ => match SYMBOLS.iter().find(|(typed, _)| rest.starts_with(typed)) {
             Some((typed, symbol)) => (Kind::Symbol(symbol), typed.len()),
-            None if first == '|' => unreadable("write divides(d, x), abs(x) or 'or' for '|'"),
+            None if first == '|' => {
+                unreadable("write divides(d, x), abs(x), 'or' or 'given' for '|'")
+            }
             None if "–—".contains(first) => {
                 unreadable("write - for a minus sign, or 1..6 for a range")
             }

@@ -256,7 +256,11 @@ fn binary(operator: Binary, left: &Value, right: &Value, precision: usize) -> Ou
 
 fn remainder(left: &Value, right: &Value) -> Outcome {
     check_divisor(right)?;
-    let (x, modulus) = (exact(left)?, exact(right)?.clone().abs());
+    let (modulus, (lower, upper)) = (exact(right)?.clone().abs(), ends(left));
+    if upper - lower >= modulus {
+        return Ok(Value::between(RBig::ZERO, modulus, f64::NAN));
+    }
+    let x = exact(left)?;
     Ok(Value::Exact(x - (x / &modulus).floor() * modulus))
 }
 

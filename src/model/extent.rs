@@ -30,7 +30,7 @@ pub fn lowest(draws: &[Draw], tracks: &[Track]) -> Result<Vec<Option<i64>>> {
     let together = together.ok_or_else(|| {
         Error::unsolvable(
             "`moves` can take players down without limit, so the positions are endless; give a \
-             `floor`, or give each player a die with `steps`",
+             `floor`, or give each player a die with `steps`, or state the game in `rules`",
         )
     })?;
     Ok(alone.into_iter().zip(together).map(|(alone, together)| alone.max(Some(together))).collect())

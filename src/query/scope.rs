@@ -213,9 +213,8 @@ impl expr::Scope for Scope {
                                             and each player's last chips, such as alice_chips"
                 .into(),
             (Level::LastPosition, _) => format!(
-                "only the names in 'start' outlast a round ({}); add 'start {unknown} = 0' to the \
-                 rules to keep it",
-                listed(&mut self.position.iter().map(|(name, _)| &**name))
+                "only the names in 'start' outlast a round; add 'start {unknown} = 0' to the rules \
+                 to keep it"
             ),
             _ if unknown == "rounds_quantile" => "write it as in rounds_quantile(0.9)".into(),
             _ if !self.row.is_empty() => format!(
@@ -232,22 +231,30 @@ impl expr::Scope for Scope {
     }
 
     fn lacks(&self, name: &str) -> Option<&'static str> {
-        if self.level == Level::Record && Summary::ALL.iter().any(|(_, function)| *function == name)
-        {
-            return Some("it takes a quantity in brackets, as in expect(rounds)");
+        match (self.level, Summary::ALL.iter().any(|(_, function)| *function == name)) {
+            (Level::Record, true) => {
+                return Some("it takes a quantity in brackets, as in expect(rounds)");
+            }
+            (Level::LastPosition, true) => {
+                return Some("a quantity is about one game, and holds no mean; see variance(...)");
+            }
+            _ => {}
         }
         if self.level == Level::Record
             && self.position.iter().any(|(known, _)| known == name)
             && self.row.is_empty()
         {
             return Some(
-                "it differs from game to game; ask for its mean with expect(...), or use \
+                "it differs from play to play; ask for its mean with expect(...), or use \
                  'distribution'",
             );
         }
         let is_of_a_player = Player::ALL.iter().any(|player| name.contains(player.name()));
         field::of_built_in().iter().find(|field| field.column.name == name)?;
         match self.level {
+            Level::LastPosition if name == "tie" && self.outcomes.is_none() => {
+                Some("under `ties=draw` a tie is the outcome draw, so write that")
+            }
             Level::LastPosition if self.field(name).is_some() => {
                 Some("it is a field of the whole game, and stands outside these brackets")
             }

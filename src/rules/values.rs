@@ -158,7 +158,9 @@ pub fn in_position(value: Held, node: &Node, name: &str) -> Result<i64> {
             } else {
                 format!(", not {number}")
             };
-            format!("'{name}' is part of the position, and must be whole{shown}; use // or floor()")
+            format!(
+                "'{name}' is part of the position, and must be whole{shown}; use // or floor(), or make it a running total, which is only added to"
+            )
         }
         Held::Formula(_) => "a formula needs its parameter to be in probabilities only, or added \
                              to a running total, and not in the rest of the position"

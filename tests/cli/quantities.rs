@@ -59,7 +59,7 @@ fn a_distribution_lists_each_value_and_bounds_the_rest() {
     let listed: Vec<Value> = serde_json::from_str(&endless.out).unwrap();
     assert_eq!(listed[5]["value"], 7);
     assert!((number(&listed[5], "chance") - 1.0 / 36.0).abs() < 1e-15);
-    assert_contains(&endless.err, "all that is not listed has a probability below");
+    assert_contains(&endless.err, "further rows, too rare to find, have a probability below");
 }
 
 #[test]
@@ -115,4 +115,37 @@ fn a_list_is_one_column_and_new_words_are_not_reserved() {
     let game = "--rules 'start sum = [0, 5]; for = roll(0, 1); sum[for] = 1; end draw'";
     assert_eq!(records(&format!("endings {game}"))[0]["sum"], serde_json::json!([0, 1]));
     assert_contains(&text(&format!("endings {game}")), "[1, 5]");
+}
+
+const UNTIL_HEADS: &str = "--rules 'if toss(1/2) { end }'";
+
+/// The sums of 2^-k/k, which is log 2, and of 2^-k (k mod 3), which is 8/7.
+#[test]
+fn a_bounded_function_of_an_endless_length_has_a_mean() {
+    let columns = "--columns 'expect(1/rounds), expect(rounds%3)' --digits 8";
+    assert_eq!(rows(&format!("table {UNTIL_HEADS} {columns}")), "0.69314718,1.14285714");
+}
+
+#[test]
+fn a_missing_mean_comes_with_its_cause() {
+    let may_not_end = "--rules 'start x = 0; if x == 0 { x = roll(d3) }; if x == 1 { end }'";
+    assert_contains(&run(&format!("table {may_not_end} --columns 'expect(x)'")).err, "'given'");
+    let cut = format!("distribution {UNTIL_HEADS} --of rounds --max-rounds 2 --games 100 --seed 1");
+    assert_contains(&run(&cut).err, "cut off");
+    let misplaced = run(&format!("table {UNTIL_HEADS} --columns 'expect(rounds) given done'"));
+    assert_contains(&misplaced.err, "inside its brackets");
+}
+
+/// The total has the variance 1, so the margin is 1.96 over the root of the games.
+#[test]
+fn a_large_mean_keeps_its_small_margin() {
+    let game = "--rules 'start s = 10^15; s += roll(-1, 1); end' --games 1e4 --seed 1";
+    let width = "sim_expect_upper(s) - sim_expect_lower(s)";
+    assert_eq!(rows(&format!("table {game} --columns '{width}' --digits 3")), "0.039");
+}
+
+#[test]
+fn a_spreadsheet_gets_fractional_values_only_on_request() {
+    let halves = "distribution --rules 'start s = 0; s += roll(d2)/2; end' --of s --columns value";
+    assert_eq!([rows(halves), rows(&format!("{halves} --exact"))], ["0.5 1", "1/2 1"]);
 }

@@ -12,6 +12,8 @@ use crate::error::Result;
 const MOST_BARS: usize = 1500;
 /// Up to this many places on the axis, a gap parts the bars.
 const MOST_PARTED: f64 = 60.0;
+/// The share of the axis that a bar takes at least, if its neighbours leave room.
+const THINNEST: f64 = 0.005;
 /// More markers than this would hide the bars.
 const MOST_SAMPLES: usize = 100;
 /// A bar that is this much lower than the tallest is not seen on a linear axis.
@@ -67,7 +69,13 @@ impl Bars {
             self.remarks.push(Label::plain(format!("one in {step} simulated points is shown")));
         }
 
-        let (first, last) = (self.span.0 as f64 - 0.5, self.span.1 as f64 + 0.5);
+        // Bars that lie far apart are widened, so that they show.
+        let nearest = self.bars.windows(2).map(|pair| pair[1].0 - pair[0].0).min().unwrap_or(1);
+        let reach = match options.log_x {
+            true => 0.5,
+            false => (places as f64 * THINNEST).min(nearest as f64).max(1.0) / 2.0,
+        };
+        let (first, last) = (self.span.0 as f64 - reach, self.span.1 as f64 + reach);
         let (x, shift) = match self.places {
             Places::Numbers(measure) => {
                 let ends = [first, last, first.max(0.5)].into_iter().filter(|&end| end <= last);
@@ -89,7 +97,7 @@ impl Bars {
         self.bars.retain(|bar| x.can_show(bar.0 as f64 + shift));
         let mut chart = Chart::new(x, y, self.title, self.remarks);
 
-        let half = if last - first <= MOST_PARTED { 0.4 } else { 0.5 * stretch as f64 };
+        let half = if last - first <= MOST_PARTED { 0.4 } else { reach.max(0.5 * stretch as f64) };
         let mut boxes = Vec::new();
         for (place, probabilities) in &self.bars {
             let (middle, mut bottom) = (*place as f64 + shift, 0.0);

@@ -1,5 +1,7 @@
 //! `distribution`: a row for each value of a quantity.
 
+use itertools::Itertools;
+
 use super::positions::with_usual_columns;
 use super::{about_the_game, note_the_seed};
 use crate::context::Context;
@@ -61,7 +63,7 @@ fn listing(record: &mut Record, of: &Expression) -> Result<Listing> {
     let solved = is_solved(query).then(|| record.distribution(of)).transpose()?;
     let played = query.is_played.then(|| record.played_distribution(of)).transpose()?;
     let shown = solved.as_ref().or(played.as_ref()).expect("games are solved or played");
-    let notes = shown.remarks().join("; ");
+    let notes = solved.iter().chain(&played).flat_map(Distribution::remarks).dedup().join("; ");
     let values: Vec<_> = shown.likely().cloned().collect();
     let cumulative = |distribution: &Option<Distribution>| {
         distribution.as_ref().map(|all| all.cumulative(&values))

@@ -25,6 +25,7 @@ use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::number::value::Value;
 use crate::process::Variable;
+use crate::query::Computed;
 use crate::query::{Command, Query};
 use crate::solve::SolveOptions;
 use crate::table::{ColumnType, Description, Note, Role, Rows, Table};
@@ -85,6 +86,11 @@ fn choose_own_columns(query: &mut Query, are_short: bool) {
                 true => {}
                 false => query.columns.push(computed),
             }
+        }
+    }
+    for Computed { column, .. } in query.columns.iter_mut().filter(|_| !query.options.exact) {
+        if column.kind == ColumnType::Rational && column.role == Role::Result {
+            column.role = Role::Approximable;
         }
     }
 }

@@ -4,13 +4,14 @@ use super::{about_the_game, choose_own_columns, position_values, settled};
 use crate::context::Context;
 use crate::error::Result;
 use crate::game::Game;
-use crate::number::decimal::at_most;
+
 use crate::number::fraction::bits;
 use crate::number::value::Value;
 use crate::query::Query;
 use crate::solve::{Quantity, SolveOptions};
-use crate::study::record::Session;
+
 use crate::study::record::values::fraction;
+use crate::study::record::{Session, about_the_rest};
 use crate::study::rows::{Listing, list};
 use crate::table::{ColumnType, Note, Rows, Table};
 
@@ -30,9 +31,7 @@ pub fn endings(query: Query, context: &Context) -> Result<Rows> {
             .concat();
             and_quantities(values, std::slice::from_ref(&ending.chance))
         });
-        let note = rest.map(|rest| {
-            format!("all that is not listed has a probability below {}", at_most(rest))
-        });
+        let note = rest.map(about_the_rest);
         listing.last_note = Box::new(move |_| note.clone().map(Note::new));
         Ok(listing)
     })

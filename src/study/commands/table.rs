@@ -236,11 +236,12 @@ impl RowSource for Sweep {
                 record.case.flaw().map(|flaw| format!("The row is undefined, as {flaw}")),
                 words::shortfall(record),
             ];
-            let note = |remark| {
-                Note::new(format!(
+            let note = |remark: String| match query.games.vary() {
+                true => Note::new(format!(
                     "for {}, and perhaps later games: {remark}",
                     query.games.name(&record.case)
-                ))
+                )),
+                false => Note::new(remark),
             };
             Ok(Some(((values, more), remarks.map(|remark| remark.map(note)))))
         };

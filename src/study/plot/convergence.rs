@@ -10,7 +10,7 @@ use crate::query::{Event, Expression, Query, Summary};
 use crate::report::figure::curves::{Convergence, Sample};
 use crate::report::figure::{Figure, Label, Measure};
 use crate::simulate::Simulation;
-
+use crate::study::record::values::ends_of;
 use crate::study::record::{Record, Session};
 use crate::study::words::percent;
 
@@ -62,24 +62,27 @@ pub(super) fn draw(query: Query, context: &Context) -> Result<Figure> {
         context.report(size as f64 / games as f64)?;
     }
     runs.push(Simulation::clone(record.simulation()?));
-    if event.map(|event| record.of_event(event, Statistic::Proportion)).transpose()?
-        == Some(Value::Null)
-    {
-        return Err(Error::invalid(
-            "so many games are cut off that their proportion says nothing; raise `max-rounds`",
-        ));
-    }
+    let is_proportion_lost =
+        event.map(|event| record.of_event(event, Statistic::Proportion)).transpose()?
+            == Some(Value::Null);
     let mut sample = |run: &Simulation| {
-        let (value, estimate) = match (&query.subject, event.and_then(|event| event.count(run))) {
+        let (value, ends) = match (&query.subject, event.and_then(|event| event.count(run))) {
             (Some(of), _) => record
                 .sample_of(run, of)?
                 .map_or((None, None), |sample| (sample.mean.to_f64(), sample.interval)),
-            (_, Some(count)) => (Some(count.share.value), Some(count.share)),
-            _ => (run.mean_rounds(), run.rounds),
+            (_, Some(count)) => (Some(count.share.value), Some(ends_of(count.share))),
+            _ => (run.mean_rounds(), run.rounds.map(ends_of)),
         };
-        let interval = estimate.map(|estimate| (estimate.lower, estimate.upper));
+        let interval = ends.and_then(|[lower, upper]| lower.to_f64().zip(upper.to_f64()));
         Ok(Sample { x: run.games as f64, value: value.unwrap_or(f64::NAN), interval })
     };
+    let samples: Vec<_> = runs.iter().map(&mut sample).collect::<Result<_>>()?;
+    if is_proportion_lost || samples.iter().all(|sample| sample.value.is_nan()) {
+        return Err(Error::invalid(
+            "so many games are cut off, or so few count, that they say nothing; raise \
+             `max-rounds` or `games`",
+        ));
+    }
     let last = &runs[runs.len() - 1];
     let mut title = title(query, &[]);
     title.push(Label::plain(match last.unfinished {
@@ -95,7 +98,7 @@ pub(super) fn draw(query: Query, context: &Context) -> Result<Figure> {
                 ..Measure::of("")
             },
         ),
-        samples: runs.iter().map(&mut sample).collect::<Result<_>>()?,
+        samples,
         interval_name: Label::plain(format!("{} interval", percent(&last.confidence))),
         truth: level,
         truth_name: Label::plain(in_words(&truth.with_rational_ends())),

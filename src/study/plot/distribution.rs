@@ -2,6 +2,7 @@
 
 use super::{endings_of, title};
 use crate::error::{Error, Result};
+use crate::expr::Type;
 use crate::number::decimal::grouped;
 use crate::number::exact::Number;
 use crate::number::value::Value;
@@ -11,8 +12,10 @@ use crate::report::figure::{Figure, Label, Measure};
 use crate::study::record::{Record, Session};
 use crate::study::words::percent;
 
-/// Values that are not all whole get a bar each, under their names, if they are no more than this.
+/// Values get a bar each, under their names, if they are no more than this, and are not all whole or
+/// lie so far apart that bars at their places would be hairlines.
 const MOST_NAMED: usize = 30;
+const WIDEST_SPAN: i64 = 200;
 
 /// Of endlessly many values, those rarer than this would only stretch the axis.
 const LEAST_SHOWN: f64 = 1e-4;
@@ -49,14 +52,20 @@ pub(super) fn draw(session: &Session) -> Result<Figure> {
         .iter()
         .map(|(value, _)| value.to_i64().ok().filter(|value| value.unsigned_abs() < 1 << 50))
         .collect();
+    let (is_truth, may_be_named) =
+        (of.root.kind == Type::Truth, stacks.len() <= MOST_NAMED && !query.options.figure.log_x);
+    let is_sparse = |whole: &[i64]| whole.last().is_some_and(|last| last - whole[0] > WIDEST_SPAN);
+    let whole = whole.filter(|whole| !(may_be_named && (is_truth || is_sparse(whole))));
     let (places, along) = match whole {
         _ if stacks.is_empty() => {
             return Err(Error::invalid("no value is likely enough to be shown"));
         }
         Some(whole) => (Places::Numbers(Measure { title: name, ..Measure::of("").whole() }), whole),
         None if stacks.len() <= MOST_NAMED => {
-            let names =
-                stacks.iter().map(|(value, _)| Label::plain(value.to_string().replace('-', "−")));
+            let names = stacks.iter().map(|&(value, _)| match is_truth {
+                true => Label::plain((*value != Number::Small(0)).to_string()),
+                false => Label::plain(value.to_string().replace('-', "−")),
+            });
             (Places::Names(name, names.collect()), (0..stacks.len() as i64).collect())
         }
         None => {
@@ -91,6 +100,9 @@ pub(super) fn draw(session: &Session) -> Result<Figure> {
         along.into_iter().zip(stacks).map(|(place, (_, stack))| (place, stack)).collect(),
     );
     let (title, outcomes) = (title(query, &[]), endings_of(&outcomes));
-    Bars { title, places, span, outcomes, bars, samples, samples_name, remarks: Vec::new() }
+    let remarks = Vec::from_iter(
+        distribution.is_endless().then(|| Label::plain("rarer values are left out")),
+    );
+    Bars { title, places, span, outcomes, bars, samples, samples_name, remarks }
         .draw(&query.options.figure)
 }

@@ -31,6 +31,14 @@ pub struct Distribution {
     is_of_games: bool,
 }
 
+/// It holds whichever of the rows that were found are then chosen.
+pub fn about_the_rest(probability: f64) -> String {
+    format!(
+        "further rows, too rare to find, have a probability below {} in all",
+        at_most(probability)
+    )
+}
+
 fn apply(binary: Binary, left: &Value, right: &Value) -> Value {
     binary.apply(left.clone(), right.clone(), USUAL_BITS).unwrap_or(Value::Null)
 }
@@ -68,7 +76,8 @@ impl Record<'_> {
         }
         if distribution.weights.is_empty() {
             return Err(Error::invalid(format!(
-                "`of`: no game was found to meet the condition of '{}', so it has no distribution",
+                "`of`: no game was found to meet the condition of '{}'; it is impossible, or too \
+                 rare for the search",
                 quantity.text
             )));
         }
@@ -170,9 +179,7 @@ impl Distribution {
         let rest = match self.is_of_games {
             _ if self.beyond.0 == Value::Small(0) => None,
             true => Some("some games were cut off; raise `max-rounds`".into()),
-            false => {
-                Some(format!("all that is not listed has a probability below {}", at_most(rest)))
-            }
+            false => Some(about_the_rest(rest)),
         };
         rest.into_iter()
             .chain((self.never.0 != Value::Small(0) && never > 0.0).then(|| {

@@ -6,18 +6,24 @@ use dashu_ratio::RBig;
 use super::Record;
 use super::joint::{Ending, Fate, Joint};
 use super::sample::Sample;
-use super::values::statistic;
+
 use crate::error::{Error, Result};
 use crate::expr::Binary::{self, Add, Divide, Max, Multiply, Subtract};
 use crate::expr::{Fault, MAX_BITS, Type};
 use crate::game::Game;
 use crate::number::estimate::Estimate;
+use crate::number::fraction::Fraction;
 use crate::number::value::Value;
 use crate::query::field::FieldId;
 use crate::query::{Expression, Name, Node, Summary};
 use crate::table::Effort;
 
 type Outcome<T = Value> = Result<T, Fault>;
+
+const UNBOUNDED: &str = "A mean was not computed, as no bound on its quantity is known for the \
+                         rarest and longest games; sim_expect estimates it.";
+const UNENDED: &str =
+    "A mean is undefined, as play may never end; put 'given' and an outcome after its quantity.";
 
 /// Anything from 0 to 1.
 pub fn any_share() -> Value {
@@ -71,7 +77,20 @@ impl Record<'_> {
             )),
             _ => Ok(name.parameter().and_then(|place| self.case.point[place].as_ref()).into()),
         })?;
-        Ok(if let Value::Truth(truth) = value { Value::Small(truth.into()) } else { value })
+        Ok(match value {
+            Value::Truth(truth) => Value::Small(truth.into()),
+            // The ends of 1/rounds would be too long to compute with.
+            Value::Between(ends) if matches!(ending.fate, Fate::Beyond(_)) => {
+                let [lower, upper] =
+                    [&ends.lower, &ends.upper].map(|end| Estimate::of(&Fraction(end.clone())));
+                let middle = lower.value.midpoint(upper.value);
+                match [lower.lower, upper.upper].map(RBig::try_from) {
+                    [Ok(lower), Ok(upper)] => Value::between(lower, upper, middle),
+                    _ => Value::Between(ends),
+                }
+            }
+            value => value,
+        })
     }
 
     /// The share of an ending in which a quantity's condition holds.
@@ -196,8 +215,8 @@ impl Record<'_> {
 
     pub fn summary(&mut self, summary: Summary, quantity: &Expression) -> Result<Value> {
         let is_length = matches!(quantity.as_name(), Some(Name::Rounds));
-        let end = |sample: Option<Sample>, end: fn(Estimate) -> f64| {
-            sample.and_then(|sample| sample.interval).map(end).map(statistic).into()
+        let end = |sample: Option<Sample>, end: usize| {
+            sample.and_then(|sample| sample.interval).map(|ends| ends[end].clone()).into()
         };
         Ok(match summary {
             Summary::Mean if is_length => self.read(FieldId::Rounds)?,
@@ -205,15 +224,15 @@ impl Record<'_> {
             Summary::Mean => self.solved_moment(quantity, 1)?,
             Summary::Variance => self.solved_moment(quantity, 2)?,
             Summary::SampleMean => self.sample(quantity)?.map(|sample| sample.mean).into(),
-            Summary::SampleLower => end(self.sample(quantity)?, |interval| interval.lower),
-            Summary::SampleUpper => end(self.sample(quantity)?, |interval| interval.upper),
+            Summary::SampleLower => end(self.sample(quantity)?, 0),
+            Summary::SampleUpper => end(self.sample(quantity)?, 1),
         })
     }
 
     fn solved_moment(&mut self, quantity: &Expression, power: u32) -> Result<Value> {
         loop {
             let Some(joint) = self.joint(quantity, power)? else {
-                self.has_unbounded_mean = true;
+                self.about_a_mean = Some(UNBOUNDED);
                 return Ok(Value::Null);
             };
             let is_cut = joint.endings.iter().any(|ending| matches!(ending.fate, Fate::Beyond(_)));
@@ -229,7 +248,12 @@ impl Record<'_> {
                 }
                 Err(Fault::Undecided) if !is_cut => Err(too_close(quantity)),
                 Err(_) => {
-                    self.has_unbounded_mean |= is_cut;
+                    let may_not_end = joint.endings.iter().any(|ending| ending.fate == Fate::Never);
+                    let cause = match quantity.and_given().1 {
+                        None if may_not_end => Some(UNENDED),
+                        _ => is_cut.then_some(UNBOUNDED),
+                    };
+                    self.about_a_mean = self.about_a_mean.or(cause);
                     Ok(Value::Null)
                 }
             };

@@ -17,7 +17,7 @@ use std::sync::Arc;
 use dashu_ratio::RBig;
 
 use self::class::{Solved, Way};
-pub use self::distribution::Distribution;
+pub use self::distribution::{Distribution, about_the_rest};
 pub use self::joint::Joint;
 pub use self::session::Session;
 use crate::clock::{Instant, now};
@@ -65,8 +65,8 @@ pub struct Record<'a> {
     joints: Vec<Arc<Joint>>,
     pub joint_effort: Effort,
     has_rough_rounds: bool,
-    /// Whether a mean is undefined because nothing bounds its quantity in the longest games.
-    pub has_unbounded_mean: bool,
+    /// Why the mean of a quantity is missing.
+    pub about_a_mean: Option<&'static str>,
     /// Each probability that was asked for, with its round.
     quantiles: Vec<(RBig, Value)>,
     /// The other games that an expression has named, as in `alice(n=7)`.
@@ -104,7 +104,7 @@ impl<'a> Record<'a> {
             joints: Vec::new(),
             joint_effort: Effort::SharperBounds,
             has_rough_rounds: false,
-            has_unbounded_mean: false,
+            about_a_mean: None,
             quantiles: Vec::new(),
             neighbours: Vec::new(),
         }

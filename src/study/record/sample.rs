@@ -8,9 +8,10 @@ use itertools::Itertools;
 use super::Record;
 use super::expect::too_close;
 use super::joint::{Fate, Joint};
+use super::values::ends_of;
 use crate::error::Result;
-use crate::expr::{Fault, Form, Type};
-use crate::number::estimate::Estimate;
+use crate::expr::{Binary, Fault, Form, Type};
+
 use crate::number::exact::Number;
 use crate::number::value::Value;
 use crate::process::Focus;
@@ -26,7 +27,7 @@ pub struct Sample {
     pub games: u64,
     pub mean: Value,
     pub deviation: f64,
-    pub interval: Option<Estimate>,
+    pub interval: Option<[Value; 2]>,
 }
 
 impl Record<'_> {
@@ -138,16 +139,14 @@ impl Record<'_> {
                 .case
                 .model()
                 .is_some_and(|model| model.has_infinite_moment(2) && !model.may_never_end());
-        let interval = match quantity.root.kind {
-            Type::Truth => Some(simulation.intervals.proportion(
-                (first.to_f64().value() * count).round() as u64,
-                0,
-                games as u64,
-            )),
-            _ => simulation
-                .intervals
-                .mean(first.to_f64().value(), deviation, skewness, count)
-                .filter(|_| !has_heavy_tail),
+        let interval = if quantity.root.kind == Type::Truth {
+            let hits = (first.to_f64().value() * count).round() as u64;
+            Some(ends_of(simulation.intervals.proportion(hits, 0, games as u64)))
+        } else {
+            // A double could not hold a large mean together with its small margin.
+            let margins = simulation.intervals.mean(0.0, deviation, skewness, count);
+            let add = |margin| self.apply(Binary::Add, &mean, &margin).unwrap_or(Value::Null);
+            margins.filter(|_| !has_heavy_tail).map(|margins| ends_of(margins).map(add))
         };
         Ok(Some(Sample { games: games as u64, mean, deviation, interval }))
     }

@@ -42,6 +42,10 @@ pub fn statistic(value: f64) -> Value {
     Value::computed(value, INTERVAL_ERROR)
 }
 
+pub fn ends_of(interval: Estimate) -> [Value; 2] {
+    [interval.lower, interval.upper].map(statistic)
+}
+
 pub fn p_value(value: f64) -> Value {
     match value < LEAST_P_VALUE {
         true => Value::Bounded(Estimate { value, lower: 0.0, upper: 9.0 * LEAST_P_VALUE }),

@@ -209,9 +209,7 @@ fn simulation(record: &mut Record, events: &[Event]) -> Result<String> {
     let digits =
         Digits::Usual(record.session.query.options.places.unwrap_or(simulated_places(simulation)));
     let decimal = |value: Value| number(&value, ColumnType::Decimal, digits);
-    let interval = |Estimate { lower, upper, .. }: Estimate| {
-        format!("in [{}, {}]", decimal(values::statistic(lower)), decimal(values::statistic(upper)))
-    };
+    let interval = |ends: [Value; 2]| format!("in [{}]", ends.map(decimal).join(", "));
     let mut lines = Vec::new();
     for (&event, count) in events.iter().filter_map(|event| Some((event, event.count(simulation)?)))
     {
@@ -220,7 +218,7 @@ fn simulation(record: &mut Record, events: &[Event]) -> Result<String> {
         lines.push((
             label(event, record),
             proportion,
-            format!("{}  {games}", interval(count.share)),
+            format!("{}  {games}", interval(values::ends_of(count.share))),
         ));
     }
     let mut notes = Vec::new();
@@ -233,7 +231,7 @@ fn simulation(record: &mut Record, events: &[Event]) -> Result<String> {
             counted(max_rounds, "round")
         ));
     } else {
-        let remark = simulation.rounds.map(interval).unwrap_or_default();
+        let remark = simulation.rounds.map(values::ends_of).map(interval).unwrap_or_default();
         lines.push(("mean rounds".into(), decimal(values::mean_played(simulation)), remark));
         let is_infinite = record.case.model().is_some_and(|model| model.has_infinite_moment(1));
         notes.extend(is_infinite.then(|| {

@@ -20,13 +20,7 @@ pub fn of_solver(record: &Record) -> Option<String> {
     if record.is_cut_short {
         sentences.insert(0, "The time limit left a quantile or an expectation undefined.".into());
     }
-    if record.has_unbounded_mean {
-        sentences.push(
-            "A mean is undefined, as nothing bounds its quantity in the rarest and longest games; \
-             sim_expect estimates it."
-                .into(),
-        );
-    }
+    sentences.extend(record.about_a_mean.map(String::from));
     sentences.extend(record.neighbours.iter().find_map(|other| {
         let shortfall = shortfall(other)?;
         Some(format!("It draws on {}. {shortfall}", other.session.query.games.name(&other.case)))
