@@ -198,14 +198,15 @@ fn a_write_that_fails_leaves_the_old_file_and_no_stub() {
 }
 
 /// Sends a signal to a command once it has begun a draft beside the old file, and gives the text of
-/// that file afterwards.
-#[cfg(unix)]
+/// that file afterwards. Signals get their usual effect, even if the tests run under `nohup`.
+#[cfg(target_os = "linux")]
 fn after((signal, number): (&str, i32), arguments: &str) -> String {
     use std::os::unix::process::ExitStatusExt;
 
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("old"), "precious").unwrap();
-    let mut child = command(&format!("{arguments} -o old")).current_dir(&folder).spawn().unwrap();
+    let line = format!("exec env --default-signal \"$0\" {arguments} -o old");
+    let mut child = script(folder.path(), &line).spawn().unwrap();
     while fs::read_dir(&folder).unwrap().count() < 2 {
         assert!(child.try_wait().unwrap().is_none(), "it ended before it was interrupted");
         std::thread::sleep(Duration::from_millis(1));
@@ -216,7 +217,7 @@ fn after((signal, number): (&str, i32), arguments: &str) -> String {
     text
 }
 
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 #[test]
 fn a_signal_keeps_the_old_file_unless_it_closes_a_table() {
     for signal in [("INT", 2), ("HUP", 1), ("TERM", 15)] {

@@ -46,9 +46,9 @@ fn a_distribution_lists_each_value_and_bounds_the_rest() {
     assert_eq!(rows(&format!("{two} {columns}")), "10,1/2,1/2,1 11,1/3,5/6,1/2 12,1/6,1,1/6");
     assert_eq!(
         rows(&format!(
-            "{two} --where 'value > 10' --sort chance --limit 1 --columns value,2*value --exact"
+            "{two} --where 'value > 10' --sort chance --limit 1 --columns value,2*value --digits 1"
         )),
-        "12,24"
+        "12,24.0"
     );
     let played = records(&format!("{two} --games 1e5 --seed 1"));
     assert!(
