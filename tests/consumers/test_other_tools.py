@@ -67,9 +67,9 @@ def test_storm_gets_our_fractions_for_rules(run, record, name):
 def test_storm_gets_our_means_of_running_totals(run, record, name, total):
     game = f"--rules {EXAMPLES}/rules/{name}.rules"
     run(f"chipgame export {game} -o game.pm")
-    query = re.findall(rf'R\{{"{total}"\}}=\? \[.*?\]', Path("game.pm").read_text())
+    [ending] = re.findall(r'R\{"rounds"\}(=\? \[.*?\])', Path("game.pm").read_text())
     ours = record(f"solve {game} --columns 'expect({total}) as mean'")
-    assert by_storm("game.pm", query) == [ours["mean_exact"]]
+    assert by_storm("game.pm", [f'R{{"{total}"}}{ending}']) == [ours["mean_exact"]]
 
 
 def test_storm_reads_any_outcomes(run):

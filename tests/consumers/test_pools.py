@@ -17,7 +17,7 @@ def random_pool(seed):
         (f"roll({count}d{sides}kh{kept})", pool.highest(kept).sum()),
         (f"roll({count}d{sides}kl{kept})", pool.lowest(kept).sum()),
         (f"sorted({rolls})[{kept - 1}]", pool[kept - 1]),
-        (f"count({rolls}, {face})", count @ (icepool.d(sides) == face).map(int)),
+        (f"count({rolls}, {face})", count @ (icepool.d(sides) == face).if_else(1, 0)),
         (f"sum([max(x, {face}) for x in {rolls}])", count @ icepool.d(sides).clip(face)),
     ]
     (first, x), (second, y) = choose.sample(scores, 2)

@@ -41,10 +41,9 @@ pub fn write(scene: &Scene, command: &str, options: &FigureOptions) -> String {
     let mut tex = format!("% {}\n", origin(command));
     tex += &match options.standalone {
         true => format!(
-            "\\RequirePackage{{fix-cm}}\n\\documentclass{{article}}\n\\\
-             usepackage[papersize={{{width:.2}{unit},{height:.2}{unit}}},margin=0pt]{{geometry}}\\
-             n\\usepackage{{amssymb,tikz}}\n\\pagestyle{{empty}}\n\\begin{{document}}\n\\noindent\\
-             n"
+            "\\RequirePackage{{fix-cm}}\n\\documentclass{{article}}\n\
+             \\usepackage[papersize={{{width:.2}{unit},{height:.2}{unit}}},margin=0pt]{{geometry}}\n\
+             \\usepackage{{amssymb,tikz}}\n\\pagestyle{{empty}}\n\\begin{{document}}\n\\noindent\n"
         ),
         false => "% Needs \\usepackage{tikz}.\n".into(),
     };

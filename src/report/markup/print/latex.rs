@@ -5,9 +5,8 @@ use super::latex_text::escape;
 use super::{Document, Height, Panel, Piece, Typesetter, origin};
 
 /// longtable refuses to work in two columns, so there it gets whole pages.
-const LEAVE_COLUMNS: &str = "\\let\\chipgameresume\\relax\n\\csname \
-                             if@twocolumn\\endcsname\\onecolumn\\let\\chipgameresume\\twocolumn\\\
-                             fi\n";
+const LEAVE_COLUMNS: &str = "\\let\\chipgameresume\\relax\n\\csname if@twocolumn\\endcsname\
+                             \\onecolumn\\let\\chipgameresume\\twocolumn\\fi\n";
 const RESUME_COLUMNS: &str = "\\chipgameresume\\relax\n";
 /// Classes with one column, such as beamer, may lack the float that spans two.
 const PROVIDE_WIDE: &str =
@@ -29,9 +28,9 @@ impl Typesetter for Latex {
         }
         let mathematics = if document.raw { "\\usepackage{amsmath,amssymb}\n" } else { "" };
         format!(
-            "{comment}\\documentclass{{article}}\n\\usepackage[a4paper,margin=2cm]{{geometry}}\\
-             n{}{mathematics}\\DeclareRobustCommand{{\\_}}{{\\texttt{{\\symbol{{95}}}}}}\n\\\
-             begin{{document}}\n",
+            "{comment}\\documentclass{{article}}\n\\usepackage[a4paper,margin=2cm]{{geometry}}\n\
+             {}{mathematics}\\DeclareRobustCommand{{\\_}}{{\\texttt{{\\symbol{{95}}}}}}\n\
+             \\begin{{document}}\n",
             uses("", "")
         )
     }
@@ -112,8 +111,8 @@ impl Typesetter for Latex {
             let widest = panel.widest.join(" & ");
             return format!(
                 "{leave}{renumber}{open}{style}\\begin{{longtable}}{{{columns}}}\n{widest} \
-                 \\kill\n{caption}{titles}\\endfirsthead\n{titles}\\endhead\n\\bottomrule\n\\\
-                 endfoot\n{rows}\\end{{longtable}}\n{close}{resume}"
+                 \\kill\n{caption}{titles}\\endfirsthead\n{titles}\\endhead\n\\bottomrule\n\
+                 \\endfoot\n{rows}\\end{{longtable}}\n{close}{resume}"
             );
         }
         let tabular = format!(
@@ -128,8 +127,8 @@ impl Typesetter for Latex {
         let (provide, float) = if panel.is_wide { (PROVIDE_WIDE, "table*") } else { ("", "table") };
         let caption = caption.map(|caption| caption + "\n\\medskip\n").unwrap_or_default();
         format!(
-            "{provide}\\begin{{{float}}}[htbp]\n\\centering\n{renumber}{caption}{style}{tabular}\\
-             n\\end{{{float}}}\n"
+            "{provide}\\begin{{{float}}}[htbp]\n\\centering\n{renumber}{caption}{style}{tabular}\n\
+             \\end{{{float}}}\n"
         )
     }
 
