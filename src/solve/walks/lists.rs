@@ -216,7 +216,9 @@ impl Marginals {
                     *mass = mass.filter(|_| round == 0 || !chain.has_finished(index));
                 }
             }
-            let total = |own: &Vec<_>| own.iter().flatten().copied().sum::<DoubleDouble>().high;
+            let total = |own: &Vec<Option<DoubleDouble>>| {
+                own.iter().flatten().copied().sum::<DoubleDouble>().high
+            };
             let in_play = masses.iter().map(total).product();
             let is_over = masses.iter().any(|own| own.iter().all(Option::is_none));
             let held =
