@@ -68,6 +68,32 @@ fn lanes_play_the_games_that_are_rolled_one_by_one() {
 }
 
 #[test]
+fn a_simulation_has_the_lengths_of_its_games_and_play_shows_the_first() {
+    for (text, max_rounds) in GAMES.into_iter().flat_map(|text| [(text, 3), (text, 700)]) {
+        let (game, options) =
+            (game(text), SimulateOptions::default().games(600).seed(5).max_rounds(max_rounds));
+        let played = game.simulate(&options.with_lengths()).unwrap();
+        let last_turn = |number| {
+            let turns = game.turns(Stream::new(custom_key(&game, 5), number), &Context::default());
+            turns.take(max_rounds as usize).last().unwrap().unwrap()
+        };
+        let ends: Vec<_> = (0..600).map(last_turn).collect();
+        let rounds: u128 = ends.iter().map(|end| u128::from(end.round)).sum();
+        assert_eq!(played.total_rounds, rounds, "{text}");
+        let unfinished = ends.iter().filter(|end| end.outcome.is_none()).count();
+        assert_eq!(played.unfinished as usize, unfinished, "{text}");
+        for end in ends.iter().filter(|end| end.outcome.is_some()) {
+            let alike = ends
+                .iter()
+                .filter(|other| (other.round, other.outcome) == (end.round, end.outcome));
+            let counted = played.ended_in(end.round, end.outcome.unwrap()).unwrap();
+            assert_eq!(counted.games as usize, alike.count(), "{text}");
+        }
+        assert_eq!(game.play(5).take(max_rounds as usize).last().unwrap().unwrap(), ends[0]);
+    }
+}
+
+#[test]
 fn vector_code_plays_random_rules_as_the_general_machine_does() {
     let (random, mut compared) = (&mut Pcg64Mcg::seed_from_u64(1), 0);
     for _ in 0..2500 {
