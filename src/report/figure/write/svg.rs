@@ -48,8 +48,8 @@ pub fn write(scene: &Scene, command: &str) -> String {
     let mut svg = format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}pt\" height=\"{height}pt\" \
          viewBox=\"0 0 {width} {height}\" font-family=\"DejaVu Sans, Verdana, sans-serif\" \
-         font-size=\"{font_size}\" stroke-linejoin=\"round\">\n<desc>{}</desc>\n<rect \
-         width=\"100%\" height=\"100%\" fill=\"#ffffff\"/>\n",
+         font-size=\"{font_size}\" stroke-linejoin=\"round\">\n<desc>{}</desc>\n\
+         <rect width=\"100%\" height=\"100%\" fill=\"#ffffff\"/>\n",
         escape(&origin(command))
     );
     for element in &scene.elements {
@@ -60,8 +60,7 @@ pub fn write(scene: &Scene, command: &str) -> String {
                 };
                 let (path, colour) = (boxes.iter().map(path).collect::<String>(), hex(*colour));
                 format!(
-                    "<path fill=\"{colour}\" stroke=\"{colour}\" stroke-width=\"{SEAM}\" \
-                     d=\"{path}\"/>\n"
+                    "<path fill=\"{colour}\" stroke=\"{colour}\" stroke-width=\"{SEAM}\" d=\"{path}\"/>\n"
                 )
             }
             Element::Area(points, colour) => {
@@ -85,8 +84,7 @@ pub fn write(scene: &Scene, command: &str) -> String {
                 };
                 let (at, drop) = (at(*point), BASELINE * font_size);
                 format!(
-                    "<text transform=\"translate({at}){turn}\" y=\"{drop:.1}\" \
-                     text-anchor=\"{side}\">{}</text>\n",
+                    "<text transform=\"translate({at}){turn}\" y=\"{drop:.1}\" text-anchor=\"{side}\">{}</text>\n",
                     spans(label, font_size)
                 )
             }

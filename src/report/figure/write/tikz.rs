@@ -48,10 +48,9 @@ pub fn write(scene: &Scene, command: &str, options: &FigureOptions) -> String {
         false => "% Needs \\usepackage{tikz}.\n".into(),
     };
     tex += &format!(
-        "\\begin{{tikzpicture}}[x=1{unit}, y=1{unit}, line join=round, inner sep=0pt, text \
-         height=1.5ex,\n  text depth=0.1ex, \
-         font=\\fontsize{{{font_size}}}{{{line}}}\\selectfont]\n\\useasboundingbox (0,0) \
-         rectangle {};\n",
+        "\\begin{{tikzpicture}}[x=1{unit}, y=1{unit}, line join=round, inner sep=0pt, text height=1.5ex,\n  \
+         text depth=0.1ex, font=\\fontsize{{{font_size}}}{{{line}}}\\selectfont]\n\
+         \\useasboundingbox (0,0) rectangle {};\n",
         at(scene.size)
     );
     for element in &scene.elements {

@@ -5,8 +5,8 @@ use super::latex_text::escape;
 use super::{Document, Height, Panel, Piece, Typesetter, origin};
 
 /// longtable refuses to work in two columns, so there it gets whole pages.
-const LEAVE_COLUMNS: &str = "\\let\\chipgameresume\\relax\n\\csname if@twocolumn\\endcsname\
-                             \\onecolumn\\let\\chipgameresume\\twocolumn\\fi\n";
+const LEAVE_COLUMNS: &str = "\\let\\chipgameresume\\relax\n\
+    \\csname if@twocolumn\\endcsname\\onecolumn\\let\\chipgameresume\\twocolumn\\fi\n";
 const RESUME_COLUMNS: &str = "\\chipgameresume\\relax\n";
 /// Classes with one column, such as beamer, may lack the float that spans two.
 const PROVIDE_WIDE: &str =
@@ -110,9 +110,9 @@ impl Typesetter for Latex {
             // An unprinted row of the widest cells lines the titles up on LaTeX's first run.
             let widest = panel.widest.join(" & ");
             return format!(
-                "{leave}{renumber}{open}{style}\\begin{{longtable}}{{{columns}}}\n{widest} \
-                 \\kill\n{caption}{titles}\\endfirsthead\n{titles}\\endhead\n\\bottomrule\n\
-                 \\endfoot\n{rows}\\end{{longtable}}\n{close}{resume}"
+                "{leave}{renumber}{open}{style}\\begin{{longtable}}{{{columns}}}\n{widest} \\kill\n\
+                 {caption}{titles}\\endfirsthead\n{titles}\\endhead\n\\bottomrule\n\\endfoot\n\
+                 {rows}\\end{{longtable}}\n{close}{resume}"
             );
         }
         let tabular = format!(
@@ -134,8 +134,8 @@ impl Typesetter for Latex {
 
     fn paragraphs(&self, paragraphs: &[String]) -> String {
         format!(
-            "\\par\\medskip{{\\raggedright\\small\\setlength{{\\parskip}}{{2pt plus \
-             1pt}}\n{}\\par}}\\medskip\n",
+            "\\par\\medskip{{\\raggedright\\small\\setlength{{\\parskip}}{{2pt plus 1pt}}\n{}\\par}}\
+             \\medskip\n",
             paragraphs.join("\n\n")
         )
     }

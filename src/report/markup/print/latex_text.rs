@@ -74,8 +74,8 @@ fn character(c: char) -> String {
     } else {
         // XeTeX and LuaTeX read anything, and pdflatex what the document has set up.
         format!(
-            "{{\\ifdefined\\Umathchar {c}\\else\\ifcsname u8:\\detokenize{{{c}}}\\endcsname \
-             {c}{STAND_IN}{:04X}{{]}}\\fi\\fi}}",
+            "{{\\ifdefined\\Umathchar {c}\\else\\ifcsname u8:\\detokenize{{{c}}}\\endcsname {c}\
+             {STAND_IN}{:04X}{{]}}\\fi\\fi}}",
             u32::from(c)
         )
     }

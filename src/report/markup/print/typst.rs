@@ -77,9 +77,9 @@ impl Typesetter for Typst {
         let rows: String =
             panel.rows.iter().map(|(row, _)| format!("  {},\n", line(row))).collect();
         let table = format!(
-            "table(\n  columns: {}, stroke: none, inset: (x: {}em, y: 0.4em),\n  align: \
-             ({}).map(side => side + horizon),\n  table.header(table.hline(), {}, \
-             table.hline(stroke: 0.5pt)),\n{rows}  table.hline(),\n)",
+            "table(\n  columns: {}, stroke: none, inset: (x: {}em, y: 0.4em),\n  \
+             align: ({}).map(side => side + horizon),\n  \
+             table.header(table.hline(), {}, table.hline(stroke: 0.5pt)),\n{rows}  table.hline(),\n)",
             panel.titles.len(),
             panel.style.gap,
             sides.trim_end(),
@@ -87,15 +87,15 @@ impl Typesetter for Typst {
         );
 
         let mut rules = String::from(
-            "#show math.equation: set text(top-edge: \"bounds\", bottom-edge: \"bounds\")\n#set \
-             par(justify: false)\n#set table.cell(breakable: false)\n",
+            "#show math.equation: set text(top-edge: \"bounds\", bottom-edge: \"bounds\")\n\
+             #set par(justify: false)\n#set table.cell(breakable: false)\n",
         );
         if panel.style.is_small {
             rules += "#show table: set text(0.9em)\n";
         }
         if table.contains("#digits(") {
-            rules += "#let digits(lines) = box(inset: (y: 0.1em), stack(spacing: 0.25em, \
-                      ..lines.split().map(\n  line => align(left, $script(#line)$))))\n";
+            rules += "#let digits(lines) = box(inset: (y: 0.1em), stack(spacing: 0.25em, ..lines.split().map(\n  \
+                      line => align(left, $script(#line)$))))\n";
         }
         if document.bare {
             return format!("#[\n{rules}#{table}\n]\n");
@@ -115,8 +115,8 @@ impl Typesetter for Typst {
         };
         // A figure that cannot break runs off a page that floats have shortened.
         format!(
-            "#[\n{rules}#show figure: set block(breakable: true)\n#set figure.caption(position: \
-             top)\n#figure(caption: {caption}, {table}){label}\n]\n"
+            "#[\n{rules}#show figure: set block(breakable: true)\n#set figure.caption(position: top)\n\
+             #figure(caption: {caption}, {table}){label}\n]\n"
         )
     }
 
@@ -131,8 +131,8 @@ impl Typesetter for Typst {
         match fallback {
             "" => format!("$ {math} $\n"),
             _ => format!(
-                "#layout(room => if room.width > {width:.0}em.to-absolute() [\n#block(width: \
-                 100%, $ {math} $)\n] else [\n{fallback}])\n"
+                "#layout(room => if room.width > {width:.0}em.to-absolute() [\n\
+                 #block(width: 100%, $ {math} $)\n] else [\n{fallback}])\n"
             ),
         }
     }
