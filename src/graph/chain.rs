@@ -79,17 +79,18 @@ impl Chain {
     /// A chain that starts in state 0, whose rows of packed successors all have these weights.
     pub fn uniform(weights: Arc<[UBig]>, successors: Vec<u32>, absorbing: usize) -> Self {
         let kinds = vec![RowKind { weights: 0..weights.len(), total: weights.iter().sum() }];
-        let rows = Vec::new();
-        Self {
-            start: 0,
-            absorbing,
-            weights,
-            kinds,
-            longest_mean: None,
-            within_rounds: Vec::new(),
-            rows,
-            successors,
-        }
+        Self::new(weights, kinds, Vec::new(), successors, absorbing)
+    }
+
+    fn new(
+        weights: Arc<[UBig]>,
+        kinds: Vec<RowKind>,
+        rows: Vec<RowStart>,
+        successors: Vec<u32>,
+        absorbing: usize,
+    ) -> Self {
+        let (longest_mean, within_rounds) = (None, Vec::new());
+        Self { start: 0, absorbing, weights, kinds, longest_mean, within_rounds, rows, successors }
     }
 
     /// The number of states.
@@ -308,16 +309,6 @@ impl Rows {
         let Self { weights, kinds, mut rows, successors, .. } = self;
         rows.push(RowStart { successor: successors.len() as u32, weight: 0 });
         let rows = if kinds.len() == 1 { Vec::new() } else { rows };
-        let weights = weights.into();
-        Chain {
-            start: 0,
-            absorbing,
-            weights,
-            kinds,
-            longest_mean: None,
-            within_rounds: Vec::new(),
-            rows,
-            successors,
-        }
+        Chain::new(weights.into(), kinds, rows, successors, absorbing)
     }
 }

@@ -16,6 +16,10 @@ pub fn lcm(x: u64, y: u64) -> u64 {
     num_integer::lcm(x, y)
 }
 
+pub fn checked_lcm(x: i64, y: i64) -> Option<i64> {
+    x.checked_mul(y / num_integer::gcd(x, y))
+}
+
 pub fn big_lcm(x: UBig, y: &UBig) -> UBig {
     if x == *y { x } else { &x / (&x).gcd(y) * y }
 }

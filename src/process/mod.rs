@@ -18,7 +18,7 @@ use dashu_int::UBig;
 
 pub use self::moves::Moves;
 pub(crate) use self::probabilities::{Probabilities, Probability, ProbabilityId};
-pub(crate) use self::variable::{Focus, Variable};
+pub(crate) use self::variable::{Focus, Variable, totals_but};
 use self::vector::{Assumption, VectorCode};
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -230,11 +230,7 @@ impl CustomGame {
 
     /// The places of the running totals that are not among these.
     pub(crate) fn totals_but(&self, places: &[usize]) -> Vec<usize> {
-        let totals = self.variables().iter().filter(|variable| variable.is_total);
-        totals
-            .flat_map(|total| total.places.clone())
-            .filter(|place| !places.contains(place))
-            .collect()
+        totals_but(self.variables(), places)
     }
 
     /// The outcomes, in the order of every list of results. Each prints as its name.

@@ -35,6 +35,12 @@ impl Variable {
     }
 }
 
+/// The places of the running totals that are not among these.
+pub fn totals_but(variables: &[Variable], places: &[usize]) -> Vec<usize> {
+    let totals = variables.iter().filter(|variable| variable.is_total);
+    totals.flat_map(|total| total.places.clone()).filter(|place| !places.contains(place)).collect()
+}
+
 /// What a question needs to know of how a game ends, beside the outcome.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Focus {

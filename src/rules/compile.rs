@@ -15,10 +15,9 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::expr::Weighting;
 use crate::number::exact::Number;
-use crate::process::vector::{Assumption, VectorCode};
-
 use crate::number::polynomial::Quotient;
 use crate::number::value::Value;
+use crate::process::vector::{Assumption, VectorCode};
 use crate::process::{CustomGame, MAX_WIDTH, Machine, Parts, Source, Variable};
 
 pub struct Compiled {

@@ -8,7 +8,6 @@ use rustc_hash::FxHashMap;
 use super::program::{Name, Node};
 use super::values::{LEAST_WORD, Values};
 use crate::expr::{Binary, Comparison, Form, Logic, Type, Unary};
-
 use crate::number::value::Value;
 
 type Function = dyn Fn(&[i64]) -> Option<i64> + Send + Sync;

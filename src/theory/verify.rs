@@ -9,7 +9,6 @@ use super::survey::{Classes, DepthFirst};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::model::CoinGame;
-
 use crate::shard::Shard;
 
 const MAX_SIZE: u64 = 10_000;

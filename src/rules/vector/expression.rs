@@ -6,6 +6,7 @@ use itertools::Itertools;
 use super::Vectorizer;
 use super::builder::Operand;
 use crate::expr::{Binary, Comparison, Form, Logic, Type, Unary};
+use crate::number::arithmetic::checked_lcm;
 use crate::number::exact::Number;
 use crate::process::vector::Operation::{self, *};
 use crate::rules::program::{Name, Node};
@@ -335,10 +336,7 @@ impl Vectorizer<'_> {
                 word => word.map(|word| (word, 1)),
             });
         }
-        let finer = |scale: i64, &(_, bottom): &(i64, i64)| {
-            scale.checked_mul(bottom / num_integer::gcd(scale, bottom))
-        };
-        let scale = entries.iter().flatten().try_fold(1, finer)?;
+        let scale = entries.iter().flatten().map(|&(_, bottom)| bottom).try_fold(1, checked_lcm)?;
         let tops = entries.iter().flatten().map(|&(top, bottom)| top.checked_mul(scale / bottom));
         let tops = tops.collect::<Option<Vec<_>>>()?;
         // An error is the number just below all entries.

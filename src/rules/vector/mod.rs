@@ -18,6 +18,8 @@ use super::code::Step;
 use super::compile::Compiled;
 use super::machine::MAX_REPEATS;
 use super::program::Node;
+use crate::number::arithmetic::checked_lcm;
+use crate::process::totals_but;
 use crate::process::vector::Operation::*;
 use crate::process::vector::{Assumption, FIRST_OUTCOME, GOES_ON, VectorCode};
 
@@ -28,8 +30,8 @@ const MOST_NESTING: usize = 150;
 struct Vectorizer<'a> {
     compiled: &'a Compiled,
     assumed: &'a mut [Assumption],
-    live: Vec<FixedBitSet>,
-    ignored: Vec<usize>,
+    live: &'a [FixedBitSet],
+    ignored: &'a [usize],
     builder: Builder,
     /// The value of each register, then the fate, and then the halves that are left of the random word.
     values: Vec<Ratio>,
@@ -50,19 +52,18 @@ pub fn code(
         assumed[compiled.code.registers]
             .widen(FIRST_OUTCOME + compiled.program.outcomes.len() as i64);
     }
+    let live = compiled.code.live_registers(compiled.width);
+    let ignored = totals_but(&compiled.variables, places);
     loop {
         let (before, mut builder) = (assumed.clone(), Builder::default());
-        let totals = compiled.variables.iter().filter(|variable| variable.is_total);
-        let ignored =
-            totals.flat_map(|total| total.places.clone()).filter(|place| !places.contains(place));
         // The rows that the simulator reads come first.
         let rows =
             Vec::from_iter((0..=compiled.width + places.len()).map(|_| builder.lasting(0, 0, 0)));
         let vectorizer = Vectorizer {
             compiled,
             assumed,
-            live: compiled.code.live_registers(compiled.width),
-            ignored: ignored.collect(),
+            live: &live,
+            ignored: &ignored,
             values: Vec::new(),
             mask: builder.constant(1),
             builder,
@@ -266,7 +267,7 @@ impl Vectorizer<'_> {
     fn scaled(&mut self, register: usize, Ratio { top, bottom }: Ratio) -> Option<Operand> {
         let (bottom, group) = (bottom.constant()?, self.group(register));
         let scale = &mut self.assumed[group].scale;
-        *scale = scale.checked_mul(bottom / num_integer::gcd(*scale, bottom))?;
+        *scale = checked_lcm(*scale, bottom)?;
         Some(self.builder.with(Multiply, top, *scale / bottom))
     }
 

@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use super::exact::{dixon, shoot};
 use super::{gauss_seidel, gth, lu};
-
 use crate::error::Result;
 use crate::graph::{Graph, MAX_ENTRIES, MAX_MOVES};
 use crate::solve::accuracy::Accuracy;

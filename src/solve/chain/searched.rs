@@ -5,7 +5,6 @@ use std::rc::Rc;
 
 use super::exact::dixon;
 use super::{Chained, Detail, Structure, Technique, probabilities};
-
 use crate::error::Result;
 use crate::graph::{Chain, Graph};
 use crate::solve::accuracy::Accuracy;

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use super::Problem;
-
 use crate::error::Result;
 use crate::graph::{Graph, Search};
 use crate::model::{Axis, Finish, Finishers, Lap, Track};

@@ -10,7 +10,6 @@ use crate::game::Game;
 use crate::graph::{AbsorbingState, Chain, Explorer, Successor};
 use crate::number::estimate::Estimate;
 use crate::process::Focus;
-
 use crate::progress::duration_in_words;
 use crate::solve::chain::exact::dixon;
 use crate::solve::chain::{self, Chained, Detail, Direction, Searched};

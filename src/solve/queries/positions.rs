@@ -6,7 +6,6 @@ use crate::game::Game;
 use crate::graph::Graph;
 use crate::model::Model;
 use crate::number::estimate::Estimate;
-
 use crate::solve::chain::exact::PerState;
 use crate::solve::chain::{self, Detail, Direction, Solved, Solver, Task, Technique};
 use crate::solve::numeric::double_double::{DD_ROUNDING, DoubleDouble};

@@ -13,7 +13,6 @@ use crate::graph::Explorer;
 use crate::process::{CustomGame, Focus};
 use crate::solve::chain::{Detail, Searched};
 use crate::solve::choose::{Grade, Queue, TimeBudget};
-
 use crate::solve::numeric::double_double::UNDERFLOW;
 use crate::solve::options::{Choice, SolveOptions};
 use crate::solve::refusal;

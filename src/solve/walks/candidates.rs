@@ -5,7 +5,6 @@ use super::forward::{self, PLAIN, PRECISE, Style, WITH_K_STEPS};
 use super::{circulant, count, recurrence, repeating, spectral, waiting};
 use crate::context::Context;
 use crate::error::Result;
-
 use crate::solve::choose::{Budget, Candidate, Cost, Preference};
 use crate::solve::method::Method;
 use crate::solve::problem::Problem;

@@ -4,7 +4,6 @@ use dashu_int::UBig;
 
 use crate::context::Context;
 use crate::error::Result;
-
 use crate::solve::problem::{Problem, parts_of};
 use crate::solve::solution::Solution;
 

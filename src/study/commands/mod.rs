@@ -25,8 +25,7 @@ use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::number::value::Value;
 use crate::process::Variable;
-use crate::query::Computed;
-use crate::query::{Command, Query};
+use crate::query::{Command, Computed, Query};
 use crate::solve::SolveOptions;
 use crate::table::{ColumnType, Description, Note, Role, Rows, Table};
 

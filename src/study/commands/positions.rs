@@ -4,12 +4,10 @@ use super::{about_the_game, choose_own_columns, position_values, settled};
 use crate::context::Context;
 use crate::error::Result;
 use crate::game::Game;
-
 use crate::number::fraction::bits;
 use crate::number::value::Value;
 use crate::query::Query;
 use crate::solve::{Quantity, SolveOptions};
-
 use crate::study::record::values::fraction;
 use crate::study::record::{Session, about_the_rest};
 use crate::study::rows::{Listing, list};

@@ -4,10 +4,8 @@ use std::collections::BTreeMap;
 
 use super::{chosen_field, endings_of, measure_of, title};
 use crate::error::{Error, Result};
-
 use crate::game::Game;
 use crate::model::{Model, Outcome, in_words};
-
 use crate::number::value::Value;
 use crate::process::Variable;
 use crate::query::Event;

@@ -6,7 +6,6 @@ use dashu_ratio::RBig;
 use super::Record;
 use super::joint::{Ending, Fate, Joint};
 use super::sample::Sample;
-
 use crate::error::{Error, Result};
 use crate::expr::Binary::{self, Add, Divide, Max, Multiply, Subtract};
 use crate::expr::{Fault, MAX_BITS, Type};

@@ -11,7 +11,6 @@ use super::joint::{Fate, Joint};
 use super::values::ends_of;
 use crate::error::Result;
 use crate::expr::{Binary, Fault, Form, Type};
-
 use crate::number::exact::Number;
 use crate::number::value::Value;
 use crate::process::Focus;

@@ -5,7 +5,6 @@
 use std::f64::consts::PI;
 
 use super::binomial::{RAREST, reach};
-
 use super::{KSteps, Kernel, Style};
 use crate::model::{Finish, Walk};
 use crate::number::arithmetic::gcd;

@@ -14,7 +14,6 @@ use super::joint::JointDistribution;
 use super::window::Window;
 use crate::model::{Finish, Model, Walk};
 use crate::solve::problem::probabilities_of;
-
 use crate::solve::walks::{all_but_largest, downward_rate};
 
 /// Proportions of the mass in play.

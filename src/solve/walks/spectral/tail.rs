@@ -20,7 +20,6 @@
 
 use super::band::{self, Excursion};
 use super::walker::{CUT_EXPONENT, Domain, Lundberg, Walker};
-
 use crate::solve::problem::absorption::AbsorptionTime;
 use crate::solve::walks::all_but_largest;
 
