@@ -128,3 +128,9 @@ test("numbers past 32 bits are not cut short", async () => {
   const manyDice = { command: "solve", steps: `${2 ** 32 + 4}d6kh3`, goal: "at-least", n: 5 };
   assert.match(await tab.ask(manyDice), /past the limit/);
 });
+
+// The value is from Storm's sound mode, in benches/peers/games.py.
+test("a chain of millions of states is measured without overflow", async () => {
+  const rules = inProject("examples/rules/ladders-for-three.rules");
+  assertHolds(await row({ rules, digits: 14 }, ["alice_lower", "alice_upper"]), "0.34298851298");
+});

@@ -99,7 +99,7 @@ fn measured(as_found: &Chain, for_sweeps: &Chain) -> Structure {
     let held = (0..as_found.len())
         .map(|state| as_found.next_states(state).fold(state, usize::max) - state);
     let states = as_found.len() as f64;
-    let width = 1.0 + held.sum::<usize>() as f64 / states;
+    let width = 1.0 + held.map(|rows| rows as u64).sum::<u64>() as f64 / states;
 
     let (mut is_cut, mut depths, mut span) =
         (vec![false; as_found.len()], vec![1u32; as_found.len()], 0);
