@@ -29,12 +29,10 @@ RUNS, LONG_SECONDS = 5, 5.0
 OTHER_AMOUNTS = {53: (13, 31), 503: (123, 311), 2003: (314, 777), 100_003: (31415, 77777)}
 
 # The vector levels that this CPU has, by the flag that shows each.
-FLAGS = {"avx512": "avx512_vbmi2", "avx512bw": "avx512bw", "avx2": "avx2", "neon": "asimd"}
+FLAGS = {"avx512": "avx512_vbmi2", "avx2": "avx2", "neon": "asimd"}
 LEVELS = [
     level for level, flag in FLAGS.items() if flag in Path("/proc/cpuinfo").read_text().split()
 ]
-# Only the coin's kernel tells the two kinds of AVX-512 apart.
-KINDS = [level for level in LEVELS if level != "avx512bw"]
 LONG_GAMES = [
     "--steps -1,1 --steps -2,1,1 --floor 0 --goal at-least -n 10000",
     "--steps -1,1 --goal multiple -n 10000",
@@ -135,7 +133,7 @@ def with_dice() -> None:
         ("--steps -1,2 --floor 0 --goal at-least -n 16", floor, "1,000"),
         ("--steps d6 --goal multiple -n 11", multiples, ""),
     ]:
-        for level in KINDS:
+        for level in LEVELS:
             run = ours(f"solve {game} --exact", simd=level)
             assert Fraction(run.record["alice_exact"]) == theirs.value
             timed_row(f"exact, `{game}`, {level}", "icepool", theirs.seconds, run, target)
@@ -143,7 +141,7 @@ def with_dice() -> None:
     timed_row("exact, the same with `-n 100`", "icepool at 11", multiples.seconds, run, "4")
 
     theirs = peers.storm([(2, 5), (5, 2), (1, 1)], 1009, exact=False)
-    for level in KINDS:
+    for level in LEVELS:
         run = ours("solve --moves '(2,5) (5,2) (1,1)' --goal multiple -n 1009", simd=level)
         assert abs(run.record["alice"] - theirs.value) < 1e-9
         work = f"bounds, three joint moves, n = 1,009, {level}"
@@ -151,7 +149,7 @@ def with_dice() -> None:
 
     runs = [dice.numba_race(100, 2_000_000) for _ in range(RUNS)]
     rate = max(run.tosses / run.seconds for run in runs)
-    for level in KINDS:
+    for level in LEVELS:
         run = ours("simulate --steps d6 --goal at-least -n 100 --games 4e7", simd=level)
         assert abs(run.record["sim_alice"] - runs[0].value) < 0.01
         mine, work = run.tosses_a_second(), f"simulate, a d6 each to 100, {level}"
@@ -193,7 +191,7 @@ def solved_rules() -> None:
 
 def simulated_rules() -> None:
     def compare(name: str, more: str, field: str, theirs: peers.Timed, target: str) -> None:
-        for level in KINDS:
+        for level in LEVELS:
             run = with_rules("simulate", name, more, simd=level)
             assert math.isclose(run.record[field], theirs.value, rel_tol=0.03)
             rate, mine = theirs.tosses / theirs.seconds, run.tosses_a_second()

@@ -20,6 +20,8 @@ mod simulation;
 #[cfg(test)]
 mod tests;
 
+use fearless_simd::Level;
+
 use self::counts::Counts;
 pub use self::options::SimulateOptions;
 pub use self::play::Turn;
@@ -29,7 +31,6 @@ pub(crate) use self::seed::fresh_seed;
 pub use self::simulation::{Count, Simulation};
 use crate::error::Result;
 use crate::model::Model;
-use crate::simd::Instructions;
 
 /// Games that share their generators. Like the lanes, it is part of what a seed means.
 const CHUNK: u64 = 1 << 17;
@@ -39,7 +40,7 @@ impl Model {
     pub fn simulate(&self, options: &SimulateOptions) -> Result<Simulation> {
         let mut run = Run::new(options, self.checked_max_rounds(options.max_rounds)?)?;
         run.lengths |= run.focus.is_some_and(|focus| focus.places.is_empty());
-        let mut counts = count(crate::simd::chosen(), self, &run)?;
+        let mut counts = count(crate::simd::level(), self, &run)?;
         if let Some(focus) = run.focus {
             counts.endings = endings::count(self, focus, &counts, &run)?.endings;
         }
@@ -47,15 +48,15 @@ impl Model {
     }
 }
 
-fn count(instructions: Instructions, model: &Model, run: &Run) -> Result<Counts> {
+fn count(level: Level, model: &Model, run: &Run) -> Result<Counts> {
     let (streams, rules) = (Streams::new(model, run.seed), kernel::general::Rules::new(model, run));
     let suits_coin_kernel = !run.lengths && run.max_rounds.is_none();
     let coin_game = model.as_game().filter(|_| suits_coin_kernel);
     run.in_parts(run.games.div_ceil(CHUNK), |chunk, report: Report| {
         let (stream, games) = (streams.of_chunk(chunk), CHUNK.min(run.games - chunk * CHUNK));
         match &coin_game {
-            Some(game) => kernel::coin::play(instructions, game, stream, games, report),
-            None => rules.play(instructions.level, stream, games, report),
+            Some(game) => kernel::coin::play(level, game, stream, games, report),
+            None => rules.play(level, stream, games, report),
         }
     })
 }

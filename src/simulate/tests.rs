@@ -63,12 +63,11 @@ fn play_plainly(model: &Model, games: u64, max_rounds: Option<u64>) -> Counts {
 
 fn assert_levels_match(model: &Model, games: u64, max_rounds: Option<u64>) {
     let expected = play_plainly(model, games, max_rounds);
-    for instructions in crate::simd::all() {
-        let name = instructions.name;
+    for (name, level) in crate::simd::available() {
         let counted = |lengths: bool| {
             let options = SimulateOptions::default().games(games).seed(7);
             let run = Run { lengths, ..Run::new(&options, max_rounds).unwrap() };
-            count(instructions, model, &run).unwrap()
+            count(level, model, &run).unwrap()
         };
         assert_eq!(counted(true), expected, "{model} on {name}");
         let without_lengths = Counts { lengths: Default::default(), ..expected.clone() };
@@ -131,7 +130,7 @@ fn every_level_counts_coin_games_like_plain_play() {
 /// Multiples are reduced once in as many rounds as the larger step takes to come just short of one.
 #[test]
 fn every_level_sees_each_multiple_of_the_larger_step() {
-    for target in [6, 10, 11, 15, 16, 635, 640, 641, 645, 646] {
+    for target in [6, 10, 11, 15, 16, 125, 126, 128, 130, 635, 640, 641, 645, 646] {
         for (p, coins) in [("0", Coins::Shared), ("1", Coins::Shared), ("1/2", Coins::Independent)]
         {
             let laps = game([2, 5, target, target], p, (coins, Goal::Multiple));

@@ -7,4 +7,4 @@ pub mod coin;
 mod counter;
 pub mod general;
 mod positions;
-mod vectors;
+mod totals;
