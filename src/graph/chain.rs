@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use dashu_base::{BitTest, EstimatedLog2};
 use dashu_int::UBig;
+use dashu_ratio::RBig;
 
 use crate::number::arithmetic::big_lcm;
 
@@ -58,7 +59,7 @@ struct RowStart {
 /// Each transient state has a row of moves with whole weights above 0, and each leads to a
 /// transient or an absorbing state. Several may lead to one place. The methods need absorption to
 /// be possible from every state.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Chain {
     pub start: usize,
     pub absorbing: usize,
@@ -79,18 +80,7 @@ impl Chain {
     /// A chain that starts in state 0, whose rows of packed successors all have these weights.
     pub fn uniform(weights: Arc<[UBig]>, successors: Vec<u32>, absorbing: usize) -> Self {
         let kinds = vec![RowKind { weights: 0..weights.len(), total: weights.iter().sum() }];
-        Self::new(weights, kinds, Vec::new(), successors, absorbing)
-    }
-
-    fn new(
-        weights: Arc<[UBig]>,
-        kinds: Vec<RowKind>,
-        rows: Vec<RowStart>,
-        successors: Vec<u32>,
-        absorbing: usize,
-    ) -> Self {
-        let (longest_mean, within_rounds) = (None, Vec::new());
-        Self { start: 0, absorbing, weights, kinds, longest_mean, within_rounds, rows, successors }
+        Self { absorbing, weights, kinds, successors, ..Self::default() }
     }
 
     /// The number of states.
@@ -170,6 +160,15 @@ impl Chain {
         self.kinds.partition_point(|kind| kind.weights.start < first)
     }
 
+    /// The probability that each weight of the weight table stands for.
+    pub fn fractions(&self) -> Vec<RBig> {
+        let of_kind = |kind: &RowKind| {
+            let (weights, total) = (&self.weights[kind.weights.clone()], kind.total.clone());
+            weights.iter().map(move |weight| RBig::from_parts(weight.clone().into(), total.clone()))
+        };
+        self.kinds.iter().flat_map(of_kind).collect()
+    }
+
     /// Each move to an absorbing state: from where, to which, and the place of its weight.
     pub fn exits(&self) -> impl Iterator<Item = (usize, usize, usize)> {
         (0..self.len()).flat_map(|state| {
@@ -222,21 +221,10 @@ impl Chain {
                 .extend(row.iter().map(|&to| if to < ABSORBING { place[to as usize] } else { to }));
         }
         rows.extend(self.rows.last());
+        let within_rounds = order.iter().flat_map(|&state| self.within_rounds.get(state as usize));
+        let (start, within_rounds) = (place[self.start] as usize, within_rounds.copied().collect());
         let (weights, kinds) = (self.weights.clone(), self.kinds.clone());
-        let within_rounds = order
-            .iter()
-            .flat_map(|&state| self.within_rounds.get(state as usize))
-            .copied()
-            .collect();
-        Self {
-            start: place[self.start] as usize,
-            weights,
-            kinds,
-            within_rounds,
-            rows,
-            successors,
-            ..*self
-        }
+        Self { start, weights, kinds, within_rounds, rows, successors, ..*self }
     }
 }
 
@@ -309,6 +297,6 @@ impl Rows {
         let Self { weights, kinds, mut rows, successors, .. } = self;
         rows.push(RowStart { successor: successors.len() as u32, weight: 0 });
         let rows = if kinds.len() == 1 { Vec::new() } else { rows };
-        Chain::new(weights.into(), kinds, rows, successors, absorbing)
+        Chain { absorbing, weights: weights.into(), kinds, rows, successors, ..Chain::default() }
     }
 }

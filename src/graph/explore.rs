@@ -274,16 +274,6 @@ impl Explorer {
 }
 
 impl Graph {
-    /// The graph of a custom game, unless it has more states than `most`.
-    pub fn whole(
-        game: &CustomGame,
-        focus: &Focus,
-        most: usize,
-        context: &Context,
-    ) -> Result<Option<Self>> {
-        let mut explorer = Explorer::new(game, focus, context);
-        Ok(explorer.close(most, context)?.then(|| explorer.into_graph()))
-    }
     /// Sends each state from which no absorbing state can be reached to a new one, with the outcome
     /// `never`.
     pub fn end_traps(&mut self, never: usize) {

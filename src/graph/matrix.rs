@@ -1,9 +1,9 @@
 //! The transition matrix, with what each state is.
 
-use dashu_int::UBig;
+use dashu_int::IBig;
 use dashu_ratio::RBig;
 
-use super::{Chain, Graph, Search, Successor};
+use super::{Graph, Successor};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::game::Game;
@@ -33,7 +33,7 @@ pub struct Matrix {
     graph: Graph,
     outcomes: Vec<Outcome>,
     /// The probability that each weight of the weight table stands for.
-    probabilities: Vec<Fraction>,
+    probabilities: Vec<RBig>,
 }
 
 impl Game {
@@ -44,7 +44,8 @@ impl Game {
 
     pub(crate) fn matrix_with(&self, focus: &Focus, context: &Context) -> Result<Matrix> {
         self.check_finite("a matrix")?;
-        self.searched(focus, MAX_STATES, context)?.ok_or_else(|| {
+        let graph = self.graph(focus, MAX_STATES, context)?;
+        graph.map(|graph| Matrix::new(graph, self.outcomes())).ok_or_else(|| {
             let remedy = self.model().map_or(
                 "choose smaller parameters",
                 |_| "an export with `to=prism` takes any size",
@@ -58,29 +59,14 @@ impl Game {
 
     /// The matrix, unless it has more states than this or endlessly many.
     pub(crate) fn matrix_up_to(&self, states: usize, context: &Context) -> Result<Option<Matrix>> {
-        self.searched(&Focus::default(), states, context)
-    }
-
-    fn searched(&self, focus: &Focus, states: usize, context: &Context) -> Result<Option<Matrix>> {
-        let graph = match self {
-            Self::BuiltIn(model) => Graph::of(model, &Search::up_to(states), context)?,
-            Self::Custom(game) => Graph::whole(game, focus, states, context)?,
-        };
+        let graph = self.graph(&Focus::default(), states, context)?;
         Ok(graph.map(|graph| Matrix::new(graph, self.outcomes())))
     }
 }
 
-fn ratio(weight: UBig, total: &UBig) -> Fraction {
-    Fraction(RBig::from_parts(weight.into(), total.clone()))
-}
-
 impl Matrix {
     fn new(graph: Graph, outcomes: Vec<Outcome>) -> Self {
-        let Chain { weights, kinds, .. } = &graph.chain;
-        let probabilities = kinds.iter().flat_map(|kind| {
-            weights[kind.weights.clone()].iter().map(|w| ratio(w.clone(), &kind.total))
-        });
-        Self { probabilities: probabilities.collect(), graph, outcomes }
+        Self { probabilities: graph.chain.fractions(), graph, outcomes }
     }
 
     /// The number of states from which a move is made.
@@ -103,7 +89,7 @@ impl Matrix {
             means
                 .iter_mut()
                 .zip(own)
-                .for_each(|(mean, reward)| *mean += &*reward.ratio() * &self.probabilities[k].0);
+                .for_each(|(mean, reward)| *mean += &*reward.ratio() * &self.probabilities[k]);
         }
         means
     }
@@ -125,8 +111,11 @@ impl Matrix {
         moves.sort_unstable();
         let merged = moves.chunk_by(|x, y| x.0 == y.0).map(|equal| match equal {
             &[(column, only)] => (column, self.probabilities[only].clone()),
-            _ => (equal[0].0, ratio(equal.iter().map(|&(_, k)| &chain.weights[k]).sum(), total)),
+            _ => {
+                let weight: IBig = equal.iter().map(|&(_, k)| chain.weights[k].as_ibig()).sum();
+                (equal[0].0, RBig::from_parts(weight, total.clone()))
+            }
         });
-        merged.collect()
+        merged.map(|(column, probability)| (column, Fraction(probability))).collect()
     }
 }

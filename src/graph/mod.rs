@@ -13,7 +13,11 @@ pub use self::explore::Explorer;
 pub use self::matrix::Matrix;
 pub use self::search::{MAX_ENTRIES, MAX_MOVES, Search};
 
+use crate::context::Context;
+use crate::error::Result;
+use crate::game::Game;
 use crate::number::value::Value;
+use crate::process::Focus;
 
 /// One way for play to stop.
 #[derive(Clone, Debug)]
@@ -50,5 +54,23 @@ impl AbsorbingState {
 impl Graph {
     pub fn position(&self, state: usize) -> &[i64] {
         &self.positions[state * self.width..][..self.width]
+    }
+}
+
+impl Game {
+    /// The whole graph, unless it has more states than `most` or endlessly many.
+    pub(crate) fn graph(
+        &self,
+        focus: &Focus,
+        most: usize,
+        context: &Context,
+    ) -> Result<Option<Graph>> {
+        match self {
+            Self::BuiltIn(model) => Graph::of(model, &Search::for_focus(focus, most), context),
+            Self::Custom(game) => {
+                let mut explorer = Explorer::new(game, focus, context);
+                Ok(explorer.close(most, context)?.then(|| explorer.into_graph()))
+            }
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! What can happen in any finite game, however unlikely it is.
 
+use super::Explorer;
 use super::numbering::Numbering;
-use super::{Explorer, Graph, Search};
 use crate::context::Context;
 use crate::error::Result;
 use crate::game::Game;
@@ -15,13 +15,7 @@ impl Game {
     pub(crate) fn reachable(&self, most: usize, context: &Context) -> Result<Option<usize>> {
         let focus =
             Focus::on(self.state_variables().into_iter().flat_map(|variable| variable.places));
-        let graph = match self {
-            Self::BuiltIn(model) => {
-                Graph::of(model, &Search { last_positions: true, ..Search::up_to(most) }, context)?
-            }
-            Self::Custom(game) => Graph::whole(game, &focus, most, context)?,
-        };
-        Ok(graph.map(|graph| {
+        Ok(self.graph(&focus, most, context)?.map(|graph| {
             let (mut landed, states) = (Numbering::new(graph.width), graph.chain.len());
             let returns =
                 (0..states).any(|state| graph.chain.next_states(state).any(|next| next == 0));
@@ -40,22 +34,22 @@ impl Game {
         most: usize,
         context: &Context,
     ) -> Result<Option<bool>> {
-        let mut explorer = match self {
-            Self::BuiltIn(model) => {
-                let graph = Graph::of(model, &Search::up_to(most), context)?;
-                return Ok(
-                    graph.map(|graph| graph.absorbing.iter().any(|sink| sink.outcome == outcome))
-                );
-            }
-            Self::Custom(game) => Explorer::new(game, &Focus::default(), context),
+        let Self::Custom(game) = self else {
+            let graph = self.graph(&Focus::default(), most, context)?;
+            return Ok(
+                graph.map(|graph| graph.absorbing.iter().any(|sink| sink.outcome == outcome))
+            );
         };
-        let mut stage = FIRST_STAGE.min(most);
-        while !explorer.close(stage, context)?
-            && !explorer.has_met(outcome)
-            && !explorer.exceeds(most)
-        {
-            stage = most.min(2 * stage);
+        let (mut explorer, mut stage) =
+            (Explorer::new(game, &Focus::default(), context), FIRST_STAGE);
+        loop {
+            let is_closed = explorer.close(stage.min(most), context)?;
+            if is_closed || explorer.has_met(outcome) {
+                return Ok(Some(explorer.has_met(outcome)));
+            } else if explorer.exceeds(most) {
+                return Ok(None);
+            }
+            stage *= 2;
         }
-        Ok((explorer.is_closed() || explorer.has_met(outcome)).then(|| explorer.has_met(outcome)))
     }
 }

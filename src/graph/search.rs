@@ -6,6 +6,7 @@ use super::{AbsorbingState, Chain, Graph, Successor};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Axis, Draw, Finishers, Model, Player};
+use crate::process::Focus;
 
 const MOST_PLAYERS: usize = Player::ALL.len();
 /// A round's joint moves are listed, at 56 to 100 bytes each.
@@ -20,6 +21,11 @@ const HASHED_BYTES: usize = 180;
 const BETWEEN_CHECKS: usize = 1 << 17;
 
 type Position = [i64; MOST_PLAYERS];
+
+#[inline(always)]
+fn padded(chips: &[i64]) -> Position {
+    std::array::from_fn(|player| chips.get(player).copied().unwrap_or(0))
+}
 
 /// How to search, and when to give up.
 #[derive(Default)]
@@ -41,6 +47,10 @@ impl Search {
     pub fn up_to(most_states: usize) -> Self {
         Self { most_states, widest_level: usize::MAX, ..Self::default() }
     }
+
+    pub fn for_focus(focus: &Focus, most_states: usize) -> Self {
+        Self { last_positions: !focus.places.is_empty(), ..Self::up_to(most_states) }
+    }
 }
 
 /// One more than the state of each position found so far, and 0 for the others.
@@ -53,8 +63,7 @@ impl Numbers {
     /// The state of a position, which is added to `positions` if it is new.
     #[inline(always)]
     fn state(&mut self, position: &[i64], mirrored: bool, positions: &mut Vec<i64>) -> usize {
-        let (mut key, players) = (Position::default(), position.len());
-        key[..players].copy_from_slice(position);
+        let (mut key, players) = (padded(position), position.len());
         if mirrored && key[0] > key[1] {
             key.swap(0, 1);
         }
@@ -130,21 +139,18 @@ impl Graph {
             AbsorbingStates { model, search, numbers: FxHashMap::default(), found: Vec::new() };
         let (mut state, mut level_end, mut unchecked) = (0, positions.len() / players, 0);
         while state < level_end {
-            let (mut from, mut to) = (Position::default(), Position::default());
-            from[..players].copy_from_slice(&positions[state * players..][..players]);
+            let (from, mut to) =
+                (padded(&positions[state * players..][..players]), Position::default());
             for steps in moves.outcomes() {
                 let mut finishers = 0;
                 for (player, (track, &step)) in tracks.iter().zip(&steps[..players]).enumerate() {
                     to[player] = track.land(from[player], step);
                     finishers |= u8::from(track.has_finished(to[player])) << player;
                 }
+                let to = &to[..players];
                 let successor = match finishers {
-                    0 => Successor::Transient(numbers.state(
-                        &to[..players],
-                        search.mirrored,
-                        &mut positions,
-                    )),
-                    _ => Successor::Absorbing(absorbing.number(Finishers(finishers), &to)),
+                    0 => Successor::Transient(numbers.state(to, search.mirrored, &mut positions)),
+                    _ => Successor::Absorbing(absorbing.number(Finishers(finishers), to)),
                 };
                 successors.push(successor.packed());
             }
@@ -166,15 +172,8 @@ impl Graph {
             }
         }
         let chain = Chain::uniform(moves.weights.clone(), successors, absorbing.found.len());
-        let (absorbing, is_mirrored) = (absorbing.found, search.mirrored);
-        Ok(Some(Self {
-            chain,
-            absorbing,
-            rewards: Vec::new(),
-            is_mirrored,
-            width: players,
-            positions,
-        }))
+        let (absorbing, is_mirrored, rewards) = (absorbing.found, search.mirrored, Vec::new());
+        Ok(Some(Self { chain, absorbing, rewards, is_mirrored, width: players, positions }))
     }
 }
 
@@ -188,14 +187,12 @@ struct AbsorbingStates<'a> {
 
 impl AbsorbingStates<'_> {
     #[inline(never)]
-    fn number(&mut self, finishers: Finishers, position: &Position) -> usize {
+    fn number(&mut self, finishers: Finishers, position: &[i64]) -> usize {
         let outcome = self.model.outcome_place(finishers).expect("somebody has finished");
         let is_tie = self.search.ties && finishers.is_tie();
-        let players = self.model.players().len();
-        let key = (outcome, is_tie, self.search.last_positions.then_some(*position));
-        *self.numbers.entry(key).or_insert_with(|| {
-            let position = position[..players].into();
-            self.found.push(AbsorbingState { outcome, is_tie, position });
+        let last = self.search.last_positions.then(|| padded(position));
+        *self.numbers.entry((outcome, is_tie, last)).or_insert_with(|| {
+            self.found.push(AbsorbingState { is_tie, ..AbsorbingState::new(outcome, position) });
             self.found.len() - 1
         })
     }

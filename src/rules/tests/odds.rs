@@ -242,8 +242,7 @@ fn formulas_follow_the_parameter_through_names_and_dice() {
             .map(|name| (name == "p").then(|| Held::Formula(Quotient::variable())));
         rules
             .game_of(given.collect())?
-            .custom()
-            .formulas(&SolveOptions::default())
+            .odds_in_p(&[], &SolveOptions::default())
             .map(|(all, _)| all.wins[0].to_string())
     };
     for round in [

@@ -57,7 +57,7 @@ pub fn play(
 fn play_narrowly<S: Simd>(simd: S, chunk: Chunk) -> Result<Counts> {
     match chunk.game.numbers().into_iter().fold(0, u64::max) {
         ..=0x80 => play_by_rules::<S, S::u8s>(simd, chunk),
-        ..=0x8000 => play_by_rules::<S, S::u16s>(simd, chunk),
+        0x81..=0x8000 => play_by_rules::<S, S::u16s>(simd, chunk),
         _ => play_by_rules::<S, S::u32s>(simd, chunk),
     }
 }

@@ -86,14 +86,13 @@ impl<'a> Counter<'a> {
     #[inline(always)]
     fn cut_off(&mut self) -> Lanes {
         let (Totals { ages, left, .. }, mut cut_off) = (&mut self.totals, 0);
-        if ages.contains(&self.scoring.max_rounds) {
-            for lane in 0..LANES {
-                if ages[lane] == self.scoring.max_rounds {
-                    (ages[lane], left.0[lane]) = (0, left.0[lane] - 1);
-                    self.counts.unfinished += 1;
-                    self.playing &= !(Lanes::from(left.0[lane] == 0) << lane);
-                    cut_off |= 1 << lane;
-                }
+        let limit = self.scoring.max_rounds;
+        if ages.iter().fold(0, |oldest, &age| age.max(oldest)) == limit {
+            for (lane, age) in ages.iter_mut().enumerate().filter(|(_, age)| **age == limit) {
+                (*age, left.0[lane]) = (0, left.0[lane] - 1);
+                self.counts.unfinished += 1;
+                self.playing &= !(Lanes::from(left.0[lane] == 0) << lane);
+                cut_off |= 1 << lane;
             }
         }
         cut_off

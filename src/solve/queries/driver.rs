@@ -8,7 +8,6 @@ use super::stages;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::game::Game;
-use crate::graph::Graph;
 use crate::process::Focus;
 use crate::solve::accuracy::Accuracy;
 use crate::solve::chain::{Detail, Searched};
@@ -70,15 +69,10 @@ impl Game {
         let (options, context) = (&options.clone().exact(), &options.start(Duration::ZERO));
         let game = match self {
             Self::BuiltIn(model) => Prepared::BuiltIn(Problem::new(model, options)),
-            Self::Custom(game) => {
-                match Graph::whole(game, &Focus::default(), SMALL_BITS as usize, &options.context)?
-                {
-                    Some(graph) => Prepared::Custom(
-                        Searched::new(graph, game.outcomes().len(), options)?,
-                        None,
-                    ),
-                    None => return Ok(None),
-                }
+            Self::Custom(_) => {
+                let graph = self.graph(&Focus::default(), SMALL_BITS as usize, &options.context)?;
+                let Some(graph) = graph else { return Ok(None) };
+                Prepared::Custom(Searched::new(graph, self.outcomes().len(), options)?, None)
             }
         };
         game.is_small().then(|| solve(&game, options, context)).transpose()
@@ -112,9 +106,8 @@ fn solve(game: &Prepared, options: &SolveOptions, context: &Context) -> Result<S
         match queue.run(|_| Grade::Good, context)? {
             Tried { best: Some((solution, _)), .. } => return Ok(game.complete(solution)),
             Tried { timed_out: true, .. } => {
-                return Ok(
-                    game.complete(Solution { timed_out: true, ..game.after_deadline(context)? })
-                );
+                let bounds = game.after_deadline(context)?;
+                return Ok(game.complete(Solution { timed_out: true, ..bounds }));
             }
             Tried { refusal, .. } if options.is_exact() => {
                 let states = game.chain().structure().states;
@@ -132,13 +125,8 @@ fn for_fractions<'a>(game: &'a Prepared, options: &SolveOptions) -> Option<Queue
         _ if game.is_truncated() => return None,
         Choice::Forced(Method::Exact) => options.time_budget().seconds,
         // Only a coin game is promised them whatever they turn out to take.
-        Choice::ExactIfSmall if game.is_small() => {
-            if game.is_coin() {
-                MAX_SECONDS
-            } else {
-                4.0 * SMALL_SECONDS
-            }
-        }
+        Choice::ExactIfSmall if game.is_coin() && game.is_small() => MAX_SECONDS,
+        Choice::ExactIfSmall if game.is_small() => 4.0 * SMALL_SECONDS,
         _ => return None,
     };
     let candidates = game.exact_candidates(Some(seconds));

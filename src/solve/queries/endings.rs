@@ -157,8 +157,7 @@ fn probabilities(
     Task { graph, technique, accuracy, budget }: Task,
 ) -> Result<Option<Vec<Quantity>>> {
     Ok(if technique == Technique::Lifting {
-        let count = graph.chain.absorbing;
-        let groups = Groups { count, of_sink: (0..count).map(|ending| vec![ending]).collect() };
+        let groups = Groups::each(&graph.chain);
         let flows = exact::flows(&graph.chain, technique, &groups, false, |_| 1, budget)?;
         flows.map(|flows| flows.groups.into_iter().map(Quantity::exactly).collect())
     } else {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
+use itertools::Itertools;
 
 use super::flows::groups_of_parts;
 use super::moments::{self, Moments};
@@ -11,14 +12,13 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::graph::{Chain, Explorer, Graph, Matrix, Rows, Search, Successor};
-use crate::model::{CoinGame, Coins, Draw, Model};
+use crate::model::{Coins, Draw, Model};
 use crate::number::arithmetic::big_lcm;
 use crate::number::formula::Formula;
 use crate::number::fraction::Fraction;
 use crate::number::polynomial::{Polynomial, Quotient, product, sum, without_denominators};
 use crate::number::value::Value;
-use crate::process::{CustomGame, Focus};
-use crate::solve::accuracy::Accuracy;
+use crate::process::Focus;
 use crate::solve::chain::exact::{Groups, cramer};
 use crate::solve::options::SolveOptions;
 use crate::solve::problem::Problem;
@@ -32,7 +32,8 @@ const MAX_POSITIONS: usize = 1000;
 /// Each joint move has a polynomial of its own.
 const MAX_MOVES: f64 = 1e4;
 
-/// The outcomes of one draw: the steps, and a weight as a polynomial in `p`, lowest power first.
+/// The outcomes of a player's die, or the joint moves: the steps, and a weight as a polynomial in `p`,
+/// lowest power first.
 type Outcomes = Vec<(Vec<i64>, Vec<Fraction>)>;
 
 /// The odds of any game, for every value of `p`.
@@ -64,10 +65,65 @@ impl Game {
     /// # Ok::<(), chipgame::Error>(())
     /// ```
     pub fn formulas(&self, options: &SolveOptions) -> Result<Formulas> {
-        self.coin_for("a formula in `p`")?.formulas(options)
+        let coin = self.coin_for("a formula in `p`")?;
+        let polynomial = |coefficients: [i8; 2]| coefficients.map(|c| Fraction(c.into())).to_vec();
+        let toss = |heads: &[i64], tails: &[i64]| {
+            vec![(heads.into(), polynomial([0, 1])), (tails.into(), polynomial([1, -1]))]
+        };
+        let (a, b) = (coin.a() as i64, coin.b() as i64);
+        let draws = match coin.coins() {
+            Coins::Shared => vec![toss(&[a, b], &[b, a])],
+            Coins::Independent => vec![toss(&[a], &[b]); 2],
+        };
+        Ok(Self::BuiltIn(coin.with_fair_coin().into()).odds_in_p(&draws, options)?.0)
     }
 
-    /// As [`moments`](Self::moments), in formulas. A built-in game has its weights in `draws`.
+    /// The odds as formulas, which hold where all weights are positive. If play may never end, that
+    /// probability comes with them, and their mean and variance mean nothing.
+    pub(crate) fn odds_in_p(
+        &self,
+        draws: &[Outcomes],
+        options: &SolveOptions,
+    ) -> Result<(Formulas, Option<Formula>)> {
+        self.check_finite("a formula")?;
+        let (context, focus) = (&options.start(Default::default()), &Focus::default());
+        let search = Search::up_to(most_positions(options));
+        let (mut graph, weights) = self.graph_in_p(draws, focus, &search, context)?;
+        let outcomes = self.outcomes().len();
+        graph.end_traps(outcomes);
+        let may_never_end = graph.absorbing.iter().any(|sink| sink.outcome == outcomes);
+        let mut accuracy = options.accuracy(outcomes + usize::from(may_never_end), 1.0);
+        if let Some(problem) = self.model().map(|model| Problem::new(model, options)) {
+            // The seeds make the cut smaller, and do not count towards the limit.
+            let search =
+                Search { seeds: problem.first_row(), ties: true, ..Search::up_to(usize::MAX) };
+            (graph, accuracy) =
+                (self.graph_in_p(draws, focus, &search, context)?.0, problem.accuracy);
+        }
+
+        let graph = graph.in_order_for_sweeps(context)?.unwrap_or(graph);
+        let (wins, weights) = (accuracy.wins, weights_of(&graph, &weights));
+        let groups = groups_of_parts(&graph, &accuracy, &Vec::from_iter(0..=wins));
+        let mut tops =
+            cramer::polynomials(&graph.chain, &weights, &groups, accuracy.variance, context)?;
+        let determinant = tops.remove(0);
+        let over =
+            |top: &Polynomial, bottom: &[IBig]| context.check().map(|()| Formula::new(top, bottom));
+        let formula = |top| over(top, &determinant);
+        let variance =
+            tops.get(wins + 2).map(|top| over(top, &product(&determinant, &determinant)));
+        let mut formulas = Formulas {
+            wins: tops[..wins].iter().map(formula).collect::<Result<_>>()?,
+            tie: accuracy.tie.then(|| formula(&tops[wins])).transpose()?,
+            rounds: formula(&tops[wins + 1])?,
+            variance: variance.transpose()?,
+            determinant,
+        };
+        let never = formulas.wins.pop_if(|_| may_never_end);
+        Ok((formulas, never))
+    }
+
+    /// As [`moments`](Self::moments), in formulas.
     pub(crate) fn moments_in_p(
         &self,
         draws: &[Outcomes],
@@ -77,131 +133,60 @@ impl Game {
     ) -> Result<Vec<Moments<Formula>>> {
         let (context, monomials) =
             (&options.start(Default::default()), moments::monomials(focus, degree));
-        let most = most_positions(options) / monomials.len();
-        let (mut graph, weights) = match self {
-            Self::Custom(game) => game.in_formulas(focus, most, context)?,
-            Self::BuiltIn(model) => {
-                let (moves, weights) = joint_moves(model, draws)?;
-                let search =
-                    Search { last_positions: !focus.places.is_empty(), ..Search::up_to(most) };
-                let graph = Graph::with_moves(model, &moves, &search, context)?
-                    .ok_or_else(|| refusal::unclosed("a formula needs", most))?;
-                (
-                    graph,
-                    weights
-                        .into_iter()
-                        .map(|weight| Quotient::new(weight, vec![IBig::ONE]))
-                        .collect(),
-                )
-            }
-        };
+        let search = Search::for_focus(focus, most_positions(options) / monomials.len());
+        let (mut graph, weights) = self.graph_in_p(draws, focus, &search, context)?;
         graph.end_traps(self.outcomes().len());
         let (chain, weights) = layered(&graph, &weights, focus, &monomials);
-        let groups = Groups {
-            count: chain.absorbing,
-            of_sink: (0..chain.absorbing).map(|sink| vec![sink]).collect(),
-        };
-        let tops = cramer::polynomials(&chain, &weights, &groups, false, context)?;
+        let tops = cramer::polynomials(&chain, &weights, &Groups::each(&chain), false, context)?;
         let formula = |top: &Polynomial| context.check().map(|()| Formula::new(top, &tops[0]));
         let flows = tops[1..chain.absorbing].iter().map(formula).collect::<Result<Vec<_>>>()?;
-        Ok(Moments::of(
-            &graph,
-            &flows.chunks(graph.absorbing.len()).map(Vec::from).collect::<Vec<_>>(),
-        ))
-    }
-}
-
-impl CoinGame {
-    pub(crate) fn formulas(&self, options: &SolveOptions) -> Result<Formulas> {
-        let polynomial = |coefficients: [i8; 2]| coefficients.map(|c| Fraction(c.into())).to_vec();
-        let coin = |heads: &[i64], tails: &[i64]| {
-            vec![(heads.into(), polynomial([0, 1])), (tails.into(), polynomial([1, -1]))]
-        };
-        let (a, b) = (self.a() as i64, self.b() as i64);
-        let draws = match self.coins() {
-            Coins::Shared => vec![coin(&[a, b], &[b, a])],
-            Coins::Independent => vec![coin(&[a], &[b]); 2],
-        };
-        Model::from(self.with_fair_coin()).formulas(&draws, options)
-    }
-}
-
-impl Model {
-    /// The odds as functions of `p`, for a chain of up to 1,000 positions.
-    ///
-    /// `draws` is a die for each player, or one list of joint moves. An outcome is its steps, and a
-    /// weight that is a polynomial in `p`, lowest power first. The model must have just these
-    /// outcomes, and its own weights are ignored. The formulas hold where all weights are positive.
-    pub(crate) fn formulas(&self, draws: &[Outcomes], options: &SolveOptions) -> Result<Formulas> {
-        Game::BuiltIn(self.clone()).check_finite("a formula")?;
-        let (context, problem) = (&options.start(Default::default()), Problem::new(self, options));
-        let too_large = || {
-            Error::too_large(format!(
-                "a formula handles chains of up to {MAX_POSITIONS} positions, and this one has \
-                 more; choose smaller targets, or solve with `exact` for one `p`"
-            ))
-        };
-        let (moves, weights) = joint_moves(self, draws)?;
-        Graph::with_moves(self, &moves, &Search::up_to(most_positions(options)), context)?
-            .ok_or_else(too_large)?;
-        let search = Search { seeds: problem.first_row(), ties: true, ..Search::up_to(usize::MAX) };
-        let graph = Graph::with_moves(self, &moves, &search, context)?.ok_or_else(too_large)?;
-        formulas_of(graph, weights, &problem.accuracy, context)
+        let columns: Vec<_> = flows.chunks(graph.absorbing.len()).map(Vec::from).collect();
+        Ok(Moments::of(&graph, &columns))
     }
 
-    /// The rows of the model's matrix with their probabilities as functions of `p`, for `draws` as
-    /// in [`formulas`](Self::formulas).
+    /// The rows of the game's matrix, with their probabilities as formulas.
     pub(crate) fn rows_in_p(
         &self,
         draws: &[Outcomes],
         matrix: &Matrix,
         context: &Context,
     ) -> Result<FormulaRows> {
-        let (moves, weights) = joint_moves(self, draws)?;
-        let graph = Graph::with_moves(self, &moves, &Search::up_to(usize::MAX), context)?;
-        rows_like(matrix, &graph.expect("the search has no limit"), &weights, context)
-    }
-}
-
-impl CustomGame {
-    /// The odds of a game whose probabilities are formulas, for a chain of up to 1,000 positions.
-    /// If play may never end, that probability comes with them, and their mean and variance mean
-    /// nothing.
-    pub(crate) fn formulas(&self, options: &SolveOptions) -> Result<(Formulas, Option<Formula>)> {
-        let (context, outcomes) = (&options.start(Default::default()), self.outcomes().len());
-        let (mut graph, probabilities) =
-            self.in_formulas(&Focus::default(), most_positions(options), context)?;
-        graph.end_traps(outcomes);
-
-        let may_never_end = graph.absorbing.iter().any(|sink| sink.outcome == outcomes);
-        let accuracy = options.accuracy(outcomes + usize::from(may_never_end), 1.0);
-        let weights = weights_of(&graph, &probabilities);
-        let mut formulas = formulas_of(graph, weights, &accuracy, context)?;
-        let never = formulas.wins.split_off(outcomes).pop();
-        Ok((formulas, never))
+        let search = Search::up_to(4 * matrix.states() + MAX_POSITIONS);
+        let (graph, weights) = self.graph_in_p(draws, &Focus::default(), &search, context)?;
+        rows_like(matrix, &graph, &weights_of(&graph, &weights), context)
     }
 
-    /// The rows of its matrix, with their probabilities as formulas.
-    pub(crate) fn rows_in_p(&self, matrix: &Matrix, context: &Context) -> Result<FormulaRows> {
-        let (graph, probabilities) =
-            self.in_formulas(&Focus::default(), 4 * matrix.states() + MAX_POSITIONS, context)?;
-        rows_like(matrix, &graph, &weights_of(&graph, &probabilities), context)
-    }
-
-    /// The graph, and the probability that each weight of its weight table stands for.
-    fn in_formulas(
+    /// The graph, and for each weight of its weight table a formula in its place. A built-in game must
+    /// have just the outcomes in `draws`, and its own weights are ignored.
+    fn graph_in_p(
         &self,
+        draws: &[Outcomes],
         focus: &Focus,
-        most: usize,
+        search: &Search,
         context: &Context,
     ) -> Result<(Graph, Vec<Quotient>)> {
-        let mut explorer = Explorer::new(self, focus, context);
-        explorer.formulas = Some(Vec::new());
-        if !explorer.close(most, context)? {
-            return Err(refusal::unclosed("a formula needs", most));
+        let most = search.most_states;
+        match self {
+            Self::BuiltIn(model) => {
+                let (moves, weights) = joint_moves(model, draws)?;
+                let Some(graph) = Graph::with_moves(model, &moves, search, context)? else {
+                    return Err(Error::too_large(format!(
+                        "a formula handles chains of up to {most} positions, and this one has \
+                         more; choose smaller targets, or solve with `exact` for one `p`"
+                    )));
+                };
+                Ok((graph, weights))
+            }
+            Self::Custom(game) => {
+                let mut explorer = Explorer::new(game, focus, context);
+                explorer.formulas = Some(Vec::new());
+                if !explorer.close(most, context)? {
+                    return Err(refusal::unclosed("a formula needs", most));
+                }
+                let probabilities = explorer.formulas.take().unwrap_or_default();
+                Ok((explorer.into_graph(), probabilities))
+            }
         }
-        let probabilities = explorer.formulas.take().unwrap_or_default();
-        Ok((explorer.into_graph(), probabilities))
     }
 }
 
@@ -221,9 +206,7 @@ fn layered(
         Successor::Transient(next) => Successor::Transient(copy * chain.len() + next),
         Successor::Absorbing(sink) => Successor::Absorbing(copy * chain.absorbing + sink),
     };
-    for (copy, state) in
-        (0..monomials.len()).flat_map(|copy| (0..chain.len()).map(move |state| (copy, state)))
-    {
+    for (copy, state) in (0..monomials.len()).cartesian_product(0..chain.len()) {
         let mut row = Vec::new();
         for (successor, k) in chain.moves(state) {
             row.push((in_copy(copy, successor), weights[k].clone()));
@@ -235,10 +218,8 @@ fn layered(
                         scores.iter().filter_map(|&score| Value::quotient(&rewards[score][k]));
                     let weight =
                         factors.fold(weights[k].clone(), |weight, factor| weight.times(&factor));
-                    row.extend([
-                        (Successor::Absorbing(last), weight.negated()),
-                        (in_copy(later, successor), weight),
-                    ]);
+                    row.push((Successor::Absorbing(last), weight.negated()));
+                    row.push((in_copy(later, successor), weight));
                 }
             }
         }
@@ -255,34 +236,8 @@ fn most_positions(options: &SolveOptions) -> usize {
     MAX_POSITIONS.min(options.most_positions())
 }
 
-/// The formulas of a graph, with `weights` in place of its weight table.
-fn formulas_of(
-    graph: Graph,
-    weights: Vec<Polynomial>,
-    accuracy: &Accuracy,
-    context: &Context,
-) -> Result<Formulas> {
-    let graph = graph.in_order_for_sweeps(context)?.unwrap_or(graph);
-    let groups = groups_of_parts(&graph, accuracy, &Vec::from_iter(0..=accuracy.wins));
-    let mut tops =
-        cramer::polynomials(&graph.chain, &weights, &groups, accuracy.variance, context)?;
-    let determinant = tops.remove(0);
-    let over =
-        |top: &Polynomial, bottom: &[IBig]| context.check().map(|()| Formula::new(top, bottom));
-    let formula = |top| over(top, &determinant);
-    let variance =
-        tops.get(accuracy.wins + 2).map(|top| over(top, &product(&determinant, &determinant)));
-    Ok(Formulas {
-        wins: tops[..accuracy.wins].iter().map(formula).collect::<Result<_>>()?,
-        tie: accuracy.tie.then(|| formula(&tops[accuracy.wins])).transpose()?,
-        rounds: formula(&tops[accuracy.wins + 1])?,
-        variance: variance.transpose()?,
-        determinant,
-    })
-}
-
 /// The joint moves, and for each a weight with whole coefficients.
-fn joint_moves(model: &Model, draws: &[Outcomes]) -> Result<(Draw, Vec<Polynomial>)> {
+fn joint_moves(model: &Model, draws: &[Outcomes]) -> Result<(Draw, Vec<Quotient>)> {
     if draws.iter().map(|draw| draw.len() as f64).product::<f64>() > MAX_MOVES {
         return Err(Error::too_large(
             "formulas in `p` take up to 10,000 joint moves; choose smaller dice",
@@ -293,9 +248,7 @@ fn joint_moves(model: &Model, draws: &[Outcomes]) -> Result<(Draw, Vec<Polynomia
         let denominators = draw.iter().flat_map(|(_, weight)| weight).map(|c| c.0.denominator());
         let scale = RBig::from(denominators.fold(UBig::ONE, big_lcm));
         let earlier = std::mem::take(&mut joint);
-        for ((before, probability), (steps, weight)) in
-            earlier.iter().flat_map(|x| draw.iter().map(move |y| (x, y)))
-        {
+        for ((before, probability), (steps, weight)) in earlier.iter().cartesian_product(draw) {
             let whole: Polynomial = weight.iter().map(|c| (&c.0 * &scale).trunc()).collect();
             let entry = joint.entry([&before[..], steps].concat()).or_default();
             *entry = sum(entry, &product(probability, &whole));
@@ -307,7 +260,7 @@ fn joint_moves(model: &Model, draws: &[Outcomes]) -> Result<(Draw, Vec<Polynomia
     let moves = moves.ok_or_else(|| {
         Error::invalid("the weights in `p` must belong to just the outcomes that the game has")
     })?;
-    Ok((moves, joint.into_values().collect()))
+    Ok((moves, joint.into_values().map(|top| Quotient::new(top, vec![IBig::ONE])).collect()))
 }
 
 fn weights_of(graph: &Graph, probabilities: &[Quotient]) -> Vec<Polynomial> {

@@ -171,22 +171,16 @@ fn walk_candidates<'a>(problem: &'a Problem, rounds: f64) -> Option<Candidates<'
     let by_counting = move |_: Budget| {
         let mut rounds = count::Rounds::new(model, walks);
         let growth = rounds.growth.clone();
-        Ok(Some((
-            each_outcome(outcomes),
-            in_fractions(outcomes, growth, Box::new(move |context| rounds.play(context))),
-        )))
+        let stream = in_fractions(outcomes, growth, Box::new(move |context| rounds.play(context)));
+        Ok(Some((each_outcome(outcomes), stream)))
     };
     let by_propagation = move |_: Budget| {
-        Ok(Some((
-            each_outcome(outcomes),
-            in_bounds(outcomes, Box::new(forward::rounds::each(model, walks))),
-        )))
+        let stream = in_bounds(outcomes, Box::new(forward::rounds::each(model, walks)));
+        Ok(Some((each_outcome(outcomes), stream)))
     };
-    Some(vec![
-        exact_cost(counting + reducing, bytes).candidate(by_counting),
-        Cost::new(Method::Front, "", forward::rounds::cost(walks, played))
-            .candidate(by_propagation),
-    ])
+    let exact = exact_cost(counting + reducing, bytes);
+    let float = Cost::new(Method::Front, "", forward::rounds::cost(walks, played));
+    Some(vec![exact.candidate(by_counting), float.candidate(by_propagation)])
 }
 
 fn exact_cost(seconds: f64, bytes: f64) -> Cost {
@@ -234,11 +228,9 @@ fn chain_candidates(
             }))
         }
     };
-    vec![
-        exact_cost(counting, structure.states * bits / 4.0).candidate(from(by_counting)),
-        Cost::new(Method::Iterate, "", (moves * float, 32.0 * structure.states))
-            .candidate(from(by_passes)),
-    ]
+    let exact = exact_cost(counting, structure.states * bits / 4.0);
+    let float = Cost::new(Method::Iterate, "", (moves * float, 32.0 * structure.states));
+    vec![exact.candidate(from(by_counting)), float.candidate(from(by_passes))]
 }
 
 /// The outcomes of each round, and then the sum of all so far.

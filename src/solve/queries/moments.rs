@@ -102,13 +102,9 @@ pub fn of_graph(task: Task, focus: &Focus, degree: u32) -> Result<Option<Vec<Vec
         return in_doubles(task, monomials, &rewards);
     }
     let system = PerState::new(chain, Direction::Forward, budget)?;
-    let ratios = chain.kinds.iter().flat_map(|kind| {
-        chain.weights[kind.weights.clone()]
-            .iter()
-            .map(|weight| RBig::from_parts(weight.clone().into(), kind.total.clone()))
-    });
     let start = (0..chain.len()).map(|state| u8::from(state == chain.start).into()).collect();
-    let tables = Tables { chain, probabilities: ratios.collect(), rewards, is_zero: RBig::is_zero };
+    let tables =
+        Tables { chain, probabilities: chain.fractions(), rewards, is_zero: RBig::is_zero };
     let flows =
         tables.flows(monomials, start, |_, source| system.visits(&source), budget.context)?;
     Ok(Some(

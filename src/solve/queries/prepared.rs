@@ -8,7 +8,7 @@ use crate::clock::now;
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::game::Game;
-use crate::graph::{Graph, MAX_MOVES};
+use crate::graph::MAX_MOVES;
 use crate::number::estimate::Estimate;
 use crate::solve::chain::{Chained, Detail, Searched};
 use crate::solve::choose::{Candidate, UNNOTICED_SECONDS};
@@ -60,7 +60,7 @@ impl Game {
             }
             (Self::Custom(game), Detail::States) => {
                 let most = most.min(options.most_positions());
-                let graph = Graph::whole(game, &options.focus, most, context)?;
+                let graph = self.graph(&options.focus, most, context)?;
                 let graph =
                     graph.ok_or_else(|| refusal::unclosed("a list of positions needs", most))?;
                 Ok(Prepared::Custom(Searched::new(graph, game.outcomes().len(), options)?, None))

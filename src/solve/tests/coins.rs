@@ -167,7 +167,7 @@ fn threads_share_the_digits_of_one_solve() {
 fn formulas_give_the_fractions_at_biases_that_they_did_not_use() {
     let games = small_games(6, &["2/7"]).chain(random_games(10, 11, &["1/2", "0.93"]).take(40));
     games.par_bridge().for_each(|game| {
-        let formulas = game.formulas(&SolveOptions::default()).unwrap();
+        let formulas = Game::BuiltIn(game.into()).formulas(&SolveOptions::default()).unwrap();
         let exact = Model::from(game).solve(&SolveOptions::default().exact()).unwrap();
         let values = formulas.wins.iter().chain([&formulas.rounds]).map(|f| f.at(game.p()));
         let fractions = exact.wins.into_iter().chain(exact.rounds).map(|x| x.exact);

@@ -283,8 +283,8 @@ fn formulas_give_the_fractions_at_a_value_that_they_did_not_use() {
                 };
                 (0..draw.len()).map(|k| (draw.outcome(k).to_vec(), weight(k))).collect()
             };
-            let formulas = model
-                .formulas(&model.draws().iter().map(in_p).collect::<Vec<_>>(), &everything())
+            let (formulas, _) = Game::BuiltIn(model.clone())
+                .odds_in_p(&model.draws().iter().map(in_p).collect::<Vec<_>>(), &everything())
                 .unwrap();
             let all = formulas
                 .wins

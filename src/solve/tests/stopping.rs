@@ -117,9 +117,8 @@ fn the_other_answers_can_be_cancelled() {
     let fractions = model("(2,5) (5,2); multiple 61")
         .endings(&SolveOptions::default().exact().context(cancelled()));
     assert_eq!(fractions.unwrap_err().kind(), ErrorKind::Cancelled);
-    let formulas = CoinGame::new(2, 5, 29, 29)
-        .unwrap()
-        .formulas(&SolveOptions::default().context(cancelled()));
+    let formulas =
+        Game::new(2, 5, 29, 29).unwrap().formulas(&SolveOptions::default().context(cancelled()));
     assert_eq!(formulas.unwrap_err().kind(), ErrorKind::Cancelled);
 }
 

@@ -40,8 +40,8 @@ pub fn solve(problem: &Problem, context: &Context) -> Result<Solution> {
     let [alone, both] = game.p().weights().map(IBig::from);
     let all = &alone * 2u8 + &both;
 
-    // The sum over j < len of weight(j) * visits(row, j), times all^(row + len - 1).
-    let along = |row: u64, len: u64, weight: &dyn Fn(u64) -> IBig| -> Result<IBig> {
+    // The sum over j < len of weight(j) * visits(row, j), times all^(row + len - 1); and its last visits.
+    let along = |row: u64, len: u64, weight: &dyn Fn(u64) -> IBig| -> Result<[IBig; 2]> {
         let (diagonal, square) = (&both * &all, &alone * &alone);
         let (mut before, mut visits, mut sum) = (IBig::ZERO, alone.pow(row as usize), IBig::ZERO);
         for j in 0..len {
@@ -51,19 +51,19 @@ pub fn solve(problem: &Problem, context: &Context) -> Result<Solution> {
             before = std::mem::replace(&mut visits, next);
             context.report(j as f64 / len as f64)?;
         }
-        Ok(sum)
+        Ok([sum, before])
     };
-    let alice = along(alice_needs - 1, bob_needs, &|_| &alone + &both)?;
+    let [alice, corner] = along(alice_needs - 1, bob_needs, &|_| &alone + &both)?;
     // What Alice holds when Bob wins from (i, bob_needs - 1), alone or as she too gains.
     let alice_holds = |i| &alone * i + &both * if i + 1 < alice_needs { i + 1 } else { 0 };
-    let collected = along(bob_needs - 1, alice_needs, &alice_holds)? + &alice * alice_needs;
+    let [at_bobs_win, _] = along(bob_needs - 1, alice_needs, &alice_holds)?;
+    let collected = at_bobs_win + &alice * alice_needs;
 
     let denominator = all.pow((alice_needs + bob_needs - 1) as usize);
     let probability = |paths: IBig| RBig::from_parts_signed(paths, denominator.clone());
     problem.fractions(|index| match index {
         0 => Ok(probability(alice.clone())),
-        2 => along(alice_needs - 1, bob_needs, &|j| &both * u8::from(j + 1 == bob_needs))
-            .map(probability),
+        2 => Ok(probability(&corner * &both)),
         _ => Ok(RBig::from_parts_signed(&collected * game.p().denominator(), &denominator * &both)),
     })
 }

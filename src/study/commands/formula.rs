@@ -4,7 +4,6 @@ use super::record::game_columns;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::expr::Fault;
-use crate::game::Game;
 use crate::model::Ties;
 use crate::number::formula::Formula;
 use crate::number::polynomial::{Polynomial, Quotient};
@@ -37,10 +36,7 @@ pub fn solve(
 ) -> Result<Solved> {
     let symbolic = Symbolic { games, point: &case.point };
     let game = symbolic.game(case)?;
-    let (formulas, never) = match &game {
-        Game::BuiltIn(model) => (model.formulas(&symbolic.draws()?, solver)?, None),
-        Game::Custom(game) => game.formulas(solver)?,
-    };
+    let (formulas, never) = game.odds_in_p(&symbolic.draws()?, solver)?;
     let Formulas { wins, tie, rounds, variance, determinant } = formulas;
     let wins =
         game.wins().into_iter().map(|outcome| outcome.name()).zip(wins.into_iter().map(Some));

@@ -3,7 +3,6 @@
 use super::about_the_game;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::game::Game;
 use crate::graph::Matrix;
 use crate::number::value::Value;
 use crate::query::Query;
@@ -30,11 +29,10 @@ impl Transitions {
         let symbolic = Symbolic { games: &query.games, point: &query.case().point };
         let game = symbolic.game(query.case())?;
         let Some(matrix) = game.matrix_up_to(most, context)? else { return Ok(None) };
-        let rows = match &game {
-            _ if !query.options.symbolic => return Ok(Some(Self { matrix, symbolic: None })),
-            Game::BuiltIn(model) => model.rows_in_p(&symbolic.draws()?, &matrix, context)?,
-            Game::Custom(game) => game.rows_in_p(&matrix, context)?,
-        };
+        if !query.options.symbolic {
+            return Ok(Some(Self { matrix, symbolic: None }));
+        }
+        let rows = game.rows_in_p(&symbolic.draws()?, &matrix, context)?;
         Ok(Some(Self { matrix, symbolic: Some((rows, symbolic.domain(&game, context)?)) }))
     }
 }

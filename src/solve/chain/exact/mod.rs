@@ -26,6 +26,16 @@ pub struct Groups {
     pub of_sink: Vec<Vec<usize>>,
 }
 
+impl Groups {
+    /// Each absorbing state on its own.
+    pub fn each(chain: &Chain) -> Self {
+        Self {
+            count: chain.absorbing,
+            of_sink: (0..chain.absorbing).map(|sink| vec![sink]).collect(),
+        }
+    }
+}
+
 /// The mass that reaches each group, and the mean and the mean square of the length.
 pub struct Flows {
     pub groups: Vec<RBig>,
