@@ -117,6 +117,12 @@ impl Context {
         Ok(())
     }
 
+    /// Checks only if `count` is a multiple of `interval`.
+    #[inline]
+    pub(crate) fn check_every(&self, interval: usize, count: usize) -> Result<()> {
+        if count.is_multiple_of(interval) { self.check() } else { Ok(()) }
+    }
+
     /// The bytes that a step of the work may take.
     pub(crate) fn allowance(&self) -> u64 {
         self.memory.unwrap_or_else(available_memory)

@@ -87,7 +87,7 @@ impl Ball {
     }
 
     pub fn conjugate(self) -> Self {
-        Self { im: negated(self.im), ..self }
+        Self { im: self.im.negated(), ..self }
     }
 
     /// With a guess q that leaves e = 1 - q x, the inverse is q (1 + e + e^2 + ...).
@@ -101,25 +101,6 @@ impl Ball {
         // e^-300 is below 1e-130.
         let vanishes = self.re.high + self.radius < -300.0;
         if vanishes { Self::ZERO.widened(1e-130) } else { Number::exp(self) }
-    }
-
-    #[inline(always)]
-    pub fn plus(self, other: Self) -> Self {
-        let sizes =
-            self.re.high.abs() + self.im.high.abs() + other.re.high.abs() + other.im.high.abs();
-        let radius = (self.radius + other.radius + DD_ROUNDING / 8.0 * sizes) * OUTWARDS;
-        Self { re: self.re + other.re, im: self.im + other.im, radius }
-    }
-
-    #[inline(always)]
-    pub fn times(self, other: Self) -> Self {
-        let (own, theirs) = (self.size_of_centre(), other.size_of_centre());
-        let carried = own * other.radius + self.radius * (theirs + other.radius);
-        Self {
-            re: times(self.re, other.re) + negated(times(self.im, other.im)),
-            im: times(self.re, other.im) + times(self.im, other.re),
-            radius: (carried + DD_ROUNDING / 2.0 * own * theirs) * OUTWARDS,
-        }
     }
 
     /// A logarithm of 1 + x, from a guess v and the series for that of (1 + x) e^-v.
@@ -183,9 +164,8 @@ fn halved_exp_m1<N: Number>(x: N) -> (N, i32) {
     while terms < TERMS - 1 && power * inverses[terms + 1].re.high > DD_ROUNDING / 16.0 {
         (terms, power) = (terms + 1, power * size);
     }
-    let sum = inverses[1..terms]
-        .iter()
-        .rfold(small * inverses[terms].into(), |sum, &term| (sum + term.into()) * small);
+    let highest = small * inverses[terms].into();
+    let sum = inverses[1..terms].iter().rfold(highest, |sum, &term| (sum + term.into()) * small);
     let tail = 2.0 * size * power * inverses[terms + 1].re.high;
     (sum.widened(if size < 1.0 { tail } else { f64::INFINITY }), halvings)
 }
@@ -193,11 +173,6 @@ fn halved_exp_m1<N: Number>(x: N) -> (N, i32) {
 /// A bound on x^3 + x^4 + ...
 fn cubic_tail(x: Ball) -> f64 {
     if x.size() < 0.25 { 2.0 * x.size().powi(3) } else { f64::INFINITY }
-}
-
-#[inline(always)]
-pub fn negated(x: DoubleDouble) -> DoubleDouble {
-    DoubleDouble { high: -x.high, low: -x.low }
 }
 
 /// A product with one fused operation, since outside the vector kernels each is a call.
@@ -225,16 +200,19 @@ impl Neg for Ball {
     type Output = Self;
 
     fn neg(self) -> Self {
-        Self { re: negated(self.re), im: negated(self.im), radius: self.radius }
+        Self { re: self.re.negated(), im: self.im.negated(), radius: self.radius }
     }
 }
 
 impl Add for Ball {
     type Output = Self;
 
-    #[inline]
+    #[inline(always)]
     fn add(self, other: Self) -> Self {
-        self.plus(other)
+        let sizes =
+            self.re.high.abs() + self.im.high.abs() + other.re.high.abs() + other.im.high.abs();
+        let radius = (self.radius + other.radius + DD_ROUNDING / 8.0 * sizes) * OUTWARDS;
+        Self { re: self.re + other.re, im: self.im + other.im, radius }
     }
 }
 
@@ -249,8 +227,15 @@ impl Sub for Ball {
 impl Mul for Ball {
     type Output = Self;
 
+    #[inline(always)]
     fn mul(self, other: Self) -> Self {
-        self.times(other)
+        let (own, theirs) = (self.size_of_centre(), other.size_of_centre());
+        let carried = own * other.radius + self.radius * (theirs + other.radius);
+        Self {
+            re: times(self.re, other.re) + times(self.im, other.im).negated(),
+            im: times(self.re, other.im) + times(self.im, other.re),
+            radius: (carried + DD_ROUNDING / 2.0 * own * theirs) * OUTWARDS,
+        }
     }
 }
 

@@ -87,15 +87,15 @@ fn lane_by_lane<const MULTIPLIES: bool>(x: &Bundle, y: &Bundle) -> Bundle {
         let mut result = Bundle::default();
         for lane in 0..LANES {
             let (x, y) = (x.get(lane), y.get(lane));
-            result.set(lane, if MULTIPLIES { x.times(y) } else { x.plus(y) });
+            result.set(lane, if MULTIPLIES { x * y } else { x + y });
         }
         result
     })
 }
 
 /// A row of balls, in as many bundles as it takes.
-pub fn bundled(balls: &[Ball]) -> Vec<Bundle> {
-    balls.chunks(LANES).map(|balls| Bundle::of(balls.iter().copied())).collect()
+pub fn bundled(mut balls: impl ExactSizeIterator<Item = Ball>) -> Vec<Bundle> {
+    (0..balls.len().div_ceil(LANES)).map(|_| Bundle::of(&mut balls)).collect()
 }
 
 pub fn unbundled(row: &[Bundle]) -> impl Iterator<Item = Ball> {

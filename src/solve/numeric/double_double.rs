@@ -10,7 +10,7 @@
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Div, Mul};
 
-use dashu_base::BitTest;
+use dashu_base::{BitTest, UnsignedAbs};
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 
@@ -27,7 +27,7 @@ pub const LONGEST_COVERED: f64 = 1e50;
 const DD_BITS: usize = 106;
 
 /// The number `high + low`, where `high` is the nearest double.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct DoubleDouble {
     pub high: f64,
     pub low: f64,
@@ -59,6 +59,18 @@ impl DoubleDouble {
             probabilities.extend(std::iter::repeat_n(probability(leading(&equal[0])), equal.len()));
         }
         probabilities
+    }
+
+    /// A fraction, within one `DD_ROUNDING`.
+    pub fn of_fraction(fraction: &RBig) -> Self {
+        let size =
+            Self::probabilities(&[fraction.numerator().unsigned_abs()], fraction.denominator());
+        if *fraction < RBig::ZERO { size[0].negated() } else { size[0] }
+    }
+
+    #[inline(always)]
+    pub fn negated(self) -> Self {
+        Self { high: -self.high, low: -self.low }
     }
 
     /// The difference, within one `ROUNDING` of itself and one `DD_ROUNDING` of the two.

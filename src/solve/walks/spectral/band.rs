@@ -42,11 +42,8 @@ struct Row {
 pub fn seconds(walker: &Walker, bottom: f64) -> f64 {
     let rows = -bottom * (walker.up + 2) as f64;
     let is_covered = rows * (walker.down + 6) as f64 <= MOST_OPERATIONS;
-    if is_covered {
-        rows * (SECONDS_A_ROW + SECONDS_AN_ENTRY * walker.down as f64)
-    } else {
-        f64::INFINITY
-    }
+    let a_row = SECONDS_A_ROW + SECONDS_AN_ENTRY * walker.down as f64;
+    if is_covered { rows * a_row } else { f64::INFINITY }
 }
 
 /// From the floor, or the start if there is none, until a round finishes or lands at or below
@@ -73,39 +70,32 @@ pub fn excursion(walker: &Walker, bottom: i64, context: &Context) -> Result<Excu
         rows.push_back(row_of(top - walker.up));
         let mut pivot = rows.pop_front().expect("a row has just been added");
         pivot.onward.truncate(down);
-        let leaving = DoubleDouble::ONE
-            / (pivot.onward.iter().copied().sum::<DoubleDouble>() + pivot.finish * scale.into());
+        let falling: DoubleDouble = pivot.onward.iter().copied().sum();
+        let stays = DoubleDouble::ONE / (falling + pivot.finish * scale.into());
         if place > top {
             visitor.onward.rotate_right(1);
             (visitor.onward[0], place) = (DoubleDouble::ZERO, top);
         }
         let visits = usize::try_from(top - place).ok().filter(|&above| above <= up);
         let users = rows.iter_mut().zip(1..).chain(visits.map(|above| (&mut visitor, above)));
-        dispatch!(crate::simd::level(), _ => pass_on(&pivot, leaving, users));
+        dispatch!(crate::simd::level(), _ => pass_on(&pivot, stays, users));
         let is_small = |row: &Row| row.finish.high < 0.5f64.powi(RESCALING);
         if start == bottom && rows.iter().chain([&visitor]).all(is_small) {
             let factor = 2f64.powi(RESCALING);
-            rows.iter_mut()
-                .chain([&mut visitor])
-                .for_each(|row| row.finish = row.finish * factor.into());
+            let all = rows.iter_mut().chain([&mut visitor]);
+            all.for_each(|row| row.finish = row.finish * factor.into());
             (halvings, scale) = (halvings + i64::from(RESCALING), scale / factor);
         }
-        if top % 64 == 0 {
-            context.check()?;
-        }
+        context.check_every(64, -top as usize)?;
     }
     Ok(Excursion { probability: visitor.finish.high, halvings, rounds: visitor.rounds.high })
 }
 
 /// Gives the pivot's moves to each row, which lies the given number of places below it.
 #[inline(always)]
-fn pass_on<'a>(
-    pivot: &Row,
-    leaving: DoubleDouble,
-    users: impl Iterator<Item = (&'a mut Row, usize)>,
-) {
-    for (row, below) in users {
-        let visits = std::mem::take(&mut row.onward[pivot.onward.len() + below]) * leaving;
+fn pass_on<'a>(pivot: &Row, stays: DoubleDouble, rows: impl Iterator<Item = (&'a mut Row, usize)>) {
+    for (row, below) in rows {
+        let visits = std::mem::take(&mut row.onward[pivot.onward.len() + below]) * stays;
         for (entry, &p) in row.onward[below..].iter_mut().zip(&pivot.onward) {
             *entry += visits * p;
         }

@@ -10,7 +10,7 @@ use super::sum::NEGLIGIBLE;
 use super::walker::{Domain, Walker};
 use crate::context::Context;
 use crate::error::Result;
-use crate::solve::numeric::ball::{Ball, Number, larger, negated};
+use crate::solve::numeric::ball::{Ball, Number, larger};
 use crate::solve::numeric::bundle::{Bundle, LANES, unbundled};
 use crate::solve::numeric::double_double::{DD_ROUNDING, DoubleDouble};
 use crate::solve::walks::bernstein_reach;
@@ -50,7 +50,9 @@ pub struct BurnIn {
 }
 
 impl BurnIn {
-    pub fn play(walker: &Walker, starts: &[i64], rounds: usize, context: &Context) -> Result<Self> {
+    /// The walkers differ only in where they start.
+    pub fn play(walkers: &[Walker], rounds: usize, context: &Context) -> Result<Self> {
+        let (walker, span) = (&walkers[0], (walkers[0].down + walkers[0].up) as usize);
         let (reach, lowest) = (reach(walker, rounds as f64 + 1.0) as i64, walker.lowest());
         let count = lowest.map_or(2 * reach, |lowest| (-lowest).min(2 * reach));
         let short = match walker.domain {
@@ -64,42 +66,35 @@ impl BurnIn {
         };
         let tap =
             |(step, probability)| Tap { offset: (walker.up - step) as usize, len: 1, probability };
-        let mut taps: Vec<_> = walker.faces().map(tap).collect();
-        taps.reverse();
-        let (mut cells, mut finished) = (
-            vec![DoubleDouble::ZERO; count as usize],
-            vec![vec![DoubleDouble::ZERO]; starts.len()],
-        );
+        let taps: Vec<_> = walker.faces().rev().map(tap).collect();
+        let mut cells = vec![DoubleDouble::ZERO; count as usize];
+        let mut finished = vec![vec![DoubleDouble::ZERO]; walkers.len()];
         let (mut padded, mut next) = (Vec::new(), Vec::new());
         for round in 0..=rounds {
             let after = |place: i64| match walker.domain.land(place) {
                 Some(place) => index(place).map_or(DoubleDouble::ZERO, |index| cells[index]),
                 None => DoubleDouble::ONE,
             };
-            for (finished, start) in finished.iter_mut().zip(starts) {
+            for (finished, Walker { start, .. }) in finished.iter_mut().zip(walkers) {
                 finished.push(walker.faces().map(|(step, p)| p * after(start + step)).sum());
             }
             if round < rounds {
-                let outside = |place| {
-                    short
-                        .land(place)
-                        .map_or(DoubleDouble::ONE, |place| cells[(place + count) as usize])
-                };
+                let cell = |place: i64| cells[(place + count) as usize];
+                let outside = |place| short.land(place).map_or(DoubleDouble::ONE, cell);
                 padded.clear();
                 padded.extend((-count - walker.down..-count).map(outside));
                 padded.extend_from_slice(&cells);
                 padded.extend((0..walker.up).map(outside));
                 convolve(&mut next, &padded, &taps, context)?;
-                cells
-                    .copy_from_slice(&next[(walker.down + walker.up) as usize..][..count as usize]);
+                cells.copy_from_slice(&next[span..span + count as usize]);
                 context.check()?;
             }
         }
         let zone = |ends: [i64; 2]| {
-            let probabilities: Vec<_> =
-                (ends[0]..=ends[1]).filter_map(index).map(|index| cells[index]).collect();
-            let nothing = vec![DoubleDouble::ZERO; probabilities.len()];
-            Zone { ends, from_ends: [probabilities, nothing], size: 1.0, error: 0.0 }
+            let probabilities = (ends[0]..=ends[1]).filter_map(index).map(|index| cells[index]);
+            let from_ends =
+                [probabilities.clone().collect(), vec![DoubleDouble::ZERO; probabilities.count()]];
+            Zone { ends, from_ends, size: 1.0, error: 0.0 }
         };
         let zones = match lowest {
             Some(lowest) if lowest == -count => vec![zone([lowest, -1])],
@@ -138,7 +133,7 @@ impl Zone {
                 break;
             }
             error = larger(error, head.radius * size + head.size() * of_block);
-            dispatch!(crate::simd::level(), _ => add_real_parts(sums, &head, &re, &im));
+            dispatch!(crate::simd::level(), _ => add_real_parts(sums, &head, [&re, &im]));
             head = head * stride;
         }
         self.error += 1.001 * (error + DD_ROUNDING * self.size);
@@ -153,13 +148,8 @@ impl Zone {
 }
 
 #[inline(always)]
-fn add_real_parts(
-    sums: &mut [DoubleDouble],
-    head: &Ball,
-    re: &[DoubleDouble],
-    im: &[DoubleDouble],
-) {
-    let (x, y) = (head.re, negated(head.im));
+fn add_real_parts(sums: &mut [DoubleDouble], head: &Ball, [re, im]: [&[DoubleDouble]; 2]) {
+    let (x, y) = (head.re, head.im.negated());
     for ((sum, &re), &im) in sums.iter_mut().zip(re).zip(im) {
         *sum += x * re + y * im;
     }

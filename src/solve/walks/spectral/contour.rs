@@ -5,13 +5,13 @@
 //! path is a hyperbola that opens to the left, and the trapezoid rule on it gains digits quickly.
 //! The nodes needed grow only as the logarithm of the last round over the first.
 
-use std::f64::consts::TAU;
+use std::f64::consts::{PI, TAU};
 
 use super::walker::{Domain, Walker};
 use crate::solve::numeric::ball::{Ball, Complex64};
 
 /// The rule aims at an error of e to minus this.
-pub const EXPONENT: f64 = 42.0;
+const EXPONENT: f64 = 42.0;
 /// How far left of the imaginary axis the path's surroundings may reach, as an angle.
 const WIDEST_ANGLE: f64 = 1.2;
 /// With a drift the integrand grows there, and it may do so by e to this.
@@ -32,36 +32,6 @@ pub struct Contour {
 pub struct Node {
     pub rate: Ball,
     pub weight: Ball,
-    /// The one root of unity that the factor is turned by, if not by each.
-    pub turn: Option<i64>,
-}
-
-/// What the time of a walker's exponentials depends on.
-pub struct Size {
-    /// The nodes, and the turns of each.
-    pub nodes: f64,
-    pub turns: f64,
-    /// The stretches of rounds, and the exponentials that count on each.
-    pub stretches: f64,
-    pub alive: f64,
-    /// The time to find the nodes.
-    pub seconds: f64,
-}
-
-/// Each root of unity of this order, less 1.
-pub fn changes(order: i64) -> Vec<Complex64> {
-    let change = |k: i64| {
-        let (sin, cos) =
-            (TAU / 2.0 * (k - order * (2 * k / order)) as f64 / order as f64).sin_cos();
-        Complex64::new(-2.0 * sin * sin, 2.0 * sin * cos)
-    };
-    (0..order).map(change).collect()
-}
-
-/// The mean of the k-th of those roots to the power of a step, less 1.
-pub fn mean_change(walker: &Walker, changes: &[Complex64], k: i64) -> Complex64 {
-    let change = |step: i64| changes[(k * step).rem_euclid(changes.len() as i64) as usize];
-    walker.faces().map(|(step, p)| change(step) * p.high).sum()
 }
 
 impl Contour {
@@ -97,21 +67,30 @@ impl Contour {
         to_part.max(self.rounds_to_settle(walker))
     }
 
-    pub fn size(&self, walker: &Walker, rounds @ [first, last]: [f64; 2]) -> Size {
-        let (nodes, turns) = (self.count(rounds), walker.period() as f64);
-        let stretches = 2.5 * (last / first).ln() / self.lean();
-        let alive = turns * (3.0 / self.spacing() + nodes / 8.0);
-        Size { nodes, turns, stretches, alive, seconds: 0.0 }
+    /// The stretches into which the rounds from `first` to `last` are cut.
+    pub fn stretches(&self, [first, last]: [f64; 2]) -> f64 {
+        2.5 * (last / first).ln() / self.lean()
+    }
+
+    /// The nodes that count on one stretch.
+    pub fn alive(&self, rounds: [f64; 2]) -> f64 {
+        3.0 / self.spacing() + self.count(rounds) / 8.0
     }
 
     /// The rounds after which the free walk's exponentials that lie outside the paths have died
     /// out.
     fn rounds_to_settle(&self, walker: &Walker) -> f64 {
         let count = 2 * SAMPLES * (walker.down + walker.up);
-        let changes = changes(count);
+        // Each root of unity of that order, less 1.
+        let less_one = |k: i64| {
+            let (sin, cos) = (PI * (k - count * (2 * k / count)) as f64 / count as f64).sin_cos();
+            Complex64::new(-2.0 * sin * sin, 2.0 * sin * cos)
+        };
+        let roots: Vec<_> = (0..count).map(less_one).collect();
         let (apart, pace) = (TAU / walker.period() as f64, walker.drift.re.high.abs());
         let rounds = |k: i64| {
-            let change = mean_change(walker, &changes, k);
+            let power = |step: i64| roots[(k * step).rem_euclid(count) as usize];
+            let change: Complex64 = walker.faces().map(|(step, p)| power(step) * p.high).sum();
             let decay = -(2.0 * change.re + change.norm_sqr()).ln_1p() / 2.0;
             let turn = (change + 1.0).arg();
             // The turn that comes from the drift is allowed for in the angle.
@@ -127,7 +106,7 @@ impl Contour {
     }
 
     /// The nodes in the upper half, for the rounds from `first` to `last`.
-    fn count(&self, [first, last]: [f64; 2]) -> f64 {
+    pub fn count(&self, [first, last]: [f64; 2]) -> f64 {
         let reach = (EXPONENT + self.growth + 2.0) * last / first / self.lean();
         ((reach + 1.0 / self.lean()).acosh() / self.spacing()).ceil()
     }
@@ -139,13 +118,11 @@ impl Contour {
         let unit = spacing * scale * Ball::PI.inverse();
         (0..self.count(rounds) as usize).rev().map(move |index| {
             let grown = (spacing * (index as f64 + 0.5).into()).exp();
-            let [cosh, sinh] =
-                [grown + grown.inverse(), grown - grown.inverse()].map(|x| x * 0.5.into());
-            Node {
-                rate: (scale * (Ball::ONE - sin * cosh + Ball::I * cos * sinh)).centre(),
-                weight: (unit * (cos * cosh + Ball::I * sin * sinh)).centre(),
-                turn: None,
-            }
+            let cosh = (grown + grown.inverse()) * 0.5.into();
+            let sinh = (grown - grown.inverse()) * 0.5.into();
+            let rate = scale * (Ball::ONE - sin * cosh + Ball::I * cos * sinh);
+            let weight = unit * (cos * cosh + Ball::I * sin * sinh);
+            Node { rate: rate.centre(), weight: weight.centre() }
         })
     }
 }

@@ -33,7 +33,7 @@
 use std::f64::consts::TAU;
 
 use super::burn_in::BurnIn;
-use super::contour::Node;
+use super::contour::{Contour, Node};
 use super::modes::{Fit, Modes};
 use super::roots::{Root, Roots};
 use super::sum::{Exponential, ExponentialSum, NEGLIGIBLE, Stretch};
@@ -60,7 +60,7 @@ pub struct HittingTime {
 struct Guess<'a> {
     walker: &'a Walker,
     rounds: Stretch,
-    in_time: RootsOfUnity,
+    in_time: &'a RootsOfUnity,
     in_space: &'a RootsOfUnity,
     /// Upwards and downwards, each turn's root of unity from place to place.
     patterns: [Vec<Vec<Bundle>>; 2],
@@ -76,75 +76,60 @@ struct Guess<'a> {
     of_rounding: f64,
 }
 
-impl HittingTime {
-    /// The distribution from each of `starts` up to the last of `rounds`, after a burn-in that ends
-    /// with the first.
-    pub fn of(
-        walker: &Walker,
-        starts: &[i64],
-        nodes: &[Node],
-        rounds: Stretch,
-        context: &Context,
-    ) -> Result<Option<Vec<Self>>> {
-        let (first, last) = rounds.clone().into_inner();
-        let in_time = RootsOfUnity::new(walker.period());
-        let in_space = RootsOfUnity::new(walker.spacing());
-        let burn_in = BurnIn::play(walker, starts, first as usize, context)?;
-        let deepest =
-            i128::from(starts.iter().copied().fold(0, i64::min)) - i128::from(walker.down) * last;
-        let lowest = walker
-            .lowest()
-            .map_or(deepest, |_| (burn_in.zones[burn_in.zones.len() - 1].ends[1] + 1).into());
-        let pattern = |turn: i64| {
-            let places = 0..pattern_length(&in_space) as i128;
-            bundled(&Vec::from_iter(places.map(|place| in_space.at(turn, place))))
-        };
-        let mut guess = Guess {
-            patterns: [1, -1]
-                .map(|way| (0..walker.period()).map(|turn| pattern(way * turn)).collect()),
-            walker,
-            rounds,
-            in_space: &in_space,
-            middle: lowest..=(burn_in.zones[0].ends[0] - 1).into(),
-            burn_in,
-            in_middle: ExponentialSum::new(&in_space, 0.0),
-            at_finish: ExponentialSum::new(&in_time, -1.0),
-            from_starts: vec![
-                [1.0, 0.0].map(|at_first| ExponentialSum::new(&in_time, at_first));
-                starts.len()
-            ],
-            in_time,
-            of_rounding: 0.0,
-        };
-        let mut roots = Roots::new(walker);
-        for node in nodes {
-            context.check()?;
-            let modes = Modes::new(walker, starts, &in_space, roots.find(node.rate.exp_m1()));
-            if guess.add(node, modes).is_none() {
-                return Ok(None);
-            }
-        }
-        let Guess { burn_in, from_starts, .. } = guess;
-        let near = burn_in.zones.iter().map(|zone| zone.largest()).fold(0.0, larger);
-        let at_first = larger(near, guess.in_middle.largest(guess.middle, context)?);
-        let of_contour = at_first + guess.at_finish.largest(guess.rounds, context)?;
-        let error = 1.001 * (of_contour + guess.of_rounding + burn_in.error + walker.cut);
-        let hitting_time = |(burn_in, [playing, finishing]): (_, [ExponentialSum; 2])| Self {
-            burn_in,
-            playing,
-            finishing,
-            error,
-            of_contour,
-        };
-        Ok((error < 1.0)
-            .then(|| burn_in.finished.into_iter().zip(from_starts).map(hitting_time).collect()))
+/// The distribution of each of some walkers who differ only in where they start, up to the last
+/// round of `span`, after a burn-in that ends with the first.
+pub fn find(
+    walkers: &[Walker],
+    caution: f64,
+    span: [f64; 2],
+    context: &Context,
+) -> Result<Option<Vec<HittingTime>>> {
+    let (walker, [first, last]) = (&walkers[0], span.map(|round| round as i128));
+    let [in_time, in_space] = &[walker.period(), walker.spacing()].map(RootsOfUnity::new);
+    let burn_in = BurnIn::play(walkers, first as usize, context)?;
+    let lowest_start = walkers.iter().map(|walker| walker.start).fold(0, i64::min);
+    let lowest = match walker.lowest() {
+        Some(_) => i128::from(burn_in.zones[burn_in.zones.len() - 1].ends[1] + 1),
+        None => i128::from(lowest_start) - i128::from(walker.down) * last,
+    };
+    let places = 0..pattern_length(in_space);
+    let pattern = |turn| bundled(places.clone().map(|place| in_space.at(turn, place as i128)));
+    let at_start = [1.0, 0.0].map(|constant| ExponentialSum::new(in_time, constant));
+    let mut guess = Guess {
+        walker,
+        rounds: first..=last,
+        in_time,
+        in_space,
+        patterns: [1, -1].map(|way| (0..walker.period()).map(|turn| pattern(way * turn)).collect()),
+        middle: lowest..=(burn_in.zones[0].ends[0] - 1).into(),
+        burn_in,
+        in_middle: ExponentialSum::new(in_space, 0.0),
+        at_finish: ExponentialSum::new(in_time, -1.0),
+        from_starts: vec![at_start; walkers.len()],
+        of_rounding: 0.0,
+    };
+    let mut roots = Roots::new(walker);
+    for node in Contour::new(walker, caution).nodes(span) {
+        context.check()?;
+        let modes = Modes::new(walkers, in_space, roots.find(node.rate.exp_m1()));
+        let Some(()) = guess.add(node, modes) else { return Ok(None) };
     }
+    let Guess { burn_in, from_starts, .. } = guess;
+    let near = burn_in.zones.iter().map(|zone| zone.largest()).fold(0.0, larger);
+    let at_first = larger(near, guess.in_middle.largest(guess.middle, context)?);
+    let of_contour = at_first + guess.at_finish.largest(guess.rounds, context)?;
+    let error = 1.001 * (of_contour + guess.of_rounding + burn_in.error + walker.cut);
+    let times =
+        burn_in.finished.into_iter().zip(from_starts).map(|(burn_in, [playing, finishing])| {
+            HittingTime { burn_in, playing, finishing, error, of_contour }
+        });
+    Ok((error < 1.0).then(|| times.collect()))
 }
 
 impl Guess<'_> {
     /// Adds a node's exponentials, and those of its turns by each root of unity, unless they are
     /// unsound.
-    fn add(&mut self, &Node { rate, weight, turn: only }: &Node, mut modes: Modes) -> Option<()> {
+    fn add(&mut self, Node { rate, weight }: Node, mut modes: Modes) -> Option<()> {
         let (first, last) = (*self.rounds.start(), *self.rounds.end() as f64);
         // The factor's largest power in these rounds, and the sum of its powers relative to that.
         let (decay, change) = (-rate.re.high, rate.exp_m1());
@@ -163,9 +148,6 @@ impl Guess<'_> {
         for turn in 0..self.in_time.period() {
             let in_time =
                 turn * self.walker.steps[0] * self.in_time.period() / self.in_space.period();
-            if only.is_some_and(|only| only != in_time.rem_euclid(self.in_time.period())) {
-                continue;
-            }
             let turned = self.in_time.at(in_time, 1);
             let change = if turn == 0 { change } else { turned * change + (turned - Ball::ONE) };
             let factor = change + Ball::ONE;
@@ -185,13 +167,9 @@ impl Guess<'_> {
                 finishing.push(in_time, Exponential::new(finished * in_one_round, rate, 0));
             }
             let height = height * at_first * self.in_time.at(in_time, first);
-            for (all, &own) in heights.iter_mut().zip(&fit.heights) {
-                all.push((turn, height * own));
-            }
+            heights.iter_mut().zip(&fit.heights).for_each(|(all, &own)| all.push(height * own));
         }
-        for (sweep, heights) in self.sweeps(&modes).iter().zip(&heights) {
-            self.compare(sweep, heights);
-        }
+        modes.roots.iter().zip(&heights).for_each(|(root, heights)| self.compare(root, heights));
         Some(())
     }
 
@@ -206,50 +184,34 @@ impl Guess<'_> {
         lifetime.min(1.001 / fading + lifetime * lifted)
     }
 
-    fn sweeps(&self, modes: &Modes) -> Vec<Sweep> {
-        let ends = self.burn_in.zones.iter().map(|zone| zone.ends.map(|end| modes.powers_at(end)));
-        let (ends, period): (Vec<_>, _) = (ends.collect(), self.in_space.period());
-        let sweep = |(index, root): (usize, &Root)| {
-            let (anchor, w) = (modes.anchor(root), root.less_one + Ball::ONE);
-            let falls = root.log.re.high >= 0.0;
-            let turns = (root.log.im.high / TAU * period as f64).round() as i64;
-            let nearest = if falls { self.middle.end() } else { self.middle.start() };
-            Sweep {
-                anchor,
-                falls,
-                ratio: if falls { w.inverse() } else { w },
-                firsts: ends.iter().map(|powers| powers[usize::from(falls)][index]).collect(),
-                turns,
-                rate: if turns == 0 { root.log } else { root.log - Ball::angle(turns, period) },
-                in_middle: 1.001 * (root.log.re.high * (nearest - i128::from(anchor)) as f64).exp(),
-            }
-        };
-        modes.roots.iter().enumerate().map(sweep).collect()
-    }
-
     /// Sets one root's power, with its height for each turn at the end of the burn-in, against the
-    /// probabilities that the burn-in found.
-    fn compare(&mut self, sweep: &Sweep, heights: &[(i64, Ball)]) {
-        let (end, len) = (usize::from(sweep.falls), pattern_length(self.in_space));
-        for (zone, &first) in self.burn_in.zones.iter_mut().zip(&sweep.firsts) {
+    /// probabilities that the burn-in found. It is followed from the end at which it is largest.
+    fn compare(&mut self, root: &Root, heights: &[Ball]) {
+        let (falls, w) = (root.log.re.high >= 0.0, root.less_one + Ball::ONE);
+        let (end, ratio) = if falls { (1, w.inverse()) } else { (0, w) };
+        let (len, period) = (pattern_length(self.in_space), self.in_space.period());
+        for zone in &mut self.burn_in.zones {
+            let first = root.power_at(zone.ends[end]);
             let mut pattern = vec![Bundle::default(); len.div_ceil(LANES)];
-            for &(turn, height) in heights {
-                let height =
-                    Bundle::from(height * first * self.in_space.at(turn, zone.ends[end].into()));
-                let turns = &self.patterns[end][turn as usize];
+            for ((turn, &height), turns) in (0..).zip(heights).zip(&self.patterns[end]) {
+                let height = height * first * self.in_space.at(turn, zone.ends[end].into());
+                let height = Bundle::from(height);
                 pattern.iter_mut().zip(turns).for_each(|(sum, &x)| *sum = *sum + height * x);
             }
-            zone.subtract(end, &pattern, len, sweep.ratio);
+            zone.subtract(end, &pattern, len, ratio);
         }
-        for &(turn, height) in heights.iter().filter(|_| !self.middle.is_empty()) {
-            if let size @ ..=NEGLIGIBLE = height.size() * sweep.in_middle {
+        // Between the zones, the root is the nearest root of unity and the logarithm of the rest.
+        let turns = (root.log.im.high / TAU * period as f64).round() as i64;
+        let rate = if turns == 0 { root.log } else { root.log - Ball::angle(turns, period) };
+        let nearest = if falls { self.middle.end() } else { self.middle.start() };
+        let anchor = i128::from(root.anchor);
+        let largest = 1.001 * (root.log.re.high * (nearest - anchor) as f64).exp();
+        for (turn, &height) in (0..).zip(heights).filter(|_| !self.middle.is_empty()) {
+            if let size @ ..=NEGLIGIBLE = height.size() * largest {
                 self.of_rounding += size;
             } else {
-                let height = height * self.in_space.at(-sweep.turns, sweep.anchor.into());
-                self.in_middle.push(
-                    turn + sweep.turns,
-                    Exponential::new(height, sweep.rate, sweep.anchor.into()),
-                );
+                let height = height * self.in_space.at(-turns, anchor);
+                self.in_middle.push(turn + turns, Exponential::new(height, rate, anchor));
             }
         }
     }
@@ -258,18 +220,4 @@ impl Guess<'_> {
 /// Whole periods that are long enough to repay a pass on vector lanes.
 fn pattern_length(turns: &RootsOfUnity) -> usize {
     48usize.next_multiple_of(turns.period() as usize)
-}
-
-/// One root's power, followed from the end at which it is largest.
-struct Sweep {
-    anchor: i64,
-    /// Whether it is followed downwards, and its ratio from place to place.
-    falls: bool,
-    ratio: Ball,
-    /// Its value where it enters each zone, and a bound on it between the zones.
-    firsts: Vec<Ball>,
-    in_middle: f64,
-    /// The root, as the nearest root of unity and the logarithm of the rest.
-    turns: i64,
-    rate: Ball,
 }

@@ -10,16 +10,15 @@
 //!
 //! The exponentials of one factor are mixed so that they obey the rules at the finish and at the
 //! floor, which takes as many equations as the steps have range. The factors are the nodes of a
-//! contour integral, or on a circle the poles of the generating function. The first few hundred
-//! rounds, the burn-in, are played plainly. Complex numbers are balls, whose radius takes in all
-//! rounding.
+//! contour integral. The first few hundred rounds, the burn-in, are played plainly. Complex numbers
+//! are balls, whose radius takes in all rounding.
 
 mod band;
 mod burn_in;
 mod contour;
 mod hitting_time;
 mod modes;
-mod poles;
+
 mod race;
 mod roots;
 mod series;
@@ -63,17 +62,6 @@ const SECONDS_A_BALL: f64 = 1.3e-8;
 const SECONDS_A_REAL: f64 = 1.2e-9;
 const SECONDS_A_PLAYER: f64 = 6e-6;
 
-/// From this many times the variance on, a drift round a circle makes laps that stand apart.
-const PULL_OF_LAPS: f64 = 150.0;
-
-/// The length of a walker's circle, if its exponentials are to come from the poles and not from a
-/// contour.
-fn laps(walker: &Walker) -> Option<i64> {
-    let Domain::Circle(length @ ..=poles::LONGEST_CIRCLE) = walker.domain else { return None };
-    let pull = walker.drift.size() * length as f64 / walker.variance;
-    (pull >= PULL_OF_LAPS.max(length as f64 / 25.0)).then_some(length)
-}
-
 /// A game of independent players, as the spectral expansion sees it.
 pub struct Spectral<'a> {
     problem: &'a Problem<'a>,
@@ -97,14 +85,13 @@ impl<'a> Spectral<'a> {
         };
         let mut walkers = walks.iter().map(walker).collect::<Option<Vec<_>>>()?;
         walkers.sort_by_key(|(walker, _)| (walker.steps.clone(), walker.lowest()));
-        let (walkers, walks): (Vec<_>, Vec<_>) = walkers.into_iter().unzip();
-        let seat =
-            |player| Some((player, walks.iter().position(|walk| walk.copies.contains(&player))?));
-        let (players, seats): (Vec<_>, Vec<_>) =
-            (0..model.players().len()).filter_map(seat).unzip();
+        let seat = |player| walkers.iter().position(|(_, walk)| walk.copies.contains(&player));
+        let players = (0..model.players().len()).filter_map(|player| Some((player, seat(player)?)));
+        let (players, seats): (Vec<_>, Vec<_>) = players.unzip();
+        let walkers: Vec<_> = walkers.into_iter().map(|(walker, _)| walker).collect();
         let seated: Vec<_> = seats.iter().map(|&seat| &walkers[seat]).collect();
         let tail = Tail::of(&seated);
-        let rounds = tail.rounds_needed(&seated, &problem.absorption(), problem.accuracy.variance);
+        let rounds = tail.rounds_needed(&seated, problem);
         let expansion = Self { problem, walkers, players, seats, tail, rounds };
         (rounds <= tail::MOST_ROUNDS).then_some(expansion)
     }
@@ -121,19 +108,15 @@ impl<'a> Spectral<'a> {
 
     /// The last round of the burn-in, and the last that the exponentials must hold for.
     fn span(&self, caution: f64) -> [f64; 2] {
-        let needed = |walker: &Walker| match laps(walker) {
-            Some(length) => poles::burn_in(walker, length, self.period()),
-            None => Contour::new(walker, caution).burn_in(walker, self.period()),
-        };
+        let needed = |walker| Contour::new(walker, caution).burn_in(walker, self.period());
         let first = (caution * self.walkers.iter().map(needed).fold(0.0, f64::max)).ceil();
         [first, 2.0 * self.rounds.max(first + 2.0).ceil() + 2.0]
     }
 
     /// The seconds and the bytes.
     pub fn cost(&self) -> (f64, f64) {
-        let band = |walker| {
-            self.tail.bottom(walker, self.seats.len()).map(|bottom| band::seconds(walker, bottom))
-        };
+        let band =
+            |walker| Some(band::seconds(walker, self.tail.bottom(walker, self.seats.len())?));
         let (seconds, bytes) = self.cost_of_expansion(CAUTIONS[0]);
         (seconds + self.walkers.iter().filter_map(band).sum::<f64>(), bytes)
     }
@@ -145,56 +128,34 @@ impl<'a> Spectral<'a> {
         let span @ [first, _] = self.span(caution);
         let mut seconds = if first > LONGEST_BURN_IN { f64::INFINITY } else { 0.0 };
         let mut bytes = 0.0;
-        let size = |walker| match laps(walker) {
-            Some(length) => {
-                poles::size(walker, length, first, 1.5 * self.problem.absorption().rounds)
-            }
-            None => Contour::new(walker, caution).size(walker, span),
-        };
-        let stretches =
-            self.walkers.iter().map(|walker| size(walker).stretches).fold(0.0, f64::max);
+        let of_walker = |walker| Contour::new(walker, caution).stretches(span);
+        let stretches = self.walkers.iter().map(of_walker).fold(0.0, f64::max);
         for group in self.walkers.chunk_by(Walker::is_like) {
-            let walker = &group[0];
-            let (size, roots) = (size(walker), (walker.down + walker.up) as f64);
-            let cells = walker
-                .lowest()
-                .map_or(f64::MAX, |lowest| -lowest as f64)
-                .min(2.0 * burn_in::reach(walker, first));
+            let (walker, contour) = (&group[0], Contour::new(&group[0], caution));
+            let (nodes, turns) = (contour.count(span), walker.period() as f64);
+            let roots = (walker.down + walker.up) as f64;
+            let places = walker.lowest().map_or(f64::MAX, |lowest| -lowest as f64);
+            let cells = places.min(2.0 * burn_in::reach(walker, first));
             let factoring = if walker.domain == Domain::Open { 0.0 } else { roots / 8.0 };
             let a_turn = roots * (roots * (3.0 + factoring) + 60.0) + 300.0;
-            let balls = size.nodes
-                * (roots * (8.0 * roots + 600.0) + cells / 2.0 + size.turns * a_turn)
-                + 50.0 * (size.stretches + 2.0 * stretches * group.len() as f64) * size.alive;
-            seconds += size.seconds
-                + SECONDS_A_BALL * balls
-                + SECONDS_A_REAL * first * cells * walker.steps.len() as f64;
-            bytes += 1200.0 * size.nodes * size.turns
-                + 150.0 * cells
-                + 200.0 * roots * roots
-                + 60.0 * laps(walker).unwrap_or(0) as f64;
+            let a_node = roots * (8.0 * roots + 600.0) + cells / 2.0 + turns * a_turn;
+            let expansions = contour.stretches(span) + 2.0 * stretches * group.len() as f64;
+            let balls = nodes * a_node + 50.0 * expansions * (turns * contour.alive(span));
+            let reals = first * cells * walker.steps.len() as f64;
+            seconds += SECONDS_A_BALL * balls + SECONDS_A_REAL * reals;
+            bytes += 1200.0 * nodes * turns + 150.0 * cells + 200.0 * roots * roots;
         }
-        seconds += SECONDS_A_PLAYER
-            * (stretches * self.period() as f64 + first / 8.0)
-            * self.seats.len() as f64;
-        (seconds, bytes)
+        let products = stretches * self.period() as f64 + first / 8.0;
+        (seconds + SECONDS_A_PLAYER * products * self.seats.len() as f64, bytes)
     }
 
     pub fn solve(&self, budget: Budget) -> Result<Option<Solution>> {
         let (absorption, players) = (self.problem.absorption(), self.seats.len());
-        let race = match self.rounds > 0.0 {
-            false => Race::at_start(players),
-            true => {
-                let Some(times) = self.hitting_times(budget)? else { return Ok(None) };
-                let is_over = |race: &Race| {
-                    let (round, in_play) = (race.round as f64, race.in_play.size());
-                    let left = in_play * absorption.longest_mean_after(round) / race.rounds.value();
-                    round >= self.rounds
-                        || self.tail == Tail::Spent && in_play <= SPENT && left <= 100.0 * SPENT
-                };
-                let ties = self.problem.model.ties();
-                Race::run(&times, &self.seats, self.period().into(), ties, is_over, budget.context)?
-            }
-        };
+        let mut race = Race::at_start(&self.seats, self.problem.model.ties());
+        if self.rounds > 0.0 {
+            let Some(times) = self.hitting_times(budget)? else { return Ok(None) };
+            race.play(&times, self.period().into(), |race| self.is_over(race), budget.context)?;
+        }
         let excursion = |walker| {
             let bottom = self.tail.bottom(walker, players);
             bottom.map(|bottom| band::excursion(walker, bottom as i64, budget.context)).transpose()
@@ -213,19 +174,23 @@ impl<'a> Spectral<'a> {
         Ok(self.solution(&race, in_play, &rest))
     }
 
+    fn is_over(&self, race: &Race) -> bool {
+        let (round, in_play) = (race.round as f64, race.in_play.size());
+        let left = in_play * self.problem.absorption().longest_mean_after(round);
+        let is_spent = in_play <= SPENT && left / race.rounds.value() <= 100.0 * SPENT;
+        round >= self.rounds || self.tail == Tail::Spent && is_spent
+    }
+
     /// Each walker's distribution, with as much caution as it takes and the allowance permits.
     fn hitting_times(&self, budget: Budget) -> Result<Option<Vec<HittingTime>>> {
-        let Budget { mut allowance, context, .. } = budget;
-        let is_good =
-            |times: &[HittingTime]| times.iter().all(|time| time.of_contour <= GOOD_ERROR);
-        let mut best = None;
+        let (mut allowance, mut best) = (budget.allowance, None);
         for caution in CAUTIONS {
             allowance -= self.cost_of_expansion(caution).0;
             if caution > CAUTIONS[0] && allowance < 0.0 {
                 break;
             }
-            best = self.attempt(caution, context)?.or(best);
-            if best.as_deref().is_some_and(is_good) {
+            best = self.attempt(caution, budget.context)?.or(best);
+            if best.as_ref().is_some_and(|all| all.iter().all(|own| own.of_contour <= GOOD_ERROR)) {
                 break;
             }
         }
@@ -233,20 +198,10 @@ impl<'a> Spectral<'a> {
     }
 
     fn attempt(&self, caution: f64, context: &Context) -> Result<Option<Vec<HittingTime>>> {
-        let span @ [first, last] = self.span(caution);
-        let mut times = Vec::new();
+        let (span @ [first, _], mut times) = (self.span(caution), Vec::new());
         for group in self.walkers.chunk_by(Walker::is_like).filter(|_| first <= LONGEST_BURN_IN) {
             context.report(times.len() as f64 / self.walkers.len() as f64)?;
-            let (walker, starts) =
-                (&group[0], Vec::from_iter(group.iter().map(|walker| walker.start)));
-            let nodes = match laps(walker) {
-                Some(length) => poles::nodes(walker, length, first, context)?,
-                None => Contour::new(walker, caution).nodes(span).collect(),
-            };
-            let rounds = first as i128..=last as i128;
-            let Some(found) = HittingTime::of(walker, &starts, &nodes, rounds, context)? else {
-                break;
-            };
+            let Some(found) = hitting_time::find(group, caution, span, context)? else { break };
             times.extend(found);
         }
         Ok((times.len() == self.walkers.len()).then_some(times))
@@ -263,20 +218,19 @@ impl<'a> Spectral<'a> {
             parts[player] = Some(joined(wins, more));
         }
         // Whatever has ended, and was not won by one player alone, was a tie.
-        let (alone, error) = race.alone.iter().fold((0.0, 0.0), |(sum, error), total| {
-            (sum + total.value(), error + 1.001 * total.error + 4.0 * ROUNDING)
-        });
+        let alone: f64 = race.alone.iter().map(Total::value).sum();
+        let error =
+            race.alone.iter().fold(0.0, |sum, own| sum + 1.001 * own.error + 4.0 * ROUNDING);
         let [least, most] = [1.0 - alone - in_play[1] - error, 1.0 - alone - in_play[0] + error];
         parts[self.problem.accuracy.wins] =
             Some(Estimate::between(least, least.midpoint(most), most + rest.tie));
         // `Estimate::between` would pass over an error that is no number.
-        let is_sound = |total: &Total| (total.value() + total.error).is_finite();
         let totals = race.wins.iter().chain(&race.alone).chain([&race.rounds, &race.squares]);
+        let mut ends = totals.map(|total| total.value() + total.error).chain(rest.wins.concat());
         let (problem, accuracy) = (self.problem, &self.problem.accuracy);
         let solution = problem.bounds(Method::Waves, parts, joined(&Total::default(), rest.never));
         let square = accuracy.variance.then(|| joined(&race.squares, rest.squares));
         let solution = solution.with_moments(accuracy, joined(&race.rounds, rest.rounds), square);
-        ({ totals }.all(is_sound) && rest.wins.iter().flatten().all(|end| end.is_finite()))
-            .then_some(solution)
+        ends.all(f64::is_finite).then_some(solution)
     }
 }

@@ -40,63 +40,38 @@ pub struct Fit {
 }
 
 impl<'a> Modes<'a> {
-    pub fn new(
-        walker: &'a Walker,
-        starts: &[i64],
-        turns: &'a RootsOfUnity,
-        mut roots: Vec<Root>,
-    ) -> Self {
-        let Walker { down, up, domain, .. } = *walker;
+    /// The walkers differ only in where they start.
+    pub fn new(walkers: &'a [Walker], turns: &'a RootsOfUnity, mut roots: Vec<Root>) -> Self {
+        let walker @ &Walker { down, up, domain, .. } = &walkers[0];
         if domain == Domain::Open {
             // The others grow without limit as the place falls.
             roots.truncate(up as usize);
         }
-        let less_one = bundled(&Vec::from_iter(roots.iter().map(|root| root.less_one)));
-        let (high, low, at_starts) = Default::default();
-        let mut modes =
-            Self { walker, turns, roots, high, low, starts: at_starts, less_one, factors: None };
-        (modes.high, modes.low) = match domain {
-            Domain::Circle(length) => {
-                (modes.table(-down, down + up + 1), modes.table(-length - down, down + up + 1))
-            }
-            Domain::Floor(floor) => (modes.table(0, up), modes.table(floor - down, down)),
-            Domain::Open => (modes.table(0, up), Vec::new()),
+        let less_one = bundled(roots.iter().map(|root| root.less_one));
+        let powers_at = |place: i64| bundled(roots.iter().map(|root| root.power_at(place)));
+        let table = |from: i64, count: i64| {
+            let next = |row: &Vec<Bundle>| Some(times_roots(row, &less_one, Ball::ONE));
+            std::iter::successors(Some(powers_at(from)), next).take(count as usize).collect()
         };
-        modes.starts =
-            starts.iter().map(|&start| (start, bundled(&modes.powers_at(start)))).collect();
-        modes
-    }
-
-    /// The end of play at which a root's power is largest. It is scaled to 1 there.
-    pub fn anchor(&self, root: &Root) -> i64 {
-        self.walker.lowest().filter(|_| root.log.re.high < 0.0).unwrap_or(-1)
-    }
-
-    pub fn powers_at(&self, place: i64) -> Vec<Ball> {
-        let power =
-            |root: &Root| (root.log * Ball::whole((place - self.anchor(root)).into())).exp();
-        self.roots.iter().map(power).collect()
-    }
-
-    fn table(&self, from: i64, count: i64) -> Vec<Vec<Bundle>> {
-        let next = |row: &Vec<Bundle>| Some(self.times_roots(row, Ball::ONE));
-        let first = bundled(&self.powers_at(from));
-        std::iter::successors(Some(first), next).take(count as usize).collect()
-    }
-
-    /// Multiplies each power by its root, less 1, plus `more`.
-    fn times_roots(&self, row: &[Bundle], more: Ball) -> Vec<Bundle> {
-        row.iter().zip(&self.less_one).map(|(&x, &roots)| x * (roots + more.into())).collect()
+        let (high, low) = match domain {
+            Domain::Circle(length) => {
+                [0, length].map(|lap| table(-lap - down, down + up + 1)).into()
+            }
+            Domain::Floor(floor) => (table(0, up), table(floor - down, down)),
+            Domain::Open => (table(0, up), Vec::new()),
+        };
+        let starts = walkers.iter().map(|walker| (walker.start, powers_at(walker.start))).collect();
+        Self { walker, turns, roots, high, low, starts, less_one, factors: None }
     }
 
     /// Each equation's row, and the value of the function that it asks for, if that is not 0.
-    fn equations(&self, budget: i64) -> Vec<(Vec<Bundle>, Option<Ball>)> {
-        let back = |place: i64| self.turns.at(-budget, place.into());
+    fn equations(&self, turn: i64) -> Vec<(Vec<Bundle>, Option<Ball>)> {
+        let back = |place: i64| self.turns.at(-turn, place.into());
         let finish = |row: &Vec<Bundle>, place| (row.clone(), Some(back(place)));
         let Domain::Circle(length) = self.walker.domain else {
             // Below the floor, each place must have the value of the next.
-            let turned = if budget == 0 { Ball::ZERO } else { Ball::ONE - back(1) };
-            let level = |row: &Vec<Bundle>| (self.times_roots(row, turned), None);
+            let turned = if turn == 0 { Ball::ZERO } else { Ball::ONE - back(1) };
+            let level = |row: &Vec<Bundle>| (times_roots(row, &self.less_one, turned), None);
             let finishes = self.high.iter().zip(0..).map(|(row, place)| finish(row, place));
             return finishes.chain(self.low.iter().map(level)).collect();
         };
@@ -113,8 +88,8 @@ impl<'a> Modes<'a> {
     }
 
     /// Solves in doubles, and refines until `is_enough` or until only rounding is left.
-    pub fn fit(&mut self, budget: i64, is_enough: impl Fn(&Fit) -> bool) -> Option<Fit> {
-        let (equations, count) = (self.equations(budget), self.roots.len());
+    pub fn fit(&mut self, turn: i64, is_enough: impl Fn(&Fit) -> bool) -> Option<Fit> {
+        let (equations, count) = (self.equations(turn), self.roots.len());
         if self.factors.is_none() || self.walker.domain != Domain::Open {
             let entry = |row: usize, k: usize| equations[row].0[k / LANES].get(k % LANES).rough();
             self.factors = Some(DMatrix::from_fn(count, count, entry).lu());
@@ -129,7 +104,7 @@ impl<'a> Modes<'a> {
                 *height = (*height + change.into()).centre();
             }
             (fit.at_finish, fit.leak) = (0.0, 0.0);
-            let heights = bundled(&fit.heights);
+            let heights = bundled(fit.heights.iter().copied());
             for (defect, (row, value)) in defects.iter_mut().zip(&equations) {
                 *defect = value.unwrap_or_default() - dot(row, &heights);
                 match value {
@@ -147,10 +122,10 @@ impl<'a> Modes<'a> {
 
     /// The function at one of the starts. A start on a circle's target is no place in play, so
     /// there it is the mean after a step, over the factor.
-    pub fn at_start(&self, index: usize, budget: i64, heights: &[Ball], factor: Ball) -> Ball {
-        let (heights, (start, powers)) = (&bundled(heights), &self.starts[index]);
+    pub fn at_start(&self, index: usize, turn: i64, heights: &[Ball], factor: Ball) -> Ball {
+        let (heights, (start, powers)) = (&bundled(heights.iter().copied()), &self.starts[index]);
         let value =
-            |row: &[Bundle], place: i64| dot(row, heights) * self.turns.at(budget, place.into());
+            |row: &[Bundle], place: i64| dot(row, heights) * self.turns.at(turn, place.into());
         let (Domain::Circle(length), 0) = (self.walker.domain, start) else {
             return value(powers, *start);
         };
@@ -162,4 +137,9 @@ impl<'a> Modes<'a> {
         let terms = self.walker.faces().map(|(step, p)| after(step) * Ball::rounded(p));
         terms.fold(Ball::ZERO, |sum, term| sum + term) * factor.inverse()
     }
+}
+
+/// Multiplies each power by its root, less 1, plus `more`.
+fn times_roots(row: &[Bundle], less_one: &[Bundle], more: Ball) -> Vec<Bundle> {
+    row.iter().zip(less_one).map(|(&power, &root)| power * (root + more.into())).collect()
 }

@@ -13,7 +13,7 @@
 
 use super::hitting_time::HittingTime;
 use super::series::{Points, Series, Total};
-use super::sum::{Expansion, MOST_STRETCHES, NEGLIGIBLE, Stretch};
+use super::sum::{MOST_STRETCHES, NEGLIGIBLE, Stretch};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::Ties;
@@ -26,8 +26,31 @@ struct Probabilities {
     finishing: Series,
 }
 
+impl Probabilities {
+    fn in_burn_in(time: &HittingTime, round: usize) -> Self {
+        let [before, after] = [time.burn_in[round - 1], time.burn_in[round]];
+        let less = |x: DoubleDouble, y| Series::rounded(vec![x.minus(y)]).widened(1e-30);
+        let playing = |finished| less(DoubleDouble::ONE, finished).widened(time.error);
+        Self { before: playing(before), after: playing(after), finishing: less(after, before) }
+    }
+
+    /// The polynomials that hold at a round of the stretch, and a whole number of periods from it.
+    fn on_stretch(time: &HittingTime, stretch: Stretch, radius: i128) -> impl Fn(i128) -> Self {
+        let playing = time.playing.expand(&stretch, NEGLIGIBLE);
+        // The probability of finishing is summed over the stretch, so less of it may be dropped.
+        let finishing = time.finishing.expand(&stretch, NEGLIGIBLE / radius as f64);
+        move |round| {
+            let (after, finishing) = (playing.at(round).widened(time.error), finishing.at(round));
+            Self { before: &after + &finishing, after, finishing }
+        }
+    }
+}
+
 /// What has happened by some round.
-pub struct Race {
+pub struct Race<'a> {
+    /// The distribution that each player has.
+    seats: &'a [usize],
+    ties: Ties,
     pub round: i128,
     /// For each player who can finish, the probability of a win, and of a win with nobody beside
     /// them.
@@ -40,100 +63,75 @@ pub struct Race {
     pub in_play: Series,
 }
 
-impl Race {
-    pub fn at_start(players: usize) -> Self {
-        let wins = vec![Total::default(); players];
-        let (round, rounds, squares) = Default::default();
-        Self { round, alone: wins.clone(), wins, rounds, squares, in_play: Series::one() }
+impl<'a> Race<'a> {
+    pub fn at_start(seats: &'a [usize], ties: Ties) -> Self {
+        let [wins, alone] = [(); 2].map(|()| vec![Total::default(); seats.len()]);
+        let (rounds, squares) = Default::default();
+        Self { seats, ties, round: 0, wins, alone, rounds, squares, in_play: Series::one() }
     }
 
-    /// Plays on until `is_over`. `seats` has each player's distribution, and all distributions
-    /// repeat their turns after `period` rounds. No stretch is longer than the rounds before it.
-    pub fn run(
+    /// Plays on until `is_over`. All distributions repeat their turns after `period` rounds. No
+    /// stretch is longer than the rounds before it.
+    pub fn play(
+        &mut self,
         times: &[HittingTime],
-        seats: &[usize],
         period: i128,
-        ties: Ties,
         is_over: impl Fn(&Self) -> bool,
         context: &Context,
-    ) -> Result<Self> {
-        let mut race = Self::at_start(seats.len());
+    ) -> Result<()> {
         let single = Points::even(0);
         for round in 1..times[0].burn_in.len() {
-            let probabilities = |time: &HittingTime| {
-                let [before, after] = [time.burn_in[round - 1], time.burn_in[round]];
-                let less = |x: DoubleDouble, y: DoubleDouble| {
-                    Series::rounded(vec![x.minus(y)]).widened(1e-30)
-                };
-                let playing = |finished| less(DoubleDouble::ONE, finished).widened(time.error);
-                let finishing = less(after, before);
-                Probabilities { before: playing(before), after: playing(after), finishing }
-            };
-            let probabilities: Vec<_> = times.iter().map(probabilities).collect();
+            let probabilities = times.iter().map(|time| Probabilities::in_burn_in(time, round));
             let weight = Series::rounded(vec![(2 * round - 1) as f64]);
-            race.add(&probabilities, seats, ties, &weight, &single);
+            self.add(probabilities.collect(), &weight, &single);
             context.check()?;
         }
-        race.round = times[0].burn_in.len() as i128 - 1;
+        self.round = times[0].burn_in.len() as i128 - 1;
         let mut doublings = 1;
         for _ in 0..MOST_STRETCHES {
+            let (round, from) = (self.round, self.round + 1);
             let playing = |time: &HittingTime| {
-                let expansion = time.playing.expand(&(race.round..=race.round), NEGLIGIBLE);
-                expansion.at(race.round).widened(time.error)
+                time.playing.expand(&(round..=round), NEGLIGIBLE).at(round).widened(time.error)
             };
             let playing: Vec<_> = times.iter().map(playing).collect();
-            race.in_play = seats.iter().fold(Series::one(), |all, &seat| &all * &playing[seat]);
-            if is_over(&race) {
+            self.in_play =
+                self.seats.iter().fold(Series::one(), |all, &seat| &all * &playing[seat]);
+            if is_over(self) {
                 break;
             }
             context.check()?;
-            let from = race.round + 1;
             let stretch = |doublings: u32| from..=from + (period << doublings);
             let fits = |&doublings: &u32| {
-                period << doublings <= race.round
+                period << doublings <= round
                     && times.iter().all(|time| time.playing.fits(&stretch(doublings)))
             };
             doublings = (2..=doublings + 1).rfind(fits).unwrap_or(1);
             let (radius, points) = (period << (doublings - 1), Points::even(doublings));
-            let expand = |time| expansions(time, &stretch(doublings), radius);
+            let expand = |time| Probabilities::on_stretch(time, stretch(doublings), radius);
             let expansions: Vec<_> = times.iter().map(expand).collect();
             let weight =
                 Series::rounded(vec![(2 * (from + radius) - 1) as f64, (2 * radius) as f64]);
             for offset in 0..period {
-                let probabilities =
-                    |(time, [playing, finishing]): (&HittingTime, &[Expansion; 2])| {
-                        let after = playing.at(from + offset).widened(time.error);
-                        let finishing = finishing.at(from + offset);
-                        Probabilities { before: &after + &finishing, after, finishing }
-                    };
-                let probabilities: Vec<_> =
-                    times.iter().zip(&expansions).map(probabilities).collect();
                 let points = points.moved((2 * offset - period) as f64 / (2 * radius) as f64);
-                race.add(&probabilities, seats, ties, &weight, &points);
+                self.add(expansions.iter().map(|at| at(from + offset)).collect(), &weight, &points);
             }
-            race.round += 2 * radius;
+            self.round += 2 * radius;
             // It holds only until it is worked out again, should the stretches run out first.
-            race.in_play = Series { terms: vec![0.5], error: 0.5 };
+            self.in_play = Series { terms: vec![0.5], error: 0.5 };
         }
         // The others' probability of still playing only falls. So by summation by parts, a
         // distribution's error moves its player's sum by twice itself in the burn-in, and as much
         // in the exponentials.
-        for (player, &seat) in seats.iter().enumerate() {
-            race.wins[player].error += 4.0 * times[seat].error;
-            race.alone[player].error += 4.0 * times[seat].error;
+        for (player, &seat) in self.seats.iter().enumerate() {
+            self.wins[player].error += 4.0 * times[seat].error;
+            self.alone[player].error += 4.0 * times[seat].error;
         }
-        Ok(race)
+        Ok(())
     }
 
     /// Adds the rounds at these points. `weight` is what a round adds to the square of the length.
-    fn add(
-        &mut self,
-        probabilities: &[Probabilities],
-        seats: &[usize],
-        ties: Ties,
-        weight: &Series,
-        points: &Points,
-    ) {
+    fn add(&mut self, probabilities: Vec<Probabilities>, weight: &Series, points: &Points) {
+        let seats = self.seats;
         // For each player, the product over the earlier ones and that over the later ones.
         let products = |of: fn(&Probabilities) -> &Series| {
             let (mut earlier, mut later) = (vec![Series::one()], vec![Series::one()]);
@@ -151,7 +149,7 @@ impl Race {
             };
             let alone = beside(&after.0, &after.1);
             self.alone[player].add(&alone, points);
-            let wins = match ties {
+            let wins = match self.ties {
                 Ties::First => beside(&after.0, &before.1),
                 Ties::Last => beside(&before.0, &after.1),
                 Ties::Draw => alone,
@@ -161,10 +159,4 @@ impl Race {
         self.rounds.add(&before.0[seats.len()], points);
         self.squares.add(&(&before.0[seats.len()] * weight), points);
     }
-}
-
-/// The probability of finishing is summed over the stretch, so less of it may be dropped.
-fn expansions<'a>(time: &'a HittingTime, stretch: &Stretch, radius: i128) -> [Expansion<'a>; 2] {
-    let finishing = time.finishing.expand(stretch, NEGLIGIBLE / radius as f64);
-    [time.playing.expand(stretch, NEGLIGIBLE), finishing]
 }

@@ -26,6 +26,14 @@ pub struct Root {
     pub log: Ball,
     /// A bound on |P(w) - factor|.
     pub defect: f64,
+    /// The end of play at which its power is largest, and is scaled to 1.
+    pub anchor: i64,
+}
+
+impl Root {
+    pub fn power_at(&self, place: i64) -> Ball {
+        (self.log * Ball::whole((place - self.anchor).into())).exp()
+    }
 }
 
 pub struct Roots<'a> {
@@ -44,9 +52,8 @@ impl<'a> Roots<'a> {
             walker.faces().map(term).fold(Ball::ZERO, |sum, term| sum + term)
         };
         let ring = |count: i64, radius: f64| {
-            (0..count).map(move |k| {
-                Complex64::from_polar(radius, TAU * (k as f64 + 0.3) / count as f64) - 1.0
-            })
+            let angles = (0..count).map(move |k| TAU * (k as f64 + 0.3) / count as f64);
+            angles.map(move |angle| Complex64::from_polar(radius, angle) - 1.0)
         };
         let outer = 1.0 + 2.0 / (walker.down + walker.up) as f64;
         let guesses = ring(walker.down, 1.0 / outer).chain(ring(walker.up, outer)).collect();
@@ -80,12 +87,10 @@ impl<'a> Roots<'a> {
     /// The polynomial and its slope.
     fn roughly(&self, z: Complex64, change: Complex64) -> [Complex64; 2] {
         let (w, drift, down) = (z + 1.0, self.walker.drift.re.high, self.walker.down);
-        let (bend, bend_slope) = self
-            .bends
-            .iter()
-            .rfold(Default::default(), |(sum, slope): (Complex64, Complex64), term| {
-                (sum * w + term.re.high, slope * w + sum)
-            });
+        let (mut bend, mut bend_slope) = (Complex64::ZERO, Complex64::ZERO);
+        for term in self.bends.iter().rev() {
+            (bend, bend_slope) = (bend * w + term.re.high, bend_slope * w + bend);
+        }
         let (line, power) = (z * drift - change, w.powu(down as u32));
         let slope = z * (2.0 * bend + z * bend_slope) + (drift + line * down as f64 / w) * power;
         [z * z * bend + line * power, slope]
@@ -101,21 +106,25 @@ impl<'a> Roots<'a> {
         };
         let slopes: Vec<_> = guesses.iter().map(|&z| self.roughly(z, change.rough())[1]).collect();
         let mut roots = Bundle::of(guesses.iter().map(|&z| z.into()));
-        let (mut values, lanes, down) =
-            (values_at(roots), 0..guesses.len(), self.walker.down as f64);
+        let (mut values, lanes) = (values_at(roots), 0..guesses.len());
         for _ in 0..MOST_NEWTON_STEPS {
             if lanes.clone().any(|lane| values.get(lane).rough().norm() > values.get(lane).radius) {
                 let step = |lane: usize| Ball::from(values.get(lane).rough() / slopes[lane]);
-                roots =
-                    Bundle::of(lanes.clone().map(|lane| (roots.get(lane) - step(lane)).centre()));
+                roots = Bundle::of(lanes.clone().map(|k| (roots.get(k) - step(k)).centre()));
                 values = values_at(roots);
             }
         }
+        let (down, lowest) = (self.walker.down as f64, self.walker.lowest());
         lanes.map(move |lane| {
             let (less_one, value) = (roots.get(lane), values.get(lane));
             let log = less_one.ln_1p();
             let defect = 1.001 * value.size() * ((log.radius - log.re.high) * down).exp();
-            Root { less_one, log, defect }
+            Root {
+                less_one,
+                log,
+                defect,
+                anchor: lowest.filter(|_| log.re.high < 0.0).unwrap_or(-1),
+            }
         })
     }
 }

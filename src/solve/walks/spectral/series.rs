@@ -54,17 +54,14 @@ impl Mul for &Series {
         let len = self.terms.len() + other.terms.len() - 1;
         let (mut terms, mut sizes) = (vec![0.0; len], [0.0; 2 * TERMS]);
         for (shift, &x) in self.terms.iter().enumerate() {
-            for ((term, size), &y) in
-                terms[shift..].iter_mut().zip(&mut sizes[shift..]).zip(&other.terms)
-            {
+            let sums = terms[shift..].iter_mut().zip(&mut sizes[shift..]);
+            for ((term, size), &y) in sums.zip(&other.terms) {
                 (*term, *size) = (*term + x * y, *size + (x * y).abs());
             }
         }
         // The term of degree k is a sum of k + 1 products, and those of high degree are dropped.
-        let lost = |(k, size): (usize, &f64)| {
-            size * if k < TERMS { (k + 1) as f64 * ROUNDING } else { 1.0 }
-        };
-        let lost: f64 = sizes[..len].iter().enumerate().map(lost).sum();
+        let share = |k: usize| if k < TERMS { (k + 1) as f64 * ROUNDING } else { 1.0 };
+        let lost: f64 = (0..len).map(|k| sizes[k] * share(k)).sum();
         terms.truncate(TERMS);
         let error = (lost + self.error * other.size() + other.error * self.size()) * MARGIN;
         Series { terms, error }

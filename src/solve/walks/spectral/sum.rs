@@ -78,17 +78,14 @@ impl ExponentialSum {
     }
 
     /// Adds an exponential that turns by `turns` parts of the period at each step.
-    pub fn push(&mut self, turns: i64, summand: Exponential) {
+    pub fn push(&mut self, turns: i64, mut summand: Exponential) {
         let turns = turns.rem_euclid(self.turns.period());
-        // A conjugate has the same real part, and turns the other way.
-        match self.groups.get_mut(turns as usize) {
-            Some(group) => group.push(summand),
-            None => self.groups[(self.turns.period() - turns) as usize].push(Exponential {
-                height: summand.height.conjugate(),
-                rate: summand.rate.conjugate(),
-                ..summand
-            }),
+        if let Some(group) = self.groups.get_mut(turns as usize) {
+            return group.push(summand);
         }
+        // A conjugate has the same real part, and turns the other way.
+        (summand.height, summand.rate) = (summand.height.conjugate(), summand.rate.conjugate());
+        self.groups[(self.turns.period() - turns) as usize].push(summand);
     }
 
     /// Whether the series would lose next to nothing on this stretch.
@@ -117,17 +114,14 @@ impl ExponentialSum {
                 };
                 is_alive
             };
-            let (alive, mut sums): (Vec<_>, Vec<Bundle>) =
-                (group.iter().filter(is_alive).collect(), Vec::new());
+            let (alive, mut sums) = (Vec::from_iter(group.iter().filter(is_alive)), Vec::new());
             for summands in alive.chunks(LANES) {
-                let lanes = |part: &dyn Fn(&Exponential) -> Ball| {
-                    Bundle::of(summands.iter().map(|summand| part(summand)))
-                };
-                let rates = lanes(&|summand| summand.rate);
-                let distances = lanes(&|summand| Ball::whole(centre - summand.anchor));
-                let first = lanes(&|summand| summand.height) * (rates * distances).exp();
-                error +=
-                    add_powers(&mut sums, first, rates * Ball::whole(radius).into(), negligible);
+                let heights = Bundle::of(summands.iter().map(|summand| summand.height));
+                let rates = Bundle::of(summands.iter().map(|summand| summand.rate));
+                let distances = summands.iter().map(|summand| Ball::whole(centre - summand.anchor));
+                let first = heights * (rates * Bundle::of(distances)).exp();
+                let step = rates * Ball::whole(radius).into();
+                error += add_powers(&mut sums, first, step, negligible);
             }
             let terms = sums.iter().zip(inverses).map(|(sums, &inverse)| sums.sum() * inverse);
             terms.inspect(|term| error += term.radius).map(Ball::rough).collect()

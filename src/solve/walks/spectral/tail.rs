@@ -20,6 +20,7 @@
 
 use super::band::{self, Excursion};
 use super::walker::{CUT_EXPONENT, Domain, Lundberg, Walker};
+use crate::solve::problem::Problem;
 use crate::solve::problem::absorption::AbsorptionTime;
 use crate::solve::walks::all_but_largest;
 
@@ -71,12 +72,8 @@ impl Tail {
     }
 
     /// The rounds after which the tail leaves next to nothing open.
-    pub fn rounds_needed(
-        self,
-        players: &[&Walker],
-        absorption: &AbsorptionTime,
-        wants_variance: bool,
-    ) -> f64 {
+    pub fn rounds_needed(self, players: &[&Walker], problem: &Problem) -> f64 {
+        let AbsorptionTime { rounds, longest_mean, .. } = problem.absorption();
         let to_sink = |walker: &&Walker| {
             let Lundberg { rate, fading } = walker.lundberg?;
             let exponent = -rate * walker.start as f64;
@@ -93,13 +90,11 @@ impl Tail {
                 .powf(2.0 / (count - 2.0 * order as f64))
         };
         let lengths = match (self, level().count()) {
-            (Self::Spent, _) => {
-                return 2.0 * absorption.rounds + OPEN_EXPONENT * absorption.longest_mean;
-            }
+            (Self::Spent, _) => return 2.0 * rounds + OPEN_EXPONENT * longest_mean,
             (Self::Endless, _) if players.len() == 1 => return 0.0,
             (_, 0 | 1) => 0.0,
             (_, 2) => TYPICAL_LENGTHS,
-            (_, 5..) if wants_variance => for_moment(2),
+            (_, 5..) if problem.accuracy.variance => for_moment(2),
             _ => for_moment(1),
         };
         sinking.max((typical * lengths).min(MOST_ROUNDS))

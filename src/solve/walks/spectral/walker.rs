@@ -1,11 +1,10 @@
 //! One player's rules in their smallest form, with places counted from the target.
 
-use dashu_base::UnsignedAbs;
 use dashu_ratio::RBig;
 
 use crate::model::{Draw, Track};
 use crate::number::arithmetic::{gcd, inverse_mod, mul_mod};
-use crate::solve::numeric::ball::{Ball, negated};
+use crate::solve::numeric::ball::Ball;
 use crate::solve::numeric::double_double::DoubleDouble;
 use crate::solve::problem::absorption::{Moments, mean_growth};
 use crate::solve::problem::probabilities_of;
@@ -95,9 +94,6 @@ impl Walker {
         if !has_room || die.len() < 2 || down + up > WIDEST || is_lopsided {
             return None;
         }
-        let pace =
-            DoubleDouble::probabilities(&[drift.numerator().unsigned_abs()], drift.denominator())
-                [0];
         let mut walker = Self {
             steps: die.steps_of(0).collect(),
             probabilities,
@@ -105,7 +101,7 @@ impl Walker {
             up,
             domain,
             start,
-            drift: Ball::rounded(if drift < RBig::ZERO { negated(pace) } else { pace }),
+            drift: Ball::rounded(DoubleDouble::of_fraction(&drift)),
             variance: Moments::of(&die, 0).variance,
             cut: 0.0,
             lundberg: None,
@@ -154,7 +150,7 @@ impl Walker {
         (&self.die, self.domain, self.cut) == (&other.die, other.domain, other.cut)
     }
 
-    pub fn faces(&self) -> impl Iterator<Item = (i64, DoubleDouble)> {
+    pub fn faces(&self) -> impl DoubleEndedIterator<Item = (i64, DoubleDouble)> {
         self.steps.iter().copied().zip(self.probabilities.iter().copied())
     }
 
