@@ -80,10 +80,9 @@ impl Context {
         let (prefix, base) = prefix.strip_suffix('i').map_or((prefix, 1e3), |p| (p, 1024f64));
         let power = ["", "k", "m", "g", "t"].iter().position(|known| *known == prefix);
         let bytes = number.trim().parse::<f64>().ok().zip(power);
-        let bytes = bytes.map(|(number, power)| number * base.powi(power as i32));
-        bytes.filter(|&bytes| bytes >= TRIFLING_BYTES as f64).map(|bytes| bytes as u64).ok_or_else(
-            || Error::invalid("`memory` needs at least 1MB, with a unit as in 500MB, 4GB or 16GiB"),
-        )
+        let bytes = bytes.map(|(number, power)| (number * base.powi(power as i32)) as u64);
+        let rule = "`memory` needs at least 1MB, with a unit as in 500MB, 4GB or 16GiB";
+        bytes.filter(|&bytes| bytes >= TRIFLING_BYTES).ok_or_else(|| Error::invalid(rule))
     }
 
     /// The same context for an inner piece of work, whose own progress is not reported.
@@ -139,6 +138,7 @@ impl Context {
         };
         let is_modest = self.memory.is_none() && bytes <= MODEST_BYTES;
         let allowance = if is_modest { MODEST_BYTES } else { self.allowance() };
+
         let obstacle = match (bytes > allowance, self.memory) {
             (true, Some(_)) => format!(
                 "and `memory` allows {}; raise it, or choose a smaller game",
@@ -201,11 +201,9 @@ impl Context {
     pub(crate) fn pool(&self) -> Result<&ThreadPool> {
         let pool = self.pool.get_or_init(|| {
             let threads = self.thread_count();
-            ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
-                Error::too_large(format!(
-                    "cannot start {threads} threads: {error}; lower `threads`"
-                ))
-            })
+            let cause = |error| format!("cannot start {threads} threads: {error}; lower `threads`");
+            let built = ThreadPoolBuilder::new().num_threads(threads).build();
+            built.map_err(|error| Error::too_large(cause(error)))
         });
         pool.as_ref().map_err(Clone::clone)
     }

@@ -141,17 +141,10 @@ pub(crate) fn spelled(message: &str, spell: impl Fn(&str, Option<&str>) -> Strin
     let (mut text, mut rest) = (String::new(), message);
     while let Some((before, after)) = rest.split_once('`') {
         text += before;
-        let quoted = after.split_once('`');
-        rest = match quoted.and_then(|(inside, after)| Some((setting(inside)?, after))) {
-            Some(((name, value), after)) => {
-                text += &spell(name, value);
-                after
-            }
-            None => {
-                text.push('`');
-                after
-            }
-        };
+        let quoted =
+            after.split_once('`').and_then(|(inside, rest)| Some((setting(inside)?, rest)));
+        text += &quoted.map_or("`".into(), |((name, value), _)| spell(name, value));
+        rest = quoted.map_or(after, |(_, rest)| rest);
     }
     text + rest
 }

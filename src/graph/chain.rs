@@ -7,6 +7,7 @@ use dashu_base::{BitTest, EstimatedLog2};
 use dashu_int::UBig;
 use dashu_ratio::RBig;
 
+use super::Lists;
 use crate::number::arithmetic::big_lcm;
 
 /// Where a move leads.
@@ -71,6 +72,9 @@ pub struct Chain {
     /// If rounds are cut into steps, whether each state lies within one. Only the others count towards
     /// the mean length, and no variance is found.
     pub within_rounds: Vec<bool>,
+    /// If (x,y) and (y,x) are one state, whether each state stands for two positions. Such a chain has
+    /// two equally weighted moves, and only the exact methods take it.
+    pub is_doubled: Vec<bool>,
     /// One for each state and one more, or none if all rows are of one kind.
     rows: Vec<RowStart>,
     successors: Vec<u32>,
@@ -98,22 +102,25 @@ impl Chain {
         self.within_rounds.get(state) != Some(&true)
     }
 
-    /// The moves between transient states, listed by where they lead: where each list begins, and for
-    /// each move its state and the place of its weight.
-    pub fn sources(&self) -> (Vec<u32>, Vec<(u32, u32)>) {
-        let mut ends = vec![0u32; self.len() + 1];
-        (0..self.len()).flat_map(|state| self.next_states(state)).for_each(|next| ends[next] += 1);
-        (0..self.len()).for_each(|state| ends[state + 1] += ends[state]);
-        let mut sources = vec![(0, 0); ends[self.len()] as usize];
+    /// The number of positions for which a state stands.
+    #[inline(always)]
+    pub fn copies(&self, state: usize) -> usize {
+        1 + usize::from(self.is_doubled.get(state) == Some(&true))
+    }
+
+    /// For each state, the moves into it: from where, and the place of their weight.
+    pub fn sources(&self) -> Lists<(u32, u32)> {
+        let mut starts = vec![0; self.len() + 1];
+        (0..self.len()).flat_map(|state| self.next_states(state)).for_each(|to| starts[to] += 1);
+        (0..self.len()).for_each(|state| starts[state + 1] += starts[state]);
+        let mut items = vec![(0, 0); starts[self.len()]];
         for state in 0..self.len() {
-            for (next, weight) in
-                self.moves(state).filter_map(|(to, weight)| Some((to.state()?, weight)))
-            {
-                ends[next] -= 1;
-                sources[ends[next] as usize] = (state as u32, weight as u32);
+            for (next, weight) in self.moves(state).filter_map(|(to, k)| Some((to.state()?, k))) {
+                starts[next] -= 1;
+                items[starts[next]] = (state as u32, weight as u32);
             }
         }
-        (ends, sources)
+        Lists { items, starts }
     }
 
     /// A row's packed successors, and the place of its first weight.
@@ -158,6 +165,15 @@ impl Chain {
     pub fn kind_of(&self, state: usize) -> usize {
         let first = self.parts(state).1;
         self.kinds.partition_point(|kind| kind.weights.start < first)
+    }
+
+    /// The states that are entered from one with a later `place`.
+    pub fn entered_backwards(&self, place: impl Fn(usize) -> usize) -> Vec<usize> {
+        let mut entered = vec![false; self.len()];
+        for state in 0..self.len() {
+            self.next_states(state).for_each(|next| entered[next] |= place(next) < place(state));
+        }
+        (0..self.len()).filter(|&state| entered[state]).collect()
     }
 
     /// The probability that each weight of the weight table stands for.
@@ -217,14 +233,16 @@ impl Chain {
             if !self.rows.is_empty() {
                 rows.push(RowStart { successor: successors.len() as u32, weight: weight as u32 });
             }
-            successors
-                .extend(row.iter().map(|&to| if to < ABSORBING { place[to as usize] } else { to }));
+            let moved = |&to: &u32| if to < ABSORBING { place[to as usize] } else { to };
+            successors.extend(row.iter().map(moved));
         }
         rows.extend(self.rows.last());
-        let within_rounds = order.iter().flat_map(|&state| self.within_rounds.get(state as usize));
-        let (start, within_rounds) = (place[self.start] as usize, within_rounds.copied().collect());
+        let permuted =
+            |flags: &[bool]| order.iter().flat_map(|&k| flags.get(k as usize)).copied().collect();
+        let [within_rounds, is_doubled] = [&self.within_rounds[..], &self.is_doubled].map(permuted);
         let (weights, kinds) = (self.weights.clone(), self.kinds.clone());
-        Self { start, weights, kinds, within_rounds, rows, successors, ..*self }
+        let start = place[self.start] as usize;
+        Self { start, weights, kinds, within_rounds, is_doubled, rows, successors, ..*self }
     }
 }
 
@@ -258,8 +276,8 @@ impl Rows {
     pub fn add_kind(&mut self, weights: Vec<UBig>) -> u32 {
         let (first, total) = (self.weights.len(), weights.iter().sum::<UBig>());
         self.bytes_of_kinds += 100 + weights.len() * (40 + total.bit_len() / 8);
-        self.rough
-            .extend(weights.iter().map(|weight| (weight.log2_est() - total.log2_est()).exp2()));
+        let rough = |weight: &UBig| (weight.log2_est() - total.log2_est()).exp2();
+        self.rough.extend(weights.iter().map(rough));
         self.weights.extend(weights);
         self.kinds.push(RowKind { weights: first..self.weights.len(), total });
         first as u32

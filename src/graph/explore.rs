@@ -3,9 +3,11 @@
 //! What is left unexplored becomes an absorbing state of its own, and so do the positions from
 //! which play cannot end. They take the two places after the game's outcomes.
 
+use std::mem::{replace, take};
 use std::ops::Range;
 
 use dashu_int::UBig;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::chain::Rows;
@@ -36,14 +38,13 @@ type Move = ([u32; 2], ProbabilityId);
 pub struct Explorer {
     game: CustomGame,
     machine: Box<dyn Machine>,
-    outcomes: usize,
     focus: Focus,
     states: Numbering,
-    rows: Rows,
+    pub rows: Rows,
     /// An outcome, followed by the places of the last position that are in focus.
     sink_numbers: Numbering,
-    absorbing: Vec<AbsorbingState>,
-    moves: Moves,
+    pub absorbing: Vec<AbsorbingState>,
+    pub moves: Moves,
     /// What a move adds to the running totals that are rewards, and that for each weight of the weight table.
     increments: Numbering,
     rewards: Vec<Value>,
@@ -67,7 +68,6 @@ impl Explorer {
         Self {
             game: game.clone(),
             machine: game.machine(&[&focus.places[..], &focus.rewards].concat(), context),
-            outcomes: game.outcomes().len(),
             focus: focus.clone(),
             sink_numbers: Numbering::new(1 + focus.places.len()),
             increments: Numbering::new(focus.rewards.len()),
@@ -86,26 +86,9 @@ impl Explorer {
         }
     }
 
-    pub fn rows(&self) -> &Rows {
-        &self.rows
-    }
-
     /// The number of states that have been met, explored or not.
     pub fn found(&self) -> usize {
         self.states.len()
-    }
-
-    /// The steps that the rules have taken.
-    pub fn work(&self) -> u64 {
-        self.moves.work
-    }
-
-    pub fn can_end(&self) -> bool {
-        !self.absorbing.is_empty()
-    }
-
-    pub fn has_met(&self, outcome: usize) -> bool {
-        self.absorbing.iter().any(|sink| sink.outcome == outcome)
     }
 
     pub fn is_closed(&self) -> bool {
@@ -119,10 +102,9 @@ impl Explorer {
 
     /// The memory that is held.
     pub fn bytes(&self) -> usize {
-        self.found() * (8 * self.states.width + 16)
-            + self.rows.bytes()
-            + size_of_val(&*self.rewards)
-            + self.absorbing.len() * (100 + 16 * self.states.width)
+        let position = 8 * self.states.width;
+        let states = self.found() * (position + 16) + self.absorbing.len() * (100 + 2 * position);
+        states + self.rows.bytes() + size_of_val(&*self.rewards)
     }
 
     /// Explores until it [`covers`](Self::covers) the rounds, or [`exceeds`](Self::exceeds)
@@ -142,15 +124,12 @@ impl Explorer {
             }
             let mut first = 0;
             for end in ends.drain(..) {
-                self.land(std::mem::replace(&mut first, end)..end, &mut row, &mut key);
+                self.land(replace(&mut first, end)..end, &mut row, &mut key);
                 self.merge(&mut row);
                 probabilities.clear();
                 probabilities.extend(row.iter().map(|&([_, increments], p)| [p, increments]));
                 let kind = self.kind(&probabilities)?;
-                self.rows.push(
-                    kind,
-                    row.iter().map(|&([successor, _], _)| Successor::unpacked(successor)),
-                );
+                self.rows.push(kind, row.iter().map(|&([to, _], _)| Successor::unpacked(to)));
                 if self.rows.len() == self.level_end {
                     (self.depth, self.level_end) = (self.depth + 1, self.found());
                 }
@@ -178,29 +157,25 @@ impl Explorer {
 
     fn land(&mut self, moves: Range<usize>, row: &mut Vec<Move>, key: &mut Vec<i64>) {
         row.clear();
-        let positions = self.moves.positions[moves.start * self.states.width..]
-            .chunks_exact_mut(self.states.width);
+        let width = self.states.width;
+        let positions = self.moves.positions[moves.start * width..].chunks_exact_mut(width);
         for (&(p, outcome), position) in self.moves.list[moves].iter().zip(positions) {
             key.clear();
-            key.extend(
-                self.focus.rewards.iter().map(|&place| std::mem::take(&mut position[place])),
-            );
+            key.extend(self.focus.rewards.iter().map(|&place| take(&mut position[place])));
             let increments = if key.is_empty() { 0 } else { self.increments.number(key) as u32 };
-            let Some(outcome) = outcome else {
-                row.push((
-                    [Successor::Transient(self.states.number(position)).packed(), increments],
-                    p,
-                ));
-                continue;
+            let successor = if let Some(outcome) = outcome {
+                key.clear();
+                key.push(outcome as i64);
+                key.extend(self.focus.places.iter().map(|&place| position[place]));
+                let sink = self.sink_numbers.number(key);
+                if sink == self.absorbing.len() {
+                    self.absorbing.push(AbsorbingState::new(outcome, position));
+                }
+                Successor::Absorbing(sink)
+            } else {
+                Successor::Transient(self.states.number(position))
             };
-            key.clear();
-            key.push(outcome as i64);
-            key.extend(self.focus.places.iter().map(|&place| position[place]));
-            let sink = self.sink_numbers.number(key);
-            if sink == self.absorbing.len() {
-                self.absorbing.push(AbsorbingState::new(outcome, position));
-            }
-            row.push(([Successor::Absorbing(sink).packed(), increments], p));
+            row.push(([successor.packed(), increments], p));
         }
     }
 
@@ -218,7 +193,7 @@ impl Explorer {
     /// The kind of a row whose moves have these probabilities and increments.
     fn kind(&mut self, moves: &[[u32; 2]]) -> Result<u32> {
         let table = &self.moves.probabilities;
-        if std::mem::replace(&mut self.era, table.era) != table.era {
+        if replace(&mut self.era, table.era) != table.era {
             self.kinds.clear();
         }
         if let Some(&kind) = self.kinds.get(moves) {
@@ -227,8 +202,8 @@ impl Explorer {
         if let Some(all) = &mut self.formulas {
             all.extend(moves.iter().map(|&[p, _]| table.formula(p)));
         }
-        for increments in moves.iter().map(|&[_, number]| self.increments.position(number as usize))
-        {
+        for &[_, number] in moves {
+            let increments = self.increments.position(number as usize);
             for place in 0..increments.len() {
                 self.rewards.push(self.game.source().value(increments, place)?);
             }
@@ -244,32 +219,23 @@ impl Explorer {
     }
 
     pub fn into_graph(mut self) -> Graph {
-        let rows = std::mem::take(&mut self.rows);
-        let positions = std::mem::take(&mut self.states.positions);
+        let (rows, positions) = (take(&mut self.rows), take(&mut self.states.positions));
         self.graph_of(rows, positions)
     }
 
     fn graph_of(&self, mut rows: Rows, positions: Vec<i64>) -> Graph {
-        let mut absorbing = self.absorbing.clone();
+        let (mut absorbing, width) = (self.absorbing.clone(), self.states.width);
         if rows.len() < self.found() {
             let kind = rows.add_kind(vec![UBig::ONE]);
             let unexplored = Successor::Absorbing(absorbing.len());
             (rows.len()..self.found()).for_each(|_| rows.push(kind, [unexplored].into_iter()));
-            absorbing.push(AbsorbingState::new(self.outcomes + 1, &[]));
+            absorbing.push(AbsorbingState::new(self.game.outcomes().len() + 1, &[]));
         }
         let mut chain = rows.into_chain(absorbing.len());
         if let Some(place) = self.game.source().step_place() {
-            chain.within_rounds =
-                positions.chunks(self.states.width).map(|state| state[place] != 0).collect();
+            chain.within_rounds = positions.chunks(width).map(|state| state[place] != 0).collect();
         }
-        Graph {
-            chain,
-            absorbing,
-            rewards: self.rewards.clone(),
-            is_mirrored: false,
-            width: self.states.width,
-            positions,
-        }
+        Graph { chain, absorbing, rewards: self.rewards.clone(), width, positions }
     }
 }
 
@@ -292,21 +258,18 @@ impl Chain {
         // Two sweeps from the far end settle most games, at a tenth of the cost of the search
         // below.
         for state in (0..self.len()).rev().chain(0..self.len()) {
-            reaches[state] = reaches[state]
-                || self.row(state).any(|successor| match successor {
-                    Successor::Transient(next) => reaches[next],
-                    Successor::Absorbing(sink) => counts(sink),
-                });
+            let is_reached = |successor| match successor {
+                Successor::Transient(next) => reaches[next],
+                Successor::Absorbing(sink) => counts(sink),
+            };
+            reaches[state] = reaches[state] || self.row(state).any(is_reached);
         }
         if reaches.contains(&false) {
-            let (ends, sources) = self.sources();
-            let mut waiting: Vec<_> =
-                (0..self.len() as u32).filter(|&state| reaches[state as usize]).collect();
+            let sources = self.sources();
+            let mut waiting: Vec<_> = reaches.iter().positions(|&reaches| reaches).collect();
             while let Some(next) = waiting.pop() {
-                let sources =
-                    &sources[ends[next as usize] as usize..ends[next as usize + 1] as usize];
-                let is_new = |&state: &u32| !std::mem::replace(&mut reaches[state as usize], true);
-                waiting.extend(sources.iter().map(|&(state, _)| state).filter(is_new));
+                let before = sources[next].iter().map(|&(state, _)| state as usize);
+                waiting.extend(before.filter(|&state| !replace(&mut reaches[state], true)));
             }
         }
         reaches

@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::model::Outcome;
 use crate::number::fraction::Fraction;
+use crate::number::value::Value;
 use crate::process::Focus;
 
 /// Listed in full, this many states are about 300 MB of text.
@@ -44,29 +45,29 @@ impl Game {
 
     pub(crate) fn matrix_with(&self, focus: &Focus, context: &Context) -> Result<Matrix> {
         self.check_finite("a matrix")?;
-        let graph = self.graph(focus, MAX_STATES, context)?;
-        graph.map(|graph| Matrix::new(graph, self.outcomes())).ok_or_else(|| {
-            let remedy = self.model().map_or(
-                "choose smaller parameters",
-                |_| "an export with `to=prism` takes any size",
-            );
-            Error::too_large(format!(
-                "a matrix lists up to 4 million states and 10^9 moves, and this game has more; \
+        self.graph(focus, MAX_STATES, context)?.map(|graph| Matrix::new(graph, self)).ok_or_else(
+            || {
+                let remedy = match self {
+                    Self::BuiltIn(_) => "an export with `to=prism` takes any size",
+                    Self::Custom(_) => "choose smaller parameters",
+                };
+                Error::too_large(format!(
+                    "a matrix lists up to 4 million states and 10^9 moves, and this game has more; \
                  {remedy}"
-            ))
-        })
+                ))
+            },
+        )
     }
 
     /// The matrix, unless it has more states than this or endlessly many.
     pub(crate) fn matrix_up_to(&self, states: usize, context: &Context) -> Result<Option<Matrix>> {
-        let graph = self.graph(&Focus::default(), states, context)?;
-        Ok(graph.map(|graph| Matrix::new(graph, self.outcomes())))
+        Ok(self.graph(&Focus::default(), states, context)?.map(|graph| Matrix::new(graph, self)))
     }
 }
 
 impl Matrix {
-    fn new(graph: Graph, outcomes: Vec<Outcome>) -> Self {
-        Self { probabilities: graph.chain.fractions(), graph, outcomes }
+    fn new(graph: Graph, game: &Game) -> Self {
+        Self { probabilities: graph.chain.fractions(), graph, outcomes: game.outcomes() }
     }
 
     /// The number of states from which a move is made.
@@ -84,12 +85,10 @@ impl Matrix {
         let Graph { chain, rewards, .. } = &self.graph;
         let mut means = vec![RBig::ZERO; rewards.len() / chain.weights.len()];
         for (_, k) in chain.moves(state) {
-            let own =
-                rewards[k * means.len()..].iter().filter_map(|reward| reward.clone().into_number());
-            means
-                .iter_mut()
-                .zip(own)
-                .for_each(|(mean, reward)| *mean += &*reward.ratio() * &self.probabilities[k]);
+            let own = rewards[k * means.len()..].iter().cloned().filter_map(Value::into_number);
+            for (mean, reward) in means.iter_mut().zip(own) {
+                *mean += &*reward.ratio() * &self.probabilities[k];
+            }
         }
         means
     }

@@ -2,6 +2,7 @@
 
 mod chain;
 mod explore;
+mod lists;
 mod matrix;
 mod numbering;
 mod order;
@@ -10,8 +11,9 @@ mod search;
 
 pub use self::chain::{Chain, RowKind, Rows, Successor};
 pub use self::explore::Explorer;
+pub use self::lists::Lists;
 pub use self::matrix::Matrix;
-pub use self::search::{MAX_ENTRIES, MAX_MOVES, Search};
+pub use self::search::{MAX_ENTRIES, MAX_MOVES, MAX_STATES, Search};
 
 use crate::context::Context;
 use crate::error::Result;
@@ -38,8 +40,6 @@ pub struct Graph {
     pub absorbing: Vec<AbsorbingState>,
     /// For each weight of the weight table in turn, what its move adds to each running total that is a reward.
     pub rewards: Vec<Value>,
-    /// Whether (x,y) and (y,x) are one state, in a game of two players whom a swap leaves alike.
-    pub is_mirrored: bool,
     /// The numbers in one position.
     width: usize,
     positions: Vec<i64>,
@@ -66,7 +66,7 @@ impl Game {
         context: &Context,
     ) -> Result<Option<Graph>> {
         match self {
-            Self::BuiltIn(model) => Graph::of(model, &Search::for_focus(focus, most), context),
+            Self::BuiltIn(model) => Search::for_focus(focus, most).graph(model, context),
             Self::Custom(game) => {
                 let mut explorer = Explorer::new(game, focus, context);
                 Ok(explorer.close(most, context)?.then(|| explorer.into_graph()))

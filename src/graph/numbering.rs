@@ -53,15 +53,11 @@ impl Numbering {
     #[inline]
     fn slot(&self, position: &[i64]) -> usize {
         let mut slot = self.home(position);
-        loop {
-            let held = self.slots[slot];
-            if held == EMPTY
-                || self.position(held as usize).iter().zip(position).all(|(x, y)| x == y)
-            {
-                return slot;
-            }
+        let holds = |held| self.position(held as usize).iter().zip(position).all(|(x, y)| x == y);
+        while self.slots[slot] != EMPTY && !holds(self.slots[slot]) {
             slot = (slot + 1) & (self.slots.len() - 1);
         }
+        slot
     }
 
     #[inline]

@@ -1,6 +1,8 @@
 //! The order in which a sweep takes the positions. Any order is right, and one in which few moves
 //! go backwards is fast.
 
+use std::iter::repeat;
+
 use super::Graph;
 use crate::context::Context;
 use crate::error::Result;
@@ -15,10 +17,9 @@ impl Graph {
     pub fn in_order_for_sweeps(&self, context: &Context) -> Result<Option<Self>> {
         let mut extents = vec![(i64::MAX, i64::MIN); self.width];
         for position in self.positions.chunks_exact(self.width) {
-            extents
-                .iter_mut()
-                .zip(position)
-                .for_each(|(ends, &x)| *ends = (ends.0.min(x), ends.1.max(x)));
+            for ((least, most), &x) in extents.iter_mut().zip(position) {
+                (*least, *most) = (x.min(*least), x.max(*most));
+            }
         }
         let key = |(lead, falls): (usize, bool), state: usize| {
             let position = self.position(state);
@@ -30,52 +31,31 @@ impl Graph {
         };
         let sample = || (0..self.chain.len()).step_by((self.chain.len() / SAMPLE) | 1);
         let backwards = |&order: &(usize, bool)| {
-            let backwards = |state| {
-                let is_back = move |&next: &usize| key(order, next) <= key(order, state);
-                self.chain.next_states(state).filter(is_back).count()
-            };
-            sample().map(backwards).sum::<usize>()
+            let moves = sample().flat_map(|from| self.chain.next_states(from).zip(repeat(from)));
+            moves.filter(|&(to, from)| key(order, to) <= key(order, from)).count()
         };
         let orders = (0..self.width).flat_map(|lead| [(lead, false), (lead, true)]);
         let best = orders.min_by_key(backwards).expect("a position has a number");
-        self.ordered_by(|state| key(best, state), context)
-    }
 
-    /// The graph in the order of the keys, if that halves the states that are entered backwards.
-    fn ordered_by(&self, key: impl Fn(usize) -> u64, context: &Context) -> Result<Option<Self>> {
-        let before = self.entered_backwards(|state| state);
+        let before = self.chain.entered_backwards(|state| state).len();
         let mut keyed: Vec<_> =
-            (0..self.chain.len()).map(|state| (key(state), state as u32)).collect();
+            (0..self.chain.len()).map(|state| (key(best, state), state as u32)).collect();
         context.check()?;
         sort(&mut keyed);
         context.check()?;
         let order: Vec<u32> = keyed.into_iter().map(|(_, state)| state).collect();
         let mut place = vec![0; order.len()];
         (0u32..).zip(&order).for_each(|(k, &state)| place[state as usize] = k);
-        if 2 * self.entered_backwards(|state| place[state] as usize) > before {
+        // An order is better if it halves the states that are entered backwards.
+        if 2 * self.chain.entered_backwards(|state| place[state] as usize).len() > before {
             return Ok(None);
         }
         context.check()?;
         let mut positions = Vec::with_capacity(self.positions.len());
         order.iter().for_each(|&state| positions.extend(self.position(state as usize)));
         let chain = self.chain.reordered(&order, &place);
-        Ok(Some(Self {
-            chain,
-            absorbing: self.absorbing.clone(),
-            rewards: self.rewards.clone(),
-            positions,
-            ..*self
-        }))
-    }
-
-    fn entered_backwards(&self, place: impl Fn(usize) -> usize) -> usize {
-        let mut entered = vec![false; self.chain.len()];
-        for state in 0..entered.len() {
-            for next in self.chain.next_states(state) {
-                entered[next] |= place(next) < place(state);
-            }
-        }
-        entered.into_iter().filter(|&entered| entered).count()
+        let (absorbing, rewards) = (self.absorbing.clone(), self.rewards.clone());
+        Ok(Some(Self { chain, absorbing, rewards, positions, ..*self }))
     }
 }
 
@@ -101,9 +81,9 @@ mod tests {
         // Only a wrap past 101 goes back, and it lands on 1 to 4.
         let model = crate::testing::model("2,5 2,5; multiple 101");
         let context = Context::default();
-        let graph = Graph::of(&model, &Search::up_to(20_000), &context).unwrap().unwrap();
+        let graph = Search::up_to(20_000).graph(&model, &context).unwrap().unwrap();
         let graph = graph.in_order_for_sweeps(&context).unwrap().unwrap();
-        assert!(graph.entered_backwards(|state| state) <= 4 * 100);
+        assert!(graph.chain.entered_backwards(|state| state).len() <= 4 * 100);
         assert_eq!(graph.position(graph.chain.start), [0, 0]);
     }
 }

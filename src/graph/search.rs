@@ -11,6 +11,8 @@ use crate::process::Focus;
 const MOST_PLAYERS: usize = Player::ALL.len();
 /// A round's joint moves are listed, at 56 to 100 bytes each.
 pub const MAX_MOVES: f64 = 4e6;
+/// A chain takes about 40 bytes a position while it is built.
+pub const MAX_STATES: f64 = 3e7;
 /// The rows take four bytes for each state and move, and a second to fill 10^8 of those.
 pub const MAX_ENTRIES: f64 = 1e9;
 /// A grid up to this many times the positions gets a table; untouched pages cost nothing.
@@ -35,22 +37,14 @@ pub struct Search {
     pub widest_level: usize,
     /// Positions to begin with beside the start, one after another.
     pub seeds: Vec<i64>,
+    /// The joint moves, if they are not to be merged. The chain keeps them in their order.
+    pub moves: Option<Draw>,
     /// Takes (x,y) and (y,x) for one state.
     pub mirrored: bool,
     /// Gives each last position an absorbing state of its own.
     pub last_positions: bool,
     /// Tells a win by the tie rule from a win alone.
     pub ties: bool,
-}
-
-impl Search {
-    pub fn up_to(most_states: usize) -> Self {
-        Self { most_states, widest_level: usize::MAX, ..Self::default() }
-    }
-
-    pub fn for_focus(focus: &Focus, most_states: usize) -> Self {
-        Self { last_positions: !focus.places.is_empty(), ..Self::up_to(most_states) }
-    }
 }
 
 /// One more than the state of each position found so far, and 0 for the others.
@@ -70,8 +64,8 @@ impl Numbers {
         let slot = match self {
             Self::Table(axes, table) => {
                 let places = axes[..players].iter().zip(&key);
-                &mut table[places.fold(0, |index, (axis, &x)| index * axis.count + axis.place(x))
-                    as usize]
+                let index = places.fold(0, |index, (axis, &x)| index * axis.count + axis.place(x));
+                &mut table[index as usize]
             }
             Self::Hashed(map) => map.entry(key).or_default(),
         };
@@ -83,41 +77,35 @@ impl Numbers {
     }
 }
 
-impl Graph {
-    /// The graph, unless the search gives up or the positions are endless.
-    pub fn of(model: &Model, search: &Search, context: &Context) -> Result<Option<Self>> {
-        let draws =
-            if search.last_positions { model.draws().into() } else { model.simplest_draws() };
-        if draws.iter().map(|draw| draw.len() as f64).product::<f64>() > MAX_MOVES {
-            return Ok(None);
-        }
-        Self::with_moves(model, &Draw::together(&draws), search, context)
+impl Search {
+    pub fn up_to(most_states: usize) -> Self {
+        Self { most_states, widest_level: usize::MAX, ..Self::default() }
     }
 
-    /// The same for these joint moves, which the chain keeps in their order.
-    pub fn with_moves(
-        model: &Model,
-        moves: &Draw,
-        search: &Search,
-        context: &Context,
-    ) -> Result<Option<Self>> {
+    pub fn for_focus(focus: &Focus, most_states: usize) -> Self {
+        Self { last_positions: !focus.places.is_empty(), ..Self::up_to(most_states) }
+    }
+
+    /// The graph, unless the search gives up or the positions are endless.
+    pub fn graph(&self, model: &Model, context: &Context) -> Result<Option<Graph>> {
         // With the number of players known, the loops over them are unrolled.
         match model.players().len() {
-            2 => Self::explore(2, model, moves, search, context),
-            players => Self::explore(players, model, moves, search, context),
+            2 => self.explore(2, model, context),
+            players => self.explore(players, model, context),
         }
+    }
+
+    fn joint_moves(&self, model: &Model) -> Option<Draw> {
+        let draws = if self.last_positions { model.draws().into() } else { model.simplest_draws() };
+        let count: f64 = draws.iter().map(|draw| draw.len() as f64).product();
+        (count <= MAX_MOVES).then(|| Draw::together(&draws))
     }
 
     #[inline(always)]
-    fn explore(
-        players: usize,
-        model: &Model,
-        moves: &Draw,
-        search: &Search,
-        context: &Context,
-    ) -> Result<Option<Self>> {
-        let Some(axes) = model.axes() else { return Ok(None) };
-        let most_states = search.most_states.min((MAX_ENTRIES / moves.len() as f64) as usize);
+    fn explore(&self, players: usize, model: &Model, context: &Context) -> Result<Option<Graph>> {
+        let moves = self.moves.clone().or_else(|| self.joint_moves(model));
+        let Some((moves, axes)) = moves.zip(model.axes()) else { return Ok(None) };
+        let most_states = self.most_states.min((MAX_ENTRIES / moves.len() as f64) as usize);
         let expected = model.most_positions().min(most_states as f64);
         let grid: f64 = axes.iter().map(|axis| axis.count as f64).product();
         let bytes_a_state = 8 * players + 4 * moves.len();
@@ -129,14 +117,18 @@ impl Graph {
         }
         let mut positions = Vec::with_capacity(capacity * players);
         let mut successors = Vec::with_capacity(capacity * moves.len());
-        let tracks = &model.tracks()[..players];
+        let (tracks, mirrored) = (&model.tracks()[..players], self.mirrored);
         let start: Vec<_> = tracks.iter().map(|track| track.start).collect();
-        for seed in start.chunks(players).chain(search.seeds.chunks(players)) {
-            numbers.state(seed, search.mirrored, &mut positions);
+        for seed in start.chunks(players).chain(self.seeds.chunks(players)) {
+            numbers.state(seed, mirrored, &mut positions);
         }
 
-        let mut absorbing =
-            AbsorbingStates { model, search, numbers: FxHashMap::default(), found: Vec::new() };
+        let mut absorbing = AbsorbingStates {
+            model,
+            search: self,
+            numbers: FxHashMap::default(),
+            found: Vec::new(),
+        };
         let (mut state, mut level_end, mut unchecked) = (0, positions.len() / players, 0);
         while state < level_end {
             let (from, mut to) =
@@ -148,17 +140,18 @@ impl Graph {
                     finishers |= u8::from(track.has_finished(to[player])) << player;
                 }
                 let to = &to[..players];
-                let successor = match finishers {
-                    0 => Successor::Transient(numbers.state(to, search.mirrored, &mut positions)),
-                    _ => Successor::Absorbing(absorbing.number(Finishers(finishers), to)),
+                let successor = match Finishers(finishers) {
+                    Finishers(0) => {
+                        Successor::Transient(numbers.state(to, mirrored, &mut positions))
+                    }
+                    who => Successor::Absorbing(absorbing.number(who, to)),
                 };
                 successors.push(successor.packed());
             }
             (state, unchecked) = (state + 1, unchecked + moves.len());
             let found = positions.len() / players;
-            if found.max(absorbing.found.len()) > most_states
-                || found - level_end > search.widest_level
-            {
+            let is_too_wide = found - level_end > self.widest_level;
+            if found.max(absorbing.found.len()) > most_states || is_too_wide {
                 return Ok(None);
             }
             level_end = if state == level_end { found } else { level_end };
@@ -171,9 +164,12 @@ impl Graph {
                 }
             }
         }
-        let chain = Chain::uniform(moves.weights.clone(), successors, absorbing.found.len());
-        let (absorbing, is_mirrored, rewards) = (absorbing.found, search.mirrored, Vec::new());
-        Ok(Some(Self { chain, absorbing, rewards, is_mirrored, width: players, positions }))
+        let (absorbing, rewards) = (absorbing.found, Vec::new());
+        let mut chain = Chain::uniform(moves.weights.clone(), successors, absorbing.len());
+        if mirrored {
+            chain.is_doubled = positions.chunks(2).map(|pair| pair[0] != pair[1]).collect();
+        }
+        Ok(Some(Graph { chain, absorbing, rewards, width: players, positions }))
     }
 }
 

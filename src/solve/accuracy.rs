@@ -1,5 +1,6 @@
 //! What an answer must hold, and how narrow its bounds must be.
 
+use crate::graph::MAX_STATES;
 use crate::number::estimate::Estimate;
 
 /// The default widest bounds, where rounding allows.
@@ -13,8 +14,28 @@ const VARIANCE_ERROR: f64 = 1e-6;
 /// time.
 const SECONDS_FOR_DIGITS: f64 = 1.0;
 
-#[derive(Clone, Copy, Debug)]
+/// What a question needs a graph to tell apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Detail {
+    /// Only how play from the start ends.
+    #[default]
+    Outcomes,
+    /// Also the position on which it ends.
+    LastPositions,
+    /// Just the states that can occur, each on its own.
+    States,
+}
+
+impl Detail {
+    /// In a list, each is a row of the answer.
+    pub fn most_states(self) -> usize {
+        if self == Self::Outcomes { MAX_STATES as usize } else { 10_000_000 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Accuracy {
+    pub detail: Detail,
     /// The widest bounds that the user allows, if not the default.
     pub tolerance: Option<f64>,
     /// The default is this, or `width_a_round` times the mean length if that is more.
@@ -39,6 +60,11 @@ impl Accuracy {
     /// The accuracy for a list, from that for the odds.
     pub fn for_list(self) -> Self {
         Self { sharp: true, variance: false, seconds_for_digits: SECONDS_FOR_DIGITS, ..self }
+    }
+
+    /// What is promised if nothing more is asked for.
+    pub fn usual(self) -> Self {
+        Self { tolerance: None, variance: false, ..self }
     }
 
     /// The variance takes a second solve.

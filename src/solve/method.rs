@@ -34,37 +34,6 @@ impl Method {
 
     /// Whether it takes any chain, and so suits `rules` and the lists of positions.
     pub(super) fn is_for_chains(self) -> bool {
-        match self {
-            Self::Exact | Self::Dense | Self::Eliminate | Self::Iterate => true,
-            Self::Front | Self::Cycles | Self::Laps | Self::Waves => false,
-        }
-    }
-
-    /// What to say if it was asked for and has no candidate.
-    pub(super) fn why_unsuited(self) -> &'static str {
-        match self {
-            Self::Exact => "holds 12 million positions, and this game has more",
-            Self::Dense => {
-                "holds up to 5 million positions in a thin or flat chain, and this game has more \
-                 or lasts too long"
-            }
-            Self::Front => "is for dice, and for joint moves that lie on a line, and these do not",
-            Self::Eliminate => "is for small or thin chains, and this is none",
-            Self::Iterate => {
-                "is for chains of up to 30 million positions that end soon enough, and this is none"
-            }
-            Self::Cycles => {
-                "is for games like those with the paper's rules, with few rare tosses and short \
-                 cycles, and this is none"
-            }
-            Self::Laps => {
-                "is for games of multiples with one coin or one player, and a lap that fits in \
-                 memory, and this is none"
-            }
-            Self::Waves => {
-                "is for independent players with short steps and little drift towards the goal, \
-                 and these are not"
-            }
-        }
+        matches!(self, Self::Exact | Self::Dense | Self::Eliminate | Self::Iterate)
     }
 }

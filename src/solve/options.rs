@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::accuracy::{Accuracy, WIDTH};
+use super::accuracy::{Accuracy, Detail, WIDTH};
 use super::choose::{MAX_SECONDS, TimeBudget, UNNOTICED_SECONDS};
 use super::method::Method;
 use crate::clock::now;
@@ -41,6 +41,7 @@ pub struct SolveOptions {
     pub(crate) max_positions: Option<u64>,
     pub(crate) time_limit: Option<Duration>,
     pub(super) context: Context,
+    pub(super) detail: Detail,
     /// What a list of endings tells apart.
     pub(super) focus: Focus,
     /// For the mean of a quantity, the time that its fractions may take unasked.
@@ -123,18 +124,17 @@ impl SolveOptions {
         if self.max_positions.is_some_and(|positions| !(1..=MOST_POSITIONS).contains(&positions)) {
             return Err(Error::invalid("`max-positions` must be from 1 to 29 million"));
         }
-        match self.tolerance {
-            Some(tolerance) if !(tolerance >= 0.0 && tolerance.is_finite()) => {
-                Err(Error::invalid("`tolerance` must be a positive number, such as 1e-9"))
-            }
-            Some(tolerance) if tolerance < NARROWEST_TOLERANCE && !self.is_exact() => {
-                Err(Error::imprecise(
-                    "`tolerance` is below what rounding permits, which is 1e-15 at best; raise \
-                     it, or use `exact`",
-                ))
-            }
-            _ => Ok(()),
+        let tolerance = self.tolerance.unwrap_or(WIDTH);
+        if !(tolerance >= 0.0 && tolerance.is_finite()) {
+            return Err(Error::invalid("`tolerance` must be a positive number, such as 1e-9"));
         }
+        if tolerance < NARROWEST_TOLERANCE && !self.is_exact() {
+            return Err(Error::imprecise(
+                "`tolerance` is below what rounding permits, which is 1e-15 at best; raise it, or \
+                 use `exact`",
+            ));
+        }
+        Ok(())
     }
 
     /// The usual accuracy for a game with this many ways to win, whose rarest move has this
@@ -146,19 +146,10 @@ impl SolveOptions {
             ..ORDINARY_PROBABILITY => UNNOTICED_SECONDS / 20.0,
             _ => 0.0,
         };
-        Accuracy {
-            tolerance: self.tolerance,
-            usual_width: WIDTH,
-            width_a_round: 0.0,
-
-            sharp: self.sharp,
-            seconds_for_digits,
-            wins,
-            tie: false,
-            ties_are_draws: false,
-            variance: self.variance,
-            is_race: false,
-        }
+        let Self { detail, tolerance, sharp, variance, .. } = *self;
+        let usual = Accuracy { usual_width: WIDTH, seconds_for_digits, wins, ..Default::default() };
+        let accuracy = Accuracy { detail, tolerance, sharp, variance, ..usual };
+        if detail == Detail::Outcomes { accuracy } else { accuracy.for_list() }
     }
 
     pub(crate) fn most_positions(&self) -> usize {
@@ -167,6 +158,10 @@ impl SolveOptions {
 
     pub(crate) fn forced(&self) -> Option<Method> {
         if let Choice::Forced(method) = self.choice { Some(method) } else { None }
+    }
+
+    pub(super) fn allows(&self, method: Method) -> bool {
+        self.forced().is_none_or(|forced| forced == method)
     }
 
     /// A time limit counts as it was given, so that the plan does not depend on the clock. It does
@@ -181,9 +176,7 @@ impl SolveOptions {
 
     /// The context, with the time limit counted from now, or `at_least` if that is longer.
     pub(super) fn start(&self, at_least: Duration) -> Context {
-        match self.time_limit.and_then(|limit| now().checked_add(limit.max(at_least))) {
-            Some(deadline) => self.context.clone().deadline(deadline),
-            None => self.context.clone(),
-        }
+        let deadline = self.time_limit.and_then(|limit| now().checked_add(limit.max(at_least)));
+        deadline.map_or_else(|| self.context.clone(), |end| self.context.clone().deadline(end))
     }
 }

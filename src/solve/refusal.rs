@@ -1,13 +1,13 @@
-//! The words in which the solver says no.
+//! The refusals that several parts of the solver share.
 
 use super::method::Method;
 use crate::error::Error;
 use crate::progress::duration_in_words;
 
 pub fn slow_fractions(seconds: f64) -> Error {
+    let time = duration_in_words(seconds);
     Error::too_large(format!(
-        "the fractions of this game would take {}; leave out `exact` for proven bounds",
-        duration_in_words(seconds)
+        "the fractions of this game would take {time}; leave out `exact` for proven bounds"
     ))
 }
 
@@ -15,13 +15,6 @@ pub fn too_much_memory() -> Error {
     Error::too_large(
         "the fractions of this game would take too much memory; leave out `exact` for proven \
          bounds",
-    )
-}
-
-pub fn irrational() -> Error {
-    Error::invalid(
-        "this game has endlessly many positions, and such odds are irrational in general; leave \
-         out `exact` for proven bounds, or give a `floor`",
     )
 }
 
@@ -33,22 +26,6 @@ pub fn unclosed(needs: &str, most: usize) -> Error {
     ))
 }
 
-pub fn too_slow(seconds: f64, remedy: &str) -> Error {
-    let time = if seconds.is_finite() { duration_in_words(seconds) } else { "too long".into() };
-    Error::too_large(format!(
-        "solving this game would take {time}; {remedy}, or give `time-limit` in seconds to work \
-         that long and get the bounds so far"
-    ))
-}
-
-/// No method can take the game, however long it is given.
-pub fn no_method() -> Error {
-    Error::too_large(
-        "joint moves like these are solved on up to 30 million positions, with 10^9 moves in all, \
-         and this game has more or lasts too long; choose smaller targets, or use 'simulate'",
-    )
-}
-
 pub fn too_many_rows() -> Error {
     Error::too_large(
         "this lists up to 10 million positions of all players together, with 4 million joint \
@@ -57,21 +34,31 @@ pub fn too_many_rows() -> Error {
     )
 }
 
-pub fn below_rounding(width: f64) -> Error {
-    Error::imprecise(format!(
-        "`tolerance` is below what rounding permits here, which is about {:.0e}; raise it, or use \
-         `exact` if the positions are finite",
-        2.0 * width
-    ))
-}
-
-pub fn untrusted(method: Method) -> Error {
-    Error::imprecise(format!(
-        "`method={method}` cannot be trusted on this game, where rare and very long games matter; \
-         leave `method` out, or use `exact`"
-    ))
-}
-
+/// What to say if a method was asked for and has no candidate.
 pub fn unsuited(method: Method) -> Error {
-    Error::too_large(format!("`method={method}` {}; leave `method` out", method.why_unsuited()))
+    let why = match method {
+        Method::Exact => "holds 12 million positions, and this game has more",
+        Method::Dense => {
+            "holds up to 5 million positions in a thin or flat chain, and this game has more \
+                 or lasts too long"
+        }
+        Method::Front => "is for dice, and for joint moves that lie on a line, and these do not",
+        Method::Eliminate => "is for small or thin chains, and this is none",
+        Method::Iterate => {
+            "is for chains of up to 30 million positions that end soon enough, and this is none"
+        }
+        Method::Cycles => {
+            "is for games like those with the paper's rules, with few rare tosses and short \
+                 cycles, and this is none"
+        }
+        Method::Laps => {
+            "is for games of multiples with one coin or one player, and a lap that fits in \
+                 memory, and this is none"
+        }
+        Method::Waves => {
+            "is for independent players with short steps and little drift towards the goal, \
+                 and these are not"
+        }
+    };
+    Error::too_large(format!("`method={method}` {why}; leave `method` out"))
 }

@@ -97,58 +97,50 @@ pub enum Stop {
     TimeLimit,
 }
 
-impl Solution {
+impl Accuracy {
     /// The fractions of a game that surely ends. `value` is asked for no more than is needed. Its
     /// indices are those of the parts, and then come the mean and the mean square.
-    pub(super) fn exactly(
-        accuracy: &Accuracy,
-        value: impl Fn(usize) -> Result<RBig>,
-    ) -> Result<Self> {
-        let mut wins = (0..accuracy.wins - 1).map(&value).collect::<Result<Vec<_>>>()?;
-        let tie = accuracy.tie.then(|| value(accuracy.wins)).transpose()?;
+    pub fn fractions(&self, value: impl Fn(usize) -> Result<RBig>) -> Result<Solution> {
+        let mut wins = (0..self.wins - 1).map(&value).collect::<Result<Vec<_>>>()?;
+        let tie = self.tie.then(|| value(self.wins)).transpose()?;
         // The last outcome has the rest. Taking a whole number from a fraction needs no gcd.
-        let draw = tie.iter().filter(|_| accuracy.ties_are_draws);
+        let draw = tie.iter().filter(|_| self.ties_are_draws);
         let others = wins.iter().chain(draw).cloned().reduce(|sum, probability| sum + probability);
         wins.push(-(others.unwrap_or_default() - IBig::ONE));
-        let mean = value(accuracy.wins + 1)?;
-        let square = accuracy.variance.then(|| value(accuracy.wins + 2)).transpose()?;
-        Ok(Self {
+        let mean = value(self.wins + 1)?;
+        let square = self.variance.then(|| value(self.wins + 2)).transpose()?;
+        Ok(Solution {
             tie: tie.map(Quantity::exactly),
             variance: square.map(|square| Quantity::exactly(square - mean.sqr())),
             rounds: Some(Quantity::exactly(mean)),
-            ..Self::of_wins(Method::Exact, wins.into_iter().map(Quantity::exactly).collect())
+            ..Solution::of_wins(Method::Exact, wins.into_iter().map(Quantity::exactly).collect())
         })
     }
 
     /// Narrows each part's bounds by the others, as they add up to 1. `never` is `None` where it
     /// is known to be 0.
-    pub(super) fn bounded(
-        accuracy: &Accuracy,
-        method: Method,
-        parts: Parts,
-        never: Option<Estimate>,
-    ) -> Self {
+    pub fn bounds(&self, method: Method, parts: Parts, never: Option<Estimate>) -> Solution {
         let widened = |part: Option<Estimate>| part.map(|own| own.widened(UNDERFLOW));
         let parts: Vec<_> = parts.into_iter().chain([never]).map(widened).collect();
-        let is_in_sum = |index: usize| index != accuracy.wins || accuracy.ties_are_draws;
+        let is_in_sum = |index: usize| index != self.wins || self.ties_are_draws;
         let narrowed = |index: usize| {
             let Some(own) = parts[index] else { return Estimate::certain(0.0).into() };
             let others = (0..parts.len()).filter(|&other| other != index && is_in_sum(other));
-            let less = |(lower, upper): (f64, f64), other: Estimate| {
-                ((lower - other.upper).next_down(), (upper - other.lower).next_up())
-            };
-            let (lower, upper) = match is_in_sum(index) {
-                true => others.filter_map(|other| parts[other]).fold((1.0, 1.0), less),
-                false => (0.0, 1.0),
-            };
+            let (mut lower, mut upper) = (f64::from(is_in_sum(index)), 1.0);
+            for other in others.filter_map(|other| parts[other]).filter(|_| is_in_sum(index)) {
+                lower = (lower - other.upper).next_down();
+                upper = (upper - other.lower).next_up();
+            }
             let (lower, upper) = (own.lower.max(lower), own.upper.min(upper));
             Quantity::from(Estimate { value: own.value.max(lower).min(upper), lower, upper })
         };
-        let solution = Self::of_wins(method, (0..accuracy.wins).map(narrowed).collect());
-        let never = never.map_or(solution.never, |_| narrowed(accuracy.wins + 1));
-        Self { tie: accuracy.tie.then(|| narrowed(accuracy.wins)), never, ..solution }
+        let solution = Solution::of_wins(method, (0..self.wins).map(narrowed).collect());
+        let never = never.map_or(solution.never, |_| narrowed(self.wins + 1));
+        Solution { tie: self.tie.then(|| narrowed(self.wins)), never, ..solution }
     }
+}
 
+impl Solution {
     fn of_wins(method: Method, wins: Vec<Quantity>) -> Self {
         Self {
             wins,
@@ -175,11 +167,10 @@ impl Solution {
         let rounds = Some(mean).filter(|mean| mean.width() <= accuracy.mean_error() * mean.lower);
         let square = square.filter(|square| rounds.is_some() && square.upper.is_finite());
         let variance = square.and_then(|square| {
-            accuracy.settled_variance(Estimate::between(
-                square.lower - (mean.upper * mean.upper).next_up(),
-                square.value - mean.value * mean.value,
-                square.upper - (mean.lower * mean.lower).next_down(),
-            ))
+            let lower = square.lower - (mean.upper * mean.upper).next_up();
+            let upper = square.upper - (mean.lower * mean.lower).next_down();
+            let value = square.value - mean.value * mean.value;
+            accuracy.settled_variance(Estimate::between(lower, value, upper))
         });
         Self { rounds: rounds.map(Into::into), variance: variance.map(Into::into), ..self }
     }

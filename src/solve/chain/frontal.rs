@@ -1,6 +1,6 @@
 //! The frontal matrix: the rows that elimination holds at one time, kept dense.
 
-use crate::graph::Successor;
+use crate::graph::{Chain, Lists, Successor};
 use crate::solve::numeric::double_double::DoubleDouble;
 
 /// Column 0 is the rounds spent, and the absorbing states come next.
@@ -13,28 +13,13 @@ pub const NONE: u32 = u32::MAX;
 #[derive(Default)]
 pub struct Factors {
     pub stays: Vec<DoubleDouble>,
-    pub outflows: Entries,
-    pub inflows: Entries,
+    pub outflows: Lists<(u32, DoubleDouble)>,
+    pub inflows: Lists<(u32, DoubleDouble)>,
 }
 
 impl Factors {
     pub fn entries(&self) -> usize {
-        self.inflows.entries.len() + self.outflows.entries.len()
-    }
-}
-
-#[derive(Default)]
-pub struct Entries {
-    ends: Vec<usize>,
-    pub entries: Vec<(u32, DoubleDouble)>,
-}
-
-impl Entries {
-    pub fn of(&self, removal: usize) -> impl Iterator<Item = (usize, DoubleDouble)> {
-        let first = removal.checked_sub(1).map_or(0, |before| self.ends[before]);
-        self.entries[first..self.ends[removal]]
-            .iter()
-            .map(|&(state, entry)| (state as usize, entry))
+        self.inflows.items.len() + self.outflows.items.len()
     }
 }
 
@@ -76,6 +61,7 @@ fn take(row: &mut Row, column: usize) -> DoubleDouble {
 }
 
 /// The rows that move into the removed part, over the columns that they can reach.
+#[derive(Default)]
 pub struct FrontalMatrix {
     pub rows: Vec<(usize, Row)>,
     spare_rows: Vec<Row>,
@@ -92,14 +78,18 @@ impl FrontalMatrix {
     pub fn new(states: usize, absorbing: usize) -> Self {
         let columns = (absorbing + 1).next_multiple_of(BLOCK);
         Self {
-            rows: Vec::new(),
-            spare_rows: Vec::new(),
             column_of: vec![NONE; states],
             spare_columns: (absorbing as u32 + 1..columns as u32).collect(),
             owners: vec![NONE; columns],
             absorbing,
             pivot: vec![Block::default(); columns / BLOCK],
+            ..Self::default()
         }
+    }
+
+    #[inline(always)]
+    pub fn pivot_entry(&self, column: usize) -> DoubleDouble {
+        self.pivot[column / BLOCK].get(column % BLOCK)
     }
 
     #[inline(always)]
@@ -119,18 +109,14 @@ impl FrontalMatrix {
     }
 
     #[inline(always)]
-    pub fn join<'a>(
-        &mut self,
-        state: usize,
-        moves: impl Iterator<Item = (Successor, &'a DoubleDouble)>,
-    ) {
+    pub fn join(&mut self, chain: &Chain, state: usize, probabilities: &[DoubleDouble]) {
         let mut row = self.spare_rows.pop().unwrap_or_default();
         row.clear();
         row.resize(self.pivot.len(), Block::default());
         row[0].set(ROUNDS, DoubleDouble::ONE);
         let last = self.rows.len();
         self.rows.push((state, row));
-        for (successor, &p) in moves {
+        for (successor, &p) in chain.moves_with(state, probabilities) {
             let column = match successor {
                 Successor::Transient(next) => self.column(next),
                 Successor::Absorbing(sink) => 1 + sink.min(self.absorbing - 1),
@@ -163,7 +149,7 @@ impl FrontalMatrix {
             if inflow.high != 0.0 {
                 changed += 1;
                 if let Some(factors) = &mut factors {
-                    factors.inflows.entries.push((*owner as u32, inflow));
+                    factors.inflows.items.push((*owner as u32, inflow));
                 }
                 for (block, pivot) in other.iter_mut().zip(&self.pivot) {
                     *block = block.plus_scaled(pivot, inflow);
@@ -171,11 +157,11 @@ impl FrontalMatrix {
             }
         }
         if let Some(Factors { stays, outflows, inflows }) = factors {
-            let entry = |(k, &owner): (usize, &u32)| (owner, self.pivot[k / BLOCK].get(k % BLOCK));
+            let entry = |(column, &owner): (usize, &u32)| (owner, self.pivot_entry(column));
             let entries = self.owners.iter().enumerate().skip(self.absorbing + 1).map(entry);
-            outflows.entries.extend(entries.filter(|(_, entry)| entry.high != 0.0));
+            outflows.items.extend(entries.filter(|(_, entry)| entry.high != 0.0));
             stays.push(scale);
-            [outflows, inflows].into_iter().for_each(|kept| kept.ends.push(kept.entries.len()));
+            [outflows, inflows].into_iter().for_each(Lists::close);
         }
         self.spare_rows.push(row);
         self.spare_columns.push(column as u32);

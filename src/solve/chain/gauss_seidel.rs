@@ -5,15 +5,15 @@
 //! cut where they meet. Where sweeps gain little, as with no drift, BiCGStab combines them.
 //! Time: the sweeps times the moves. Memory: linear.
 
+use std::mem::take;
 use std::ops::Range;
 
 use fearless_simd::dispatch;
-use fixedbitset::FixedBitSet;
 
-use super::{Direction, Guesser, batches, probabilities};
-use crate::context::Context;
+use super::{Direction, batches, probabilities};
 use crate::error::Result;
 use crate::graph::{Chain, Successor};
+use crate::solve::choose::Budget;
 use crate::solve::numeric::krylov;
 
 /// Measured times for one state and move: in a sweep, and for the search, the order and the check.
@@ -47,37 +47,75 @@ pub struct Sweeps<'a> {
     runs: Vec<Range<usize>>,
     /// The states that are entered backwards, if they are few. A sweep leaves nothing elsewhere.
     cut: Vec<usize>,
-    /// The modelled time that is left.
-    allowance: f64,
+    /// Its allowance is the modelled time that is left.
+    budget: Budget<'a>,
 }
 
 impl<'a> Sweeps<'a> {
-    pub fn new(chain: &'a Chain, allowance: f64) -> Self {
+    pub fn new(chain: &'a Chain, budget: Budget<'a>) -> Self {
         let probabilities: Vec<_> = probabilities(chain).iter().map(|c| c.high).collect();
         let stays = |state: usize| {
-            let leaving = chain
-                .moves_with(state, &probabilities)
-                .filter(|&(to, _)| to != Successor::Transient(state));
+            let moves = chain.moves_with(state, &probabilities);
+            let leaving = moves.filter(|&(to, _)| to != Successor::Transient(state));
             1.0 / leaving.map(|(_, p)| p).sum::<f64>()
         };
         let stays = (0..chain.len()).map(stays).collect();
-        Self { chain, stays, runs: runs(chain), cut: cut(chain), probabilities, allowance }
+        let cut = chain.entered_backwards(|state| state);
+        let cut = Some(cut).filter(|cut| STATES_A_CUT_STATE * cut.len() <= chain.len());
+        Self {
+            chain,
+            stays,
+            runs: runs(chain),
+            cut: cut.unwrap_or_default(),
+            probabilities,
+            budget,
+        }
+    }
+
+    /// Any answer is safe. A good one leaves the proportion `reduction` of the source as its residual.
+    pub fn guess(&mut self, way: Direction, source: &[f64], reduction: f64) -> Result<Vec<f64>> {
+        // As in the check. Going backwards, a sweep heaps the residual on a few states.
+        let size = |residual: &[f64]| match way {
+            Direction::Forward => krylov::sum_of(residual, residual, |x, _| x.abs()),
+            Direction::Backward => residual.iter().fold(0.0, |most, x| x.abs().max(most)),
+        };
+        let (mut residual, mut solution) = (source.to_vec(), vec![0.0; source.len()]);
+        let (enough, mut before) = (size(source) * reduction, size(source));
+        for sweeps in 1.. {
+            self.sweep(way, &mut residual, &mut solution)?;
+            if sweeps == 1 && way == Direction::Forward {
+                self.close_cut(&mut residual, &mut solution, enough / 2.0)?;
+            }
+            let left = size(&residual);
+            if left <= enough || self.budget.allowance < 0.0 {
+                return Ok(solution);
+            }
+            if sweeps == 1 && way == Direction::Backward {
+                before = left;
+            }
+            if sweeps % SWEEPS_A_DIGIT == 0 && 10.0 * left > std::mem::replace(&mut before, left) {
+                break;
+            }
+        }
+        let (mut leftover, mut unused) = (Vec::new(), vec![0.0; source.len()]);
+        let mut combined = krylov::solve(&residual, enough / before, &mut |x| {
+            leftover.clone_from(x);
+            self.sweep(way, &mut leftover, &mut unused)?;
+            x.iter_mut().zip(&leftover).for_each(|(x, leftover)| *x -= leftover);
+            Ok(self.budget.allowance > 0.0)
+        })?;
+        self.sweep(way, &mut combined, &mut solution)?;
+        Ok(solution)
     }
 
     /// Adds to `solution` what one sweep makes of `residual`, and leaves there what remains.
     /// Going forward, the solution may be empty if it is not wanted.
-    fn sweep(
-        &mut self,
-        direction: Direction,
-        residual: &mut [f64],
-        solution: &mut [f64],
-        context: &Context,
-    ) -> Result<()> {
+    fn sweep(&mut self, way: Direction, residual: &mut [f64], solution: &mut [f64]) -> Result<()> {
         let Self { chain, probabilities, stays, runs, .. } = &*self;
         let moves = |state: usize| {
             chain.moves_with(state, probabilities).filter_map(|(to, &p)| Some((to.state()?, p)))
         };
-        if direction == Direction::Forward {
+        if way == Direction::Forward {
             let (mut runs, mut swept) = (runs.iter().peekable(), 0);
             for states in batches(chain) {
                 while swept < states.end {
@@ -95,7 +133,7 @@ impl<'a> Sweeps<'a> {
                     }
                     residual[state] = 0.0;
                 }
-                context.check()?;
+                self.budget.context.check()?;
             }
         } else {
             // The gains are 0 where they are not to count, as for the absorbing states in the last place.
@@ -108,39 +146,30 @@ impl<'a> Sweeps<'a> {
                 for state in states.rev() {
                     gains[state] = (residual[state] + passed(state, &gains)) * stays[state];
                 }
-                context.check()?;
+                self.budget.context.check()?;
             }
             for state in (0..chain.len()).rev() {
-                solution[state] += std::mem::take(&mut gains[state]);
+                solution[state] += take(&mut gains[state]);
                 residual[state] = passed(state, &gains);
             }
         }
-        self.allowance -= (self.chain.size() + 2 * self.chain.len()) as f64 * SECONDS_A_MOVE;
+        self.budget.allowance -= (self.chain.size() + 2 * self.chain.len()) as f64 * SECONDS_A_MOVE;
         Ok(())
     }
 
     /// Solves for all that will ever cross the cut, on vectors that are no longer than it.
-    fn close_cut(
-        &mut self,
-        residual: &mut [f64],
-        solution: &mut [f64],
-        enough: f64,
-        context: &Context,
-    ) -> Result<()> {
+    fn close_cut(&mut self, residual: &mut [f64], solution: &mut [f64], enough: f64) -> Result<()> {
         let cut = self.cut.clone();
-        let source: Vec<_> =
-            cut.iter().map(|&state| std::mem::take(&mut residual[state])).collect();
+        let source: Vec<_> = cut.iter().map(|&state| take(&mut residual[state])).collect();
         // Takes from `mass` what a sweep from the cut brings back to it.
         let mut less_returns = |mass: &mut Vec<f64>, solution: &mut [f64]| {
             cut.iter().zip(&*mass).for_each(|(&state, &mass)| residual[state] = mass);
-            self.sweep(Direction::Forward, residual, solution, context)?;
-            cut.iter()
-                .zip(mass)
-                .for_each(|(&state, mass)| *mass -= std::mem::take(&mut residual[state]));
-            Ok(self.allowance > 0.0)
+            self.sweep(Direction::Forward, residual, solution)?;
+            cut.iter().zip(mass).for_each(|(&state, mass)| *mass -= take(&mut residual[state]));
+            Ok(self.budget.allowance > 0.0)
         };
-        let mut crossing =
-            krylov::solve_short(&source, enough, SWEEPS_A_CUT, |mass| less_returns(mass, &mut []))?;
+        let apply = &mut |mass: &mut _| less_returns(mass, &mut []);
+        let mut crossing = krylov::solve_short(&source, enough, SWEEPS_A_CUT, apply)?;
         if crossing.iter().any(|&mass| mass != 0.0) {
             less_returns(&mut crossing, solution)?;
         }
@@ -151,25 +180,12 @@ impl<'a> Sweeps<'a> {
     }
 }
 
-fn cut(chain: &Chain) -> Vec<usize> {
-    let mut cut = FixedBitSet::with_capacity(chain.len());
-    for state in 0..chain.len() {
-        cut.extend(chain.next_states(state).filter(|&next| next < state));
-    }
-    let is_small = STATES_A_CUT_STATE * cut.count_ones(..) <= chain.len();
-    cut.ones().filter(|_| is_small).collect()
-}
-
 /// Stretches of states, as along a row of a grid, each of which moves like the one before it but to
 /// the next states, and none of which moves into its own stretch.
 fn runs(chain: &Chain) -> Vec<Range<usize>> {
     let follows = |state: usize| {
-        let (before, own) = (chain.moves(state - 1), chain.moves(state));
-        let is_next =
-            |((before, kind), (own, own_kind)): ((Successor, usize), (Successor, usize))| {
-                kind == own_kind && before.state().map(|next| next + 1) == own.state()
-            };
-        before.zip(own).all(is_next)
+        let moved_on = chain.moves(state - 1).map(|(to, k)| (to.state().map(|next| next + 1), k));
+        moved_on.zip(chain.moves(state)).all(|(moved_on, (to, k))| moved_on == (to.state(), k))
     };
     let (mut runs, mut first) = (Vec::new(), 0);
     while first < chain.len() {
@@ -191,56 +207,12 @@ fn sweep_run(
     solution: &mut [f64],
 ) {
     for (next, p) in moves {
-        let [from, to] = residual
-            .get_disjoint_mut([run.clone(), next..next + run.len()])
-            .expect("no move stays in a run");
+        let ranges = [run.clone(), next..next + run.len()];
+        let [from, to] = residual.get_disjoint_mut(ranges).expect("no move stays in a run");
         to.iter_mut().zip(from).for_each(|(to, from)| *to += *from * p);
     }
     if let Some(sums) = solution.get_mut(run.clone()) {
         sums.iter_mut().zip(&residual[run.clone()]).for_each(|(sum, visits)| *sum += visits);
     }
     residual[run].fill(0.0);
-}
-
-impl Guesser for Sweeps<'_> {
-    fn guess(
-        &mut self,
-        direction: Direction,
-        source: &[f64],
-        reduction: f64,
-        context: &Context,
-    ) -> Result<Vec<f64>> {
-        // As in the check. Going backwards, a sweep heaps the residual on a few states.
-        let size = |residual: &[f64]| match direction {
-            Direction::Forward => krylov::sum_of(residual, residual, |x, _| x.abs()),
-            Direction::Backward => residual.iter().fold(0.0, |most, x| x.abs().max(most)),
-        };
-        let (mut residual, mut solution) = (source.to_vec(), vec![0.0; source.len()]);
-        let (enough, mut before) = (size(source) * reduction, size(source));
-        for sweeps in 1.. {
-            self.sweep(direction, &mut residual, &mut solution, context)?;
-            if sweeps == 1 && direction == Direction::Forward {
-                self.close_cut(&mut residual, &mut solution, enough / 2.0, context)?;
-            }
-            let left = size(&residual);
-            if left <= enough || self.allowance < 0.0 {
-                return Ok(solution);
-            }
-            if sweeps == 1 && direction == Direction::Backward {
-                before = left;
-            }
-            if sweeps % SWEEPS_A_DIGIT == 0 && 10.0 * left > std::mem::replace(&mut before, left) {
-                break;
-            }
-        }
-        let (mut leftover, mut unused) = (Vec::new(), vec![0.0; source.len()]);
-        let mut combined = krylov::solve(&residual, enough / before, |x| {
-            leftover.clone_from(x);
-            self.sweep(direction, &mut leftover, &mut unused, context)?;
-            x.iter_mut().zip(&leftover).for_each(|(x, leftover)| *x -= leftover);
-            Ok(self.allowance > 0.0)
-        })?;
-        self.sweep(direction, &mut combined, &mut solution, context)?;
-        Ok(solution)
-    }
 }

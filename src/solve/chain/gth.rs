@@ -12,16 +12,15 @@
 use fearless_simd::dispatch;
 
 use super::frontal::{BLOCK, Factors, FrontalMatrix, NONE, ROUNDS};
-use super::{Direction, Solved, at_start, pass, probabilities, roundings_a_pass};
+use super::{Direction, Mass, Solved, at_start, pass, probabilities, roundings_a_pass};
 use crate::context::{Context, Reservation};
 use crate::error::Result;
 use crate::graph::Chain;
 use crate::number::estimate::Estimate;
+use crate::solve::choose::{Budget, give_up_if};
 use crate::solve::numeric::double_double::{DD_ROUNDING, DoubleDouble, LONGEST_COVERED, UNDERFLOW};
 use crate::solve::numeric::residual::{Flows, mean_square};
 
-/// The chain takes about 40 bytes a position while it is built.
-pub const MAX_STATES: f64 = 3e7;
 /// The measured time for one position, as a polynomial in the width of the border, and for a move.
 const SECONDS_A_STATE: [f64; 3] = [6e-8, 1.1e-8, 8e-11];
 const SECONDS_A_MOVE: f64 = 1e-8;
@@ -63,19 +62,12 @@ pub struct Eliminated {
     factors: Option<Factors>,
 }
 
-/// The flows from the start, or `None` if they would take longer than `allowance` or overflow.
-pub fn flows(
-    chain: &Chain,
-    with_square: bool,
-    allowance: f64,
-    context: &Context,
-) -> Result<Option<Flows>> {
+/// The flows from the start.
+pub fn flows(chain: &Chain, with_square: bool, budget: Budget) -> Result<Flows> {
     let needs_visits =
         chain.start != 0 || chain.absorbing > MOST_ABSORBING || !chain.within_rounds.is_empty();
-    let keeps_factors = with_square || needs_visits;
-    let Some(done) = Eliminated::of(chain, keeps_factors, allowance, context)? else {
-        return Ok(None);
-    };
+    let (keeps_factors, context) = (with_square || needs_visits, budget.context);
+    let done = Eliminated::of(chain, keeps_factors, budget)?;
     let lost = done.underflow();
     let probability =
         |mass: &DoubleDouble, error: f64| Estimate::around(mass.high, mass.high * error + lost);
@@ -99,30 +91,20 @@ pub fn flows(
             square = Some(mean_square(moment(after, 2.1 * error), mean));
         }
     }
-    Ok(Some(Flows { absorbing, mean, square }))
+    Ok(Flows { absorbing, mean, square })
 }
 
 impl Eliminated {
-    /// Removes all states, unless that takes longer than `allowance` or overflows.
-    pub fn of(
-        chain: &Chain,
-        keeps_factors: bool,
-        allowance: f64,
-        context: &Context,
-    ) -> Result<Option<Self>> {
-        dispatch!(crate::simd::level(), _ => Self::remove_all(chain, keeps_factors, allowance, context))
+    /// Removes all states. It gives up if that takes longer than the allowance or overflows.
+    pub fn of(chain: &Chain, keeps_factors: bool, budget: Budget) -> Result<Self> {
+        dispatch!(crate::simd::level(), _ => Self::remove_all(chain, keeps_factors, budget))
     }
 
     #[inline(always)]
-    fn remove_all(
-        chain: &Chain,
-        keeps_factors: bool,
-        allowance: f64,
-        context: &Context,
-    ) -> Result<Option<Self>> {
+    fn remove_all(chain: &Chain, keeps_factors: bool, budget: Budget) -> Result<Self> {
+        let Budget { allowance, context, .. } = budget;
         // A row joins the border when it, or the last position that it moves to, is to be removed.
-        let (mut first_joiner, mut next_joiner) =
-            (vec![NONE; chain.len()], vec![NONE; chain.len()]);
+        let [mut first_joiner, mut next_joiner] = [(); 2].map(|()| vec![NONE; chain.len()]);
         for states in super::batches(chain) {
             for state in states {
                 let joins_at = chain.next_states(state).fold(state, usize::max);
@@ -142,33 +124,28 @@ impl Eliminated {
         for state in (0..chain.len()).rev() {
             let mut joiner = first_joiner[state];
             while joiner != NONE {
-                frontal.join(joiner as usize, chain.moves_with(joiner as usize, &probabilities));
+                frontal.join(chain, joiner as usize, &probabilities);
                 joiner = next_joiner[joiner as usize];
             }
             // Each row's entries meet the pivot's sum, its inverse, two products and an addition.
             let (rows, columns) = (frontal.rows.len(), frontal.pivot.len() * BLOCK);
             roundings += ((rows + 1) * (columns + 4)) as f64;
             let changed = frontal.remove(state, factors.as_mut());
-            slowest += frontal.pivot[0].get(ROUNDS).high;
-            seconds += SECONDS_A_STATE[0]
-                + SECONDS_A_STATE[1] * rows as f64
-                + SECONDS_A_STATE[2] * (changed * columns) as f64;
+            slowest += frontal.pivot_entry(ROUNDS).high;
+            let [a_state, a_row, an_entry] = SECONDS_A_STATE;
+            seconds += a_state + a_row * rows as f64 + an_entry * (changed * columns) as f64;
             if seconds > checked + BETWEEN_CHECKS {
                 checked = seconds;
                 context.report(1.0 - state as f64 / chain.len() as f64)?;
                 let entries = factors.as_ref().map_or(0, Factors::entries);
                 reserved.grow_to(2 * (16 * rows * columns + 24 * entries), context)?;
             }
-            if seconds > allowance || slowest.is_nan() || slowest > LONGEST {
-                return Ok(None);
-            }
+            give_up_if(seconds > allowance || slowest.is_nan() || slowest > LONGEST)?;
         }
-        let last_row = (0..=absorbing)
-            .map(|column| frontal.pivot[column / BLOCK].get(column % BLOCK))
-            .collect();
+        let last_row = (0..=absorbing).map(|column| frontal.pivot_entry(column)).collect();
         // An answer is a ratio, so the errors of its two parts add up.
         let error = (2.0 * roundings * DD_ROUNDING).exp_m1();
-        Ok(Some(Self { last_row, error, longest_mean: slowest, factors }))
+        Ok(Self { last_row, error, longest_mean: slowest, factors })
     }
 
     /// What underflow can take from a probability, or from a mean as a proportion of it.
@@ -177,31 +154,23 @@ impl Eliminated {
     }
 
     /// Solves for a source that is nowhere negative. The factors must have been kept.
-    pub fn solve(
-        &self,
-        direction: Direction,
-        mut x: Vec<DoubleDouble>,
-        context: &Context,
-    ) -> Result<Solved> {
+    pub fn solve(&self, direction: Direction, mut x: Mass, context: &Context) -> Result<Solved> {
         let factors = self.factors.as_ref().expect("the factors were kept");
         let Factors { stays, outflows, inflows } = factors;
         let is_forward = direction == Direction::Forward;
         let (pushed, pulled) = if is_forward { (outflows, inflows) } else { (inflows, outflows) };
         let removals = || (0..stays.len()).rev().enumerate();
-        let check = |removal: usize| {
-            if removal.is_multiple_of(REMOVALS_A_CHECK) { context.check() } else { Ok(()) }
-        };
         for (removal, state) in removals() {
             x[state] = if is_forward { x[state] } else { x[state] * stays[removal] };
             let own = x[state];
-            pushed.of(removal).for_each(|(other, entry)| x[other] += own * entry);
-            check(removal)?;
+            pushed[removal].iter().for_each(|&(other, entry)| x[other as usize] += own * entry);
+            context.check_every(REMOVALS_A_CHECK, removal)?;
         }
         for (removal, state) in removals().rev() {
-            let sum =
-                pulled.of(removal).fold(x[state], |sum, (other, entry)| sum + x[other] * entry);
+            let terms = pulled[removal].iter().map(|&(other, entry)| x[other as usize] * entry);
+            let sum = terms.fold(x[state], |sum, term| sum + term);
             x[state] = if is_forward { sum * stays[removal] } else { sum };
-            check(removal)?;
+            context.check_every(REMOVALS_A_CHECK, removal)?;
         }
         // A term is a product of up to three entries for each state.
         let sums = (factors.entries() + 4 * stays.len()) as f64;

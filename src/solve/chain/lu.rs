@@ -10,11 +10,11 @@ use std::ops::Range;
 use itertools::Itertools;
 use nalgebra::{DMatrix, DVectorViewMut};
 
-use super::{Direction, Guesser, probabilities};
-use crate::context::{Context, Reservation};
+use super::{Direction, probabilities};
+use crate::context::Reservation;
 use crate::error::Result;
-use crate::graph::{Chain, Successor};
-use crate::solve::choose::Budget;
+use crate::graph::{Chain, Lists};
+use crate::solve::choose::{Budget, give_up_if};
 
 pub const MAX_STATES: usize = 5_000_000;
 /// A part of up to this many states is not cut.
@@ -56,95 +56,102 @@ struct Dissection<'a> {
     chain: &'a Chain,
     probabilities: Vec<f64>,
     /// For each state, the moves into it: from where, and the place of their weight.
-    sources: Vec<(u32, u32)>,
-    ends: Vec<u32>,
-    /// The same for the states that each moves to or from, without repeats.
-    neighbours: Vec<u32>,
-    neighbour_ends: Vec<u32>,
+    sources: Lists<(u32, u32)>,
+    /// The states that each moves to or from, without repeats.
+    neighbours: Lists<u32>,
     /// The last search that met each state, and its place in the front at hand.
     marks: Vec<u32>,
     searches: u32,
     places: Vec<u32>,
     blocks: Vec<Block>,
+    /// Its allowance is the modelled time that is left.
     budget: Budget<'a>,
     bytes: usize,
     reserved: Reservation,
 }
 
 impl Lu {
-    /// The factors, unless they take longer than the allowance.
-    pub fn of(chain: &Chain, budget: Budget) -> Result<Option<Self>> {
-        let (ends, sources) = chain.sources();
-        let probabilities = probabilities(chain).iter().map(|p| p.high).collect();
-        let (marks, places) = (vec![0; chain.len()], vec![0; chain.len()]);
-        let (blocks, reserved) = Default::default();
-        let (mut neighbours, mut neighbour_ends, mut own) = (Vec::new(), vec![0], Vec::new());
+    /// The factors. It gives up if they take longer than the allowance.
+    pub fn of(chain: &Chain, budget: Budget) -> Result<Self> {
+        let (sources, mut neighbours, mut own) = (chain.sources(), Lists::default(), Vec::new());
         for state in 0..chain.len() {
-            own.extend(
-                sources[ends[state] as usize..ends[state + 1] as usize]
-                    .iter()
-                    .map(|&(from, _)| from),
-            );
+            own.extend(sources[state].iter().map(|&(from, _)| from));
             own.extend(chain.next_states(state).map(|next| next as u32));
             own.sort_unstable();
-            neighbours.extend(own.drain(..).dedup());
-            neighbour_ends.push(neighbours.len() as u32);
+            neighbours.items.extend(own.drain(..).dedup());
+            neighbours.close();
         }
+        // A state that borders very many would put them all on one level.
+        let is_hub = |&state: &u32| neighbours[state as usize].len() > 10 * chain.len().isqrt();
+        let (hubs, others) = (0..chain.len() as u32).partition(is_hub);
         let mut dissection = Dissection {
             chain,
-            probabilities,
+            probabilities: probabilities(chain).iter().map(|p| p.high).collect(),
             sources,
-            ends,
             neighbours,
-            neighbour_ends,
-            marks,
+            marks: vec![0; chain.len()],
             searches: 0,
-            places,
-            blocks,
+            places: vec![0; chain.len()],
+            blocks: Vec::new(),
             budget,
             bytes: 0,
-            reserved,
+            reserved: Reservation::default(),
         };
-        // A state that borders very many would put them all on one level.
-        let is_hub = |&state: &u32| dissection.neighbours(state).len() > 10 * chain.len().isqrt();
-        let (hubs, others) = (0..chain.len() as u32).partition(is_hub);
-        Ok(dissection.eliminate(hubs, others)?.map(|_| Self(dissection.blocks)))
+        dissection.eliminate(hubs, others).map(|_| Self(dissection.blocks))
+    }
+
+    /// A guess at the solution. Going forward, the equations are the transposed ones.
+    pub fn solve(&self, direction: Direction, source: &[f64]) -> Vec<f64> {
+        let (mut x, mut entries) = (source.to_vec(), Vec::new());
+        let first_pass = self.0.iter().map(|block| (block, true));
+        let blocks = first_pass.chain(self.0.iter().rev().map(|block| (block, false)));
+        for (Block { states, inverse, below, right }, is_first_pass) in blocks {
+            entries.clear();
+            entries.extend(states.iter().map(|&state| x[state as usize]));
+            let mut all = DVectorViewMut::from_slice(&mut entries, states.len());
+            let (mut own, mut border) =
+                all.rows_range_pair_mut(..inverse.nrows(), inverse.nrows()..);
+            match (direction, is_first_pass) {
+                (Direction::Backward, true) => {
+                    own.gemv(1.0, inverse, &own.clone_owned(), 0.0);
+                    border.gemv(-1.0, below, &own, 1.0);
+                }
+                (Direction::Backward, false) => own.gemv(-1.0, right, &border, 1.0),
+                (Direction::Forward, true) => border.gemv_tr(-1.0, right, &own, 1.0),
+                (Direction::Forward, false) => {
+                    own.gemv_tr(-1.0, below, &border, 1.0);
+                    own.gemv_tr(1.0, inverse, &own.clone_owned(), 0.0);
+                }
+            }
+            states.iter().zip(&entries).for_each(|(&state, &entry)| x[state as usize] = entry);
+        }
+        x
     }
 }
 
 impl Dissection<'_> {
-    fn sources(&self, state: u32) -> &[(u32, u32)] {
-        &self.sources[self.ends[state as usize] as usize..self.ends[state as usize + 1] as usize]
-    }
-
-    fn neighbours(&self, state: u32) -> &[u32] {
-        let ends = &self.neighbour_ends[state as usize..];
-        &self.neighbours[ends[0] as usize..ends[1] as usize]
-    }
-
     /// The part that holds a state, by distance from it, and where each level of that ends.
     fn levels(&mut self, root: u32) -> (Vec<u32>, Vec<usize>) {
-        let (mut marks, mut part, mut ends) =
-            (std::mem::take(&mut self.marks), vec![root], vec![0]);
         self.searches += 1;
-        marks[root as usize] = self.searches;
+        let (marks, search) = (&mut self.marks[..], self.searches);
+        let (mut part, mut ends) = (vec![root], vec![0]);
+        marks[root as usize] = search;
         while let Some(&first) = ends.last().filter(|&&end| end < part.len()) {
             ends.push(part.len());
             for k in first..part.len() {
-                for &next in self.neighbours(part[k]) {
-                    if marks[next as usize] < self.searches {
-                        marks[next as usize] = self.searches;
+                for &next in &self.neighbours[part[k] as usize] {
+                    if marks[next as usize] < search {
+                        marks[next as usize] = search;
                         part.push(next);
                     }
                 }
             }
         }
-        self.marks = marks;
         (part, ends)
     }
 
     /// Eliminates each part that the `cut` leaves of some `others`, and then the cut.
-    fn eliminate(&mut self, cut: Vec<u32>, others: Vec<u32>) -> Result<Option<Update>> {
+    fn eliminate(&mut self, cut: Vec<u32>, others: Vec<u32>) -> Result<Update> {
         cut.iter().for_each(|&state| self.marks[state as usize] = CUTS);
         let mut updates = Vec::new();
         for root in others {
@@ -159,53 +166,41 @@ impl Dissection<'_> {
                 let level = ends.partition_point(|&end| end <= part.len() / 2);
                 middle = ends[level - 1]..ends[level];
             }
-            let Some(update) = self.eliminate(part.drain(middle).collect(), part)? else {
-                return Ok(None);
-            };
-            updates.push(update);
+            updates.push(self.eliminate(part.drain(middle).collect(), part)?);
         }
-        self.factor(cut, updates)
+        self.factor(&cut, updates)
     }
 
     /// The front is the cut's own states, and then all that they or the updates border.
-    fn factor(&mut self, mut front: Vec<u32>, updates: Vec<Update>) -> Result<Option<Update>> {
-        let (own, mut places) = (front.clone(), std::mem::take(&mut self.places));
-        (0..).zip(&own).for_each(|(place, &state)| places[state as usize] = place);
+    fn factor(&mut self, own: &[u32], updates: Vec<Update>) -> Result<Update> {
+        let (mut front, places) = (Vec::with_capacity(own.len()), &mut self.places[..]);
+        let is_left = |state: u32| self.marks[state as usize] != GONE;
+        let neighbours = own.iter().flat_map(|&state| &self.neighbours[state as usize]);
         let bordered = updates.iter().flat_map(|(border, _)| border);
-        for &state in own.iter().flat_map(|&state| self.neighbours(state)).chain(bordered) {
-            if self.marks[state as usize] != GONE
-                && front.get(places[state as usize] as usize) != Some(&state)
-            {
+        for &state in own.iter().chain(neighbours).chain(bordered) {
+            if is_left(state) && front.get(places[state as usize] as usize) != Some(&state) {
                 places[state as usize] = front.len() as u32;
                 front.push(state);
             }
         }
-        self.budget.allowance -= own.len() as f64
-            * (SECONDS_A_STATE + SECONDS_A_PRODUCT * (front.len() as f64).powi(2) / 2.0);
-        if self.budget.allowance < 0.0 {
-            return Ok(None);
-        }
-        self.bytes += 16 * own.len() * front.len();
-        self.reserved.grow_to(
-            self.bytes.saturating_add(front.len().saturating_pow(2).saturating_mul(24)),
-            self.budget.context,
-        )?;
+        let (size, place) = (front.len(), |state: u32| places[state as usize] as usize);
+        let a_state = SECONDS_A_STATE + SECONDS_A_PRODUCT * (size as f64).powi(2) / 2.0;
+        self.budget.allowance -= own.len() as f64 * a_state;
+        give_up_if(self.budget.allowance < 0.0)?;
+        self.bytes += 16 * own.len() * size;
+        let bytes = self.bytes.saturating_add(size.saturating_pow(2).saturating_mul(24));
+        self.reserved.grow_to(bytes, self.budget.context)?;
 
-        let (mut matrix, place) =
-            (DMatrix::<f64>::zeros(front.len(), front.len()), |state: u32| {
-                places[state as usize] as usize
-            });
+        let mut matrix = DMatrix::<f64>::zeros(size, size);
         for (row, &state) in own.iter().enumerate() {
             matrix[(row, row)] += 1.0;
-            for (next, p) in self.chain.moves_with(state as usize, &self.probabilities) {
-                if let Successor::Transient(next) = next
-                    && self.marks[next] != GONE
-                {
+            for (to, p) in self.chain.moves_with(state as usize, &self.probabilities) {
+                if let Some(next) = to.state().filter(|&next| is_left(next as u32)) {
                     matrix[(row, place(next as u32))] -= p;
                 }
             }
-            for &(from, weight) in self.sources(state) {
-                if self.marks[from as usize] != GONE && place(from) >= own.len() {
+            for &(from, weight) in &self.sources[state as usize] {
+                if is_left(from) && place(from) >= own.len() {
                     matrix[(place(from), row)] -= self.probabilities[weight as usize];
                 }
             }
@@ -213,15 +208,14 @@ impl Dissection<'_> {
         for (border, update) in updates {
             let rows = Vec::from_iter(border.into_iter().map(place));
             for (&column, entries) in rows.iter().zip(update.as_slice().chunks(rows.len().max(1))) {
-                let column = &mut matrix.as_mut_slice()[column * front.len()..];
+                let column = &mut matrix.as_mut_slice()[column * size..];
                 rows.iter().zip(entries).for_each(|(&row, entry)| column[row] += entry);
             }
         }
-        self.places = places;
 
         for first in (0..own.len()).step_by(BLOCK) {
-            let (here, later) =
-                (first..own.len().min(first + BLOCK), own.len().min(first + BLOCK)..front.len());
+            let here = first..own.len().min(first + BLOCK);
+            let later = here.end..size;
             // A pivot that rounds to 0 spoils the guess, and the residual will say so.
             let mut inverse = part_of(&matrix, &here, &here);
             nalgebra::try_invert_to(inverse.clone(), &mut inverse);
@@ -232,8 +226,8 @@ impl Dissection<'_> {
             self.budget.context.check()?;
         }
         own.iter().for_each(|&state| self.marks[state as usize] = GONE);
-        let border = own.len()..front.len();
-        Ok(Some((front.split_off(own.len()), part_of(&matrix, &border, &border))))
+        let border = own.len()..size;
+        Ok((front.split_off(own.len()), part_of(&matrix, &border, &border)))
     }
 }
 
@@ -244,44 +238,4 @@ fn part_of(matrix: &DMatrix<f64>, rows: &Range<usize>, columns: &Range<usize>) -
         entries.extend_from_slice(&matrix.as_slice()[column * matrix.nrows()..][rows.clone()]);
     }
     DMatrix::from_vec(rows.len(), columns.len(), entries)
-}
-
-impl Guesser for Lu {
-    /// Going forward, the equations are the transposed ones.
-    fn guess(
-        &mut self,
-        direction: Direction,
-        source: &[f64],
-        _: f64,
-        context: &Context,
-    ) -> Result<Vec<f64>> {
-        let (mut x, mut entries, is_forward) =
-            (source.to_vec(), Vec::new(), direction == Direction::Forward);
-        let blocks = self
-            .0
-            .iter()
-            .map(|block| (block, true))
-            .chain(self.0.iter().rev().map(|block| (block, false)));
-        for (Block { states, inverse, below, right }, is_first_pass) in blocks {
-            entries.clear();
-            entries.extend(states.iter().map(|&state| x[state as usize]));
-            let mut all = DVectorViewMut::from_slice(&mut entries, states.len());
-            let (mut own, mut border) =
-                all.rows_range_pair_mut(..inverse.nrows(), inverse.nrows()..);
-            match (is_forward, is_first_pass) {
-                (false, true) => {
-                    own.gemv(1.0, inverse, &own.clone_owned(), 0.0);
-                    border.gemv(-1.0, below, &own, 1.0);
-                }
-                (false, false) => own.gemv(-1.0, right, &border, 1.0),
-                (true, true) => border.gemv_tr(-1.0, right, &own, 1.0),
-                (true, false) => {
-                    own.gemv_tr(-1.0, below, &border, 1.0);
-                    own.gemv_tr(1.0, inverse, &own.clone_owned(), 0.0);
-                }
-            }
-            states.iter().zip(&entries).for_each(|(&state, &entry)| x[state as usize] = entry);
-        }
-        context.check().map(|()| x)
-    }
 }

@@ -10,57 +10,56 @@ pub mod gth;
 pub mod lu;
 mod searched;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
-pub use self::candidates::{Chained, Detail, Structure, Task, Technique, candidates};
+pub use self::candidates::Structure;
 pub use self::float::{Solver, flows};
 pub use self::searched::Searched;
+use super::accuracy::Accuracy;
+use super::choose::Budget;
 use super::numeric::double_double::DoubleDouble;
 use super::numeric::residual::Pass;
 use crate::context::Context;
 use crate::error::Result;
-use crate::graph::{Chain, Successor};
+use crate::graph::{Chain, Graph, RowKind, Successor};
 
 /// Moves between two checks of the context: some milliseconds.
 const BETWEEN_CHECKS: usize = 1 << 20;
 
 /// Which of a chain's two systems is meant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Direction {
     /// `x = source + x Q`: the visits to each state from a start.
+    #[default]
     Forward,
     /// `x = source + Q x`: the reward that is collected from each state on.
     Backward,
 }
 
+/// A method's turn on a game's graph.
+#[derive(Clone, Copy)]
+pub struct Task<'a> {
+    pub graph: &'a Graph,
+    pub accuracy: &'a Accuracy,
+    pub budget: Budget<'a>,
+}
+
+/// A number for each state.
+pub type Mass = Vec<DoubleDouble>;
+
 /// A number for each state, each right to a proportion of itself and a little more. Going forward,
 /// that little is for all states together.
 pub struct Solved {
-    pub values: Vec<DoubleDouble>,
+    pub values: Mass,
     pub relative: f64,
     pub absolute: f64,
 }
 
-/// A source of guesses for the residual to check.
-pub trait Guesser {
-    /// Any answer is safe. A good one leaves the proportion `reduction` of the source as its residual.
-    fn guess(
-        &mut self,
-        direction: Direction,
-        source: &[f64],
-        reduction: f64,
-        context: &Context,
-    ) -> Result<Vec<f64>>;
-}
-
 /// The probability that each weight of the weight table stands for.
 pub fn probabilities(chain: &Chain) -> Vec<DoubleDouble> {
-    let kinds = chain.kinds.iter();
-    kinds
-        .flat_map(|kind| {
-            DoubleDouble::probabilities(&chain.weights[kind.weights.clone()], &kind.total)
-        })
-        .collect()
+    let weights = |kind: &RowKind| &chain.weights[kind.weights.clone()];
+    let of_kind = |kind| DoubleDouble::probabilities(weights(kind), &kind.total);
+    chain.kinds.iter().flat_map(of_kind).collect()
 }
 
 /// A sum has at most a term for each move, and a term is a product of a rounded probability.
@@ -69,8 +68,8 @@ pub fn roundings_a_pass(chain: &Chain) -> f64 {
 }
 
 /// The mass of 1 on the start.
-pub fn at_start(chain: &Chain) -> Vec<DoubleDouble> {
-    (0..chain.len()).map(|state| DoubleDouble::from(f64::from(state == chain.start))).collect()
+pub fn at_start(chain: &Chain) -> Mass {
+    (0..chain.len()).map(|state| f64::from(state == chain.start).into()).collect()
 }
 
 /// One round, in double-doubles.
@@ -81,8 +80,8 @@ pub fn pass(
     context: &Context,
 ) -> Result<Pass> {
     let probabilities = probabilities(chain);
-    let (mut onward, mut absorbing) =
-        (vec![DoubleDouble::ZERO; chain.len()], vec![DoubleDouble::ZERO; chain.absorbing]);
+    let mut onward = vec![DoubleDouble::ZERO; chain.len()];
+    let mut absorbing = vec![DoubleDouble::ZERO; chain.absorbing];
     for states in batches(chain) {
         fearless_simd::dispatch!(crate::simd::level(), _ => for state in states {
             for (successor, &p) in chain.moves_with(state, &probabilities) {
@@ -95,12 +94,10 @@ pub fn pass(
         });
         context.check()?;
     }
-    let rounds = (0..)
-        .zip(mass)
-        .filter(|(state, _)| chain.begins_round(*state))
-        .map(|(_, mass)| *mass)
-        .sum();
-    Ok(Pass { onward, absorbing, rounds, squares: rounds })
+    let beginning = (0..chain.len()).filter(|&state| chain.begins_round(state));
+    let rounds = beginning.map(|state| mass[state]).sum();
+    let roundings = roundings_a_pass(chain);
+    Ok(Pass { onward, absorbing, rounds, squares: rounds, length: 1.0, roundings })
 }
 
 /// The states, in runs that take some milliseconds each.

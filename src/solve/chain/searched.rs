@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::exact::dixon;
-use super::{Chained, Detail, Structure, Technique, probabilities};
+use super::{Structure, probabilities};
 use crate::error::Result;
 use crate::graph::{Chain, Graph};
 use crate::solve::accuracy::Accuracy;
-use crate::solve::choose::Budget;
 use crate::solve::numeric::primes::bits_of;
 use crate::solve::options::SolveOptions;
 use crate::solve::solution::{Quantity, Solution, Stop, Unexplored};
@@ -19,16 +18,19 @@ const USUAL_SWEEPS: f64 = 60.0;
 /// A chain has next to no drift if this proportion of its moves goes backwards in the best order.
 const DIFFUSIVE: f64 = 0.35;
 
+#[derive(Clone)]
 pub struct Searched {
     /// The game's own outcomes. The chain has up to two more: no end, and the unexplored.
     pub outcomes: usize,
     /// Elimination likes the order of the search, and the others one in which few moves go back.
-    as_found: Rc<Graph>,
-    for_sweeps: Rc<Graph>,
+    pub as_found: Rc<Graph>,
+    pub for_sweeps: Rc<Graph>,
     pub accuracy: Accuracy,
-    structure: Structure,
+    pub structure: Structure,
     /// Why the search stopped, if it left states unexplored.
     pub stop: Option<Stop>,
+    /// The chain's solution, if the search found that on the way.
+    pub solution: Option<Box<Solution>>,
 }
 
 impl Searched {
@@ -40,86 +42,57 @@ impl Searched {
         let as_found = Rc::new(graph);
         let for_sweeps = ordered.map_or_else(|| as_found.clone(), Rc::new);
         let structure = measured(&as_found.chain, &for_sweeps.chain);
-        Ok(Self {
-            outcomes,
-            as_found,
-            for_sweeps,
-            accuracy: options.accuracy(wins, rarest),
-            structure,
-            stop: None,
-        })
+        let accuracy = options.accuracy(wins, rarest);
+        Ok(Self { outcomes, as_found, for_sweeps, accuracy, structure, stop: None, solution: None })
     }
 
-    /// The game's solution from its chain's, whose last outcomes are no end and the unexplored.
-    pub fn complete(&self, mut solution: Solution) -> Solution {
+    /// Makes the game's solution of its chain's, whose last outcomes are no end and the unexplored.
+    pub fn complete(&self, solution: &mut Solution) {
+        let Graph { chain, absorbing, .. } = &*self.as_found;
         let mut extras = solution.wins.split_off(self.outcomes).into_iter();
-        solution.never = extras.next().unwrap_or(solution.never);
+        solution.never = extras.next().unwrap_or_else(|| solution.never.clone());
         if let Some((Quantity { bounds: p, .. }, cause)) = extras.next().zip(self.stop) {
             for own in solution.wins.iter_mut().chain([&mut solution.never]) {
                 *own = own.bounds.raised_by(p.upper).into();
             }
             let rounds_lower = solution.rounds.as_ref().map_or(1.0, |rounds| rounds.bounds.lower);
-            let chain = &self.as_found.chain;
             let positions =
                 (0..chain.len()).filter(|&state| chain.begins_round(state)).count() as u64;
             solution.unexplored = Some(Unexplored { positions, chance: p, rounds_lower, cause });
             solution.timed_out |= cause == Stop::TimeLimit;
         }
-        solution.rounds_infinite =
-            self.as_found.absorbing.iter().any(|sink| sink.outcome == self.outcomes);
+        solution.rounds_infinite = absorbing.iter().any(|sink| sink.outcome == self.outcomes);
         if solution.rounds_infinite || solution.unexplored.is_some() {
             (solution.rounds, solution.variance) = (None, None);
         }
-        solution
-    }
-}
-
-impl Chained for Searched {
-    fn accuracy(&self) -> &Accuracy {
-        &self.accuracy
-    }
-
-    fn structure(&self) -> Structure {
-        self.structure
-    }
-
-    fn graph(
-        &self,
-        technique: Option<Technique>,
-        _: Detail,
-        _: Budget,
-    ) -> Result<Option<Rc<Graph>>> {
-        let sweeps = technique.is_some_and(|technique| technique != Technique::Eliminate);
-        Ok(Some(if sweeps { &self.for_sweeps } else { &self.as_found }.clone()))
     }
 }
 
 fn measured(as_found: &Chain, for_sweeps: &Chain) -> Structure {
     // Elimination holds a row from when the last state that it moves to is removed.
-    let held = (0..as_found.len())
-        .map(|state| as_found.next_states(state).fold(state, usize::max) - state);
-    let states = as_found.len() as f64;
-    let width = 1.0 + held.map(|rows| rows as u64).sum::<u64>() as f64 / states;
+    let held = |state| (as_found.next_states(state).fold(state, usize::max) - state) as u64;
+    let (len, states) = (as_found.len(), as_found.len() as f64);
+    let width = 1.0 + (0..len).map(held).sum::<u64>() as f64 / states;
 
-    let (mut is_cut, mut depths, mut span) =
-        (vec![false; as_found.len()], vec![1u32; as_found.len()], 0);
+    let (mut is_cut, mut depths, mut span) = (vec![false; len], vec![1u32; len], 0);
     let mut backwards = 0u64;
     for state in 0..for_sweeps.len() {
         for next in for_sweeps.next_states(state) {
-            (is_cut[next], span) =
-                (is_cut[next] | (next <= state), span.max(state.saturating_sub(next)));
+            is_cut[next] |= next <= state;
+            span = span.max(state.saturating_sub(next));
             backwards += u64::from(next < state);
             depths[next] = depths[next].max(depths[state] + 1);
         }
     }
     let cut = is_cut.into_iter().filter(|&is_cut| is_cut).count() as f64;
     let shared = as_found.with_one_total(|total| *total <= dixon::MAX_DIAGONAL.into());
-    let totals = as_found.kinds.iter().map(|kind| bits_of(&kind.total));
-    let bits =
-        shared.as_ref().map_or_else(|| totals.fold(0.0, f64::max), |(_, total)| bits_of(total));
+    let totals: BTreeSet<_> = match &shared {
+        Some((_, total)) => [total].into(),
+        None => as_found.kinds.iter().map(|kind| &kind.total).collect(),
+    };
+    let bits = totals.iter().copied().map(bits_of).fold(0.0, f64::max);
     // Without cycles, no total is a factor of a denominator more often than a path has states.
-    let distinct: BTreeSet<_> = as_found.kinds.iter().map(|kind| &kind.total).collect();
-    let bits_a_step = if shared.is_some() { bits } else { distinct.into_iter().map(bits_of).sum() };
+    let bits_a_step: f64 = totals.into_iter().map(bits_of).sum();
     let longest_path =
         if cut == 0.0 { depths.into_iter().fold(0, u32::max).into() } else { states };
     let equations = dixon::Work {

@@ -5,12 +5,16 @@ use dashu_ratio::RBig;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::exact::{self, Groups, PerState, cramer};
+use super::exact::{self, cramer, dixon, shoot};
 use super::*;
-use crate::SolveOptions;
 use crate::graph::Rows;
 use crate::number::estimate::Estimate;
-use crate::solve::choose::Budget;
+use crate::solve::choose::{Budget, Cost};
+use crate::{Method, SolveOptions};
+
+pub fn budget<'a>(method: Method, detail: &'static str, context: &'a Context) -> Budget<'a> {
+    Budget { cost: Cost::new(method, detail, (0.0, 0.0)), allowance: 9.0, context }
+}
 
 /// Rows of any length, with weights of their own and repeated successors, and any start. Every
 /// state may move to the one before it, and state 0 may end.
@@ -94,10 +98,6 @@ impl Truth {
     }
 }
 
-fn each_sink(chain: &Chain) -> Groups {
-    Groups { count: chain.absorbing, of_sink: (0..chain.absorbing).map(|k| vec![k]).collect() }
-}
-
 #[track_caller]
 fn assert_near(bounds: Estimate, truth: &RBig, seed: u64) {
     let [lower, upper] = [bounds.lower, bounds.upper].map(|end| RBig::try_from(end).unwrap());
@@ -109,11 +109,11 @@ fn assert_near(bounds: Estimate, truth: &RBig, seed: u64) {
 fn floating_point_holds_the_truth_of_any_chain() {
     let context = &Context::default();
     let accuracy = SolveOptions::default().with_variance().accuracy(1, 0.5);
-    let budget = Budget { seconds: 0.0, allowance: 1.0, context };
     for (seed, chain) in (0..300).map(|seed| (seed, random_chain(seed))) {
         let (truth, start) = (truth(&chain), chain.start);
-        for technique in [Technique::Dense, Technique::Iterate, Technique::Eliminate] {
-            let found = flows(&chain, technique, &accuracy, budget).unwrap().unwrap();
+        for method in [Method::Dense, Method::Iterate, Method::Eliminate] {
+            let budget = budget(method, "", context);
+            let found = flows(&chain, &accuracy, budget).unwrap();
             assert_eq!(found.absorbing.len(), chain.absorbing);
             found
                 .absorbing
@@ -123,13 +123,13 @@ fn floating_point_holds_the_truth_of_any_chain() {
             assert_near(found.mean, &truth.means[start], seed);
             assert_near(found.square.unwrap(), &truth.square(start), seed);
 
-            let mut solver = Solver::new(&chain, technique, budget).unwrap().unwrap();
+            let mut solver = Solver::new(&chain, budget).unwrap();
             for (direction, source, truths) in [
                 (Direction::Backward, vec![DoubleDouble::ONE; chain.len()], &truth.means),
                 (Direction::Forward, at_start(&chain), &truth.visits[start]),
             ] {
                 let Solved { values, relative, absolute } =
-                    solver.solve(direction, source, 1e-14, context).unwrap();
+                    solver.solve(direction, source, 1e-14).unwrap();
                 for (DoubleDouble { high, .. }, truth) in values.into_iter().zip(truths) {
                     assert_near(Estimate::around(high, high * relative + absolute), truth, seed);
                 }
@@ -140,40 +140,41 @@ fn floating_point_holds_the_truth_of_any_chain() {
 
 #[test]
 fn fractions_are_those_of_any_chain() {
-    let budget = Budget { seconds: 0.0, allowance: 9.0, context: &Context::default() };
+    let context = &Context::default();
     let mut shot = 0;
     for (seed, chain) in (0..300).map(|seed| (seed, random_chain(seed))) {
         let (truth, start) = (truth(&chain), chain.start);
-        for technique in [Technique::Lifting, Technique::Shooting] {
-            let Some(found) =
-                exact::flows(&chain, technique, &each_sink(&chain), true, |_| 1, budget).unwrap()
-            else {
+        for technique in [dixon::NAME, shoot::NAME] {
+            let budget = budget(Method::Exact, technique, context);
+            let Ok(found) = exact::flows(&chain, &exact::singles(&chain), true, budget) else {
                 assert!(
                     chain.weights.iter().any(|weight| *weight > (1u64 << 60).into()),
                     "seed {seed}"
                 );
                 continue;
             };
-            assert_eq!(found.groups, truth.probabilities[start], "seed {seed}");
+            assert_eq!(found.absorbing, truth.probabilities[start], "seed {seed}");
             assert_eq!(
                 (&found.mean, found.square),
                 (&truth.means[start], Some(truth.square(start))),
                 "seed {seed}"
             );
-            shot += usize::from(technique == Technique::Shooting);
+            shot += usize::from(technique == shoot::NAME);
         }
+        let budget = budget(Method::Exact, dixon::NAME, context);
         let [backward, forward] = [Direction::Backward, Direction::Forward]
-            .map(|way| PerState::new(&chain, way, budget).unwrap());
+            .map(|way| exact::solver(&chain, way, budget).unwrap());
+        let (mut exits, probabilities) = (vec![RBig::ZERO; chain.len()], chain.fractions());
+        for (state, _, weight) in chain.exits().filter(|&(_, end, _)| end == 0) {
+            exits[state] += &probabilities[weight];
+        }
         assert!(
-            backward
-                .probabilities(|end| end == 0)
-                .unwrap()
-                .iter()
-                .eq(truth.probabilities.iter().map(|row| &row[0])),
+            backward(exits).unwrap().iter().eq(truth.probabilities.iter().map(|row| &row[0])),
             "seed {seed}"
         );
-        assert_eq!(backward.rounds().unwrap(), truth.means, "seed {seed}");
-        assert_eq!(forward.rounds().unwrap(), truth.visits[start], "seed {seed}");
+        assert_eq!(backward(vec![RBig::ONE; chain.len()]).unwrap(), truth.means, "seed {seed}");
+        let at_start = (0..chain.len()).map(|state| u8::from(state == start).into()).collect();
+        assert_eq!(forward(at_start).unwrap(), truth.visits[start], "seed {seed}");
     }
     assert!(shot > 200);
 }
@@ -187,9 +188,14 @@ fn polynomials_take_the_values_of_any_chain() {
             vec![weight - &slope * 3u8, slope]
         };
         let weights = &Vec::from_iter(chain.weights.iter().enumerate().map(line));
-        let tops =
-            cramer::polynomials(&chain, weights, &each_sink(&chain), true, &Context::default())
-                .unwrap();
+        let tops = cramer::polynomials(
+            &chain,
+            weights,
+            &exact::singles(&chain),
+            true,
+            &Context::default(),
+        )
+        .unwrap();
         let at_3: Vec<_> = tops
             .iter()
             .map(|top| top.iter().rfold(RBig::ZERO, |sum, c| sum * RBig::from(3) + c))
@@ -219,10 +225,9 @@ fn a_matrix_of_several_blocks_gives_the_gamblers_ruin() {
     }
     let mut chain = rows.into_chain(2);
     chain.start = 149;
-    let budget = Budget { seconds: 0.0, allowance: 1.0, context: &Context::default() };
-    let found = flows(&chain, Technique::Dense, &SolveOptions::default().accuracy(2, 0.5), budget)
-        .unwrap()
-        .unwrap();
+    let context = &Context::default();
+    let budget = budget(Method::Dense, "", context);
+    let found = flows(&chain, &SolveOptions::default().accuracy(2, 0.5), budget).unwrap();
     assert_near(found.absorbing[1], &RBig::from_parts(3.into(), 4u8.into()), 0);
     assert_near(found.mean, &RBig::from(150 * 50), 0);
 }

@@ -7,10 +7,10 @@
 mod plan;
 mod show;
 
-pub use self::plan::{Grade, Plan, Queue, TimeBudget, Tried};
+pub use self::plan::{Grade, Plan, Queue, TimeBudget};
 use super::method::Method;
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
 
 /// Work that is predicted to take longer than an hour is refused, unless a time limit is given.
 pub const MAX_SECONDS: f64 = 3600.0;
@@ -65,11 +65,8 @@ impl Cost {
         Self::new(self.method, self.detail, (solves * self.seconds, self.bytes))
     }
 
-    /// The candidate that answers by `run`, which gives `None` if it gives up.
-    pub fn candidate<'a, T>(
-        self,
-        run: impl Fn(Budget) -> Result<Option<T>> + 'a,
-    ) -> Candidate<'a, T> {
+    /// The candidate that answers by `run`.
+    pub fn candidate<'a, T>(self, run: impl Fn(Budget) -> Result<T> + 'a) -> Candidate<'a, T> {
         Candidate { cost: self, run: Box::new(run) }
     }
 
@@ -79,20 +76,30 @@ impl Cost {
     }
 }
 
-/// It gives no answer if the method gives up.
-type Run<'a, T> = Box<dyn Fn(Budget) -> Result<Option<T>> + 'a>;
+type Run<'a, T> = Box<dyn Fn(Budget) -> Result<T> + 'a>;
 
 pub struct Candidate<'a, T> {
     pub cost: Cost,
-    pub run: Run<'a, T>,
+    run: Run<'a, T>,
 }
 
 /// What a candidate gets when its turn comes.
 #[derive(Clone, Copy)]
 pub struct Budget<'a> {
-    /// Its own prediction.
-    pub seconds: f64,
+    /// Its own method and prediction.
+    pub cost: Cost,
     /// The time after which it should give up, by its own count of its work.
     pub allowance: f64,
     pub context: &'a Context,
+}
+
+/// How a candidate ends its turn with no answer, as when it overruns its allowance or its bounds are
+/// too wide. The queue goes on to the next, so no user sees this error.
+pub fn gave_up() -> Error {
+    Error::new(ErrorKind::TimedOut, "the method gave up")
+}
+
+#[inline]
+pub fn give_up_if(condition: bool) -> Result<()> {
+    if condition { Err(gave_up()) } else { Ok(()) }
 }

@@ -93,11 +93,11 @@ impl<'a, T> Queue<'a, T> {
                 continue;
             }
             let bytes = if cost.is_gradual { 0 } else { cost.bytes as u64 };
-            let budget = Budget { seconds: cost.seconds, allowance, context };
+            let budget = Budget { cost, allowance, context };
             let answer =
                 context.reserve(bytes).and_then(|()| (self.candidates[candidate].run)(budget));
-            match answer.map(|answer| answer.map(|answer| (grade(&answer), answer))) {
-                Ok(Some((grade, answer))) if so_far.is_none_or(|best| grade < best) => {
+            match answer.map(|answer| (grade(&answer), answer)) {
+                Ok((grade, answer)) if so_far.is_none_or(|best| grade < best) => {
                     tried.best = Some((answer, grade));
                     if grade == Grade::Good {
                         break;
@@ -106,6 +106,7 @@ impl<'a, T> Queue<'a, T> {
                 Ok(_) => {}
                 Err(error) => match error.kind() {
                     ErrorKind::TooLarge => tried.refusal = tried.refusal.or(Some(error)),
+                    // It gave up, or met the deadline.
                     ErrorKind::TimedOut => {}
                     _ => return Err(error),
                 },
@@ -116,6 +117,13 @@ impl<'a, T> Queue<'a, T> {
             }
         }
         Ok(tried)
+    }
+
+    /// The answer to a question that has no partial ones. `otherwise` says why there is none.
+    pub fn answer(&self, context: &Context, otherwise: impl FnOnce() -> Error) -> Result<T> {
+        let Tried { best, refusal, .. } = self.run(|_| Grade::Good, context)?;
+        let refusal = || context.check().err().or(refusal).unwrap_or_else(otherwise);
+        best.map(|(answer, _)| answer).ok_or_else(refusal)
     }
 }
 
@@ -128,9 +136,9 @@ impl Plan {
         all.sort_by(|Step { cost: x, .. }, Step { cost: y, .. }| {
             x.preference.cmp(&y.preference).then(x.seconds.total_cmp(&y.seconds))
         });
-        let (mut steps, mut slow): (Vec<_>, Vec<_>) = all.into_iter().partition(|step| {
-            step.cost.seconds.min(step.cost.allowance.unwrap_or(f64::MAX)) <= time_budget.seconds
-        });
+        let needs = |cost: Cost| cost.seconds.min(cost.allowance.unwrap_or(f64::MAX));
+        let is_affordable = |step: &Step| needs(step.cost) <= time_budget.seconds;
+        let (mut steps, mut slow): (Vec<_>, Vec<_>) = all.into_iter().partition(is_affordable);
         for index in 0..steps.len() {
             steps[index].allowance = allowance(&steps[index..], time_budget);
         }
@@ -179,16 +187,6 @@ fn allowance(steps: &[Step], time_budget: TimeBudget) -> f64 {
     own.allowance.unwrap_or(next.max(OVERRUN * own.seconds).max(UNNOTICED_SECONDS))
 }
 
-impl<T> Tried<T> {
-    /// The answer to a question that has no partial ones. `otherwise` says why there is none.
-    pub fn or_refuse(self, context: &Context, otherwise: impl FnOnce() -> Error) -> Result<T> {
-        match self.best {
-            Some((answer, _)) => Ok(answer),
-            None => context.check().and_then(|()| Err(self.refusal.unwrap_or_else(otherwise))),
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::super::Preference;
@@ -231,10 +229,10 @@ mod tests {
     fn the_loop_keeps_the_best_answer_and_the_first_refusal() {
         let candidates = [
             cost(Method::Dense, 1.0).candidate(|_| Err(Error::too_large("first"))),
-            cost(Method::Iterate, 2.0).candidate(|_| Ok(Some(Grade::Usable(0.1)))),
-            cost(Method::Cycles, 3.0).candidate(|_| Ok(Some(Grade::Wide(0.01)))),
+            cost(Method::Iterate, 2.0).candidate(|_| Ok(Grade::Usable(0.1))),
+            cost(Method::Cycles, 3.0).candidate(|_| Ok(Grade::Wide(0.01))),
             cost(Method::Eliminate, 4.0).candidate(|_| Err(Error::too_large("second"))),
-            cost(Method::Exact, 61.0).candidate(|_| Ok(Some(Grade::Good))),
+            cost(Method::Exact, 61.0).candidate(|_| Ok(Grade::Good)),
         ];
         let tried = Queue::of(candidates.into(), TimeBudget::USUAL)
             .run(|&grade| grade, &Context::default())

@@ -80,12 +80,6 @@ impl Ball {
         (self.re.high * self.re.high + self.im.high * self.im.high).sqrt() * OUTWARDS + LEAST
     }
 
-    /// A bound on the absolute value.
-    #[inline]
-    pub fn size(self) -> f64 {
-        (self.size_of_centre() + self.radius) * OUTWARDS
-    }
-
     pub fn conjugate(self) -> Self {
         Self { im: self.im.negated(), ..self }
     }
@@ -120,7 +114,7 @@ impl Ball {
 /// A ball, or several side by side.
 pub trait Number: Copy + From<Ball> + Add<Output = Self> + Mul<Output = Self> {
     /// A bound on the absolute value of each.
-    fn bound(&self) -> f64;
+    fn size(&self) -> f64;
 
     fn widened(self, more: f64) -> Self;
 
@@ -146,8 +140,9 @@ pub trait Number: Copy + From<Ball> + Add<Output = Self> + Mul<Output = Self> {
 }
 
 impl Number for Ball {
-    fn bound(&self) -> f64 {
-        self.size()
+    #[inline]
+    fn size(&self) -> f64 {
+        (self.size_of_centre() + self.radius) * OUTWARDS
     }
 
     fn widened(self, more: f64) -> Self {
@@ -157,9 +152,9 @@ impl Number for Ball {
 
 /// e^x - 1 by its series, once x has been halved to below 1/16; and how often that was.
 fn halved_exp_m1<N: Number>(x: N) -> (N, i32) {
-    let halvings = (x.bound().log2() + 4.0).ceil().clamp(0.0, 200.0) as i32;
+    let halvings = (x.size().log2() + 4.0).ceil().clamp(0.0, 200.0) as i32;
     let small = if halvings == 0 { x } else { x * Ball::from(0.5f64.powi(halvings)).into() };
-    let (size, inverses) = (small.bound(), &*INVERSE_FACTORIALS);
+    let (size, inverses) = (small.size(), &*INVERSE_FACTORIALS);
     let (mut terms, mut power) = (1, size);
     while terms < TERMS - 1 && power * inverses[terms + 1].re.high > DD_ROUNDING / 16.0 {
         (terms, power) = (terms + 1, power * size);

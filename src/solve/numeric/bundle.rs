@@ -32,9 +32,8 @@ impl Bundle {
     #[inline(always)]
     fn set(&mut self, lane: usize, ball: Ball) {
         let [a, b, c, d, e] = &mut self.0;
-        (a[lane], b[lane], c[lane], d[lane]) =
-            (ball.re.high, ball.re.low, ball.im.high, ball.im.low);
-        e[lane] = ball.radius;
+        (a[lane], b[lane]) = (ball.re.high, ball.re.low);
+        (c[lane], d[lane], e[lane]) = (ball.im.high, ball.im.low, ball.radius);
     }
 
     pub fn sum(&self) -> Ball {
@@ -49,7 +48,7 @@ impl From<Ball> for Bundle {
 }
 
 impl Number for Bundle {
-    fn bound(&self) -> f64 {
+    fn size(&self) -> f64 {
         let [re, _, im, _, radius] = &self.0;
         let square =
             (0..LANES).map(|lane| re[lane] * re[lane] + im[lane] * im[lane]).fold(0.0, larger);

@@ -93,36 +93,25 @@ impl DoubleDouble {
 
 /// A probability in one of the two precisions.
 pub trait Real:
-    Copy + Default + Send + From<f64> + Add<Output = Self> + Mul<Output = Self> + 'static
+    Copy + Default + Send + From<DoubleDouble> + Into<f64> + Add<Output = Self> + Mul<Output = Self>
 {
     /// The relative error of one operation.
     const ROUNDING: f64;
-
-    fn of(pair: DoubleDouble) -> Self;
-    fn nearest(self) -> f64;
 }
 
 impl Real for f64 {
     const ROUNDING: f64 = ROUNDING;
-
-    fn of(pair: DoubleDouble) -> Self {
-        pair.high
-    }
-
-    fn nearest(self) -> f64 {
-        self
-    }
 }
 
 impl Real for DoubleDouble {
     const ROUNDING: f64 = DD_ROUNDING;
+}
 
-    fn of(pair: DoubleDouble) -> Self {
-        pair
-    }
-
-    fn nearest(self) -> f64 {
-        self.high
+/// The nearest double.
+impl From<DoubleDouble> for f64 {
+    #[inline(always)]
+    fn from(pair: DoubleDouble) -> Self {
+        pair.high
     }
 }
 

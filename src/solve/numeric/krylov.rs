@@ -24,29 +24,23 @@ fn add(x: &mut [f64], factor: f64, y: &[f64]) {
     x.iter_mut().zip(y).for_each(|(x, y)| *x += factor * y);
 }
 
-/// The best solution of `A x = source` that van der Vorst's BiCGStab meets. `apply` replaces a
-/// vector by its image, and says whether there is time to go on.
-pub fn solve(
-    source: &[f64],
-    reduction: f64,
-    mut apply: impl FnMut(&mut Vec<f64>) -> Result<bool>,
-) -> Result<Vec<f64>> {
-    let zeros = || vec![0.0; source.len()];
-    let (mut x, mut best, mut direction, mut image, mut smoothed) =
-        (zeros(), zeros(), zeros(), zeros(), zeros());
+/// The matrix `A`. It replaces a vector by its image, and says whether there is time to go on.
+type Apply<'a> = &'a mut dyn FnMut(&mut Vec<f64>) -> Result<bool>;
+
+/// The best solution of `A x = source` that van der Vorst's BiCGStab meets.
+pub fn solve(source: &[f64], reduction: f64, apply: Apply) -> Result<Vec<f64>> {
+    let [mut x, mut best, mut direction, mut image, mut smoothed] =
+        std::array::from_fn(|_| vec![0.0; source.len()]);
     let mut residual = source.to_vec();
     // The usual choice, the source, is a single position here, and the method would break down.
     let mut random = Pcg64Mcg::seed_from_u64(0);
     let shadow: Vec<f64> = source.iter().map(|_| random.random_range(-0.25..0.75)).collect();
     let mut least = dot(source, source);
     let (enough, mut rho, mut alpha, mut omega) = (least * reduction * reduction, 1.0, 1.0, 1.0);
-    let mut has_time = true;
     // Without rounding it would end within as many steps as there are entries. Far past that it
     // is stuck, and a fresh start from its best guess does better.
-    for _ in 0..4 * source.len() + 20 {
-        if !has_time || least <= enough {
-            break;
-        }
+    let steps = if least <= enough { 0 } else { 4 * source.len() + 20 };
+    for _ in 0..steps {
         let next_rho = dot(&shadow, &residual);
         let beta = next_rho / rho * (alpha / omega);
         for ((direction, residual), image) in direction.iter_mut().zip(&residual).zip(&image) {
@@ -57,18 +51,18 @@ pub fn solve(
         (rho, alpha) = (next_rho, next_rho / dot(&shadow, &image));
         add(&mut residual, -alpha, &image);
         smoothed.clone_from(&residual);
-        has_time = apply(&mut smoothed)?;
+        let has_time = apply(&mut smoothed)?;
         omega = dot(&smoothed, &residual) / dot(&smoothed, &smoothed).max(f64::MIN_POSITIVE);
         add(&mut x, alpha, &direction);
         add(&mut x, omega, &residual);
         add(&mut residual, -omega, &smoothed);
-        match dot(&residual, &residual) {
-            size if size < least => {
-                least = size;
-                best.copy_from_slice(&x);
-            }
-            size if !size.is_finite() => break,
-            _ => {}
+        let size = dot(&residual, &residual);
+        if size < least {
+            least = size;
+            best.copy_from_slice(&x);
+        }
+        if !has_time || least <= enough || !size.is_finite() {
+            break;
         }
     }
     Ok(best)
@@ -76,12 +70,7 @@ pub fn solve(
 
 /// The same by conjugate residuals, which takes the fewest images but keeps two vectors for each.
 /// It stops after `most` of them, or once the residual's entries add up to `enough`.
-pub fn solve_short(
-    source: &[f64],
-    enough: f64,
-    most: usize,
-    mut apply: impl FnMut(&mut Vec<f64>) -> Result<bool>,
-) -> Result<Vec<f64>> {
+pub fn solve_short(source: &[f64], enough: f64, most: usize, apply: Apply) -> Result<Vec<f64>> {
     let (mut x, mut residual) = (vec![0.0; source.len()], source.to_vec());
     let (mut earlier, mut has_time) = (Vec::<[Vec<f64>; 2]>::new(), true);
     while has_time && earlier.len() < most && sum_of(&residual, &residual, |x, _| x.abs()) > enough

@@ -1,15 +1,18 @@
 //! Work modulo large primes.
 
+use std::sync::Mutex;
+
 use dashu_base::{BitTest, EstimatedLog2, PowerOfTwo};
-use dashu_int::UBig;
+use dashu_int::{IBig, UBig};
+use dashu_ratio::RBig;
 use rayon::prelude::*;
 
-use super::reconstruct::Residues;
+use super::reconstruct::{self, Residues, Sizes};
 use crate::context::Context;
 use crate::error::Result;
-use crate::number::arithmetic::{inverse_mod, is_prime, mul_mod};
+use crate::number::arithmetic::{inverse_mod, is_prime};
 
-const MAX_PRIME: u64 = 1 << 56;
+pub const MAX_PRIME: u64 = 1 << 56;
 /// Shorter work is not worth starting threads for, and joining more primes than this costs too
 /// much.
 const SECONDS_A_THREAD: f64 = 0.05;
@@ -19,7 +22,23 @@ const BYTES_OF_THREADS: f64 = 2e9;
 
 /// The primes below 2^56, largest first.
 pub fn primes() -> impl Iterator<Item = u64> + Send {
-    (0..MAX_PRIME / 2).rev().map(|half| 2 * half + 1).filter(|&candidate| is_prime(candidate))
+    primes_before_multiples(2, MAX_PRIME)
+}
+
+/// The primes that are one short of a multiple of `factor` below `limit`, largest first.
+pub fn primes_before_multiples(factor: u64, limit: u64) -> impl Iterator<Item = u64> + Send {
+    (1..limit / factor).rev().map(move |times| times * factor - 1).filter(|&p| is_prime(p))
+}
+
+/// A whole number modulo a prime.
+pub fn residue(number: &IBig, prime: u64) -> u64 {
+    (number % prime as i64).rem_euclid(prime as i64) as u64
+}
+
+/// The dot product over the shorter of the two, before it is reduced.
+#[inline(always)]
+pub fn dot<'a>(left: impl IntoIterator<Item = &'a u64>, right: &[u64]) -> u128 {
+    left.into_iter().zip(right).map(|(&x, &y)| u128::from(x) * u128::from(y)).sum()
 }
 
 /// Division by 2^64 modulo a prime, which takes no division (Montgomery).
@@ -42,11 +61,8 @@ impl Reducer {
     /// For a sum of any size.
     #[inline(always)]
     pub fn reduce_any(self, sum: u128) -> u64 {
-        self.reduce(if (sum >> 64) as u64 >= self.prime {
-            sum % u128::from(self.prime)
-        } else {
-            sum
-        })
+        let is_large = (sum >> 64) as u64 >= self.prime;
+        self.reduce(if is_large { sum % u128::from(self.prime) } else { sum })
     }
 
     /// For a sum below the prime times 2^64, such as one of `MOST_PRODUCTS` products of residues.
@@ -61,9 +77,7 @@ impl Reducer {
 /// Replaces the values at `first`, `first + 1` and so on by the coefficients, modulo a prime.
 pub fn through_points(c: &mut [u64], first: u64, prime: u64) {
     let (degree, reducer) = (c.len() - 1, Reducer::new(prime));
-    let scaled = |factor: u64| {
-        u128::from(mul_mod(factor, ((1u128 << 64) % u128::from(prime)) as u64, prime))
-    };
+    let scaled = |factor: u64| (u128::from(factor) << 64) % u128::from(prime);
     // Newton's divided differences, and then his form multiplied out from the inside.
     for order in 1..=degree {
         let inverse =
@@ -91,28 +105,35 @@ pub fn bits_of(number: &UBig) -> f64 {
     }
 }
 
-/// Residues of at least `bits`, shared out among threads where that pays. One thread alone is
-/// predicted to take these seconds and bytes.
-pub fn on_threads(
-    bits: usize,
-    seconds: f64,
-    bytes: f64,
+/// Gives a prime that no thread has had yet.
+pub type NextPrime<'a> = &'a (dyn Fn() -> u64 + Sync);
+
+/// The fractions of these sizes, from their `residues` modulo a number of at least so many bits.
+/// The bits are shared out among threads where that pays. One thread alone is predicted to take
+/// these seconds and bytes.
+pub fn fractions(
+    sizes: Sizes,
+    primes: impl Iterator<Item = u64> + Send,
+    (seconds, bytes): (f64, f64),
     context: &Context,
-    residues: impl Fn(usize, &Context) -> Result<Residues> + Sync,
-) -> Result<Residues> {
+    residues: impl Fn(usize, NextPrime, &Context) -> Result<Residues> + Sync,
+) -> Result<Vec<RBig>> {
+    let primes = Mutex::new(primes);
+    let next = &|| primes.lock().ok().and_then(|mut primes| primes.next()).expect("primes abound");
     let wanted =
         ((seconds / SECONDS_A_THREAD).min(BYTES_OF_THREADS / bytes) as usize).min(MOST_THREADS);
     let threads = if wanted > 1 { wanted.min(context.thread_count()) } else { 1 };
-    if threads == 1 || context.reserve(threads as u64 * bytes as u64).is_err() {
-        return residues(bits, context);
-    }
-    let quiet = context.quiet();
-    let part =
-        |thread: usize| residues(bits / threads + 1, if thread == 0 { context } else { &quiet });
-    let all = context.in_parallel(|| {
-        (0..threads).into_par_iter().map(part).try_reduce_with(|x, y| x.joined(y, context))
-    });
-    all?.expect("there is a thread")
+    let more = |bits: usize| {
+        if threads == 1 || context.reserve(threads as u64 * bytes as u64).is_err() {
+            return residues(bits, next, context);
+        }
+        let quiet = &context.quiet();
+        let part = |k| residues(bits / threads + 1, next, if k == 0 { context } else { quiet });
+        let parts = (0..threads).into_par_iter().map(part);
+        let all = context.in_parallel(|| parts.try_reduce_with(|x, y| x.joined(y, context)))?;
+        all.expect("there is a thread")
+    };
+    reconstruct::fractions(sizes, &more, context)
 }
 
 #[cfg(test)]

@@ -74,38 +74,33 @@ pub struct Sizes {
     pub has_square: bool,
 }
 
-/// The fractions, proven by their sizes. `more` gives their residues modulo a number of at least
-/// so many bits, which is coprime to the determinant and to all that it gave before.
-pub fn fractions(
-    sizes: Sizes,
-    mut more: impl FnMut(usize) -> Result<Residues>,
-    context: &Context,
-) -> Result<Vec<RBig>> {
+/// Gives some fractions' residues modulo a number of at least so many bits, which is coprime to the
+/// determinant and to all that it gave before.
+type More<'a> = &'a dyn Fn(usize) -> Result<Residues>;
+
+/// The fractions, proven by their sizes.
+pub fn fractions(sizes: Sizes, more: More, context: &Context) -> Result<Vec<RBig>> {
     let top_bits = sizes.determinant_bits + sizes.extra_bits;
     let mut residues = more(top_bits + sizes.determinant_bits + 1 + SPARE_BITS)?;
     // The fractions share most of a denominator, so little is left to find after the first.
     let (mut shared, mut found) = (UBig::ONE, Vec::new());
     let rest_bits = |shared: &UBig| sizes.determinant_bits + 1 - shared.bit_len();
     for value in &residues.values[..residues.values.len() - usize::from(sizes.has_square)] {
-        let scaled =
-            reconstruct(value * &shared, &residues.modulus, top_bits, rest_bits(&shared), context)?;
+        let bits = [top_bits, rest_bits(&shared)];
+        let scaled = reconstruct(value * &shared, &residues.modulus, bits, context)?;
         let further = scaled.denominator().clone();
         found.push(scaled / &shared);
         shared *= further;
         context.check()?;
     }
     if sizes.has_square {
-        let (top_bits, bottom_bits) = (2 * top_bits, 2 * rest_bits(&shared));
-        if let missing @ 1.. =
-            (top_bits + bottom_bits + SPARE_BITS).saturating_sub(residues.modulus.bit_len())
-        {
+        let (bits, shared) = ([2 * top_bits, 2 * rest_bits(&shared)], shared.sqr());
+        let missing = (bits[0] + bits[1] + SPARE_BITS).saturating_sub(residues.modulus.bit_len());
+        if missing > 0 {
             residues = residues.joined(more(missing + 1)?, context)?;
         }
         let value = residues.values.pop().expect("the square is the last");
-        let shared = shared.sqr();
-        let scaled = value * &shared;
-        found
-            .push(reconstruct(scaled, &residues.modulus, top_bits, bottom_bits, context)? / shared);
+        found.push(reconstruct(value * &shared, &residues.modulus, bits, context)? / shared);
     }
     Ok(found)
 }
@@ -123,14 +118,9 @@ pub fn from_digits(mut digits: Vec<IBig>, base: u64) -> IBig {
     digits.pop().unwrap_or_default()
 }
 
-/// The fraction congruent to `residue`, given that there is one whose parts fit these sizes.
-fn reconstruct(
-    residue: IBig,
-    modulus: &UBig,
-    top_bits: usize,
-    bottom_bits: usize,
-    context: &Context,
-) -> Result<RBig> {
+/// The fraction congruent to `residue`, given that there is one whose parts have at most these bits.
+fn reconstruct(residue: IBig, modulus: &UBig, most: [usize; 2], context: &Context) -> Result<RBig> {
+    let [top_bits, bottom_bits] = most;
     let residue = residue.rem_euclid(IBig::from(modulus.clone()));
     let mut pair = [IBig::from(modulus.clone()), residue.into()];
     let [_, [_, denominator]] = reduce(&mut pair, top_bits + SPARE_BITS / 2, context)?;
@@ -220,8 +210,7 @@ mod tests {
             let found = reconstruct(
                 inverse * &top,
                 &modulus,
-                8 * sizes[0],
-                8 * sizes[1],
+                sizes.map(|size| 8 * size),
                 &Context::default(),
             );
             assert_eq!(found.unwrap(), RBig::from_parts(top.into(), bottom));

@@ -31,22 +31,18 @@ pub struct Pass {
     /// The mass times the rounds that it plays within the pass, and times their square.
     pub rounds: DoubleDouble,
     pub squares: DoubleDouble,
+    /// The rounds in a pass, and the most roundings that any part of it has met.
+    pub length: f64,
+    pub roundings: f64,
 }
 
 /// The equations `x = source + Q x`, with a way to guess at their solution.
 pub trait Equations {
     /// `Q` itself, without subtraction.
-    fn pass(&mut self, mass: &[DoubleDouble], context: &Context) -> Result<Pass>;
-
-    /// The most roundings that any part of a pass has met.
-    fn roundings(&self) -> f64;
-
-    fn rounds_a_pass(&self) -> f64 {
-        1.0
-    }
+    fn pass(&mut self, mass: &[DoubleDouble]) -> Result<Pass>;
 
     /// Any answer is safe. A good one leaves this proportion of the source as its residual.
-    fn guess(&mut self, source: &[f64], reduction: f64, context: &Context) -> Result<Vec<f64>>;
+    fn guess(&mut self, source: &[f64], reduction: f64) -> Result<Vec<f64>>;
 }
 
 /// How the sizes of a residual's entries are put together.
@@ -74,28 +70,24 @@ pub fn refine(
     let (mut before, mut wanted) = (first, enough(1.0).max(first * BEST_REDUCTION));
     for refinements in 1.. {
         let reduction = (wanted / 2.0 / before.max(wanted)).max(BEST_REDUCTION);
-        for (entry, change) in solution.iter_mut().zip(system.guess(&defects, reduction, context)?)
-        {
+        for (entry, change) in solution.iter_mut().zip(system.guess(&defects, reduction)?) {
             let changed = *entry + change.into();
-            *entry =
-                if (0.0..1e200).contains(&changed.high) { changed } else { DoubleDouble::ZERO };
+            *entry = if (0.0..1e200).contains(&changed.high) { changed } else { 0.0.into() };
         }
-        let pass = system.pass(&solution, context)?;
+        let pass = system.pass(&solution)?;
         let (mut defect, mut size) = (0.0, 0.0);
         for (state, entry) in defects.iter_mut().enumerate() {
             let (inflow, x) = (source[state] + pass.onward[state], solution[state]);
             *entry = inflow.minus(x);
             (defect, size) = (norm(defect, entry.abs()), norm(size, inflow.high + x.high));
         }
-        let of_rounding = (system.roundings() + 2.0) * DD_ROUNDING * size;
+        let of_rounding = (pass.roundings + 2.0) * DD_ROUNDING * size;
         let residual = (defect + of_rounding) * MARGIN;
         wanted = enough(pass.rounds.high.max(1.0));
         // The first guess may gather an even source on a few states, and so raise the largest
         // defect.
-        let is_stuck = defect > before / 2.0 && refinements > 1
-            || defect <= of_rounding
-            || refinements == MOST_REFINEMENTS;
-        if residual <= wanted || is_stuck {
+        let is_stuck = defect > before / 2.0 && refinements > 1 || defect <= of_rounding;
+        if residual <= wanted || is_stuck || refinements == MOST_REFINEMENTS {
             return Ok(Refined { solution, pass, residual });
         }
         context.report((first / residual).ln() / (first / wanted).ln())?;
@@ -105,10 +97,10 @@ pub fn refine(
 }
 
 /// The mass that reaches each absorbing state, and the mean and the mean square of the length.
-pub struct Flows {
-    pub absorbing: Vec<Estimate>,
-    pub mean: Estimate,
-    pub square: Option<Estimate>,
+pub struct Flows<T = Estimate> {
+    pub absorbing: Vec<T>,
+    pub mean: T,
+    pub square: Option<T>,
 }
 
 /// The flows from a start. `longest_mean` bounds the mean from every position.
@@ -122,14 +114,14 @@ pub fn flows(
     let most = if accuracy.sharp { SHARP_RESIDUAL } else { 1.0 };
     let enough = |mean| accuracy.undecided(mean, longest_mean).min(most);
     let Refined { pass, residual, .. } = refine(system, start, SUM, enough, context)?;
-    let relative = system.roundings() * DD_ROUNDING * MARGIN;
+    let relative = pass.roundings * DD_ROUNDING * MARGIN;
     let around = |value: DoubleDouble, error: f64| {
         Estimate::around(value.high, (error + relative * value.high) * MARGIN)
     };
     let mut square = None;
     if accuracy.variance {
         // Solving again from what goes onward counts each visit once for each earlier pass.
-        let (lap, first_mean) = (system.rounds_a_pass(), pass.rounds.high.max(1.0));
+        let (lap, first_mean) = (pass.length, pass.rounds.high.max(1.0));
         let enough = enough(first_mean) * longest_mean / lap;
         let again = refine(system, &pass.onward, SUM, |_| enough, context)?;
         // The source of that solve was itself rounded.

@@ -18,7 +18,7 @@
 
 use std::f64::consts::{PI, SQRT_2};
 
-use super::probabilities_of;
+use super::{faces_of, probabilities_of};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Draw, Model};
@@ -137,8 +137,8 @@ impl AbsorptionTime {
     }
 
     fn of_race(model: &Model, draw: &Draw, player: usize) -> Self {
-        let (track, lowest, (least, most)) =
-            (&model.tracks()[player], model.lowest(player), draw.extremes(player));
+        let (track, lowest) = (&model.tracks()[player], model.lowest(player));
+        let (least, most) = draw.extremes(player);
         let step = Moments::of(draw, player);
         // With steps both ways the sum cancels, and only the fraction is sure of its sign.
         let drift = if least < 0 { draw.drift(player).to_f64().value() } else { step.mean };
@@ -164,13 +164,10 @@ impl AbsorptionTime {
             return absorption;
         }
         // The best rate is near 2 over the distance with no drift; at 700 over it, `exp` overflows.
-        let probabilities = probabilities_of(draw);
-        let rates = std::iter::successors(Some(0.5), |rate| Some(rate * 1.25))
-            .take_while(|&rate| rate < 700.0);
-        let bound = |rate: f64| {
-            rate.exp()
-                / mean_growth(draw.steps_of(player), &probabilities, rate / farthest)[0].max(0.0)
-        };
+        let faces = faces_of(draw, player);
+        let bound = |rate: f64| rate.exp() / mean_growth(&faces, rate / farthest)[0].max(0.0);
+        let rates =
+            std::iter::successors(Some(0.5), |rate| Some(rate * 1.25).filter(|&x| x < 700.0));
         let longest = rates.map(bound).fold(f64::INFINITY, f64::min);
         // With no drift that bound is about four times the truth.
         absorption.or(Self::geometric(longest, longest / 4.0), f64::min)
@@ -184,16 +181,12 @@ impl AbsorptionTime {
         if size * die.len() as f64 / 2.0 > most_terms {
             // Crossing an edge takes at most order / probability rounds, and a path has under
             // `order`.
-            let rarest =
-                probabilities.iter().map(|probability| probability.high).fold(1.0, f64::min);
+            let rarest = probabilities.iter().map(|p| p.high).fold(1.0, f64::min);
             return Ok(Self { is_rough: true, ..Self::geometric(size * size / rarest, size) });
         }
-        let face = |(step, p): (u64, DoubleDouble)| Face {
-            step: step / unit,
-            probability: p.high,
-            residue: 0,
-        };
-        let mut faces: Vec<_> = steps().zip(probabilities).map(face).collect();
+        let face = |(step, p): (u64, &DoubleDouble)| Face { step, probability: p.high, residue: 0 };
+        let mut faces =
+            Vec::from_iter(steps().map(|step| step / unit).zip(&probabilities).map(face));
         let (angles, batch) = (HalfAngles::new(order), BETWEEN_CHECKS.div_ceil(faces.len() as u64));
         let (mut absolute, mut real) = (0.0, 0.0);
         for done in (0..order / 2).step_by(batch as usize) {
@@ -216,13 +209,9 @@ impl AbsorptionTime {
 }
 
 /// Proven bounds on the mean of `exp(rate * step) - 1`.
-pub fn mean_growth(
-    steps: impl Iterator<Item = i64>,
-    probabilities: &[DoubleDouble],
-    rate: f64,
-) -> [f64; 2] {
+pub fn mean_growth(faces: &[(i64, DoubleDouble)], rate: f64) -> [f64; 2] {
     let (mut sum, mut size) = (DoubleDouble::ZERO, 0.0);
-    for (step, probability) in steps.zip(probabilities) {
+    for &(step, probability) in faces {
         let exponent = rate * step as f64;
         let term = probability.high * exponent.exp_m1();
         // The rounding of the exponent moves a growing term by that proportion of the exponent.

@@ -1,26 +1,19 @@
 //! A built-in game as one chain of all its players: its predicted shape, and its graph.
 
-use std::rc::Rc;
-
-use super::Problem;
+use super::{AbsorptionTime, Problem};
 use crate::error::Result;
 use crate::graph::{Graph, Search};
 use crate::model::{Axis, Finish, Finishers, Lap, Track};
-use crate::solve::accuracy::Accuracy;
+use crate::solve::accuracy::Detail;
 use crate::solve::chain::exact::dixon;
-use crate::solve::chain::{Chained, Detail, Structure, Technique, gth, lu};
-use crate::solve::choose::Budget;
+use crate::solve::chain::{Structure, gth, lu};
+use crate::solve::choose::{Budget, gave_up};
 use crate::solve::method::Method;
 use crate::solve::refusal::too_much_memory;
 
-impl Chained for Problem<'_> {
-    fn accuracy(&self) -> &Accuracy {
-        &self.accuracy
-    }
-
-    fn structure(&self) -> Structure {
-        let (absorption, width, bits) =
-            (self.absorption(), self.level_width(), self.bits_a_round());
+impl Problem<'_> {
+    pub fn structure(&self) -> Structure {
+        let (width, bits) = (self.level_width(), self.bits_a_round());
         let cells = self.positions / if self.has_mirror() { 2.0 } else { 1.0 };
         let (rounds, is_coin) = (self.model.moving_rounds(), self.coin_lap().is_some());
         let rounds_a_sweep = self.rounds_a_sweep();
@@ -40,53 +33,44 @@ impl Chained for Problem<'_> {
             determinant_bits: rounds.unwrap_or(cells).min(cells) * bits,
             is_even: true,
         };
-        let rounds =
-            if absorption.longest_mean.is_finite() { absorption.rounds } else { f64::INFINITY };
+        let AbsorptionTime { longest_mean, rounds, .. } = self.absorption();
+        let rounds = if longest_mean.is_finite() { rounds } else { f64::INFINITY };
         let sweeps = rounds / rounds_a_sweep + 1.0;
         Structure { states: self.positions, moves: self.moves, width, sweeps, equations }
     }
 
-    fn graph(
-        &self,
-        technique: Option<Technique>,
-        detail: Detail,
-        budget: Budget,
-    ) -> Result<Option<Rc<Graph>>> {
-        let (mut search, mut longest_mean) = (Search::up_to(detail.most_states()), None);
-        search.ties = self.accuracy.tie && detail == Detail::Outcomes;
-        search.last_positions = detail == Detail::LastPositions;
-        let is_exact = technique.map(Technique::method) == Some(Method::Exact);
-        if let Some(Technique::Dense | Technique::Iterate) = technique {
-            let Some(absorption) = self.firm_absorption(budget)? else { return Ok(None) };
-            longest_mean = Some(absorption.longest_mean);
+    /// The graph as the budget's method likes it best. It gives up if that is too large for its turn.
+    pub fn graph(&self, budget: Budget) -> Result<Graph> {
+        let (method, detail) = (budget.cost.method, self.accuracy.detail);
+        let (is_exact, is_for_odds) = (method == Method::Exact, detail == Detail::Outcomes);
+        let is_guessed = matches!(method, Method::Dense | Method::Iterate);
+        if is_guessed {
+            self.firm_up_absorption(budget)?;
         }
-        match technique {
-            Some(Technique::Dense) => search.most_states = lu::MAX_STATES,
-            Some(Technique::Eliminate) => {
+        let mut search = Search::up_to(detail.most_states());
+        search.ties = is_for_odds && (is_exact || self.accuracy.tie);
+        search.mirrored = is_for_odds && is_exact && self.has_mirror();
+        search.last_positions = detail == Detail::LastPositions;
+        if is_for_odds && budget.cost.detail == dixon::NAME {
+            search.seeds = self.first_row();
+        }
+        match method {
+            Method::Dense => search.most_states = lu::MAX_STATES,
+            Method::Exact => search.most_states = dixon::MAX_STATES as usize,
+            Method::Eliminate => {
                 search.widest_level = gth::widest_affordable(self.positions, budget.allowance)
-            }
-            Some(Technique::Lifting) if detail == Detail::Outcomes => {
-                search.seeds = self.first_row()
             }
             _ => {}
         }
-        if is_exact {
-            search.most_states = dixon::MAX_STATES as usize;
-            (search.mirrored, search.ties) =
-                (detail == Detail::Outcomes && self.has_mirror(), detail == Detail::Outcomes);
-        }
-        let Some(mut graph) = Graph::of(self.model, &search, budget.context)? else {
-            return if is_exact { Err(too_much_memory()) } else { Ok(None) };
-        };
-        if technique == Some(Technique::Iterate) || is_exact && self.coin_lap().is_none() {
+        let too_large = if is_exact { too_much_memory } else { gave_up };
+        let mut graph = search.graph(self.model, budget.context)?.ok_or_else(too_large)?;
+        if method == Method::Iterate || is_exact && self.coin_lap().is_none() {
             graph = graph.in_order_for_sweeps(budget.context)?.unwrap_or(graph);
         }
-        graph.chain.longest_mean = longest_mean;
-        Ok(Some(Rc::new(graph)))
+        graph.chain.longest_mean = is_guessed.then(|| self.absorption().longest_mean);
+        Ok(graph)
     }
-}
 
-impl Problem<'_> {
     /// Whether swapping the two players of a fair coin leaves the chain as it is. That halves the
     /// cells and the digits.
     fn has_mirror(&self) -> bool {
@@ -108,12 +92,10 @@ impl Problem<'_> {
         let Some((walk, lap)) = self.coin_lap() else { return Vec::new() };
         let targets: i64 = self.model.targets().iter().sum();
         let suits = lap.period <= targets as u64 && lap.period <= 8 * lap.rounds;
-        let at = |cell: u64| {
-            walk.finishes
-                .iter()
-                .map(move |Finish { track, gain, .. }| track.land(track.start, cell as i64 * gain))
-        };
-        let row = (1..if suits { lap.period } else { 0 }).map(|cell| at(cell).collect::<Vec<_>>());
+        let land =
+            |own: &Finish, cell: u64| own.track.land(own.track.start, cell as i64 * own.gain);
+        let at = |cell| Vec::from_iter(walk.finishes.iter().map(|finish| land(finish, cell)));
+        let row = (1..if suits { lap.period } else { 0 }).map(at);
         row.filter(|position| self.model.finishers(position) == Finishers(0)).flatten().collect()
     }
 
@@ -126,15 +108,14 @@ impl Problem<'_> {
         let axes = self.model.axes().unwrap_or_default();
         let crossing = |(player, axis): (usize, &Axis)| {
             let (least, most) = self.model.draw_of(player).extremes(player);
-            (axis.count * axis.unit) as f64 / (most.max(0) - least.min(0)).max(1) as f64
-                * f64::from(axis.count > 1)
+            let span = (most.max(0) - least.min(0)).max(1);
+            if axis.count > 1 { (axis.count * axis.unit) as f64 / span as f64 } else { 0.0 }
         };
         let depth = axes.iter().enumerate().map(crossing).fold(1.0, f64::max);
         // With few moves, the levels are no more than the ways to choose how often each comes up.
         let dimension = self.draws.iter().map(|draw| draw.len() - 1).sum::<usize>() as f64 + 1.0;
-        (2.0 * self.positions / depth)
-            .min(3.0 * self.positions.powf(1.0 - 1.0 / dimension))
-            .min(self.positions)
+        let by_moves = 3.0 * self.positions.powf(1.0 - 1.0 / dimension);
+        (2.0 * self.positions / depth).min(by_moves).min(self.positions)
     }
 
     /// An estimate of the rounds that one sweep in the order of the drift carries mass on by.

@@ -3,13 +3,11 @@
 pub mod absorption;
 mod joint;
 
-use std::sync::Mutex;
-
-use dashu_ratio::RBig;
+use std::cell::Cell;
 
 use self::absorption::{AbsorptionTime, SECONDS_A_TERM};
 use super::accuracy::{Accuracy, parts};
-use super::choose::{Budget, UNNOTICED_SECONDS};
+use super::choose::{Budget, UNNOTICED_SECONDS, give_up_if};
 use super::method::Method;
 use super::numeric::double_double::DoubleDouble;
 use super::numeric::primes::bits_of;
@@ -45,7 +43,7 @@ pub struct Problem<'a> {
     /// An upper bound on the positions, and the joint moves of a round.
     pub positions: f64,
     pub moves: f64,
-    absorption: Mutex<AbsorptionTime>,
+    absorption: Cell<AbsorptionTime>,
 }
 
 impl<'a> Problem<'a> {
@@ -66,7 +64,7 @@ impl<'a> Problem<'a> {
             ..options.accuracy(model.players().len(), rarest)
         };
         let moves = draws.iter().map(|draw| draw.len() as f64).product();
-        let absorption = Mutex::new(AbsorptionTime::UNBOUNDED);
+        let absorption = Cell::new(AbsorptionTime::UNBOUNDED);
         let walks = model.walks();
         let mut problem = Self { model, accuracy, draws, walks, positions, moves, absorption };
         if problem.is_driftless() && options.tolerance.is_none() {
@@ -77,30 +75,29 @@ impl<'a> Problem<'a> {
 
     /// The bound on the absorption time as far as it has been worked out.
     pub fn absorption(&self) -> AbsorptionTime {
-        *self.absorption.lock().expect("no one panics with the lock")
+        self.absorption.get()
     }
 
     /// Works out the bound on the absorption time, or a rough one if that would take over these
     /// seconds a player.
     pub fn bound_absorption(&self, seconds: f64, context: &Context) -> Result<AbsorptionTime> {
         let found = AbsorptionTime::of(self.model, &self.draws, seconds / SECONDS_A_TERM, context)?;
-        *self.absorption.lock().expect("no one panics with the lock") = found;
+        self.absorption.set(found);
         Ok(found)
     }
 
-    /// The best bound on the absorption time that a technique's turn can pay for, unless it shows
-    /// that the game is too slow for that turn. A rough one takes the game for an ordinary one.
-    pub fn firm_absorption(&self, budget: Budget) -> Result<Option<AbsorptionTime>> {
-        let (Budget { seconds, allowance, context }, rough) = (budget, self.absorption());
+    /// Works out the best bound on the absorption time that a method's turn can pay for, and gives up
+    /// if that shows the game to be too slow for the turn. A rough bound takes it for an ordinary one.
+    pub fn firm_up_absorption(&self, Budget { cost, allowance, context }: Budget) -> Result<()> {
+        let rough = self.absorption();
         if !rough.is_rough {
-            return Ok(Some(rough));
+            return Ok(());
         }
         let left = context.time_left().map_or(f64::MAX, |left| left.as_secs_f64());
-        let firm = self
-            .bound_absorption(ABSORPTION_PROPORTION * seconds.min(allowance).min(left), context)?;
-        let has_become_too_slow =
-            seconds <= allowance && firm.rounds * seconds > rough.rounds * allowance;
-        Ok((!has_become_too_slow).then_some(firm))
+        let seconds = ABSORPTION_PROPORTION * cost.seconds.min(allowance).min(left);
+        let firm = self.bound_absorption(seconds, context)?;
+        let was_affordable = cost.seconds <= allowance;
+        give_up_if(was_affordable && firm.rounds * cost.seconds > rough.rounds * allowance)
     }
 
     /// Odds from bounds on the parts, for the walks, which may not see that a part is 0.
@@ -111,12 +108,7 @@ impl<'a> Problem<'a> {
         }
         parts[players] =
             parts[players].filter(|_| (0..players).filter(|&p| model.can_finish(p)).count() > 1);
-        Solution::bounded(&self.accuracy, method, parts, model.may_never_end().then_some(never))
-    }
-
-    /// See [`Solution::exactly`]. A built-in game with finitely many positions surely ends.
-    pub fn fractions(&self, value: impl Fn(usize) -> Result<RBig>) -> Result<Solution> {
-        Solution::exactly(&self.accuracy, value)
+        self.accuracy.bounds(method, parts, model.may_never_end().then_some(never))
     }
 
     /// Whether the game is endless, and its length rests on players who have no drift.
@@ -141,6 +133,11 @@ impl<'a> Problem<'a> {
 /// The probability of each outcome.
 pub fn probabilities_of(draw: &Draw) -> Vec<DoubleDouble> {
     DoubleDouble::probabilities(&draw.weights, &draw.total)
+}
+
+/// Each of a player's steps, with its probability.
+pub fn faces_of(draw: &Draw, player: usize) -> Vec<(i64, DoubleDouble)> {
+    draw.steps_of(player).zip(probabilities_of(draw)).collect()
 }
 
 /// The probability that a draw's likeliest outcome fails to come up.

@@ -9,9 +9,9 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::process::Focus;
-use crate::solve::accuracy::Accuracy;
-use crate::solve::chain::{Detail, Searched};
-use crate::solve::choose::{Grade, MAX_SECONDS, Plan, Queue, TimeBudget, Tried};
+use crate::progress::duration_in_words;
+use crate::solve::chain::Searched;
+use crate::solve::choose::{Grade, MAX_SECONDS, Plan, Queue, TimeBudget};
 use crate::solve::method::Method;
 use crate::solve::options::{Choice, SolveOptions};
 use crate::solve::problem::Problem;
@@ -39,8 +39,7 @@ impl Game {
     /// ```
     pub fn solve(&self, options: &SolveOptions) -> Result<Solution> {
         let context = &options.start(Duration::ZERO);
-        let mut solution =
-            solve(&self.prepare(Detail::Outcomes, options, context)?, options, context)?;
+        let mut solution = solve(&Prepared::new(self, options, context)?, options, context)?;
         if let Some(rest) = &solution.unexplored {
             stages::check_informative(rest.chance.lower, rest.cause, options)?;
         }
@@ -56,24 +55,22 @@ impl Game {
     /// How [`solve`](Self::solve) would go about it. This takes a moment at most, except that the
     /// positions of rules or a process are searched first.
     pub fn plan(&self, options: &SolveOptions) -> Result<Plan> {
-        let game = self.prepare(Detail::Outcomes, options, &options.start(Duration::ZERO))?;
+        let game = Prepared::new(self, options, &options.start(Duration::ZERO))?;
         let mut queue =
             for_fractions(&game, options).map_or_else(|| for_bounds(&game, options), Ok)?;
-        let structure = game.chain().structure();
-        queue.plan.size = [structure.states, structure.moves];
+        queue.plan.size = [game.structure().states, game.structure().moves];
         Ok(queue.plan)
     }
 
     /// The fractions, if the game is small by the fixed size rule.
     pub(crate) fn solve_if_small(&self, options: &SolveOptions) -> Result<Option<Solution>> {
         let (options, context) = (&options.clone().exact(), &options.start(Duration::ZERO));
-        let game = match self {
-            Self::BuiltIn(model) => Prepared::BuiltIn(Problem::new(model, options)),
-            Self::Custom(_) => {
-                let graph = self.graph(&Focus::default(), SMALL_BITS as usize, &options.context)?;
-                let Some(graph) = graph else { return Ok(None) };
-                Prepared::Custom(Searched::new(graph, self.outcomes().len(), options)?, None)
-            }
+        let game = if let Some(model) = self.model() {
+            Prepared::BuiltIn(Problem::new(model, options))
+        } else {
+            let graph = self.graph(&Focus::default(), SMALL_BITS as usize, &options.context)?;
+            let Some(graph) = graph else { return Ok(None) };
+            Prepared::Custom(Searched::new(graph, self.outcomes().len(), options)?)
         };
         game.is_small().then(|| solve(&game, options, context)).transpose()
     }
@@ -92,28 +89,25 @@ impl Game {
             return Ok(0.0);
         }
         let options = &SolveOptions::default().float().context(context.quiet());
-        let game = self.prepare(Detail::Outcomes, options, &options.context)?;
+        let game = Prepared::new(self, options, &options.context)?;
         Ok(solve(&game, options, &options.context)?.never.bounds.upper)
     }
 }
 
 fn solve(game: &Prepared, options: &SolveOptions, context: &Context) -> Result<Solution> {
-    if let Prepared::Custom(_, Some(solution)) = game {
+    if let Prepared::Custom(Searched { solution: Some(solution), .. }) = game {
         return Ok(game.complete(Solution::clone(solution)));
     }
     if let Some(queue) = for_fractions(game, options) {
         let context = if options.is_exact() { context } else { &options.start(SMALL_GAME_GRACE) };
-        match queue.run(|_| Grade::Good, context)? {
-            Tried { best: Some((solution, _)), .. } => return Ok(game.complete(solution)),
-            Tried { timed_out: true, .. } => {
-                let bounds = game.after_deadline(context)?;
-                return Ok(game.complete(Solution { timed_out: true, ..bounds }));
-            }
-            Tried { refusal, .. } if options.is_exact() => {
-                let states = game.chain().structure().states;
-                return Err(refusal.unwrap_or_else(|| no_fractions(&queue.plan, states)));
-            }
-            _ => {}
+        let tried = queue.run(|_| Grade::Good, context)?;
+        if let Some((solution, _)) = tried.best {
+            return Ok(game.complete(solution));
+        } else if tried.timed_out {
+            return Ok(game.complete(Solution { timed_out: true, ..game.after_deadline(context)? }));
+        } else if options.is_exact() {
+            let states = game.structure().states;
+            return Err(tried.refusal.unwrap_or_else(|| no_fractions(&queue.plan, states)));
         }
     }
     bounds(game, for_bounds(game, options)?, options, context)
@@ -144,7 +138,7 @@ pub fn bounds(
     options: &SolveOptions,
     context: &Context,
 ) -> Result<Solution> {
-    let (accuracy, forced) = (game.chain().accuracy(), options.forced());
+    let (accuracy, forced) = (game.accuracy(), options.forced());
     let tried = queue.run(|solution| grade(solution, accuracy, game.has_mean()), context)?;
     let best = tried.best.map(|(solution, _)| solution);
     if tried.timed_out {
@@ -162,32 +156,40 @@ pub fn bounds(
             let rounds_refusal = tried.refusal.filter(|_| lacks_mean);
             Ok(game.complete(Solution { rounds_refusal, ..best }))
         }
-        _ => Err(tried.refusal.unwrap_or_else(|| no_bounds(game, best, &queue.plan, forced))),
+        _ => Err(tried.refusal.unwrap_or_else(|| why_not(game, best, &queue.plan, forced))),
     }
 }
 
 /// Why the best solution that a plan gave will not do.
-fn no_bounds(
-    game: &Prepared,
-    best: Option<Solution>,
-    plan: &Plan,
-    forced: Option<Method>,
-) -> Error {
-    let usual = &Accuracy { tolerance: None, variance: false, ..*game.chain().accuracy() };
+fn why_not(game: &Prepared, best: Option<Solution>, plan: &Plan, forced: Option<Method>) -> Error {
+    let usual = &game.accuracy().usual();
     let (quickest, has_method) = (plan.quickest_refused(), plan.method().is_some());
     let remedy = if game.has_mean() { "choose a smaller game" } else { "raise `tolerance`" };
-    match (best, forced) {
-        (Some(best), _) if has_method && grade(&best, usual, game.has_mean()) == Grade::Good => {
-            refusal::below_rounding(best.width())
-        }
-        (Some(best), Some(method))
-            if best.is_narrow(usual) || quickest.is_none_or(f64::is_infinite) =>
-        {
-            refusal::untrusted(method)
+    let is_usual = |best| has_method && grade(best, usual, game.has_mean()) == Grade::Good;
+    let time = quickest.filter(|seconds| seconds.is_finite()).map(duration_in_words);
+    match (&best, forced) {
+        (Some(best), _) if is_usual(best) => Error::imprecise(format!(
+            "`tolerance` is below what rounding permits here, which is about {:.0e}; raise it, or \
+             use `exact` if the positions are finite",
+            2.0 * best.width()
+        )),
+        (Some(best), Some(method)) if time.is_none() || best.is_narrow(usual) => {
+            Error::imprecise(format!(
+                "`method={method}` cannot be trusted on this game, where rare and very long games \
+                 matter; leave `method` out, or use `exact`"
+            ))
         }
         (None, Some(method)) => refusal::unsuited(method),
-        (None, None) if quickest.is_none() && !has_method => refusal::no_method(),
-        _ => refusal::too_slow(quickest.unwrap_or(f64::INFINITY), remedy),
+        (None, None) if quickest.is_none() && !has_method => Error::too_large(
+            "joint moves like these are solved on up to 30 million positions, with 10^9 moves in \
+             all, and this game has more or lasts too long; choose smaller targets, or use \
+             'simulate'",
+        ),
+        _ => Error::too_large(format!(
+            "solving this game would take {}; {remedy}, or give `time-limit` in seconds to work \
+             that long and get the bounds so far",
+            time.as_deref().unwrap_or("too long")
+        )),
     }
 }
 
@@ -195,6 +197,9 @@ fn no_fractions(plan: &Plan, states: f64) -> Error {
     match plan.quickest_refused() {
         Some(seconds) => refusal::slow_fractions(seconds),
         None if states.is_finite() => refusal::too_much_memory(),
-        None => refusal::irrational(),
+        None => Error::invalid(
+            "this game has endlessly many positions, and such odds are irrational in general; \
+             leave out `exact` for proven bounds, or give a `floor`",
+        ),
     }
 }

@@ -8,8 +8,10 @@ use crate::game::Game;
 use crate::model::{Model, Outcome};
 use crate::number::estimate::Estimate;
 use crate::process::Focus;
-use crate::solve::chain::exact::{self, Groups};
-use crate::solve::chain::{self, Detail, Searched, Task, Technique};
+use crate::solve::accuracy::Detail;
+use crate::solve::chain::{self, Searched, Task, exact};
+use crate::solve::choose::give_up_if;
+use crate::solve::method::Method;
 use crate::solve::numeric::double_double::UNDERFLOW;
 use crate::solve::options::SolveOptions;
 use crate::solve::solution::Quantity;
@@ -50,31 +52,22 @@ impl Game {
     /// # Ok::<(), chipgame::Error>(())
     /// ```
     pub fn endings(&self, options: &SolveOptions) -> Result<(Vec<LastPosition>, Option<f64>)> {
-        let (outcomes, focus) = (
-            self.outcomes(),
-            Focus::on(self.variables().iter().flat_map(|variable| variable.places.clone())),
-        );
+        let (outcomes, variables) = (self.outcomes(), self.variables());
+        let focus = Focus::on(variables.iter().flat_map(|variable| variable.places.clone()));
         let mut rows = self.moments(&focus, 0, options)?;
-        let unexplored = rows
-            .iter()
-            .find(|row| row.outcome > outcomes.len())
-            .map(|row| row.moments[0].bounds.upper);
+        let unexplored = unexplored(&rows, outcomes.len()).map(|p| p.upper.max(UNDERFLOW));
         // Play that never ends has no last position.
         rows.retain(|row| row.outcome < outcomes.len());
-        let rest =
-            unexplored.map(|unexplored| keep_established(&mut rows, unexplored.max(UNDERFLOW)));
+        let rest = unexplored.map(|unexplored| keep_established(&mut rows, unexplored));
         rows.sort_unstable_by(|x, y| (&x.position, x.outcome).cmp(&(&y.position, y.outcome)));
-        if self.variables().iter().any(|variable| variable.is_total) {
-            rows.sort_by_cached_key(|row| {
-                Vec::from_iter(
-                    (0..row.position.len()).flat_map(|place| self.number(&row.position, place)),
-                )
+        if variables.iter().any(|variable| variable.is_total) {
+            rows.sort_by_cached_key(|Moments { position, .. }| {
+                Vec::from_iter((0..position.len()).flat_map(|place| self.number(position, place)))
             });
         }
-        let last = |Moments { position, outcome, mut moments }| LastPosition {
-            position,
-            outcome: outcomes[outcome],
-            chance: moments.remove(0),
+        let last = |Moments { position, outcome, mut moments }| {
+            let chance = moments.remove(0);
+            LastPosition { position, outcome: outcomes[outcome], chance }
         };
         Ok((rows.into_iter().map(last).collect(), rest))
     }
@@ -87,40 +80,35 @@ impl Game {
         options: &SolveOptions,
     ) -> Result<Vec<Moments>> {
         self.check_finite("a list of endings")?;
-        let (options, solves) = (
-            &SolveOptions { focus: focus.clone(), ..options.clone() },
-            moments::monomials(focus, degree).len(),
-        );
+        let (detail, solves) = (Detail::LastPositions, moments::monomials(focus, degree).len());
+        let options = &SolveOptions { detail, focus: focus.clone(), ..options.clone() };
         if solves > MAX_MONOMIALS {
             return Err(Error::too_large(
                 "a variance takes up to 20 running totals; add them up in the rules, as one",
             ));
         }
-        let game = list::prepare(self, Detail::LastPositions, options)?;
-        let by_products = game.problem().filter(|_| degree == 0).and_then(|problem| {
-            let rows = |list| of_products(problem.model, list);
-            Some(
-                lists::cost(problem, true)?
-                    .candidate(move |budget| Ok(lists::endings(problem, budget)?.map(rows))),
-            )
-        });
+        let game = Prepared::new(self, options, &options.start(Default::default()))?;
+        let problem = game.problem().filter(|_| degree == 0);
+        let by_products = problem.and_then(|problem| lists::candidate(problem, of_products));
         let of_graph = |task: Task| {
-            let columns = if degree == 0 {
-                probabilities(task)?.map(|only| vec![only])
-            } else {
-                moments::of_graph(task, focus, degree)?
+            let columns = match degree {
+                0 => vec![probabilities(task)?],
+                _ => moments::of_graph(task, focus, degree)?,
             };
-            Ok(columns.map(|columns| Moments::of(task.graph, &columns)))
+            Ok(Moments::of(task.graph, &columns))
         };
-        let rows =
-            list::answer(&game, by_products, Detail::LastPositions, solves, options, of_graph)?;
-        if let Prepared::Custom(Searched { stop: Some(stop), outcomes, .. }, _) = game {
-            let unexplored =
-                rows.iter().find(|row| row.outcome > outcomes).expect("the search left states");
-            stages::check_informative(unexplored.moments[0].bounds.lower, stop, options)?;
+        let rows = list::answer(&game, by_products, solves, options, &of_graph)?;
+        if let Prepared::Custom(Searched { stop: Some(stop), outcomes, .. }) = game {
+            let unexplored = unexplored(&rows, outcomes).expect("the search left states");
+            stages::check_informative(unexplored.lower, stop, options)?;
         }
         Ok(rows)
     }
+}
+
+/// The probability of leaving the searched states, if any were left, in a game with so many outcomes.
+fn unexplored(rows: &[Moments], outcomes: usize) -> Option<Estimate> {
+    rows.iter().find(|row| row.outcome > outcomes).map(|row| row.moments[0].bounds)
 }
 
 /// Widens the rows by what is unexplored, and drops those that it or rounding would swamp. Gives a
@@ -144,27 +132,18 @@ fn of_products(model: &Model, list: List) -> Vec<Moments> {
     let row = |(position, &probability): (&[i64], &f64)| {
         let outcome = model.outcome_place(model.finishers(position)).expect("someone has finished");
         let bounds = Estimate::around(probability, probability * lists::RELATIVE + list.absolute);
-        Moments {
-            position: position.into(),
-            outcome,
-            moments: vec![bounds.widened(UNDERFLOW).into()],
-        }
+        let moments = vec![bounds.widened(UNDERFLOW).into()];
+        Moments { position: position.into(), outcome, moments }
     };
     list.positions.chunks(model.players().len()).zip(&list.columns[0]).map(row).collect()
 }
 
-fn probabilities(
-    Task { graph, technique, accuracy, budget }: Task,
-) -> Result<Option<Vec<Quantity>>> {
-    Ok(if technique == Technique::Lifting {
-        let groups = Groups::each(&graph.chain);
-        let flows = exact::flows(&graph.chain, technique, &groups, false, |_| 1, budget)?;
-        flows.map(|flows| flows.groups.into_iter().map(Quantity::exactly).collect())
-    } else {
-        let flows =
-            chain::flows(&graph.chain, technique, accuracy, budget)?.map(|flows| flows.absorbing);
-        let narrow =
-            flows.filter(|flows| flows.iter().all(|flow| flow.width() <= accuracy.width(0.0)));
-        narrow.map(|flows| flows.into_iter().map(|flow| flow.widened(UNDERFLOW).into()).collect())
-    })
+fn probabilities(Task { graph, accuracy, budget }: Task) -> Result<Vec<Quantity>> {
+    if budget.cost.method == Method::Exact {
+        let flows = exact::flows(&graph.chain, &exact::singles(&graph.chain), false, budget)?;
+        return Ok(flows.absorbing.into_iter().map(Quantity::exactly).collect());
+    }
+    let flows = chain::flows(&graph.chain, accuracy, budget)?.absorbing;
+    give_up_if(!flows.iter().all(|flow| flow.width() <= accuracy.width(0.0)))?;
+    Ok(flows.into_iter().map(|flow| flow.widened(UNDERFLOW).into()).collect())
 }

@@ -1,12 +1,13 @@
 //! The odds as rational functions of `p`.
 
 use std::collections::BTreeMap;
+use std::iter::repeat;
 
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 use itertools::Itertools;
 
-use super::flows::groups_of_parts;
+use super::flows::group_of;
 use super::moments::{self, Moments};
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -17,9 +18,8 @@ use crate::number::arithmetic::big_lcm;
 use crate::number::formula::Formula;
 use crate::number::fraction::Fraction;
 use crate::number::polynomial::{Polynomial, Quotient, product, sum, without_denominators};
-use crate::number::value::Value;
 use crate::process::Focus;
-use crate::solve::chain::exact::{Groups, cramer};
+use crate::solve::chain::exact::{self, cramer};
 use crate::solve::options::SolveOptions;
 use crate::solve::problem::Problem;
 use crate::solve::refusal;
@@ -88,7 +88,7 @@ impl Game {
         self.check_finite("a formula")?;
         let (context, focus) = (&options.start(Default::default()), &Focus::default());
         let search = Search::up_to(most_positions(options));
-        let (mut graph, weights) = self.graph_in_p(draws, focus, &search, context)?;
+        let (mut graph, weights) = self.graph_in_p(draws, focus, search, context)?;
         let outcomes = self.outcomes().len();
         graph.end_traps(outcomes);
         let may_never_end = graph.absorbing.iter().any(|sink| sink.outcome == outcomes);
@@ -97,13 +97,13 @@ impl Game {
             // The seeds make the cut smaller, and do not count towards the limit.
             let search =
                 Search { seeds: problem.first_row(), ties: true, ..Search::up_to(usize::MAX) };
-            (graph, accuracy) =
-                (self.graph_in_p(draws, focus, &search, context)?.0, problem.accuracy);
+            (graph, _) = self.graph_in_p(draws, focus, search, context)?;
+            accuracy = problem.accuracy;
         }
 
         let graph = graph.in_order_for_sweeps(context)?.unwrap_or(graph);
         let (wins, weights) = (accuracy.wins, weights_of(&graph, &weights));
-        let groups = groups_of_parts(&graph, &accuracy, &Vec::from_iter(0..=wins));
+        let groups = Vec::from_iter((0..=wins).map(|part| group_of(&graph, wins, part)));
         let mut tops =
             cramer::polynomials(&graph.chain, &weights, &groups, accuracy.variance, context)?;
         let determinant = tops.remove(0);
@@ -131,13 +131,13 @@ impl Game {
         degree: u32,
         options: &SolveOptions,
     ) -> Result<Vec<Moments<Formula>>> {
-        let (context, monomials) =
-            (&options.start(Default::default()), moments::monomials(focus, degree));
+        let context = &options.start(Default::default());
+        let monomials = moments::monomials(focus, degree);
         let search = Search::for_focus(focus, most_positions(options) / monomials.len());
-        let (mut graph, weights) = self.graph_in_p(draws, focus, &search, context)?;
+        let (mut graph, weights) = self.graph_in_p(draws, focus, search, context)?;
         graph.end_traps(self.outcomes().len());
         let (chain, weights) = layered(&graph, &weights, focus, &monomials);
-        let tops = cramer::polynomials(&chain, &weights, &Groups::each(&chain), false, context)?;
+        let tops = cramer::polynomials(&chain, &weights, &exact::singles(&chain), false, context)?;
         let formula = |top: &Polynomial| context.check().map(|()| Formula::new(top, &tops[0]));
         let flows = tops[1..chain.absorbing].iter().map(formula).collect::<Result<Vec<_>>>()?;
         let columns: Vec<_> = flows.chunks(graph.absorbing.len()).map(Vec::from).collect();
@@ -152,8 +152,36 @@ impl Game {
         context: &Context,
     ) -> Result<FormulaRows> {
         let search = Search::up_to(4 * matrix.states() + MAX_POSITIONS);
-        let (graph, weights) = self.graph_in_p(draws, &Focus::default(), &search, context)?;
-        rows_like(matrix, &graph, &weights_of(&graph, &weights), context)
+        let (graph, weights) = self.graph_in_p(draws, &Focus::default(), search, context)?;
+        let weights = weights_of(&graph, &weights);
+        let unlike = || {
+            Error::invalid(
+                "at this `p` some moves have the probability 0; give `symbolic` another, or none",
+            )
+        };
+        // The matrix was searched with its moves merged, and may number the states otherwise.
+        let later = 1..matrix.states();
+        let places: BTreeMap<_, _> = later.map(|state| (matrix.position(state), state)).collect();
+        let place =
+            |state| if state == 0 { Some(0) } else { places.get(graph.position(state)).copied() };
+        let row = |state| {
+            let (mut entries, mut total) = (BTreeMap::<_, Polynomial>::new(), Vec::new());
+            for (successor, weight) in graph.chain.moves(state) {
+                let column = match successor {
+                    Successor::Transient(next) => place(next).ok_or_else(unlike)?,
+                    Successor::Absorbing(k) => matrix.states() + graph.absorbing[k].outcome,
+                };
+                let entry = entries.entry(column).or_default();
+                (*entry, total) = (sum(entry, &weights[weight]), sum(&total, &weights[weight]));
+            }
+            if entries.len() != matrix.row(place(state).ok_or_else(unlike)?).len() {
+                return Err(unlike());
+            }
+            let probability =
+                |(column, weight): (usize, Polynomial)| (column, Formula::new(&weight, &total));
+            context.check().map(|()| entries.into_iter().map(probability).collect())
+        };
+        (0..graph.chain.len()).sorted_by_key(|&state| place(state)).map(row).collect()
     }
 
     /// The graph, and for each weight of its weight table a formula in its place. A built-in game must
@@ -162,14 +190,15 @@ impl Game {
         &self,
         draws: &[Outcomes],
         focus: &Focus,
-        search: &Search,
+        search: Search,
         context: &Context,
     ) -> Result<(Graph, Vec<Quotient>)> {
         let most = search.most_states;
         match self {
             Self::BuiltIn(model) => {
                 let (moves, weights) = joint_moves(model, draws)?;
-                let Some(graph) = Graph::with_moves(model, &moves, search, context)? else {
+                let search = Search { moves: Some(moves), ..search };
+                let Some(graph) = search.graph(model, context)? else {
                     return Err(Error::too_large(format!(
                         "a formula handles chains of up to {most} positions, and this one has \
                          more; choose smaller targets, or solve with `exact` for one `p`"
@@ -200,8 +229,10 @@ fn layered(
     monomials: &[Vec<usize>],
 ) -> (Chain, Vec<Polynomial>) {
     let (chain, rewards) = (&graph.chain, moments::rewards(graph, focus));
-    let (mut rows, mut polynomials, last) =
-        (Rows::default(), Vec::new(), monomials.len() * chain.absorbing);
+    let (mut rows, mut polynomials) = (Rows::default(), Vec::new());
+    let last = monomials.len() * chain.absorbing;
+    let terms_of = |later: usize| repeat(later).zip(moments::terms(&monomials[later]));
+    let terms: Vec<_> = (0..monomials.len()).flat_map(terms_of).collect();
     let in_copy = |copy: usize, successor| match successor {
         Successor::Transient(next) => Successor::Transient(copy * chain.len() + next),
         Successor::Absorbing(sink) => Successor::Absorbing(copy * chain.absorbing + sink),
@@ -210,17 +241,11 @@ fn layered(
         let mut row = Vec::new();
         for (successor, k) in chain.moves(state) {
             row.push((in_copy(copy, successor), weights[k].clone()));
-            for (later, monomial) in monomials.iter().enumerate() {
-                for (_, scores) in
-                    moments::terms(monomial).into_iter().filter(|term| term.0 == copy)
-                {
-                    let factors =
-                        scores.iter().filter_map(|&score| Value::quotient(&rewards[score][k]));
-                    let weight =
-                        factors.fold(weights[k].clone(), |weight, factor| weight.times(&factor));
-                    row.push((Successor::Absorbing(last), weight.negated()));
-                    row.push((in_copy(later, successor), weight));
-                }
+            for &(later, (_, scores)) in terms.iter().filter(|(_, (shorter, _))| *shorter == copy) {
+                let factors = scores.iter().filter_map(|&score| rewards[score][k].quotient());
+                let weight = factors.fold(weights[k].clone(), |weight, own| weight.times(&own));
+                row.push((Successor::Absorbing(last), weight.negated()));
+                row.push((in_copy(later, successor), weight));
             }
         }
         let (successors, own): (Vec<_>, Vec<_>) =
@@ -266,44 +291,4 @@ fn joint_moves(model: &Model, draws: &[Outcomes]) -> Result<(Draw, Vec<Quotient>
 fn weights_of(graph: &Graph, probabilities: &[Quotient]) -> Vec<Polynomial> {
     let kinds = graph.chain.kinds.iter();
     kinds.flat_map(|kind| without_denominators(&probabilities[kind.weights.clone()])).collect()
-}
-
-/// A graph's rows with `weights` in place of its weight table, in the order of a matrix of the same
-/// game.
-fn rows_like(
-    matrix: &Matrix,
-    graph: &Graph,
-    weights: &[Polynomial],
-    context: &Context,
-) -> Result<FormulaRows> {
-    let unlike = || {
-        Error::invalid(
-            "at this `p` some moves have the probability 0; give `symbolic` another, or none",
-        )
-    };
-    // The matrix was searched with its moves merged, and may number the states otherwise.
-    let later = 1..matrix.states();
-    let places: BTreeMap<_, _> = later.map(|state| (matrix.position(state), state)).collect();
-    let place =
-        |state| if state == 0 { Some(0) } else { places.get(graph.position(state)).copied() };
-    let row = |state| {
-        let (mut entries, mut total) = (BTreeMap::<_, Polynomial>::new(), Vec::new());
-        for (successor, weight) in graph.chain.moves(state) {
-            let entry = entries.entry(match successor {
-                Successor::Transient(next) => place(next).ok_or_else(unlike)?,
-                Successor::Absorbing(k) => matrix.states() + graph.absorbing[k].outcome,
-            });
-            let entry = entry.or_default();
-            (*entry, total) = (sum(entry, &weights[weight]), sum(&total, &weights[weight]));
-        }
-        if entries.len() != matrix.row(place(state).ok_or_else(unlike)?).len() {
-            return Err(unlike());
-        }
-        let probability =
-            |(column, weight): (usize, Polynomial)| (column, Formula::new(&weight, &total));
-        context.check().map(|()| entries.into_iter().map(probability).collect())
-    };
-    let mut states = Vec::from_iter(0..graph.chain.len());
-    states.sort_by_key(|&state| place(state));
-    states.into_iter().map(row).collect()
 }

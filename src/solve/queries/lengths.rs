@@ -7,13 +7,14 @@ use super::prepared::Prepared;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::game::Game;
-use crate::graph::{AbsorbingState, Chain, Explorer, Successor};
+use crate::graph::{AbsorbingState, Chain, Explorer, Graph, Successor};
 use crate::number::estimate::Estimate;
 use crate::process::Focus;
 use crate::progress::duration_in_words;
+use crate::solve::accuracy::Detail;
 use crate::solve::chain::exact::dixon;
-use crate::solve::chain::{self, Chained, Detail, Direction, Searched};
-use crate::solve::choose::{Budget, Candidate, Cost, Grade, Plan, Preference, Queue, TimeBudget};
+use crate::solve::chain::{self, Direction, Searched, Structure};
+use crate::solve::choose::{Budget, Candidate, Cost, Plan, Preference, Queue, TimeBudget, gave_up};
 use crate::solve::method::Method;
 use crate::solve::numeric::double_double::{DD_ROUNDING, DoubleDouble, ROUNDING, UNDERFLOW};
 use crate::solve::options::SolveOptions;
@@ -71,7 +72,6 @@ pub struct Round {
 
 /// The outcomes or the absorbing states that are told apart, and their probabilities round by round.
 type ByRound = (Vec<AbsorbingState>, Stream<Quantity>);
-type Candidates<'a> = Vec<Candidate<'a, ByRound>>;
 
 /// Each call gives the parts of the next round.
 type Stream<T> = Box<dyn FnMut(&Context) -> Result<Vec<T>> + Send>;
@@ -115,34 +115,38 @@ impl Game {
         if !(1..=forward::rounds::MAX_ROUNDS).contains(&up_to) {
             return Err(Error::invalid("`up-to` must be from 1 to 10^8"));
         }
-        let (context, outcomes) = (options.context.clone(), self.outcomes().len());
+        let (context, outcomes, rounds) = (&options.context, self.outcomes().len(), up_to as f64);
         let usual = &SolveOptions::default().context(context.clone());
+        let detail = if focus.places.is_empty() { Detail::Outcomes } else { Detail::LastPositions };
         let game = match self {
             Self::BuiltIn(model) => Prepared::BuiltIn(Problem::new(model, usual)),
             Self::Custom(game) => {
-                let mut explorer = Explorer::new(game, focus, &context);
-                explorer.extend(usual.most_positions(), up_to, &context)?;
+                let mut explorer = Explorer::new(game, focus, context);
+                explorer.extend(usual.most_positions(), up_to, context)?;
                 if !explorer.covers(up_to) {
-                    return Err(Error::too_large(
-                        "these rounds reach over 20 million positions; lower `up-to`",
-                    ));
+                    let message = "these rounds reach over 20 million positions; lower `up-to`";
+                    return Err(Error::too_large(message));
                 }
-                Prepared::Custom(Searched::new(explorer.into_graph(), outcomes, usual)?, None)
+                Prepared::Custom(Searched::new(explorer.into_graph(), outcomes, usual)?)
             }
         };
-        let detail = if focus.places.is_empty() { Detail::Outcomes } else { Detail::LastPositions };
-        let by_walks = game
-            .problem()
-            .filter(|_| detail == Detail::Outcomes)
-            .and_then(|problem| walk_candidates(problem, up_to as f64));
-        let mut candidates = by_walks
-            .unwrap_or_else(|| chain_candidates(game.chain(), detail, outcomes, up_to as f64));
-        candidates.retain(|candidate| {
-            options.exact.is_none_or(|exact| exact == (candidate.cost.method == Method::Exact))
+        let graph = || match &game {
+            Prepared::BuiltIn(_) => {
+                self.graph(focus, detail.most_states(), context)?.ok_or_else(gave_up)
+            }
+            Prepared::Custom(searched) => Ok(Graph::clone(&searched.as_found)),
+        };
+        let by =
+            |follow| move |_: Budget| graph().map(|all| followed(all, outcomes, detail, follow));
+        let problem = game.problem().filter(|_| detail == Detail::Outcomes);
+        let mut candidates = problem.and_then(|own| of_walks(own, rounds)).unwrap_or_else(|| {
+            let [exact, float] = chain_costs(game.structure(), outcomes, rounds);
+            vec![exact.candidate(by(by_counting as Follow)), float.candidate(by(by_passes))]
         });
+        let is_exact = |candidate: &Candidate<_>| candidate.cost.method == Method::Exact;
+        candidates.retain(|own| options.exact.is_none_or(|exact| exact == is_exact(own)));
         let queue = Queue::of(candidates, TimeBudget::USUAL);
-        let tried = queue.run(|_| Grade::Good, &context)?;
-        tried.or_refuse(&context, || no_rounds(&queue.plan, options))
+        queue.answer(context, || no_rounds(&queue.plan, options))
     }
 }
 
@@ -162,7 +166,7 @@ fn no_rounds(plan: &Plan, options: &LengthOptions) -> Error {
 }
 
 /// The candidates that follow each walk on its own, if the game is made of walks.
-fn walk_candidates<'a>(problem: &'a Problem, rounds: f64) -> Option<Candidates<'a>> {
+fn of_walks<'a>(problem: &'a Problem, rounds: f64) -> Option<Vec<Candidate<'a, ByRound>>> {
     let (model, walks) = (problem.model, problem.walks.as_deref()?);
     let outcomes = model.outcomes().len();
     let played = rounds.min(model.most_rounds().map_or(rounds, |most| most as f64));
@@ -172,11 +176,11 @@ fn walk_candidates<'a>(problem: &'a Problem, rounds: f64) -> Option<Candidates<'
         let mut rounds = count::Rounds::new(model, walks);
         let growth = rounds.growth.clone();
         let stream = in_fractions(outcomes, growth, Box::new(move |context| rounds.play(context)));
-        Ok(Some((each_outcome(outcomes), stream)))
+        Ok((each_outcome(outcomes), stream))
     };
     let by_propagation = move |_: Budget| {
-        let stream = in_bounds(outcomes, Box::new(forward::rounds::each(model, walks)));
-        Ok(Some((each_outcome(outcomes), stream)))
+        let stream = in_bounds(outcomes, Box::new(forward::rounds::each(model.clone(), walks)));
+        Ok((each_outcome(outcomes), stream))
     };
     let exact = exact_cost(counting + reducing, bytes);
     let float = Cost::new(Method::Front, "", forward::rounds::cost(walks, played));
@@ -193,47 +197,40 @@ fn seconds_to_reduce(rounds: f64, bits_a_round: f64, outcomes: usize) -> f64 {
     rounds * (rounds * bits_a_round).powi(2) * SECONDS_A_SQUARE_BIT * outcomes as f64 / 3.0
 }
 
-/// The candidates that follow a game's chain round by round.
-fn chain_candidates(
-    game: &dyn Chained,
-    detail: Detail,
-    outcomes: usize,
-    rounds: f64,
-) -> Candidates<'_> {
-    let (structure, [float, big, bit]) = (game.structure(), SECONDS_A_MOVE);
+/// The costs of following a chain round by round, in fractions and in bounds.
+fn chain_costs(structure: Structure, outcomes: usize, rounds: f64) -> [Cost; 2] {
+    let Structure { states, moves, equations, .. } = structure;
+    let [float, big, bit] = SECONDS_A_MOVE;
     // Rows with unlike totals are brought to their common multiple. That of the numbers up to n has
     // 1.5 n bits.
-    let dixon::Work { bits, is_even, .. } = structure.equations;
-    let bits_a_round =
-        if is_even { bits } else { (structure.states * bits).min(1.5 * bits.exp2()) };
-    let (moves, bits) = (rounds * structure.states * structure.moves, rounds * bits_a_round);
+    let dixon::Work { bits, is_even, .. } = equations;
+    let bits_a_round = if is_even { bits } else { (states * bits).min(1.5 * bits.exp2()) };
+    let (moves, bits) = (rounds * states * moves, rounds * bits_a_round);
     let counting = moves * (big + bit * bits) + seconds_to_reduce(rounds, bits_a_round, outcomes);
-    let from = move |source: fn(Chain, Vec<usize>, usize) -> Stream<Quantity>| {
-        move |budget: Budget| {
-            let graph = game.graph(None, detail, budget)?.map(std::rc::Rc::unwrap_or_clone);
-            Ok(graph.map(|graph| {
-                let mut endings =
-                    if detail == Detail::Outcomes { each_outcome(outcomes) } else { Vec::new() };
-                let place = |sink: AbsorbingState| match detail {
-                    _ if sink.outcome >= outcomes => usize::MAX,
-                    Detail::Outcomes => sink.outcome,
-                    _ => {
-                        endings.push(sink);
-                        endings.len() - 1
-                    }
-                };
-                let outcome_of = graph.absorbing.into_iter().map(place).collect();
-                let stream = source(graph.chain, outcome_of, endings.len());
-                (endings, stream)
-            }))
-        }
-    };
-    let exact = exact_cost(counting, structure.states * bits / 4.0);
-    let float = Cost::new(Method::Iterate, "", (moves * float, 32.0 * structure.states));
-    vec![exact.candidate(from(by_counting)), float.candidate(from(by_passes))]
+    let in_bounds = Cost::new(Method::Iterate, "", (moves * float, 32.0 * states));
+    [exact_cost(counting, states * bits / 4.0), in_bounds]
 }
 
-/// The outcomes of each round, and then the sum of all so far.
+/// Follows a chain, given the ending of each absorbing state and the number of endings.
+type Follow = fn(Chain, Vec<usize>, usize) -> Stream<Quantity>;
+
+/// The states that stand for no end and for the unexplored get a place beyond the endings.
+fn followed(graph: Graph, outcomes: usize, detail: Detail, follow: Follow) -> ByRound {
+    let mut endings = each_outcome(if detail == Detail::Outcomes { outcomes } else { 0 });
+    let place = |sink: AbsorbingState| match detail {
+        _ if sink.outcome >= outcomes => usize::MAX,
+        Detail::Outcomes => sink.outcome,
+        _ => {
+            endings.push(sink);
+            endings.len() - 1
+        }
+    };
+    let ending_of = graph.absorbing.into_iter().map(place).collect();
+    let stream = follow(graph.chain, ending_of, endings.len());
+    (endings, stream)
+}
+
+/// The endings of each round, and then the sum of all so far.
 fn in_fractions(outcomes: usize, growth: UBig, mut numerators: Stream<IBig>) -> Stream<Quantity> {
     let (mut ended, mut denominator) = (IBig::ZERO, UBig::ONE);
     Box::new(move |context| {
@@ -270,15 +267,12 @@ fn by_counting(chain: Chain, outcome_of: Vec<usize>, outcomes: usize) -> Stream<
     paths[chain.start] = UBig::ONE;
     let round = move |context: &Context| {
         let before = std::mem::replace(&mut paths, vec![UBig::ZERO; chain.len()]);
-        let mut won = vec![IBig::ZERO; outcomes];
+        let mut won = vec![IBig::ZERO; outcomes + 1];
         for (state, count) in before.iter().enumerate().filter(|(_, count)| !count.is_zero()) {
             for (successor, weight) in chain.moves_with(state, &weights) {
                 match successor {
                     Successor::Transient(next) => paths[next] += count * weight,
-                    Successor::Absorbing(sink) if outcome_of[sink] < outcomes => {
-                        won[outcome_of[sink]] += count * weight
-                    }
-                    Successor::Absorbing(_) => {}
+                    Successor::Absorbing(k) => won[outcome_of[k].min(outcomes)] += count * weight,
                 }
             }
             context.check()?;
@@ -293,11 +287,9 @@ fn by_passes(chain: Chain, outcome_of: Vec<usize>, outcomes: usize) -> Stream<Qu
     let round = move |context: &Context| {
         let pass = chain::pass(&chain, Direction::Forward, &mass, context)?;
         (mass, error) = (pass.onward, error + chain::roundings_a_pass(&chain) * DD_ROUNDING);
-        let mut won = vec![None::<DoubleDouble>; outcomes];
-        for (&outcome, mass) in
-            outcome_of.iter().zip(pass.absorbing).filter(|(outcome, _)| **outcome < outcomes)
-        {
-            *won[outcome].get_or_insert_default() += mass;
+        let mut won = vec![None::<DoubleDouble>; outcomes + 1];
+        for (&outcome, mass) in outcome_of.iter().zip(pass.absorbing) {
+            *won[outcome.min(outcomes)].get_or_insert_default() += mass;
         }
         let bounded =
             |DoubleDouble { high, .. }| Estimate::around(high, high * error.exp_m1() + UNDERFLOW);
@@ -324,15 +316,8 @@ mod tests {
                 .map(|model| (model, 20)),
         ) {
             let (context, outcomes) = (Context::default(), model.outcomes().len());
-            let problem = Problem::new(&model, &SolveOptions::default());
-            let budget = Budget { seconds: 0.0, allowance: 1.0, context: &context };
-            let mut bounded = match &problem.walks {
-                Some(walks) => in_bounds(outcomes, Box::new(forward::rounds::each(&model, walks))),
-                None => {
-                    let candidates = chain_candidates(&problem, Detail::Outcomes, outcomes, 1.0);
-                    (candidates[1].run)(budget).unwrap().unwrap().1
-                }
-            };
+            let (game, float) = (Game::BuiltIn(model.clone()), LengthOptions::default().float());
+            let (_, mut bounded) = game.endings_by_round(up_to, &Focus::default(), &float).unwrap();
             for exact in
                 model.lengths(up_to, &LengthOptions::default().exact()).unwrap().map(Result::unwrap)
             {

@@ -1,13 +1,10 @@
 //! The candidates for an answer that has a row for each position.
 
-use super::prepared::Prepared;
+use super::prepared::{OfGraph, Prepared};
 use crate::error::{Error, Result};
-use crate::game::Game;
-use crate::solve::chain::{self, Detail, Searched, Task};
-use crate::solve::choose::{Candidate, Grade, MAX_SECONDS, Preference, Queue, TimeBudget};
+use crate::solve::choose::{Candidate, MAX_SECONDS, Preference, Queue, TimeBudget};
 use crate::solve::method::Method;
 use crate::solve::options::{Choice, SolveOptions};
-use crate::solve::problem::Problem;
 use crate::solve::refusal;
 
 /// Fractions are given unasked up to this many bits each, if they take under the time after it.
@@ -17,29 +14,19 @@ const UNASKED_SECONDS: f64 = 0.5;
 const SECONDS_A_FRACTION: f64 = 1e-6;
 const SECONDS_A_SQUARE_BIT: f64 = 1e-11;
 
-pub fn prepare<'a>(game: &'a Game, detail: Detail, options: &SolveOptions) -> Result<Prepared<'a>> {
-    let mut prepared = game.prepare(detail, options, &options.start(Default::default()))?;
-    let (Prepared::BuiltIn(Problem { accuracy, .. })
-    | Prepared::Custom(Searched { accuracy, .. }, _)) = &mut prepared;
-    *accuracy = accuracy.for_list();
-    Ok(prepared)
-}
-
 /// The list that `of_graph` makes in `solves` solves, by the best technique that the options allow,
 /// or that the `other` candidate makes with no chain.
 pub fn answer<T>(
     game: &Prepared,
     other: Option<Candidate<T>>,
-    detail: Detail,
     solves: usize,
     options: &SolveOptions,
-    of_graph: impl Fn(Task) -> Result<Option<T>> + Copy,
+    of_graph: OfGraph<T>,
 ) -> Result<T> {
-    let (game, solves) = (game.chain(), solves as f64);
-    let structure = game.structure();
+    let (structure, solves) = (game.structure(), solves as f64);
     // A list wants twice the digits of the odds.
     let mut costs = structure.float_costs(game.accuracy(), 2.0 * solves);
-    if let Some((technique, mut cost)) = structure.exact_costs().pop() {
+    if let Some(mut cost) = structure.lifting_cost() {
         let bits =
             structure.equations.determinant_bits * structure.states / structure.equations.cells;
         let fractions = solves * structure.states;
@@ -51,15 +38,12 @@ pub fn answer<T>(
         let is_due = is_small && options.choice == Choice::ExactIfSmall;
         // A mean too long for a double still has its fraction.
         cost.preference = if is_due { Preference::Fractions } else { Preference::LastResort };
-        costs.extend((cost.seconds <= MAX_SECONDS).then_some((technique, cost)));
+        costs.extend((cost.seconds <= MAX_SECONDS).then_some(cost));
     }
-    let mut candidates = chain::candidates(game, costs, detail, of_graph);
-    candidates.extend(other);
-    candidates
-        .retain(|candidate| options.forced().is_none_or(|method| method == candidate.cost.method));
+    let all = costs.into_iter().map(|cost| game.on_graph(cost, of_graph)).chain(other);
+    let candidates = all.filter(|candidate| options.allows(candidate.cost.method)).collect();
     let context = options.start(Default::default());
-    let tried = Queue::of(candidates, TimeBudget::USUAL).run(|_| Grade::Good, &context)?;
-    tried.or_refuse(&context, || match options.forced() {
+    Queue::of(candidates, TimeBudget::USUAL).answer(&context, || match options.forced() {
         None => refusal::too_many_rows(),
         Some(Method::Exact) => Error::too_large(
             "these fractions would take over an hour, or too much memory; leave out `exact` for \

@@ -2,7 +2,7 @@
 
 pub(super) mod driver;
 mod endings;
-pub(super) mod flows;
+mod flows;
 mod formula;
 mod lengths;
 mod list;

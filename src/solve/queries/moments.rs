@@ -9,7 +9,6 @@
 
 use std::ops::{AddAssign, Mul};
 
-use dashu_base::UnsignedAbs;
 use dashu_ratio::RBig;
 
 use crate::context::Context;
@@ -18,8 +17,9 @@ use crate::graph::{AbsorbingState, Chain, Graph, Successor};
 use crate::number::estimate::Estimate;
 use crate::number::value::Value;
 use crate::process::Focus;
-use crate::solve::chain::exact::PerState;
-use crate::solve::chain::{self, Direction, Solver, Task, Technique};
+use crate::solve::chain::{self, Direction, Solver, Task, exact};
+use crate::solve::choose::give_up_if;
+use crate::solve::method::Method;
 use crate::solve::numeric::double_double::{DD_ROUNDING, DoubleDouble};
 use crate::solve::solution::Quantity;
 
@@ -74,155 +74,120 @@ pub fn terms(monomial: &[usize]) -> Vec<(usize, &[usize])> {
 /// For each score, its reward on the move of each weight. A formula counts as a gain.
 pub fn rewards(graph: &Graph, focus: &Focus) -> Vec<Vec<Value>> {
     let (totals, weights) = (focus.rewards.len(), graph.chain.weights.len());
-    let part = |score: usize, k: usize| match graph
-        .rewards
-        .get(k * totals + score / 2)
-        .cloned()
-        .map(Value::with_rational_ends)
-    {
-        Some(Value::Exact(reward)) => {
-            RBig::ZERO.max(if score.is_multiple_of(2) { reward } else { -reward }).into()
+    let part = |score: usize, k: usize| {
+        let (reward, is_gain) =
+            (graph.rewards.get(k * totals + score / 2), score.is_multiple_of(2));
+        match reward.cloned().map(Value::with_rational_ends) {
+            Some(Value::Exact(reward)) => {
+                RBig::ZERO.max(if is_gain { reward } else { -reward }).into()
+            }
+            Some(formula) if is_gain => formula,
+            _ => RBig::ZERO.into(),
         }
-        Some(formula) if score.is_multiple_of(2) => formula,
-        _ => RBig::ZERO.into(),
     };
     let parts = (0..2 * totals).map(|score| (0..weights).map(|k| part(score, k)).collect());
     parts.chain(focus.rounds.then(|| vec![RBig::ONE.into(); weights])).collect()
 }
 
 /// For each monomial, its mean on each absorbing state.
-pub fn of_graph(task: Task, focus: &Focus, degree: u32) -> Result<Option<Vec<Vec<Quantity>>>> {
-    let (Task { graph, technique, budget, .. }, monomials) = (task, &monomials(focus, degree));
-    let exactly = |rewards: Vec<Value>| {
-        rewards.iter().filter_map(|reward| Some(reward.ends()?.0.clone())).collect()
-    };
-    let (chain, rewards): (_, Vec<Vec<RBig>>) =
-        (&graph.chain, rewards(graph, focus).into_iter().map(exactly).collect());
-    if technique != Technique::Lifting {
+type Columns = Vec<Vec<Quantity>>;
+
+pub fn of_graph(task: Task, focus: &Focus, degree: u32) -> Result<Columns> {
+    let (Task { graph, budget, .. }, monomials) = (task, &monomials(focus, degree));
+    let exactly = |reward: &Value| Some(reward.ends()?.0.clone());
+    let of_score = |rewards: &Vec<Value>| rewards.iter().filter_map(exactly).collect();
+    let rewards: Vec<Vec<RBig>> = rewards(graph, focus).iter().map(of_score).collect();
+    if budget.cost.method != Method::Exact {
         return in_doubles(task, monomials, &rewards);
     }
-    let system = PerState::new(chain, Direction::Forward, budget)?;
-    let start = (0..chain.len()).map(|state| u8::from(state == chain.start).into()).collect();
-    let tables =
-        Tables { chain, probabilities: chain.fractions(), rewards, is_zero: RBig::is_zero };
-    let flows =
-        tables.flows(monomials, start, |_, source| system.visits(&source), budget.context)?;
-    Ok(Some(
-        flows.into_iter().map(|flows| flows.into_iter().map(Quantity::exactly).collect()).collect(),
-    ))
+    let (chain, context) = (&graph.chain, budget.context);
+    let visits = exact::solver(chain, Direction::Forward, budget)?;
+    let tables = Tables { chain, probabilities: chain.fractions(), rewards, context };
+    let flows = tables.flows(monomials, RBig::ONE, &mut |_, source| visits(source))?;
+    let exactly = |flows: Vec<RBig>| flows.into_iter().map(Quantity::exactly).collect();
+    Ok(flows.into_iter().map(exactly).collect())
 }
 
-fn in_doubles(
-    task: Task,
-    monomials: &[Vec<usize>],
-    rewards: &[Vec<RBig>],
-) -> Result<Option<Vec<Vec<Quantity>>>> {
+fn in_doubles(task: Task, monomials: &[Vec<usize>], rewards: &[Vec<RBig>]) -> Result<Columns> {
     let (chain, context) = (&task.graph.chain, task.budget.context);
-    let Some(mut solver) = Solver::new(chain, task.technique, task.budget)? else {
-        return Ok(None);
-    };
-    let rounded = |reward: &RBig| {
-        DoubleDouble::probabilities(&[reward.numerator().unsigned_abs()], reward.denominator())[0]
-    };
-    let rewards: Vec<Vec<_>> =
-        rewards.iter().map(|rewards| rewards.iter().map(rounded).collect()).collect();
+    let mut solver = Solver::new(chain, task.budget)?;
+    let rounded = |rewards: &Vec<RBig>| rewards.iter().map(DoubleDouble::of_fraction).collect();
+    let rewards: Vec<Vec<_>> = rewards.iter().map(rounded).collect();
     // An error in the visits comes back in the next degree times a reward, and once a round.
-    let growth = 1.0
-        + 3.0
-            * solver.longest_mean()
-            * rewards.iter().flatten().fold(1.0, |most, reward| reward.high.max(most));
+    let largest = rewards.iter().flatten().fold(1.0, |most, reward| reward.high.max(most));
+    let growth = 1.0 + 3.0 * solver.longest_mean * largest;
     let (mut relative, mut absolute) = (0f64, [0f64; 3]);
-    let solve = |degree: usize, source: Vec<DoubleDouble>| {
+    let solve = &mut |degree: usize, source: Vec<DoubleDouble>| {
         let error = VISITS_ERROR * source.iter().map(|mass| mass.high).sum::<f64>();
-        let solved = solver.solve(Direction::Forward, source, error, context)?;
-        (relative, absolute[degree]) =
-            (relative.max(solved.relative), absolute[degree].max(solved.absolute));
+        let solved = solver.solve(Direction::Forward, source, error)?;
+        relative = relative.max(solved.relative);
+        absolute[degree] = absolute[degree].max(solved.absolute);
         Ok(solved.values)
     };
-    let tables = Tables {
-        chain,
-        probabilities: chain::probabilities(chain),
-        rewards,
-        is_zero: |x| x.high == 0.0,
-    };
-    let flows = tables.flows(monomials, chain::at_start(chain), solve, context)?;
+    let tables = Tables { chain, probabilities: chain::probabilities(chain), rewards, context };
+    let flows = tables.flows(monomials, DoubleDouble::ONE, solve)?;
     // There are three degrees, with a solve and up to four passes each.
     let relative = 3.01 * (relative + 4.0 * (chain::roundings_a_pass(chain) + 4.0) * DD_ROUNDING);
     let bounded = |(monomial, flows): (&Vec<usize>, Vec<DoubleDouble>)| {
-        let absolute =
-            1.001 * absolute[..=monomial.len()].iter().fold(0.0, |lower, own| lower * growth + own);
-        let bounds = |DoubleDouble { high, .. }| {
-            Some(Estimate::around(high, high * relative + absolute))
-                .filter(|bounds| bounds.width().is_finite())
-        };
-        flows.into_iter().map(|flow| bounds(flow).map(Quantity::from)).collect::<Option<Vec<_>>>()
+        let errors = absolute[..=monomial.len()].iter();
+        let absolute = 1.001 * errors.fold(0.0, |lower, own| lower * growth + own);
+        let bounds = flows.iter().map(|x| Estimate::around(x.high, x.high * relative + absolute));
+        bounds.map(Quantity::from).collect()
     };
-    let all: Option<Vec<_>> = monomials.iter().zip(flows).map(bounded).collect();
-    Ok(all.filter(|all| all[0].iter().all(|p| p.bounds.width() <= task.accuracy.width(0.0))))
+    let all: Columns = monomials.iter().zip(flows).map(bounded).collect();
+    give_up_if(all.iter().flatten().any(|mean| !mean.bounds.width().is_finite()))?;
+    give_up_if(all[0].iter().any(|p| p.bounds.width() > task.accuracy.width(0.0)))?;
+    Ok(all)
 }
+
+/// Gives the visits that some mass makes, for a monomial of some degree.
+type Visits<'a, T> = &'a mut dyn FnMut(usize, Vec<T>) -> Result<Vec<T>>;
 
 /// A chain's probabilities and rewards, for each weight, in one kind of number.
 struct Tables<'a, T> {
     chain: &'a Chain,
     probabilities: Vec<T>,
     rewards: Vec<Vec<T>>,
-    is_zero: fn(&T) -> bool,
+    context: &'a Context,
 }
 
-impl<T: Clone + Default + AddAssign + Mul<Output = T>> Tables<'_, T> {
-    /// `visits` solves for a monomial of some degree.
-    fn flows(
-        &self,
-        monomials: &[Vec<usize>],
-        mut start: Vec<T>,
-        mut visits: impl FnMut(usize, Vec<T>) -> Result<Vec<T>>,
-        context: &Context,
-    ) -> Result<Vec<Vec<T>>> {
-        let (mut solved, mut all) = (Vec::<Vec<T>>::new(), Vec::new());
+impl<T: Clone + Default + PartialEq + AddAssign + Mul<Output = T>> Tables<'_, T> {
+    fn flows(&self, monomials: &[Vec<usize>], one: T, visits: Visits<T>) -> Result<Vec<Vec<T>>> {
+        let (mut solved, mut all, zero) = (Vec::<Vec<T>>::new(), Vec::new(), T::default());
         for monomial in monomials {
-            let (mut source, mut flows) =
-                (std::mem::take(&mut start), vec![T::default(); self.chain.absorbing]);
-            source.resize(self.chain.len(), T::default());
+            let mut source = vec![zero.clone(); self.chain.len()];
+            let mut flows = vec![zero.clone(); self.chain.absorbing];
+            source[self.chain.start] = if monomial.is_empty() { &one } else { &zero }.clone();
             for (shorter, scores) in terms(monomial) {
-                self.pass(&solved[shorter], scores, &mut source, &mut flows, context)?;
+                self.pass(&solved[shorter], scores, &mut source, &mut flows)?;
             }
-            let own = if source.iter().all(self.is_zero) {
-                Vec::new()
-            } else {
-                visits(monomial.len(), source)?
-            };
-            self.pass(&own, &[], &mut [], &mut flows, context)?;
+            let is_zero = source.iter().all(|mass| *mass == zero);
+            let own = if is_zero { Vec::new() } else { visits(monomial.len(), source)? };
+            self.pass(&own, &[], &mut [], &mut flows)?;
             solved.extend((monomial.len() < 2).then_some(own));
             all.push(flows);
-            context.report(all.len() as f64 / monomials.len() as f64)?;
+            self.context.report(all.len() as f64 / monomials.len() as f64)?;
         }
         Ok(all)
     }
 
     /// Adds what one round makes of some mass, with each move times its rewards for some scores.
-    fn pass(
-        &self,
-        mass: &[T],
-        scores: &[usize],
-        onward: &mut [T],
-        flows: &mut [T],
-        context: &Context,
-    ) -> Result<()> {
+    fn pass(&self, mass: &[T], scores: &[usize], onward: &mut [T], flows: &mut [T]) -> Result<()> {
         let times = |(k, p): (usize, &T)| {
             scores.iter().fold(p.clone(), |p, &score| p * self.rewards[score][k].clone())
         };
         let factors: Vec<_> = self.probabilities.iter().enumerate().map(times).collect();
+        let zero = T::default();
         for (state, mass) in mass.iter().enumerate() {
-            for (successor, factor) in
-                self.chain.moves_with(state, &factors).filter(|(_, factor)| !(self.is_zero)(factor))
+            for (to, factor) in self.chain.moves_with(state, &factors).filter(|(_, x)| **x != zero)
             {
-                let sum = match successor {
+                let sum = match to {
                     Successor::Transient(next) => onward.get_mut(next),
                     Successor::Absorbing(sink) => flows.get_mut(sink),
                 };
                 sum.into_iter().for_each(|sum| *sum += mass.clone() * factor.clone());
             }
-            (state % STATES_A_CHECK == 0).then(|| context.check()).transpose()?;
+            self.context.check_every(STATES_A_CHECK, state)?;
         }
         Ok(())
     }

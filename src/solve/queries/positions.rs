@@ -1,13 +1,18 @@
 //! The odds from each position, and how often each is visited.
 
+use std::ops::AddAssign;
+
 use super::list;
+use super::prepared::Prepared;
 use crate::error::Result;
 use crate::game::Game;
 use crate::graph::Graph;
 use crate::model::Model;
 use crate::number::estimate::Estimate;
-use crate::solve::chain::exact::PerState;
-use crate::solve::chain::{self, Detail, Direction, Solved, Solver, Task, Technique};
+use crate::solve::accuracy::Detail;
+use crate::solve::chain::{self, Direction, Solved, Solver, Task, exact};
+use crate::solve::choose::give_up_if;
+use crate::solve::method::Method;
 use crate::solve::numeric::double_double::{DD_ROUNDING, DoubleDouble};
 use crate::solve::options::SolveOptions;
 use crate::solve::solution::Quantity;
@@ -124,72 +129,61 @@ impl Game {
     /// position from which it cannot end are not found, and have the bounds 0 and infinity.
     pub fn positions(&self, options: &SolveOptions) -> Result<Positions> {
         self.check_finite("a list of positions")?;
-        let game = list::prepare(self, Detail::States, options)?;
-        let by_products = game.problem().and_then(|problem| {
-            let listed = |list| Positions::of_list(problem.model, list);
-            Some(
-                lists::cost(problem, false)?
-                    .candidate(move |budget| Ok(lists::positions(problem, budget)?.map(listed))),
-            )
-        });
+        let options = &SolveOptions { detail: Detail::States, ..options.clone() };
+        let game = Prepared::new(self, options, &options.start(Default::default()))?;
+        let by_products = game.problem().and_then(|own| lists::candidate(own, Positions::of_list));
         let (wins, never) = (self.wins().len(), self.outcomes().len());
         let of_graph = |task: Task| {
-            let columns = match task.technique {
-                Technique::Lifting => Some(in_fractions(task, wins)?),
-                _ => in_doubles(task, wins)?,
-            };
-            Ok(columns.map(|columns| Positions::new(task.graph, columns, never)))
+            let solve =
+                if task.budget.cost.method == Method::Exact { in_fractions } else { in_doubles };
+            Ok(Positions::new(task.graph, solve(task, wins)?, never))
         };
-        list::answer(&game, by_products, Detail::States, wins + 2, options, of_graph)
+        list::answer(&game, by_products, wins + 2, options, &of_graph)
     }
 }
 
-fn in_fractions(Task { graph, budget, .. }: Task, wins: usize) -> Result<Vec<Column>> {
-    let backward = PerState::new(&graph.chain, Direction::Backward, budget)?;
-    let probabilities = (0..wins)
-        .map(|outcome| backward.probabilities(|end| graph.absorbing[end].outcome == outcome));
-    let mut columns = probabilities.collect::<Result<Vec<_>>>()?;
-    columns.push(backward.rounds()?);
-    columns.push(PerState::new(&graph.chain, Direction::Forward, budget)?.rounds()?);
-    let column = |fractions: Vec<_>| {
-        Column::Fractions(fractions.into_iter().map(Quantity::exactly).collect())
-    };
-    Ok(columns.into_iter().map(column).collect())
+/// Each state's probability of ending with this outcome in one move. `table` has that of each weight.
+fn exits<T: Clone + Default + AddAssign>(graph: &Graph, table: &[T], outcome: usize) -> Vec<T> {
+    let mut sums = vec![T::default(); graph.chain.len()];
+    let exits = graph.chain.exits().filter(|&(_, end, _)| graph.absorbing[end].outcome == outcome);
+    exits.for_each(|(state, _, weight)| sums[state] += table[weight].clone());
+    sums
 }
 
-fn in_doubles(task: Task, wins: usize) -> Result<Option<Vec<Column>>> {
-    let Task { graph, technique, accuracy, budget } = task;
+fn in_fractions(Task { graph, budget, .. }: Task, wins: usize) -> Result<Vec<Column>> {
+    let (chain, probabilities) = (&graph.chain, graph.chain.fractions());
+    let sources = (0..wins).map(|outcome| exits(graph, &probabilities, outcome));
+    let sources = sources.chain([vec![1.into(); chain.len()]]);
+    let backward = exact::solver(chain, Direction::Backward, budget)?;
+    let mut columns = sources.map(backward).collect::<Result<Vec<_>>>()?;
+    let start = (0..chain.len()).map(|state| u8::from(state == chain.start).into());
+    columns.push(exact::solver(chain, Direction::Forward, budget)?(start.collect())?);
+    let quantities = |column: Vec<_>| column.into_iter().map(Quantity::exactly).collect();
+    Ok(columns.into_iter().map(quantities).map(Column::Fractions).collect())
+}
+
+fn in_doubles(Task { graph, accuracy, budget }: Task, wins: usize) -> Result<Vec<Column>> {
     let (chain, mut columns) = (&graph.chain, Vec::new());
-    let Some(mut solver) = Solver::new(chain, technique, budget)? else { return Ok(None) };
+    let mut solver = Solver::new(chain, budget)?;
     let probabilities = chain::probabilities(chain);
     for column in 0..wins + 2 {
-        let mut source = vec![DoubleDouble::ZERO; chain.len()];
-        let mut exits =
-            chain.exits().filter(|&(_, end, _)| graph.absorbing[end].outcome == column).peekable();
-        let mut solve =
-            |direction, source, error| solver.solve(direction, source, error, budget.context);
-        let Solved { values, relative, absolute } = match column.checked_sub(wins) {
-            None if exits.peek().is_none() => {
-                Solved { values: source, relative: 0.0, absolute: 0.0 }
-            }
-            None => {
-                exits.for_each(|(state, _, weight)| source[state] += probabilities[weight]);
-                solve(Direction::Backward, source, ODDS_ERROR)?
-            }
-            Some(0) => {
-                solve(Direction::Backward, vec![DoubleDouble::ONE; chain.len()], ODDS_ERROR)?
-            }
-            _ => solve(Direction::Forward, chain::at_start(chain), VISITS_ERROR)?,
+        let can_occur = || chain.exits().any(|(_, end, _)| graph.absorbing[end].outcome == column);
+        let (direction, source, error) = match column.checked_sub(wins) {
+            None => (Direction::Backward, exits(graph, &probabilities, column), ODDS_ERROR),
+            Some(0) => (Direction::Backward, vec![DoubleDouble::ONE; chain.len()], ODDS_ERROR),
+            _ => (Direction::Forward, chain::at_start(chain), VISITS_ERROR),
+        };
+        let Solved { values, relative, absolute } = match column >= wins || can_occur() {
+            true => solver.solve(direction, source, error)?,
+            false => Solved { values: source, relative: 0.0, absolute: 0.0 },
         };
         // The source's own probabilities were rounded and added up.
         let relative = relative + (probabilities.len() + 1) as f64 * DD_ROUNDING;
         let is_wide = column < wins && 2.0 * (relative + absolute) > accuracy.width(0.0);
-        if is_wide || values.iter().any(|value| !value.high.is_finite()) {
-            return Ok(None);
-        }
+        give_up_if(is_wide || values.iter().any(|value| !value.high.is_finite()))?;
         let values = values.iter().map(|value| value.high).collect();
         columns.push(Column::Doubles { values, relative, absolute });
         budget.context.report(columns.len() as f64 / (wins + 2) as f64)?;
     }
-    Ok(Some(columns))
+    Ok(columns)
 }

@@ -10,16 +10,18 @@ use crate::error::{ErrorKind, Result};
 use crate::game::Game;
 use crate::graph::MAX_MOVES;
 use crate::number::estimate::Estimate;
-use crate::solve::chain::{Chained, Detail, Searched};
-use crate::solve::choose::{Candidate, UNNOTICED_SECONDS};
+use crate::solve::accuracy::{Accuracy, Detail};
+use crate::solve::chain::{Searched, Structure, Task};
+use crate::solve::choose::{Candidate, Cost, UNNOTICED_SECONDS};
 use crate::solve::method::Method;
 use crate::solve::numeric::double_double::LONGEST_COVERED;
 use crate::solve::options::SolveOptions;
 use crate::solve::problem::{PLANNING_SECONDS, Problem};
 use crate::solve::refusal;
 use crate::solve::solution::Solution;
+use crate::solve::walks;
+use crate::solve::walks::forward::{self, Style};
 use crate::solve::walks::spectral::Spectral;
-use crate::solve::walks::{self, forward};
 
 /// A game is small if its fractions have at most this many bits, or in a race, which has far
 /// shorter fractions for its cost, the second number. Other than a coin game, it must be quick too.
@@ -31,24 +33,19 @@ const LAST_MOMENT: Duration = Duration::from_millis(40);
 
 pub enum Prepared<'a> {
     BuiltIn(Problem<'a>),
-    /// It comes with its chain's solution, if the search found that on the way.
-    Custom(Searched, Option<Box<Solution>>),
+    Custom(Searched),
 }
 
-impl Game {
-    pub(in crate::solve) fn prepare(
-        &self,
-        detail: Detail,
-        options: &SolveOptions,
-        context: &Context,
-    ) -> Result<Prepared<'_>> {
+/// What a question makes of a method's turn on the graph.
+pub type OfGraph<'a, T> = &'a dyn Fn(Task) -> Result<T>;
+
+impl<'a> Prepared<'a> {
+    pub fn new(game: &'a Game, options: &SolveOptions, context: &Context) -> Result<Self> {
         options.check()?;
-        let most = detail.most_states();
-        match (self, detail) {
-            (Self::BuiltIn(model), Detail::Outcomes) => {
-                Ok(Prepared::BuiltIn(Problem::new(model, options)))
-            }
-            (Self::BuiltIn(model), _) => {
+        let most = options.detail.most_states();
+        Ok(match (game, options.detail) {
+            (Game::BuiltIn(model), Detail::Outcomes) => Self::BuiltIn(Problem::new(model, options)),
+            (Game::BuiltIn(model), detail) => {
                 // Steps that overshoot by different amounts end on different positions.
                 let moves = if detail == Detail::LastPositions { model.joint_moves() } else { 0.0 };
                 if model.most_positions() > most as f64 || moves > MAX_MOVES {
@@ -56,29 +53,43 @@ impl Game {
                 }
                 let problem = Problem::new(model, options);
                 problem.bound_absorption(PLANNING_SECONDS, &options.context)?;
-                Ok(Prepared::BuiltIn(problem))
+                Self::BuiltIn(problem)
             }
-            (Self::Custom(game), Detail::States) => {
+            (Game::Custom(_), Detail::States) => {
                 let most = most.min(options.most_positions());
-                let graph = self.graph(&options.focus, most, context)?;
-                let graph =
-                    graph.ok_or_else(|| refusal::unclosed("a list of positions needs", most))?;
-                Ok(Prepared::Custom(Searched::new(graph, game.outcomes().len(), options)?, None))
+                let unclosed = || refusal::unclosed("a list of positions needs", most);
+                let graph = game.graph(&options.focus, most, context)?.ok_or_else(unclosed)?;
+                Self::Custom(Searched::new(graph, game.outcomes().len(), options)?)
             }
-            (Self::Custom(game), _) => {
-                let (searched, solution) = stages::search(game, detail, options, context)?;
-                Ok(Prepared::Custom(searched, solution.map(Box::new)))
+            (Game::Custom(game), _) => Self::Custom(stages::search(game, options, context)?),
+        })
+    }
+
+    pub fn accuracy(&self) -> &Accuracy {
+        match self {
+            Self::BuiltIn(Problem { accuracy, .. }) | Self::Custom(Searched { accuracy, .. }) => {
+                accuracy
             }
         }
     }
-}
 
-impl Prepared<'_> {
-    pub fn chain(&self) -> &dyn Chained {
+    pub fn structure(&self) -> Structure {
         match self {
-            Self::BuiltIn(problem) => problem,
-            Self::Custom(searched, _) => searched,
+            Self::BuiltIn(problem) => problem.structure(),
+            Self::Custom(searched) => searched.structure,
         }
+    }
+
+    /// The candidate that makes the game's graph for the cost's method, and calls `answer` on it.
+    pub fn on_graph<T>(&'a self, cost: Cost, answer: OfGraph<'a, T>) -> Candidate<'a, T> {
+        cost.candidate(move |budget| {
+            let graph = match self {
+                Self::BuiltIn(problem) => &problem.graph(budget)?,
+                Self::Custom(searched) if cost.method == Method::Eliminate => &*searched.as_found,
+                Self::Custom(searched) => &*searched.for_sweeps,
+            };
+            answer(Task { graph, accuracy: self.accuracy(), budget })
+        })
     }
 
     pub fn problem(&self) -> Option<&Problem<'_>> {
@@ -87,7 +98,7 @@ impl Prepared<'_> {
 
     /// Whether a search left states unexplored. The fractions of a part would be only bounds.
     pub fn is_truncated(&self) -> bool {
-        matches!(self, Self::Custom(searched, _) if searched.stop.is_some())
+        matches!(self, Self::Custom(searched) if searched.stop.is_some())
     }
 
     pub fn is_coin(&self) -> bool {
@@ -96,8 +107,8 @@ impl Prepared<'_> {
 
     /// Whether the game has a mean length that some method could find.
     pub fn has_mean(&self) -> bool {
-        self.problem()
-            .is_none_or(|p| p.model.is_finite() || p.absorption().longest_mean.is_finite())
+        let Some(problem) = self.problem() else { return true };
+        problem.model.is_finite() || problem.absorption().longest_mean.is_finite()
     }
 
     /// The rule by which a game is solved exactly without being asked.
@@ -105,7 +116,7 @@ impl Prepared<'_> {
         let is_quick =
             || self.exact_candidates(None).iter().any(|x| x.cost.seconds <= SMALL_SECONDS);
         let Some(problem) = self.problem() else {
-            return self.chain().structure().equations.determinant_bits <= SMALL_BITS && is_quick();
+            return self.structure().equations.determinant_bits <= SMALL_BITS && is_quick();
         };
         let bits = problem.bits_a_round();
         let has_short_chain = problem.positions * bits <= SMALL_BITS;
@@ -118,12 +129,23 @@ impl Prepared<'_> {
         }
     }
 
-    pub fn exact_candidates(&self, last_allowance: Option<f64>) -> Vec<Candidate<'_, Solution>> {
+    /// Lifting takes any chain, so it gives up only after the allowance `last`, if that is given.
+    pub fn exact_candidates(&self, last: Option<f64>) -> Vec<Candidate<'_, Solution>> {
         let mut candidates = self.problem().map_or_else(Vec::new, walks::candidates::exact);
-        if !self.is_truncated() {
-            candidates.extend(flows::exact_candidates(self.chain(), last_allowance));
-        }
+        let (structure, solves) = (self.structure(), self.accuracy().solves());
+        let shooting = structure.shooting_cost().map(|cost| cost.times(solves));
+        let lifting = structure.lifting_cost().map(|cost| cost.times(solves));
+        let patient = |own: Cost| Cost { allowance: last.filter(|&all| own.seconds <= all), ..own };
+        let costs =
+            shooting.into_iter().chain(lifting.map(patient)).filter(|_| !self.is_truncated());
+        candidates.extend(costs.map(|cost| self.on_graph(cost, &flows::fractions)));
         candidates
+    }
+
+    /// The floating-point methods that take any chain.
+    pub fn chain_candidates(&self) -> Vec<Candidate<'_, Solution>> {
+        let costs = self.structure().float_costs(self.accuracy(), self.accuracy().solves());
+        costs.into_iter().map(|cost| self.on_graph(cost, &flows::bounds)).collect()
     }
 
     /// The floating-point candidates, and the exact ones where they may be quicker or say more.
@@ -137,39 +159,36 @@ impl Prepared<'_> {
             may_need_fractions =
                 options.variance || problem.model.is_finite() && longest > LONGEST_COVERED;
         }
-        candidates.extend(flows::float_candidates(self.chain()));
-        if let Some(method) = options.forced().filter(|&method| method != Method::Exact) {
-            candidates.retain(|candidate| candidate.cost.method == method);
+        candidates.extend(self.chain_candidates());
+        if options.forced().is_some() && !options.is_exact() {
+            candidates.retain(|candidate| options.allows(candidate.cost.method));
             return Ok(candidates);
         }
-        if may_need_fractions
-            || candidates.iter().all(|candidate| candidate.cost.seconds > UNNOTICED_SECONDS)
-        {
+        let is_noticed = candidates.iter().all(|own| own.cost.seconds > UNNOTICED_SECONDS);
+        if may_need_fractions || is_noticed {
             candidates.extend(self.exact_candidates(None));
         }
         if self.problem().and_then(Spectral::of).is_some_and(|method| method.outlasts_doubles()) {
             // Such a mean is worth no long wait.
-            candidates.retain(|Candidate { cost, .. }| {
-                cost.method == Method::Waves
-                    || cost.method == Method::Exact && cost.seconds <= SMALL_SECONDS
-            });
+            let is_quick =
+                |cost: Cost| cost.method == Method::Exact && cost.seconds <= SMALL_SECONDS;
+            candidates.retain(|own| own.cost.method == Method::Waves || is_quick(own.cost));
         }
         Ok(candidates)
     }
 
     /// What can be shown in a moment, after a method ran out of time with nothing in hand.
     pub fn after_deadline(&self, context: &Context) -> Result<Solution> {
-        let accuracy = self.chain().accuracy();
+        let accuracy = self.accuracy();
         let anything = Estimate { value: 0.0, lower: 0.0, upper: 1.0 };
         let parts = vec![Some(anything); accuracy.wins + 1];
         let Some(problem) = self.problem() else {
-            return Ok(Solution::bounded(accuracy, Method::Iterate, parts, None));
+            return Ok(accuracy.bounds(Method::Iterate, parts, None));
         };
         let context = context.without_deadline().quiet();
-        let absorption = problem.bound_absorption(PLANNING_SECONDS / 4.0, &context)?;
+        problem.bound_absorption(PLANNING_SECONDS / 4.0, &context)?;
         let context = context.deadline(now() + LAST_MOMENT);
-        let by_propagation =
-            |_| forward::solve(problem, absorption, forward::WITH_K_STEPS, f64::INFINITY, &context);
+        let by_propagation = |_| forward::solve(problem, Style::Usual, f64::INFINITY, &context);
         match problem.walks.as_ref().map(by_propagation) {
             Some(Err(error)) if error.kind() == ErrorKind::Cancelled => Err(error),
             Some(Ok(solution)) => Ok(solution),
@@ -178,16 +197,14 @@ impl Prepared<'_> {
     }
 
     /// Adds to a method's solution what only the game knows.
-    pub fn complete(&self, solution: Solution) -> Solution {
-        let solution = match self {
+    pub fn complete(&self, mut solution: Solution) -> Solution {
+        match self {
             Self::BuiltIn(Problem { model, .. }) => {
-                let rounds_infinite = !model.is_finite() && model.has_infinite_moment(1);
-                Solution { rounds_infinite, ..solution }
+                solution.rounds_infinite = !model.is_finite() && model.has_infinite_moment(1)
             }
-            Self::Custom(searched, _) => searched.complete(solution),
-        };
-        let is_wide =
-            solution.method != Method::Exact && !solution.is_narrow(self.chain().accuracy());
-        Solution { is_wide, ..solution }
+            Self::Custom(searched) => searched.complete(&mut solution),
+        }
+        let is_narrow = solution.is_narrow(self.accuracy());
+        Solution { is_wide: solution.method != Method::Exact && !is_narrow, ..solution }
     }
 }

@@ -5,18 +5,19 @@
 //! the mean but a lower bound. The search stops once that is negligible.
 
 use super::flows;
-use super::prepared::SMALL_BITS;
+use super::prepared::{Prepared, SMALL_BITS};
 use crate::clock::now;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::graph::Explorer;
 use crate::process::{CustomGame, Focus};
-use crate::solve::chain::{Detail, Searched};
+use crate::solve::accuracy::Detail;
+use crate::solve::chain::Searched;
 use crate::solve::choose::{Grade, Queue, TimeBudget};
 use crate::solve::numeric::double_double::UNDERFLOW;
 use crate::solve::options::{Choice, SolveOptions};
 use crate::solve::refusal;
-use crate::solve::solution::{Solution, Stop};
+use crate::solve::solution::Stop;
 
 const FIRST_STAGE: usize = 1 << 7;
 /// A game with up to this many positions is searched in full, unless that is counted to take longer
@@ -44,12 +45,7 @@ const UNINFORMATIVE: f64 = 0.9;
 
 /// The graph as far as it is worth searching, with its chain's solution if that was found on the
 /// way.
-pub fn search(
-    game: &CustomGame,
-    detail: Detail,
-    options: &SolveOptions,
-    context: &Context,
-) -> Result<(Searched, Option<Solution>)> {
+pub fn search(game: &CustomGame, options: &SolveOptions, context: &Context) -> Result<Searched> {
     if let Some(method) = options.forced().filter(|method| !method.is_for_chains()) {
         return Err(Error::invalid(format!(
             "`method={method}` is for the built-in games; with `rules`, choose among exact, \
@@ -57,72 +53,60 @@ pub fn search(
         )));
     }
     // Half of a time limit is kept for solving.
-    let context = &match context.time_left() {
-        Some(left) => context.clone().deadline(now() + left / 2),
-        None => context.clone(),
-    };
+    let halfway = |left| context.clone().deadline(now() + left / 2);
+    let context = context.time_left().map_or_else(|| context.clone(), halfway);
     let may_cut =
-        detail == Detail::Outcomes && !options.variance && options.max_positions.is_none();
-    search_in_stages(game, may_cut, options, context)
+        options.detail == Detail::Outcomes && !options.variance && options.max_positions.is_none();
+    in_stages(game, may_cut, &options.clone().context(context))
 }
 
 /// If it `may_cut`, it begins again with the rounds cut into steps once it finds that they have many moves.
-fn search_in_stages(
-    game: &CustomGame,
-    mut may_cut: bool,
-    options: &SolveOptions,
-    context: &Context,
-) -> Result<(Searched, Option<Solution>)> {
+fn in_stages(game: &CustomGame, mut may_cut: bool, options: &SolveOptions) -> Result<Searched> {
+    let context = &options.context;
     let mut explorer = Explorer::new(game, &options.focus, context);
     let (cap, outcomes) = (options.most_positions(), game.outcomes().len());
-    let (mut most, mut solving_seconds, mut last_solved) = (FIRST_STAGE.min(cap), 0.0, None);
+    let (mut most, mut solving_seconds) = (FIRST_STAGE.min(cap), 0.0);
     let mut solves_stages = !options.is_exact() && options.max_positions.is_none();
-    let mut negligible_stages = 0;
+    let (mut last_solved, mut negligible_stages) = (None::<Searched>, 0);
     let stop = loop {
-        let could_end = explorer.can_end();
+        let could_end = !explorer.absorbing.is_empty();
         match explorer.close(most, context) {
-            Ok(true) => {
-                return Ok((Searched::new(explorer.into_graph(), outcomes, options)?, None));
-            }
+            Ok(true) => return Searched::new(explorer.into_graph(), outcomes, options),
             Ok(false) if explorer.exceeds(cap) => break Stop::MaxPositions,
             Ok(false) => most = cap.min(2 * most),
             Err(error) if error.kind() == ErrorKind::TimedOut => break Stop::TimeLimit,
             Err(_) if explorer.lacks_memory && !options.is_exact() => break Stop::Memory,
             Err(error) => return Err(error),
         }
-        let moves = explorer.rows().size() as f64 / explorer.rows().len() as f64;
+        let moves = explorer.rows.size() as f64 / explorer.rows.len() as f64;
         let is_large =
             options.choice == Choice::Float || explorer.found() as f64 * moves.log2() > SMALL_BITS;
-        if is_large
-            && moves >= MANY_MOVES[0]
-            && std::mem::take(&mut may_cut)
-            && let Some(in_steps) = game.source().in_steps(usize::from(moves >= MANY_MOVES[1]))
+        let cuts = is_large && moves >= MANY_MOVES[0] && std::mem::take(&mut may_cut);
+        if cuts && let Some(in_steps) = game.source().in_steps(usize::from(moves >= MANY_MOVES[1]))
         {
             // An error is shown with its whole round, so the search meets it again without steps.
-            match search_in_stages(&in_steps, false, options, context) {
+            match in_stages(&in_steps, false, options) {
                 Err(error) if error.kind() == ErrorKind::Invalid => {}
                 found => return found,
             }
         }
-        let searching = SECONDS_A_MOVE * explorer.rows().size() as f64
-            + SECONDS_A_STEP * explorer.work() as f64;
+        let searching = SECONDS_A_MOVE * explorer.rows.size() as f64
+            + SECONDS_A_STEP * explorer.moves.work as f64;
         if !explorer.exceeds(SMALL_GAME) && searching < SMALL_GAME_SECONDS || !could_end {
             continue;
         }
         // After two stages that leave next to nothing, the search goes on only in case it closes.
         let is_worth_solving = solves_stages
             && negligible_stages < 2
-            && !explorer.rows().escapes(NEGLIGIBLE, SCREENING_SWEEPS);
+            && !explorer.rows.escapes(NEGLIGIBLE, SCREENING_SWEEPS);
         if is_worth_solving {
             let mut searched = Searched::new(explorer.graph(), outcomes, options)?;
-            searched.accuracy = searched.accuracy.for_list();
-            let (solution, seconds) = solve_stage(&searched, options, context)?.unzip();
-            solving_seconds += seconds.unwrap_or(f64::INFINITY);
-            solves_stages = solution.is_some();
-            last_solved = solution.map(|solution| (searched, solution)).or(last_solved);
+            solving_seconds += solve_stage(&mut searched, options)?;
+            solves_stages = searched.solution.is_some();
+            last_solved = if solves_stages { Some(searched) } else { last_solved };
         }
         // The chain's last outcome is the unexplored.
-        let left = last_solved.as_ref().and_then(|(_, solution)| solution.wins.last());
+        let left = last_solved.as_ref().and_then(|stage| stage.solution.as_ref()?.wins.last());
         let Some(left) = left.filter(|left| left.bounds.upper <= NEGLIGIBLE) else { continue };
         negligible_stages += 1;
         let seconds = solving_seconds + searching;
@@ -136,30 +120,27 @@ fn search_in_stages(
         return Err(refusal::unclosed("fractions need", cap));
     }
     let is_last_best = |stop| !solves_stages || matches!(stop, Stop::Negligible | Stop::TimeLimit);
-    let (mut searched, solution) = match last_solved.filter(|_| stop.is_some_and(is_last_best)) {
-        Some((searched, solution)) => (searched, Some(solution)),
-        None => (Searched::new(explorer.into_graph(), outcomes, options)?, None),
-    };
+    let last_solved = last_solved.filter(|_| stop.is_some_and(is_last_best));
+    let whole = || Searched::new(explorer.into_graph(), outcomes, options);
+    let mut searched = last_solved.map_or_else(whole, Ok)?;
     searched.stop = stop;
-    Ok((searched, solution))
+    Ok(searched)
 }
 
-/// The solution and the seconds that were predicted for it, unless it is not to be had quickly.
-fn solve_stage(
-    searched: &Searched,
-    options: &SolveOptions,
-    context: &Context,
-) -> Result<Option<(Solution, f64)>> {
-    let mut candidates = flows::float_candidates(searched);
-    candidates
-        .retain(|candidate| options.forced().is_none_or(|method| method == candidate.cost.method));
+/// Gives a stage its solution, if that is to be had quickly. Returns the seconds that were predicted
+/// for it, which are otherwise infinite.
+fn solve_stage(stage: &mut Searched, options: &SolveOptions) -> Result<f64> {
+    stage.accuracy = stage.accuracy.for_list();
+    let game = Prepared::Custom(stage.clone());
+    let mut candidates = game.chain_candidates();
+    candidates.retain(|candidate| options.allows(candidate.cost.method));
     let queue = Queue::of(candidates, TimeBudget { seconds: STAGE_SECONDS, has_deadline: false });
-    let tried =
-        queue.run(|solution| flows::grade(solution, &searched.accuracy, true), &context.quiet())?;
-    let Some((solution, Grade::Good | Grade::Usable(_))) = tried.best else { return Ok(None) };
-    let own = queue.candidates.iter().filter(|candidate| candidate.cost.method == solution.method);
-    let seconds = own.map(|candidate| candidate.cost.seconds).sum();
-    Ok(Some((solution, seconds)))
+    let grade = |solution: &_| flows::grade(solution, game.accuracy(), true);
+    let best = queue.run(grade, &options.context.quiet())?.best;
+    let Some((solution, Grade::Good | Grade::Usable(_))) = best else { return Ok(f64::INFINITY) };
+    let method = stage.solution.insert(Box::new(solution)).method;
+    let own = queue.candidates.iter().filter(|candidate| candidate.cost.method == method);
+    Ok(own.map(|candidate| candidate.cost.seconds).sum())
 }
 
 /// Refuses an answer that leaves nearly all undecided, unless the user set a limit to get one.

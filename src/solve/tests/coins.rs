@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::walks::forward::{self, KSteps, Style};
+use super::walks::forward;
 use super::*;
 use crate::Goal;
 use crate::testing::{random_games, small_games};
@@ -30,13 +30,12 @@ fn check_every_method(game: &CoinGame, methods: &[Method], may_refuse: impl Fn(M
 }
 
 /// Whatever forward propagation has after this much modelled time.
-fn forward(game: &CoinGame, k_steps: KSteps, sharp: bool, seconds: f64) -> Solution {
+fn forward(game: &CoinGame, style: Style, sharp: bool, seconds: f64) -> Solution {
     let (model, context) = (Model::from(game), Context::default());
     let mut problem = Problem::new(&model, &everything());
     (problem.accuracy.sharp, problem.accuracy.variance) = (sharp, sharp);
-    let absorption = problem.bound_absorption(1.5, &context).unwrap();
-    forward::solve(&problem, absorption, Style { k_steps, precise: false }, seconds, &context)
-        .unwrap()
+    problem.bound_absorption(1.5, &context).unwrap();
+    forward::solve(&problem, style, seconds, &context).unwrap()
 }
 
 #[track_caller]
@@ -63,11 +62,7 @@ fn extreme_coins_are_solved_or_refused() {
         let may_refuse = |m| m == Method::Dense || m == Method::Cycles && !game.has_paper_rules();
         check_every_method(&game, &[Method::Dense, Method::Eliminate, Method::Cycles], may_refuse);
         // Forward propagation may be stuck in a long cycle, and must not claim more than it knows.
-        assert_front_holds(
-            &game,
-            &forward(&game, KSteps::WhereFaster, false, 1e-5),
-            &exactly(&game),
-        );
+        assert_front_holds(&game, &forward(&game, Style::Usual, false, 1e-5), &exactly(&game));
     });
 }
 
@@ -91,7 +86,7 @@ fn forced_k_steps_keep_the_fractions_within_their_bounds() {
         let truth = exactly(game);
         // A sharp run leaves little but the rounding terms to hold the truth.
         for sharp in [false, true] {
-            let bounds = forward(game, KSteps::Always, sharp, 0.02);
+            let bounds = forward(game, Style::AlwaysKSteps, sharp, 0.02);
             assert_front_holds(game, &bounds, &truth);
             assert!(
                 bounds.width() < 1e-10 || truth.rounds.as_ref().unwrap().bounds.value > 100.0,
@@ -106,7 +101,7 @@ fn k_steps_agree_with_plain_rounds_on_large_games() {
     let games: Vec<_> = random_games(8, 20_000, &["1/2", "1/3", "0.95"]).take(48).collect();
     let compared = games.par_iter().filter(|game| {
         let [stepped, plain] =
-            [KSteps::WhereFaster, KSteps::Never].map(|k_steps| forward(game, k_steps, false, 0.3));
+            [Style::Usual, Style::Plain].map(|style| forward(game, style, false, 0.3));
         let means = stepped.rounds.iter().zip(&plain.rounds);
         for (x, y) in
             stepped.wins.iter().zip(&plain.wins).chain(means).map(|(x, y)| (x.bounds, y.bounds))
@@ -123,7 +118,7 @@ fn k_steps_agree_with_plain_rounds_on_large_games() {
 #[test]
 fn an_interrupted_front_still_holds_the_fractions() {
     let interrupted = random_games(9, 70, &["1/2", "1/3"]).take(60).filter(|game| {
-        let bounds = forward(game, KSteps::Never, false, 0.0);
+        let bounds = forward(game, Style::Plain, false, 0.0);
         assert_front_holds(game, &bounds, &exactly(game));
         bounds.width() > 1e-3
     });

@@ -8,13 +8,12 @@ mod stopping;
 
 use std::time::Duration;
 
-use super::chain::Detail;
 use super::choose::{Candidate, Cost, Queue, TimeBudget};
 use super::problem::Problem;
 use super::queries::driver;
 use super::queries::prepared::Prepared;
 use super::walks::candidates::forward;
-use super::walks::forward::{PLAIN, PRECISE, WITH_K_STEPS};
+use super::walks::forward::Style;
 use super::*;
 use crate::model::{CoinGame, Model};
 use crate::results::Estimate;
@@ -30,9 +29,11 @@ fn all_candidates<'a>(game: &'a Prepared) -> Vec<Candidate<'a, Solution>> {
     problem.bound_absorption(1.5, &Context::default()).unwrap();
     let mut candidates = walks::candidates::float(problem, true);
     candidates.retain(|candidate| candidate.cost.method != Method::Front);
-    candidates.extend(queries::flows::float_candidates(problem));
+    candidates.extend(game.chain_candidates());
     candidates.extend(
-        [WITH_K_STEPS, PLAIN, PRECISE].into_iter().filter_map(|style| forward(problem, style)),
+        [Style::Usual, Style::Plain, Style::Precise]
+            .into_iter()
+            .filter_map(|style| forward(problem, style)),
     );
     candidates.extend(game.exact_candidates(None));
     candidates
@@ -40,14 +41,14 @@ fn all_candidates<'a>(game: &'a Prepared) -> Vec<Candidate<'a, Solution>> {
 
 fn techniques(model: &Model, options: &SolveOptions) -> Vec<Cost> {
     let game = Game::BuiltIn(model.clone());
-    let game = game.prepare(Detail::Outcomes, options, &Context::default()).unwrap();
+    let game = Prepared::new(&game, options, &Context::default()).unwrap();
     all_candidates(&game).iter().map(|candidate| candidate.cost).collect()
 }
 
 /// Runs the technique of this name, with no other to fall back on.
 fn by(name: &str, model: &Model, options: &SolveOptions, allowance: f64) -> Result<Solution> {
     let game = Game::BuiltIn(model.clone());
-    let game = game.prepare(Detail::Outcomes, options, &Context::default())?;
+    let game = Prepared::new(&game, options, &Context::default())?;
     let mut candidates = all_candidates(&game);
     candidates.retain(|candidate| candidate.cost.name() == name);
     candidates[0].cost =

@@ -1,14 +1,13 @@
 //! The candidates of the methods for walks.
 
 use super::cycles::Cycles;
-use super::forward::{self, PLAIN, PRECISE, Style, WITH_K_STEPS};
+use super::forward::{self, Style};
 use super::{circulant, count, recurrence, repeating, spectral, waiting};
 use crate::context::Context;
 use crate::error::Result;
-use crate::solve::choose::{Budget, Candidate, Cost, Preference};
+use crate::solve::choose::{Candidate, Cost, Preference};
 use crate::solve::method::Method;
 use crate::solve::problem::Problem;
-use crate::solve::problem::absorption::AbsorptionTime;
 use crate::solve::solution::Solution;
 
 /// Time that is spent on plain rounds to resolve a tiny probability, and on double-doubles to keep
@@ -18,19 +17,16 @@ const PRECISION_SECONDS: f64 = 0.7;
 /// Without a tolerance or a time limit, an endless game with no drift gets this long.
 const DRIFTLESS_SECONDS: f64 = 4.0;
 
+type Solve = fn(&Problem, &Context) -> Result<Solution>;
+
 pub fn exact<'a>(problem: &'a Problem) -> Vec<Candidate<'a, Solution>> {
-    let candidate = |detail,
-                     predicted: Option<_>,
-                     solve: fn(&Problem, &Context) -> Result<Solution>| {
-        let cost = Cost::new(Method::Exact, detail, predicted?).times(problem.accuracy.solves());
-        Some(cost.candidate(move |budget| solve(problem, budget.context).map(Some)))
+    let candidate = |name, predicted: Option<_>, solve: Solve| {
+        let cost = Cost::new(Method::Exact, name, predicted?).times(problem.accuracy.solves());
+        Some(cost.candidate(move |budget| solve(problem, budget.context)))
     };
     if problem.moves == 1.0 {
-        return Vec::from_iter(candidate(
-            "by the one way to play",
-            Some((0.0, 0.0)),
-            repeating::solve,
-        ));
+        let only = candidate("by the one way to play", Some((0.0, 0.0)), repeating::solve);
+        return Vec::from_iter(only);
     }
     let (walks, rounds) = (problem.walks.as_deref(), problem.model.moving_rounds());
     let counting = walks.zip(rounds).map(|(walks, rounds)| count::cost(walks, rounds));
@@ -44,25 +40,17 @@ pub fn exact<'a>(problem: &'a Problem) -> Vec<Candidate<'a, Solution>> {
 }
 
 pub fn float<'a>(problem: &'a Problem, has_deadline: bool) -> Vec<Candidate<'a, Solution>> {
-    let cost =
-        |method, predicted| Cost::new(method, "", predicted).times(problem.accuracy.solves());
-    let mut candidates = forward_styles(problem, has_deadline);
+    let (accuracy, mut candidates) = (&problem.accuracy, forward_styles(problem, has_deadline));
     if let Some(cycles) = Cycles::of(problem) {
-        let cost = cost(Method::Cycles, cycles.cost(&problem.absorption()));
-        let cost = cost.preferred_if(
-            cost.seconds <= problem.accuracy.seconds_for_digits,
-            Preference::MostDigits,
-        );
-        candidates.push(with_absorption_time(problem, cost, move |absorption, budget| {
-            cycles.solve(&absorption, budget)
-        }));
+        let cost = Cost::new(Method::Cycles, "", cycles.cost()).times(accuracy.solves());
+        let is_worth_it = cost.seconds <= accuracy.seconds_for_digits;
+        let cost = cost.preferred_if(is_worth_it, Preference::MostDigits);
+        candidates.push(cost.candidate(move |budget| cycles.solve(budget)));
     }
-    candidates.extend(circulant::cost(problem).map(|predicted| {
-        with_absorption_time(problem, cost(Method::Laps, predicted), |absorption, budget| {
-            circulant::solve(problem, absorption.longest_mean, budget.allowance, budget.context)
-                .map(Some)
-        })
-    }));
+    if let Some(predicted) = circulant::cost(problem) {
+        let cost = Cost::new(Method::Laps, "", predicted).times(accuracy.solves());
+        candidates.push(cost.candidate(|budget| circulant::solve(problem, budget)));
+    }
     if let Some(expansion) = spectral::Spectral::of(problem) {
         let cost = Cost::new(Method::Waves, "", expansion.cost());
         // With no drift forward propagation settles for wide bounds and no mean, however quick it
@@ -80,34 +68,32 @@ pub fn float<'a>(problem: &'a Problem, has_deadline: bool) -> Vec<Candidate<'a, 
 /// Forward propagation in one style, if the game is made of walks.
 pub fn forward<'a>(problem: &'a Problem, style: Style) -> Option<Candidate<'a, Solution>> {
     let detail = match style {
-        PLAIN => "round by round",
-        PRECISE => "in pairs of doubles",
+        Style::Plain => "round by round",
+        Style::Precise => "in pairs of doubles",
         _ => "",
     };
-    let rounds = forward::cost::rounds_needed(problem, &problem.absorption());
+    let rounds = forward::cost::rounds_needed(problem);
     let predicted = forward::cost::of_walks(problem.walks.as_deref()?, rounds, style);
     let mut cost = Cost::new(Method::Front, detail, predicted).times(problem.accuracy.solves());
     cost.is_gradual = true;
-    Some(with_absorption_time(problem, cost, move |absorption, budget| {
-        forward::solve(problem, absorption, style, budget.allowance, budget.context).map(Some)
+    Some(cost.candidate(move |budget| {
+        problem.firm_up_absorption(budget)?;
+        forward::solve(problem, style, budget.allowance, budget.context)
     }))
 }
 
 /// The styles of forward propagation that rounding lets reach the accuracy, the usual one first.
 fn forward_styles<'a>(problem: &'a Problem, has_deadline: bool) -> Vec<Candidate<'a, Solution>> {
-    let (Some(walks), [Some(mut with_k_steps), Some(mut plain), Some(precise)]) =
-        (&problem.walks, [WITH_K_STEPS, PLAIN, PRECISE].map(|style| forward(problem, style)))
-    else {
-        return Vec::new();
-    };
+    let styles = [Style::Usual, Style::Plain, Style::Precise].map(|style| forward(problem, style));
+    let [Some(mut with_k_steps), Some(mut plain), Some(precise)] = styles else { return vec![] };
     let (accuracy, absorption) = (&problem.accuracy, problem.absorption());
     if accuracy.is_best_effort() && !has_deadline {
         with_k_steps.cost.allowance = Some(DRIFTLESS_SECONDS);
         return vec![with_k_steps];
     }
-    let rounds = forward::cost::rounds_needed(problem, &absorption);
+    let rounds = forward::cost::rounds_needed(problem);
     let mean = if problem.is_driftless() { rounds.sqrt() } else { absorption.mean.min(rounds) };
-    let rounding = forward::cost::rounding_width(walks, mean);
+    let rounding = forward::cost::rounding_width(problem, mean);
     let is_coin = problem.model.as_game().is_some();
     let is_too_coarse = rounding > accuracy.width(0.0);
     let is_worth_precision =
@@ -125,14 +111,4 @@ fn forward_styles<'a>(problem: &'a Problem, has_deadline: bool) -> Vec<Candidate
     }
     let styles = [Some(with_k_steps), plain_helps.then_some(plain), (!is_coin).then_some(precise)];
     styles.into_iter().flatten().collect()
-}
-
-fn with_absorption_time<'a>(
-    problem: &'a Problem,
-    cost: Cost,
-    solve: impl Fn(AbsorptionTime, Budget) -> Result<Option<Solution>> + 'a,
-) -> Candidate<'a, Solution> {
-    cost.candidate(move |budget| {
-        problem.firm_absorption(budget)?.map_or(Ok(None), |absorption| solve(absorption, budget))
-    })
 }

@@ -18,6 +18,7 @@ use crate::error::Result;
 use crate::model::{Finishers, Lap, Walk};
 use crate::number::arithmetic::mul_mod;
 use crate::number::estimate::Estimate;
+use crate::solve::choose::Budget;
 use crate::solve::method::Method;
 use crate::solve::numeric::double_double::{DoubleDouble, Real};
 use crate::solve::numeric::krylov;
@@ -54,28 +55,22 @@ fn seconds_a_lap(walk: &Walk, Lap { rounds, period, .. }: Lap) -> f64 {
 pub fn cost(problem: &Problem) -> Option<(f64, f64)> {
     let (walk, lap) = walk_of(problem)?;
     // A lap that hardly spreads the mass is far from a convolution near each winning cell.
-    let stiffness = 1.0
-        + 1.0 / (lap.rounds as f64 * Moments::of(&walk.increments, 0).variance).sqrt().max(1e-9);
+    let spread = (lap.rounds as f64 * Moments::of(&walk.increments, 0).variance).sqrt();
+    let stiffness = 1.0 + 1.0 / spread.max(1e-9);
     Some((USUAL_LAPS * stiffness * seconds_a_lap(walk, lap), BYTES_A_CELL * lap.period as f64))
 }
 
-pub fn solve(
-    problem: &Problem,
-    longest: f64,
-    allowance: f64,
-    context: &Context,
-) -> Result<Solution> {
+pub fn solve(problem: &Problem, budget: Budget) -> Result<Solution> {
+    problem.firm_up_absorption(budget)?;
     let (walk, lap) = walk_of(problem).expect("the plan has checked");
-    let mut planner = FftPlanner::new();
-    let len = lap.period as usize;
+    let (mut planner, len) = (FftPlanner::new(), lap.period as usize);
     let transforms = [planner.plan_fft_forward(len), planner.plan_fft_inverse(len)];
-    let (plain, precise) = (Distribution::new(walk), Distribution::new(walk));
-    let mut system =
-        Circulant { problem, lap, plain, precise, transforms, inverse: Vec::new(), allowance };
-    system.invert_free_lap(context)?;
-    let start: Vec<_> =
-        (0..lap.period).map(|cell| DoubleDouble::from(f64::from(cell == 0))).collect();
-    let flows = residual::flows(&mut system, &start, longest, &problem.accuracy, context)?;
+    let (plain, precise, inverse) = (Distribution::new(walk), Distribution::new(walk), Vec::new());
+    let mut system = Circulant { problem, lap, plain, precise, transforms, inverse, budget };
+    system.invert_free_lap()?;
+    let start: Vec<_> = (0..len).map(|cell| f64::from(cell == 0).into()).collect();
+    let longest = problem.absorption().longest_mean;
+    let flows = residual::flows(&mut system, &start, longest, &problem.accuracy, budget.context)?;
     let parts = flows.absorbing.into_iter().map(Some).collect();
     let solution = problem.bounds(Method::Laps, parts, Estimate::certain(0.0));
     Ok(solution.with_moments(&problem.accuracy, flows.mean, flows.square))
@@ -89,41 +84,39 @@ struct Circulant<'a> {
     transforms: [Arc<dyn Fft<f64>>; 2],
     /// For each frequency, the inverse of 1 less the lap with its wins spread evenly.
     inverse: Vec<Complex64>,
-    /// The modelled time that is left.
-    allowance: f64,
+    /// Its allowance is the modelled time that is left.
+    budget: Budget<'a>,
 }
 
-/// Replaces the cells by what is left of them after a lap, and hands `won` each win with its round.
-fn play_lap<M: Real>(
-    distribution: &mut Distribution<M>,
-    lap: Lap,
-    context: &Context,
-    mut won: impl FnMut(f64, Finishers, M),
-) -> Result<()> {
-    (distribution.round, distribution.lines) = (0, distribution.walk.lines());
-    for round in 1..=lap.rounds {
-        distribution.play(context, |finishers, mass| won(round as f64, finishers, mass))?;
-        context.check()?;
+impl<M: Real> Distribution<M> {
+    /// Replaces the cells by what is left of them after a lap, and hands `won` each win with its round.
+    fn lap(&mut self, context: &Context, mut won: impl FnMut(f64, Finishers, M)) -> Result<()> {
+        let Lap { rounds, twist, .. } = self.walk.lap().expect("the plan has checked");
+        (self.round, self.lines) = (0, self.walk.lines());
+        for round in 1..=rounds {
+            self.play(context, |finishers, mass| won(round as f64, finishers, mass))?;
+            context.check()?;
+        }
+        self.cells.rotate_left(twist as usize);
+        Ok(())
     }
-    distribution.cells.rotate_left(lap.twist as usize);
-    Ok(())
 }
 
 impl Circulant<'_> {
-    fn invert_free_lap(&mut self, context: &Context) -> Result<()> {
-        let Lap { rounds, twist, period } = self.lap;
+    fn invert_free_lap(&mut self) -> Result<()> {
+        let (Lap { rounds, twist, period }, context) = (self.lap, self.budget.context);
         self.plain.cells = vec![1.0 / period as f64; period as usize];
         let mut lost = 0.0;
-        play_lap(&mut self.plain, self.lap, context, |_, _, mass| lost += mass)?;
+        self.plain.lap(context, |_, _, mass| lost += mass)?;
         self.inverse = vec![Complex64::ZERO; period as usize];
         for tap in &self.plain.taps {
             self.inverse[tap.offset..][..tap.len].fill(tap.probability.into());
         }
         self.transforms[0].process(&mut self.inverse);
         for (frequency, entry) in (0..).zip(&mut self.inverse) {
-            let budget =
+            let turn =
                 Complex64::cis(TAU * mul_mod(frequency, twist, period) as f64 / period as f64);
-            let kept = entry.powu(rounds.min(u32::MAX.into()) as u32) * budget * (1.0 - lost);
+            let kept = entry.powu(rounds.min(u32::MAX.into()) as u32) * turn * (1.0 - lost);
             *entry = (1.0 - kept).inv() / period as f64;
         }
         context.check()
@@ -139,7 +132,7 @@ impl Circulant<'_> {
 }
 
 impl Equations for Circulant<'_> {
-    fn pass(&mut self, mass: &[DoubleDouble], context: &Context) -> Result<Pass> {
+    fn pass(&mut self, mass: &[DoubleDouble]) -> Result<Pass> {
         let (model, first) = (self.problem.model, self.precise.walk.copies[0]);
         let mut absorbing = vec![DoubleDouble::ZERO; model.players().len() + 1];
         let (mut rounds, mut squares) = (DoubleDouble::ZERO, DoubleDouble::ZERO);
@@ -148,33 +141,27 @@ impl Equations for Circulant<'_> {
             squares += mass * length.into() * length.into();
         };
         self.precise.cells = mass.to_vec();
-        play_lap(&mut self.precise, self.lap, context, |round, finishers, mass| {
+        self.precise.lap(self.budget.context, |round, finishers, mass| {
             parts_of(model, Finishers(finishers.0 << first))
                 .for_each(|part| absorbing[part] += mass);
             played(round, mass);
         })?;
         let onward = std::mem::take(&mut self.precise.cells);
-        played(self.lap.rounds as f64, onward.iter().copied().sum());
-        Ok(Pass { onward, absorbing, rounds, squares })
+        let length = self.lap.rounds as f64;
+        played(length, onward.iter().copied().sum());
+        // Those of the rounds, and of sums with at most a term for each position.
+        let roundings = (length + 1.0) * (self.precise.roundings() + self.lap.period as f64);
+        Ok(Pass { onward, absorbing, rounds, squares, length, roundings })
     }
 
-    /// Those of the rounds, and of sums with at most a term for each position.
-    fn roundings(&self) -> f64 {
-        (self.lap.rounds + 1) as f64 * (self.precise.roundings() + self.lap.period as f64)
-    }
-
-    fn rounds_a_pass(&self) -> f64 {
-        self.lap.rounds as f64
-    }
-
-    fn guess(&mut self, source: &[f64], reduction: f64, context: &Context) -> Result<Vec<f64>> {
-        let found = krylov::solve(source, reduction, |x| {
+    fn guess(&mut self, source: &[f64], reduction: f64) -> Result<Vec<f64>> {
+        let found = krylov::solve(source, reduction, &mut |x| {
             *x = self.preconditioned(x);
             self.plain.cells.clone_from(x);
-            play_lap(&mut self.plain, self.lap, context, |_, _, _| {})?;
+            self.plain.lap(self.budget.context, |_, _, _| {})?;
             x.iter_mut().zip(&self.plain.cells).for_each(|(x, onward)| *x -= onward);
-            self.allowance -= seconds_a_lap(&self.plain.walk, self.lap);
-            Ok(self.allowance > 0.0)
+            self.budget.allowance -= seconds_a_lap(&self.plain.walk, self.lap);
+            Ok(self.budget.allowance > 0.0)
         })?;
         Ok(self.preconditioned(&found))
     }

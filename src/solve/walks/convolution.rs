@@ -8,7 +8,7 @@ use fearless_simd::dispatch;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{FinishLines, Finishers, Walk};
-use crate::solve::numeric::double_double::Real;
+use crate::solve::numeric::double_double::{DoubleDouble, Real};
 use crate::solve::problem::probabilities_of;
 
 /// Adding up a run cannot use vector lanes, and costs as much as this many single faces.
@@ -32,7 +32,7 @@ pub fn taps<M: Real>(walk: &Walk) -> Vec<Tap<M>> {
         |k: usize| face(k - 1) + 1 == face(k) && increments.weights[k - 1] == increments.weights[k];
     for end in (1..=increments.len()).filter(|&end| end == increments.len() || !continues(end)) {
         let len = if end - first < SHORTEST_RUN { 1 } else { end - first };
-        let tap = |k: usize| Tap { offset: face(k), len, probability: M::of(probabilities[k]) };
+        let tap = |k: usize| Tap { offset: face(k), len, probability: probabilities[k].into() };
         taps.extend((first..end).step_by(len).map(tap));
         first = end;
     }
@@ -150,7 +150,7 @@ pub struct Distribution<M> {
 
 impl<M: Real> Distribution<M> {
     pub fn new(walk: &Walk) -> Self {
-        let (cells, scratch) = (vec![M::from(1.0)], Vec::new());
+        let (cells, scratch) = (vec![DoubleDouble::ONE.into()], Vec::new());
         let (taps, lines) = (taps(walk), walk.lines());
         Self { walk: walk.clone(), taps, cells, first: 0, round: 0, lines, scratch }
     }

@@ -37,8 +37,8 @@ pub fn cost(walks: &[Walk], rounds: f64) -> (f64, f64) {
         let (terms, sums) = differenced(walk);
         a_round += cells * (terms.len() + sums) as f64 * (SECONDS_A_TERM + SECONDS_A_BIT * bits);
         bytes += 2.0 * cells * (24.0 + bits / 8.0);
-        (all_bits, players) =
-            (all_bits + bits * walk.copies.len() as f64, players + walk.copies.len());
+        all_bits += bits * walk.copies.len() as f64;
+        players += walk.copies.len();
     }
     let products = if players > 1 { f64::from(2 << players) / players as f64 } else { 0.0 };
     (rounds * (a_round + products * SECONDS_A_SQUARE_BIT * all_bits * all_bits / 3.0), bytes)
@@ -69,9 +69,8 @@ fn differenced(walk: &Walk) -> (Vec<(usize, IBig)>, usize) {
             next.push((offset + 1, -weight));
         }
         // The differences of a sum of dice are as many as its faces at first, and few later.
-        if next.len() + 1 >= terms.len()
-            && (sums > 0 || terms.len() < 8 || next.len() > terms.len() + 1)
-        {
+        let may_shrink_later = sums == 0 && terms.len() >= 8 && next.len() <= terms.len() + 1;
+        if next.len() + 1 >= terms.len() && !may_shrink_later {
             return (terms, sums);
         }
         terms = next;
@@ -137,9 +136,7 @@ impl Paths {
                     _ => *cell += &below[index - offset] * weight,
                 }
             }
-            if index % batch == batch - 1 {
-                context.check()?;
-            }
+            context.check_every(batch, index + 1)?;
         }
         for index in (0..self.sums).flat_map(|_| 1..before + self.walk.span()) {
             let (below, [cell, ..]) = cells.split_at_mut(index) else { unreachable!() };
@@ -233,12 +230,11 @@ impl Rounds {
         match &mut self.paths[..] {
             [only] if only.walk.copies == [0] => sets.append(&mut only.won),
             all if all.iter().any(|paths| !paths.won.is_empty()) => {
-                let players = all.iter().flat_map(|paths| {
-                    paths.walk.copies.iter().map(|&player| {
-                        (player, paths.won.first().map(|won| &won.1), &paths.in_play)
-                    })
+                let players = all.iter().flat_map(|Paths { walk, won, in_play, .. }| {
+                    let won = won.first().map(|(_, paths)| paths);
+                    walk.copies.iter().map(move |&player| (player, won, in_play))
                 });
-                finishing_sets(&mut sets, IBig::ONE, players, |x, y| x * y);
+                finishing_sets(&mut sets, players, |x, y| x * y);
                 sets.swap_remove(0);
             }
             _ => {}
@@ -257,10 +253,9 @@ pub fn solve(problem: &Problem, context: &Context) -> Result<Solution> {
     let (model, walks) = (problem.model, problem.walks.as_deref().expect("the plan has checked"));
     let mut rounds = Rounds::new(model, walks);
     let stays = |walk: &Walk| walk.finishes.iter().all(|finish| finish.base == 0);
-    let weight = |walk: &Walk| {
-        if stays(walk) { walk.increments.weights[0].pow(walk.copies.len()) } else { UBig::ZERO }
-    };
-    let standstill = -IBig::from(walks.iter().map(weight).product::<UBig>());
+    let weights = walks.iter().map(|walk| walk.increments.weights[0].pow(walk.copies.len()));
+    let standstill =
+        -IBig::from(if walks.iter().all(stays) { weights.product() } else { UBig::ZERO });
     // Weighing by the round, and by its square, each raises the denominator's power by one.
     let order = model.moving_rounds().expect("the plan has checked") as u64 + 2;
 
@@ -287,5 +282,5 @@ pub fn solve(problem: &Problem, context: &Context) -> Result<Solution> {
     let denominator = (&standstill + rounds.growth).pow(played as usize);
     let sums = if standstill.is_zero() { so_far } else { sums };
     let fraction = |index: usize| RBig::from_parts_signed(sums[index].clone(), denominator.clone());
-    problem.fractions(|index| context.check().map(|()| fraction(index)))
+    problem.accuracy.fractions(|index| context.check().map(|()| fraction(index)))
 }

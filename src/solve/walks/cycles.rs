@@ -10,12 +10,11 @@ use crate::error::Result;
 use crate::model::Finishers;
 use crate::number::arithmetic::{gcd, lcm};
 use crate::number::estimate::Estimate;
-use crate::solve::choose::Budget;
+use crate::solve::choose::{Budget, give_up_if};
 use crate::solve::method::Method;
 use crate::solve::numeric::double_double::{DD_ROUNDING, DoubleDouble};
 use crate::solve::numeric::residual::mean_square;
-use crate::solve::problem::absorption::AbsorptionTime;
-use crate::solve::problem::{Problem, parts_of};
+use crate::solve::problem::{Problem, parts_of, probabilities_of};
 use crate::solve::solution::Solution;
 
 /// The visits take 16 bytes a position.
@@ -33,6 +32,8 @@ const ROUNDINGS_A_POSITION: f64 = 24.0;
 /// Positions between two checks of the context: some milliseconds.
 const BETWEEN_CHECKS: usize = 1 << 18;
 
+const ZERO: DoubleDouble = DoubleDouble::ZERO;
+
 pub struct Cycles<'a> {
     problem: &'a Problem<'a>,
     common: (&'a [i64], DoubleDouble),
@@ -45,86 +46,80 @@ impl<'a> Cycles<'a> {
     /// memory.
     pub fn of(problem: &'a Problem<'a>) -> Option<Self> {
         let [draw] = problem.model.draws() else { return None };
-        let probabilities =
-            DoubleDouble::probabilities(&draw.weights[..draw.len().min(2)], &draw.total);
-        let side = |k: usize| {
-            (draw.outcome(k.min(draw.len() - 1)), probabilities.get(k).copied().unwrap_or_default())
-        };
-        let (common, rare) =
-            if probabilities[0].high > 0.5 { (side(0), side(1)) } else { (side(1), side(0)) };
-        let mut length = Some(1).filter(|_| draw.len() <= 2)?;
+        let probabilities = (draw.len() <= 2).then(|| probabilities_of(draw))?;
+        // A coin with one side gets a second, which never comes up.
+        let second = (draw.outcome(draw.len() - 1), *probabilities.get(1).unwrap_or(&ZERO));
+        let first = (draw.outcome(0), probabilities[0]);
+        let (common, rare) = if first.1.high > 0.5 { (first, second) } else { (second, first) };
+        let mut length = 1;
         for (track, step) in problem.model.tracks().iter().zip(common.0) {
             let modulus = track.modulus? as u64;
-            length = Some(lcm(length, modulus / gcd(modulus, step.unsigned_abs())))
-                .filter(|&l| l <= MAX_LENGTH)?;
+            length = lcm(length, modulus / gcd(modulus, step.unsigned_abs()));
+            (length <= MAX_LENGTH).then_some(())?;
         }
         Some(Self { problem, common, rare, length: length as usize })
     }
 
-    fn rare_tosses(&self, absorption: &AbsorptionTime) -> f64 {
-        absorption.rounds * self.rare.1.high + FEWEST_TOSSES
+    fn rare_tosses(&self) -> f64 {
+        self.problem.absorption().rounds * self.rare.1.high + FEWEST_TOSSES
     }
 
     /// The seconds and the bytes.
-    pub fn cost(&self, absorption: &AbsorptionTime) -> (f64, f64) {
+    pub fn cost(&self) -> (f64, f64) {
         let length = self.length as f64;
-        (self.rare_tosses(absorption) * length * SECONDS_A_POSITION, 33.0 * length)
+        (self.rare_tosses() * length * SECONDS_A_POSITION, 33.0 * length)
     }
 
-    /// The bounds, unless they take longer than `allowance`.
-    pub fn solve(&self, absorption: &AbsorptionTime, budget: Budget) -> Result<Option<Solution>> {
-        let Budget { allowance, context, .. } = budget;
-        let (Problem { model, accuracy, .. }, common, rare) =
-            (self.problem, self.common.1, self.rare.1);
+    /// The bounds. It gives up if they take longer than the allowance.
+    pub fn solve(&self, budget @ Budget { allowance, context, .. }: Budget) -> Result<Solution> {
+        self.problem.firm_up_absorption(budget)?;
+        let Self { problem, common: (_, common), rare: (_, rare), length } = *self;
+        let Problem { model, accuracy, .. } = problem;
         // The probability of a rare toss within one lap, 1 - common^length, as a geometric sum.
-        let mut leaving = DoubleDouble::ZERO;
+        let mut leaving = ZERO;
         self.each(context, |_| leaving = leaving * common + rare)?;
         // The visits, and for the variance the visits that follow each visit.
-        let mut layers =
-            vec![vec![DoubleDouble::ZERO; self.length]; 1 + usize::from(accuracy.variance)];
-        let (mut totals, mut won) =
-            ([DoubleDouble::ONE; 2], vec![DoubleDouble::ZERO; model.players().len() + 1]);
+        let mut layers = vec![vec![ZERO; length]; 1 + usize::from(accuracy.variance)];
+        let (mut totals, mut won) = ([DoubleDouble::ONE; 2], vec![ZERO; model.players().len() + 1]);
         let mut position: Vec<_> = model.tracks().iter().map(|track| track.start).collect();
         let step = |position: &mut [i64], steps: &[i64]| {
             for ((chips, track), &step) in position.iter_mut().zip(model.tracks()).zip(steps) {
                 *chips = track.land(*chips, step);
             }
         };
-        let mut finishers = vec![Finishers(0); self.length];
+        let mut finishers = vec![Finishers(0); length];
         for tosses in 0.. {
             // The cycle begins one common move on, and ends where it began.
             self.each(context, |index| {
                 step(&mut position, self.common.0);
                 finishers[index] = model.finishers(&position);
             })?;
-            let (mut sums, mut earlier) = ([DoubleDouble::ZERO; 2], None::<&[DoubleDouble]>);
+            let (mut sums, mut earlier) = ([ZERO; 2], None::<&[DoubleDouble]>);
             for (layer, visits) in layers.iter_mut().enumerate() {
                 // The start is no part of the cycle, and sends its mass by either move.
                 match tosses {
                     0 => visits[0] = common,
-                    1 => visits[self.length - 1] += rare,
+                    1 => visits[length - 1] += rare,
                     _ => {}
                 }
                 if let Some(earlier) = earlier {
                     self.each(context, |index| visits[index] += earlier[index])?;
                 }
-                let mut carried = DoubleDouble::ZERO;
+                let mut carried = ZERO;
                 let wins = |index: usize| finishers[index] != Finishers(0);
                 self.each(context, |i| {
-                    carried =
-                        if wins(i) { DoubleDouble::ZERO } else { (carried + visits[i]) * common }
+                    carried = if wins(i) { ZERO } else { (carried + visits[i]) * common }
                 })?;
-                carried = if (0..self.length).any(wins) { carried } else { carried / leaving };
+                carried = if (0..length).any(wins) { carried } else { carried / leaving };
                 self.each(context, |index| {
                     let mut here = carried + visits[index];
                     if wins(index) {
                         let mass = std::mem::take(&mut here);
-                        parts_of(model, finishers[index])
-                            .filter(|_| layer == 0)
-                            .for_each(|part| won[part] += mass);
+                        let parts = parts_of(model, finishers[index]).filter(|_| layer == 0);
+                        parts.for_each(|part| won[part] += mass);
                     }
-                    (sums[layer], carried, visits[index]) =
-                        (sums[layer] + here, here * common, here);
+                    sums[layer] += here;
+                    (carried, visits[index]) = (here * common, here);
                 })?;
                 totals[layer] += sums[layer];
                 earlier = Some(visits);
@@ -137,10 +132,9 @@ impl<'a> Cycles<'a> {
             // What goes on to another rare toss, and the same times the rounds that it has played.
             let [undecided, aged] =
                 sums.map(|sum| (sum + f64::from(tosses == 0).into()).high * rare.high * 1.001);
-            let (longest, done) = (absorption.longest_mean, f64::from(tosses + 1));
+            let (longest, done) = (problem.absorption().longest_mean, f64::from(tosses + 1));
             if undecided <= UNDECIDED.min(accuracy.undecided(totals[0].high, longest)) {
-                let error =
-                    (ROUNDINGS_A_POSITION * done * self.length as f64 * DD_ROUNDING).exp_m1();
+                let error = (ROUNDINGS_A_POSITION * done * length as f64 * DD_ROUNDING).exp_m1();
                 let bounded = |DoubleDouble { high, .. }, more: f64| {
                     Estimate::between(high - high * error, high, high + (high * error + more))
                 };
@@ -148,15 +142,13 @@ impl<'a> Cycles<'a> {
                 let half = bounded(totals[1], longest * (aged + undecided * longest));
                 let square = accuracy.variance.then(|| mean_square(half, mean));
                 let parts = won.into_iter().map(|won| Some(bounded(won, undecided))).collect();
-                let bounds = self.problem.bounds(Method::Cycles, parts, Estimate::certain(0.0));
-                return Ok(Some(bounds.with_moments(accuracy, mean, square)));
+                let bounds = problem.bounds(Method::Cycles, parts, Estimate::certain(0.0));
+                return Ok(bounds.with_moments(accuracy, mean, square));
             }
-            if done * self.length as f64 * SECONDS_A_POSITION > allowance {
-                break;
-            }
-            context.report(done / self.rare_tosses(absorption))?;
+            give_up_if(done * length as f64 * SECONDS_A_POSITION > allowance)?;
+            context.report(done / self.rare_tosses())?;
         }
-        Ok(None)
+        unreachable!("the allowance ends the tosses")
     }
 
     /// Visits each place on the cycle in turn.

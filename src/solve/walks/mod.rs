@@ -20,8 +20,8 @@ use super::problem::absorption::mean_growth;
 use crate::model::Finishers;
 
 /// Nearly the largest rate at which `exp(rate * chips)` is proven not to grow on average, or 0.
-fn downward_rate(steps: impl Iterator<Item = i64> + Clone, probabilities: &[DoubleDouble]) -> f64 {
-    let serves = |rate: f64| mean_growth(steps.clone(), probabilities, rate)[1] <= 0.0;
+fn downward_rate(faces: &[(i64, DoubleDouble)]) -> f64 {
+    let serves = |rate: f64| mean_growth(faces, rate)[1] <= 0.0;
     // Rates that serve form an interval from just above 0. At 700, `exp` is about to overflow.
     let mut trials = std::iter::successors(Some(700.0), |rate| Some(rate / 2.0)).take(100);
     let Some(mut rate) = trials.find(|&rate| serves(rate)) else { return 0.0 };
@@ -50,20 +50,18 @@ fn bernstein_reach(exponent: f64, span: f64, variance_of_sum: f64) -> f64 {
 /// Sets `sets` to each set of independent players with the probability that just they finish in a
 /// round, and the rest later. The empty set comes first. A player is given with the probability of
 /// finishing in that round, unless that is 0, and of finishing later.
-fn finishing_sets<'a, T: Clone + 'a>(
+fn finishing_sets<'a, T: Clone + From<u8> + 'a>(
     sets: &mut Vec<(Finishers, T)>,
-    one: T,
     players: impl Iterator<Item = (usize, Option<&'a T>, &'a T)>,
     times: impl Fn(&T, &T) -> T,
 ) {
     sets.clear();
-    sets.push((Finishers(0), one));
+    sets.push((Finishers(0), 1.into()));
     for (player, now, later) in players {
         for index in 0..sets.len() {
             let (Finishers(others), probability) = &sets[index];
-            let with = now.map(|now| {
-                (Finishers(others | Finishers::only(player).0), times(probability, now))
-            });
+            let joined = Finishers(others | Finishers::only(player).0);
+            let with = now.map(|now| (joined, times(probability, now)));
             sets[index].1 = times(probability, later);
             sets.extend(with);
         }

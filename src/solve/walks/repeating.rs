@@ -11,7 +11,7 @@ pub fn solve(problem: &Problem, _: &Context) -> Result<Solution> {
     let (model, players) = (problem.model, problem.model.players().len());
     let steps: Vec<_> = problem.draws.iter().flat_map(|draw| draw.outcome(0)).copied().collect();
     let (rounds, finishers) = model.repeating(&steps).expect("a model can end");
-    problem.fractions(|index| match index.checked_sub(players) {
+    problem.accuracy.fractions(|index| match index.checked_sub(players) {
         Some(power @ 1..) => Ok(UBig::from(rounds).pow(power).into()),
         _ => Ok(u8::from(parts_of(model, finishers).any(|part| part == index)).into()),
     })

@@ -22,10 +22,8 @@ const SECONDS_A_BIT: f64 = 3e-10;
 /// The game, if it is of this kind and its variance is not wanted. Counting takes the cube of the
 /// targets on these, and is a hundred times slower at 2,000.
 fn game_of(problem: &Problem) -> Option<CoinGame> {
-    let waits = |game: &CoinGame| {
-        game.a() == 0 && game.coins() == Coins::Independent && !game.p().is_certain()
-    };
-    problem.model.as_game().filter(|game| waits(game) && !problem.accuracy.variance)
+    let game = problem.model.as_game().filter(|_| !problem.accuracy.variance)?;
+    (game.a() == 0 && game.coins() == Coins::Independent && !game.p().is_certain()).then_some(game)
 }
 
 /// The seconds and the bytes, for a race of so many moving rounds.
@@ -61,7 +59,7 @@ pub fn solve(problem: &Problem, context: &Context) -> Result<Solution> {
 
     let denominator = all.pow((alice_needs + bob_needs - 1) as usize);
     let probability = |paths: IBig| RBig::from_parts_signed(paths, denominator.clone());
-    problem.fractions(|index| match index {
+    problem.accuracy.fractions(|index| match index {
         0 => Ok(probability(alice.clone())),
         2 => Ok(probability(&corner * &both)),
         _ => Ok(RBig::from_parts_signed(&collected * game.p().denominator(), &denominator * &both)),

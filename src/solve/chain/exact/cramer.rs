@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use dashu_base::{BitTest, UnsignedAbs};
-use dashu_int::{IBig, UBig};
+use dashu_int::UBig;
 use rayon::prelude::*;
 
 use super::modular::Modular;
@@ -20,7 +20,7 @@ use crate::number::polynomial::{Polynomial, sum, trimmed};
 use crate::progress::duration_in_words;
 use crate::solve::chain::Direction;
 use crate::solve::choose::MAX_SECONDS;
-use crate::solve::numeric::primes::{primes, through_points};
+use crate::solve::numeric::primes::{primes, residue, through_points};
 use crate::solve::numeric::reconstruct::Residues;
 
 /// Measured time for one product modulo a prime.
@@ -40,7 +40,7 @@ pub fn polynomials(
     variance: bool,
     context: &Context,
 ) -> Result<Vec<Polynomial>> {
-    let system = &System::new(chain, Direction::Forward, |_| 1, context)?;
+    let system = &System::new(chain, Direction::Forward, context)?;
     let degree_of = |&kind: &u32| {
         let weights = weights[system.kinds[kind as usize].weights.clone()].iter();
         weights.map(|weight| weight.len() - 1).fold(0, usize::max)
@@ -56,13 +56,12 @@ pub fn polynomials(
     let seconds = a_prime * bits as f64 / 56.0;
     if seconds > MAX_SECONDS {
         let time = duration_in_words(seconds);
-        return Err(Error::too_large(format!(
-            "these formulas would take {time}; choose smaller targets"
-        )));
+        let message = format!("these formulas would take {time}; choose smaller targets");
+        return Err(Error::too_large(message));
     }
     let cramer =
         Cramer { chain, system, weights, exits: chain.exits().collect(), groups, variance };
-    let mut known = Residues::unknown((degree + 1) * (groups.count + 1 + power));
+    let mut known = Residues::unknown((degree + 1) * (groups.len() + 1 + power));
     let (mut primes, quiet) = (primes(), &context.quiet());
     while known.modulus.bit_len() <= bits {
         let prime = primes.next().expect("primes abound");
@@ -118,14 +117,12 @@ struct Cramer<'a> {
     variance: bool,
 }
 
-impl Cramer<'_> {
+impl<'a> Cramer<'a> {
     /// The values of all the polynomials at `p`, modulo a prime, unless that divides a pivot.
     fn evaluate(&self, prime: u64, p: u64, context: &Context) -> Result<Option<Vec<u64>>> {
         let (add, times) = (|x: u64, y: u64| (x + y) % prime, |x, y| mul_mod(x, y, prime));
-        let residue = |c: &IBig| (c % prime as i64).rem_euclid(prime as i64) as u64;
-        let at_p = |weight: &Polynomial| {
-            weight.iter().rfold(0, |value, c| add(times(value, p), residue(c)))
-        };
+        let horner = |value, coefficient| add(times(value, p), residue(coefficient, prime));
+        let at_p = |weight: &'a Polynomial| weight.iter().rfold(0, horner);
         let weights: Vec<u64> = self.weights.iter().map(at_p).collect();
         let Some(solver) = Modular::new(self.system, prime, &weights, context)? else {
             return Ok(None);
@@ -139,13 +136,12 @@ impl Cramer<'_> {
         };
         let start = cell_of[self.chain.start] as usize;
         let x = solver.solve((0..*cells).map(|cell| u64::from(cell == start)).collect());
-        let (mut values, determinant) = (vec![0; self.groups.count], solver.determinant());
+        let (mut flows, determinant) = (vec![0; self.chain.absorbing], solver.determinant());
         for &(state, sink, k) in &self.exits {
-            let flow = times(x[cell_of[state] as usize], weights[k]);
-            self.groups.of_sink[sink]
-                .iter()
-                .for_each(|&group| values[group] = add(values[group], flow));
+            flows[sink] = add(flows[sink], times(x[cell_of[state] as usize], weights[k]));
         }
+        let of_group = |sinks: &Vec<usize>| sinks.iter().map(|&sink| flows[sink]).fold(0, add);
+        let mut values: Vec<_> = self.groups.iter().map(of_group).collect();
         let first = visits(x);
         let mean = sum(&first);
         values.push(mean);

@@ -5,8 +5,6 @@
 //! which says how many digits prove the fractions. Threads take a prime each.
 //! Time: quadratic in the positions. Memory: linear.
 
-use std::sync::Mutex;
-
 use dashu_base::{DivRem, RemEuclid};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
@@ -18,10 +16,12 @@ use super::sweep::{self, Runs, Sweeps};
 use super::system::{Output, Question, System};
 use crate::context::Context;
 use crate::error::Result;
-use crate::solve::numeric::primes::{self, bits_of, on_threads};
-use crate::solve::numeric::reconstruct::{self, Residues, from_digits};
+use crate::solve::choose::Budget;
+use crate::solve::numeric::primes::{self, NextPrime, bits_of, primes_before_multiples};
+use crate::solve::numeric::reconstruct::{Residues, from_digits};
 use crate::solve::refusal::{slow_fractions, too_much_memory};
 
+pub const NAME: &str = "by lifting";
 /// Setting up takes about 100 bytes a position.
 pub const MAX_STATES: f64 = 1.2e7;
 /// The cut's factors take 400 MB here.
@@ -65,17 +65,11 @@ impl Work {
     }
 }
 
-/// The outputs, and then the second one. It refuses if the system turns out slower than
-/// `allowance`.
-pub fn solve(
-    level: Level,
-    system: &System,
-    question: &Question,
-    allowance: f64,
-    context: &Context,
-) -> Result<Vec<RBig>> {
-    let sizes = system.sizes(question);
-    let (seconds, bytes) = Work {
+/// The outputs, and then the second one. It refuses if the system turns out slower than the
+/// allowance.
+pub fn solve(level: Level, system: &System, asked: &Question, budget: Budget) -> Result<Vec<RBig>> {
+    let sizes = system.sizes(asked);
+    let work = Work {
         cells: system.cells as f64,
         terms: system.term_count() as f64,
         cut: system.cut as f64,
@@ -83,28 +77,22 @@ pub fn solve(
         bits: bits_of(system.largest_diagonal()),
         is_even: system.even_diagonal().is_some(),
         determinant_bits: sizes.determinant_bits as f64,
-    }
-    .cost();
-    if seconds > allowance {
-        return Err(slow_fractions(seconds));
+    };
+    if work.cost().0 > budget.allowance {
+        return Err(slow_fractions(work.cost().0));
     }
     if system.cut_entries > MAX_CUT_ENTRIES {
         return Err(too_much_memory());
     }
-    let narrow =
-        system.even_diagonal().and_then(|v| u64::try_from(v).ok()).filter(|&v| v <= MAX_DIAGONAL);
-    let narrow =
-        narrow.filter(|_| question.rhs.iter().all(|(_, entry)| *entry <= MAX_DIAGONAL.into()));
-    let primes: Box<dyn Iterator<Item = u64> + Send> = match narrow {
-        Some(diagonal) => Box::new(sweep::primes(diagonal)),
-        None => Box::new(primes::primes()),
-    };
-    let (runs, primes) = (narrow.map(|_| Runs::of(system)), Mutex::new(primes));
-    let lifting = Lifting { level, system, question, runs, primes };
-    let more = |bits| {
-        on_threads(bits, seconds, bytes, context, |bits, context| lifting.residues(bits, context))
-    };
-    reconstruct::fractions(sizes, more, context)
+    let fits = |number: &UBig| u64::try_from(number).ok().filter(|&small| small <= MAX_DIAGONAL);
+    let rhs_fits = asked.rhs.iter().all(|(_, entry)| fits(entry).is_some());
+    let narrow = system.even_diagonal().and_then(fits).filter(|_| rhs_fits);
+    let limit = narrow.map_or(primes::MAX_PRIME, sweep::largest_prime);
+    let primes = primes_before_multiples(narrow.unwrap_or(2), limit);
+    let lifting =
+        Lifting { level, system, question: asked, runs: narrow.map(|_| Runs::of(system)) };
+    let residues = |bits, next: NextPrime, context: &Context| lifting.residues(bits, next, context);
+    primes::fractions(sizes, primes, work.cost(), budget.context, residues)
 }
 
 struct Lifting<'a> {
@@ -113,27 +101,19 @@ struct Lifting<'a> {
     question: &'a Question,
     /// The runs for vector lanes, if the weights fit those.
     runs: Option<Runs>,
-    primes: Mutex<Box<dyn Iterator<Item = u64> + Send>>,
 }
 
 impl Lifting<'_> {
     /// The outputs modulo a power of a new prime.
-    fn residues(&self, bits: usize, context: &Context) -> Result<Residues> {
-        let Self { system, question, .. } = *self;
-        let (prime, solver) = loop {
-            let prime = self.primes.lock().expect("no one panics with the lock").next();
-            let prime = prime.expect("few primes divide the pivots");
-            let weights: Vec<u64> = system.weights.iter().map(|weight| weight % prime).collect();
-            if let Some(solver) = Modular::new(system, prime, &weights, context)? {
-                break (prime, solver);
-            }
+    fn residues(&self, bits: usize, next_prime: NextPrime, context: &Context) -> Result<Residues> {
+        let (Self { level, system, question, .. }, prime) = (self, next_prime());
+        let weights: Vec<u64> = system.weights.iter().map(|weight| weight % prime).collect();
+        let Some(solver) = Modular::new(system, prime, &weights, context)? else {
+            // Few primes divide a pivot.
+            return self.residues(bits, next_prime, context);
         };
         let layer = |rhs: &[(usize, UBig)]| match &self.runs {
-            Some(runs) => {
-                let rhs: Vec<_> =
-                    rhs.iter().map(|(cell, entry)| (*cell, entry.to_f64().value())).collect();
-                Layer::Narrow(Sweeps::new(system, runs, &solver.cut, prime, &rhs))
-            }
+            Some(runs) => Layer::Narrow(Sweeps::new(runs, &solver, rhs)),
             None => {
                 let mut residual = vec![IBig::ZERO; system.cells];
                 rhs.iter().for_each(|(cell, entry)| residual[*cell] = entry.clone().into());
@@ -143,47 +123,38 @@ impl Lifting<'_> {
         let mut first = layer(&question.rhs);
         let mut second = question.second.as_ref().map(|output| (output, layer(&[])));
         let steps = (bits as f64 / (prime as f64).log2()) as usize + 2;
-        let mut digits =
-            vec![Vec::with_capacity(steps); question.outputs.len() + usize::from(second.is_some())];
+        let mut digits = vec![Vec::new(); question.outputs.len() + usize::from(second.is_some())];
         for done in 0..steps {
-            let total = first.step(self, &solver, prime);
-            digits
-                .iter_mut()
-                .zip(&question.outputs)
-                .for_each(|(digits, output)| digits.push(first.read(output, total)));
+            let total = first.step(*level, &solver);
+            let read = question.outputs.iter().map(|output| first.read(output, total));
+            digits.iter_mut().zip(read).for_each(|(digits, digit)| digits.push(digit));
             if let Some((output, layer)) = &mut second {
                 layer.feed(&first, system);
-                let total = layer.step(self, &solver, prime);
+                let total = layer.step(*level, &solver);
                 digits[question.outputs.len()].push(layer.read(output, total));
             }
             context.report(done as f64 / steps as f64)?;
         }
-        let values =
-            digits.into_iter().map(|digits| context.check().map(|()| from_digits(digits, prime)));
-        let modulus = UBig::from(prime).pow(steps);
-        Ok(Residues { values: values.collect::<Result<_>>()?, modulus })
+        let number = |digits| context.check().map(|()| from_digits(digits, prime));
+        let values = digits.into_iter().map(number).collect::<Result<_>>()?;
+        Ok(Residues { values, modulus: UBig::from(prime).pow(steps) })
     }
 }
 
-/// One system on its way through the digits.
+/// One system on its way through the digits. It is wide if its weights do not fit a lane.
 enum Layer<'a> {
     Narrow(Sweeps<'a>),
-    /// For weights that do not fit a lane.
-    Wide {
-        residual: Vec<IBig>,
-        digits: Vec<u64>,
-    },
+    Wide { residual: Vec<IBig>, digits: Vec<u64> },
 }
 
 impl Layer<'_> {
     /// Finds the next digit of every cell, and returns their sum.
-    fn step(&mut self, lifting: &Lifting, solver: &Modular, prime: u64) -> i128 {
-        let Lifting { level, system, .. } = lifting;
+    fn step(&mut self, level: Level, solver: &Modular) -> i128 {
         let (residual, x) = match self {
-            Self::Narrow(sweeps) => return sweeps.step(*level),
+            Self::Narrow(sweeps) => return sweeps.step(level),
             Self::Wide { residual, digits } => (residual, digits),
         };
-        let modulus = IBig::from(prime);
+        let (system, prime, modulus) = (solver.system, solver.prime, IBig::from(solver.prime));
         *x =
             solver.solve(residual.iter().map(|entry| entry.rem_euclid(&modulus) % prime).collect());
         for (cell, residual) in residual.iter_mut().enumerate() {
@@ -216,18 +187,19 @@ impl Layer<'_> {
             Self::Narrow(sweeps) => i128::from(sweeps.digit(cell as usize)),
             Self::Wide { digits, .. } => i128::from(digits[cell as usize]),
         };
-        let group = |(coefficient, cells): &(IBig, Vec<u32>)| {
-            coefficient * cells.iter().map(digit).sum::<i128>()
-        };
-        output.groups.iter().map(group).sum::<IBig>() + &output.every_cell * total
+        let sum = |cells: &Vec<u32>| cells.iter().map(digit).sum::<i128>();
+        let groups = output.groups.iter().map(|(coefficient, cells)| coefficient * sum(cells));
+        groups.sum::<IBig>() + &output.every_cell * total
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::graph::{Graph, Search};
+    use crate::graph::Search;
+    use crate::solve::Method;
     use crate::solve::chain::Direction;
+    use crate::solve::chain::tests::budget;
     use crate::testing::random_models;
 
     #[test]
@@ -237,18 +209,18 @@ mod tests {
             .filter(|model| (20.0..300.0).contains(&model.most_positions()))
             .take(60)
         {
-            let graph = Graph::of(&model, &Search::up_to(300), context).unwrap().unwrap();
-            let system = System::new(&graph.chain, Direction::Forward, |_| 1, context).unwrap();
+            let graph = Search::up_to(300).graph(&model, context).unwrap().unwrap();
+            let system = System::new(&graph.chain, Direction::Forward, context).unwrap();
             let all = Output { every_cell: IBig::ONE, groups: Vec::new() };
             let question = Question {
                 rhs: vec![(system.cell_of[0] as usize, UBig::ONE)],
                 outputs: vec![all.clone()],
                 second: Some(all),
             };
+            let budget = budget(Method::Exact, NAME, context);
             let levels = crate::simd::available().into_iter();
-            let found: Vec<_> = levels
-                .map(|(_, on)| solve(on, &system, &question, 9.0, context).unwrap())
-                .collect();
+            let found: Vec<_> =
+                levels.map(|(_, on)| solve(on, &system, &question, budget).unwrap()).collect();
             assert!(found.iter().all(|fractions| *fractions == found[0]), "{model}");
         }
     }

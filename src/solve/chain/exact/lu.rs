@@ -2,8 +2,10 @@
 //!
 //! The prime is below 2^56, so 2^16 products add up in 128 bits before a reduction is due.
 
+use crate::context::Context;
 use crate::error::Result;
 use crate::number::arithmetic::{inverse_mod, mul_mod};
+use crate::solve::numeric::primes::dot;
 use crate::solve::refusal::too_much_memory;
 
 /// The most terms in one sum, with one to spare for what the sum starts from.
@@ -27,6 +29,7 @@ impl Row {
 }
 
 /// Each row holds the negated entries of L, the inverse of the pivot, and the negated rest of U.
+#[derive(Default)]
 pub struct Lu {
     prime: u64,
     rows: Vec<Row>,
@@ -35,11 +38,7 @@ pub struct Lu {
 
 impl Lu {
     /// The factors of a matrix whose rows include the diagonal, or `None` if a pivot is 0.
-    pub fn new(
-        mut rows: Vec<Row>,
-        prime: u64,
-        tick: impl Fn() -> Result<()>,
-    ) -> Result<Option<Self>> {
+    pub fn new(mut rows: Vec<Row>, prime: u64, context: &Context) -> Result<Option<Self>> {
         let reduce = |sum: u128| if sum == 0 { 0 } else { (sum % u128::from(prime)) as u64 };
         let negate = |entry: u64| if entry == 0 { 0 } else { prime - entry };
         let (mut sums, mut determinant) = (vec![0u128; rows.len()], 1);
@@ -74,7 +73,7 @@ impl Lu {
             if row.entries.len() > MAX_TERMS {
                 return Err(too_much_memory());
             }
-            tick()?;
+            context.check()?;
         }
         Ok(Some(Self { prime, rows, determinant }))
     }
@@ -97,12 +96,6 @@ impl Lu {
     }
 }
 
-/// The dot product over the shorter slice.
-#[inline(always)]
-fn dot(left: &[u64], right: &[u64]) -> u128 {
-    left.iter().zip(right).map(|(&x, &y)| u128::from(x) * u128::from(y)).sum()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -113,7 +106,7 @@ mod tests {
             let mut rows = vec![Row::default(); size];
             rows[size - 1].push(0, 1);
             rows.iter_mut().enumerate().for_each(|(index, row)| row.push(index, 1));
-            assert_eq!(Lu::new(rows, 101, || Ok(())).is_ok(), fits);
+            assert_eq!(Lu::new(rows, 101, &Context::default()).is_ok(), fits);
         }
     }
 }

@@ -11,15 +11,20 @@ use crate::solve::numeric::primes::Reducer;
 /// Columns of the cut's matrix that one sweep finds. They share its look-ups.
 const COLUMNS: usize = 4;
 
-/// The equations with each weight divided by its row's diagonal, and times 2^64.
-struct Sweeper<'a> {
-    system: &'a System,
+pub struct Modular<'a> {
+    pub system: &'a System,
+    pub prime: u64,
     reducer: Reducer,
+    /// Each weight over its row's diagonal, and the weight 1 of the right-hand side, times 2^64.
     weights: Vec<u64>,
     rhs_weight: u64,
+    /// The factors of what remains of the cut's equations, each divided by the diagonal.
+    pub cut: Lu,
+    /// For each kind of row, its diagonal, and 2^64 over that.
+    diagonals: Vec<(u64, u64)>,
 }
 
-impl Sweeper<'_> {
+impl<'a> Modular<'a> {
     #[inline(always)]
     fn value<const N: usize>(&self, x: &[[u64; N]], cell: usize, rhs: u64) -> [u64; N] {
         let product = |weight: u64, x: u64| u128::from(weight) * u128::from(x);
@@ -46,20 +51,11 @@ impl Sweeper<'_> {
     }
 
     fn sweep<const N: usize>(&self, x: &mut [[u64; N]], rhs: impl Fn(usize) -> u64) {
-        (self.system.cut..self.system.cells)
-            .for_each(|cell| x[cell] = self.value(x, cell, rhs(cell)));
+        for cell in self.system.cut..self.system.cells {
+            x[cell] = self.value(x, cell, rhs(cell));
+        }
     }
-}
 
-pub struct Modular<'a> {
-    sweeper: Sweeper<'a>,
-    /// The factors of what remains of the cut's equations, each divided by the diagonal.
-    pub cut: Lu,
-    /// For each kind of row, its diagonal, and 2^64 over that.
-    diagonals: Vec<(u64, u64)>,
-}
-
-impl<'a> Modular<'a> {
     /// Prepares to solve with these weights of the moves, or gives `None` if the prime divides a
     /// pivot.
     pub fn new(
@@ -78,16 +74,17 @@ impl<'a> Modular<'a> {
             weights[kind.weights.clone()].iter_mut().for_each(|w| *w = mul_mod(*w, scale, prime));
             diagonals.push((diagonal, scale));
         }
-        let sweeper = Sweeper { system, reducer: Reducer::new(prime), weights, rhs_weight };
+        let (reducer, cut) = (Reducer::new(prime), Lu::default());
+        let solver = Self { system, prime, reducer, weights, rhs_weight, cut, diagonals };
 
         let (mut rows, mut x) =
             (vec![Row::default(); system.cut], vec![[0; COLUMNS]; system.cells]);
         for first in (0..system.cut).step_by(COLUMNS) {
             let columns = first..system.cut.min(first + COLUMNS);
             columns.clone().for_each(|column| x[column][column - first] = 1);
-            sweeper.sweep(&mut x, |_| 0);
+            solver.sweep(&mut x, |_| 0);
             for (index, row) in rows.iter_mut().enumerate() {
-                let inflows = sweeper.value(&x, index, 0);
+                let inflows = solver.value(&x, index, 0);
                 for column in columns.clone() {
                     let entry = x[index][column - first] + prime - inflows[column - first];
                     if entry != prime || index == column {
@@ -98,30 +95,29 @@ impl<'a> Modular<'a> {
             x[columns].fill([0; COLUMNS]);
             context.check()?;
         }
-        let cut = Lu::new(rows, prime, || context.check())?;
-        Ok(cut.map(|cut| Self { sweeper, cut, diagonals }))
+        let cut = Lu::new(rows, prime, context)?;
+        Ok(cut.map(|cut| Self { cut, ..solver }))
     }
 
     /// Going backward an equation is divided by its diagonal first. Going forward the weights
     /// belong to their sources' rows, and so the solution is divided last.
     pub fn solve(&self, mut rhs: Vec<u64>) -> Vec<u64> {
-        let System { cut, cells, direction, ref kind_of, .. } = *self.sweeper.system;
+        let System { cut, cells, direction, ref kind_of, .. } = *self.system;
         let divide = |x: &mut [u64]| {
             for (x, &kind) in x.iter_mut().zip(kind_of) {
                 let scale = self.diagonals[kind as usize].1;
-                *x = self.sweeper.reducer.reduce(u128::from(*x) * u128::from(scale));
+                *x = self.reducer.reduce(u128::from(*x) * u128::from(scale));
             }
         };
         if direction == Direction::Backward {
             divide(&mut rhs);
         }
         let mut x = vec![[0]; cells];
-        self.sweeper.sweep(&mut x, |cell| rhs[cell]);
-        let mut on_cut: Vec<_> =
-            (0..cut).map(|cell| self.sweeper.value(&x, cell, rhs[cell])[0]).collect();
+        self.sweep(&mut x, |cell| rhs[cell]);
+        let mut on_cut = Vec::from_iter((0..cut).map(|cell| self.value(&x, cell, rhs[cell])[0]));
         self.cut.solve(&mut on_cut);
         x.as_flattened_mut()[..cut].copy_from_slice(&on_cut);
-        self.sweeper.sweep(&mut x, |cell| rhs[cell]);
+        self.sweep(&mut x, |cell| rhs[cell]);
         if direction == Direction::Forward {
             divide(x.as_flattened_mut());
         }
@@ -129,8 +125,7 @@ impl<'a> Modular<'a> {
     }
 
     pub fn determinant(&self) -> u64 {
-        let Sweeper { system, reducer, .. } = self.sweeper;
-        let diagonals = system.kind_of.iter().map(|&kind| self.diagonals[kind as usize].0);
-        diagonals.fold(self.cut.determinant, |product, own| mul_mod(product, own, reducer.prime))
+        let diagonals = self.system.kind_of.iter().map(|&kind| self.diagonals[kind as usize].0);
+        diagonals.fold(self.cut.determinant, |product, own| mul_mod(product, own, self.prime))
     }
 }

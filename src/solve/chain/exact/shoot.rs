@@ -5,29 +5,40 @@
 //! ones, and as many equations are left over to fix those. Along a thin chain few are ever free.
 //! Time: the cells, times the free ones, times the length of the numbers.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use dashu_base::{BitTest, DivRem, Gcd};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 use rustc_hash::FxHashMap;
 
+use super::dixon::Work;
 use super::system::{Output, Question, System};
 use crate::context::Context;
 use crate::error::Result;
+use crate::solve::choose::{Budget, gave_up, give_up_if};
 
+pub const NAME: &str = "by shooting";
 /// With more free cells or moves than this, lifting is faster.
-pub const MOST_FREE: usize = 48;
-pub const MOST_MOVES: f64 = 16.0;
+const MOST_FREE: usize = 48;
+const MOST_MOVES: f64 = 16.0;
 /// Coefficients are machine words.
-pub const MOST_BITS: f64 = 62.0;
+const MOST_BITS: f64 = 62.0;
 /// Measured times for one term and one free cell, and more for each of its bits.
 const SECONDS_A_TERM: f64 = 2e-8;
 const SECONDS_A_BIT: f64 = 8e-12;
 /// Measured time to multiply two numbers, for the power 1.5 of their bits.
 const SECONDS_A_PRODUCT: f64 = 5e-12;
 
-pub fn seconds(terms: f64, free: f64, bits: f64) -> f64 {
+/// The seconds and the bytes, if a chain of this width and with these moves a state is thin.
+pub fn cost(Work { cells, terms, bits, .. }: Work, width: f64, moves: f64) -> Option<(f64, f64)> {
+    // Weights other than 1 are divided by, and lengthen the numbers all along.
+    let length = cells / width * (3.0 * bits - 2.5);
+    let is_thin = width <= MOST_FREE as f64 && moves <= MOST_MOVES && bits <= MOST_BITS;
+    is_thin.then(|| (seconds(terms + cells, width + 2.0, length), 100.0 * (terms + cells)))
+}
+
+fn seconds(terms: f64, free: f64, bits: f64) -> f64 {
     terms * (free + 1.0) * (SECONDS_A_TERM + SECONDS_A_BIT * bits)
         + SECONDS_A_PRODUCT * free.powi(3) * (2.0 * bits).powf(1.5)
 }
@@ -43,36 +54,25 @@ enum Step {
 /// the part of it that the first solve's cells drive.
 type Combination = Vec<IBig>;
 
-/// The outputs and then the second one, or `None` if the chain is not thin enough for `allowance`.
-pub fn solve(
-    system: &System,
-    question: &Question,
-    allowance: f64,
-    context: &Context,
-) -> Result<Option<Vec<RBig>>> {
-    if system.kinds.iter().any(|kind| kind.total.bit_len() as f64 > MOST_BITS + 1.0) {
-        return Ok(None);
-    }
-    let equations = equations(system);
-    let Some(steps) = steps(&equations, context)? else { return Ok(None) };
+/// The outputs and then the second one. It gives up if the chain is too wide for the allowance.
+pub fn solve(system: &System, question: &Question, budget: Budget) -> Result<Vec<RBig>> {
+    give_up_if(system.kinds.iter().any(|kind| kind.total.bit_len() as f64 > MOST_BITS + 1.0))?;
+    let (equations, context) = (equations(system), budget.context);
+    let steps = steps(&equations, context)?;
     let columns = 1 + steps.iter().filter(|step| matches!(step, Step::Free { .. })).count();
     let layers = 1 + usize::from(question.second.is_some());
     let (scale, depth) = scale(&equations, &steps);
     let bits = layers as f64 * scale.bit_len() as f64
         + (depth * (system.largest_diagonal().bit_len() + 1)) as f64 / 2.0;
     let terms = (system.term_count() + system.cells) as f64;
-    if layers as f64 * seconds(terms, columns as f64 - 1.0, bits) > allowance {
-        return Ok(None);
-    }
+    give_up_if(layers as f64 * seconds(terms, columns as f64 - 1.0, bits) > budget.allowance)?;
     let scale = IBig::from(scale.pow(layers));
 
     let outputs: Vec<&Output> = question.outputs.iter().chain(&question.second).collect();
-    let mut readers = FxHashMap::<usize, Vec<(usize, &IBig)>>::default();
+    let mut readers = FxHashMap::<u32, Vec<(usize, &IBig)>>::default();
     for (index, output) in outputs.iter().enumerate() {
         for (factor, cells) in &output.groups {
-            cells
-                .iter()
-                .for_each(|&k| readers.entry(k as usize).or_default().push((index, factor)));
+            cells.iter().for_each(|&cell| readers.entry(cell).or_default().push((index, factor)));
         }
     }
     let rhs: FxHashMap<usize, IBig> =
@@ -115,7 +115,7 @@ pub fn solve(
             continue;
         };
         add(&mut total, 1, &sum);
-        for &(index, coefficient) in readers.get(&cell).into_iter().flatten() {
+        for &(index, coefficient) in readers.get(&(cell as u32)).into_iter().flatten() {
             sums[index].iter_mut().zip(&sum).for_each(|(sum, entry)| *sum += coefficient * entry);
         }
         values[cell] = if uses[cell] > 0 { sum } else { Vec::new() };
@@ -125,24 +125,22 @@ pub fn solve(
         sum.iter_mut().zip(&total).for_each(|(sum, entry)| *sum += &output.every_cell * entry);
     }
 
-    let dot = |x: &[IBig], y: &[IBig]| x.iter().zip(y).map(|(x, y)| x * y).sum::<IBig>();
-    let first =
-        null_vector(left_over.iter().map(|row| row[..columns].to_vec()).collect(), context)?;
-    let fraction = |top: IBig, bottom: IBig| {
-        context.check().map(|()| RBig::from_parts_signed(top, bottom * &scale))
-    };
-    let outputs = sums[..question.outputs.len()]
-        .iter()
-        .map(|sum| fraction(dot(sum, &first), first[0].clone()));
-    let mut found = outputs.collect::<Result<Vec<_>>>()?;
+    let constraints = left_over.iter().map(|row| row[..columns].to_vec());
+    let first = null_vector(constraints.collect(), context)?;
+    let mut found = Vec::new();
+    for sum in &sums[..question.outputs.len()] {
+        context.check()?;
+        found.push(RBig::from_parts_signed(dot(sum, &first), &first[0] * &scale));
+    }
     if layers == 2 {
         // The second solve has the first one's free parts, and a constant that the first drives.
         let driven =
             |row: &Combination| [&[dot(&row[columns..], &first)], &row[1..columns]].concat();
         let second = null_vector(left_over.iter().map(driven).collect(), context)?;
-        found.push(fraction(dot(&driven(&sums[found.len()]), &second), &first[0] * &second[0])?);
+        let top = dot(&driven(&sums[found.len()]), &second);
+        found.push(RBig::from_parts_signed(top, &first[0] * &second[0] * &scale));
     }
-    Ok(Some(found))
+    Ok(found)
 }
 
 /// The coefficient of a cell, or 1 if the equation lacks it.
@@ -171,8 +169,8 @@ fn equations(system: &System) -> Vec<Vec<(usize, i64)>> {
     (0..system.cells).map(equation).collect()
 }
 
-/// The order of work, unless too many cells would be free.
-fn steps(equations: &[Vec<(usize, i64)>], context: &Context) -> Result<Option<Vec<Step>>> {
+/// The order of work. It gives up if too many cells would be free.
+fn steps(equations: &[Vec<(usize, i64)>], context: &Context) -> Result<Vec<Step>> {
     let mut users = vec![Vec::new(); equations.len()];
     for (equation, terms) in equations.iter().enumerate() {
         terms.iter().for_each(|&(cell, _)| users[cell].push(equation));
@@ -182,13 +180,12 @@ fn steps(equations: &[Vec<(usize, i64)>], context: &Context) -> Result<Option<Ve
     let mut ready: VecDeque<usize> = (0..equations.len()).filter(|&k| unknowns[k] == 1).collect();
     let mut begun = Vec::new();
     while steps.len() < equations.len() + free {
-        let unknown = |equation: usize| {
-            equations[equation].iter().map(|term| term.0).find(|&cell| !is_known[cell])
-        };
+        let cells = |equation: usize| equations[equation].iter().map(|term| term.0);
+        let unknown = |equation: usize| cells(equation).find(|&cell| !is_known[cell]);
         let step = match ready.pop_front() {
             Some(equation) => unknown(equation)
                 .map_or(Step::LeftOver { equation }, |cell| Step::Solve { equation, cell }),
-            None if free == MOST_FREE => return Ok(None),
+            None if free == MOST_FREE => return Err(gave_up()),
             None => {
                 free += 1;
                 begun.retain(|&equation| unknowns[equation] > 1);
@@ -207,36 +204,30 @@ fn steps(equations: &[Vec<(usize, i64)>], context: &Context) -> Result<Option<Ve
                 ready.extend((unknowns[equation] == 1).then_some(equation));
             }
         }
-        if steps.len() % (1 << 16) == 0 {
-            context.check()?;
-        }
+        context.check_every(1 << 16, steps.len())?;
     }
-    Ok(Some(steps))
+    Ok(steps)
 }
 
 /// A multiple of every denominator that the pivots cause, and the longest chain of steps.
 fn scale(equations: &[Vec<(usize, i64)>], steps: &[Step]) -> (UBig, usize) {
-    let solved = || {
-        steps.iter().filter_map(|&step| match step {
-            Step::Solve { equation, cell } => Some((&equations[equation], cell)),
-            _ => None,
-        })
-    };
+    let solved = steps.iter().filter_map(|&step| match step {
+        Step::Solve { equation, cell } => Some((&equations[equation], cell)),
+        _ => None,
+    });
     let pivot = |terms, cell| pivot(terms, cell).unsigned_abs();
-    // The most steps that count, along any chain of them.
-    let longest = |counts: &dyn Fn(u64) -> bool| {
+    // The most steps with this pivot, or with any, along any chain of them.
+    let longest = |only: Option<u64>| {
         let mut depths = vec![0; equations.len()];
-        for (terms, cell) in solved() {
-            depths[cell] = terms.iter().map(|term| depths[term.0]).fold(0, usize::max)
-                + usize::from(counts(pivot(terms, cell)));
+        for (terms, cell) in solved.clone() {
+            let before = terms.iter().map(|term| depths[term.0]).fold(0, usize::max);
+            depths[cell] = before + usize::from(only.is_none_or(|only| only == pivot(terms, cell)));
         }
         depths.into_iter().fold(0, usize::max)
     };
-    let pivots: std::collections::BTreeSet<u64> =
-        solved().map(|(terms, cell)| pivot(terms, cell)).collect();
-    let powers =
-        pivots.into_iter().map(|pivot| UBig::from(pivot).pow(longest(&|other| other == pivot)));
-    (powers.product(), longest(&|_| true))
+    let pivots: BTreeSet<u64> = solved.clone().map(|(terms, cell)| pivot(terms, cell)).collect();
+    let powers = pivots.into_iter().map(|pivot| UBig::from(pivot).pow(longest(Some(pivot))));
+    (powers.product(), longest(None))
 }
 
 fn add(sum: &mut [IBig], factor: i64, terms: &[IBig]) {
@@ -257,6 +248,10 @@ fn divide(entries: &mut [IBig], pivot: i64) {
             _ => exact_quotient(std::mem::take(entry), &pivot.into()),
         };
     }
+}
+
+fn dot(x: &[IBig], y: &[IBig]) -> IBig {
+    x.iter().zip(y).map(|(x, y)| x * y).sum()
 }
 
 fn exact_quotient(dividend: IBig, divisor: &IBig) -> IBig {
@@ -291,8 +286,7 @@ fn null_vector(mut rows: Vec<Combination>, context: &Context) -> Result<Combinat
     }
     let mut vector = vec![last_pivot];
     for row in rows.iter().rev() {
-        let sum: IBig = row.iter().zip(&vector).map(|(x, y)| x * y).sum();
-        vector.push(exact_quotient(-sum, &row[vector.len()]));
+        vector.push(exact_quotient(-dot(row, &vector), &row[vector.len()]));
     }
     Ok(vector)
 }

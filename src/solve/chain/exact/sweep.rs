@@ -12,11 +12,13 @@
 //! `j` is 0. The rounded quotient leaves `|k| <= 3v/4`, and a residual that was fed adds up to
 //! `P/2v`, so `|x|` grows by about `P` at most; every eighth cell of a path takes it back to `P/2`.
 
+use dashu_int::UBig;
 use fearless_simd::{Level, dispatch, f64x8, i64x8, prelude::*};
 
 use super::lu::Lu;
-use super::system::{MAX_SHARED_TOTAL, System};
-use crate::number::arithmetic::{inverse_mod, is_prime, mul_mod};
+use super::modular::Modular;
+use super::system::{MAX_SHARED_TOTAL, System, Term};
+use crate::number::arithmetic::mul_mod;
 
 /// A larger diagonal would leave too few primes of the right form and size.
 pub const MAX_DIAGONAL: u64 = MAX_SHARED_TOTAL;
@@ -27,10 +29,9 @@ const HEADROOM: u8 = 8;
 /// Digits below 2^51 are added up in 64-bit lanes, which are emptied after this many vectors.
 const VECTORS_A_SUM: u32 = 1024;
 
-/// The primes that keep every sum below 2^53, largest first.
-pub fn primes(diagonal: u64) -> impl Iterator<Item = u64> {
-    let largest = (1 << 51).min((1 << 53) / diagonal) / u64::from(HEADROOM);
-    (1..largest / diagonal).rev().map(move |c| c * diagonal - 1).filter(|&p| is_prime(p))
+/// Primes below this keep every sum below 2^53.
+pub fn largest_prime(diagonal: u64) -> u64 {
+    (1 << 51).min((1 << 53) / diagonal) / u64::from(HEADROOM)
 }
 
 /// Consecutive cells whose sources are consecutive too, equally weighted, and all earlier.
@@ -92,7 +93,6 @@ pub struct Sweeps<'a> {
     cut: &'a Lu,
     prime: u64,
     diagonal: u64,
-    inverse_diagonal: u64,
     x: Vec<f64>,
     residual: Vec<f64>,
     /// The multiples of the prime that `feed` has held back for the next digit.
@@ -111,30 +111,21 @@ struct Constants {
 
 impl<'a> Sweeps<'a> {
     /// The right-hand side's entries are at most the chain's total weight.
-    pub fn new(
-        system: &'a System,
-        runs: &'a Runs,
-        cut: &'a Lu,
-        prime: u64,
-        rhs: &[(usize, f64)],
-    ) -> Self {
+    pub fn new(runs: &'a Runs, solver: &'a Modular, rhs: &[(usize, UBig)]) -> Self {
+        let Modular { system, prime, ref cut, .. } = *solver;
         // A run's last vector reaches past its end.
-        let x = vec![0.0; system.cells + 8];
-        let mut residual = x.clone();
-        rhs.iter().for_each(|&(cell, entry)| residual[cell] = entry);
+        let [x, mut residual] = [(); 2].map(|()| vec![0.0; system.cells + 8]);
+        rhs.iter().for_each(|(cell, entry)| residual[*cell] = entry.to_f64().value());
         let diagonal = system.diagonal(0) % prime;
-        let inverse_diagonal = inverse_mod(diagonal, prime).expect("the prime is -1 modulo it");
-        let carried = Vec::new();
-        Self { system, runs, cut, prime, diagonal, inverse_diagonal, x, residual, carried }
+        Self { system, runs, cut, prime, diagonal, x, residual, carried: Vec::new() }
     }
 
     /// Adds the other's last digits to the right-hand side.
     pub fn feed(&mut self, other: &Self) {
         let prime = self.prime as f64;
         self.carried.resize(self.system.cells, 0.0);
-        for ((residual, carried), &digit) in
-            self.residual.iter_mut().zip(&mut self.carried).zip(&other.x)
-        {
+        let own = self.residual.iter_mut().zip(&mut self.carried);
+        for ((residual, carried), &digit) in own.zip(&other.x) {
             let primes = (digit * (1.0 / prime) + ROUNDER) - ROUNDER;
             *residual += (digit - primes * prime) + std::mem::replace(carried, primes);
         }
@@ -147,8 +138,9 @@ impl<'a> Sweeps<'a> {
             self.x[cut.clone()].fill(0.0);
             dispatch!(level, simd => self.sweep::<_, false>(simd));
             let on_cut = cut.clone().map(|cell| self.inflow(cell).rem_euclid(prime) as u64);
-            let mut on_cut: Vec<_> =
-                on_cut.map(|s| mul_mod(s, self.inverse_diagonal, self.prime)).collect();
+            // The cofactor C is the inverse of the diagonal.
+            let inverse = (self.prime + 1) / self.diagonal;
+            let mut on_cut: Vec<_> = on_cut.map(|s| mul_mod(s, inverse, self.prime)).collect();
             self.cut.solve(&mut on_cut);
             for (x, digit) in self.x.iter_mut().zip(on_cut) {
                 *x = (digit as i64 - if digit > self.prime / 2 { prime as i64 } else { 0 }) as f64;
@@ -156,15 +148,12 @@ impl<'a> Sweeps<'a> {
         }
         let mut total = dispatch!(level, simd => self.sweep::<_, true>(simd));
         for cell in cut {
-            let defect =
-                self.inflow(cell) - i128::from(self.diagonal) * i128::from(self.digit(cell));
+            let digit = i128::from(self.digit(cell));
+            let defect = self.inflow(cell) - i128::from(self.diagonal) * digit;
             let quotient = (defect as f64 / self.prime as f64).round();
-            assert!(
-                quotient as i128 * prime == defect,
-                "the digits must solve the system modulo the prime"
-            );
-            self.residual[cell] = quotient;
-            total += i128::from(self.digit(cell));
+            let is_exact = quotient as i128 * prime == defect;
+            assert!(is_exact, "the digits must solve the system modulo the prime");
+            (self.residual[cell], total) = (quotient, total + digit);
         }
         total
     }
@@ -175,10 +164,10 @@ impl<'a> Sweeps<'a> {
 
     /// In whole numbers, since the weights into a cell of the cut can add up to anything.
     fn inflow(&self, cell: usize) -> i128 {
-        self.system.terms(cell).iter().fold(i128::from(self.residual[cell] as i64), |sum, term| {
-            sum + i128::from(self.runs.weights[term.weight as usize] as i64)
-                * i128::from(self.digit(term.source as usize))
-        })
+        let weight = |term: &Term| i128::from(self.runs.weights[term.weight as usize] as i64);
+        let part = |term| weight(term) * i128::from(self.digit(term.source as usize));
+        let sum: i128 = self.system.terms(cell).iter().map(part).sum();
+        sum + i128::from(self.residual[cell] as i64)
     }
 
     /// Solves the cells outside the cut. The `LAST` sweep also stores residuals and adds up.

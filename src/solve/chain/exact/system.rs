@@ -31,6 +31,7 @@ pub struct Term {
     pub weight: u32,
 }
 
+#[derive(Default)]
 pub struct System {
     pub direction: Direction,
     /// The chain's weight table, with the kinds of row perhaps scaled to one total.
@@ -85,40 +86,38 @@ pub struct Question {
 }
 
 impl System {
-    /// `copies` says for how many positions a state stands. It is 1, but for a chain of two equally
-    /// weighted moves in which (x,y) and (y,x) are one state.
-    pub fn new(
-        chain: &Chain,
-        direction: Direction,
-        copies: impl Fn(usize) -> usize,
-        context: &Context,
-    ) -> Result<Self> {
-        let (cells, is_forward) = (chain.len(), direction == Direction::Forward);
+    /// The weights and the diagonals, with no cells yet.
+    fn scaled(chain: &Chain, direction: Direction) -> Self {
         let shared = chain.with_one_total(|total| *total <= MAX_SHARED_TOTAL.into());
+        let is_even = shared.is_some();
         // Lowering the diagonals of some kinds only would undo what the scaling gained.
-        let mut stays = vec![shared.is_none() || chain.kinds.len() == 1; chain.weights.len()];
-        for state in 0..cells {
+        let mut stays = vec![!is_even || chain.kinds.len() == 1; chain.weights.len()];
+        for state in 0..chain.len() {
             chain.moves(state).for_each(|(to, k)| stays[k] &= to == Successor::Transient(state));
         }
-        let is_even = shared.is_some();
         let (mut weights, mut kinds) = (chain.weights.clone(), chain.kinds.clone());
         if let Some((scaled, total)) = shared {
             kinds.iter_mut().for_each(|kind| kind.total = total.clone());
             weights = scaled;
         }
-        let moving =
-            |kind: &RowKind| kind.weights.clone().filter(|&k| !stays[k]).map(|k| &weights[k]).sum();
-        let diagonals: Vec<UBig> = kinds.iter().map(moving).collect();
+        let moving = |kind: &RowKind| kind.weights.clone().filter(|&k| !stays[k]);
+        let diagonals = kinds.iter().map(|kind| moving(kind).map(|k| &weights[k]).sum()).collect();
+        Self { direction, weights, kinds, stays, diagonals, is_even, ..Self::default() }
+    }
+
+    pub fn new(chain: &Chain, direction: Direction, context: &Context) -> Result<Self> {
+        let (cells, is_forward) = (chain.len(), direction == Direction::Forward);
+        let scaled = Self::scaled(chain, direction);
         // Each term in turn: the state whose equation has it, its source and its move.
         let each_term = |visit: &mut dyn FnMut(usize, usize, usize)| -> Result<()> {
             for states in batches(chain) {
                 for state in states {
-                    for (successor, k) in chain.moves(state).filter(|&(_, k)| !stays[k]) {
+                    for (successor, k) in chain.moves(state).filter(|&(_, k)| !scaled.stays[k]) {
                         let Successor::Transient(next) = successor else { continue };
                         let (own, source) = if is_forward { (next, state) } else { (state, next) };
                         // Both moves from (x,x) lead to one state, and each to one of its
                         // positions.
-                        let [from, to] = [state, next].map(&copies);
+                        let [from, to] = [chain.copies(state), chain.copies(next)];
                         let times = if from < to { k } else { from / to };
                         (0..times).for_each(|_| visit(own, source, k));
                     }
@@ -129,10 +128,9 @@ impl System {
         };
 
         let small = |weight: &UBig| u32::try_from(weight).map_or(0, u64::from);
-        let (small_weights, mut inflow) =
-            (weights.iter().map(small).collect::<Vec<_>>(), vec![0; cells]);
+        let small_weights: Vec<_> = scaled.weights.iter().map(small).collect();
         let (mut in_cut, mut counts, mut span) = (vec![false; cells], vec![0u32; cells], 0);
-        let (mut depths, mut can_recur) = (vec![1u32; cells], false);
+        let (mut inflow, mut depths, mut can_recur) = (vec![0; cells], vec![1u32; cells], false);
         each_term(&mut |own, source, k| {
             let is_late = if is_forward { source >= own } else { source <= own };
             span = span.max(if is_late { source.abs_diff(own) } else { 0 });
@@ -147,8 +145,8 @@ impl System {
             return Err(too_much_memory());
         }
         // Where several positions land on one, digits on vector lanes could outgrow a double.
-        let most =
-            u32::try_from(&diagonals[0]).ok().filter(|_| is_even).map_or(u64::MAX, u64::from);
+        let diagonal = scaled.even_diagonal().and_then(|diagonal| u32::try_from(diagonal).ok());
+        let most = diagonal.map_or(u64::MAX, u64::from);
         in_cut.iter_mut().zip(inflow).for_each(|(in_cut, inflow)| *in_cut |= inflow > most);
 
         let cut = in_cut.iter().filter(|&&in_cut| in_cut).count();
@@ -169,22 +167,7 @@ impl System {
         })?;
         let band = if chain.weights.len() > 2 { 2 * span * cut + cut } else { 8 * (cells + cut) };
         let cut_entries = (cut * cut).min(band) as f64;
-        Ok(Self {
-            direction,
-            weights,
-            kinds,
-            stays,
-            diagonals,
-            is_even,
-            kind_of,
-            cells,
-            cut,
-            cut_entries,
-            cell_of,
-            longest_path,
-            ends,
-            terms,
-        })
+        Ok(Self { kind_of, cells, cut, cut_entries, cell_of, longest_path, ends, terms, ..scaled })
     }
 
     #[inline(always)]
@@ -224,13 +207,10 @@ impl System {
         let mut cells_of_kind = vec![0; self.kinds.len()];
         self.kind_of.iter().for_each(|&kind| cells_of_kind[kind as usize] += 1);
         let mut counts = FxHashMap::<&UBig, usize>::default();
-        self.diagonals
-            .iter()
-            .zip(cells_of_kind)
-            .for_each(|(own, cells)| *counts.entry(own).or_default() += cells);
-        let bits = |(diagonal, count): (&UBig, usize)| {
-            count.min(self.longest_path) as f64 * bits_of(diagonal)
-        };
+        for (diagonal, cells) in self.diagonals.iter().zip(cells_of_kind) {
+            *counts.entry(diagonal).or_default() += cells;
+        }
+        let bits = |(diagonal, count)| self.longest_path.min(count) as f64 * bits_of(diagonal);
         // The factor outweighs the roundings of the sum.
         counts.into_iter().map(bits).sum::<f64>() * (1.0 + 1e-8)
     }

@@ -23,11 +23,11 @@ use dashu_ratio::RBig;
 
 use super::joint::JointDistribution;
 use super::tail::TailBounds;
+use super::window::Status;
 use crate::model::{Finishers, Player};
 use crate::number::estimate::Estimate;
 use crate::solve::method::Method;
 use crate::solve::numeric::double_double::{DD_ROUNDING, DoubleDouble, ROUNDING, UNDERFLOW};
-use crate::solve::problem::absorption::AbsorptionTime;
 use crate::solve::problem::{Problem, parts_of};
 use crate::solve::solution::Solution;
 
@@ -39,9 +39,18 @@ const SLOTS: usize = Player::ALL.len() + 2;
 
 pub struct Absorbed<'a> {
     problem: &'a Problem<'a>,
-    absorption: AbsorptionTime,
     /// For each set of finishers, the two slots that it adds to.
     slots: Vec<[u8; 2]>,
+    pub sums: Sums,
+    /// The joint distribution after its last whole stretch.
+    joint: Status,
+    pub tail: TailBounds,
+}
+
+#[derive(Default)]
+pub struct Sums {
+    /// The rounds that have been taken in.
+    round: f64,
     pub won: [DoubleDouble; SLOTS],
     won_error: [f64; SLOTS],
     ended_rounds: DoubleDouble,
@@ -51,44 +60,21 @@ pub struct Absorbed<'a> {
     terms: f64,
     /// The most that absolute errors and trimmed mass can add to the mean.
     misplaced_rounds: f64,
-    /// The joint distribution after its last whole stretch.
-    pub round: f64,
-    pub in_play: f64,
-    pub tail: TailBounds,
-    absolute_error: f64,
-    trimmed: f64,
-    error_of_mass: f64,
 }
 
 impl<'a> Absorbed<'a> {
-    pub fn new(problem: &'a Problem<'a>, absorption: AbsorptionTime) -> Self {
+    pub fn new(problem: &'a Problem<'a>, joint: Status) -> Self {
         let slots = |set: u8| {
             let mut parts = parts_of(problem.model, Finishers(set));
             [0; 2].map(|_| parts.next().unwrap_or(SLOTS - 1) as u8)
         };
-        Self {
-            problem,
-            absorption,
-            slots: (0..1 << problem.model.players().len()).map(slots).collect(),
-            won: Default::default(),
-            won_error: Default::default(),
-            ended_rounds: DoubleDouble::ZERO,
-            rounds_error: 0.0,
-            moments: Default::default(),
-            terms: 0.0,
-            misplaced_rounds: 0.0,
-            round: 0.0,
-            in_play: 1.0,
-            tail: TailBounds::open(problem.model),
-            absolute_error: 0.0,
-            trimmed: 0.0,
-            error_of_mass: 0.0,
-        }
+        let slots = (0..1 << problem.model.players().len()).map(slots).collect();
+        Self { problem, slots, sums: Sums::default(), joint, tail: TailBounds::open(problem.model) }
     }
 
     /// Takes in the joint distribution's last stretch.
     pub fn add(&mut self, joint: &JointDistribution) {
-        let used = self.tail.parts.len();
+        let (used, sums) = (self.tail.parts.len(), &mut self.sums);
         let (mut won, mut rounds) = ([DoubleDouble::ZERO; SLOTS], DoubleDouble::ZERO);
         for wins in joint.wins.chunks(WINS_A_SUM) {
             let (mut masses, mut weighted) = ([0.0; SLOTS], 0.0);
@@ -101,48 +87,46 @@ impl<'a> Absorbed<'a> {
             won.iter_mut().zip(&masses[..used]).for_each(|(won, &mass)| *won += mass.into());
             rounds += weighted.into();
         }
-        let error = joint.error_of_wins() + WINS_A_SUM as f64 * ROUNDING;
+        let error = joint.status.error_of_wins + WINS_A_SUM as f64 * ROUNDING;
         for (slot, won) in won.into_iter().enumerate().take(used) {
-            self.won[slot] += won;
-            self.won_error[slot] += error * won.high.abs();
+            sums.won[slot] += won;
+            sums.won_error[slot] += error * won.high.abs();
         }
-        self.ended_rounds += rounds;
-        self.rounds_error += error * rounds.high.abs();
+        sums.ended_rounds += rounds;
+        sums.rounds_error += error * rounds.high.abs();
         for win in joint.wins.iter().filter(|_| self.problem.accuracy.variance) {
-            let mass = DoubleDouble::from(win.mass);
-            let round = DoubleDouble::from(win.round as f64);
+            let [mass, round] = [win.mass, win.round as f64].map(DoubleDouble::from);
             let terms = [mass, mass * round, mass * round * round];
-            self.moments.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
-            self.terms += 1.0;
+            sums.moments.iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+            sums.terms += 1.0;
         }
 
-        let misplaced_before = self.absolute_error + self.trimmed;
-        (self.absolute_error, self.trimmed, self.error_of_mass) =
-            (joint.total(|s| s.absolute_error), joint.total(|s| s.trimmed), joint.error_of_mass());
-        (self.round, self.in_play) = (joint.round as f64, joint.in_play());
-        let misplaced = self.absolute_error + self.trimmed - misplaced_before;
-        self.misplaced_rounds +=
-            misplaced * (self.round + self.absorption.longest_mean_after(self.round));
+        let misplaced = |status: Status| status.absolute_error + status.trimmed;
+        let more = misplaced(joint.status) - misplaced(self.joint);
+        (self.joint, sums.round) = (joint.status, joint.round as f64);
+        let longest = self.problem.absorption().longest_mean_after(sums.round);
+        sums.misplaced_rounds += more * (sums.round + longest);
     }
 
     /// The mean length, if no game went on past this round.
     pub fn mean_so_far(&self) -> f64 {
-        self.ended_rounds.high + self.round * self.in_play
+        self.sums.ended_rounds.high + self.sums.round * self.joint.mass
     }
 
     /// It covers the error of the mass in play, and the roundings in the error terms themselves.
     fn margin(&self) -> f64 {
-        1.001 * (1.0 + self.error_of_mass).powi(2)
+        1.001 * (1.0 + self.joint.error_of_mass).powi(2)
     }
 
     pub fn bounds(&self) -> Solution {
-        let (in_play, margin) = (self.in_play, self.margin());
-        let (absolute_error, trimmed) = (self.absolute_error * margin, self.trimmed * margin);
-        let at_most = |proportion: f64| proportion * in_play * (1.0 + self.error_of_mass);
-        let players = self.problem.model.players().len();
-        let decided: f64 = self.won[..players].iter().map(|won| won.high).sum();
+        let Status { mass: in_play, trimmed, absolute_error, error_of_mass, .. } = self.joint;
+        let Sums { round, won, won_error, ended_rounds, rounds_error, .. } = self.sums;
+        let (margin, players) = (self.margin(), self.problem.model.players().len());
+        let (absolute_error, trimmed) = (absolute_error * margin, trimmed * margin);
+        let at_most = |proportion: f64| proportion * in_play * (1.0 + error_of_mass);
+        let decided: f64 = won[..players].iter().map(|won| won.high).sum();
         let part = |(slot, &proportion): (usize, &f64)| {
-            let (won, error) = (self.won[slot].high, self.won_error[slot] + absolute_error);
+            let (won, error) = (won[slot].high, won_error[slot] + absolute_error);
             let more = at_most(proportion) + trimmed;
             // The estimate gives each part its proportion so far of what is left, within the tail
             // bounds.
@@ -150,15 +134,15 @@ impl<'a> Absorbed<'a> {
             Some(Estimate::between(won - error, won + guess, won + (error + more)))
         };
         let parts = self.tail.parts.iter().enumerate().map(part).collect();
-        let least = self.tail.never[0] * in_play * (1.0 - self.error_of_mass);
+        let least = self.tail.never[0] * in_play * (1.0 - error_of_mass);
         let most = at_most(self.tail.never[1]);
         let never =
             Estimate::between(least - absolute_error, most, most + (absolute_error + trimmed));
 
-        let ended = self.ended_rounds.high;
-        let longest = self.absorption.longest_mean_after(self.round);
-        let misplaced = self.misplaced_rounds * margin;
-        let (error, so_far) = (self.rounds_error + misplaced, self.round * in_play);
+        let ended = ended_rounds.high;
+        let longest = self.problem.absorption().longest_mean_after(round);
+        let misplaced = self.sums.misplaced_rounds * margin;
+        let (error, so_far) = (rounds_error + misplaced, round * in_play);
         let further = (in_play + UNDERFLOW) * longest * margin;
         let rounds = Estimate::between(
             ended + (so_far / margin - error),
@@ -179,18 +163,18 @@ impl<'a> Absorbed<'a> {
     /// The mean square of the distance from the computed mean has only relative errors from
     /// rounding, where the square of the length less that of the mean would cancel.
     fn variance(&self, mean: Estimate) -> Option<Estimate> {
-        let [mass, first, second] = self.moments.map(DoubleDouble::exactly);
+        let Status { mass: in_play, trimmed, absolute_error, error_of_mass, .. } = self.joint;
+        let Sums { round, moments, terms, .. } = self.sums;
+        let [mass, first, second] = moments.map(DoubleDouble::exactly);
         let centre = RBig::try_from(mean.value).ok()?;
         let about_centre =
             (second? - (first? * RBig::from(2) - mass? * &centre) * centre).to_f64().value();
         // Each of the three terms just above is at most twice the second moment.
         let of_rounding =
-            6.0 * (self.terms + 2.0) * DD_ROUNDING * (self.moments[2].high + mean.upper.powi(2));
-        let farthest = self.round + mean.upper + self.absorption.root_mean_square_after(self.round);
-        let misplaced =
-            (self.absolute_error + self.trimmed + self.in_play + UNDERFLOW) * farthest * farthest;
-        let error =
-            (about_centre.abs() * self.error_of_mass + of_rounding + misplaced) * self.margin();
+            6.0 * (terms + 2.0) * DD_ROUNDING * (moments[2].high + mean.upper.powi(2));
+        let farthest = round + mean.upper + self.problem.absorption().root_mean_square_after(round);
+        let misplaced = (absolute_error + trimmed + in_play + UNDERFLOW) * farthest * farthest;
+        let error = (about_centre.abs() * error_of_mass + of_rounding + misplaced) * self.margin();
         let lower = about_centre - error - mean.width().powi(2) * self.margin();
         let variance = Estimate::between(lower, about_centre, about_centre + error);
         self.problem.accuracy.settled_variance(variance)

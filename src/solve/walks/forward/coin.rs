@@ -3,8 +3,8 @@
 use fearless_simd::{Simd, dispatch};
 
 use super::binomial::{Binomial, RAREST};
-use super::window::{self, Status, Win, Window};
-use super::{KSteps, cost, kernels};
+use super::window::{self, Status, Stretch, Win, Window};
+use super::{Style, cost, kernels};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{FinishLines, Walk};
@@ -24,7 +24,7 @@ pub struct CoinWindow {
     pub(super) period: usize,
     pub(super) round: u64,
     pub(super) lines: FinishLines,
-    pub(super) k_steps: KSteps,
+    pub(super) style: Style,
     pub(super) binomial: Binomial,
     pub(super) scratch: Vec<f64>,
     probabilities: [f64; 2],
@@ -36,16 +36,13 @@ pub struct CoinWindow {
 }
 
 impl Window for CoinWindow {
-    fn advance(&mut self, end: u64, may_trim: f64, wins: &mut Vec<Win>, _: &Context) -> Result<()> {
-        dispatch!(crate::simd::level(), simd => self.advance_on(simd, end, may_trim, wins));
+    fn advance(&mut self, to: Stretch, wins: &mut Vec<Win>, _: &Context) -> Result<Status> {
+        dispatch!(crate::simd::level(), simd => self.advance_on(simd, to, wins));
         self.status.error_of_wins = self.relative_error + self.most_terms as f64 * ROUNDING;
         // Each of eight lanes adds up an eighth of the cells, and then the lanes are added.
-        self.status.error_of_sum = (self.width / 8 + 8) as f64 * ROUNDING;
-        Ok(())
-    }
-
-    fn status(&self) -> Status {
-        self.status
+        self.status.error_of_mass =
+            self.status.error_of_wins + (self.width / 8 + 8) as f64 * ROUNDING;
+        Ok(self.status)
     }
 
     fn cells(&self) -> (u64, Box<dyn Iterator<Item = f64> + '_>) {
@@ -54,7 +51,7 @@ impl Window for CoinWindow {
 }
 
 impl CoinWindow {
-    pub fn new(walk: &Walk, k_steps: KSteps) -> Self {
+    pub fn new(walk: &Walk, style: Style) -> Self {
         let precise = probabilities_of(&walk.increments);
         let probabilities = [precise[0].high, precise[1].high];
         let is_lopsided = probabilities[0].min(probabilities[1]) < RAREST;
@@ -66,7 +63,7 @@ impl CoinWindow {
             period: walk.period.min(i32::MAX as u64) as usize,
             round: 0,
             lines: walk.lines(),
-            k_steps: if is_lopsided { KSteps::Never } else { k_steps },
+            style: if is_lopsided { Style::Plain } else { style },
             binomial: Binomial::new([precise[0], precise[1]]),
             scratch: Vec::new(),
             probabilities,
@@ -77,8 +74,8 @@ impl CoinWindow {
     }
 
     #[inline(always)]
-    fn advance_on<S: Simd>(&mut self, simd: S, end: u64, may_trim: f64, wins: &mut Vec<Win>) {
-        let mut next_try = self.round;
+    fn advance_on<S: Simd>(&mut self, simd: S, stretch: Stretch, wins: &mut Vec<Win>) {
+        let (Stretch { end, may_trim }, mut next_try) = (stretch, self.round);
         while self.round < end {
             let before = self.round;
             if before >= next_try && !self.k_step(simd, end - before, wins) {
@@ -88,7 +85,12 @@ impl CoinWindow {
                 self.play(simd, BETWEEN_TRIMS.min(end - before), wins);
             }
             let proportion = (self.round - before) as f64 / (end - before) as f64;
-            self.trim((may_trim - self.status.trimmed).max(0.0) * proportion);
+            let allowance = (may_trim - self.status.trimmed).max(0.0) * proportion;
+            self.cells.truncate(self.width);
+            let (below, dropped) = window::trim(&mut self.cells, allowance);
+            self.status.trimmed += dropped;
+            (self.first, self.width) = (self.first + below, self.cells.len());
+            self.cells.resize(self.width.next_multiple_of(8), 0.0);
         }
         self.status.mass = kernels::sum(simd, &self.cells);
     }
@@ -121,16 +123,5 @@ impl CoinWindow {
         // A path meets three roundings a round: of the probability, the product and the sum.
         self.relative_error += 3.0 * ROUNDING * rounds as f64;
         self.status.seconds += cost::of_rounds(rounds as f64, width as f64);
-    }
-
-    /// Drops up to `allowance` from the two tails.
-    fn trim(&mut self, allowance: f64) {
-        let (std::ops::Range { start, end }, dropped) =
-            window::kept(&self.cells[..self.width], allowance);
-        self.status.trimmed += dropped;
-        self.cells.truncate(end);
-        self.cells.drain(..start);
-        (self.first, self.width) = (self.first + start as u64, end - start);
-        self.cells.resize(self.width.next_multiple_of(8), 0.0);
     }
 }

@@ -5,12 +5,12 @@
 use std::f64::consts::PI;
 
 use super::binomial::{RAREST, reach};
-use super::{KSteps, Kernel, Style};
+use super::{Kernel, Style};
 use crate::model::{Finish, Walk};
 use crate::number::arithmetic::gcd;
 use crate::solve::numeric::double_double::{DoubleDouble, ROUNDING, Real};
 use crate::solve::problem::Problem;
-use crate::solve::problem::absorption::{AbsorptionTime, Moments};
+use crate::solve::problem::absorption::Moments;
 use crate::solve::walks::all_but_largest;
 use crate::solve::walks::convolution::{SHORTEST_RUN, Tap, taps};
 
@@ -75,10 +75,10 @@ pub fn of_die_round<M: Real>(taps: f64, width: f64, span: f64) -> f64 {
 }
 
 /// The rounds after which forward propagation can stop.
-pub fn rounds_needed(problem: &Problem, absorption: &AbsorptionTime) -> f64 {
+pub fn rounds_needed(problem: &Problem) -> f64 {
     let (model, walks) = (problem.model, problem.walks.as_deref().unwrap_or_default());
-    if absorption.longest_mean.is_finite() || model.is_finite() {
-        return absorption.rounds;
+    if problem.absorption().longest_mean.is_finite() || model.is_finite() {
+        return problem.absorption().rounds;
     }
     // The distance and the drift of each endless player, in standard deviations of a step.
     let players = walks.iter().flat_map(|walk| &walk.copies).map(|&player| {
@@ -87,10 +87,9 @@ pub fn rounds_needed(problem: &Problem, absorption: &AbsorptionTime) -> f64 {
     });
     let players: Vec<_> = players.collect();
     let undecided = |rounds: f64| {
-        let is_level = |drift: f64| drift * drift * rounds < 1e-6;
-        let playing = |&[distance, drift]: &[f64; 2]| match is_level(drift) {
-            true => (distance * (2.0 / PI / rounds).sqrt()).min(1.0),
-            false => 1.0,
+        let playing = |&[distance, drift]: &[f64; 2]| {
+            let is_level = drift * drift * rounds < 1e-6;
+            if is_level { (distance * (2.0 / PI / rounds).sqrt()).min(1.0) } else { 1.0 }
         };
         let may_finish = |&[_, drift]: &[f64; 2]| (-drift * drift * rounds / 2.0).exp();
         let finishing: Vec<_> = players.iter().map(may_finish).collect();
@@ -113,9 +112,9 @@ pub fn of_walks(walks: &[Walk], rounds: f64, style: Style) -> (f64, f64) {
         let width = width(walk, cell, rounds, WINDOW_DEVIATIONS);
         seconds += match style.kernel(walk) {
             _ if rounds > walk.most_rounds() as f64 => f64::INFINITY,
-            Kernel::Coin => of_coin(walk, cell, rounds, style.k_steps),
-            Kernel::Doubles => of_die::<f64>(walk, cell, rounds, style.k_steps),
-            Kernel::Precise => of_die::<DoubleDouble>(walk, cell, rounds, style.k_steps),
+            Kernel::Coin => of_coin(walk, cell, rounds, style),
+            Kernel::Doubles => of_die::<f64>(walk, cell, rounds, style),
+            Kernel::Precise => of_die::<DoubleDouble>(walk, cell, rounds, style),
         };
         bytes += 64.0 * (width + walk.span() as f64);
     }
@@ -123,8 +122,9 @@ pub fn of_walks(walks: &[Walk], rounds: f64, style: Style) -> (f64, f64) {
 }
 
 /// The width of the bounds that rounding alone causes, in doubles.
-pub fn rounding_width(walks: &[Walk], mean: f64) -> f64 {
-    let faces = walks.iter().map(|walk| walk.copies.len() * (walk.increments.len() + 3));
+pub fn rounding_width(problem: &Problem, mean: f64) -> f64 {
+    let walks = problem.walks.iter().flatten();
+    let faces = walks.map(|walk| walk.copies.len() * (walk.increments.len() + 3));
     2.0 * ROUNDING * (mean + 1.0) * faces.sum::<usize>() as f64
 }
 
@@ -132,11 +132,11 @@ fn width(walk: &Walk, cell: Moments, rounds: f64, deviations: f64) -> f64 {
     (deviations * (rounds * cell.variance).sqrt() + 2.0).min(walk.most_cells())
 }
 
-fn of_coin(walk: &Walk, cell: Moments, rounds: f64, k_steps: KSteps) -> f64 {
+fn of_coin(walk: &Walk, cell: Moments, rounds: f64, style: Style) -> f64 {
     // A coin's window is trimmed hard while it is young, which makes it narrower on average.
     let width = width(walk, cell, rounds, 0.8 * WINDOW_DEVIATIONS);
     let mut a_round = of_rounds(1.0, width);
-    if k_steps == KSteps::Never || cell.variance < RAREST || width < NARROWEST_FOR_K_STEP as f64 {
+    if style == Style::Plain || cell.variance < RAREST || width < NARROWEST_FOR_K_STEP as f64 {
         return if rounds > MOST_PLAIN_ROUNDS { f64::INFINITY } else { a_round * rounds };
     }
     let is_race = walk.finishes[0].track.modulus.is_none();
@@ -171,10 +171,10 @@ pub fn of_squaring<M: Real>(walk: &Walk, cell: Moments, rounds: f64) -> f64 {
     of_products::<M>(width(walk, cell, rounds, POWER_DEVIATIONS).powi(2))
 }
 
-fn of_die<M: Real>(walk: &Walk, cell: Moments, rounds: f64, k_steps: KSteps) -> f64 {
+fn of_die<M: Real>(walk: &Walk, cell: Moments, rounds: f64, style: Style) -> f64 {
     let (taps, span) = (of_taps(&taps::<f64>(walk)), walk.span() as f64);
     let a_round = of_die_round::<M>(taps, width(walk, cell, rounds, WINDOW_DEVIATIONS), span);
-    match rounds_near_finish(walk, cell, rounds).filter(|_| k_steps != KSteps::Never) {
+    match rounds_near_finish(walk, cell, rounds).filter(|_| style != Style::Plain) {
         Some(near) if near < rounds => a_round * near + of_squaring::<M>(walk, cell, rounds),
         _ if rounds > MOST_PLAIN_ROUNDS => f64::INFINITY,
         _ => a_round * rounds,

@@ -8,12 +8,12 @@
 //! for the largest excursion, leaves under 1e-30 for meeting the finish or the floor on the way.
 //! Twice that is added to the absolute error.
 
-use super::window::{self, Status, Win, Window};
-use super::{KSteps, cost};
+use super::window::{self, Status, Stretch, Win, Window};
+use super::{Style, cost};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Finish, Finishers, Walk};
-use crate::solve::numeric::double_double::{ROUNDING, Real};
+use crate::solve::numeric::double_double::{DoubleDouble, ROUNDING, Real};
 use crate::solve::problem::absorption::Moments;
 use crate::solve::walks::bernstein_reach;
 use crate::solve::walks::convolution::{Distribution, Tap, convolve};
@@ -46,27 +46,18 @@ pub struct DieWindow<M> {
 }
 
 impl<M: Real> Window for DieWindow<M> {
-    fn advance(
-        &mut self,
-        end: u64,
-        may_trim: f64,
-        wins: &mut Vec<Win>,
-        context: &Context,
-    ) -> Result<()> {
-        let mut checked = self.status.seconds;
-        while let before = self.distribution.round
-            && before < end
-        {
+    fn advance(&mut self, to: Stretch, wins: &mut Vec<Win>, context: &Context) -> Result<Status> {
+        let (Stretch { end, may_trim }, mut checked) = (to, self.status.seconds);
+        while self.distribution.round < end {
+            let before = self.distribution.round;
             match self.quiet_rounds(f64::INFINITY).min(end - before) {
                 quiet @ SHORTEST_K_STEP.. => self.k_step(quiet.ilog2() as usize, context)?,
                 _ => self.play(wins, context)?,
             }
             let proportion = (self.distribution.round - before) as f64 / (end - before) as f64;
             let allowance = (may_trim - self.status.trimmed).max(0.0) * proportion;
-            let (kept, dropped) = window::kept(&self.distribution.cells, allowance);
-            self.distribution.cells.truncate(kept.end);
-            self.distribution.cells.drain(..kept.start);
-            self.distribution.first += kept.start as u64;
+            let (below, dropped) = window::trim(&mut self.distribution.cells, allowance);
+            self.distribution.first += below;
             self.status.trimmed += dropped;
             if self.status.seconds > checked + cost::BETWEEN_CHECKS {
                 checked = self.status.seconds;
@@ -74,20 +65,16 @@ impl<M: Real> Window for DieWindow<M> {
             }
         }
         let cells = &self.distribution.cells;
-        self.status.mass = cells.iter().fold(M::default(), |sum, &cell| sum + cell).nearest();
+        self.status.mass = cells.iter().fold(M::default(), |sum, &cell| sum + cell).into();
         // A win and the mass are each rounded to a double at the end.
         self.status.error_of_wins =
             (self.roundings + self.most_terms as f64) * M::ROUNDING + ROUNDING;
-        self.status.error_of_sum = cells.len() as f64 * M::ROUNDING;
-        Ok(())
-    }
-
-    fn status(&self) -> Status {
-        self.status
+        self.status.error_of_mass = self.status.error_of_wins + cells.len() as f64 * M::ROUNDING;
+        Ok(self.status)
     }
 
     fn cells(&self) -> (u64, Box<dyn Iterator<Item = f64> + '_>) {
-        let cells = self.distribution.cells.iter().map(|cell| cell.nearest());
+        let cells = self.distribution.cells.iter().map(|&cell| cell.into());
         (self.distribution.first, Box::new(cells))
     }
 
@@ -103,11 +90,11 @@ impl<M: Real> Window for DieWindow<M> {
 }
 
 impl<M: Real> DieWindow<M> {
-    pub fn new(walk: &Walk, k_steps: KSteps) -> Self {
+    pub fn new(walk: &Walk, style: Style) -> Self {
         Self {
             distribution: Distribution::new(walk),
             moments: Moments::of(&walk.increments, 0),
-            k_steps: k_steps != KSteps::Never && walk.finishes[0].track.modulus.is_none(),
+            k_steps: style != Style::Plain && walk.finishes[0].track.modulus.is_none(),
             powers: Vec::new(),
             roundings: 0.0,
             most_terms: 0,
@@ -120,7 +107,7 @@ impl<M: Real> DieWindow<M> {
         self.make_room(width + self.distribution.walk.span(), context)?;
         let (mut sum, mut terms) = ((Finishers(0), M::default()), 0);
         let mut close = |(finishers, mass): (Finishers, M)| {
-            let mass = mass.nearest();
+            let mass: f64 = mass.into();
             wins.extend((mass > 0.0).then_some(Win { round, finishers, mass }));
         };
         self.distribution.play(context, |finishers, mass| {
@@ -132,9 +119,8 @@ impl<M: Real> DieWindow<M> {
         close(sum);
         self.roundings += self.distribution.roundings();
         self.most_terms = self.most_terms.max(terms);
-        let span = self.distribution.walk.span() as f64;
-        self.status.seconds +=
-            cost::of_die_round::<M>(cost::of_taps(&self.distribution.taps), width as f64, span);
+        let (span, taps) = (self.distribution.walk.span(), cost::of_taps(&self.distribution.taps));
+        self.status.seconds += cost::of_die_round::<M>(taps, width as f64, span as f64);
         Ok(())
     }
 
@@ -174,16 +160,13 @@ impl<M: Real> DieWindow<M> {
             (power.first, power.trimmed) = (2 * half.first, 2.0 * half.trimmed);
             power.roundings = 2.0 * half.roundings + half.taps.len() as f64;
         } else {
-            convolve(&mut cells, &[M::from(1.0)], &self.distribution.taps, context)?;
+            convolve(&mut cells, &[DoubleDouble::ONE.into()], &self.distribution.taps, context)?;
         }
         let may_trim = TRIMMED_A_ROUND * (1u64 << self.powers.len()) as f64;
-        let (kept, dropped) = window::kept(&cells, may_trim);
-        (power.first, power.trimmed) = (power.first + kept.start as u64, power.trimmed + dropped);
-        power.taps.extend((0..).zip(&cells[kept]).map(|(offset, &probability)| Tap {
-            offset,
-            len: 1,
-            probability,
-        }));
+        let (below, dropped) = window::trim(&mut cells, may_trim);
+        (power.first, power.trimmed) = (power.first + below, power.trimmed + dropped);
+        let tap = |(offset, probability)| Tap { offset, len: 1, probability };
+        power.taps = cells.into_iter().enumerate().map(tap).collect();
         Ok(power)
     }
 

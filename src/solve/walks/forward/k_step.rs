@@ -33,7 +33,7 @@ use fearless_simd::Simd;
 use super::binomial::{ENTRY_ROUNDINGS, TRIMMED};
 use super::coin::CoinWindow;
 use super::window::Win;
-use super::{KSteps, cost, kernels};
+use super::{Style, cost, kernels};
 use crate::model::Finishers;
 use crate::solve::numeric::double_double::ROUNDING;
 
@@ -50,10 +50,9 @@ impl CoinWindow {
     /// Convolves up to `most` rounds at once, unless playing them plainly is cheaper.
     #[inline(always)]
     pub(super) fn k_step<S: Simd>(&mut self, simd: S, most: u64, wins: &mut Vec<Win>) -> bool {
-        match self.k_steps {
-            KSteps::Never => return false,
-            KSteps::WhereFaster if self.width < cost::NARROWEST_FOR_K_STEP => return false,
-            _ => {}
+        let forced = self.style == Style::AlwaysKSteps;
+        if self.style == Style::Plain || self.width < cost::NARROWEST_FOR_K_STEP && !forced {
+            return false;
         }
         let (rounds, mut hits) = self.look_ahead(most.min(cost::LONGEST_K_STEP) as usize);
         let (row, width) = (self.binomial.known(rounds), self.width as f64);
@@ -63,7 +62,7 @@ impl CoinWindow {
         let roundings = row.len as usize + hits.len() + folds + ENTRY_ROUNDINGS + 8;
         let seconds = cost::of_k_step(rounds as f64, width, row.len.into(), hits.len() as f64);
         let pays = seconds < cost::of_rounds(rounds as f64, width) && roundings <= 3 * rounds;
-        if rounds == 0 || !pays && self.k_steps == KSteps::WhereFaster {
+        if rounds == 0 || !pays && !forced {
             return false;
         }
 
@@ -89,7 +88,7 @@ impl CoinWindow {
     #[inline(always)]
     fn look_ahead(&mut self, most: usize) -> (usize, Vec<Hit>) {
         let (mut lines, mut hits) = (self.lines, Vec::new());
-        let forced = self.k_steps == KSteps::Always;
+        let forced = self.style == Style::AlwaysKSteps;
         let width = if forced { self.width.max(1 << 12) } else { self.width } as f64;
         for round in 1..=most {
             let (row, before) = (self.binomial.row(round), hits.len());

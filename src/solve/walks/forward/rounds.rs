@@ -1,6 +1,6 @@
 //! Who wins in each round, by plain rounds of forward propagation with next to nothing trimmed.
 
-use super::{JointDistribution, PLAIN, cost};
+use super::{JointDistribution, Style, cost};
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{Model, Walk};
@@ -18,17 +18,13 @@ const UNTRIMMED: f64 = 6.0;
 
 /// The seconds and the bytes for this many rounds.
 pub fn cost(walks: &[Walk], rounds: f64) -> (f64, f64) {
-    let (seconds, bytes) = cost::of_walks(walks, rounds, PLAIN);
+    let (seconds, bytes) = cost::of_walks(walks, rounds, Style::Plain);
     (seconds * UNTRIMMED, bytes * UNTRIMMED)
 }
 
 /// Each call gives the parts of the next round.
-pub fn each(
-    model: &Model,
-    walks: &[Walk],
-) -> impl FnMut(&Context) -> Result<Vec<Estimate>> + use<> {
-    let (model, players, mut joint) =
-        (model.clone(), model.players().len(), JointDistribution::new(walks, PLAIN));
+pub fn each(model: Model, walks: &[Walk]) -> impl FnMut(&Context) -> Result<Vec<Estimate>> + use<> {
+    let (players, mut joint) = (model.players().len(), JointDistribution::new(walks, Style::Plain));
     let may_win: Vec<_> = (0..players).map(|player| model.may_win(player)).collect();
     let last_round = model.most_rounds().unwrap_or(u64::MAX);
     let mut lines: Vec<_> =
@@ -40,7 +36,7 @@ pub fn each(
             return Ok(vec![Estimate::certain(0.0); players + 1]);
         }
         if ahead.is_empty() {
-            let (end, before) = (joint.round + stretch, joint.seconds());
+            let (end, before) = (joint.round + stretch, joint.status.seconds);
             joint.advance(end, UNDERFLOW * end as f64 / MAX_ROUNDS as f64 / 2.0, context)?;
             // The last round comes first, so that the next can be popped.
             ahead = vec![vec![DoubleDouble::ZERO; players + 1]; stretch as usize];
@@ -48,7 +44,7 @@ pub fn each(
                 parts_of(&model, win.finishers)
                     .for_each(|part| ahead[(end - win.round) as usize][part] += win.mass.into());
             }
-            let is_quick = joint.seconds() - before < STRETCH_SECONDS;
+            let is_quick = joint.status.seconds - before < STRETCH_SECONDS;
             stretch = if is_quick { STRETCH.min(2 * stretch) } else { stretch.div_ceil(2) };
         }
         // Where no cell wins, the probability is exactly 0.
@@ -57,11 +53,10 @@ pub fn each(
             copies.iter().fold(all, |all, first| all | own << first)
         });
         let estimate = |(part, DoubleDouble { high, .. }): (usize, DoubleDouble)| {
-            let is_possible = may_win
-                .get(part)
-                .map_or(finishers.count_ones() > 1, |&may| may && finishers >> part & 1 == 1);
-            let bounds = Estimate::around(high, high * joint.error_of_wins() + 2.0 * UNDERFLOW);
-            if is_possible { bounds } else { Estimate::certain(0.0) }
+            let can_finish = |&may_win: &bool| may_win && finishers >> part & 1 == 1;
+            let is_possible = may_win.get(part).map_or(finishers.count_ones() > 1, can_finish);
+            let error = high * joint.status.error_of_wins + 2.0 * UNDERFLOW;
+            if is_possible { Estimate::around(high, error) } else { Estimate::certain(0.0) }
         };
         let parts = ahead.pop().expect("a stretch has rounds");
         Ok(parts.into_iter().enumerate().map(estimate).collect())

@@ -10,10 +10,9 @@
 
 use dashu_ratio::RBig;
 
-use super::joint::JointDistribution;
-use super::window::Window;
+use super::joint::{JointDistribution, Marginal};
 use crate::model::{Finish, Model, Walk};
-use crate::solve::problem::probabilities_of;
+use crate::solve::problem::faces_of;
 use crate::solve::walks::{all_but_largest, downward_rate};
 
 /// Proportions of the mass in play.
@@ -35,10 +34,10 @@ impl TailBounds {
     /// `rates` has the [`rate`] of each walk.
     pub fn of(model: &Model, walks: &[Walk], rates: &[f64], joint: &JointDistribution) -> Self {
         // It covers the rounding of the cells and of these sums, and the error of `exp`.
-        let margin = 1.001 * (1.0 + joint.error_of_mass()).powi(2);
+        let margin = 1.001 * (1.0 + joint.status.error_of_mass).powi(2);
         let mut parts = vec![0.0; model.players().len()];
-        for ((walk, window), &rate) in walks.iter().zip(joint.windows()).zip(rates) {
-            let finishing = (may_finish(walk, window, rate, joint.round) * margin).min(1.0);
+        for ((walk, marginal), &rate) in walks.iter().zip(&joint.marginals).zip(rates) {
+            let finishing = (may_finish(walk, marginal, rate, joint.round) * margin).min(1.0);
             walk.copies.iter().for_each(|&player| parts[player] = finishing);
         }
         let most = f64::from(model.may_never_end());
@@ -58,18 +57,16 @@ impl TailBounds {
 /// The largest rate that is proven to serve, or 0 for a player who does not drift down.
 pub fn rate(model: &Model, player: usize) -> f64 {
     let draw = model.draw_of(player);
-    if draw.drift(player) >= RBig::ZERO {
-        return 0.0;
-    }
-    downward_rate(draw.steps_of(player), &probabilities_of(draw))
+    if draw.drift(player) < RBig::ZERO { downward_rate(&faces_of(draw, player)) } else { 0.0 }
 }
 
 /// The proportion of a window's mass that can ever finish.
-fn may_finish(walk: &Walk, window: &dyn Window, rate: f64, round: u64) -> f64 {
-    let (Finish { track, base, gain }, (first, cells)) = (&walk.finishes[0], window.cells());
+fn may_finish(walk: &Walk, marginal: &Marginal, rate: f64, round: u64) -> f64 {
+    let (Finish { track, base, gain }, (first, cells)) =
+        (&walk.finishes[0], marginal.window.cells());
     let missing =
         |cell: u64| track.highest() + 1 - (track.start + round as i64 * base + cell as i64 * gain);
     let terms =
         cells.zip(first..).map(|(mass, cell)| mass * (-rate * missing(cell).max(0) as f64).exp());
-    if rate == 0.0 { 1.0 } else { terms.sum::<f64>() / window.status().mass }
+    if rate == 0.0 { 1.0 } else { terms.sum::<f64>() / marginal.status.mass }
 }

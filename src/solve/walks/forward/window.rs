@@ -1,7 +1,5 @@
 //! One walk's distribution over its cells, as forward propagation sees it.
 
-use std::ops::Range;
-
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::Finishers;
@@ -25,23 +23,21 @@ pub struct Status {
     pub absolute_error: f64,
     /// The relative error of every cell and every `Win` so far.
     pub error_of_wins: f64,
-    /// The further relative error of `mass`.
-    pub error_of_sum: f64,
+    /// The relative error of `mass`.
+    pub error_of_mass: f64,
     /// The modelled time so far.
     pub seconds: f64,
 }
 
-pub trait Window: Send {
-    /// Plays on to round `end`, by when up to `may_trim` in all may have been dropped.
-    fn advance(
-        &mut self,
-        end: u64,
-        may_trim: f64,
-        wins: &mut Vec<Win>,
-        context: &Context,
-    ) -> Result<()>;
+/// Rounds to play at once: up to round `end`, by when up to `may_trim` in all may have been dropped.
+#[derive(Clone, Copy)]
+pub struct Stretch {
+    pub end: u64,
+    pub may_trim: f64,
+}
 
-    fn status(&self) -> Status;
+pub trait Window: Send {
+    fn advance(&mut self, to: Stretch, wins: &mut Vec<Win>, context: &Context) -> Result<Status>;
 
     /// The first cell in play, and the mass in each from there on.
     fn cells(&self) -> (u64, Box<dyn Iterator<Item = f64> + '_>);
@@ -53,20 +49,22 @@ pub trait Window: Send {
     }
 }
 
-/// The cells that stay, at least one, when up to `allowance` is dropped from the two tails; and
-/// the mass that is dropped.
-pub fn kept<M: Real>(cells: &[M], allowance: f64) -> (Range<usize>, f64) {
+/// Drops up to `allowance` from the two tails, but keeps a cell. Gives the number of cells that were
+/// dropped from the front, and the mass that was dropped in all.
+pub fn trim<M: Real>(cells: &mut Vec<M>, allowance: f64) -> (u64, f64) {
     let droppable = |cells: &mut dyn Iterator<Item = &M>| {
         let (mut dropped, mut count) = (0.0, 0);
-        for cell in cells {
-            if dropped + cell.nearest() > allowance / 2.0 {
+        for &cell in cells {
+            if dropped + cell.into() > allowance / 2.0 {
                 break;
             }
-            (dropped, count) = (dropped + cell.nearest(), count + 1);
+            (dropped, count) = (dropped + cell.into(), count + 1);
         }
         (count, dropped)
     };
     let (above, high) = droppable(&mut cells[1..].iter().rev());
-    let (below, low) = droppable(&mut cells[..cells.len() - above - 1].iter());
-    (below..cells.len() - above, low + high)
+    cells.truncate(cells.len() - above);
+    let (below, low) = droppable(&mut cells[..cells.len() - 1].iter());
+    cells.drain(..below);
+    (below as u64, low + high)
 }

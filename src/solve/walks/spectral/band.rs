@@ -54,7 +54,7 @@ pub fn excursion(walker: &Walker, bottom: i64, context: &Context) -> Result<Excu
     let row_of = |place: i64| {
         let onward = vec![DoubleDouble::ZERO; down + up + 1];
         let mut row = Row { onward, rounds: DoubleDouble::ONE, ..Row::default() };
-        for (step, p) in walker.faces() {
+        for &(step, p) in &walker.faces {
             match place + step {
                 ..0 => row.onward[(step + walker.down) as usize] += p,
                 _ => row.finish += p,

@@ -64,9 +64,12 @@ impl BurnIn {
             Some(lowest) if place < lowest + reach => Some((place - lowest) as usize),
             _ => None,
         };
-        let tap =
-            |(step, probability)| Tap { offset: (walker.up - step) as usize, len: 1, probability };
-        let taps: Vec<_> = walker.faces().rev().map(tap).collect();
+        let tap = |&(step, probability): &(i64, _)| Tap {
+            offset: (walker.up - step) as usize,
+            len: 1,
+            probability,
+        };
+        let taps: Vec<_> = walker.faces.iter().rev().map(tap).collect();
         let mut cells = vec![DoubleDouble::ZERO; count as usize];
         let mut finished = vec![vec![DoubleDouble::ZERO]; walkers.len()];
         let (mut padded, mut next) = (Vec::new(), Vec::new());
@@ -76,7 +79,7 @@ impl BurnIn {
                 None => DoubleDouble::ONE,
             };
             for (finished, Walker { start, .. }) in finished.iter_mut().zip(walkers) {
-                finished.push(walker.faces().map(|(step, p)| p * after(start + step)).sum());
+                finished.push(walker.faces.iter().map(|&(step, p)| p * after(start + step)).sum());
             }
             if round < rounds {
                 let cell = |place: i64| cells[(place + count) as usize];
@@ -110,7 +113,7 @@ impl Zone {
     /// Takes away the real part of `ratio^k * pattern[k]` at the k-th place from one end, where the
     /// pattern repeats after `len` entries. Rounding aside, the ratio must be no larger than 1.
     pub fn subtract(&mut self, end: usize, pattern: &[Bundle], len: usize, ratio: Ball) {
-        let size = pattern.iter().map(Bundle::bound).fold(0.0, larger);
+        let size = pattern.iter().map(Bundle::size).fold(0.0, larger);
         self.size += size;
         if size <= NEGLIGIBLE {
             self.error += 1.001 * size;

@@ -90,7 +90,8 @@ impl Contour {
         let (apart, pace) = (TAU / walker.period() as f64, walker.drift.re.high.abs());
         let rounds = |k: i64| {
             let power = |step: i64| roots[(k * step).rem_euclid(count) as usize];
-            let change: Complex64 = walker.faces().map(|(step, p)| power(step) * p.high).sum();
+            let change: Complex64 =
+                walker.faces.iter().map(|&(step, p)| power(step) * p.high).sum();
             let decay = -(2.0 * change.re + change.norm_sqr()).ln_1p() / 2.0;
             let turn = (change + 1.0).arg();
             // The turn that comes from the drift is allowed for in the angle.

@@ -119,11 +119,11 @@ pub fn find(
     let at_first = larger(near, guess.in_middle.largest(guess.middle, context)?);
     let of_contour = at_first + guess.at_finish.largest(guess.rounds, context)?;
     let error = 1.001 * (of_contour + guess.of_rounding + burn_in.error + walker.cut);
-    let times =
-        burn_in.finished.into_iter().zip(from_starts).map(|(burn_in, [playing, finishing])| {
-            HittingTime { burn_in, playing, finishing, error, of_contour }
-        });
-    Ok((error < 1.0).then(|| times.collect()))
+    let mut times = Vec::new();
+    for (burn_in, [playing, finishing]) in burn_in.finished.into_iter().zip(from_starts) {
+        times.push(HittingTime { burn_in, playing, finishing, error, of_contour });
+    }
+    Ok((error < 1.0).then_some(times))
 }
 
 impl Guess<'_> {
@@ -147,7 +147,7 @@ impl Guess<'_> {
 
         for turn in 0..self.in_time.period() {
             let in_time =
-                turn * self.walker.steps[0] * self.in_time.period() / self.in_space.period();
+                turn * self.walker.faces[0].0 * self.in_time.period() / self.in_space.period();
             let turned = self.in_time.at(in_time, 1);
             let change = if turn == 0 { change } else { turned * change + (turned - Ball::ONE) };
             let factor = change + Ball::ONE;

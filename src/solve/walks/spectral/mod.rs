@@ -40,7 +40,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::model::Walk;
 use crate::number::estimate::Estimate;
-use crate::solve::choose::Budget;
+use crate::solve::choose::{Budget, gave_up};
 use crate::solve::method::Method;
 use crate::solve::numeric::double_double::ROUNDING;
 use crate::solve::problem::Problem;
@@ -84,7 +84,8 @@ impl<'a> Spectral<'a> {
             Some((Walker::of(model.draw_of(player), &model.tracks()[player])?, walk))
         };
         let mut walkers = walks.iter().map(walker).collect::<Option<Vec<_>>>()?;
-        walkers.sort_by_key(|(walker, _)| (walker.steps.clone(), walker.lowest()));
+        walkers
+            .sort_by_key(|(walker, _)| (Vec::from_iter(walker.die.steps_of(0)), walker.lowest()));
         let seat = |player| walkers.iter().position(|(_, walk)| walk.copies.contains(&player));
         let players = (0..model.players().len()).filter_map(|player| Some((player, seat(player)?)));
         let (players, seats): (Vec<_>, Vec<_>) = players.unzip();
@@ -141,7 +142,7 @@ impl<'a> Spectral<'a> {
             let a_node = roots * (8.0 * roots + 600.0) + cells / 2.0 + turns * a_turn;
             let expansions = contour.stretches(span) + 2.0 * stretches * group.len() as f64;
             let balls = nodes * a_node + 50.0 * expansions * (turns * contour.alive(span));
-            let reals = first * cells * walker.steps.len() as f64;
+            let reals = first * cells * walker.faces.len() as f64;
             seconds += SECONDS_A_BALL * balls + SECONDS_A_REAL * reals;
             bytes += 1200.0 * nodes * turns + 150.0 * cells + 200.0 * roots * roots;
         }
@@ -149,11 +150,11 @@ impl<'a> Spectral<'a> {
         (seconds + SECONDS_A_PLAYER * products * self.seats.len() as f64, bytes)
     }
 
-    pub fn solve(&self, budget: Budget) -> Result<Option<Solution>> {
+    pub fn solve(&self, budget: Budget) -> Result<Solution> {
         let (absorption, players) = (self.problem.absorption(), self.seats.len());
         let mut race = Race::at_start(&self.seats, self.problem.model.ties());
         if self.rounds > 0.0 {
-            let Some(times) = self.hitting_times(budget)? else { return Ok(None) };
+            let times = self.hitting_times(budget)?.ok_or_else(gave_up)?;
             race.play(&times, self.period().into(), |race| self.is_over(race), budget.context)?;
         }
         let excursion = |walker| {
@@ -171,7 +172,7 @@ impl<'a> Spectral<'a> {
             (Tail::Endless, [only]) => tail::alone(seated[0], only),
             (Tail::Endless, _) => tail::endless(&seated, round, in_play),
         };
-        Ok(self.solution(&race, in_play, &rest))
+        self.solution(&race, in_play, &rest).ok_or_else(gave_up)
     }
 
     fn is_over(&self, race: &Race) -> bool {

@@ -9,7 +9,7 @@ use nalgebra::{DMatrix, DVector, Dyn, LU};
 
 use super::roots::Root;
 use super::walker::{Domain, Walker};
-use crate::solve::numeric::ball::{Ball, Complex64, RootsOfUnity, larger};
+use crate::solve::numeric::ball::{Ball, Complex64, Number, RootsOfUnity, larger};
 use crate::solve::numeric::bundle::{Bundle, LANES, bundled, dot};
 
 const MOST_REFINEMENTS: usize = 4;
@@ -134,7 +134,7 @@ impl<'a> Modes<'a> {
             0 => Ball::ONE,
             _ => value(&self.low[(step + self.walker.down) as usize], step - length),
         };
-        let terms = self.walker.faces().map(|(step, p)| after(step) * Ball::rounded(p));
+        let terms = self.walker.faces.iter().map(|&(step, p)| after(step) * Ball::rounded(p));
         terms.fold(Ball::ZERO, |sum, term| sum + term) * factor.inverse()
     }
 }

@@ -41,7 +41,7 @@ impl Probabilities {
         let finishing = time.finishing.expand(&stretch, NEGLIGIBLE / radius as f64);
         move |round| {
             let (after, finishing) = (playing.at(round).widened(time.error), finishing.at(round));
-            Self { before: &after + &finishing, after, finishing }
+            Self { before: after.plus(&finishing), after, finishing }
         }
     }
 }

@@ -48,8 +48,8 @@ impl<'a> Roots<'a> {
     pub fn new(walker: &'a Walker) -> Self {
         let bend = |power: i64| {
             let times = |step: i64| if power < 0 { power + 1 - step } else { step - 1 - power };
-            let term = |(step, p)| Ball::rounded(p) * (times(step).max(0) as f64).into();
-            walker.faces().map(term).fold(Ball::ZERO, |sum, term| sum + term)
+            let term = |&(step, p): &_| Ball::rounded(p) * (times(step).max(0) as f64).into();
+            walker.faces.iter().map(term).fold(Ball::ZERO, |sum, term| sum + term)
         };
         let ring = |count: i64, radius: f64| {
             let angles = (0..count).map(move |k| TAU * (k as f64 + 0.3) / count as f64);

@@ -1,6 +1,6 @@
 //! Polynomials on [-1, 1] with a proven error, and their sums over evenly spaced points.
 
-use std::ops::{Add, Mul};
+use std::ops::Mul;
 
 use crate::solve::numeric::ball::TERMS;
 use crate::solve::numeric::double_double::{DoubleDouble, ROUNDING};
@@ -34,16 +34,12 @@ impl Series {
     pub fn size(&self) -> f64 {
         (self.terms.iter().map(|term| term.abs()).sum::<f64>() + self.error) * MARGIN
     }
-}
 
-impl Add for &Series {
-    type Output = Series;
-
-    fn add(self, other: Self) -> Series {
-        let term = |series: &Series, k: usize| series.terms.get(k).copied().unwrap_or(0.0);
+    pub fn plus(&self, other: &Self) -> Self {
+        let term = |series: &Self, k: usize| series.terms.get(k).copied().unwrap_or(0.0);
         let sums =
             (0..self.terms.len().max(other.terms.len())).map(|k| term(self, k) + term(other, k));
-        Series::rounded(sums.collect()).widened(self.error + other.error)
+        Self::rounded(sums.collect()).widened(self.error + other.error)
     }
 }
 

@@ -152,7 +152,7 @@ impl ExponentialSum {
 
 /// Adds `term * step^k` to the k-th sum, and bounds the rest of the exponential series.
 fn add_powers(sums: &mut Vec<Bundle>, mut term: Bundle, step: Bundle, negligible: f64) -> f64 {
-    let (mut tail, size) = (2.0 * term.bound() * LANES as f64, step.bound());
+    let (mut tail, size) = (2.0 * term.size() * LANES as f64, step.size());
     for k in 1..=TERMS {
         match sums.get_mut(k - 1) {
             Some(sum) => *sum = *sum + term,
@@ -166,8 +166,9 @@ fn add_powers(sums: &mut Vec<Bundle>, mut term: Bundle, step: Bundle, negligible
         }
         term = term * step;
     }
-    let tail =
-        2.0 * unbundled(&[term]).map(Ball::size).sum::<f64>() * INVERSE_FACTORIALS[TERMS].re.high;
+    let tail = 2.0
+        * unbundled(&[term]).map(|ball| ball.size()).sum::<f64>()
+        * INVERSE_FACTORIALS[TERMS].re.high;
     if TERMS as f64 >= 2.0 * size { tail } else { f64::INFINITY }
 }
 

@@ -63,12 +63,10 @@ const UNKNOWN: Span = [0.0, f64::INFINITY];
 impl Tail {
     pub fn of(players: &[&Walker]) -> Self {
         if players.iter().all(|walker| walker.domain == Domain::Open) {
-            Self::Endless
-        } else if players.iter().all(|walker| climb_from_floor(walker) >= OPEN_EXPONENT) {
-            Self::Steady
-        } else {
-            Self::Spent
+            return Self::Endless;
         }
+        let is_steady = players.iter().all(|walker| climb_from_floor(walker) >= OPEN_EXPONENT);
+        if is_steady { Self::Steady } else { Self::Spent }
     }
 
     /// The rounds after which the tail leaves next to nothing open.
@@ -86,8 +84,8 @@ impl Tail {
         // Each player's bound is about four times the truth, and the sum falls as a power of the
         // rounds.
         let for_moment = |order: usize| {
-            (4f64.powf(count) / OPEN_PROPORTIONS[order - 1])
-                .powf(2.0 / (count - 2.0 * order as f64))
+            let ratio = 4f64.powf(count) / OPEN_PROPORTIONS[order - 1];
+            ratio.powf(2.0 / (count - 2.0 * order as f64))
         };
         let lengths = match (self, level().count()) {
             (Self::Spent, _) => return 2.0 * rounds + OPEN_EXPONENT * longest_mean,
@@ -136,18 +134,14 @@ pub fn spent(players: usize, absorption: &AbsorptionTime, round: f64, [_, most]:
 }
 
 pub fn endless(players: &[&Walker], round: f64, [least, most]: Span) -> Rest {
-    let late = |walker: &&Walker| {
-        walker.lundberg.map_or(most, |lundberg| lundberg.nearness(-walker.start, round).min(most))
-    };
-    let late: Vec<_> = players.iter().map(late).collect();
+    let nearness = |own: &Walker| Some(own.lundberg?.nearness(-own.start, round).min(most));
+    let late: Vec<_> = players.iter().map(|walker| nearness(walker).unwrap_or(most)).collect();
     let wins = late.iter().map(|&late| [0.0, late]).collect();
     let tie = 1.001 * all_but_largest(&late);
     let never = [least - 1.001 * late.iter().sum::<f64>(), most];
 
-    let is_level = |walker: &&&Walker| {
-        walker.lundberg.is_none() && round * walker.variance > 2.0 * (walker.down as f64).powi(2)
-    };
-    let level = || players.iter().filter(is_level);
+    let has_spread = |own: &Walker| round * own.variance > 2.0 * (own.down as f64).powi(2);
+    let level = || players.iter().filter(|own| own.lundberg.is_none() && has_spread(own));
     let playing: f64 = level().map(|walker| 3.0 * wandering(walker) / round.sqrt()).product();
     // The sum of t^power from this round on is at most its first term and the integral.
     let sum = |power: f64| match level().count() as f64 / 2.0 - power - 1.0 {
@@ -176,11 +170,9 @@ pub fn steady(players: &[&Walker], cycles: &[&Excursion], round: f64, [least, mo
         |cycle: &&Excursion| cycle.probability / cycle.rounds * halved(cycle.halvings - halvings);
     let rates: Vec<_> = cycles.iter().map(rate).collect();
     let all: f64 = rates.iter().sum();
-    let unsettled = |walker: &&Walker| match (walker.lundberg, walker.lowest()) {
-        (Some(lundberg), Some(floor)) => {
-            lundberg.nearness(-walker.start, round) + Lundberg::lifted(lundberg.rate, -floor)
-        }
-        _ => 1.0,
+    let unsettled = |walker: &&Walker| {
+        let Some((bound, floor)) = walker.lundberg.zip(walker.lowest()) else { return 1.0 };
+        bound.nearness(-walker.start, round) + Lundberg::lifted(bound.rate, -floor)
     };
     // Two steady players finish together with a probability of at most the sum of the rates.
     let open = 2.0 * (players.iter().map(unsettled).sum::<f64>() + all * halved(halvings));

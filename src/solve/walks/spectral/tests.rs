@@ -74,7 +74,7 @@ fn the_bounds_hold_the_fractions_of_each_kind() {
         "-1@9,1 -1@9,1; at-least 16; floor 0; start 0,14",
         "-1@9,1 -1@8,1; at-least 20,21; floor 0; start 19,0",
         "-2@99,1 -1@999,3; at-least 20,60; floor 0",
-        // Laps that stand apart.
+        // A strong drift round a circle.
         "1..6; multiple 400",
         "-1,2; multiple 700; start 5",
     ]

@@ -7,7 +7,7 @@ use crate::number::arithmetic::{gcd, inverse_mod, mul_mod};
 use crate::solve::numeric::ball::Ball;
 use crate::solve::numeric::double_double::DoubleDouble;
 use crate::solve::problem::absorption::{Moments, mean_growth};
-use crate::solve::problem::probabilities_of;
+use crate::solve::problem::faces_of;
 use crate::solve::walks::downward_rate;
 
 /// The work grows as the cube of the distance from the least step to the greatest.
@@ -30,10 +30,9 @@ pub enum Domain {
 
 #[derive(Clone, Debug)]
 pub struct Walker {
-    die: Draw,
+    pub die: Draw,
     /// The steps in rising order, and their probabilities.
-    pub steps: Vec<i64>,
-    pub probabilities: Vec<DoubleDouble>,
+    pub faces: Vec<(i64, DoubleDouble)>,
     /// The longest step down and the longest up. The second is at least 1.
     pub down: i64,
     pub up: i64,
@@ -84,19 +83,18 @@ impl Walker {
         };
         let ((least, up), drift) = (die.extremes(0), die.drift(0));
         let down = -least.min(0);
-        let probabilities = probabilities_of(&die);
+        let faces = faces_of(&die, 0);
         let has_room = match domain {
             Domain::Circle(length) => length > down + up,
             Domain::Floor(floor) => (floor..0).contains(&start),
             Domain::Open => start < 0,
         };
-        let is_lopsided = probabilities.iter().any(|c| c.high < RAREST);
+        let is_lopsided = faces.iter().any(|(_, p)| p.high < RAREST);
         if !has_room || die.len() < 2 || down + up > WIDEST || is_lopsided {
             return None;
         }
         let mut walker = Self {
-            steps: die.steps_of(0).collect(),
-            probabilities,
+            faces,
             down,
             up,
             domain,
@@ -118,9 +116,9 @@ impl Walker {
 
     /// The bound on climbing upwards, or with the sign -1 downwards.
     fn lundberg_bound(&self, sign: i64) -> Option<Lundberg> {
-        let steps = self.steps.iter().map(|step| sign * step);
-        let rate = downward_rate(steps.clone(), &self.probabilities);
-        let fading = -mean_growth(steps, &self.probabilities, rate / 2.0)[1];
+        let faces: Vec<_> = self.faces.iter().map(|&(step, p)| (sign * step, p)).collect();
+        let rate = downward_rate(&faces);
+        let fading = -mean_growth(&faces, rate / 2.0)[1];
         (fading > 0.0).then_some(Lundberg { rate, fading })
     }
 
@@ -150,18 +148,14 @@ impl Walker {
         (&self.die, self.domain, self.cut) == (&other.die, other.domain, other.cut)
     }
 
-    pub fn faces(&self) -> impl DoubleEndedIterator<Item = (i64, DoubleDouble)> {
-        self.steps.iter().copied().zip(self.probabilities.iter().copied())
-    }
-
     /// All steps are equal modulo this.
     pub fn spacing(&self) -> i64 {
-        self.steps.iter().map(|step| step.abs_diff(self.steps[0])).fold(0, gcd) as i64
+        self.faces.iter().map(|(step, _)| step.abs_diff(self.faces[0].0)).fold(0, gcd) as i64
     }
 
     /// The rounds after which a free walk can be back at its start are the multiples of this.
     pub fn period(&self) -> i64 {
-        self.spacing() / gcd(self.spacing() as u64, self.steps[0].unsigned_abs()) as i64
+        self.spacing() / gcd(self.spacing() as u64, self.faces[0].0.unsigned_abs()) as i64
     }
 }
 
