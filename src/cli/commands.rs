@@ -4,12 +4,12 @@ use std::io;
 
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
-use super::output::{Output, format_of, is_closed_pipe, output_file};
+use super::output::{self, format_of, is_closed_pipe, output_file};
 use super::{Outcome, help, meter, options};
 use crate::context::Context;
 use crate::error::Error;
 use crate::report::{self, Format, Language, Picture};
-use crate::study::{self, Command, Input, Note, Plot};
+use crate::study::{self, Command, Input, Plot};
 
 const MAX_THREADS: usize = 1024;
 
@@ -74,71 +74,62 @@ pub fn activity(name: &str) -> &'static str {
     }
 }
 
-pub fn tabulate(
-    command: Command,
-    matches: &ArgMatches,
-    command_line: String,
-    context: &Context,
-) -> Outcome {
+pub fn tabulate(name: &str, matches: &ArgMatches, line: String, context: &Context) -> Outcome {
+    let command = name.parse()?;
     let usual = if matches.get_flag("numeric") { Format::Csv } else { Format::Text };
     let format = format_of(matches)?.unwrap_or(usual);
     let (request, mut document) = options::read(command, matches, format)?;
     let (request, path) = (request.set("format", format)?, output_file(matches));
     document.check()?;
-    let mut out = Output::open(path)?;
+    let mut out = output::open(path)?;
     if can_explain(command) && matches.get_flag("explain") {
         super::say(study::explain(command, &request, context)?.spelled(options::spell).trim_end());
     }
     let rows = study::start(command, &request, context)?;
-    document.command = command_line
-        + &rows.table.drawn_seed.map(|seed| format!(" --seed {seed}")).unwrap_or_default();
+    let seed = rows.table.drawn_seed.map(|seed| format!(" --seed {seed}"));
+    document.command = line + &seed.unwrap_or_default();
     document.is_watched = path.is_none() && io::IsTerminal::is_terminal(&io::stdout());
     let (passed, mut notes) = (rows.passed(), rows.table.notes.clone());
     notes.retain(|note| !(note.is_in_words && format == Format::Text));
     if rows.finder.is_some() {
         // The rows may take long, or be interrupted.
-        notes.drain(..).for_each(tell);
+        notes.drain(..).for_each(meter::note);
         meter::stop_gently_on_signals();
     }
-    match report::stream_new_notes(rows, &document, out.writer(), options::spell) {
+    match report::write_rows(&rows.table, rows.finder, &document, &mut out, options::spell) {
         Ok(later) => notes.extend(later),
         Err(error) if is_closed_pipe(&error) => return Ok(passed),
-        Err(failure) => return out.keep_rows(failure),
+        Err(failure) => return output::keep_rows(out, failure),
     }
-    out.finish("")?;
-    notes.into_iter().for_each(tell);
+    output::finish(out, b"")?;
+    notes.into_iter().for_each(meter::note);
     Ok(passed)
 }
 
-pub fn plot(matches: &ArgMatches, command_line: String, context: &Context) -> Outcome {
+pub fn plot(matches: &ArgMatches, line: String, context: &Context) -> Outcome {
     let (kind, matches) = matches.subcommand().expect("clap requires a kind");
     let (kind, path) = (kind.parse()?, output_file(matches));
-    let unknown =
-        || Error::invalid("`output` must end in .pdf, .svg, .png or .tex; or give `format`");
-    let picture =
-        format_of(matches)?.or(path.is_none().then_some(Picture::Svg)).ok_or_else(unknown)?;
-    let (request, out) =
-        (options::read(Command::Plot(kind), matches, Format::Text)?.0, Output::open(path)?);
+    let picture = format_of(matches)?.or(path.is_none().then_some(Picture::Svg));
+    let unknown = Error::invalid("`output` must end in .pdf, .svg, .png or .tex; or give `format`");
+    let picture = picture.ok_or(unknown)?;
+    let (request, _) = options::read(Command::Plot(kind), matches, Format::Text)?;
+    let out = output::open(path)?;
     let mut figure = study::plot(kind, &request, context)?;
-    figure.command = command_line;
+    figure.command = line;
     let bytes = figure.render(picture)?;
-    figure.notes().iter().cloned().chain(figure.warning(picture)).for_each(tell);
-    out.finish(bytes)
+    figure.notes().iter().cloned().chain(figure.warning(picture)).for_each(meter::note);
+    output::finish(out, &bytes)
 }
 
 pub fn export(matches: &ArgMatches, context: &Context) -> Outcome {
     let request = options::read(Command::Export, matches, Format::Text)?.0.without("to");
     let unnamed = || Error::invalid("`to` is missing; give `to=prism`, `to=mtx` or `to=dot`");
     let language: Language = format_of(matches)?.ok_or_else(unnamed)?;
-    let mut out = Output::open(output_file(matches))?;
+    let mut out = output::open(output_file(matches))?;
     let export = request.game_within(context)?.export(language, context)?;
-    export.write_to(out.writer())?;
-    export.warning().into_iter().for_each(tell);
-    out.finish("")
-}
-
-fn tell(note: Note) {
-    meter::note(&note.to_string());
+    export.write_to(&mut out)?;
+    export.warning().into_iter().for_each(meter::note);
+    output::finish(out, b"")
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! What each command is for, with examples and reference. A test runs every example.
 
+use itertools::Itertools;
+
 use crate::expr::FUNCTIONS;
 use crate::study::{self, Plot};
 use crate::table::paragraph;
@@ -177,24 +179,16 @@ pub fn of_figure(kind: Plot) -> &'static str {
 pub fn describe(command: clap::Command) -> clap::Command {
     let page = PAGES.iter().find(|page| page.0 == command.get_name());
     let (name, purpose, remark, examples) = page.expect("every command has a page");
-    let examples = |most| {
-        let lines =
-            examples.iter().take(most).map(|example| format!("\n  chipgame {name} {example}"));
-        format!("Examples:{}", lines.collect::<String>())
-    };
-    let mut long = Vec::new();
-    long.extend((!remark.is_empty()).then(|| paragraph(0, remark)));
+    let examples = examples.iter().map(|example| format!("\n  chipgame {name} {example}"));
+    let mut long = if remark.is_empty() { String::new() } else { paragraph(0, remark) + "\n" };
     if matches!(*name, "table" | "verify") {
-        let fields: Vec<_> = study::fields().map(|field| field.name()).collect();
-        let functions: Vec<_> = FUNCTIONS.iter().map(|function| function.0).collect();
-        let parts = [
-            ("Ranges", RANGES),
-            ("Fields", &fields.join(" ")),
-            ("Expressions", EXPRESSIONS),
-            ("Functions", &functions.join(" ")),
-        ];
-        long.extend(parts.map(|(title, text)| format!("{title}:\n{}", paragraph(2, text))));
+        let mut add = |title, text: &str| long += &format!("{title}:\n{}\n", paragraph(2, text));
+        add("Ranges", RANGES);
+        add("Fields", &study::fields().map(|field| field.name()).join(" "));
+        add("Expressions", EXPRESSIONS);
+        add("Functions", &FUNCTIONS.iter().map(|function| function.0).join(" "));
     }
-    long.push(examples(usize::MAX));
-    command.about(purpose).long_about(None).after_help(examples(2)).after_long_help(long.join("\n"))
+    let command = command.after_help(format!("Examples:{}", examples.clone().take(2).format("")));
+    let long = format!("{long}Examples:{}", examples.format(""));
+    command.about(purpose).long_about(None).after_long_help(long)
 }

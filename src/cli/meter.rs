@@ -104,26 +104,21 @@ pub fn progress(doing: &'static str) -> Progress {
                 || Meter { doing, begun: now, next_draw: now + QUIET, warned: false, bar: None };
             meter.get_or_insert_with(fresh).update(now, done);
         }
-        match SIGNAL.load(Ordering::Relaxed) {
-            0 => ControlFlow::Continue(()),
-            _ => ControlFlow::Break(()),
-        }
+        let is_stopped = SIGNAL.load(Ordering::Relaxed) != 0;
+        if is_stopped { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     })
 }
 
 /// Runs `print` with the bar out of its way.
 pub fn aside<T>(print: impl FnOnce() -> T) -> T {
     let bar = current().as_ref().and_then(|meter| meter.bar.clone());
-    match bar {
-        Some(bar) => bar.suspend(print),
-        None => print(),
-    }
+    if let Some(bar) = bar { bar.suspend(print) } else { print() }
 }
 
 /// Tells the user something on standard error, outside the work that the bar shows.
-pub fn note(message: &str) {
+pub fn note(message: impl ToString) {
     clear();
-    super::tell("note", message);
+    super::tell("note", &message.to_string());
 }
 
 pub fn clear() {

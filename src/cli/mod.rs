@@ -85,9 +85,9 @@ fn dispatch(matches: &ArgMatches, command_line: String) -> Outcome {
             let shell: &clap_complete::Shell = matches.get_one("shell").expect("clap requires it");
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut commands::program(), "chipgame", &mut script);
-            output::Output::open(None)?.finish(&script)
+            output::finish(output::open(None)?, &script)
         }
-        _ => commands::tabulate(name.parse()?, matches, command_line, &context),
+        _ => commands::tabulate(name, matches, command_line, &context),
     }
 }
 
@@ -98,9 +98,8 @@ fn check_simd_choice() -> Result<(), Error> {
         return Ok(());
     }
     let (variable, names) = (simd::VARIABLE, names.join(", "));
-    Err(Error::invalid(format!(
-        "{variable} is '{chosen}', and this CPU has {names}; choose one of those, or unset it"
-    )))
+    let remedy = "choose one of those, or unset it";
+    Err(Error::invalid(format!("{variable} is '{chosen}', and this CPU has {names}; {remedy}")))
 }
 
 /// Writes to standard error. On a terminal the first line is wrapped; any others point at a place.

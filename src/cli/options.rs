@@ -18,20 +18,15 @@ pub fn spell(name: &str, value: Option<&str>) -> String {
         "output" => "-o".into(),
         _ => format!("{}{name}", if name.len() == 1 { "-" } else { "--" }),
     };
-    match value {
-        None => option,
-        Some(value) => format!("{option} {}", quoted(value, "@")),
-    }
+    value.map_or(option.clone(), |value| format!("{option} {}", quoted(value, "@")))
 }
 
 /// A word for a shell, in quotes unless its characters are plain ones or `also_plain`.
 pub fn quoted(word: &str, also_plain: &str) -> String {
     let is_plain =
         |c: char| c.is_alphanumeric() || "-_./,:=+%".contains(c) || also_plain.contains(c);
-    match !word.is_empty() && word.chars().all(is_plain) {
-        true => word.into(),
-        false => format!("'{}'", word.replace('\'', "'\\''")),
-    }
+    let is_bare = !word.is_empty() && word.chars().all(is_plain);
+    if is_bare { word.into() } else { format!("'{}'", word.replace('\'', "'\\''")) }
 }
 
 /// A command's options: its settings, and where its output goes.
@@ -72,11 +67,9 @@ fn argument(command: Command, setting: &'static Setting) -> Arg {
     }
     let action = if setting.repeats() { ArgAction::Append } else { ArgAction::Set };
     let argument = argument.value_name(setting.value).action(action);
+    let statements = PossibleValuesParser::new(Statement::ALL.iter().map(|one| one.name()));
     match name {
-        "statement" => argument
-            .num_args(1..)
-            .ignore_case(true)
-            .value_parser(PossibleValuesParser::new(Statement::ALL.iter().map(|one| one.name()))),
+        "statement" => argument.num_args(1..).ignore_case(true).value_parser(statements),
         "list" => argument.num_args(0..=1).default_missing_value("reachable"),
         "format" => choices::<Format>(argument),
         "to" if command == Command::Export => choices::<Language>(argument),
@@ -86,9 +79,11 @@ fn argument(command: Command, setting: &'static Setting) -> Arg {
 
 /// Lets an option take a choice by any of its spellings, and lists the names in the help.
 fn choices<T: Choice>(argument: Arg) -> Arg {
-    let value =
-        |choice: &T| PossibleValue::new(choice.spellings()[0]).aliases(&choice.spellings()[1..]);
-    argument.ignore_case(true).value_parser(PossibleValuesParser::new(T::CHOICES.iter().map(value)))
+    let values = T::VARIANTS.iter().map(|choice| {
+        let (name, others) = choice.get_serializations().split_last().expect("it has a name");
+        PossibleValue::new(name).aliases(others)
+    });
+    argument.ignore_case(true).value_parser(PossibleValuesParser::new(values))
 }
 
 /// What was asked, and how a table of it is to be written in this format.

@@ -4,13 +4,14 @@ mod prism;
 
 use std::io::{self, Write};
 
+use strum::{Display, EnumMessage, EnumString, VariantArray};
+
 use crate::context::Context;
-use crate::error::Result;
-use crate::format::{MAKER, choice};
+use crate::error::{Error, Result};
+use crate::format::{Choice, MAKER};
 use crate::game::Game;
 use crate::graph::Matrix;
-use crate::model::Model;
-use crate::process::Focus;
+use crate::process::{Focus, totals_but};
 use crate::table::Note;
 
 /// The work is asked whether to stop after this many states, which take some milliseconds.
@@ -19,35 +20,33 @@ const STATES_A_CHECK: usize = 1024;
 const LONGEST_COMMENT: usize = 1000;
 
 /// A language in which a game's chain is [exported](Game::export).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumMessage, EnumString, VariantArray)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = Error, parse_err_fn = Self::unknown)]
 #[non_exhaustive]
 pub enum Language {
     /// A PRISM model with exact probabilities, which Storm reads too.
+    #[strum(to_string = "prism", serialize = "pm")]
     Prism,
     /// The transition matrix in Matrix Market form, in doubles.
     Mtx,
     /// A Graphviz graph with fractions on its edges.
+    #[strum(to_string = "dot", serialize = "gv")]
     Dot,
 }
 
-choice! { Language, "to",
-    Prism => ["prism", "pm"],
-    Mtx => ["mtx"],
-    Dot => ["dot", "gv"],
+impl Choice for Language {
+    const SETTING: &str = "to";
 }
 
 /// A game's chain, ready to be written for another tool.
 #[derive(Clone, Debug)]
 pub struct Export {
     game: Game,
-    content: Content,
+    language: Language,
+    /// There is none where the other tool is given the rules themselves.
+    matrix: Option<Matrix>,
     context: Context,
-}
-
-#[derive(Clone, Debug)]
-enum Content {
-    Rules(Model),
-    Chain(Language, Box<Matrix>),
 }
 
 impl Game {
@@ -64,42 +63,26 @@ impl Game {
     /// ```
     pub fn export(&self, language: Language, context: &Context) -> Result<Export> {
         self.check_finite("an export")?;
-        let content = match (language, self.model()) {
-            (Language::Prism, Some(model)) => Content::Rules(model.clone()),
+        let rewards = totals_but(&self.variables(), &[]);
+        let matrix = match (language, self.model()) {
+            (Language::Prism, Some(_)) => None,
             (Language::Prism, None) => {
-                let rewards = self
-                    .variables()
-                    .iter()
-                    .filter(|total| total.is_total)
-                    .flat_map(|total| total.places.clone())
-                    .collect();
-                Content::Chain(
-                    language,
-                    self.matrix_with(&Focus { rewards, ..Focus::default() }, context)?.into(),
-                )
+                Some(self.matrix_with(&Focus { rewards, ..Focus::default() }, context)?)
             }
-            _ => Content::Chain(language, self.matrix(context)?.into()),
+            _ => Some(self.matrix(context)?),
         };
-        Ok(Export { game: self.clone(), content, context: context.clone() })
+        Ok(Export { game: self.clone(), language, matrix, context: context.clone() })
     }
 }
 
 impl Export {
-    /// Writes the text. If the context stops the work, the error holds an [`Error`](crate::Error).
+    /// Writes the text. If the context stops the work, the error holds an [`Error`].
     pub fn write_to(&self, out: &mut dyn Write) -> io::Result<()> {
-        match &self.content {
-            Content::Rules(model) => prism::rules(out, model),
-            Content::Chain(Language::Prism, matrix) => {
-                prism::commands(
-                    out,
-                    matrix,
-                    |state| self.name(matrix, state),
-                    self.states(matrix),
-                )?;
-                prism::rewards(out, &self.game, matrix)
-            }
-            Content::Chain(Language::Mtx, matrix) => self.entries(out, matrix),
-            Content::Chain(Language::Dot, matrix) => self.edges(out, matrix),
+        match (&self.matrix, self.language) {
+            (None, _) => prism::rules(out, self.game.model().expect("only a model has no matrix")),
+            (Some(matrix), Language::Prism) => prism::chain(out, self, matrix),
+            (Some(matrix), Language::Mtx) => self.entries(out, matrix),
+            (Some(matrix), Language::Dot) => self.edges(out, matrix),
         }
     }
 
@@ -107,32 +90,28 @@ impl Export {
     pub fn warning(&self) -> Option<Note> {
         const TOO_DEEP: &str = "a total can fall further than PRISM's integers of 32 bits reach, \
                                 so this needs Storm; for PRISM, give a `floor` or smaller steps";
-        let Content::Rules(model) = &self.content else { return None };
+        let model = self.game.model().filter(|_| self.language == Language::Prism)?;
         (!prism::suits_32_bits(model)).then(|| Note::new(TOO_DEEP))
     }
 
     fn heading(&self) -> String {
-        match &self.game {
-            Game::BuiltIn(model) => format!("{MAKER}: {model}"),
-            game => {
-                let names = in_a_line(&game.state_names());
-                format!("{MAKER}: rules whose positions are ({names})")
-            }
-        }
+        let names =
+            || format!("rules whose positions are ({})", in_a_line(&self.game.state_names()));
+        format!("{MAKER}: {}", self.game.model().map_or_else(names, ToString::to_string))
     }
 
     fn name(&self, matrix: &Matrix, state: usize) -> String {
         in_a_line(&self.game.in_words(matrix.position(state)))
     }
 
-    fn states(&self, matrix: &Matrix) -> impl Iterator<Item = io::Result<usize>> {
-        let count = matrix.states();
-        (0..count).map(move |state| {
-            if state % STATES_A_CHECK == 0 {
-                self.context.report(state as f64 / count as f64).map_err(io::Error::other)?;
-            }
-            Ok(state)
-        })
+    /// Tells the context how far a pass over the states has come, and stops if it says so.
+    fn report(&self, matrix: &Matrix, state: usize) -> io::Result<()> {
+        let report = || self.context.report(state as f64 / matrix.states() as f64);
+        state
+            .is_multiple_of(STATES_A_CHECK)
+            .then(report)
+            .unwrap_or(Ok(()))
+            .map_err(io::Error::other)
     }
 
     fn entries(&self, out: &mut dyn Write, matrix: &Matrix) -> io::Result<()> {
@@ -142,12 +121,11 @@ impl Export {
             writeln!(out, "% {line}")?;
         }
         writeln!(out, "% Entry (i,j) is the chance of a move from i to j, to the nearest double.")?;
-        let position =
-            if self.game.model().is_some() { "the players' chips" } else { "a position" };
+        let position = self.game.model().map_or("a position", |_| "the players' chips");
         writeln!(out, "% State 1 is the start. Each state is {position}, or an outcome:")?;
         let mut entries = matrix.outcomes().len();
-        for state in self.states(matrix) {
-            let state = state?;
+        for state in 0..matrix.states() {
+            self.report(matrix, state)?;
             writeln!(out, "% state {}: {}", state + 1, self.name(matrix, state))?;
             entries += matrix.row(state).len();
         }
@@ -155,8 +133,8 @@ impl Export {
             writeln!(out, "% state {number}: {}", in_a_line(outcome.name()))?;
         }
         writeln!(out, "{size} {size} {entries}")?;
-        for from in self.states(matrix) {
-            let from = from?;
+        for from in 0..matrix.states() {
+            self.report(matrix, from)?;
             for (to, probability) in matrix.row(from) {
                 writeln!(out, "{} {} {:?}", from + 1, to + 1, probability.to_f64())?;
             }
@@ -177,8 +155,8 @@ impl Export {
             let name = quoted(outcome.title());
             writeln!(out, "  {number} [label=\"{name}\", shape=doublecircle];")?;
         }
-        for from in self.states(matrix) {
-            let from = from?;
+        for from in 0..matrix.states() {
+            self.report(matrix, from)?;
             for (to, probability) in matrix.row(from) {
                 writeln!(out, "  {from} -> {to} [label=\"{probability}\"];")?;
             }

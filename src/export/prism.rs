@@ -4,9 +4,10 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use dashu_base::UnsignedAbs;
-use dashu_int::UBig;
-use dashu_ratio::RBig;
+use dashu_int::{IBig, UBig};
+use itertools::Itertools;
 
+use super::Export;
 use crate::format::MAKER;
 use crate::game::Game;
 use crate::graph::Matrix;
@@ -46,8 +47,7 @@ pub fn rules(out: &mut dyn Write, model: &Model) -> io::Result<()> {
         let end = if track.modulus.is_some() { "0".into() } else { target_name(model, k) };
         writeln!(out, "formula {} = moved & {}={end};", finished(player), CHIPS[k])?;
     }
-    let anyone: Vec<_> = players.iter().map(finished).collect();
-    writeln!(out, "formula over = {};", anyone.join(" | "))?;
+    writeln!(out, "formula over = {};", players.iter().map(finished).join(" | "))?;
     model.draws().iter().try_for_each(|draw| module(out, model, draw))?;
 
     writeln!(out)?;
@@ -60,10 +60,10 @@ pub fn rules(out: &mut dyn Write, model: &Model) -> io::Result<()> {
         let unless: String = rivals.map(|rival| format!(" & !{}", finished(rival))).collect();
         writeln!(out, "label \"{}\" = {}{unless};", player.name(), finished(player))?;
     }
-    let count: Vec<_> = anyone.iter().map(|finished| format!("({finished} ? 1 : 0)")).collect();
+    let count = players.iter().map(|player| format!("({} ? 1 : 0)", finished(player))).join(" + ");
     let draw = model.outcomes().contains(&Outcome::Draw).then_some("draw");
     for name in ["tie"].into_iter().chain(draw) {
-        writeln!(out, "label \"{name}\" = {} > 1;", count.join(" + "))?;
+        writeln!(out, "label \"{name}\" = {count} > 1;")?;
     }
     writeln!(out, "label \"done\" = over;\n\nrewards \"rounds\"\n  !over : 1;\nendrewards")
 }
@@ -83,9 +83,10 @@ fn queries(labels: &[impl Display]) -> String {
 }
 
 /// A quotient of literals with a point, which are read exactly, and are not limited to 32 bits.
-fn quotient(top: &UBig, bottom: &UBig) -> String {
-    let places = bottom.to_string().len().saturating_sub(MOST_WHOLE_DIGITS);
-    [top, bottom].map(|part| with_point(false, format!("{part}0"), places + 1)).join("/")
+fn quotient(top: &IBig, bottom: &UBig) -> String {
+    let places = bottom.to_string().len().saturating_sub(MOST_WHOLE_DIGITS) + 1;
+    let literal = |is_negative, size: &UBig| with_point(is_negative, format!("{size}0"), places);
+    literal(*top < IBig::ZERO, &top.unsigned_abs()) + "/" + &literal(false, bottom)
 }
 
 fn target_name(model: &Model, player: usize) -> String {
@@ -110,33 +111,27 @@ fn module(out: &mut dyn Write, model: &Model, draw: &Draw) -> io::Result<()> {
     writeln!(out, "{moved}\n  [round] !over ->")?;
     let update = |(k, &step): (usize, &i64)| {
         let (chips, target) = (CHIPS[k], target_name(model, k));
-        match model.tracks()[k].modulus {
-            Some(modulus) => {
-                format!("({chips}'=mod({chips}+{},{target}))", step.rem_euclid(modulus))
-            }
-            None if step >= 0 => format!("({chips}'=min({chips}+{step},{target}))"),
+        let total = match model.tracks()[k].modulus {
+            Some(modulus) => format!("mod({chips}+{},{target})", step.rem_euclid(modulus)),
+            None if step >= 0 => format!("min({chips}+{step},{target})"),
             // Without a floor, only the round that ends the game can go below the lowest total.
-            None => format!("({chips}'=max({chips}{step},{}))", lowest(k)),
-        }
+            None => format!("max({chips}{step},{})", lowest(k)),
+        };
+        format!("({chips}'={total})")
     };
     for (index, steps) in draw.outcomes().enumerate() {
         let mut updates: Vec<_> = draw.players.clone().zip(steps).map(update).collect();
         updates.extend(is_first.then(|| "(moved'=true)".into()));
         let (sign, end) =
             (if index > 0 { "+" } else { " " }, if index + 1 < draw.len() { "" } else { ";" });
-        let probability = quotient(&draw.weights[index], &draw.total);
+        let probability = quotient(&draw.weights[index].clone().into(), &draw.total);
         writeln!(out, "    {sign} {probability} : {}{end}", updates.join(" & "))?;
     }
     writeln!(out, "{}endmodule", if is_first { "  [] over -> true;\n" } else { "" })
 }
 
 /// Any chain, with one variable that numbers its states and a command for each.
-pub fn commands(
-    out: &mut dyn Write,
-    matrix: &Matrix,
-    name: impl Fn(usize) -> String,
-    states: impl Iterator<Item = io::Result<usize>>,
-) -> io::Result<()> {
+pub fn chain(out: &mut dyn Write, export: &Export, matrix: &Matrix) -> io::Result<()> {
     let label = |(place, outcome): (usize, &Outcome)| {
         let name = outcome.name();
         let mut label = if is_free(name) { name.into() } else { format!("outcome_{}", place + 1) };
@@ -154,15 +149,17 @@ pub fn commands(
     writeln!(out, "// {MAKER}: a game with rules of its own")?;
     writeln!(out, "// Check with {queries}R{{\"rounds\"}}=? [F \"{over}\"].")?;
     writeln!(out, "dtmc\n\nmodule game\n  s : [0..{}] init 0;\n", first_end + labels.len() - 1)?;
-    for state in states {
-        let (state, mut sign) = (state?, "->");
-        write!(out, "  [] s={state}")?;
-        for (to, Fraction(probability)) in matrix.row(state) {
-            let (top, bottom) = (probability.numerator().unsigned_abs(), probability.denominator());
-            write!(out, " {sign} {} : (s'={to})", quotient(&top, bottom))?;
-            sign = "+";
-        }
-        writeln!(out, "; // {}", name(state))?;
+    for state in 0..first_end {
+        export.report(matrix, state)?;
+        let moves = matrix.row(state).into_iter().map(|(to, Fraction(chance))| {
+            format!("{} : (s'={to})", quotient(chance.numerator(), chance.denominator()))
+        });
+        writeln!(
+            out,
+            "  [] s={state} -> {}; // {}",
+            moves.format(" + "),
+            export.name(matrix, state)
+        )?;
     }
     writeln!(out, "  [] s>={first_end} -> true;\nendmodule\n")?;
     for ((end, label), outcome) in (first_end..).zip(&labels).zip(matrix.outcomes()) {
@@ -172,45 +169,28 @@ pub fn commands(
     if !labels.contains(&over) {
         writeln!(out, "label \"{over}\" = s>={first_end};")?;
     }
-    writeln!(out, "\nrewards \"rounds\"\n  s<{first_end} : 1;\nendrewards")
+    writeln!(out, "\nrewards \"rounds\"\n  s<{first_end} : 1;\nendrewards")?;
+    rewards(out, &export.game, matrix)
 }
 
 /// For each running total, the mean that a round adds to it from each state.
-pub fn rewards(out: &mut dyn Write, game: &Game, matrix: &Matrix) -> io::Result<()> {
+fn rewards(out: &mut dyn Write, game: &Game, matrix: &Matrix) -> io::Result<()> {
     let Game::Custom(custom) = game else { return Ok(()) };
     let totals = custom.variables().iter().filter(|total| total.is_total);
     let means: Vec<_> = (0..matrix.states()).map(|state| matrix.mean_rewards(state)).collect();
-    for (score, (total, place)) in
-        totals.flat_map(|total| total.places.clone().map(move |place| (total, place))).enumerate()
-    {
-        let index = total
-            .kind
-            .entry()
-            .map(|_| format!("_{}", place - total.places.start))
-            .unwrap_or_default();
-        let name = if is_free(&total.name) && total.name != "rounds" {
-            total.name.clone() + &index
-        } else {
-            format!("total_{}", score + 1)
-        };
+    let numbers = totals.flat_map(|total| total.places.clone().map(move |place| (total, place)));
+    for (score, (total, place)) in numbers.enumerate() {
+        let index = total.kind.entry().map(|_| format!("_{}", place - total.places.start));
+        let own = total.name.clone() + &index.unwrap_or_default();
         let start = game.value(custom.start(), place).map_err(io::Error::other)?.in_words();
-        writeln!(
-            out,
-            "\n// What is added to {}{index}, which starts at {start}.\nrewards \"{name}\"",
-            total.name
-        )?;
-        for (state, mean) in means
-            .iter()
-            .map(|means| &means[score])
-            .enumerate()
-            .filter(|(state, mean)| *state == 0 || !mean.is_zero())
-        {
-            let sign = if *mean < RBig::ZERO { "-" } else { "" };
-            writeln!(
-                out,
-                "  s={state} : {sign}{};",
-                quotient(&mean.numerator().unsigned_abs(), mean.denominator())
-            )?;
+        writeln!(out, "\n// What is added to {own}, which starts at {start}.")?;
+        let is_usable = is_free(&total.name) && total.name != "rounds";
+        let name = if is_usable { own } else { format!("total_{}", score + 1) };
+        writeln!(out, "rewards \"{name}\"")?;
+        for (state, mean) in means.iter().map(|means| &means[score]).enumerate() {
+            if state == 0 || !mean.is_zero() {
+                writeln!(out, "  s={state} : {};", quotient(mean.numerator(), mean.denominator()))?;
+            }
         }
         writeln!(out, "endrewards")?;
     }
@@ -222,7 +202,6 @@ fn is_free(name: &str) -> bool {
     let is_word = name.starts_with(|c: char| c.is_ascii_alphabetic())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     // Single capitals are operators there.
-    is_word
-        && !(KEYWORDS.split(' ').any(|keyword| keyword == name)
-            || name.len() == 1 && name.starts_with(char::is_uppercase))
+    let is_operator = name.len() == 1 && name.starts_with(char::is_uppercase);
+    is_word && !is_operator && !KEYWORDS.split(' ').contains(name)
 }

@@ -103,8 +103,7 @@ pub fn outward(bound: f64, rounding: Rounding) -> String {
     let (Ok(read), Ok(exact)) = (parse_decimal(&shortest), RBig::try_from(bound)) else {
         return shortest;
     };
-    let is_a_bound = if rounding == Rounding::Down { read <= exact } else { read >= exact };
-    if is_a_bound {
+    if read == exact || (read < exact) == (rounding == Rounding::Down) {
         return shortest;
     }
     match exponent(&exact) {

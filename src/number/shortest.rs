@@ -7,140 +7,48 @@ use dashu_int::IBig;
 
 use crate::number::formula::Formula;
 use crate::number::polynomial::{content_and_primitive_part, shifted};
-use crate::number::terms::{self, Product};
+use crate::number::terms::{self, Product, raised};
 
 /// Beyond this degree no form is short, and looking for one would take longer than solving did.
 const MOST_REWRITTEN: usize = 300;
-
-/// How products and powers are written.
-#[derive(Clone, Copy)]
-pub(crate) struct Notation {
-    times: &'static str,
-    /// What stands before and after an exponent.
-    exponent: [&'static str; 2],
-}
-
-impl Notation {
-    /// As SymPy and Sage read it.
-    pub const TEXT: Self = Self { times: "*", exponent: ["^", ""] };
-    pub const LATEX: Self = Self { times: "", exponent: ["^{", "}"] };
-    pub const TYPST: Self = Self { times: " ", ..Self::TEXT };
-}
-
-/// How `1 - p` is written.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Rest {
-    /// As `q`, which the reader must then be told.
-    Named,
-    InFull,
-}
 
 /// `coefficient * p^i * q^j`.
 #[derive(Clone)]
 struct Term(IBig, usize, usize);
 
 /// A term times a sum of terms.
-#[derive(Clone)]
 struct Factored(Term, Vec<Term>);
 
-/// A formula in its shortest form.
-pub(crate) struct Short {
-    top: Factored,
-    bottom: Factored,
-    rest: Rest,
-}
-
-impl Short {
-    pub fn of(formula: &Formula, rest: Rest) -> Self {
-        let [mut top, mut bottom] = formula.coefficients().map(<[IBig]>::to_vec);
+impl Formula {
+    /// The shortest form, as SymPy reads it. With `names_q`, `1 - p` is written as `q`.
+    pub(crate) fn short(&self, names_q: bool) -> String {
+        let [mut top, mut bottom] = self.coefficients().map(<[IBig]>::to_vec);
         // A person keeps the denominator positive. This is its value at 1/2, scaled up.
         if bottom.iter().fold(IBig::ZERO, |sum, c| (sum << 1) + c) < IBig::ZERO {
             top.iter_mut().chain(&mut bottom).for_each(|c| *c = -&*c);
         }
+        let q = if names_q { "q" } else { "(1 - p)" };
         let [top, bottom] = [top, bottom].map(|polynomial| {
-            let length =
-                |form: &Factored| form.written(Notation::TEXT, rest).replace(['*', '^'], "").len();
-            forms(&polynomial).into_iter().min_by_key(length).expect("there is a plain form")
+            let forms = forms(&polynomial).into_iter().map(|form| written(form, q));
+            forms.min_by_key(|form| form.replace(['*', '^'], "").len()).expect("one is plain")
         });
-        Self { top, bottom, rest }
-    }
-
-    /// Whether the reader must be told what `q` is.
-    pub fn has_q(&self) -> bool {
-        let parts = [&self.top, &self.bottom].into_iter();
-        self.rest == Rest::Named
-            && parts.flat_map(|p| p.1.iter().chain([&p.0])).any(|term| term.2 > 0)
-    }
-
-    /// The numerator, and the denominator unless it is 1.
-    pub fn parts(&self, notation: Notation) -> (String, Option<String>) {
-        let [top, bottom] = [&self.top, &self.bottom].map(|part| part.written(notation, self.rest));
-        (top, Some(bottom).filter(|bottom| bottom != "1"))
-    }
-
-    /// On one line.
-    pub fn text(&self) -> String {
-        let (top, bottom) = self.parts(Notation::TEXT);
-        let Some(bottom) = bottom else { return top };
-        let top = if self.top.is_sum() { format!("({top})") } else { top };
-        let bottom = if bottom.contains([' ', '*']) { format!("({bottom})") } else { bottom };
-        format!("{top}/{bottom}")
-    }
-
-    fn latex(&self) -> String {
-        match self.parts(Notation::LATEX) {
-            (top, None) => top,
-            (top, Some(bottom)) => format!("\\frac{{{top}}}{{{bottom}}}"),
-        }
+        terms::quotient(&top, &bottom)
     }
 }
 
-impl Formula {
-    /// The formula as people would write it, in text and in LaTeX. With `names_q`, `1 - p` is
-    /// written as `q` where that is shorter.
-    ///
-    /// ```
-    /// use chipgame::results::Formula;
-    ///
-    /// let ruin: Formula = "p^2/(2*p^2 - 2*p + 1)".parse()?;
-    /// assert_eq!(ruin.shortest(true).0, "p^2/(p^2 + q^2)");
-    /// # Ok::<(), chipgame::Error>(())
-    /// ```
-    pub fn shortest(&self, names_q: bool) -> (String, String) {
-        let short = Short::of(self, if names_q { Rest::Named } else { Rest::InFull });
-        (short.text(), short.latex())
+fn written(Factored(factor, sum): Factored, q: &str) -> String {
+    let product = |Term(constant, i, j)| Product {
+        constant,
+        factors: raised("p", i).into_iter().chain(raised(q, j)).collect(),
+    };
+    let mut sum: Vec<_> = sum.into_iter().map(product).collect();
+    // A sum does not begin with a minus sign if it can help it.
+    if matches!(&sum[..], [first, .., last] if first.is_negative() && !last.is_negative()) {
+        sum.reverse();
     }
-}
-
-impl Term {
-    fn product(&self, notation: Notation, rest: Rest) -> Product {
-        let [open, close] = notation.exponent;
-        let power = |(base, k): (&str, usize)| match k {
-            0 | 1 => terms::raised(base, k),
-            _ => Some(format!("{base}{open}{k}{close}")),
-        };
-        let q = if rest == Rest::Named { "q" } else { "(1 - p)" };
-        let factors = [("p", self.1), (q, self.2)].into_iter().filter_map(power).collect();
-        Product { constant: self.0.clone(), factors }
-    }
-}
-
-impl Factored {
-    fn is_sum(&self) -> bool {
-        self.0.0.is_one() && (self.0.1, self.0.2) == (0, 0) && self.1.len() > 1
-    }
-
-    fn written(&self, notation: Notation, rest: Rest) -> String {
-        let mut terms: Vec<_> = self.1.iter().map(|term| term.product(notation, rest)).collect();
-        // A sum does not begin with a minus sign if it can help it.
-        if matches!(&terms[..], [first, .., last] if first.is_negative() && !last.is_negative()) {
-            terms.reverse();
-        }
-        let sum = terms::sum(terms, notation.times);
-        match self.0.product(notation, rest).unsigned().join(notation.times).as_str() {
-            "1" => sum,
-            factor => format!("{factor}{}({sum})", notation.times),
-        }
+    match (product(factor).unsigned().join("*").as_str(), terms::sum(sum, "*")) {
+        ("1", sum) => sum,
+        (factor, sum) => format!("{factor}*({sum})"),
     }
 }
 
@@ -151,10 +59,8 @@ fn forms(polynomial: &[IBig]) -> Vec<Factored> {
     if polynomial.is_empty() || polynomial.len() > MOST_REWRITTEN {
         return forms;
     }
-    let mut rest = polynomial.to_vec();
+    let (content, mut rest) = content_and_primitive_part(polynomial);
     let (i, j) = take_out_p_and_q(&mut rest);
-    let (content, rest) = content_and_primitive_part(&rest);
-
     let degree = rest.len() - 1;
     let mut in_q = shifted(rest.clone());
     in_q.iter_mut().skip(1).step_by(2).for_each(|c| *c *= -1);
@@ -231,7 +137,7 @@ mod tests {
             ),
         ] {
             let formula: Formula = printed.parse().unwrap();
-            assert_eq!([true, false].map(|names_q| formula.shortest(names_q).0), [with_q, without]);
+            assert_eq!([true, false].map(|names_q| formula.short(names_q)), [with_q, without]);
         }
     }
 }

@@ -26,11 +26,7 @@ impl Product {
 
 /// A power as a factor. There is none for the exponent 0.
 pub fn raised(base: &str, exponent: usize) -> Option<String> {
-    match exponent {
-        0 => None,
-        1 => Some(base.into()),
-        _ => Some(format!("{base}^{exponent}")),
-    }
+    (exponent > 0).then(|| if exponent == 1 { base.into() } else { format!("{base}^{exponent}") })
 }
 
 /// From the highest power down.
@@ -58,4 +54,32 @@ pub fn sum(mut terms: Vec<Product>, times: &str) -> String {
         terms[..=first].rotate_right(1);
     }
     sum_in_order(&terms, times)
+}
+
+/// The characters of a text that lie outside all brackets, each with its place.
+fn outermost(text: &str) -> impl Iterator<Item = (usize, char)> {
+    let mut depth = 0;
+    text.char_indices().filter(move |&(_, c)| {
+        depth += i32::from(c == '(') - i32::from(c == ')');
+        depth == 0
+    })
+}
+
+/// One sum or product over another, with the brackets that they need.
+pub fn quotient(top: &str, bottom: &str) -> String {
+    let grouped = |part: &str, signs: &str| {
+        let is_loose = outermost(part).any(|(_, c)| signs.contains(c));
+        if is_loose { format!("({part})") } else { part.into() }
+    };
+    if bottom == "1" { top.into() } else { grouped(top, " ") + "/" + &grouped(bottom, " *") }
+}
+
+/// The two sides of a product's one division, without brackets that enclose a whole side.
+pub fn sides(text: &str) -> (&str, Option<&str>) {
+    fn bare(part: &str) -> &str {
+        let is_enclosed = part.starts_with('(') && outermost(part).count() == 1;
+        if is_enclosed { &part[1..part.len() - 1] } else { part }
+    }
+    let division = outermost(text).find(|&(_, c)| c == '/');
+    division.map_or((text, None), |(at, _)| (bare(&text[..at]), Some(bare(&text[at + 1..]))))
 }

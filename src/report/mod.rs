@@ -4,9 +4,7 @@
 //! in which [`Format`].
 
 pub(crate) mod figure;
-mod formula;
 pub(crate) mod markup;
-mod phrases;
 mod record;
 pub(crate) mod whole_file;
 mod words;
@@ -14,7 +12,7 @@ mod words;
 pub use self::figure::{Figure, Picture};
 pub use self::markup::Document;
 #[cfg(feature = "cli")]
-pub(crate) use self::record::stream_new_notes;
+pub(crate) use self::record::write_rows;
 pub use self::record::{cells, stream, write};
 pub use crate::export::{Export, Language};
 pub use crate::format::Format;

@@ -2,18 +2,13 @@
 
 use std::io::{self, Write};
 
-use super::markup::{Document, Heading, Sheet, Title, write_record};
-use super::{formula, phrases, words};
+use super::markup::{Document, Sheet};
+use super::words;
 use crate::error::{ErrorKind, spelled};
 use crate::format::Format;
 use crate::number::value::Value;
-use crate::table::{
-    self, Cell, Column, ColumnType, Description, Digits, Medium, Note, Role, Rows, Style, Table,
-    enough,
-};
-
-/// How a front end writes a setting, and any value of it, in a sentence.
-pub(crate) type Spelling = fn(&str, Option<&str>) -> String;
+use crate::table::{Cell, Column, ColumnType, Description, Digits, Medium, Note, Role, Style};
+use crate::table::{Finder, Rows, Table, enough};
 
 /// Writes a whole answer. As text, it is what the command line prints.
 ///
@@ -32,7 +27,7 @@ pub(crate) type Spelling = fn(&str, Option<&str>) -> String;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn write(table: &Table, document: &Document, out: &mut dyn Write) -> io::Result<Option<Note>> {
-    write_spelled(table, document, out, in_backticks)
+    Ok(write_rows(table, None, document, out, in_backticks)?.pop())
 }
 
 /// Writes rows as they are found, and returns the notes that arose on the way.
@@ -40,97 +35,142 @@ pub fn write(table: &Table, document: &Document, out: &mut dyn Write) -> io::Res
 /// If finding them fails, the `io::Error` wraps that [`Error`](crate::Error). After a
 /// cancellation, any rows so far are kept and their table is closed.
 pub fn stream(rows: Rows, document: &Document, out: &mut dyn Write) -> io::Result<Vec<Note>> {
-    let notes = rows.table.notes.clone();
-    Ok([notes, stream_new_notes(rows, document, out, in_backticks)?].concat())
+    let later = write_rows(&rows.table, rows.finder, document, out, in_backticks)?;
+    Ok([rows.table.notes, later].concat())
 }
 
 /// The cells of each row as plain text, with only the digits that are known.
 pub fn cells(table: &Table) -> Vec<Vec<String>> {
-    let document = Document::new(Format::Text);
-    let mut formatter = Formatter::new(table, &document);
-    let row =
-        |values: &Vec<_>| formatter.cells(values).iter().map(|cell| cell.plain().into()).collect();
-    table.values.iter().map(row).collect()
+    let mut formatter = Formatter::new(table, &Document::new(Format::Text));
+    let rows = table.values.iter().map(|values| formatter.cells(values));
+    rows.map(|cells| cells.iter().map(|cell| cell.plain().into()).collect()).collect()
 }
 
 fn in_backticks(name: &str, value: Option<&str>) -> String {
     value.map_or_else(|| format!("`{name}`"), |value| format!("`{name}={value}`"))
 }
 
-/// Makes the headings and the cells of the columns that a document has.
+/// Writes a table and then any rows that are yet to be found, and returns the notes that arise.
+/// `spell` says how the front end writes a setting in a sentence.
+pub(crate) fn write_rows(
+    table: &Table,
+    finder: Option<Finder>,
+    document: &Document,
+    out: &mut dyn Write,
+    spell: fn(&str, Option<&str>) -> String,
+) -> io::Result<Vec<Note>> {
+    document.check().map_err(io::Error::other)?;
+    let Description { caption, preface, words, .. } = &table.description;
+    let (about, is_record) = (caption.clone(), table.is_record);
+    let document = &Document { about, is_record, ..document.clone() };
+    if document.format == Format::Text && words.is_empty() {
+        out.write_all(preface.as_bytes())?;
+    }
+    if let Some(text) = words::in_place_of_rows(table, document) {
+        let text = if document.format == Format::Text { spelled(&text, spell) } else { text };
+        return out.write_all(text.as_bytes()).map(|()| Vec::new());
+    }
+    let mut formatter = Formatter::new(table, document);
+    if let Some((columns, rows)) = upright(table, document, &mut formatter) {
+        let note = Sheet::new(out, document, columns).finish(rows)?;
+        return Ok(formatter.shortfall.into_iter().chain(note).collect());
+    }
+    let (mut sheet, mut written) = (Sheet::new(out, document, formatter.columns.clone()), Ok(()));
+    table.values.iter().try_for_each(|values| sheet.push(formatter.cells(values)))?;
+    let mut deliver = |values: Option<Vec<Value>>| {
+        written = match values {
+            Some(values) => sheet.push(formatter.cells(&values)),
+            None => sheet.catch_up(),
+        };
+        if written.is_ok() { Ok(()) } else { Err(enough()) }
+    };
+    let found = finder.map_or(Ok(Vec::new()), |find| find(&mut deliver));
+    match written.map(|()| found)? {
+        Ok(notes) => {
+            Ok(notes.into_iter().chain(formatter.shortfall).chain(sheet.finish([])?).collect())
+        }
+        Err(error) => {
+            sheet.break_off(matches!(error.kind(), ErrorKind::Cancelled | ErrorKind::TimedOut))?;
+            Err(io::Error::other(error))
+        }
+    }
+}
+
+/// For people, a record is turned upright: as its summary on a page, or as a line for each field.
+fn upright(
+    table: &Table,
+    document: &Document,
+    formatter: &mut Formatter,
+) -> Option<(Vec<Column>, Vec<Vec<Cell>>)> {
+    let Description { summary, preface, .. } = &table.description;
+    let (is_typeset, text) = (document.format.is_typeset(), ColumnType::Text);
+    if let Some((_, labels)) = summary.first().filter(|_| is_typeset) {
+        let columns = summary.iter().map(|(title, _)| Column::new(title, title, text)).collect();
+        let cell = |cells: &[Cell], row: usize| cells.get(row).cloned().unwrap_or(Cell::Null);
+        let row = |row| summary.iter().map(|(_, cells)| cell(cells, row)).collect();
+        return Some((columns, (0..labels.len()).map(row).collect()));
+    }
+    let values = table.values.first().filter(|_| table.is_record && !document.format.is_data())?;
+    let fields = formatter.cells(values).into_iter().zip(&formatter.columns);
+    // An undefined field has a line only if the user chose it. Only then do the rules come first.
+    let rows = fields.filter(|(cell, _)| !preface.is_empty() || *cell != Cell::Null);
+    let rows = rows.map(|(cell, column)| {
+        vec![Cell::text(if is_typeset { column.title() } else { column.name() }), cell]
+    });
+    let columns = vec![Column::new("field", "Field", text), Column::new("value", "Value", text)];
+    Some((columns, rows.collect()))
+}
+
+/// Makes the cells of the columns that a document has.
+#[derive(Default)]
 struct Formatter {
-    /// Each with its place in a row.
-    columns: Vec<(usize, Column, Style)>,
-    is_spreadsheet: bool,
+    columns: Vec<Column>,
+    /// For each column, the place of its values in a row, and their style.
+    sources: Vec<(usize, Style)>,
     /// Where a value has fewer places than were asked for.
     shortfall: Option<Note>,
 }
 
 impl Formatter {
     fn new(table: &Table, document: &Document) -> Self {
-        let (format, is_spreadsheet) =
-            (document.format, document.format.medium() == Medium::Spreadsheet);
-        // A spreadsheet takes 1/2 for a date, so it gets fractions only where they were asked for.
-        let mut columns = Vec::new();
+        let (format, medium) = (document.format, document.format.medium());
+        let mut formatter = Self::default();
         for (place, column) in table.columns.iter().enumerate() {
+            // A spreadsheet takes 1/2 for a date, so it gets fractions only where they were asked for.
             let keeps_fractions =
                 matches!(column.role, Role::Result | Role::Twofold) && column.kind.is_fractional();
             let style = Style {
-                digits: Digits::new(format.medium(), table.places, table.is_record),
+                digits: Digits::new(medium, table.places, table.is_record),
                 keeps_typing: format.is_typeset(),
                 is_for_people: !format.is_data(),
-                is_numeric: is_spreadsheet && (document.numeric || !keeps_fractions),
+                is_numeric: medium == Medium::Spreadsheet && (document.numeric || !keeps_fractions),
             };
-            match (column.role, format.medium()) {
+            match (column.role, medium) {
                 (Role::Extra, Medium::Spreadsheet) => {}
                 (Role::Twofold, Medium::Doubles) => {
-                    let exact = Some(column.exact())
-                        .filter(|exact| table.columns.iter().all(|other| other.name != exact.name));
-                    columns.push((
-                        place,
-                        Column { kind: ColumnType::Decimal, ..column.clone() },
-                        style,
-                    ));
-                    columns.extend(
-                        exact.map(|exact| (place, Column { role: Role::Extra, ..exact }, style)),
-                    );
+                    let exact = Column { role: Role::Extra, ..column.exact() };
+                    let is_new = table.columns.iter().all(|other| other.name != exact.name);
+                    formatter.columns.push(Column { kind: ColumnType::Decimal, ..column.clone() });
+                    formatter.columns.extend(is_new.then_some(exact));
                 }
-                _ => columns.push((place, column.clone(), style)),
+                _ => formatter.columns.push(column.clone()),
             }
+            formatter.sources.resize(formatter.columns.len(), (place, style));
         }
-        Self { columns, is_spreadsheet, shortfall: None }
-    }
-
-    fn headings(&self) -> Vec<Heading> {
-        let heading = |&(_, ref column, style): &(_, Column, _)| {
-            let title = match &column.title {
-                table::Title::Words(words) => Title::Cell(Cell::text(words)),
-                table::Title::Given => Title::Given(column.name.clone()),
-                table::Title::Math(pieces) => Title::Math(pieces.clone()),
-                table::Title::Number(number, kind) => {
-                    let style =
-                        Style { keeps_typing: true, is_numeric: self.is_spreadsheet, ..style };
-                    Title::Cell(Cell::of(&number.clone().into(), *kind, style))
-                }
-            };
-            Heading { name: column.name.clone(), title, is_setting: column.role == Role::Parameter }
-        };
-        self.columns.iter().map(heading).collect()
+        formatter
     }
 
     fn cells(&mut self, values: &[Value]) -> Vec<Cell> {
-        let cell = |&(place, ref column, style): &(usize, Column, Style)| {
-            if column.role == Role::Extra
-                && matches!(values[place], Value::Bounded(_) | Value::Between(_))
-            {
+        let cell = |(column, &(place, style)): (&Column, &(usize, Style))| {
+            let is_inexact = matches!(values[place], Value::Bounded(_) | Value::Between(_));
+            if is_inexact && column.role == Role::Extra {
                 return Cell::Null;
             }
             let cell = Cell::of(&values[place], column.kind, style);
+            let places = |text: &str| text.split_once('.').map_or(0, |(_, places)| places.len());
             if let (Digits::Asked(asked), ColumnType::Mean, Cell::Number(text), None) =
                 (style.digits, column.kind, &cell, &self.shortfall)
-                && matches!(values[place], Value::Bounded(_) | Value::Between(_))
-                && (text.contains('e')
-                    || text.split_once('.').map_or(0, |parts| parts.1.len()) < asked)
+                && (is_inexact && (text.contains('e') || places(text) < asked))
             {
                 self.shortfall = Some(Note::new(format!(
                     "{} has fewer than {asked} places where its proven bounds settle no more; \
@@ -140,94 +180,6 @@ impl Formatter {
             }
             cell
         };
-        self.columns.iter().map(cell).collect()
+        self.columns.iter().zip(&self.sources).map(cell).collect()
     }
-}
-
-/// Checks the document, and gives it the table's caption. In text, the rules come first.
-fn begin(table: &Table, document: &Document, out: &mut dyn Write) -> io::Result<Document> {
-    document.check().map_err(io::Error::other)?;
-    if document.format == Format::Text && table.description.words.is_empty() {
-        out.write_all(table.description.preface.as_bytes())?;
-    }
-    Ok(Document { about: table.description.caption.clone(), ..document.clone() })
-}
-
-/// The answer in words or in mathematics, if this format prefers that to its rows.
-fn in_words(table: &Table, document: &Document) -> Option<String> {
-    let Description { words, phrases, formulas, .. } = &table.description;
-    let (is_text, is_typeset) = (document.format == Format::Text, document.format.is_typeset());
-    Some(match (phrases.is_empty(), formulas.is_empty()) {
-        _ if is_text && !words.is_empty() => words.clone(),
-        (false, _) if is_text => words::of_phrases(phrases),
-        (false, _) if is_typeset => phrases::page(document, phrases),
-        (_, false) if is_text => words::of_formulas(table),
-        (_, false) if is_typeset => formula::page(table, document),
-        _ => return None,
-    })
-}
-
-fn write_spelled(
-    table: &Table,
-    document: &Document,
-    out: &mut dyn Write,
-    spell: Spelling,
-) -> io::Result<Option<Note>> {
-    let document = begin(table, document, out)?;
-    let Description { summary, preface, .. } = &table.description;
-    if let Some(text) = in_words(table, &document) {
-        let text = if document.format == Format::Text { spelled(&text, spell) } else { text };
-        return out.write_all(text.as_bytes()).map(|()| None);
-    }
-    let mut formatter = Formatter::new(table, &document);
-    let (headings, mut rows) =
-        (formatter.headings(), table.values.iter().map(|values| formatter.cells(values)));
-    let note = match summary.first().filter(|_| document.format.is_typeset()) {
-        Some((_, labels)) => {
-            let headings = summary.iter().map(|(title, _)| Heading::titled(title, title)).collect();
-            let cell = |cells: &[Cell], row: usize| cells.get(row).cloned().unwrap_or(Cell::Null);
-            let row = |row| summary.iter().map(|(_, cells)| cell(cells, row)).collect();
-            Sheet::new(out, &document, headings).finish((0..labels.len()).map(row))?
-        }
-        None if table.is_record => {
-            // Only a record of chosen fields has the rules before it.
-            let cells = rows.next().unwrap_or_default();
-            write_record(out, &document, headings, cells, !preface.is_empty())?
-        }
-        None => Sheet::new(out, &document, headings).finish(rows)?,
-    };
-    Ok(note.or(formatter.shortfall))
-}
-
-/// As [`stream`], but the table's own notes are left for the caller to give when it sees fit.
-pub(crate) fn stream_new_notes(
-    Rows { table, finder }: Rows,
-    document: &Document,
-    out: &mut dyn Write,
-    spell: Spelling,
-) -> io::Result<Vec<Note>> {
-    let Some(finder) = finder else {
-        return Ok(write_spelled(&table, document, out, spell)?.into_iter().collect());
-    };
-    let document = begin(&table, document, out)?;
-    let mut formatter = Formatter::new(&table, &document);
-    let (mut sheet, mut written) = (Sheet::new(out, &document, formatter.headings()), Ok(()));
-    let found = finder(&mut |values| {
-        written = match values {
-            Some(values) => sheet.push(formatter.cells(&values)),
-            None => sheet.catch_up(),
-        };
-        if written.is_ok() { Ok(()) } else { Err(enough()) }
-    });
-    written?;
-    let error = match found {
-        Ok(mut notes) => {
-            notes.extend(formatter.shortfall);
-            notes.extend(sheet.finish([])?);
-            return Ok(notes);
-        }
-        Err(error) => error,
-    };
-    sheet.break_off(matches!(error.kind(), ErrorKind::Cancelled | ErrorKind::TimedOut))?;
-    Err(io::Error::other(error))
 }

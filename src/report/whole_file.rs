@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::{NamedTempFile, TempPath};
+use tempfile::TempPath;
 
 /// Names for a stream that is already open, which must be written even if it is a plain file.
 const STREAMS: [&str; 4] = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"];
@@ -38,21 +38,13 @@ impl WholeFile {
         Ok(Self { path, file: None, draft: None })
     }
 
-    #[cfg(feature = "cli")]
-    pub fn is_begun(&self) -> bool {
-        self.file.is_some()
-    }
-
     fn begin(&mut self) -> io::Result<File> {
-        let mut names = tempfile::Builder::new();
+        let (mut names, folder) = (tempfile::Builder::new(), self.path.with_file_name(""));
         names.prefix("chipgame-").suffix(".partial");
         let (file, draft) = match File::create_new(&self.path) {
             Ok(file) => (file, TempPath::try_from_path(&self.path)?),
             // An old file may be writable in a folder that is not.
-            Err(_) => {
-                let beside = names.tempfile_in(self.path.with_file_name(""));
-                beside.or_else(|_| names.tempfile()).map(NamedTempFile::into_parts)?
-            }
+            Err(_) => names.tempfile_in(folder).or_else(|_| names.tempfile())?.into_parts(),
         };
         self.draft = Some(draft);
         Ok(file)

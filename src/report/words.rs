@@ -1,21 +1,36 @@
-//! Sentences and formulas as text for a terminal.
+//! Answers that read better as sentences or formulas than as rows.
 
-use super::formula::rest_in;
-use crate::number::shortest::Short;
-use crate::report::markup::print::caption;
-use crate::table::{FormulaGroup, Phrase, Table, paragraph};
+use super::markup::Document;
+use super::markup::print::{caption, prose};
+use crate::format::Format;
+use crate::table::{Description, FormulaGroup, Phrase, Table, paragraph};
 
 /// It keeps an inline formula on one line while the text is wrapped.
 const HARD_SPACE: &str = "\u{a0}";
 
-pub fn of_phrases(phrases: &[Phrase]) -> String {
+/// The answer in words or in mathematics, if this format prefers that to its rows.
+pub fn in_place_of_rows(table: &Table, document: &Document) -> Option<String> {
+    let Description { words, phrases, formulas, .. } = &table.description;
+    let (is_text, is_typeset) = (document.format == Format::Text, document.format.is_typeset());
+    // A parameter of the user's may have taken the name `q`.
+    let names_q = table.columns.iter().all(|column| column.name != "q");
+    Some(match (phrases.is_empty(), formulas.is_empty()) {
+        _ if is_text && !words.is_empty() => words.clone(),
+        (false, _) if is_text => of_phrases(phrases),
+        (false, _) if is_typeset => prose::of_phrases(document, phrases),
+        (_, false) if is_text => of_formulas(formulas, names_q),
+        (_, false) if is_typeset => prose::of_formulas(document, table, names_q),
+        _ => return None,
+    })
+}
+
+fn of_phrases(phrases: &[Phrase]) -> String {
     let (mut text, mut sentence) = (String::new(), String::new());
+    let plain = str::to_owned;
     for phrase in phrases {
         match phrase {
             Phrase::Words(words) => sentence += words,
-            Phrase::Marked(words) => {
-                sentence += &caption::with_variables(words, str::to_owned, str::to_owned)
-            }
+            Phrase::Marked(words) => sentence += &caption::with_variables(words, plain, plain),
             Phrase::Math(math) => sentence += &math.replace(' ', HARD_SPACE),
             Phrase::Break if sentence.is_empty() => text += "\n",
             _ if sentence.is_empty() => {}
@@ -32,15 +47,15 @@ pub fn of_phrases(phrases: &[Phrase]) -> String {
 }
 
 /// Each formula is on one line, however long, so that it can be pasted.
-pub fn of_formulas(table: &Table) -> String {
+fn of_formulas(groups: &[FormulaGroup], names_q: bool) -> String {
     let (mut parts, mut has_q) = (Vec::new(), false);
-    for FormulaGroup { given, formulas, .. } in table.formulas() {
+    for FormulaGroup { given, formulas, .. } in groups {
         let (mut part, indent) =
             if given.is_empty() { (String::new(), "") } else { (format!("{given}:\n"), "  ") };
         for (name, formula) in formulas {
-            let short = Short::of(formula, rest_in(table));
-            has_q |= short.has_q();
-            part += &format!("{indent}{name} = {}\n", short.text());
+            let short = formula.short(names_q);
+            has_q |= short.contains('q');
+            part += &format!("{indent}{name} = {short}\n");
         }
         parts.push(part);
     }

@@ -1,11 +1,11 @@
 //! Values as cells. Cells are built once; each markup format supplies only its syntax.
 
 use dashu_ratio::RBig;
+use itertools::Itertools;
 
-use super::{ColumnType, Digits};
+use super::{Column, ColumnType, Digits, Title};
 use crate::number::decimal::{self, Rounding};
 use crate::number::fraction::power_of_ten;
-use crate::number::shortest::{Rest, Short};
 use crate::number::value::Value;
 
 /// The decimals that tell any two doubles apart, in scientific notation.
@@ -13,7 +13,7 @@ const DOUBLE_PLACES: usize = 16;
 /// A fraction with more decimals than about this many is written as the nearest double.
 const LONGEST_IN_FULL: usize = 32;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Cell {
     Null,
     Truth(bool),
@@ -38,9 +38,22 @@ pub struct Style {
     pub is_numeric: bool,
 }
 
+impl Style {
+    pub fn for_people(digits: Digits) -> Self {
+        Self { digits, is_for_people: true, ..Self::default() }
+    }
+}
+
 impl Cell {
     pub fn text(text: impl ToString) -> Self {
         Self::Text(text.to_string())
+    }
+
+    /// A column's heading for people. Those of a pivot are numbers, which stay as they were typed.
+    pub fn title(column: &Column, is_numeric: bool) -> Self {
+        let Title::Number(number, kind) = &column.title else { return Self::text(column.title()) };
+        let style = Style { keeps_typing: true, is_numeric, ..Style::default() };
+        Self::of(&number.clone().into(), *kind, style)
     }
 
     /// Whether it is words, other than those that stand for a number.
@@ -81,15 +94,12 @@ impl Cell {
                     Self::Null => "null".into(),
                     cell => cell.plain().to_owned(),
                 };
-                Self::List(format!(
-                    "[{}]",
-                    entries.iter().map(entry).collect::<Vec<_>>().join(", ")
-                ))
+                Self::List(format!("[{}]", entries.iter().map(entry).join(", ")))
             }
             (Value::Small(_), _) => Self::of(&value.clone().with_rational_ends(), kind, style),
             (Value::Truth(truth), _) => Self::Truth(*truth),
             (Value::Formula(formula), _) if style.is_for_people => {
-                Self::Formula(Short::of(formula, Rest::InFull).text())
+                Self::Formula(formula.short(false))
             }
             (Value::Formula(formula), _) => Self::Formula(formula.to_string()),
             (Value::Text(text), ColumnType::Formula) => Self::Formula(text.clone()),

@@ -1,6 +1,7 @@
 //! What a table knows of each of its columns.
 
 use dashu_ratio::RBig;
+use strum::{Display, EnumString};
 
 use crate::lexer::Piece;
 
@@ -24,8 +25,9 @@ pub enum Title {
     Number(RBig, ColumnType),
 }
 
-/// How the values of a column are written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How the values of a column are written. Stored tables hold these names, so none may change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub enum ColumnType {
     /// A whole number, or else a decimal.
     Whole,
@@ -37,11 +39,14 @@ pub enum ColumnType {
     Percentage,
     Decimal,
     /// A decimal that is never rounded, such as a confidence that the user gave.
+    #[strum(serialize = "setting")]
     Unrounded,
     /// A decimal of which floating point shows at most nine significant digits.
     Mean,
     /// Proven bounds are rounded outwards, so that they stay proven.
+    #[strum(serialize = "lower")]
     LowerBound,
+    #[strum(serialize = "upper")]
     UpperBound,
     Truth,
     Text,
@@ -51,8 +56,9 @@ pub enum ColumnType {
     Truths,
 }
 
-/// Why a column is there, which tells a writer what it may do with it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Why a column is there, which tells a writer what it may do with it. These names are stored too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub enum Role {
     /// It is always written as it is.
     Result,

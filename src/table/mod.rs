@@ -18,7 +18,7 @@ pub(crate) use self::description::{Description, Phrase, WIDTH, paragraph};
 pub(crate) use self::digits::{Digits, Effort, MAX_PLACES, Medium};
 pub use self::note::Note;
 pub use self::rows::Rows;
-pub(crate) use self::rows::enough;
+pub(crate) use self::rows::{Finder, enough};
 pub use self::stored::{restore, store};
 use crate::number::estimate::Estimate;
 use crate::number::fraction::Fraction;
@@ -56,33 +56,27 @@ impl Entry {
     }
 
     fn in_column(value: &Value, column: &Column) -> Self {
-        Self::of(
-            value,
-            if column.role == Role::Twofold { ColumnType::Fraction } else { column.kind },
-        )
+        let kind = if column.role == Role::Twofold { ColumnType::Fraction } else { column.kind };
+        Self::of(value, kind)
     }
 
     fn of(value: &Value, kind: ColumnType) -> Self {
-        match (value, kind) {
-            (Value::Null | Value::Infinite, _) => Self::Null,
-            (Value::Small(number), ColumnType::Whole | ColumnType::Rational) => {
-                Self::Whole((*number).into())
-            }
-            (Value::Small(_), _) => Self::of(&value.clone().with_rational_ends(), kind),
-            (Value::Truth(truth), _) => Self::Truth(*truth),
-            (Value::List(entries), _) => Self::List(
-                entries.iter().map(|entry| Self::of(entry, ColumnType::Rational)).collect(),
-            ),
-            (Value::Text(text), _) => Self::Text(text.clone()),
-            (Value::Formula(formula), _) => Self::Text(formula.to_string()),
-            (Value::Bounded(bounds), _) => Self::Real(*bounds),
-            (Value::Exact(number), ColumnType::Whole | ColumnType::Rational) if number.is_int() => {
+        let is_count = matches!(kind, ColumnType::Whole | ColumnType::Rational);
+        let entry = |entry| Self::of(entry, ColumnType::Rational);
+        match value {
+            Value::Null | Value::Infinite => Self::Null,
+            Value::Small(number) if is_count => Self::Whole((*number).into()),
+            Value::Small(_) => Self::of(&value.clone().with_rational_ends(), kind),
+            Value::Truth(truth) => Self::Truth(*truth),
+            Value::List(entries) => Self::List(entries.iter().map(entry).collect()),
+            Value::Text(text) => Self::Text(text.clone()),
+            Value::Formula(formula) => Self::Text(formula.to_string()),
+            Value::Bounded(bounds) => Self::Real(*bounds),
+            Value::Exact(number) if is_count && number.is_int() => {
                 let fraction = |_| Self::Fraction(Fraction(number.clone()));
                 i128::try_from(number.numerator()).map_or_else(fraction, Self::Whole)
             }
-            (Value::Exact(number), _) if kind.is_fractional() => {
-                Self::Fraction(Fraction(number.clone()))
-            }
+            Value::Exact(exact) if kind.is_fractional() => Self::Fraction(Fraction(exact.clone())),
             _ => value.bounds().map_or(Self::Null, Self::Real),
         }
     }

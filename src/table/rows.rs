@@ -10,7 +10,7 @@ use crate::number::value::Value;
 /// Takes each row, and `None` whenever the next may be a while in coming.
 pub type Deliver<'a> = dyn FnMut(Option<Vec<Value>>) -> Result<()> + 'a;
 /// Finds rows, and returns the notes that arose on the way.
-type Finder = Box<dyn FnOnce(&mut Deliver) -> Result<Vec<Note>> + Send>;
+pub type Finder = Box<dyn FnOnce(&mut Deliver) -> Result<Vec<Note>> + Send>;
 
 /// An answer whose rows may have yet to be found, so that a long one needs little memory.
 #[must_use]
@@ -58,13 +58,11 @@ impl Rows {
     /// Finds all the rows.
     pub fn into_table(self) -> Result<Table> {
         let Self { mut table, finder } = self;
-        if let Some(finder) = finder {
-            let notes = finder(&mut |values| {
-                table.values.extend(values);
-                Ok(())
-            })?;
-            table.notes.extend(notes);
-        }
+        let mut keep = |values| {
+            table.values.extend(values);
+            Ok(())
+        };
+        table.notes.extend(finder.map_or(Ok(Vec::new()), |find| find(&mut keep))?);
         Ok(table)
     }
 }

@@ -2,42 +2,14 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{
-    Cell, Column, ColumnType, Description, FormulaGroup, MAX_PLACES, Note, Phrase, Role, Style,
-    Table, Title,
-};
+use super::{Cell, Column, ColumnType, Description, FormulaGroup};
+use super::{MAX_PLACES, Note, Phrase, Role, Table, Title};
 use crate::error::{Error, Result};
 use crate::lexer::{Piece, symbol_named};
 use crate::number::estimate::Estimate;
 use crate::number::value::Value;
 
 const VERSION: u64 = 2;
-/// Stored tables hold these names, so none may change.
-const TYPES: [(&str, ColumnType); 15] = [
-    ("whole", ColumnType::Whole),
-    ("rational", ColumnType::Rational),
-    ("fraction", ColumnType::Fraction),
-    ("typed", ColumnType::Typed),
-    ("percentage", ColumnType::Percentage),
-    ("decimal", ColumnType::Decimal),
-    ("setting", ColumnType::Unrounded),
-    ("mean", ColumnType::Mean),
-    ("lower", ColumnType::LowerBound),
-    ("upper", ColumnType::UpperBound),
-    ("truth", ColumnType::Truth),
-    ("text", ColumnType::Text),
-    ("formula", ColumnType::Formula),
-    ("numbers", ColumnType::Numbers),
-    ("truths", ColumnType::Truths),
-];
-
-const ROLES: [(&str, Role); 5] = [
-    ("result", Role::Result),
-    ("approximable", Role::Approximable),
-    ("parameter", Role::Parameter),
-    ("extra", Role::Extra),
-    ("twofold", Role::Twofold),
-];
 
 /// The table as text for [`restore`], of this release or of any later one.
 /// The copy is written as the original is, in every format.
@@ -101,19 +73,15 @@ fn string(stored: &Json) -> Option<String> {
 
 /// Version 1 may lack all but the caption and the text, and continues its caption in the summary.
 fn restore_description(stored: &Json) -> Option<Description> {
+    let cell = |title: &str, text: String| match title {
+        _ if text.is_empty() => Cell::Null,
+        _ if title.is_empty() || text.starts_with(char::is_alphabetic) => Cell::Text(text),
+        "Fraction" => Cell::Fraction(text),
+        _ => Cell::Number(text),
+    };
     let column = |column: &Json| {
-        let title = string(&column[0])?;
-        let cell = |text: &Json| {
-            Some(match string(text)? {
-                text if text.is_empty() => Cell::Null,
-                text if title.is_empty() || text.starts_with(char::is_alphabetic) => {
-                    Cell::Text(text)
-                }
-                text if title == "Fraction" => Cell::Fraction(text),
-                text => Cell::Number(text),
-            })
-        };
-        each(&column[1], cell).map(|cells| (title.clone(), cells))
+        let title = column[0].as_str()?;
+        Some((title.into(), each(&column[1], |text| Some(cell(title, string(text)?)))?))
     };
     Some(Description {
         caption: string(&stored["about"])? + stored["summary"][0].as_str().unwrap_or_default(),
@@ -175,14 +143,9 @@ fn store_column(column: &Column) -> Json {
         Title::Words(words) => json!(words),
         Title::Given => Json::Null,
         Title::Math(pieces) => pieces.iter().map(piece).collect(),
-        Title::Number(number, kind) => {
-            let style = Style { keeps_typing: true, ..Style::default() };
-            json!({ "number": Cell::of(&number.clone().into(), *kind, style).plain() })
-        }
+        Title::Number(..) => json!({ "number": Cell::title(column, false).plain() }),
     };
-    let kind = TYPES.iter().find(|(_, kind)| *kind == column.kind).map(|(name, _)| name);
-    let role = ROLES.iter().find(|(_, role)| *role == column.role).map(|(name, _)| name);
-    json!([column.name, title, kind, role])
+    json!([column.name, title, column.kind.to_string(), column.role.to_string()])
 }
 
 fn restore_column(stored: &Json) -> Option<Column> {
@@ -205,12 +168,12 @@ fn restore_column(stored: &Json) -> Option<Column> {
         }
         pieces => Title::Math(each(pieces, piece)?),
     };
-    let kind = TYPES.iter().find(|(name, _)| stored[2] == *name)?.1;
+    let kind = stored[2].as_str()?.parse().ok()?;
     let role = match &stored[3] {
         // Version 1 says only whether the column is a parameter.
         Json::Bool(true) => Role::Parameter,
         Json::Bool(false) => Role::Result,
-        role => ROLES.iter().find(|(name, _)| role == name)?.1,
+        role => role.as_str()?.parse().ok()?,
     };
     Some(Column { name: string(&stored[0])?, title, kind, role })
 }
@@ -222,15 +185,11 @@ fn store_value(value: &Value) -> Json {
         Value::Infinite => json!("infinite"),
         Value::Truth(truth) => json!(truth),
         Value::Text(text) => json!([text]),
-        Value::List(entries) => {
-            json!({ "list": entries.iter().map(store_value).collect::<Json>() })
-        }
+        Value::List(entries) => json!({ "list": Json::from_iter(entries.iter().map(store_value)) }),
         Value::Formula(formula) => json!([formula.to_string()]),
         Value::Small(number) => json!(number.to_string()),
         Value::Exact(number) => json!(number.to_string()),
-        Value::Bounded(bounds) => {
-            json!([bounds.lower, bounds.upper, bounds.value].map(f64::to_bits))
-        }
+        Value::Bounded(ends) => json!([ends.lower, ends.upper, ends.value].map(f64::to_bits)),
         Value::Between(ends) => {
             let estimate = ends.estimate.unwrap_or(f64::NAN);
             json!([ends.lower.to_string(), ends.upper.to_string(), estimate.to_bits()])
@@ -241,18 +200,17 @@ fn store_value(value: &Value) -> Json {
 fn restore_value(stored: &Json, kind: ColumnType) -> Option<Value> {
     let double = |stored: &Json| stored.as_u64().map(f64::from_bits);
     let exact = |stored: &Json| {
-        let (top, bottom) =
-            stored.as_str().map(|text| text.split_once('/').unwrap_or((text, "1")))?;
+        let text = stored.as_str()?;
+        let (top, bottom) = text.split_once('/').unwrap_or((text, "1"));
         let bottom = bottom.parse().ok().filter(|bottom: &dashu_int::UBig| !bottom.is_zero())?;
         Some(dashu_ratio::RBig::from_parts(top.parse().ok()?, bottom))
     };
+    let entry = |entry: &Json| restore_value(entry, kind);
     Some(match (stored, stored.as_array().map_or(&[][..], Vec::as_slice)) {
         (Json::Null, _) => Value::Null,
         _ if stored == "infinite" => Value::Infinite,
         (Json::Bool(truth), _) => Value::Truth(*truth),
-        (Json::Object(_), _) => {
-            Value::List(each(&stored["list"], |entry| restore_value(entry, kind))?.into())
-        }
+        (Json::Object(_), _) => Value::List(each(&stored["list"], entry)?.into()),
         (_, [Json::String(text)]) => match (kind == ColumnType::Formula).then(|| text.parse()) {
             Some(Ok(formula)) => Value::Formula(Box::new(formula)),
             _ => Value::Text(text.clone()),
@@ -260,11 +218,10 @@ fn restore_value(stored: &Json, kind: ColumnType) -> Option<Value> {
         (_, [lower @ Json::String(_), upper, value]) => {
             Value::between(exact(lower)?, exact(upper)?, double(value)?)
         }
-        (_, [lower, upper, value]) => Value::bounded(Estimate {
-            value: double(value)?,
-            lower: double(lower)?,
-            upper: double(upper)?,
-        }),
+        (_, [lower, upper, value]) => {
+            let [lower, upper, value] = [double(lower)?, double(upper)?, double(value)?];
+            Value::bounded(Estimate { value, lower, upper })
+        }
         _ => Value::Exact(exact(stored)?),
     })
 }

@@ -26,11 +26,13 @@ pub(crate) struct Measure {
     pub is_probability: bool,
     /// They are given in units of this power of ten, which takes them beyond a double's range.
     pub power: i32,
+    /// If there are any, they stand in for 0, 1, 2 and so on.
+    pub names: Vec<Label>,
 }
 
 impl Measure {
-    pub fn of(title: &str) -> Self {
-        Self { title: Label::marked(title), ..Self::default() }
+    pub fn of(title: impl Into<Label>) -> Self {
+        Self { title: title.into(), ..Self::default() }
     }
 
     pub fn whole(self) -> Self {
@@ -42,33 +44,21 @@ impl Measure {
     }
 }
 
-#[derive(Clone, Debug, Default)]
-enum Scale {
-    #[default]
-    Linear,
-    Logarithmic,
-    /// A stretch of length 1 for each name, marked in its middle.
-    Listed(Vec<Label>),
-}
-
-#[derive(Clone, Debug, Default)]
 pub(super) struct Axis {
     pub measure: Measure,
     pub from: f64,
     pub to: f64,
-    scale: Scale,
+    is_logarithmic: bool,
 }
 
 pub(super) type Mark = (f64, Label);
 
 impl Axis {
-    pub fn linear(measure: Measure, (from, to): (f64, f64)) -> Self {
-        Self { measure, from, to, scale: Scale::Linear }
-    }
-
-    pub fn listed(title: Label, names: Vec<Label>) -> Self {
-        let measure = Measure { title, ..Measure::default() };
-        Self { measure, from: 0.0, to: names.len() as f64, scale: Scale::Listed(names) }
+    /// An axis of names spans all of them, whatever the ends.
+    pub fn linear(measure: Measure, ends: (f64, f64)) -> Self {
+        let names = measure.names.len() as f64;
+        let (from, to) = if names > 0.0 { (-0.5, names - 0.5) } else { ends };
+        Self { measure, from, to, is_logarithmic: false }
     }
 
     /// Spans `range` if that is given, and else just the values. A logarithmic axis spans those
@@ -92,7 +82,7 @@ impl Axis {
                 return Err(Error::invalid(format!("`{setting}` needs {of} above 0")));
             }
             let (from, to) = if is_flat { (least / 2.0, most * 2.0) } else { (least, most) };
-            return Ok(Self { measure, from, to, scale: Scale::Logarithmic });
+            return Ok(Self { measure, from, to, is_logarithmic: true });
         }
         let ends = match is_flat {
             false => (least, most),
@@ -106,9 +96,13 @@ impl Axis {
 
     /// The same axis with some room at each end.
     pub fn padded(self) -> Self {
-        let (from, to) = (self.at(-ROOM).max(f64::MIN), self.at(1.0 + ROOM).min(f64::MAX));
-        let from = if self.is_logarithmic() { from.max(f64::MIN_POSITIVE) } else { from };
-        Self { from, to, ..self }.kept_to_probabilities()
+        let (from, to) = (self.scaled(self.from), self.scaled(self.to));
+        let (from, to) = (from - ROOM * (to - from), to + ROOM * (to - from));
+        let (from, to) = match self.is_logarithmic {
+            true => (from.exp().max(f64::MIN_POSITIVE), to.exp()),
+            false => (from.max(f64::MIN), to),
+        };
+        Self { from, to: to.min(f64::MAX), ..self }.kept_to_probabilities()
     }
 
     fn kept_to_probabilities(self) -> Self {
@@ -119,31 +113,23 @@ impl Axis {
         }
     }
 
-    pub fn is_logarithmic(&self) -> bool {
-        matches!(self.scale, Scale::Logarithmic)
-    }
-
     /// Whether a value has a place on the axis, or on its extension.
     pub fn can_show(&self, value: f64) -> bool {
-        value.is_finite() && (value > TINY || !self.is_logarithmic())
+        value.is_finite() && (value > TINY || !self.is_logarithmic)
+    }
+
+    fn scaled(&self, value: f64) -> f64 {
+        if self.is_logarithmic { value.max(f64::MIN_POSITIVE).ln() } else { value }
     }
 
     /// How far along the axis a value lies: from 0 to 1 if it is in range.
     pub fn fraction(&self, value: f64) -> f64 {
-        let scale = |x: f64| if self.is_logarithmic() { x.max(f64::MIN_POSITIVE).ln() } else { x };
-        let fraction = (scale(value) - scale(self.from)) / (scale(self.to) - scale(self.from));
-        fraction.clamp(-1e9, 1e9)
+        let [from, at, to] = [self.from, value, self.to].map(|value| self.scaled(value));
+        ((at - from) / (to - from)).clamp(-1e9, 1e9)
     }
 
     pub fn contains(&self, value: f64) -> bool {
         (-1e-9..=1.0 + 1e-9).contains(&self.fraction(value))
-    }
-
-    fn at(&self, fraction: f64) -> f64 {
-        match self.is_logarithmic() {
-            true => (self.from.ln() + fraction * (self.to.ln() - self.from.ln())).exp(),
-            false => self.from + fraction * (self.to - self.from),
-        }
     }
 
     /// As many marks as fit on this length, with labels side by side or one above the other.
@@ -157,23 +143,15 @@ impl Axis {
         };
         let is_good = |marks: &Vec<Mark>| marks.len() <= MOST_MARKS && fit(marks);
         let evenly = || self.even_marks().find(is_good);
-        let marks = match &self.scale {
-            Scale::Linear => evenly(),
-            Scale::Logarithmic => match self.logarithmic_marks().find(is_good) {
-                Some(marks) if marks.len() >= FEWEST_MARKS => Some(marks),
-                few => few.into_iter().chain(evenly()).rev().max_by_key(Vec::len),
-            },
-            Scale::Listed(names) => {
-                let all = || (0..).map(|k| f64::from(k) + 0.5).zip(names.iter().cloned());
-                (1..=names.len()).map(|step| all().step_by(step).collect()).find(fit)
-            }
+        let names = &self.measure.names;
+        let named = |step| (0..).map(f64::from).zip(names.iter().cloned()).step_by(step).collect();
+        let marks = match self.is_logarithmic.then(|| self.logarithmic_marks().find(is_good)) {
+            None if names.is_empty() => evenly(),
+            None => (1..=names.len()).map(named).find(fit),
+            Some(Some(marks)) if marks.len() >= FEWEST_MARKS => Some(marks),
+            Some(few) => evenly().into_iter().chain(few).max_by_key(Vec::len),
         };
         marks.unwrap_or_default()
-    }
-
-    /// The names of a listed axis, if it is one.
-    pub fn names(&self) -> &[Label] {
-        if let Scale::Listed(names) = &self.scale { names } else { &[] }
     }
 
     /// The multiples of 1, 2 and 5 times a power of ten, from the finest to the coarsest.
@@ -191,55 +169,54 @@ impl Axis {
         })
     }
 
+    /// Each of these digits with each power of ten that puts it on the axis.
+    fn in_decades(&self, digits: &[i64]) -> impl Iterator<Item = (i64, i32)> {
+        let decades = self.from.log10().floor() as i32..=self.to.log10().ceil() as i32;
+        let all = decades.flat_map(|power| digits.iter().map(move |&digit| (digit, power)));
+        all.filter(|&(digit, power)| self.contains(times_power(digit, power)))
+    }
+
     /// 1, 2 and 5 in each decade, then 1 and 3, then each power of ten, and then ever fewer.
     fn logarithmic_marks(&self) -> impl Iterator<Item = Vec<Mark>> {
-        let decades = self.from.log10().floor() as i32..=self.to.log10().ceil() as i32;
         let shift = self.measure.power;
-        let is_plain = self.from > 9e-4 && self.to < 2e4 && shift == 0;
+        let label = move |digit, power| match digit {
+            _ if self.from > 9e-4 && self.to < 2e4 && shift == 0 => self.number(digit, power, 0),
+            1 => Label::from("10").raised(power + shift),
+            _ => Label::from(digit).then("×10").raised(power + shift),
+        };
         let finer: [(&[i64], i32); 2] = [(&[1, 2, 5], 1), (&[1, 3], 1)];
         let coarser = [1, 2, 3, 5, 10, 20, 50, 100, 200].map(|every| (&[1][..], every));
         finer.into_iter().chain(coarser).map(move |(digits, every)| {
-            let powers = decades.clone().filter(|power| (power + shift) % every == 0);
-            let all = powers.flat_map(|power| digits.iter().map(move |&digit| (digit, power)));
-            let label = |digit, power| match digit {
-                _ if is_plain => self.number(digit, power, 0),
-                1 => Label::plain("10").raised(power + shift),
-                _ => Label::plain(format!("{digit}×10")).raised(power + shift),
-            };
-            let marks = all.map(|(digit, power)| (times_power(digit, power), label(digit, power)));
-            marks.filter(|mark| self.contains(mark.0)).collect()
+            let all = self.in_decades(digits).filter(|(_, power)| (power + shift) % every == 0);
+            all.map(|(digit, power)| (times_power(digit, power), label(digit, power))).collect()
         })
     }
 
     /// Unlabelled marks within each decade, where there is room for them.
     pub fn small_marks(&self, length: f64) -> Vec<f64> {
-        let decades = self.from.log10().floor() as i32..=self.to.log10().ceil() as i32;
-        if !self.is_logarithmic() || length < 30.0 * (self.to.log10() - self.from.log10()) {
-            return Vec::new();
-        }
-        let all = decades.flat_map(|power| (1..10).map(move |digit| times_power(digit, power)));
-        all.filter(|&value| self.contains(value)).collect()
+        let is_roomy =
+            self.is_logarithmic && length >= 30.0 * (self.to.log10() - self.from.log10());
+        let all = is_roomy.then(|| self.in_decades(&[1, 2, 3, 4, 5, 6, 7, 8, 9]));
+        all.into_iter().flatten().map(|(digit, power)| times_power(digit, power)).collect()
     }
 
     /// `units` times 10^`power`, written out, or else as a multiple of 10^`leading`.
     fn number(&self, units: i64, power: i32, leading: i32) -> Label {
         let (power, leading) = (power + self.measure.power, leading + self.measure.power);
         let written = |power: i32| {
-            let number = format!("{:.*}", (-power).max(0) as usize, times_power(units, power));
-            number.replace('-', "−")
+            Label::signed(format!("{:.*}", (-power).max(0) as usize, times_power(units, power)))
         };
         match PLAIN_POWERS.contains(&leading) {
-            true => Label::plain(written(power)),
-            false if units == 0 => Label::plain("0"),
-            false => Label::plain(written(power - leading) + "×10").raised(leading),
+            true => written(power),
+            false if units == 0 => "0".into(),
+            false => written(power - leading).then("×10").raised(leading),
         }
     }
 
     /// A value with enough digits to place it on the axis, and no zeros at its end.
     pub fn roughly(&self, value: f64) -> Label {
         let leading = value.abs().max(TINY).log10().floor() as i32;
-        let span =
-            if self.is_logarithmic() { leading } else { (self.to - self.from).log10() as i32 };
+        let span = if self.is_logarithmic { leading } else { (self.to - self.from).log10() as i32 };
         let mut power = (span.min(leading) - 2).max(leading - 12);
         let mut units = (value / times_power(1, power)).round() as i64;
         while units % 10 == 0 && power < leading {

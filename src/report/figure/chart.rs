@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+
 use super::axis::{Axis, Mark};
 use super::label::{FONT_SIZE, LINE_HEIGHT, Label};
-use super::legend::{Annotations, EDGE, Key};
-use super::scene::{Anchor, Colour, Element, FRAME, PALE, Pen, Point, Scene};
-use super::{Figure, FigureOptions};
+use super::legend::Key;
+use super::page::{EDGE, USUAL_WIDTH};
+use super::scene::{Anchor, Colour, Element, FRAME, PALE, Pen, Point};
+use super::{Figure, Page};
 use crate::error::Result;
 
-/// 11.5 cm, which fits the text of `article`.
-pub(super) const USUAL_WIDTH: f64 = 326.0;
-/// The plot's height as a fraction of its width, unless its cells are meant to be square.
+/// The plot's height as a fraction of its width, unless it is a map.
 const USUAL_ASPECT: f64 = 0.62;
 /// A plot with a shorter side shows nothing.
 const SHORTEST_SIDE: f64 = 30.0;
@@ -23,6 +24,7 @@ const TO_TITLE: f64 = 3.0;
 const HEADROOM: f64 = 5.0;
 /// The gap before the bar that explains the colours, and its width.
 const SHADE_BAR: f64 = 8.0;
+const SHADES: usize = 64;
 /// Turned names may stand this much closer than the labels of an upright axis.
 const TURNED_DENSITY: f64 = 1.4;
 /// A thinner bar would vanish in print.
@@ -39,20 +41,25 @@ pub(super) enum Layer {
     Boxes(Vec<([Point; 2], Colour)>),
 }
 
-#[derive(Default)]
 pub(super) struct Chart {
-    x: Axis,
+    pub x: Axis,
     y: Axis,
     pub layers: Vec<Layer>,
-    annotations: Annotations,
-    pub aspect: f64,
-    pub has_guides: bool,
-    /// The scale of a heat map, and the shades that span it evenly.
-    pub shades: Option<(Axis, Vec<Colour>)>,
+    /// A map chooses its height as a fraction of its width, and has no guide lines.
+    pub aspect: Option<f64>,
+    /// The scale of a heat map.
+    pub shades: Option<Axis>,
+}
+
+/// The shade of a value that lies this far along a heat map's scale.
+pub(super) fn shade(fraction: f64) -> Colour {
+    let step = ((fraction * SHADES as f64) as usize).min(SHADES - 1);
+    Colour::on_scale((step as f64 + 0.5) / SHADES as f64)
 }
 
 /// An axis as it is marked at one length.
 struct Ticks {
+    length: f64,
     marks: Vec<Mark>,
     small_marks: Vec<f64>,
     title: Vec<Label>,
@@ -66,19 +73,16 @@ impl Ticks {
         let mut marks = axis.marks(length, is_level);
         // Names that do not follow a scale are all worth showing, if need be turned.
         let turned = axis.marks(TURNED_DENSITY * length, false);
-        let names = axis.names().len();
+        let names = axis.measure.names.len();
         let is_turned = is_level && marks.len() < names && turned.len() == names;
         marks = if is_turned { turned } else { marks };
         let widest = marks.iter().map(|mark| mark.1.width()).fold(0.0, f64::max);
-        marks.iter_mut().for_each(|(at, _)| *at = axis.fraction(*at) * length);
-        let small_marks = axis.small_marks(length).into_iter().map(|x| axis.fraction(x) * length);
-        Self {
-            marks,
-            small_marks: small_marks.collect(),
-            title: axis.measure.title.lines(length + 2.0 * HEADROOM),
-            depth: if is_level && !is_turned { FONT_SIZE } else { widest },
-            is_turned,
-        }
+        let place = |value| axis.fraction(value) * length;
+        marks.iter_mut().for_each(|(at, _)| *at = place(*at));
+        let small_marks = axis.small_marks(length).into_iter().map(place).collect();
+        let title = axis.measure.title.lines(length + 2.0 * HEADROOM);
+        let depth = if is_level && !is_turned { FONT_SIZE } else { widest };
+        Self { length, marks, small_marks, title, depth, is_turned }
     }
 
     fn breadth(&self) -> f64 {
@@ -86,24 +90,18 @@ impl Ticks {
     }
 
     /// How far the labels of a level axis reach beyond its two ends.
-    fn overhang(&self, length: f64) -> (f64, f64) {
+    fn overhang(&self) -> (f64, f64) {
         let half = |label: &Label| if self.is_turned { FONT_SIZE } else { label.width() } / 2.0;
         let reach = |(left, right): Point, (at, label): &Mark| {
-            (left.max(half(label) - at), right.max(at + half(label) - length))
+            (left.max(half(label) - at), right.max(at + half(label) - self.length))
         };
         self.marks.iter().fold((0.0, 0.0), reach)
     }
 
     /// `place` turns a distance along the axis and one away from the plot into a point.
-    fn elements(
-        self,
-        length: f64,
-        side: Anchor,
-        place: impl Fn(f64, f64) -> Point,
-    ) -> Vec<Element> {
+    fn elements(self, side: Anchor, place: impl Fn(f64, f64) -> Point) -> Vec<Element> {
         let tick = |at, size| Element::Line(vec![place(at, 0.0), place(at, size)], FRAME);
-        let mut elements: Vec<_> =
-            self.small_marks.iter().map(|&at| tick(at, TICK / 2.0)).collect();
+        let mut elements = Vec::from_iter(self.small_marks.iter().map(|&at| tick(at, TICK / 2.0)));
         for (at, label) in self.marks {
             let (away, anchor) = match side {
                 Anchor::Middle if self.is_turned => (label.width() / 2.0, Anchor::Upright),
@@ -113,31 +111,25 @@ impl Ticks {
             elements.push(tick(at, TICK));
             elements.push(Element::Text(place(at, TO_LABELS + away), anchor, label));
         }
-        let (count, anchor) =
-            (self.title.len(), if side == Anchor::Middle { side } else { Anchor::Upright });
+        let count = self.title.len();
+        let anchor = if side == Anchor::Middle { side } else { Anchor::Upright };
         for (k, line) in self.title.into_iter().enumerate() {
             // On the left, the first line is the farthest from the plot.
             let k = if side == Anchor::End { count - 1 - k } else { k };
             let away = TO_LABELS + self.depth + TO_TITLE + LINE_HEIGHT * (k as f64 + 0.5);
-            elements.push(Element::Text(place(length / 2.0, away), anchor, line));
+            elements.push(Element::Text(place(self.length / 2.0, away), anchor, line));
         }
         elements
     }
 }
 
 impl Chart {
-    pub fn new(x: Axis, y: Axis, title: Vec<Label>, remarks: Vec<Label>) -> Self {
-        let annotations = Annotations { title, legend: Vec::new(), remarks };
-        Self { x, y, annotations, aspect: USUAL_ASPECT, has_guides: true, ..Self::default() }
+    pub fn new(x: Axis, y: Axis) -> Self {
+        Self { x, y, layers: Vec::new(), aspect: None, shades: None }
     }
 
-    /// Adds an entry to the legend.
-    pub fn explain(&mut self, key: Key, label: Label) {
-        self.annotations.legend.push((key, label));
-    }
-
-    pub fn finish(mut self, options: &FigureOptions) -> Result<Figure> {
-        self.annotations.title = options.title_or(std::mem::take(&mut self.annotations.title));
+    pub fn finish(mut self, page: Page) -> Result<Figure> {
+        let (options, (width, height)) = (&page.options, page.room(USUAL_WIDTH));
         for (axis, given) in [(&mut self.x, &options.x_label), (&mut self.y, &options.y_label)] {
             if let Some(text) = given {
                 axis.measure.title = options.given(text);
@@ -146,56 +138,52 @@ impl Chart {
         let level = |&y: &f64| vec![(self.x.from, y), (self.x.to, y)];
         let lines = options.lines.iter().map(|y| Layer::Series(Key::Line(REFERENCE), level(y)));
         self.layers.extend(lines);
-        let width = options.width().unwrap_or(USUAL_WIDTH);
 
         // The margins depend on the labels, and those on the room that the margins leave. Margins
         // only ever grow, so this settles.
         let mut margins = [0.0; 3];
-        let (size, (x, y, shades)) = loop {
+        let (x, y, shades) = loop {
             let [left, right, bottom] = margins;
             let across = width - left - right;
-            let free = |height| height - self.annotations.height(width) - bottom - HEADROOM;
-            let size = (across, options.height().map_or(across * self.aspect, free));
-            if size.0.min(size.1) < SHORTEST_SIDE {
-                let is_low = across >= SHORTEST_SIDE && options.height.is_some();
-                let side = if is_low { "height" } else { "width" };
+            let usual = across * self.aspect.unwrap_or(USUAL_ASPECT);
+            let up = height.map_or(usual, |height| height - bottom - HEADROOM);
+            if across.min(up) < SHORTEST_SIDE {
+                let side =
+                    if across >= SHORTEST_SIDE && height.is_some() { "height" } else { "width" };
                 let fault = "the lettering leaves no room for the plot";
                 return Err(options.too_small(fault, side, "shorten the labels"));
             }
-            let (x, y) = (Ticks::new(&self.x, across, true), Ticks::new(&self.y, size.1, false));
-            let shades = self.shades.as_ref().map(|(scale, _)| Ticks::new(scale, size.1, false));
-            let overhang = x.overhang(across);
+            let (x, y) = (Ticks::new(&self.x, across, true), Ticks::new(&self.y, up, false));
+            let shades = self.shades.as_ref().map(|scale| Ticks::new(scale, up, false));
             let bar = shades.as_ref().map_or(0.0, |shades| 2.0 * SHADE_BAR + shades.breadth());
-            let needed =
-                [EDGE + y.breadth().max(overhang.0), EDGE + bar.max(overhang.1), x.breadth()];
+            let (before, after) = x.overhang();
+            let needed = [EDGE + y.breadth().max(before), EDGE + bar.max(after), x.breadth()];
             if needed.iter().zip(margins).all(|(needed, margin)| *needed <= margin) {
-                break (size, (x, y, shades));
+                break (x, y, shades);
             }
             margins = [0, 1, 2].map(|k| needed[k].ceil().max(margins[k]));
         };
 
+        let (size, [left, _, bottom]) = ((x.length, y.length), margins);
+        let guides = y.marks.iter().filter(|_| self.aspect.is_none());
         let guide =
-            |(at, _): &Mark| Element::Line(vec![(0.0, *at), (size.0, *at)], Pen::solid(PALE, 0.5));
-        let mut elements: Vec<_> = y.marks.iter().filter(|_| self.has_guides).map(guide).collect();
+            |&(y, _): &Mark| Element::Line(vec![(0.0, y), (size.0, y)], Pen::solid(PALE, 0.5));
+        let mut elements: Vec<_> = guides.map(guide).collect();
         elements.extend(self.layers.iter().flat_map(|layer| self.draw(layer, size)));
         elements.push(Element::frame([(0.0, 0.0), size]));
-        elements.extend(x.elements(size.0, Anchor::Middle, |along, away| (along, -away)));
-        elements.extend(y.elements(size.1, Anchor::End, |along, away| (-away, along)));
-        if let Some((marked, (_, shades))) = shades.zip(self.shades.as_ref()) {
+        elements.extend(x.elements(Anchor::Middle, |along, away| (along, -away)));
+        elements.extend(y.elements(Anchor::End, |along, away| (-away, along)));
+        if let Some(shades) = shades {
             let (left, right) = (size.0 + SHADE_BAR, size.0 + 2.0 * SHADE_BAR);
-            let level = |k: usize| size.1 * k as f64 / shades.len() as f64;
-            let band =
-                |k| Element::Boxes(vec![[(left, level(k)), (right, level(k + 1))]], shades[k]);
-            elements.extend((0..shades.len()).map(band));
+            let steps = (0..=SHADES).map(|k| k as f64 / SHADES as f64).tuple_windows();
+            elements.extend(steps.map(|(low, high)| {
+                Element::Boxes(vec![[(left, low * size.1), (right, high * size.1)]], shade(low))
+            }));
             elements.push(Element::frame([(left, 0.0), (right, size.1)]));
-            let place = |along, away| (right + away, along);
-            elements.extend(marked.elements(size.1, Anchor::Start, place));
+            elements.extend(shades.elements(Anchor::Start, |along, away| (right + away, along)));
         }
-        let [left, _, bottom] = margins;
-        let elements =
-            elements.into_iter().map(|element| element.shifted((left, bottom))).collect();
-        let plot = Scene::new((width, bottom + size.1 + HEADROOM), elements);
-        Ok(Figure::new(self.annotations.around(plot, left + size.0 / 2.0), options))
+        let plot = elements.into_iter().map(|element| element.shifted((left, bottom))).collect();
+        Ok(page.around(plot, (width, bottom + size.1 + HEADROOM), left + size.0 / 2.0))
     }
 
     fn draw(&self, layer: &Layer, size: Point) -> Vec<Element> {
@@ -246,8 +234,7 @@ fn clipped(mut points: Vec<Point>, top: f64) -> Vec<Vec<Point>> {
     points.dedup_by(|next, kept| (next.0 - kept.0).hypot(next.1 - kept.1) < CLOSEST_POINTS);
     let (low, high) = (-0.01, top + 0.01);
     let mut lines = Vec::<Vec<Point>>::new();
-    for pair in points.windows(2) {
-        let (from, to) = (pair[0], pair[1]);
+    for (from, to) in points.into_iter().tuple_windows() {
         if from.1.max(to.1) < low || from.1.min(to.1) > high {
             continue;
         }
@@ -261,20 +248,4 @@ fn clipped(mut points: Vec<Point>, top: f64) -> Vec<Vec<Point>> {
         }
     }
     lines
-}
-
-/// Says how many values an axis leaves out, so that nobody takes them for absent.
-pub(super) fn omissions(axis: &Axis, values: impl Iterator<Item = f64>) -> Vec<Label> {
-    let (mut unplaced, mut outside) = (0, 0);
-    for value in values.filter(|value| value.is_finite()) {
-        unplaced += u64::from(!axis.can_show(value));
-        outside += u64::from(axis.can_show(value) && !axis.contains(value));
-    }
-    let remarks = [(unplaced, "not above 0, and left out"), (outside, "out of range, and clipped")];
-    let remark = |(count, fate): (u64, &str)| match count {
-        0 => None,
-        1 => Some(Label::plain(format!("1 value is {fate}"))),
-        _ => Some(Label::plain(format!("{count} values are {fate}"))),
-    };
-    remarks.into_iter().filter_map(remark).collect()
 }

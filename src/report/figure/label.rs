@@ -1,11 +1,14 @@
 //! The words in a figure, and how much room they take.
 
+use std::fmt::Display;
+
 /// The size of all lettering in points, whatever the size of the figure.
 pub(super) const FONT_SIZE: f64 = 8.0;
 pub(super) const LINE_HEIGHT: f64 = 1.35 * FONT_SIZE;
-/// An exponent's size and its rise, as fractions of the font's size.
-pub(super) const EXPONENT_SIZE: f64 = 0.75;
-pub(super) const EXPONENT_RISE: f64 = 0.4;
+/// How far the baseline lies below a label's point.
+pub(super) const BASELINE: f64 = 0.35 * FONT_SIZE;
+pub(super) const EXPONENT_SIZE: f64 = 0.75 * FONT_SIZE;
+pub(super) const EXPONENT_RISE: f64 = 0.4 * FONT_SIZE;
 
 /// The widths in DejaVu Sans of the characters from the space to the tilde, in hundredths of an
 /// em. The fonts of papers are narrower.
@@ -18,7 +21,7 @@ const WIDTHS: [u8; 95] = [
     28, 97, 63, 61, 63, 63, 41, 52, 39, 63, 59, 82, 59, 59, 52, 64, 34, 64, 84,
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Style {
     Plain,
     Variable,
@@ -27,71 +30,79 @@ pub(super) enum Style {
     Raw,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Label(pub(super) Vec<(Style, String)>);
+type Letter = (Style, char);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Label(Vec<Letter>);
+
+/// Text that is shown as it is, such as the user's.
+impl<T: Display> From<T> for Label {
+    fn from(text: T) -> Self {
+        Self::styled(Style::Plain, &text.to_string())
+    }
+}
+
+fn advance(&(style, c): &Letter) -> f64 {
+    let ems = match c {
+        '$' | '\\' | '{' | '}' | '^' | '_' if style == Style::Raw => 0.0,
+        ' '..='~' => f64::from(WIDTHS[c as usize - 32]) / 100.0,
+        '\u{a0}' => 0.32,
+        ..'\u{2e80}' => 0.84,
+        _ => 1.0,
+    };
+    ems * if style == Style::Exponent { EXPONENT_SIZE } else { FONT_SIZE }
+}
 
 impl Label {
-    /// Text that is shown as it is, such as the user's.
-    pub fn plain(text: impl ToString) -> Self {
-        Self(vec![(Style::Plain, text.to_string().replace(char::is_control, " "))])
+    pub(super) fn styled(style: Style, text: &str) -> Self {
+        Self(text.chars().map(|c| (style, if c.is_control() { ' ' } else { c })).collect())
     }
 
-    pub(super) fn raw(text: &str) -> Self {
-        Self(vec![(Style::Raw, text.replace(char::is_control, " "))])
+    /// Text with numbers in it, which get true minus signs.
+    pub fn signed(text: impl Display) -> Self {
+        text.to_string().replace('-', "−").into()
     }
 
-    /// The program's own text, with variables between dollar signs.
-    pub fn marked(text: &str) -> Self {
-        let (text, styles) =
-            (text.replace(" = ", "\u{a0}=\u{a0}"), [Style::Plain, Style::Variable]);
-        Self(styles.into_iter().cycle().zip(text.split('$').map(String::from)).collect())
-    }
-
-    /// A number or an expression, with true minus signs, and its one-letter names as variables.
-    pub fn expression(text: &str) -> Self {
-        let characters: Vec<_> = text.replace('-', "−").chars().collect();
-        let is_in_word = |c: &char| c.is_alphanumeric() || *c == '_';
-        let part = |word: &[char]| match word {
-            [letter] if letter.is_ascii_alphabetic() => (Style::Variable, letter.to_string()),
-            _ => (Style::Plain, word.iter().collect()),
-        };
-        Self(characters.chunk_by(|x, y| is_in_word(x) == is_in_word(y)).map(part).collect())
+    /// The same, and its one-letter names are variables.
+    pub fn expression(text: impl Display) -> Self {
+        let (mut label, is_in_word) =
+            (Self::signed(text), |c: char| c.is_alphanumeric() || c == '_');
+        for word in label.0.split_mut(|&(_, c)| !is_in_word(c)) {
+            if let [(style, 'a'..='z' | 'A'..='Z')] = word {
+                *style = Style::Variable;
+            }
+        }
+        label
     }
 
     /// A formula whose factors stand side by side, and whose powers are written with `^`.
     pub fn formula(text: &str) -> Self {
-        let mut parts = text.split('^');
-        let plain =
-            |text: &str| text.split('*').map(Self::expression).fold(Self::default(), Self::then);
-        let first = plain(parts.next().unwrap_or_default());
-        parts.fold(first, |label, part| {
-            let rest = part.trim_start_matches(|c: char| c.is_ascii_digit());
-            label.raised(part[..part.len() - rest.len()].parse().unwrap_or(1)).then(plain(rest))
-        })
+        let (mut label, mut is_raised) = (Self::expression(text), false);
+        for (style, c) in &mut label.0 {
+            is_raised = *c == '^' || is_raised && c.is_ascii_digit();
+            *style = if is_raised { Style::Exponent } else { *style };
+        }
+        label.0.retain(|(_, c)| !"*^ ".contains(*c));
+        label
     }
 
-    pub fn then(mut self, other: Self) -> Self {
-        self.0.extend(other.0);
+    pub fn then(mut self, other: impl Into<Self>) -> Self {
+        self.0.extend(other.into().0);
         self
     }
 
     pub(super) fn raised(self, exponent: i32) -> Self {
-        self.then(Self(vec![(Style::Exponent, exponent.to_string().replace('-', "−"))]))
+        self.then(Self::styled(Style::Exponent, &exponent.to_string().replace('-', "−")))
     }
 
     pub(super) fn width(&self) -> f64 {
-        let character = |c: char| match c {
-            ' '..='~' => f64::from(WIDTHS[c as usize - 32]) / 100.0,
-            '\u{a0}' => 0.32,
-            ..'\u{2e80}' => 0.84,
-            _ => 1.0,
-        };
-        let part = |(style, text): &(Style, String)| {
-            let size = if *style == Style::Exponent { EXPONENT_SIZE } else { 1.0 };
-            let is_shown = |c: &char| *style != Style::Raw || !"$\\{}^_".contains(*c);
-            size * FONT_SIZE * text.chars().filter(is_shown).map(character).sum::<f64>()
-        };
-        self.0.iter().map(part).sum()
+        self.0.iter().map(advance).sum()
+    }
+
+    /// The stretches of one style.
+    pub(super) fn runs(&self) -> impl Iterator<Item = (Style, String)> {
+        let runs = self.0.chunk_by(|x, y| x.0 == y.0);
+        runs.map(|run| (run[0].0, run.iter().map(|&(_, c)| c).collect()))
     }
 
     /// The label in as few lines of this width as it needs, which are about equally long.
@@ -104,34 +115,24 @@ impl Label {
 
     /// Lines of up to `width`, in which only a word longer than `limit` is cut.
     fn filled(&self, width: f64, limit: f64) -> Vec<Self> {
-        let mut words = vec![Self::default()];
-        for (style, text) in &self.0 {
+        const SPACE: Letter = (Style::Plain, ' ');
+        let (mut lines, mut rest) = (Vec::new(), &self.0[..]);
+        while !rest.is_empty() {
+            let fitting = |mut room: f64| {
+                let too_far = rest.iter().map(advance).position(|advance| {
+                    room -= advance;
+                    room < 0.0
+                });
+                too_far.unwrap_or(rest.len())
+            };
+            let is_space = |&end: &usize| rest.get(end).is_none_or(|&next| next == SPACE);
             // Only the user knows where their markup may break.
-            let parts = text.split_inclusive(|_| *style != Style::Raw);
-            for part in parts.map(|part| Self(vec![(*style, part.into())])) {
-                let (word, is_space) = (words.pop().unwrap_or_default(), part.0[0].1 == " ");
-                let is_full = !is_space && word.width() + part.width() > limit;
-                words.extend(if is_full { vec![word, part] } else { vec![word.then(part)] });
-                words.extend(is_space.then(Self::default));
-            }
+            let may_cut = |&end: &usize| rest.get(end).is_none_or(|next| next.0 != Style::Raw);
+            let end = (1..=fitting(width)).rfind(is_space).or((1..=fitting(limit)).find(is_space));
+            let end = end.or((fitting(limit).max(1)..).find(may_cut)).unwrap_or(rest.len());
+            lines.push(Self(rest[..end].into()));
+            rest = rest[end..].strip_prefix(&[SPACE]).unwrap_or(&rest[end..]);
         }
-        let mut lines = vec![Self::default()];
-        for word in words {
-            let line = lines.pop().unwrap_or_default();
-            let longer = line.clone().then(word.clone());
-            let fits = line.0.is_empty() || longer.clone().tidied().width() <= width;
-            lines.extend(if fits { vec![longer] } else { vec![line, word] });
-        }
-        lines.into_iter().map(Self::tidied).filter(|line| !line.0.is_empty()).collect()
-    }
-
-    /// The same words with parts of one style joined, and no space at the end.
-    pub(super) fn tidied(mut self) -> Self {
-        self.0.retain(|(_, text)| !text.is_empty());
-        while self.0.last().is_some_and(|(_, text)| text == " ") {
-            self.0.pop();
-        }
-        let joined = |run: &[(Style, String)]| (run[0].0, run.iter().map(|p| &*p.1).collect());
-        Self(self.0.chunk_by(|x, y| x.0 == y.0).map(joined).collect())
+        lines
     }
 }

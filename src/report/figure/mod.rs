@@ -11,26 +11,32 @@ pub(crate) mod heat;
 mod label;
 mod legend;
 pub(crate) mod options;
+mod page;
 mod scene;
 mod write;
 
 use std::io::{self, Write};
 use std::path::Path;
 
+use strum::{Display, EnumMessage, EnumString, VariantArray};
+
 pub(crate) use self::axis::Measure;
 pub(crate) use self::label::Label;
 pub(crate) use self::legend::Ending;
 pub(crate) use self::options::FigureOptions;
-use self::scene::Scene;
+pub(crate) use self::page::Page;
+use self::scene::{Element, Point};
 use self::write::{svg, tikz};
 use super::markup::print::latex_text;
 use super::whole_file::WholeFile;
 use crate::error::{Error, Result};
-use crate::format::choice;
+use crate::format::Choice;
 use crate::table::Note;
 
 /// A format for figures. It is read from its name or from a file ending, in either case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumMessage, EnumString, VariantArray)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = Error, parse_err_fn = Self::unknown)]
 #[non_exhaustive]
 pub enum Picture {
     /// Vectors for the web and for notebooks.
@@ -40,20 +46,18 @@ pub enum Picture {
     /// Vectors with their fonts. It needs the feature `pictures`.
     Pdf,
     /// A picture for LaTeX, lettered in the document's own font.
+    #[strum(to_string = "tikz", serialize = "tex", serialize = "latex")]
     Tikz,
 }
 
-choice! { Picture, "format",
-    Svg => ["svg"],
-    Png => ["png"],
-    Pdf => ["pdf"],
-    Tikz => ["tikz", "tex", "latex"],
-}
+impl Choice for Picture {}
 
 /// A finished figure, which can be written in any [`Picture`] format.
 #[derive(Clone, Debug)]
 pub struct Figure {
-    scene: Scene,
+    /// Everything is laid out for one size of lettering, and the writers enlarge it to any other.
+    laid_out: Point,
+    elements: Vec<Element>,
     options: FigureOptions,
     /// What made it, for a comment in the file.
     pub command: String,
@@ -61,14 +65,9 @@ pub struct Figure {
 }
 
 impl Figure {
-    fn new(scene: Scene, options: &FigureOptions) -> Self {
-        let scene = scene.enlarged(options.zoom());
-        Self { scene, options: options.clone(), command: String::new(), notes: Vec::new() }
-    }
-
     /// The width and the height in points, of which 72 make an inch.
     pub fn size(&self) -> (f64, f64) {
-        self.scene.size
+        (self.options.zoom() * self.laid_out.0, self.options.zoom() * self.laid_out.1)
     }
 
     /// What the person who asked should also be told, such as a seed that was drawn.
@@ -83,12 +82,12 @@ impl Figure {
             _ if self.options.raw && picture != Picture::Tikz => Err(Error::invalid(
                 "`raw` words are typeset only in TikZ; write a .tex file, or leave it out",
             )),
-            Picture::Svg => Ok(svg::write(&self.scene, &self.command).into()),
-            Picture::Tikz => Ok(tikz::write(&self.scene, &self.command, &self.options).into()),
+            Picture::Svg => Ok(svg::write(self).into()),
+            Picture::Tikz => Ok(tikz::write(self).into()),
             #[cfg(feature = "pictures")]
-            Picture::Png => write::png::write(&self.scene),
+            Picture::Png => write::png::write(self),
             #[cfg(feature = "pictures")]
-            Picture::Pdf => write::pdf::write(&self.scene, &self.command),
+            Picture::Pdf => write::pdf::write(self),
             #[cfg(not(feature = "pictures"))]
             Picture::Png | Picture::Pdf => Err(Error::invalid(
                 "this build has no PNG or PDF; use SVG or TikZ, or build with the feature \
@@ -99,8 +98,7 @@ impl Figure {
 
     /// What may not look as it should in this format: a character that LaTeX needs a package for.
     pub fn warning(&self, picture: Picture) -> Option<Note> {
-        let tex =
-            (picture == Picture::Tikz).then(|| tikz::write(&self.scene, "", &self.options))?;
+        let tex = (picture == Picture::Tikz).then(|| tikz::write(self))?;
         latex_text::complaint(&tex).map(Note::new)
     }
 
@@ -108,7 +106,8 @@ impl Figure {
     /// file stays until the new one is whole.
     pub fn save(&self, path: impl AsRef<Path>) -> io::Result<()> {
         let unknown = || Error::invalid("a figure's file must end in .svg, .png, .pdf or .tex");
-        let bytes = Picture::of_file(&path).ok_or_else(unknown).and_then(|to| self.render(to));
+        let bytes =
+            Picture::by_ending(path.as_ref()).ok_or_else(unknown).and_then(|to| self.render(to));
         let bytes = bytes.map_err(|error| io::Error::new(io::ErrorKind::InvalidInput, error))?;
         let mut file = WholeFile::open(path.as_ref())?;
         file.write_all(&bytes)?;

@@ -1,6 +1,6 @@
 //! A figure's options: its size, scales and words, and a parser for each kind of value.
 
-use super::label::{FONT_SIZE, Label};
+use super::label::{FONT_SIZE, Label, Style};
 use crate::error::{Error, Result};
 
 /// Points in each unit of length.
@@ -44,15 +44,6 @@ impl FigureOptions {
         self.font_size.map_or(1.0, |size| size / FONT_SIZE)
     }
 
-    /// The width to lay out, if one was given.
-    pub(super) fn width(&self) -> Option<f64> {
-        Some(self.width?.points / self.zoom())
-    }
-
-    pub(super) fn height(&self) -> Option<f64> {
-        Some(self.height?.points / self.zoom())
-    }
-
     /// The refusal of a figure that is too small on one side.
     pub(super) fn too_small(&self, fault: &str, side: &str, remedy: &str) -> Error {
         let smaller = if self.font_size.is_some() { ", lower `font-size`" } else { "" };
@@ -61,12 +52,7 @@ impl FigureOptions {
 
     /// The user's own words.
     pub fn given(&self, text: &str) -> Label {
-        if self.raw { Label::raw(text) } else { Label::plain(text) }
-    }
-
-    pub(super) fn title_or(&self, usual: Vec<Label>) -> Vec<Label> {
-        let lines = |title: &String| title.lines().map(|line| self.given(line)).collect();
-        self.title.as_ref().map_or(usual, lines)
+        Label::styled(if self.raw { Style::Raw } else { Style::Plain }, text)
     }
 
     /// Refuses the settings among `log=x`, `log=y`, `log=colour`, `range`, `line`, `x-label` and
@@ -81,10 +67,9 @@ impl FigureOptions {
             ("x-label", self.x_label.is_some()),
             ("y-label", self.y_label.is_some()),
         ];
-        let refuse =
-            |name| Error::invalid(format!("`{name}` does not apply to {figure}; leave it out"));
         let idle = given.into_iter().find(|(name, is_given)| *is_given && settings.contains(name));
-        idle.map_or(Ok(()), |(name, _)| Err(refuse(name)))
+        let Some((name, _)) = idle else { return Ok(()) };
+        Err(Error::invalid(format!("`{name}` does not apply to {figure}; leave it out")))
     }
 }
 
@@ -107,15 +92,13 @@ pub(crate) fn length(name: &str, text: &str) -> Result<Length> {
 pub(crate) fn log_scales(text: &str) -> Result<[bool; 3]> {
     let (text, scales) = (text.to_lowercase().replace("color", "colour"), ["x", "y", "colour"]);
     let named: Vec<_> = text.split(',').map(str::trim).collect();
-    match named.iter().all(|name| scales.contains(name)) {
-        true => Ok(scales.map(|scale| named.contains(&scale))),
-        false => Err(Error::invalid("`log` takes x, y, x,y or colour")),
-    }
+    let are_known = named.iter().all(|name| scales.contains(name));
+    let chosen = are_known.then(|| scales.map(|scale| named.contains(&scale)));
+    chosen.ok_or_else(|| Error::invalid("`log` takes x, y, x,y or colour"))
 }
 
 pub(crate) fn font_size(text: &str) -> Result<f64> {
     let points = in_points(text).or(text.trim().parse().ok());
-    points
-        .filter(|points| FONT_SIZES.contains(points))
-        .ok_or_else(|| Error::invalid("`font-size` must be from 4pt to 72pt, such as 20pt"))
+    let points = points.filter(|points| FONT_SIZES.contains(points));
+    points.ok_or_else(|| Error::invalid("`font-size` must be from 4pt to 72pt, such as 20pt"))
 }

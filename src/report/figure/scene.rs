@@ -1,6 +1,6 @@
-//! What is drawn on a page, in points, with y upwards.
+//! What is drawn on a page, with y upwards. Lengths are in points at the usual size of lettering.
 
-use super::label::{FONT_SIZE, Label};
+use super::label::Label;
 
 pub(crate) type Point = (f64, f64);
 
@@ -57,9 +57,6 @@ pub(super) enum Anchor {
     Upright,
 }
 
-/// How far the baseline lies below a label's point, as a fraction of the font's size.
-pub(super) const BASELINE: f64 = 0.35;
-
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Pen {
     pub colour: Colour,
@@ -96,55 +93,18 @@ impl Element {
         Self::ring(&[(left, bottom), (right, bottom), (right, top), (left, top)], FRAME)
     }
 
-    fn points(&mut self) -> &mut [Point] {
-        match self {
+    pub fn shifted(mut self, by: Point) -> Self {
+        let points = match &mut self {
             Self::Boxes(boxes, _) => boxes.as_flattened_mut(),
             Self::Area(points, _) | Self::Line(points, _) => points,
             Self::Text(point, ..) => std::slice::from_mut(point),
-        }
-    }
-
-    pub fn shifted(mut self, by: Point) -> Self {
-        self.points().iter_mut().for_each(|point| *point = (point.0 + by.0, point.1 + by.1));
+        };
+        points.iter_mut().for_each(|point| *point = (point.0 + by.0, point.1 + by.1));
         self
     }
 }
 
 pub(super) const FRAME: Pen = Pen::solid(INK, 0.5);
-
-#[derive(Clone, Debug)]
-pub(super) struct Scene {
-    pub size: Point,
-    pub elements: Vec<Element>,
-    /// How many times as large as usual the lettering and the dashes are.
-    zoom: f64,
-}
-
-impl Scene {
-    pub fn new(size: Point, elements: Vec<Element>) -> Self {
-        Self { size, elements, zoom: 1.0 }
-    }
-
-    /// Everything is laid out for one size of lettering, and then enlarged to any other.
-    pub fn enlarged(mut self, zoom: f64) -> Self {
-        let larger = |(x, y): Point| (zoom * x, zoom * y);
-        for element in &mut self.elements {
-            element.points().iter_mut().for_each(|point| *point = larger(*point));
-            if let Element::Line(_, pen) = element {
-                pen.width *= zoom;
-            }
-        }
-        Self { size: larger(self.size), zoom: zoom * self.zoom, ..self }
-    }
-
-    pub fn font_size(&self) -> f64 {
-        in_hundredths(self.zoom * FONT_SIZE)
-    }
-
-    pub fn dashes(&self, pen: &Pen) -> impl Iterator<Item = f64> {
-        pen.dashes.iter().map(|length| in_hundredths(self.zoom * length))
-    }
-}
 
 /// A length to the precision at which it is written.
 pub(super) fn in_hundredths(length: f64) -> f64 {

@@ -1,34 +1,34 @@
 //! JSON and CSV.
 
-use super::{Cell, Heading, Syntax, Title};
+use super::{Cell, Column, Document, Syntax, Title};
 
 fn json_string(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
+/// An array with a line for each object, or a record's lone object with a line for each member.
 pub struct Json {
     keys: Vec<String>,
+    is_record: bool,
     /// What comes before the next row.
     separator: &'static str,
 }
 
 impl Json {
-    pub fn new(headings: &[Heading], out: &mut String) -> Self {
-        out.push('[');
-        let keys = headings.iter().map(|heading| json_string(&heading.name)).collect();
-        Self { keys, separator: "" }
+    pub fn new(document: &Document, columns: &[Column], out: &mut String) -> Self {
+        *out += if document.is_record { "" } else { "[" };
+        let keys = columns.iter().map(|column| json_string(&column.name)).collect();
+        Self { keys, is_record: document.is_record, separator: "" }
     }
+}
 
-    /// A lone object, with a line for each member.
-    pub fn record(headings: &[Heading], cells: &[Cell]) -> String {
-        let mut object = String::from("{\n  ");
-        Self::new(headings, &mut String::new()).members(cells, ",\n  ", &mut object);
-        object + "\n}\n"
-    }
-
-    fn members(&self, cells: &[Cell], separator: &str, out: &mut String) {
-        for (k, (key, cell)) in self.keys.iter().zip(cells).enumerate() {
-            out.extend([if k > 0 { separator } else { "" }, key, ": "]);
+impl Syntax for Json {
+    fn row(&mut self, cells: Vec<Cell>, out: &mut String) {
+        let [open, comma, close] =
+            if self.is_record { ["{\n  ", ",\n  ", "\n}"] } else { ["\n  {", ", ", "}"] };
+        *out += std::mem::replace(&mut self.separator, ",");
+        for (k, (key, cell)) in self.keys.iter().zip(&cells).enumerate() {
+            out.extend([if k > 0 { comma } else { open }, key, ": "]);
             match cell {
                 Cell::Null => *out += "null",
                 Cell::Truth(_) | Cell::Number(_) | Cell::List(_) => *out += cell.plain(),
@@ -36,31 +36,23 @@ impl Json {
                 Cell::Text(text) => *out += &json_string(text),
             }
         }
-    }
-}
-
-impl Syntax for Json {
-    fn row(&mut self, cells: Vec<Cell>, out: &mut String) {
-        out.extend([std::mem::replace(&mut self.separator, ","), "\n  {"]);
-        self.members(&cells, ", ", out);
-        out.push('}');
+        *out += close;
     }
 
     fn foot(&mut self) -> (String, Option<String>) {
-        ("\n]\n".into(), None)
+        (if self.is_record { "\n" } else { "\n]\n" }.into(), None)
     }
 }
 
 pub struct Csv;
 
 impl Csv {
-    pub fn new(headings: &[Heading], out: &mut String) -> Self {
-        let name = |heading: &Heading| match &heading.title {
-            // The columns of a pivot are named by numbers.
-            Title::Cell(number @ (Cell::Number(_) | Cell::Fraction(_))) => number.clone(),
-            _ => Cell::text(&heading.name),
+    pub fn new(columns: &[Column], out: &mut String) -> Self {
+        let name = |column: &Column| match column.title {
+            Title::Number(..) => Cell::title(column, true),
+            _ => Cell::text(&column.name),
         };
-        Self.row(headings.iter().map(name).collect(), out);
+        Self.row(columns.iter().map(name).collect(), out);
         Self
     }
 }

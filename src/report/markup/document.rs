@@ -27,6 +27,8 @@ pub struct Document {
     pub command: String,
     /// A sentence that follows the caption in print. Variables stand between dollar signs.
     pub(crate) about: String,
+    /// Whether the one row stands by itself, and not in a list.
+    pub(crate) is_record: bool,
     /// Whether someone watches the rows arrive, so that they must not wait for later ones.
     pub(crate) is_watched: bool,
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Cell, Column, Document, Heading, Syntax, Title};
+use super::{Alignment, Cell, Column, Document, Syntax, Title};
 use crate::format::Format;
 
 /// One very long cell does not widen its column beyond this.
@@ -12,7 +12,7 @@ const WIDEST: usize = 200;
 const MARKDOWN_BLANKS: [&str; 2] = ["\u{2008}", "\u{2007}"];
 
 pub struct Aligned {
-    columns: Vec<Column>,
+    columns: Vec<Alignment>,
     widths: Vec<usize>,
     is_markdown: bool,
 }
@@ -21,31 +21,30 @@ impl Aligned {
     /// Takes the widths from the first rows, and adds the caption and the headings to `out`.
     pub fn new(
         document: &Document,
-        headings: &[Heading],
+        titles: &[Column],
         rows: &[Vec<Cell>],
         out: &mut String,
     ) -> Self {
         let (is_markdown, raw) = (document.format == Format::Markdown, document.raw);
-        let columns = Column::all(headings.len(), rows, false);
+        let columns = Alignment::all(titles.len(), rows, false);
         let mut table = Self { columns, widths: Vec::new(), is_markdown };
         let width = |row: &[Cell], k: usize| table.padded(&row[k], k).chars().count().min(WIDEST);
         let widest = |k| rows.iter().map(|row| width(row, k)).fold(0, usize::max);
-        table.widths = (0..headings.len()).map(widest).collect();
+        table.widths = (0..titles.len()).map(widest).collect();
 
         if let Some(caption) = &document.caption {
             *out += &if is_markdown && !raw { paragraph(caption) } else { caption.clone() };
             *out += "\n\n";
         }
-        table.line(out, |_, k| match &headings[k].title {
-            _ if !is_markdown => headings[k].name.as_str().into(),
-            Title::Given(markup) if raw => markup.replace('|', "\\|").into(),
-            _ => markdown(&headings[k].name).into(),
+        table.line(out, |_, k| match &titles[k].title {
+            _ if !is_markdown => titles[k].name.as_str().into(),
+            Title::Given if raw => titles[k].name.replace('|', "\\|").into(),
+            _ => markdown(&titles[k].name).into(),
         });
         if is_markdown {
             for (width, column) in table.widths.iter().zip(&table.columns) {
-                let dashes = "-".repeat(width + 1);
-                *out +=
-                    &if column.flush_left { format!("|:{dashes}") } else { format!("|{dashes}:") };
+                let [left, right] = if column.flush_left { [":", ""] } else { ["", ":"] };
+                out.extend(["|", left, &"-".repeat(width + 1), right]);
             }
             *out += "|\n";
         }

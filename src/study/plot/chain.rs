@@ -1,11 +1,12 @@
 //! The state diagram.
 
-use super::{endings_of, title};
+use itertools::Itertools;
+
+use super::{endings_of, modulo, page};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::game::Game;
 use crate::query::Query;
-use crate::report::figure::diagram::{Diagram, Move};
+use crate::report::figure::diagram::{self, Move};
 use crate::report::figure::{Figure, Label};
 use crate::study::commands::Transitions;
 
@@ -28,43 +29,31 @@ pub(super) fn draw(query: &Query, context: &Context) -> Result<Figure> {
         Transitions::of(query, MAX_STATES, context)?.ok_or_else(too_large)?;
     let mut moves = Vec::new();
     for from in 0..matrix.states() {
-        moves.extend(matrix.row(from).into_iter().map(|(to, chance)| {
-            let (fraction, chance) = (chance.to_string(), chance.to_f64());
-            let is_short = fraction.len() <= LONGEST_FRACTION;
-            let name =
-                Label::plain(if is_short { fraction } else { format!("about {chance:.2e}") });
-            Move { from, to, probability: chance, name }
-        }));
+        for (to, fraction) in matrix.row(from) {
+            let (name, probability) = (fraction.to_string(), fraction.to_f64());
+            let is_short = name.len() <= LONGEST_FRACTION;
+            let name = if is_short { name } else { format!("about {probability:.2e}") };
+            moves.push(Move { from, to, probability, name: name.into() });
+        }
     }
     if moves.len() > MAX_ARROWS {
         return Err(too_large());
     }
-    if let Some((rows, _)) = symbolic {
-        for (step, (_, formula)) in moves.iter_mut().zip(rows.into_iter().flatten()) {
-            step.name = Label::formula(&formula.shortest(false).0.replace(' ', ""));
-        }
+    let formulas = symbolic.into_iter().flat_map(|(rows, _)| rows).flatten();
+    for (step, (_, formula)) in moves.iter_mut().zip(formulas) {
+        step.name = Label::formula(&formula.short(false));
     }
-    let name = |state| {
-        let position = matrix.position(state);
-        game.label(position).unwrap_or_else(|| game.state_in_words(position).replace('-', "−"))
+    let ovals = match game.model() {
+        Some(model) => format!("chips of {}{}", model.players().iter().join(", "), modulo(model)),
+        None if game.state_names().is_empty() => "the one position".into(),
+        None => game.state_names().replace(',', ", "),
     };
-    let ovals = match game {
-        Game::BuiltIn(model) => {
-            let players: Vec<_> = model.players().iter().map(ToString::to_string).collect();
-            let wrapped =
-                if model.tracks()[0].modulus.is_some() { ", modulo the target" } else { "" };
-            format!("chips of {}{wrapped}", players.join(", "))
-        }
-        _ if game.state_names().is_empty() => "the one position".into(),
-        _ => game.state_names().replace(',', ", "),
+    let mut page = page(query, &[]);
+    page.remark(format!("ovals: {ovals}; play starts at the bold one"));
+    let name = |position| match game.label(position) {
+        Some(label) => label.into(),
+        None => Label::signed(game.state_in_words(position)),
     };
-    let key = format!("ovals: {ovals}; play starts at the bold one");
-    let diagram = Diagram {
-        title: title(query, &[]),
-        states: (0..matrix.states()).map(name).collect(),
-        outcomes: endings_of(matrix.outcomes()),
-        moves,
-        remarks: vec![Label::plain(key)],
-    };
-    diagram.draw(&query.options.figure)
+    let states = (0..matrix.states()).map(|state| name(matrix.position(state))).collect();
+    diagram::draw(page, states, &endings_of(matrix.outcomes()), moves)
 }

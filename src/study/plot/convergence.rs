@@ -1,18 +1,20 @@
 //! The simulated estimate and its interval closing in on the chain's value.
 
-use super::{chosen_field, measure_of, title};
+use itertools::Itertools;
+
+use super::{chosen_field, measure_of, page};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::number::decimal::{self, Rounding};
+use crate::number::estimate::Estimate;
 use crate::number::value::Value;
-use crate::query::field::{FieldId, Statistic};
-use crate::query::{Event, Expression, Query, Summary};
-use crate::report::figure::curves::{Convergence, Sample};
-use crate::report::figure::{Figure, Label, Measure};
+use crate::query::field::Statistic;
+use crate::query::{Event, Query};
+use crate::report::figure::Figure;
+use crate::report::figure::curves::{self, Curve, Sample};
 use crate::simulate::Simulation;
-use crate::study::record::values::ends_of;
 use crate::study::record::{Record, Session};
-use crate::study::words::percent;
+use crate::study::words::{Subject, percent};
+use crate::table::{ColumnType, Digits};
 
 /// Each point is a run of its own, so all of them take four times as long as the last.
 const POINTS_A_DECADE: f64 = 8.0;
@@ -27,90 +29,73 @@ pub(super) fn draw(query: Query, context: &Context) -> Result<Figure> {
     if query.subject.is_some() && !query.columns.is_empty() {
         return Err(Error::invalid("`of` cannot be used with `columns`; drop one"));
     }
-    let (place, _) =
-        chosen_field(&query, &["tie", "rounds"][usize::from(game.model().is_none())..], context)?;
-    let event = Event::all(&game.outcomes())
-        .nth(place)
-        .filter(|&event| event != Event::Never && query.subject.is_none());
+    let others = if game.model().is_some() { &["tie", "rounds"][..] } else { &["rounds"] };
+    let field = chosen_field(&query, others, context)?;
+    let event = Event::all(&game.outcomes()).find(|event| event.name() == field);
+    let mean = query.subject.clone().map(Subject::Mean);
+    let subject = mean.or(event.map(Subject::Event)).unwrap_or(Subject::Rounds);
     let mut session = Session::new(query, &context.quiet());
     session.query.solver.tie |= event == Some(Event::Tie);
-    let (query, mut record) =
-        (&session.query, Record::new(session.query.case().clone(), 1, &session));
+    let mut record = Record::new(session.query.case().clone(), 1, &session);
     let simulator = record.simulator()?;
     let games = simulator.checked_games()?;
     if games < FEWEST_GAMES {
         return Err(Error::invalid("`games` must be at least 10 to show any convergence"));
     }
-    let truth = match (&query.subject, event) {
-        (Some(of), _) => record.value(&Expression::summary(Summary::Mean, of))?,
-        (_, Some(event)) => record.of_event(event, Statistic::Probability)?,
-        _ => record.read(FieldId::Rounds)?,
-    };
-    let level = truth.to_f64().ok_or_else(|| {
-        Error::invalid(
-            "this mean is infinite or unknown; choose an outcome in `columns`, or another \
-             quantity in `of`",
-        )
-    })?;
+    let truth = subject.read(&mut record, Statistic::Probability)?;
+    let level = truth.to_f64().ok_or(Error::invalid(
+        "this mean is infinite or unknown; choose an outcome in `columns`, or another quantity in `of`",
+    ))?;
     let first = if games >= 10_000 { 100.0 } else { 1.0 };
     let sizes = (0..).map(|k| (first * 10f64.powf(f64::from(k) / POINTS_A_DECADE)).round() as u64);
-    let mut sizes: Vec<_> = sizes.take_while(|&size| size < games).collect();
-    sizes.dedup();
-    let mut runs = Vec::new();
-    for size in sizes {
-        runs.push(game.simulate(&simulator.clone().games(size))?);
+    let mut samples = Vec::new();
+    for size in sizes.take_while(|&size| size < games).dedup() {
+        samples.push(sample(
+            &mut record,
+            &subject,
+            &game.simulate(&simulator.clone().games(size))?,
+        )?);
         context.report(size as f64 / games as f64)?;
     }
-    runs.push(Simulation::clone(record.simulation()?));
-    let is_proportion_lost =
-        event.map(|event| record.of_event(event, Statistic::Proportion)).transpose()?
-            == Some(Value::Null);
-    let mut sample = |run: &Simulation| {
-        let (value, ends) = match (&query.subject, event.and_then(|event| event.count(run))) {
-            (Some(of), _) => record
-                .sample_of(run, of)?
-                .map_or((None, None), |sample| (sample.mean.to_f64(), sample.interval)),
-            (_, Some(count)) => (Some(count.share.value), Some(ends_of(count.share))),
-            _ => (run.mean_rounds(), run.rounds.map(ends_of)),
-        };
-        let interval = ends.and_then(|[lower, upper]| lower.to_f64().zip(upper.to_f64()));
-        Ok(Sample { x: run.games as f64, value: value.unwrap_or(f64::NAN), interval })
-    };
-    let samples: Vec<_> = runs.iter().map(&mut sample).collect::<Result<_>>()?;
-    if is_proportion_lost || samples.iter().all(|sample| sample.value.is_nan()) {
+    let last = record.simulation()?.clone();
+    samples.push(sample(&mut record, &subject, &last)?);
+    let is_lost = matches!(subject, Subject::Event(_))
+        && subject.read(&mut record, Statistic::Proportion)? == Value::Null;
+    if is_lost || samples.iter().all(|sample| sample.y.value.is_nan()) {
         return Err(Error::invalid(
             "so many games are cut off, or so few count, that they say nothing; raise \
              `max-rounds` or `games`",
         ));
     }
-    let last = &runs[runs.len() - 1];
-    let mut title = title(query, &[]);
-    title.push(Label::plain(match last.unfinished {
-        0 => format!("seed {}", last.seed),
-        count => format!("seed {}; {count} games unfinished", last.seed),
-    }));
-    let figure = Convergence {
-        title,
-        y: query.subject.as_ref().map_or_else(
-            || measure_of(event),
-            |of| Measure {
-                title: Label::plain("mean of ").then(Label::expression(&of.text)),
-                ..Measure::of("")
-            },
-        ),
-        samples,
-        interval_name: Label::plain(format!("{} interval", percent(&last.confidence))),
-        truth: level,
-        truth_name: Label::plain(in_words(&truth.with_rational_ends())),
+    let mut page = page(&session.query, &[]);
+    page.title.push(match last.unfinished {
+        0 => format!("seed {}", last.seed).into(),
+        count => format!("seed {}; {count} games unfinished", last.seed).into(),
+    });
+    page.samples_name = format!("{} interval", percent(&last.confidence)).into();
+    let curve = Curve { name: in_words(truth).into(), points: Vec::new(), samples };
+    curves::convergence(page, measure_of(&subject), curve, level)
+}
+
+/// What one run shows of the subject.
+fn sample(record: &mut Record, subject: &Subject, run: &Simulation) -> Result<Sample> {
+    let parts = |Estimate { value, lower, upper }| (Some(value), Some([lower, upper]));
+    let (value, ends) = match subject {
+        Subject::Event(event) => event.count(run).map_or((None, None), |count| parts(count.share)),
+        Subject::Rounds => run.rounds.map_or((run.mean_rounds(), None), parts),
+        Subject::Mean(of) => record.sample_of(run, of)?.map_or((None, None), |sample| {
+            let ends = sample.interval.map(|ends| ends.map(|end| end.to_f64().unwrap_or(f64::NAN)));
+            (sample.mean.to_f64(), ends)
+        }),
     };
-    figure.draw(&query.options.figure)
+    let (value, [lower, upper]) = (value.unwrap_or(f64::NAN), ends.unwrap_or([f64::NAN; 2]));
+    Ok(Sample { x: run.games as f64, y: Estimate { value, lower, upper } })
 }
 
 /// The value to the places that are known, after its fraction if that is short.
-fn in_words(truth: &Value) -> String {
-    let decimal =
-        truth.ends().and_then(|ends| decimal::write(ends, PLACES, PLACES, Rounding::Nearest).0);
-    let fraction = truth.clone().into_number().as_ref().map(ToString::to_string);
+fn in_words(truth: Value) -> String {
+    let decimal = Digits::Usual(PLACES).write(&truth, ColumnType::Decimal);
+    let fraction = truth.into_number().as_ref().map(ToString::to_string);
     match (fraction.filter(|text| text.len() <= LONGEST_FRACTION), decimal) {
         (Some(whole), _) if !whole.contains('/') => format!("exact: {whole}"),
         (Some(fraction), Some(decimal)) => format!("exact: {fraction} ({decimal})"),

@@ -1,16 +1,13 @@
 //! The distribution of the game's length, split by the winner.
 
-use super::{endings_of, title};
+use super::{endings_of, page, samples_name};
 use crate::error::{Error, Result};
-use crate::model::{Model, Outcome, Track};
-use crate::number::decimal::grouped;
-use crate::report::figure::bars::{Bars, Places};
+use crate::model::{Model, Track};
 use crate::report::figure::curves::Sample;
-use crate::report::figure::{Figure, Label, Measure};
+use crate::report::figure::{Figure, Measure, bars};
 use crate::solve::LengthOptions;
 use crate::study::commands::usual_last_round;
 use crate::study::record::Session;
-use crate::study::words::percent;
 
 /// Without `up-to`, the figure shows this proportion of the games that end, if `MAX_ROUNDS` suffice.
 const SHOWN: f64 = 0.995;
@@ -48,22 +45,16 @@ pub(super) fn draw(Session { query, context, .. }: &Session) -> Result<Figure> {
     };
     let enough = (1.0 - never) * if has_long_tail { SHOWN_OF_A_LONG_TAIL } else { SHOWN };
 
-    let outcomes = game.outcomes();
+    let (outcomes, mut page) = (game.outcomes(), page(query, &[]));
     let (mut bars, mut ended, mut quiet, mut last) = (Vec::new(), 0.0, 0, 1);
     let options = LengthOptions::default().context(context.quiet());
     for round in game.lengths(most_rounds, &options)? {
         let round = round?;
-        let probabilities = round.wins.iter().chain([&round.draw]).take(outcomes.len());
-        let probabilities: Vec<_> =
-            probabilities.map(|probability| probability.bounds.value).collect();
+        let stack = round.wins.iter().chain([&round.draw]).take(outcomes.len());
+        let stack: Vec<_> = stack.map(|probability| probability.bounds.value).collect();
         (last, ended) = (round.round as i64, round.ended.bounds.value);
         quiet = if ended <= QUIET_PROPORTION * enough { last } else { quiet };
-        bars.extend(
-            probabilities
-                .iter()
-                .any(|&probability| probability > 0.0)
-                .then_some((last, probabilities)),
-        );
+        bars.extend(stack.iter().any(|&height| height > 0.0).then_some((last, stack)));
         if bars.len() == bars.capacity() {
             context.reserve(2 * BYTES_A_BAR * bars.len() as u64)?;
         }
@@ -75,48 +66,32 @@ pub(super) fn draw(Session { query, context, .. }: &Session) -> Result<Figure> {
         }
     }
     let last = up_to.map_or(last, |rounds| rounds as i64);
-    let skips =
-        quiet >= QUIET_ROUNDS && 2 * quiet > last && quiet < last && !query.options.figure.log_y;
+    let skips = quiet >= QUIET_ROUNDS && 2 * quiet > last && quiet < last && !page.options.log_y;
     let first = if skips { quiet + 1 } else { 1 };
     bars.retain(|bar| bar.0 >= first);
-    let mut remarks = Vec::new();
     if ended < 0.99 {
         let or_endless = if may_never_end { ", or never end" } else { "" };
         let percent = 100.0 * (1.0 - ended);
-        remarks.push(Label::plain(format!(
-            "about {percent:.0}% of the games last longer{or_endless}"
-        )));
+        page.remark(format!("about {percent:.0}% of the games last longer{or_endless}"));
     }
 
-    let (mut samples, mut samples_name) = (Vec::new(), Label::default());
+    let mut samples = Vec::new();
     if query.is_played {
-        let options = query.simulator_for(query.case())?.with_lengths();
-        let simulation = game.simulate(&options)?;
-        let games_in = |round: i64| -> u64 {
-            let count = |&outcome: &Outcome| simulation.ended_in(round as u64, outcome);
-            outcomes.iter().filter_map(count).map(|count| count.games).sum()
-        };
-        let sample = |&(round, _): &(i64, _)| {
-            let proportion = simulation.proportion_of(games_in(round));
-            Sample {
-                x: round as f64,
-                value: proportion.value,
-                interval: Some((proportion.lower, proportion.upper)),
-            }
-        };
+        let played = game.simulate(&query.simulator_for(query.case())?.with_lengths())?;
         // Of the rounds after games were cut off, the simulation knows nothing.
-        let is_seen = |bar: &&(i64, _)| {
-            simulation.unfinished == 0 || simulation.max_rounds >= Some(bar.0 as u64)
-        };
-        samples = bars.iter().filter(is_seen).map(sample).collect();
-        let (games, level) = (grouped(simulation.games), percent(&simulation.confidence));
-        samples_name =
-            Label::plain(format!("{games} games, seed {}, {level} intervals", simulation.seed));
+        let is_seen = |&round: &u64| played.unfinished == 0 || played.max_rounds >= Some(round);
+        for round in bars.iter().map(|bar| bar.0 as u64).filter(is_seen) {
+            let counts = outcomes.iter().filter_map(|&outcome| played.ended_in(round, outcome));
+            let y = played.proportion_of(counts.map(|count| count.games).sum());
+            samples.push(Sample { x: round as f64, y });
+        }
+        page.samples_name = samples_name(&played);
     }
-    let places = Places::Numbers(Measure::of("length of the game in rounds").whole());
-    let (title, span, outcomes) = (title(query, &[]), (first, last), endings_of(&outcomes));
-    Bars { title, places, span, outcomes, bars, samples, samples_name, remarks }
-        .draw(&query.options.figure)
+    // Empty bars mark the ends of the axis.
+    bars.insert(0, (first, Vec::new()));
+    bars.push((last, Vec::new()));
+    let across = Measure::of("length of the game in rounds").whole();
+    bars::draw(page, across, &endings_of(&outcomes), bars, samples)
 }
 
 /// No game is shorter than this: the rounds that the quickest player needs with their longest step.

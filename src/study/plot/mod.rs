@@ -9,57 +9,50 @@ mod places;
 mod reach;
 mod title;
 
-use self::title::title;
+use self::title::page;
 use super::record::Session;
+use super::words::{Subject, percent};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::game::Game;
-use crate::model::Outcome;
+use crate::model::{Model, Outcome};
+use crate::number::decimal::grouped;
 use crate::query::{Event, Plot, Query};
-use crate::report::figure::{Ending, Figure, Measure};
+use crate::report::figure::{Ending, Figure, Label, Measure};
+use crate::simulate::Simulation;
 use crate::table::Note;
 
 pub fn draw(kind: Plot, query: Query, context: &Context) -> Result<Figure> {
     let is_played =
         kind == Plot::Convergence || query.is_played || query.expressions().any(|e| e.is_sampled());
     let drawn_seed = query.drawn_seed.filter(|_| is_played);
+    let session = |query| Session::new(query, context);
     let mut figure = match kind {
         Plot::Odds => odds::draw(query, context),
-        Plot::Lengths => lengths::draw(&Session::new(query, context)),
+        Plot::Lengths => lengths::draw(&session(query)),
         Plot::Convergence => convergence::draw(query, context),
-        Plot::Distribution | Plot::Endings if query.subject.is_some() => {
-            distribution::draw(&Session::new(query, context))
-        }
-        Plot::Distribution | Plot::Endings => places::endings(&Session::new(query, context)),
-        Plot::Positions => places::positions(&Session::new(query, context)),
+        Plot::Distribution | Plot::Endings => match query.subject.clone() {
+            Some(quantity) => distribution::draw(&session(query), &quantity),
+            None => places::endings(&session(query)),
+        },
+        Plot::Positions => places::positions(&session(query)),
         Plot::Chain => chain::draw(&query, context),
         Plot::Reach => reach::draw(&query, context),
     }?;
-    figure.notes.extend(
-        drawn_seed.map(|seed| Note::new(format!("`seed={seed}` repeats these simulations"))),
-    );
+    let note = |seed| Note::new(format!("`seed={seed}` repeats these simulations"));
+    figure.notes.extend(drawn_seed.map(note));
     Ok(figure)
 }
 
-/// The one field that `columns` names, as its place among the wins and then `others`.
-fn chosen_field(
-    query: &Query,
-    others: &[&'static str],
-    context: &Context,
-) -> Result<(usize, &'static str)> {
+/// The one field that `columns` names: one of the wins, or one of the `others`.
+fn chosen_field<'a>(query: &'a Query, others: &[&'a str], context: &Context) -> Result<&'a str> {
     let game = query.case().game()?;
-    let names: Vec<_> =
-        game.wins().iter().map(|win| win.name()).chain(others.iter().copied()).collect();
-    let name = match &query.columns[..] {
-        [] => telling_wins(game, context).first().map_or("rounds", |win| win.name()),
-        [only] => &only.expression.text,
-        _ => "",
-    };
-    let place = names.iter().position(|known| *known == name);
-    let place = place.ok_or_else(|| {
-        Error::invalid(format!("`columns` must here be one of {}", names.join(", ")))
-    })?;
-    Ok((place, names[place]))
+    let names: Vec<_> = game.wins().iter().map(|win| win.name()).chain(others.to_vec()).collect();
+    match &query.columns[..] {
+        [] => Ok(telling_wins(game, context).first().map_or("rounds", |win| win.name())),
+        [only] if names.contains(&&*only.expression.text) => Ok(&only.expression.text),
+        _ => Err(Error::invalid(format!("`columns` must here be one of {}", names.join(", ")))),
+    }
 }
 
 /// The wins whose probabilities are worth a figure. The only one of a game that surely ends is not.
@@ -85,15 +78,27 @@ fn endings_of(outcomes: &[Outcome]) -> Vec<Ending> {
     outcomes.iter().map(ending).collect()
 }
 
-/// The axis for an event's probability, or without an event for the mean length.
-fn measure_of(event: Option<Event>) -> Measure {
-    match event {
-        Some(Event::Win(Outcome::Win(player))) => {
-            Measure::of(&format!("chance that {player} wins")).probability()
+/// The axis for a probability or a mean.
+fn measure_of(subject: &Subject) -> Measure {
+    let event = match subject {
+        Subject::Event(Event::Win(Outcome::Win(player))) => format!("that {player} wins"),
+        Subject::Event(Event::Win(outcome)) => format!("of {outcome}"),
+        Subject::Event(Event::Tie) => "of a tie".into(),
+        Subject::Event(Event::Never) => "that nobody finishes".into(),
+        Subject::Rounds => return Measure::of("mean rounds"),
+        Subject::Mean(of) => {
+            return Measure::of(Label::from("mean of ").then(Label::expression(&of.text)));
         }
-        Some(Event::Win(outcome)) => Measure::of(&format!("chance of {outcome}")).probability(),
-        Some(Event::Tie) => Measure::of("chance of a tie").probability(),
-        Some(Event::Never) => Measure::of("chance that nobody finishes").probability(),
-        None => Measure::of("mean rounds"),
-    }
+    };
+    Measure::of(format!("chance {event}")).probability()
+}
+
+/// What must be said of a game's chips.
+fn modulo(model: &Model) -> &'static str {
+    if model.tracks()[0].modulus.is_some() { " modulo the target" } else { "" }
+}
+
+/// What the legend calls the points of one simulation.
+fn samples_name(Simulation { games, seed, confidence, .. }: &Simulation) -> Label {
+    format!("{} games, seed {seed}, {} intervals", grouped(*games), percent(confidence)).into()
 }

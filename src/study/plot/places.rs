@@ -2,19 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use super::{chosen_field, endings_of, measure_of, title};
+use itertools::Itertools;
+
+use super::{chosen_field, endings_of, measure_of, modulo, page};
 use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::model::{Model, Outcome, in_words};
 use crate::number::value::Value;
 use crate::process::Variable;
 use crate::query::Event;
-use crate::report::figure::bars::{Bars, Places};
-use crate::report::figure::curves::{Curve, Curves};
-use crate::report::figure::heat::{HeatMap, Side};
-use crate::report::figure::{Figure, Label, Measure};
+use crate::report::figure::curves::{self, Curve};
+use crate::report::figure::heat::{self, Side};
+use crate::report::figure::{Figure, Label, Measure, bars};
 use crate::solve::LastPosition;
 use crate::study::record::Session;
+use crate::study::words::Subject;
 
 /// Up to this many last positions get a bar each, under their name.
 const MOST_NAMED: usize = 21;
@@ -25,42 +27,29 @@ const LEAST_SHOWN: f64 = 1e-4;
 /// The work is asked whether to stop after this many positions, which take about a millisecond.
 const STATES_A_CHECK: usize = 4096;
 
-/// An axis for somebody's chips.
-fn chips(model: &Model, whose: &str) -> Measure {
-    let wraps = model.tracks()[0].modulus.is_some();
-    Measure::of(&format!("{whose} chips{}", if wraps { " modulo the target" } else { "" })).whole()
+const NO_NUMBERS: &str = "these positions are no numbers to put on an axis; a table lists them";
+
+/// One number of a position.
+struct Coordinate {
+    place: usize,
+    name: String,
 }
 
-/// Each number of some variables: its place in a position, its name, and an axis for it.
-fn numbers_of(game: &Game, variables: &[Variable]) -> Vec<(usize, String, Measure)> {
-    let number = |variable: &Variable, place: usize| match (game.model(), variable.kind.entry()) {
-        (Some(model), _) => (
-            place,
-            model.players()[place].to_string(),
-            chips(model, &format!("{}'s", model.players()[place])),
-        ),
-        (None, entry) => {
-            let name = variable.name.clone()
-                + &entry
-                    .map(|_| format!("[{}]", place - variable.places.start))
-                    .unwrap_or_default();
-            (place, name.clone(), Measure::of(&name).whole())
-        }
-    };
-    variables
-        .iter()
-        .flat_map(|variable| variable.places.clone().map(move |place| number(variable, place)))
-        .collect()
-}
-
-/// Refuses a game whose positions are no numbers to put on an axis.
-fn check_numbered(game: &Game, position: &[i64], numbers: usize) -> Result<()> {
-    if game.label(position).is_some() || numbers == 0 {
-        return Err(Error::invalid(
-            "these positions are no numbers to put on an axis; a table lists them",
-        ));
+impl Coordinate {
+    fn all(game: &Game, variables: &[Variable]) -> Vec<Self> {
+        let name = |variable: &Variable, place: usize| match (game.model(), variable.kind.entry()) {
+            (Some(model), _) => model.players()[place].to_string(),
+            (_, Some(_)) => format!("{}[{}]", variable.name, place - variable.places.start),
+            _ => variable.name.clone(),
+        };
+        let places = variables.iter().flat_map(|own| own.places.clone().map(move |k| (own, k)));
+        places.map(|(variable, place)| Self { place, name: name(variable, place) }).collect()
     }
-    Ok(())
+
+    fn measure(&self, game: &Game) -> Measure {
+        let chips = game.model().map(|model| format!("'s chips{}", modulo(model)));
+        Measure::of(self.name.clone() + &chips.unwrap_or_default()).whole()
+    }
 }
 
 pub(super) fn endings(session: &Session) -> Result<Figure> {
@@ -68,95 +57,65 @@ pub(super) fn endings(session: &Session) -> Result<Figure> {
     let (mut endings, rest) = game.endings(&query.solver.clone().float())?;
     // Of endlessly many, the far ones would only stretch the axis.
     endings.retain(|ending| rest.is_none() || ending.chance.bounds.value >= LEAST_SHOWN);
-    let first = &endings
-        .first()
-        .ok_or_else(|| Error::invalid("no ending is likely enough to be shown"))?
-        .position;
-    let (outcomes, mut numbers) = (game.outcomes(), numbers_of(game, &game.variables()));
-    let is_whole = |ending: &LastPosition, place| {
-        game.value(&ending.position, place) == Ok(Value::Small(ending.position[place]))
-    };
-    if let Some((_, name, _)) = numbers.iter().find(|number| {
-        game.process().is_none() && !endings.iter().all(|ending| is_whole(ending, number.0))
-    }) {
-        return Err(Error::invalid(format!(
-            "{name} is not always whole; chart it by itself, with `of={name}`"
-        )));
+    let first = endings.first().ok_or(Error::invalid("no ending is likely enough to be shown"))?;
+    let has_labels = game.label(&first.position).is_some();
+    let (outcomes, coordinates) = (game.outcomes(), Coordinate::all(game, &game.variables()));
+    let positions = || endings.iter().map(|ending| &ending.position);
+    for &Coordinate { place, ref name } in coordinates.iter().filter(|_| game.process().is_none()) {
+        if positions().any(|at| game.value(at, place) != Ok(Value::Small(at[place]))) {
+            let message =
+                format!("{name} is not always whole; chart it by itself, with `of={name}`");
+            return Err(Error::invalid(message));
+        }
     }
-    let mut all: Vec<_> = endings.iter().map(|ending| ending.position.clone()).collect();
-    all.dedup();
+    let draw = |across: Measure, place: &dyn Fn(&LastPosition) -> i64| {
+        let mut bars = BTreeMap::new();
+        for ending in &endings {
+            let stack = bars.entry(place(ending)).or_insert_with(|| vec![0.0; outcomes.len()]);
+            let layer = outcomes.partition_point(|&outcome| outcome < ending.outcome);
+            stack[layer] += ending.chance.bounds.value;
+        }
+        let bars = bars.into_iter().collect();
+        bars::draw(page(query, &[]), across, &endings_of(&outcomes), bars, Vec::new())
+    };
+    let all: Vec<_> = positions().dedup().cloned().collect();
     let named = game.model().and_then(all_winning).or((all.len() <= MOST_NAMED).then_some(all));
-    let named = named.filter(|_| numbers.len() != 1 || game.label(first).is_some());
-    let each = |place: &dyn Fn(&LastPosition) -> Result<i64>| {
-        endings.iter().map(place).collect::<Result<Vec<_>>>()
-    };
-    let (places, along) = match (named, game.model()) {
-        (Some(named), _) => {
-            let names: Vec<_> = numbers.into_iter().map(|(_, name, _)| name).collect();
-            let name = |position: &Vec<i64>| {
-                game.label(position)
-                    .map_or_else(|| Label::expression(&in_words(position)), Label::plain)
-            };
-            let places = Places::Names(
-                Label::plain(format!("last position ({})", names.join(", "))),
-                named.iter().map(name).collect(),
-            );
-            (
-                places,
-                each(&|ending| Ok(named.partition_point(|other| *other < ending.position) as i64))?,
-            )
+    match (named, game.model(), &coordinates[..]) {
+        (Some(named), ..) if coordinates.len() != 1 || has_labels => {
+            let title =
+                format!("last position ({})", coordinates.iter().map(|c| &c.name).join(", "));
+            let name =
+                |at: &Vec<_>| game.label(at).map_or(Label::signed(in_words(at)), Label::from);
+            let across = Measure { names: named.iter().map(name).collect(), ..Measure::of(title) };
+            draw(across, &|ending| named.partition_point(|other| *other < ending.position) as i64)
         }
-        (_, Some(model)) => {
-            let best_other = |LastPosition { position, outcome, .. }: &LastPosition| {
-                let winner = if let Outcome::Win(player) = outcome { player.index() } else { 0 };
-                let others = position.iter().enumerate().filter(|(player, _)| *player != winner);
-                Ok(others.map(|(_, &chips)| chips).max().unwrap_or(position[0]))
-            };
-            let whose = ["last", "the other player's last", "the runner-up's last"];
-            (Places::Numbers(chips(model, whose[(numbers.len() - 1).min(2)])), each(&best_other)?)
+        (_, Some(model), _) => {
+            let whose =
+                ["", "the other player's ", "the runner-up's "][(coordinates.len() - 1).min(2)];
+            draw(Measure::of(format!("{whose}last chips{}", modulo(model))).whole(), &best_other)
         }
-        _ => match check_numbered(game, first, numbers.len()).map(|()| numbers.len())? {
-            1 => (
-                Places::Numbers(Measure::of(&format!("last {}", numbers[0].1)).whole()),
-                each(&|ending| Ok(ending.position[0]))?,
-            ),
-            2 => {
-                let cells = endings.iter().map(|ending| {
-                    ([0, 1].map(|k| ending.position[k]), ending.chance.bounds.value, None)
-                });
-                return heat_map(
-                    session,
-                    [0, 1].map(|_| numbers.remove(0).2),
-                    Measure::of("chance").probability(),
-                    cells,
-                    None,
-                );
-            }
-            _ => {
-                return Err(Error::invalid(format!(
-                    "there are too many last positions to chart them whole; say which number to \
-                     chart, as in `of={}`",
-                    numbers[0].1
-                )));
-            }
-        },
-    };
-    let mut bars = BTreeMap::new();
-    for (ending, place) in endings.iter().zip(along) {
-        let stack = outcomes.partition_point(|&outcome| outcome < ending.outcome);
-        bars.entry(place).or_insert_with(|| vec![0.0; outcomes.len()])[stack] +=
-            ending.chance.bounds.value;
+        _ if has_labels || coordinates.is_empty() => Err(Error::invalid(NO_NUMBERS)),
+        (.., [only]) => {
+            draw(Measure::of(format!("last {}", only.name)).whole(), &|ending| ending.position[0])
+        }
+        (.., [_, _]) => {
+            let cells =
+                endings.iter().map(|end| (&end.position[..], end.chance.bounds.value, None));
+            heat_map(session, &coordinates, Measure::of("chance").probability(), cells)
+        }
+        _ => Err(Error::invalid(format!(
+            "there are too many last positions to chart them whole; say which number to chart, as \
+             in `of={}`",
+            coordinates[0].name
+        ))),
     }
-    let bars: Vec<_> = bars.into_iter().collect();
-    let span = if let Places::Names(_, names) = &places {
-        (0, names.len() as i64 - 1)
-    } else {
-        (bars[0].0, bars[bars.len() - 1].0)
-    };
-    let (samples, samples_name, remarks) = Default::default();
-    let (title, outcomes) = (title(query, &[]), endings_of(&outcomes));
-    Bars { title, places, span, outcomes, bars, samples, samples_name, remarks }
-        .draw(&query.options.figure)
+}
+
+/// The most chips of any player but the winner, or those of a lone player.
+fn best_other(LastPosition { position, outcome, .. }: &LastPosition) -> i64 {
+    let winner = if let Outcome::Win(player) = outcome { player.index() } else { 0 };
+    let others = position.iter().enumerate().filter(|(player, _)| *player != winner);
+    others.map(|(_, &chips)| chips).max().unwrap_or(position[0])
 }
 
 /// Every winning position of a small game of multiples, so that those that never occur are seen.
@@ -187,109 +146,73 @@ impl Steps {
     fn side(&self, measure: Measure) -> Side {
         let middle = if self.is_coarse { (self.size - 1) as f64 / 2.0 } else { 0.0 };
         let starts = (0..self.count as i64).map(|k| self.least + k * self.size);
-        Side {
-            measure,
-            steps: starts.map(|start| (start as f64 + middle, start.to_string())).collect(),
-        }
+        let steps = starts.map(|start| (start as f64 + middle, start.to_string())).collect();
+        Side { measure, steps }
     }
 }
 
 pub(super) fn positions(session: &Session) -> Result<Figure> {
     let (query, game) = (&session.query, session.query.case().game()?);
-    let (place, field) = chosen_field(query, &["rounds", "visits"], &session.context)?;
-    let (table, win) =
-        (game.positions(&query.solver.clone().float())?, game.wins().get(place).copied());
-    let numbers = numbers_of(game, &game.state_variables());
-    check_numbered(game, table.position(0), numbers.len())?;
+    let field = chosen_field(query, &["rounds", "visits"], &session.context)?;
+    let win = game.wins().into_iter().find_position(|win| win.name() == field);
+    let table = game.positions(&query.solver.clone().float())?;
+    let coordinates = Coordinate::all(game, &game.state_variables());
+    if game.label(table.position(0)).is_some() || coordinates.is_empty() {
+        return Err(Error::invalid(NO_NUMBERS));
+    }
     if win.is_none() && table.rounds(0).bounds.lower.is_infinite() {
-        return Err(Error::invalid(
-            "play may never end, so these are infinite; choose an outcome in `columns`",
-        ));
+        let message = "play may never end, so these are infinite; choose an outcome in `columns`";
+        return Err(Error::invalid(message));
     }
-    let (is_visits, visits) =
-        (win.is_none() && field == "visits", |state| table.visits(state).bounds.value);
-    let (measure, value): (_, &dyn Fn(usize) -> f64) = match win {
-        Some(win) => {
-            (measure_of(Some(Event::Win(win))), &|state| table.wins(state)[place].bounds.value)
-        }
-        None if is_visits => (Measure::of("expected visits"), &visits),
-        None => (Measure::of("mean rounds to go"), &|state| table.rounds(state).bounds.value),
+    let is_visits = win.is_none() && field == "visits";
+    let measure = match win {
+        Some((_, win)) => measure_of(&Subject::Event(Event::Win(win))),
+        None => Measure::of(if is_visits { "expected visits" } else { "mean rounds to go" }),
     };
-    let (places, mut axes): (Vec<_>, Vec<_>) =
-        numbers.into_iter().map(|(place, _, axis)| (place, axis)).unzip();
-    if axes.len() == 1 {
-        let mut points: Vec<_> = (0..table.states())
-            .map(|state| (table.position(state)[places[0]] as f64, value(state)))
-            .collect();
-        points.sort_by(|left, right| left.0.total_cmp(&right.0));
-        let (x, curves) = (axes.remove(0), vec![Curve { points, ..Curve::default() }]);
-        return Curves {
-            title: title(query, &[]),
-            x,
-            y: measure,
-            curves,
-            samples_name: Label::default(),
-        }
-        .draw(&query.options.figure);
+    let visits = |state| table.visits(state).bounds.value;
+    let value = |state| match win {
+        Some((place, _)) => table.wins(state)[place].bounds.value,
+        None if is_visits => visits(state),
+        None => table.rounds(state).bounds.value,
+    };
+    if let [only] = &coordinates[..] {
+        let states = (0..table.states()).sorted_by_key(|&state| table.position(state)[only.place]);
+        let points = states.map(|state| (table.position(state)[only.place] as f64, value(state)));
+        let curve = Curve { points: points.collect(), ..Curve::default() };
+        return curves::draw(page(query, &[]), [only.measure(game), measure], &[curve]);
     }
-    let rest = (axes.len() > 2).then_some(if game.model().is_none() {
-        "the rest of the position"
-    } else {
-        "the other players' chips"
-    });
-    let cells = (0..table.states()).map(|state| {
-        (
-            [0, 1].map(|k| table.position(state)[places[k]]),
-            value(state),
-            (!is_visits).then(|| visits(state)),
-        )
-    });
-    heat_map(session, [0, 1].map(|_| axes.remove(0)), measure, cells, rest)
+    let cell = |state| (table.position(state), value(state), (!is_visits).then(|| visits(state)));
+    heat_map(session, &coordinates, measure, (0..table.states()).map(cell))
 }
 
-/// A map over two numbers of some positions, each with a value and perhaps its visits. In
-/// a cell that holds several positions, the values are averaged by visits, or else added up.
-fn heat_map(
+/// A map over the first two coordinates of some positions, each with a value and perhaps its visits.
+/// In a cell that holds several positions, the values are averaged by visits, or else added up.
+fn heat_map<'a>(
     Session { query, context, .. }: &Session,
-    axes: [Measure; 2],
+    coordinates: &[Coordinate],
     measure: Measure,
-    values: impl Iterator<Item = ([i64; 2], f64, Option<f64>)>,
-    rest: Option<&str>,
+    values: impl Iterator<Item = (&'a [i64], f64, Option<f64>)>,
 ) -> Result<Figure> {
-    let mut all = Vec::new();
+    let (game, mut page, mut all) = (query.case().game()?, page(query, &[]), Vec::new());
     for (state, (position, value, visits)) in values.enumerate() {
-        all.push((position, value, visits));
+        all.push(([0, 1].map(|k| position[coordinates[k].place]), value, visits));
         (state % STATES_A_CHECK == 0).then(|| context.check()).transpose()?;
     }
     let steps = [0, 1].map(|k| Steps::over(all.iter().map(move |(position, ..)| position[k])));
     let (mut sums, is_averaged) = (BTreeMap::<_, (f64, f64)>::new(), all[0].2.is_some());
     for (position, value, visits) in all {
-        let weight = visits.map_or(1.0, |visits| visits.max(1e-150));
-        let sum = sums
-            .entry([0, 1].map(|k| ((position[k] - steps[k].least) / steps[k].size) as usize))
-            .or_default();
+        let cell = [0, 1].map(|k| ((position[k] - steps[k].least) / steps[k].size) as usize);
+        let (sum, weight) = (sums.entry(cell).or_default(), visits.map_or(1.0, |x| x.max(1e-150)));
         *sum = (sum.0 + weight * value, sum.1 + weight);
     }
-    let blocks = steps
-        .iter()
-        .any(|steps| steps.is_coarse)
-        .then(|| format!("blocks of {}×{} totals", steps[0].size, steps[1].size));
     let how = if is_averaged { "averaged by visits" } else { "added up" };
-    let [across, up] = axes;
-    let map = HeatMap {
-        title: title(query, &[]),
-        sides: [steps[0].side(across), steps[1].side(up)],
-        measure,
-        cells: sums
-            .into_iter()
-            .map(|(cell, (sum, weight))| (cell, if is_averaged { sum / weight } else { sum }))
-            .collect(),
-        remarks: blocks
-            .as_deref()
-            .or(rest)
-            .map(|over| Label::plain(format!("{how} over {over}")))
-            .into_iter()
-            .collect(),
-    };
-    map.draw(&query.options.figure)
+    if steps.iter().any(|steps| steps.is_coarse) {
+        page.remark(format!("{how} over blocks of {}×{} totals", steps[0].size, steps[1].size));
+    } else if coordinates.len() > 2 {
+        let rest = game.model().map_or("the rest of the position", |_| "the other players' chips");
+        page.remark(format!("{how} over {rest}"));
+    }
+    let sides = [0, 1].map(|k| steps[k].side(coordinates[k].measure(game)));
+    let value = |(cell, (sum, weight))| (cell, if is_averaged { sum / weight } else { sum });
+    heat::draw(page, sides, measure, sums.into_iter().map(value).collect())
 }

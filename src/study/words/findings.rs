@@ -1,5 +1,7 @@
 //! What `verify` says.
 
+use itertools::Itertools;
+
 use super::counted;
 use crate::number::value::Value;
 use crate::table::{Cell, ColumnType, Digits, Style, paragraph};
@@ -44,9 +46,8 @@ pub fn findings(findings: &[Finding], digits: Digits) -> String {
         if *counterexamples > first.len() as u64 {
             text += "    ...\n";
             if !listing.is_empty() {
-                let settings: String =
-                    listing.iter().map(|(name, value)| format!(" `{name}={value}`")).collect();
-                text += &format!("  To list them all:\n    chipgame table{settings}\n");
+                let settings = listing.iter().map(|(name, x)| format!("`{name}={x}`")).join(" ");
+                text += &format!("  To list them all:\n    chipgame table {settings}\n");
             }
         }
     }
@@ -55,13 +56,10 @@ pub fn findings(findings: &[Finding], digits: Digits) -> String {
 
 fn counterexample(Counterexample { name, values, .. }: &Counterexample, digits: Digits) -> String {
     let values = values.iter().map(|(name, kind, value)| {
-        let is_short =
-            matches!(value.clone().with_rational_ends(), Value::Exact(number) if number.to_string().len() <= LONGEST_FRACTION);
-        let kind = if is_short { ColumnType::Fraction } else { *kind };
-        format!(
-            "; {name} = {}",
-            Cell::of(value, kind, Style { digits, is_for_people: true, ..Style::default() }).plain()
-        )
+        let exact = value.clone().into_number().map(|number| number.to_string());
+        let exact = exact.filter(|text| text.len() <= LONGEST_FRACTION);
+        let rounded = Cell::of(value, *kind, Style::for_people(digits));
+        format!("; {name} = {}", exact.as_deref().unwrap_or(rounded.plain()))
     });
     name.clone() + &values.collect::<String>()
 }

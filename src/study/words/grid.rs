@@ -1,14 +1,15 @@
 //! The m x n grid of positions, sorted into kinds, for the terminal and for figures.
 
-use crate::model::CoinGame;
-use crate::model::{Model, Outcome, Player};
+use itertools::Itertools;
+
+use crate::model::{CoinGame, Model, Outcome, Player};
 use crate::theory::Reach;
 
 /// A grid with more columns or rows than this does not fit a terminal.
 const MOST_COLUMNS: u64 = 72;
 const MOST_ROWS: u64 = 60;
 /// Unreachable positions are named if there are no more than this.
-const MOST_NAMED: usize = 12;
+const MOST_NAMED: u64 = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -27,11 +28,12 @@ pub fn kind(model: &Model, reach: &Reach, x: u64, y: u64) -> Kind {
     }
 }
 
-/// The unreachable positions by name, if they are few.
-pub fn few_unreachable(game: &CoinGame, reach: &Reach) -> Option<Vec<(u64, u64)>> {
-    let all = (0..game.m()).flat_map(|x| (0..game.n()).map(move |y| (x, y)));
-    let missing = all.filter(|&(x, y)| !reach.contains(x, y)).take(reach.unreachable() as usize);
-    (reach.unreachable() <= MOST_NAMED as u64).then(|| missing.collect())
+/// The names of the unreachable positions, or none unless they are few.
+pub fn few_unreachable(game: &CoinGame, reach: &Reach) -> Vec<String> {
+    let count = if reach.unreachable() <= MOST_NAMED { reach.unreachable() } else { 0 };
+    let all = (0..game.m()).cartesian_product(0..game.n());
+    let missing = all.filter(|&(x, y)| !reach.contains(x, y)).take(count as usize);
+    missing.map(|(x, y)| format!("({x},{y})")).collect()
 }
 
 /// The grid in characters, if it fits.
@@ -43,10 +45,8 @@ pub fn drawing(game: &CoinGame, reach: &Reach) -> Option<String> {
     let width = if 2 * m <= MOST_COLUMNS { 2 } else { 1 };
     let mut text = "   y\n".to_owned();
     for y in (0..n).rev() {
-        let marks = (0..m).map(|x| {
-            format!("{:<width$}", ['A', 'B', '.', '#'][kind(&model, reach, x, y) as usize])
-        });
-        text += &format!("{y:>4}  {}\n", marks.collect::<String>().trim_end());
+        let marks = (0..m).map(|x| ['A', 'B', '.', '#'][kind(&model, reach, x, y) as usize]);
+        text += &format!("{y:>4}  {}\n", marks.format(&" ".repeat(width - 1)));
     }
     let ticks: String = (0..m).step_by(5).map(|x| format!("{x:<0$}", 5 * width)).collect();
     let key = "A Alice wins   B Bob wins   . reachable   # unreachable";

@@ -6,16 +6,17 @@ pub mod grid;
 mod record;
 mod rules;
 mod shortfall;
+mod subject;
 mod summary;
 mod theory;
 
 pub use self::findings::{Counterexample, Finding, findings};
-pub use self::game::{
-    about_play, caption, caption_of_constants, clauses, constants, heading, sentences, shortened,
-};
+pub use self::game::{about_play, as_typed, caption, caption_of_constants};
+pub use self::game::{clauses, constants, heading, sentences, shortened};
 pub use self::record::{moments, record};
 pub use self::rules::{outcomes, rules};
 pub use self::shortfall::shortfall;
+pub use self::subject::Subject;
 pub use self::summary::summarize;
 pub use self::theory::{reach, why_no_path};
 use crate::number::decimal::{self, grouped};

@@ -1,8 +1,9 @@
 //! A game's rules in plain words, so that a wrong option is seen at once.
 
+use itertools::Itertools;
+
 use crate::game::Game;
-use crate::model::{CoinGame, Coins, Goal};
-use crate::model::{Draw, Model, Player, Ties, in_words};
+use crate::model::{CoinGame, Coins, Draw, Goal, Model, Player, Ties, in_words};
 use crate::number::decimal::grouped;
 use crate::table::paragraph;
 
@@ -33,66 +34,52 @@ pub fn outcomes(draw: &Draw, with_probabilities: bool) -> String {
     let (first, last) = (draw.outcome(0), draw.outcome(draw.len() - 1));
     let (from, to, count) = (in_words(first), in_words(last), grouped(draw.len() as u64));
     let is_fair = draw.total == draw.len().into();
-    let likelihood =
-        if is_fair && with_probabilities && draw.len() > 1 { ", equally likely" } else { "" };
+    let are_equal = is_fair && with_probabilities && draw.len() > 1;
+    let likelihood = if are_equal { ", equally likely" } else { "" };
     let is_run = first.len() == 1 && last[0] - first[0] + 1 == draw.len() as i64;
-    let is_short = |number: &String| number.len() <= LONGEST_FRACTION;
+    let if_short = |words: &str, number: String| match number.len() {
+        ..=LONGEST_FRACTION if with_probabilities => format!("{words} {number}"),
+        _ => String::new(),
+    };
     if is_run && is_fair && draw.len() > 2 {
         return format!("a number from {from} to {to}{likelihood}");
     }
     if draw.len() > MOST_LISTED {
-        let mean = (first.len() == 1 && with_probabilities)
-            .then(|| draw.drift(draw.players.start).to_string());
-        let mean = mean.filter(is_short).map(|mean| format!(", with the mean {mean}"));
-        return format!(
-            "one of {count} outcomes from {from} to {to}{likelihood}{}",
-            mean.unwrap_or_default()
-        );
+        let mean = || if_short(", with the mean", draw.drift(draw.players.start).to_string());
+        let mean = if first.len() == 1 { mean() } else { String::new() };
+        return format!("one of {count} outcomes from {from} to {to}{likelihood}{mean}");
     }
-    let outcome = |index| {
-        let probability = (with_probabilities && !is_fair)
-            .then(|| draw.probability(index).to_string())
-            .filter(is_short);
-        in_words(draw.outcome(index))
-            + &probability.map(|x| format!(" with chance {x}")).unwrap_or_default()
+    let outcome = |index| match in_words(draw.outcome(index)) {
+        steps if is_fair => steps,
+        steps => steps + &if_short(" with chance", draw.probability(index).to_string()),
     };
     listed((0..draw.len()).map(outcome), "or") + likelihood
 }
 
+/// What happens in each round.
 fn collecting(model: &Model, with_probabilities: bool) -> String {
     let (players, draws) = (listed(model.players(), "and"), model.draws());
-    let each: Vec<_> = draws.iter().map(|draw| outcomes(draw, with_probabilities)).collect();
+    let die = |k: usize| outcomes(&draws[k], with_probabilities);
+    let roll = |(k, player)| format!("{player} rolls for {}", die(k));
     match draws {
-        [_] if model.players().len() == 1 => format!("In each round Alice collects {}.", each[0]),
-        [_] => format!("In each round one move gives {players} their steps: {}.", each[0]),
-        _ if draws.iter().all(|draw| draw.moved_to(0) == draws[0]) => {
-            format!("In each round {players} each roll for {}.", each[0])
+        [_] if model.players().len() == 1 => format!("Alice collects {}", die(0)),
+        [_] => format!("one move gives {players} their steps: {}", die(0)),
+        _ if draws.iter().map(|draw| draw.moved_to(0)).all_equal() => {
+            format!("{players} each roll for {}", die(0))
         }
-        _ => {
-            let rolls = model
-                .players()
-                .iter()
-                .zip(each)
-                .map(|(player, die)| format!("{player} rolls for {die}"));
-            format!("In each round {}.", rolls.collect::<Vec<_>>().join("; "))
-        }
+        _ => model.players().iter().enumerate().map(roll).join("; "),
     }
 }
 
 /// One number if all share it, and otherwise `3 for Alice and 4 for Bob`.
 fn for_each(numbers: &[i64]) -> String {
-    if numbers.iter().all(|&number| number == numbers[0]) {
-        return numbers[0].to_string();
-    }
-    listed(
-        numbers.iter().zip(Player::ALL).map(|(number, player)| format!("{number} for {player}")),
-        "and",
-    )
+    let each = numbers.iter().zip(Player::ALL).map(|(number, who)| format!("{number} for {who}"));
+    if numbers.iter().all_equal() { numbers[0].to_string() } else { listed(each, "and") }
 }
 
 /// Without `with_probabilities` the weights are left open, as they are in a formula.
 pub fn sentences(model: &Model, with_probabilities: bool) -> String {
-    let mut sentences = vec![collecting(model, with_probabilities)];
+    let mut sentences = vec![format!("In each round {}.", collecting(model, with_probabilities))];
     if model.start().iter().any(|&chips| chips != 0) {
         sentences.push(format!("The totals start at {}.", for_each(model.start())));
     }

@@ -15,11 +15,9 @@ pub fn shortfall(record: &Record) -> Option<String> {
 }
 
 pub fn of_solver(record: &Record) -> Option<String> {
-    let mut sentences =
-        record.known_solution().map(|solution| of_solution(solution, record)).unwrap_or_default();
-    if record.is_cut_short {
-        sentences.insert(0, "The time limit left a quantile or an expectation undefined.".into());
-    }
+    let late = "The time limit left a quantile or an expectation undefined.";
+    let mut sentences = Vec::from_iter(record.is_cut_short.then(|| late.into()));
+    sentences.extend(record.known_solution().iter().flat_map(|found| of_solution(found, record)));
     sentences.extend(record.about_a_mean.map(String::from));
     sentences.extend(record.neighbours.iter().find_map(|other| {
         let shortfall = shortfall(other)?;
@@ -29,8 +27,8 @@ pub fn of_solver(record: &Record) -> Option<String> {
 }
 
 fn of_solution(solution: &Solution, record: &Record) -> Vec<String> {
-    let (solver, lacks_mean) =
-        (&record.session.query.solver, solution.rounds.is_none() && !solution.rounds_infinite);
+    let solver = &record.session.query.solver;
+    let lacks_mean = solution.rounds.is_none() && !solution.rounds_infinite;
     if solution.timed_out {
         let wanted_fractions = solver.is_exact() || !(solution.is_wide || lacks_mean);
         let is_other_method =
@@ -45,9 +43,8 @@ fn of_solution(solution: &Solution, record: &Record) -> Vec<String> {
             (lacks_mean && solution.unexplored.is_some(), "The mean has only a lower bound."),
         ];
         return sentences
-            .into_iter()
-            .filter(|(applies, _)| *applies)
-            .map(|(_, text)| text.into())
+            .iter()
+            .filter_map(|&(applies, text)| applies.then(|| text.into()))
             .collect();
     }
     if let Some(rest) = &solution.unexplored {

@@ -4,9 +4,7 @@ use super::{can_win, counted, grid};
 use crate::model::CoinGame;
 use crate::number::decimal::grouped;
 use crate::table::paragraph;
-use crate::theory::{
-    Condition, Reach, Route, Statement, conditions_for_all_reachable, conditions_for_bob_to_lose,
-};
+use crate::theory::{self, Condition, Reach, Route, Statement};
 
 /// A longer path is shortened to this many tosses at each end.
 const LONGEST_PATH: usize = 1000;
@@ -14,25 +12,24 @@ const ENDS: usize = 30;
 
 /// What the search found, what the theorems say, and any way to a position.
 pub fn reach(game: &CoinGame, reach: &Reach, route: Option<([u64; 2], Route)>) -> String {
-    let found = [positions(game, reach), theorem_on_positions(game), theorem_on_bob(game)];
-    found.into_iter().chain(route.map(|(to, route)| way(to, &route))).collect::<Vec<_>>().join("\n")
+    let mut parts = vec![positions(game, reach), theorem_on_positions(game), theorem_on_bob(game)];
+    parts.extend(route.map(|(to, route)| way(to, &route)));
+    parts.join("\n")
 }
 
 pub fn why_no_path(route: &Route) -> Option<String> {
-    match route {
-        Route::Path(_) => None,
-        Route::OutsideSubgroup => Some("it is outside the subgroup that the moves generate".into()),
+    Some(match route {
+        Route::Path(_) => return None,
+        Route::OutsideSubgroup => "it is outside the subgroup that the moves generate".into(),
         Route::Blocked(ways) => {
-            Some(format!("every way in passes a winning or unreachable position: {ways}"))
+            format!("every way in passes a winning or unreachable position: {ways}")
         }
-    }
+    })
 }
 
 fn checklist(conditions: &[Condition]) -> String {
-    let line = |condition: &Condition| {
-        format!("  {:<5}{condition}\n", if condition.holds() { "yes" } else { "no" })
-    };
-    conditions.iter().map(line).collect()
+    let answer = |condition: &Condition| if condition.holds() { "yes" } else { "no" };
+    conditions.iter().map(|condition| format!("  {:<5}{condition}\n", answer(condition))).collect()
 }
 
 fn not_applicable(theorem: &str, game: &CoinGame) -> String {
@@ -51,23 +48,14 @@ pub fn theorem_on_bob(game: &CoinGame) -> String {
     let reduced = game.reduced();
     let mut text = format!("Theorem 1.3: {}\n", can_win("Bob", can));
     if reduced != *game {
-        let divisor = game.n() / reduced.n();
-        text += &paragraph(
-            2,
-            &format!("Divided by its gcd {divisor}, the game is {}.", reduced.with_fair_coin()),
-        );
+        let (divisor, fair) = (game.n() / reduced.n(), reduced.with_fair_coin());
+        text += &paragraph(2, &format!("Divided by its gcd {divisor}, the game is {fair}."));
     }
     text += "  He cannot exactly when both of these hold:\n";
-    text += &checklist(&conditions_for_bob_to_lose(&reduced));
+    text += &checklist(&theory::conditions_for_bob_to_lose(&reduced));
     if Statement::CorollaryAsPrinted.says_bob_can_win(game) != Some(can) {
-        let says = can_win("Bob", !can);
-        text += &paragraph(
-            2,
-            &format!(
-                "The paper's corollary as printed is wrong here: it omits the gcd, and says that \
-                 {says}."
-            ),
-        );
+        let fault = "The paper's corollary as printed is wrong here: it omits the gcd";
+        text += &paragraph(2, &format!("{fault}, and says that {}.", can_win("Bob", !can)));
     }
     text
 }
@@ -76,51 +64,35 @@ fn theorem_on_positions(game: &CoinGame) -> String {
     let Some(all) = Statement::Theorem11.says_all_reachable(game) else {
         return not_applicable("Theorem 1.1", game);
     };
-    let (a, b) = (game.a(), game.b());
-    let which = if all { "only" } else { "more positions than" };
-    let says =
-        paragraph(0, &format!("Theorem 1.1: {which} ({a},{a}) and ({b},{b}) are unreachable"));
-    format!(
-        "{says}  Those two are the only ones exactly when all of these hold:\n{}",
-        checklist(&conditions_for_all_reachable(game))
-    )
+    let (a, b, which) = (game.a(), game.b(), if all { "only" } else { "more positions than" });
+    paragraph(0, &format!("Theorem 1.1: {which} ({a},{a}) and ({b},{b}) are unreachable"))
+        + "  Those two are the only ones exactly when all of these hold:\n"
+        + &checklist(&theory::conditions_for_all_reachable(game))
 }
 
 fn positions(game: &CoinGame, reach: &Reach) -> String {
-    let few = grid::few_unreachable(game, reach).unwrap_or_default();
-    let named: String = few.iter().map(|(x, y)| format!(" ({x},{y})")).collect();
-    let unreachable = format!(
-        "unreachable  {}{}{named}",
-        grouped(reach.unreachable()),
-        if few.is_empty() { "" } else { ":" }
-    );
-    let too_large =
-        || "  The grid is too large to draw here; 'chipgame plot reach' makes a figure.\n".into();
-    format!(
-        "Search of the {} x {} positions\n  reachable    {}\n{}  {}, and {}.\n\n{}",
-        game.m(),
-        game.n(),
-        grouped(reach.reachable()),
-        paragraph(2, &unreachable),
-        can_win("Alice", reach.alice_can_win()),
-        can_win("Bob", reach.bob_can_win()),
-        grid::drawing(game, reach).unwrap_or_else(too_large),
-    )
+    let few = grid::few_unreachable(game, reach).join(" ");
+    let [reachable, unreachable] = [reach.reachable(), reach.unreachable()].map(grouped);
+    let colon = if few.is_empty() { "" } else { ": " };
+    let [alice, bob] =
+        [can_win("Alice", reach.alice_can_win()), can_win("Bob", reach.bob_can_win())];
+    let too_large = "  The grid is too large to draw here; 'chipgame plot reach' makes a figure.\n";
+    format!("Search of the {} x {} positions\n  reachable    {reachable}\n", game.m(), game.n())
+        + &paragraph(2, &format!("unreachable  {unreachable}{colon}{few}"))
+        + &format!("  {alice}, and {bob}.\n\n")
+        + grid::drawing(game, reach).as_deref().unwrap_or(too_large)
 }
 
 fn way([x, y]: [u64; 2], route: &Route) -> String {
     let Route::Path(path) = route else {
-        return paragraph(
-            0,
-            &format!("No way to ({x},{y}): {}.", why_no_path(route).unwrap_or_default()),
-        );
+        let why = why_no_path(route).unwrap_or_default();
+        return paragraph(0, &format!("No way to ({x},{y}): {why}."));
     };
-    let shown = match path.len() {
-        ..=LONGEST_PATH => path.clone(),
-        len => {
-            format!("{}...{} (`format=json` gives all of it)", &path[..ENDS], &path[len - ENDS..])
-        }
-    };
-    let rounds = counted(path.len() as u64, "round");
+    let (len, mut shown) = (path.len(), path.clone());
+    if len > LONGEST_PATH {
+        shown.replace_range(ENDS..len - ENDS, "...");
+        shown += " (`format=json` gives all of it)";
+    }
+    let rounds = counted(len as u64, "round");
     format!("A shortest way to ({x},{y}) takes {rounds}. Alice collects:\n{}", paragraph(2, &shown))
 }

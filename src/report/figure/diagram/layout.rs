@@ -3,6 +3,7 @@
 //! An arrangement costs the length of its arrows, and more for each crossing and for each arrow
 //! through an oval. The random numbers are seeded, so a diagram is always drawn the same way.
 
+use itertools::Itertools;
 use rand::{RngExt, SeedableRng};
 
 use super::arrow::Oval;
@@ -31,11 +32,6 @@ pub(super) struct Lattice {
 }
 
 impl Lattice {
-    /// The distances between places that leave room for an arrow, and perhaps for its label.
-    pub fn pitch(widest: f64, is_labelled: bool) -> Point {
-        if is_labelled { (widest + 46.0, 50.0) } else { (widest + 20.0, 31.0) }
-    }
-
     /// The width at which the grid has about the shape of a slide.
     pub fn good_width(nodes: usize, pitch: Point) -> f64 {
         (PLACES_A_NODE * nodes as f64 * pitch.0 * pitch.1 * 1.9).sqrt().round()
@@ -46,8 +42,7 @@ impl Lattice {
         nodes: usize,
         widest: f64,
         pitch: Point,
-        width: f64,
-        height: Option<f64>,
+        (width, height): (f64, Option<f64>),
     ) -> Result<Self, &'static str> {
         let wanted = (PLACES_A_NODE * nodes as f64).ceil();
         let (left, bottom) = (widest / 2.0 + BORDER / 2.0, Oval::HALF_HEIGHT + BORDER);
@@ -72,10 +67,8 @@ impl Lattice {
 
     /// The centre of each node, and the height that they need.
     pub fn arrange(&self, nodes: usize, links: &[[usize; 2]]) -> (Vec<Point>, f64) {
-        let mut links: Vec<_> = links.iter().map(|&[x, y]| [x.min(y), x.max(y)]).collect();
-        links.retain(|[from, to]| from != to);
-        links.sort_unstable();
-        links.dedup();
+        let links = links.iter().filter(|[x, y]| x != y).map(|&[x, y]| [x.min(y), x.max(y)]);
+        let links: Vec<_> = links.sorted().dedup().collect();
         // The first `nodes` of these are taken, so a swap either moves a node or exchanges two.
         let mut at = self.places.clone();
         let work_a_try = 8 * (links.len() + nodes) * (links.len() / nodes + 1);

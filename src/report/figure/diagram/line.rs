@@ -3,10 +3,9 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use super::Layout;
 use super::arrow::{Arrow, Oval};
-use crate::report::figure::chart::USUAL_WIDTH;
-use crate::report::figure::legend::EDGE;
+use super::{Graph, Layout, Node, widest};
+use crate::report::figure::page::{EDGE, Page, USUAL_WIDTH};
 
 /// The room between two ovals: the least, the least that is chosen unasked, and the most.
 const GAPS: [f64; 3] = [7.0, 15.0, 45.0];
@@ -17,10 +16,10 @@ const TO_LABEL: f64 = 7.0;
 const HALF_HEIGHT: f64 = 27.0;
 const LOOP_HEIGHT: f64 = 36.0;
 /// The room between two labels, and with a loop between them.
-const BETWEEN_LABELS: [f64; 2] = [5.0, 20.0];
+const BETWEEN_LABELS: [f64; 2] = [3.0, 18.0];
 
 /// The nodes from one end to the other, if the links join them in a path.
-pub(super) fn path(nodes: usize, links: &[[usize; 2]]) -> Option<Vec<usize>> {
+fn path(nodes: usize, links: &[[usize; 2]]) -> Option<Vec<usize>> {
     let is_linked = |x, y| x != y && (links.contains(&[x, y]) || links.contains(&[y, x]));
     let neighbours = |node| (0..nodes).filter(move |&other| is_linked(node, other));
     let mut path = vec![(0..nodes).find(|&node| neighbours(node).count() == 1)?];
@@ -31,20 +30,20 @@ pub(super) fn path(nodes: usize, links: &[[usize; 2]]) -> Option<Vec<usize>> {
     (path.len() == nodes && pairs == nodes - 1).then_some(path)
 }
 
-/// The layout, unless the line cannot have this width and height.
-pub(super) fn lay_out(
-    path: &[usize],
-    radii: &[f64],
-    links: &[[usize; 2]],
-    widest_label: f64,
-    size: impl Fn(f64) -> (f64, Option<f64>),
-) -> Option<Layout> {
-    let (count, widest) = (path.len() as f64, 2.0 * radii.iter().copied().fold(0.0, f64::max));
+/// The layout with the first outcome on the right, unless there is no path or it does not fit.
+pub(super) fn lay_out(graph: &Graph, nodes: &[Node], page: &Page) -> Option<Layout> {
+    let Graph { radii, links, label_radii } = graph;
+    let mut path = path(nodes.len(), links)?;
+    let [left, right] = [path[0], path[path.len() - 1]].map(|end| nodes[end].outcome);
+    if left.is_some_and(|left| right.is_none_or(|right| left < right)) {
+        path.reverse();
+    }
+    let (count, widest, widest_label) = (path.len() as f64, widest(radii), widest(label_radii));
     let has_loops = links.iter().any(|[from, to]| from == to);
     let [least, usual, most] =
         GAPS.map(|gap| (widest + gap).max(widest_label + BETWEEN_LABELS[usize::from(has_loops)]));
     let ends = 2.0 * EDGE + widest.max(if has_loops { widest_label } else { 0.0 });
-    let (width, height) = size(USUAL_WIDTH.max((ends + usual * (count - 1.0)).ceil()));
+    let (width, height) = page.room(USUAL_WIDTH.max((ends + usual * (count - 1.0)).ceil()));
     let pitch = most.min((width - ends) / (count - 1.0));
 
     let place = |node| path.iter().position(|&other| other == node).unwrap_or(0);
@@ -74,6 +73,6 @@ pub(super) fn lay_out(
         let across = (ovals[from].centre.0 + ovals[to].centre.0) / 2.0;
         (across, if up < level - 1.0 { up - away } else { up + away })
     };
-    let labels = Some(arrows.iter().zip(links).map(label).collect());
+    let labels = arrows.iter().zip(links).map(label).collect();
     Some(Layout { size: (width, height), ovals, arrows, labels })
 }

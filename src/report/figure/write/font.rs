@@ -4,8 +4,9 @@ use skrifa::instance::{LocationRef, Size};
 use skrifa::{FontRef, GlyphId, MetadataProvider};
 
 use crate::error::{Error, Result};
-use crate::report::figure::label::{EXPONENT_RISE, EXPONENT_SIZE, Label, Style};
-use crate::report::figure::scene::{Anchor, BASELINE, Point};
+use crate::report::figure::Label;
+use crate::report::figure::label::{BASELINE, EXPONENT_RISE, EXPONENT_SIZE, FONT_SIZE, Style};
+use crate::report::figure::scene::{Anchor, Point};
 
 /// Glyphs are measured in thousandths of an em, as PDF has it.
 pub const EM: f32 = 1000.0;
@@ -58,29 +59,23 @@ impl Font {
 }
 
 /// A label's runs, and the affine matrix that takes the start of their baseline to its place.
-pub fn set(
-    label: &Label,
-    (x, y): Point,
-    anchor: Anchor,
-    size: f64,
-) -> Result<(Vec<Run>, [f64; 6])> {
-    let (mut runs, mut width, drop) = (Vec::new(), 0.0, BASELINE * size);
-    for (style, text) in label.clone().tidied().0 {
-        let (font, size, rise) = match style {
-            Style::Variable => (Font::Oblique, size, 0.0),
-            Style::Exponent => (Font::Upright, EXPONENT_SIZE * size, EXPONENT_RISE * size),
-            Style::Plain | Style::Raw => (Font::Upright, size, 0.0),
-        };
+pub fn set(label: &Label, (x, y): Point, anchor: Anchor) -> Result<(Vec<Run>, [f64; 6])> {
+    let (mut runs, mut width) = (Vec::new(), 0.0);
+    for (style, text) in label.runs() {
+        let font = if style == Style::Variable { Font::Oblique } else { Font::Upright };
+        let is_raised = style == Style::Exponent;
+        let (size, rise) =
+            if is_raised { (EXPONENT_SIZE, EXPONENT_RISE) } else { (FONT_SIZE, 0.0) };
         let text = text.replace('\u{a0}', " ");
         let glyphs: Vec<_> = text.chars().map(|c| font.glyph(c)).collect::<Result<_>>()?;
         width += size * f64::from(glyphs.iter().map(|glyph| glyph.advance).sum::<f32>() / EM);
         runs.push(Run { font, size, rise, glyphs });
     }
     let matrix = match anchor {
-        Anchor::Start => [1.0, 0.0, 0.0, 1.0, x, y - drop],
-        Anchor::Middle => [1.0, 0.0, 0.0, 1.0, x - width / 2.0, y - drop],
-        Anchor::End => [1.0, 0.0, 0.0, 1.0, x - width, y - drop],
-        Anchor::Upright => [0.0, 1.0, -1.0, 0.0, x + drop, y - width / 2.0],
+        Anchor::Start => [1.0, 0.0, 0.0, 1.0, x, y - BASELINE],
+        Anchor::Middle => [1.0, 0.0, 0.0, 1.0, x - width / 2.0, y - BASELINE],
+        Anchor::End => [1.0, 0.0, 0.0, 1.0, x - width, y - BASELINE],
+        Anchor::Upright => [0.0, 1.0, -1.0, 0.0, x + BASELINE, y - width / 2.0],
     };
     Ok((runs, matrix))
 }

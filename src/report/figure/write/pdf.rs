@@ -12,7 +12,8 @@ use subsetter::GlyphRemapper;
 
 use super::font::{self, EM, Font, Glyph};
 use crate::error::{Error, Result};
-use crate::report::figure::scene::{Element, Pen, Point, SEAM, Scene, in_hundredths};
+use crate::report::figure::Figure;
+use crate::report::figure::scene::{Element, Pen, Point, SEAM, in_hundredths};
 use crate::report::markup::print::origin;
 
 const COMPRESSION: u8 = 6;
@@ -37,9 +38,8 @@ impl Subset {
 
     fn embed(&self, font: Font, pdf: &mut Pdf, id: Ref, next: &mut Ref) -> Result<()> {
         let [glyphs, descriptor, characters, file] = [(); 4].map(|()| next.bump());
-        let subset = subsetter::subset(font.face().data().as_bytes(), 0, &self.numbers).map_err(
-            |error| Error::invalid(format!("the PDF's font could not be made: {error}")),
-        )?;
+        let subset = subsetter::subset(font.face().data().as_bytes(), 0, &self.numbers)
+            .map_err(|why| Error::invalid(format!("the PDF's font could not be made: {why}")))?;
         // Different subsets need different names, or a paper with two figures may mix them up.
         let hash = rustc_hash::FxBuildHasher.hash_one(&subset);
         let tag: String =
@@ -82,11 +82,11 @@ impl Subset {
     }
 }
 
-pub fn write(scene: &Scene, command: &str) -> Result<Vec<u8>> {
-    let mut fonts = Fonts::new();
-    let mut content = Content::new();
-    content.set_line_join(LineJoinStyle::RoundJoin);
-    scene.elements.iter().try_for_each(|element| draw(&mut content, &mut fonts, scene, element))?;
+pub fn write(figure: &Figure) -> Result<Vec<u8>> {
+    let (mut fonts, mut content) = (Fonts::new(), Content::new());
+    let ((width, height), zoom) = (figure.size(), figure.options.zoom() as f32);
+    content.transform([zoom, 0.0, 0.0, zoom, 0.0, 0.0]).set_line_join(LineJoinStyle::RoundJoin);
+    figure.elements.iter().try_for_each(|element| draw(&mut content, &mut fonts, element))?;
 
     let (mut pdf, mut next) = (Pdf::new(), Ref::new(1));
     // pdflatex warns of any later version than its own.
@@ -94,11 +94,11 @@ pub fn write(scene: &Scene, command: &str) -> Result<Vec<u8>> {
     let [catalog, pages, page, contents, about] = [(); 5].map(|()| next.bump());
     let fonts: Vec<_> = fonts.into_iter().map(|(font, used)| (font, used, next.bump())).collect();
     pdf.catalog(catalog).pages(pages);
-    pdf.document_info(about).creator(TextStr(&origin(command)));
+    pdf.document_info(about).creator(TextStr(&origin(&figure.command)));
     pdf.pages(pages).kids([page]).count(1);
     pdf.page(page)
         .parent(pages)
-        .media_box(Rect::new(0.0, 0.0, scene.size.0 as f32, scene.size.1 as f32))
+        .media_box(Rect::new(0.0, 0.0, width as f32, height as f32))
         .contents(contents)
         .resources()
         .fonts()
@@ -113,12 +113,12 @@ fn short(length: f64) -> f32 {
     in_hundredths(length) as f32
 }
 
-fn draw(content: &mut Content, fonts: &mut Fonts, scene: &Scene, element: &Element) -> Result<()> {
+fn draw(content: &mut Content, fonts: &mut Fonts, element: &Element) -> Result<()> {
     let mut trace = |points: &[Point], pen: &Pen| {
         let [red, green, blue] = pen.colour.channels().map(|channel| f32::from(channel) / 255.0);
         content.set_fill_rgb(red, green, blue).set_stroke_rgb(red, green, blue);
         content.set_line_width(short(pen.width));
-        content.set_dash_pattern(scene.dashes(pen).map(short), 0.0);
+        content.set_dash_pattern(pen.dashes.iter().copied().map(short), 0.0);
         for (k, &(x, y)) in points.iter().enumerate() {
             let to = if k == 0 { Content::move_to } else { Content::line_to };
             to(content, short(x), short(y));
@@ -141,7 +141,7 @@ fn draw(content: &mut Content, fonts: &mut Fonts, scene: &Scene, element: &Eleme
             content.stroke();
         }
         Element::Text(point, anchor, label) => {
-            let (runs, matrix) = font::set(label, *point, *anchor, scene.font_size())?;
+            let (runs, matrix) = font::set(label, *point, *anchor)?;
             content.set_fill_gray(0.0).begin_text().set_text_matrix(matrix.map(short));
             for run in runs {
                 let subset = fonts.entry(run.font).or_default();

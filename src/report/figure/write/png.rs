@@ -5,26 +5,28 @@ use skrifa::instance::Size;
 use skrifa::outline::pen::PathElement;
 use tiny_skia::{FillRule, LineJoin, Paint, PathBuilder, Pixmap, Stroke, StrokeDash, Transform};
 
-use super::font::{self, EM, Font, Glyph};
+use super::font::{self, EM, Font, Glyph, Run};
 use crate::error::{Error, Result};
-use crate::report::figure::scene::{Colour, Element, Point, SEAM, Scene};
+use crate::report::figure::Figure;
+use crate::report::figure::scene::{Colour, Element, Point, SEAM};
 
 const PIXELS_AN_INCH: f64 = 384.0;
 const PIXELS_A_POINT: f64 = PIXELS_AN_INCH / 72.0;
 /// At four bytes each, 260 MB. It is a square of 53 cm.
 const MOST_PIXELS: u64 = 1 << 26;
 
-pub fn write(scene: &Scene) -> Result<Vec<u8>> {
-    let [width, height] = [scene.size.0, scene.size.1].map(|side| (side * PIXELS_A_POINT) as u32);
+pub fn write(figure: &Figure) -> Result<Vec<u8>> {
+    let [width, height] = <[_; 2]>::from(figure.size()).map(|side| (side * PIXELS_A_POINT) as u32);
     let is_bearable = u64::from(width) * u64::from(height) <= MOST_PIXELS;
-    let mut pixels =
-        is_bearable.then(|| Pixmap::new(width, height)).flatten().ok_or_else(|| {
-            Error::too_large("a PNG covers up to 50 x 50 cm; lower `width`, or write PDF or SVG")
-        })?;
+    let Some(mut pixels) = is_bearable.then(|| Pixmap::new(width, height)).flatten() else {
+        let message = "a PNG covers up to 50 x 50 cm; lower `width`, or write PDF or SVG";
+        return Err(Error::too_large(message));
+    };
     pixels.fill(tiny_skia::Color::WHITE);
-    scene.elements.iter().try_for_each(|element| draw(&mut pixels, scene, element))?;
-    encode(&pixels)
-        .map_err(|error| Error::invalid(format!("the PNG could not be written: {error}")))
+    let scale = (figure.options.zoom() * PIXELS_A_POINT) as f32;
+    let page = Transform::from_row(scale, 0.0, 0.0, -scale, 0.0, height as f32);
+    figure.elements.iter().try_for_each(|element| draw(&mut pixels, page, element))?;
+    encode(&pixels).map_err(|why| Error::invalid(format!("the PNG could not be written: {why}")))
 }
 
 fn encode(pixels: &Pixmap) -> Result<Vec<u8>, png::EncodingError> {
@@ -37,9 +39,7 @@ fn encode(pixels: &Pixmap) -> Result<Vec<u8>, png::EncodingError> {
     Ok(bytes)
 }
 
-fn draw(pixels: &mut Pixmap, scene: &Scene, element: &Element) -> Result<()> {
-    let scale = PIXELS_A_POINT as f32;
-    let page = Transform::from_row(scale, 0.0, 0.0, -scale, 0.0, pixels.height() as f32);
+fn draw(pixels: &mut Pixmap, page: Transform, element: &Element) -> Result<()> {
     let mut fill = |path: PathBuilder, colour, place| {
         if let Some(path) = path.finish() {
             pixels.fill_path(&path, &paint(colour), FillRule::Winding, place, None);
@@ -57,7 +57,7 @@ fn draw(pixels: &mut Pixmap, scene: &Scene, element: &Element) -> Result<()> {
         }
         Element::Area(points, colour) => fill(through(PathBuilder::new(), points), *colour, page),
         Element::Line(points, pen) => {
-            let dash = StrokeDash::new(scene.dashes(pen).map(|x| x as f32).collect(), 0.0);
+            let dash = StrokeDash::new(pen.dashes.iter().map(|&x| x as f32).collect(), 0.0);
             let (width, line_join) = (pen.width as f32, LineJoin::Round);
             let stroke = Stroke { width, line_join, dash, ..Stroke::default() };
             if let Some(path) = through(PathBuilder::new(), points).finish() {
@@ -65,15 +65,16 @@ fn draw(pixels: &mut Pixmap, scene: &Scene, element: &Element) -> Result<()> {
             }
         }
         Element::Text(point, anchor, label) => {
-            let (runs, matrix) = font::set(label, *point, *anchor, scene.font_size())?;
+            let (runs, matrix) = font::set(label, *point, *anchor)?;
             let [a, b, c, d, x, y] = matrix.map(|entry| entry as f32);
             let mut baseline = page.pre_concat(Transform::from_row(a, b, c, d, x, y));
-            for (run, glyph) in runs.iter().flat_map(|run| run.glyphs.iter().map(move |g| (run, g)))
-            {
-                let scale = run.size as f32 / EM;
-                let place = baseline.pre_translate(0.0, run.rise as f32).pre_scale(scale, scale);
-                fill(outline(run.font, glyph), Colour(0), place);
-                baseline = baseline.pre_translate(glyph.advance * scale, 0.0);
+            for Run { font, size, rise, glyphs } in runs {
+                let scale = size as f32 / EM;
+                for glyph in glyphs {
+                    let place = baseline.pre_translate(0.0, rise as f32).pre_scale(scale, scale);
+                    fill(outline(font, &glyph), Colour(0), place);
+                    baseline = baseline.pre_translate(glyph.advance * scale, 0.0);
+                }
             }
         }
     }
@@ -103,9 +104,7 @@ fn outline(font: Font, glyph: &Glyph) -> PathBuilder {
             PathElement::MoveTo { x, y } => path.move_to(x, y),
             PathElement::LineTo { x, y } => path.line_to(x, y),
             PathElement::QuadTo { cx0, cy0, x, y } => path.quad_to(cx0, cy0, x, y),
-            PathElement::CurveTo { cx0, cy0, cx1, cy1, x, y } => {
-                path.cubic_to(cx0, cy0, cx1, cy1, x, y)
-            }
+            PathElement::CurveTo { .. } => unreachable!("TrueType has only quadratic curves"),
             PathElement::Close => path.close(),
         }
     }

@@ -1,9 +1,10 @@
 //! A scene as SVG.
 
-use crate::report::figure::label::{EXPONENT_RISE, EXPONENT_SIZE, Label, Style};
-use crate::report::figure::scene::{
-    Anchor, BASELINE, Colour, Element, Point, SEAM, Scene, in_hundredths,
-};
+use itertools::Itertools;
+
+use crate::report::figure::label::{BASELINE, EXPONENT_RISE, EXPONENT_SIZE, FONT_SIZE, Style};
+use crate::report::figure::scene::{Anchor, Element, Pen, Point, SEAM, in_hundredths};
+use crate::report::figure::{Figure, Label};
 use crate::report::markup::print::origin;
 
 fn escape(text: &str) -> String {
@@ -11,69 +12,58 @@ fn escape(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace(is_forbidden, " ")
 }
 
-fn hex(Colour(colour): Colour) -> String {
-    format!("#{colour:06x}")
-}
-
-fn spans(label: &Label, font_size: f64) -> String {
-    let (mut spans, mut is_raised) = (String::new(), false);
-    for (style, text) in label.clone().tidied().0 {
-        let mut attributes = match style {
+fn spans(label: &Label) -> String {
+    let (mut spans, mut was_raised) = (String::new(), false);
+    for (style, text) in label.runs() {
+        let attributes = match style {
             Style::Plain | Style::Raw => String::new(),
             Style::Variable => " font-style=\"italic\"".into(),
-            Style::Exponent => {
-                format!(" font-size=\"{}\"", in_hundredths(EXPONENT_SIZE * font_size))
-            }
+            Style::Exponent => format!(" font-size=\"{EXPONENT_SIZE}\" dy=\"-{EXPONENT_RISE}\""),
         };
-        if is_raised != (style == Style::Exponent) {
-            let drop = EXPONENT_RISE * if is_raised { font_size } else { -font_size };
-            attributes += &format!(" dy=\"{drop:.1}\"");
-            is_raised = !is_raised;
-        }
-        spans += &match attributes.is_empty() {
-            true => escape(&text),
-            false => format!("<tspan{attributes}>{}</tspan>", escape(&text)),
+        let lowered = if was_raised { format!(" dy=\"{EXPONENT_RISE}\"") } else { String::new() };
+        was_raised = style == Style::Exponent;
+        spans += &match &*(attributes + &lowered) {
+            "" => escape(&text),
+            attributes => format!("<tspan{attributes}>{}</tspan>", escape(&text)),
         };
     }
     spans
 }
 
-pub fn write(scene: &Scene, command: &str) -> String {
-    let [width, height] = [scene.size.0, scene.size.1].map(in_hundredths);
-    let font_size = scene.font_size();
-    let at = |(x, y): Point| format!("{x:.2},{:.2}", height - y);
-    let through =
-        |points: &[Point]| points.iter().map(|&point| at(point)).collect::<Vec<_>>().join(" ");
+pub fn write(figure: &Figure) -> String {
+    let [outer_width, outer_height] = <[_; 2]>::from(figure.size()).map(in_hundredths);
+    let [width, height] = <[_; 2]>::from(figure.laid_out).map(in_hundredths);
+    let at = |&(x, y): &Point| format!("{x:.2},{:.2}", height - y);
     // The white ground keeps the lettering readable on a dark web page.
     let mut svg = format!(
-        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{width}pt\" height=\"{height}pt\" \
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{outer_width}pt\" height=\"{outer_height}pt\" \
          viewBox=\"0 0 {width} {height}\" font-family=\"DejaVu Sans, Verdana, sans-serif\" \
-         font-size=\"{font_size}\" stroke-linejoin=\"round\">\n<desc>{}</desc>\n\
+         font-size=\"{FONT_SIZE}\" stroke-linejoin=\"round\">\n<desc>{}</desc>\n\
          <rect width=\"100%\" height=\"100%\" fill=\"#ffffff\"/>\n",
-        escape(&origin(command))
+        escape(&origin(&figure.command))
     );
-    for element in &scene.elements {
+    for element in &figure.elements {
         svg += &match element {
             Element::Boxes(boxes, colour) => {
-                let path = |&[low, high]: &[Point; 2]| {
+                let path = |[low, high]: &[Point; 2]| {
                     format!("M{}H{:.2}V{:.2}H{:.2}z", at(low), high.0, height - high.1, low.0)
                 };
-                let (path, colour) = (boxes.iter().map(path).collect::<String>(), hex(*colour));
-                format!(
-                    "<path fill=\"{colour}\" stroke=\"{colour}\" stroke-width=\"{SEAM}\" d=\"{path}\"/>\n"
-                )
+                let paint = format!("fill=\"#{0:06x}\" stroke=\"#{0:06x}\"", colour.0);
+                let path: String = boxes.iter().map(path).collect();
+                format!("<path {paint} stroke-width=\"{SEAM}\" d=\"{path}\"/>\n")
             }
             Element::Area(points, colour) => {
-                format!("<polygon fill=\"{}\" points=\"{}\"/>\n", hex(*colour), through(points))
+                let points = points.iter().map(at).join(" ");
+                format!("<polygon fill=\"#{:06x}\" points=\"{points}\"/>\n", colour.0)
             }
-            Element::Line(points, pen) => {
+            Element::Line(points, Pen { colour, width, dashes }) => {
                 let mut stroke =
-                    format!("stroke=\"{}\" stroke-width=\"{:.2}\"", hex(pen.colour), pen.width);
-                let dashes: Vec<_> = scene.dashes(pen).map(|length| length.to_string()).collect();
+                    format!("stroke=\"#{:06x}\" stroke-width=\"{width:.2}\"", colour.0);
                 if !dashes.is_empty() {
-                    stroke += &format!(" stroke-dasharray=\"{}\"", dashes.join(" "));
+                    stroke += &format!(" stroke-dasharray=\"{}\"", dashes.iter().join(" "));
                 }
-                format!("<polyline fill=\"none\" {stroke} points=\"{}\"/>\n", through(points))
+                let points = points.iter().map(at).join(" ");
+                format!("<polyline fill=\"none\" {stroke} points=\"{points}\"/>\n")
             }
             Element::Text(point, anchor, label) => {
                 let (side, turn) = match anchor {
@@ -82,11 +72,9 @@ pub fn write(scene: &Scene, command: &str) -> String {
                     Anchor::End => ("end", ""),
                     Anchor::Upright => ("middle", " rotate(-90)"),
                 };
-                let (at, drop) = (at(*point), BASELINE * font_size);
-                format!(
-                    "<text transform=\"translate({at}){turn}\" y=\"{drop:.1}\" text-anchor=\"{side}\">{}</text>\n",
-                    spans(label, font_size)
-                )
+                let place =
+                    format!("transform=\"translate({}){turn}\" y=\"{BASELINE}\"", at(point));
+                format!("<text {place} text-anchor=\"{side}\">{}</text>\n", spans(label))
             }
         };
     }

@@ -1,8 +1,10 @@
 //! A scene as a TikZ picture with no background, lettered in the document's own font.
 
-use crate::report::figure::FigureOptions;
-use crate::report::figure::label::{Label, Style};
-use crate::report::figure::scene::{Anchor, Colour, Element, Point, SEAM, Scene};
+use itertools::Itertools;
+
+use crate::report::figure::Figure;
+use crate::report::figure::label::{FONT_SIZE, Style};
+use crate::report::figure::scene::{Anchor, Colour, Element, Pen, Point, SEAM, in_hundredths};
 use crate::report::markup::print::latex_text::escape;
 use crate::report::markup::print::origin;
 
@@ -14,31 +16,25 @@ fn rgb(colour: Colour) -> String {
     format!("{{rgb,255:red,{red};green,{green};blue,{blue}}}")
 }
 
-fn at((x, y): Point) -> String {
-    format!("({x:.2},{y:.2})")
-}
-
-fn through(points: &[Point]) -> String {
-    let line = |points: &[Point]| points.iter().map(|&p| at(p)).collect::<Vec<_>>().join(" -- ");
-    points.chunks(5).map(line).collect::<Vec<_>>().join(" --\n  ")
-}
-
-fn spans(label: &Label) -> String {
-    let span = |(style, text): (Style, String)| match style {
+fn span((style, text): (Style, String)) -> String {
+    match style {
         Style::Plain => escape(&text),
         Style::Variable if text.len() == 1 => format!("${text}$"),
         Style::Variable => format!("\\textit{{{}}}", escape(&text)),
         Style::Exponent => format!("$^{{{}}}$", text.replace('−', "-")),
         Style::Raw => text,
-    };
-    label.clone().tidied().0.into_iter().map(span).collect()
+    }
 }
 
-pub fn write(scene: &Scene, command: &str, options: &FigureOptions) -> String {
+pub fn write(figure: &Figure) -> String {
+    let (options, zoom) = (&figure.options, figure.options.zoom());
+    let at = |&(x, y): &Point| format!("({:.2},{:.2})", zoom * x, zoom * y);
+    let line = |points: &[Point]| points.iter().map(at).join(" -- ");
+    let through = |points: &[Point]| points.chunks(5).map(line).join(" --\n  ");
     let unit = if options.width.is_some_and(|width| width.is_in_points) { "pt" } else { "bp" };
-    let (width, height) = (scene.size.0 + 0.02, scene.size.1 + 0.02);
-    let (font_size, line) = (scene.font_size(), (1.25 * scene.font_size()).round());
-    let mut tex = format!("% {}\n", origin(command));
+    let (width, height) = (figure.size().0 + 0.02, figure.size().1 + 0.02);
+    let (font_size, leading) = (in_hundredths(zoom * FONT_SIZE), (1.25 * zoom * FONT_SIZE).round());
+    let mut tex = format!("% {}\n", origin(&figure.command));
     tex += &match options.standalone {
         true => format!(
             "\\RequirePackage{{fix-cm}}\n\\documentclass{{article}}\n\
@@ -49,29 +45,28 @@ pub fn write(scene: &Scene, command: &str, options: &FigureOptions) -> String {
     };
     tex += &format!(
         "\\begin{{tikzpicture}}[x=1{unit}, y=1{unit}, line join=round, inner sep=0pt, text height=1.5ex,\n  \
-         text depth=0.1ex, font=\\fontsize{{{font_size}}}{{{line}}}\\selectfont]\n\
+         text depth=0.1ex, font=\\fontsize{{{font_size}}}{{{leading}}}\\selectfont]\n\
          \\useasboundingbox (0,0) rectangle {};\n",
-        at(scene.size)
+        at(&figure.laid_out)
     );
-    for element in &scene.elements {
+    for element in &figure.elements {
         match element {
             Element::Boxes(boxes, colour) => {
-                let rectangle =
-                    |&[low, high]: &[Point; 2]| format!("\n  {} rectangle {}", at(low), at(high));
-                for boxes in boxes.chunks(POINTS_A_PATH / 4) {
-                    let (colour, boxes) =
-                        (rgb(*colour), boxes.iter().map(rectangle).collect::<String>());
-                    tex += &format!("\\filldraw[color={colour}, line width={SEAM}pt]{boxes};\n");
+                let style = format!("color={}, line width={SEAM}pt", rgb(*colour));
+                let rectangle = |ends: &[Point; 2]| ends.iter().map(at).join(" rectangle ");
+                for part in boxes.chunks(POINTS_A_PATH / 4) {
+                    let part = part.iter().map(rectangle).join("\n  ");
+                    tex += &format!("\\filldraw[{style}]\n  {part};\n");
                 }
             }
             Element::Area(points, colour) => {
                 tex += &format!("\\fill[fill={}] {} -- cycle;\n", rgb(*colour), through(points))
             }
-            Element::Line(points, pen) => {
-                let mut style = format!("draw={}, line width={:.2}pt", rgb(pen.colour), pen.width);
-                for (k, length) in scene.dashes(pen).enumerate() {
+            Element::Line(points, Pen { colour, width, dashes }) => {
+                let mut style = format!("draw={}, line width={:.2}pt", rgb(*colour), zoom * width);
+                for (k, length) in dashes.iter().enumerate() {
                     let lead = if k == 0 { ", dash pattern=" } else { " " };
-                    style += &format!("{lead}{} {length}pt", ["on", "off"][k % 2]);
+                    style += &format!("{lead}{} {:.2}pt", ["on", "off"][k % 2], zoom * length);
                 }
                 for start in (0..points.len() - 1).step_by(POINTS_A_PATH) {
                     let part = through(&points[start..points.len().min(start + POINTS_A_PATH + 1)]);
@@ -85,7 +80,8 @@ pub fn write(scene: &Scene, command: &str, options: &FigureOptions) -> String {
                     Anchor::End => "[anchor=east]",
                     Anchor::Upright => "[rotate=90]",
                 };
-                tex += &format!("\\node{options} at {} {{{}}};\n", at(*point), spans(label));
+                let text: String = label.runs().map(span).collect();
+                tex += &format!("\\node{options} at {} {{{text}}};\n", at(point));
             }
         }
     }

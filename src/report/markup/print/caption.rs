@@ -1,6 +1,10 @@
 //! Captions, and the constant columns that they stand in for.
 
-use super::{Cell, Document, Heading, Piece, Title, Typesetter, number};
+use itertools::Itertools;
+
+use super::cells::number;
+use super::{Cell, Column, Document, Piece, Title, Typesetter, typesetter};
+use crate::table::Role;
 
 /// A longer value stays in its column, since it could not break in a caption.
 pub(super) const LONGEST_VALUE: usize = 24;
@@ -13,14 +17,14 @@ fn takes_additions(document: &Document) -> bool {
 /// Takes out the settings that every row shares, and returns them as equations such as `$a = 2$`.
 pub(super) fn take_constants(
     document: &Document,
-    headings: &mut Vec<Heading>,
+    columns: &mut Vec<Column>,
     rows: &mut [Vec<Cell>],
 ) -> Vec<String> {
     let (mut equations, mut k) = (Vec::new(), 0);
-    while takes_additions(document) && k < headings.len() && headings.len() > 1 {
-        if let Some(equation) = equation(document, headings, rows, k) {
+    while takes_additions(document) && k < columns.len() && columns.len() > 1 {
+        if let Some(equation) = equation(typesetter(document.format), &columns[k..], rows, k) {
             equations.push(equation);
-            headings.remove(k);
+            columns.remove(k);
             rows.iter_mut().for_each(|row| drop(row.remove(k)));
         } else {
             k += 1;
@@ -30,28 +34,25 @@ pub(super) fn take_constants(
     equations
 }
 
-/// What stands in for column `k`, if it is a setting that mathematics can state. An empty column
-/// needs nothing.
+/// What stands in for column `k`, the first of `rest`, if it is a setting that mathematics can
+/// state. An empty column needs nothing.
 fn equation(
-    document: &Document,
-    headings: &[Heading],
+    syntax: &dyn Typesetter,
+    rest: &[Column],
     rows: &[Vec<Cell>],
     k: usize,
 ) -> Option<String> {
-    let syntax = super::typesetter(document.format);
-    let value = &rows.first().filter(|_| headings[k].is_setting)?[k];
+    let value = &rows.first().filter(|_| rest[0].role == Role::Parameter)?[k];
     if rows.iter().any(|row| row[k] != *value) {
-        let are_targets = headings[k..].iter().take(2).map(|heading| &heading.name).eq(["m", "n"]);
-        return (are_targets && rows.iter().all(|row| row[k] == row[k + 1]))
-            .then(|| "$m = n$".into());
+        let are_targets = rest.iter().take(2).map(Column::name).eq(["m", "n"]);
+        let are_equal = are_targets && rows.iter().all(|row| row[k] == row[k + 1]);
+        return are_equal.then(|| "$m = n$".into());
     }
-    match (&headings[k].title, value) {
+    match (&rest[0].title, value) {
         (_, Cell::Null) => Some(String::new()),
-        (Title::Math(name), Cell::Number(text) | Cell::Fraction(text))
-            if text.len() <= LONGEST_VALUE =>
-        {
-            let parts: Vec<_> =
-                text.split('/').map(|part| number(syntax, part, usize::MAX)).collect();
+        _ if value.plain().len() > LONGEST_VALUE => None,
+        (Title::Math(name), Cell::Number(text) | Cell::Fraction(text)) => {
+            let mut parts = text.split('/').map(|part| number(syntax, part, usize::MAX));
             Some(format!("${} = {}$", syntax.math(name), parts.join(&syntax.symbol("/"))))
         }
         _ => None,
@@ -60,7 +61,7 @@ fn equation(
 
 /// The user's caption, what the table is about and its settings, each as a sentence.
 pub(super) fn write(document: &Document, about: &str, equations: &[String]) -> Option<String> {
-    let syntax = super::typesetter(document.format);
+    let syntax = typesetter(document.format);
     let typed = document.caption.as_deref().unwrap_or_default();
     let given = if document.raw { typed.to_owned() } else { syntax.text(typed) };
     let added = [marked(syntax, about), equations.join(", ")];
@@ -73,7 +74,7 @@ pub(super) fn write(document: &Document, about: &str, equations: &[String]) -> O
     let stop = |text: &str| if text.trim_end().ends_with(['.', '?', '!', ':']) { "" } else { "." };
     let parts = [given].into_iter().chain(added).zip([typed, about, ""].map(stop));
     let parts = parts.filter(|(part, _)| !part.trim().is_empty());
-    Some(parts.map(|(part, stop)| part.trim_end().to_owned() + stop).collect::<Vec<_>>().join(" "))
+    Some(parts.map(|(part, stop)| part.trim_end().to_owned() + stop).join(" "))
 }
 
 /// A text with variables between dollar signs, typeset.

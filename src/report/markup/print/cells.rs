@@ -1,8 +1,10 @@
 //! Cells and numbers in a typesetter's markup.
 
 use dashu_ratio::RBig;
+use itertools::Itertools;
 
-use super::{Cell, Piece, Typesetter};
+use super::math::times_ten_to;
+use super::{Cell, Typesetter};
 use crate::number::decimal::{self, Rounding};
 use crate::number::fraction::parse_decimal;
 
@@ -29,15 +31,18 @@ impl<'a> Numeral<'a> {
     }
 }
 
+pub fn is_decimal(text: &str) -> bool {
+    text.bytes().all(|c| c.is_ascii_digit() || c == b'.')
+}
+
 /// A cell whose numbers have up to `digits` on a line.
 pub fn set(syntax: &dyn Typesetter, cell: &Cell, digits: usize) -> String {
-    let is_plain = |text: &str| text.bytes().all(|c| c.is_ascii_digit() || c == b'.');
     match cell {
         Cell::Null => String::new(),
         Cell::Truth(truth) => ["no", "yes"][usize::from(*truth)].into(),
         Cell::Text(text) | Cell::List(text) => syntax.text(text),
-        Cell::Formula(text) => format!("${}$", syntax.math(&pieces(text))),
-        Cell::Number(text) if text.len() <= digits && is_plain(text) => text.clone(),
+        Cell::Formula(text) => format!("${}$", syntax.typed(text)),
+        Cell::Number(text) if text.len() <= digits && is_decimal(text) => text.clone(),
         Cell::Number(text) | Cell::Fraction(text) => format!("${}$", number(syntax, text, digits)),
     }
 }
@@ -58,28 +63,8 @@ pub fn number(syntax: &dyn Typesetter, text: &str, digits_a_line: usize) -> Stri
         (Some(percentage), ..) => lines(percentage) + &syntax.symbol("percent"),
         (_, "", "") => lines(digits),
         (_, _, "") => syntax.fraction(&lines(digits), &lines(denominator)),
-        _ => {
-            let power = [Piece::Symbol("times"), Piece::Word("10".into()), Piece::ExponentStart];
-            let power = [&power[..], &pieces(exponent), &[Piece::ExponentEnd]].concat();
-            lines(digits) + &syntax.math(&power)
-        }
+        _ => lines(digits) + &syntax.math(&times_ten_to(exponent)),
     }
-}
-
-/// A formula as mathematics, in which factors stand side by side.
-pub fn pieces(formula: &str) -> Vec<Piece> {
-    let (mut pieces, mut is_raised) = (Vec::new(), false);
-    for run in formula.as_bytes().chunk_by(|x, y| x.is_ascii_digit() && y.is_ascii_digit()) {
-        let run = String::from_utf8_lossy(run);
-        let symbol = ["+", "-", "/", "(", ")"].into_iter().find(|symbol| *symbol == run);
-        match &*run {
-            "*" | " " => {}
-            "^" => pieces.push(Piece::ExponentStart),
-            word => pieces.push(symbol.map_or_else(|| Piece::Word(word.into()), Piece::Symbol)),
-        }
-        pieces.extend(std::mem::replace(&mut is_raised, run == "^").then_some(Piece::ExponentEnd));
-    }
-    pieces
 }
 
 /// Text whose long words and numbers may break.
@@ -88,13 +73,12 @@ pub fn running(syntax: &dyn Typesetter, text: &str) -> String {
         true => syntax.breakable(&in_parts(word, DIGITS_A_RUN)),
         false => syntax.text(word),
     };
-    text.split(' ').map(word).collect::<Vec<_>>().join(" ")
+    text.split(' ').map(word).join(" ")
 }
 
 fn in_parts(text: &str, characters: usize) -> Vec<&str> {
-    let starts: Vec<_> = text.char_indices().map(|(at, _)| at).step_by(characters).collect();
-    let ends = starts.iter().copied().skip(1).chain([text.len()]);
-    starts.iter().zip(ends).map(|(&start, end)| &text[start..end]).collect()
+    let starts = text.char_indices().map(|(at, _)| at).step_by(characters);
+    starts.chain([text.len()]).tuple_windows().map(|(start, end)| &text[start..end]).collect()
 }
 
 /// The short decimal that stands in for a long number.

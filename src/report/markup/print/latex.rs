@@ -1,8 +1,12 @@
 //! LaTeX tables with booktabs, and with longtable where they need more than a page.
 
+use itertools::Itertools;
+
+use super::cells::is_decimal;
 use super::fit::USUAL_GAP;
 use super::latex_text::escape;
-use super::{Document, Height, Panel, Piece, Typesetter, origin};
+use super::measure::{FRACTION, LINE};
+use super::{Document, Panel, Piece, Typesetter, origin};
 
 /// longtable refuses to work in two columns, so there it gets whole pages.
 const LEAVE_COLUMNS: &str = "\\let\\chipgameresume\\relax\n\
@@ -44,9 +48,8 @@ impl Typesetter for Latex {
     }
 
     fn breakable(&self, texts: &[&str]) -> String {
-        let parts: Vec<_> = texts.iter().map(|text| escape(text)).collect();
-        let lines: Vec<_> = parts.chunks(PARTS_A_LINE).map(|l| l.join("\\allowbreak ")).collect();
-        lines.join("\\allowbreak\n")
+        let line = |parts: &[&str]| parts.iter().map(|part| escape(part)).join("\\allowbreak ");
+        texts.chunks(PARTS_A_LINE).map(line).join("\\allowbreak\n")
     }
 
     fn blank(&self, digits: &str) -> String {
@@ -62,29 +65,27 @@ impl Typesetter for Latex {
     }
 
     fn stack(&self, lines: &[&str]) -> String {
-        let lines: Vec<_> = lines.iter().map(|line| format!("$\\scriptstyle {line}$")).collect();
-        let lines = lines.join("\\\\\n");
+        let lines = lines.iter().map(|line| format!("$\\scriptstyle {line}$")).join("\\\\\n");
         format!("\\vcenter{{\\kern1.5pt\\hbox{{\\shortstack[l]{{{lines}}}}}\\kern1.5pt}}")
     }
 
     fn wrapped(&self, markup: &str, width: f64, flush_left: bool, is_title: bool) -> String {
-        let (line, ragged) =
-            (if is_title { 'b' } else { 't' }, if flush_left { "right" } else { "left" });
+        let line = if is_title { 'b' } else { 't' };
+        let ragged = if flush_left { "right" } else { "left" };
         let width = (width * 10.0).ceil() / 10.0;
         format!("\\parbox[{line}]{{{width}em}}{{\\ragged{ragged}\\strut {markup}\\strut}}")
     }
 
     fn table(&self, document: &Document, panel: &Panel) -> String {
-        let columns: String =
-            panel.flush_left.iter().map(|&left| if left { 'l' } else { 'r' }).collect();
+        let columns = panel.flush_left.iter().map(|&left| if left { 'l' } else { 'r' }).join("");
         let titles = format!("\\toprule\n{} \\\\\n\\midrule\n", panel.titles.join(" & "));
         // A tall row needs space above it as well as below.
         let mut rows = String::new();
         for (k, (cells, own)) in panel.rows.iter().enumerate() {
-            let space = match panel.rows.get(k + 1).map_or(*own, |(_, next)| *own.max(next)) {
-                Height::Line => "",
-                Height::Fraction => "[3pt]",
-                Height::Lines => " \\addlinespace",
+            let space = match panel.rows.get(k + 1).map_or(*own, |(_, next)| own.max(*next)) {
+                ..=LINE => "",
+                ..=FRACTION => "[3pt]",
+                _ => " \\addlinespace",
             };
             rows += &format!("{} \\\\{space}\n", cells.join(" & "));
         }
@@ -93,13 +94,12 @@ impl Typesetter for Latex {
             style += &format!("\\setlength{{\\tabcolsep}}{{{}em}}\n", panel.style.gap);
         }
         let label = document.label.as_ref().map(|label| format!("\\label{{{label}}}"));
-        let (renumber, caption) = match &panel.caption {
-            None => ("", None),
-            Some(_) if panel.is_continued => {
-                ("\\addtocounter{table}{-1}\n", Some("\\caption[]{Continued.}".to_owned()))
-            }
-            Some(text) => ("", Some(format!("\\caption{{{text}}}{}", label.unwrap_or_default()))),
-        };
+        let caption = panel.caption.as_ref().map(|text| match panel.is_continued {
+            true => "\\caption[]{Continued.}".to_owned(),
+            false => format!("\\caption{{{text}}}{}", label.unwrap_or_default()),
+        });
+        let shares_number = caption.is_some() && panel.is_continued;
+        let renumber = if shares_number { "\\addtocounter{table}{-1}\n" } else { "" };
 
         if panel.is_long {
             let caption = caption.map(|caption| caption + "\\\\\n").unwrap_or_default();
@@ -133,19 +133,15 @@ impl Typesetter for Latex {
     }
 
     fn paragraphs(&self, paragraphs: &[String]) -> String {
-        format!(
-            "\\par\\medskip{{\\raggedright\\small\\setlength{{\\parskip}}{{2pt plus 1pt}}\n{}\\par}}\
-             \\medskip\n",
-            paragraphs.join("\n\n")
-        )
+        let style = "\\raggedright\\small\\setlength{\\parskip}{2pt plus 1pt}";
+        format!("\\par\\medskip{{{style}\n{}\\par}}\\medskip\n", paragraphs.join("\n\n"))
     }
 
     fn displayed(&self, math: &str, width: f64, fallback: &str) -> String {
+        let display = format!("\\[ {math} \\]\n");
         match fallback {
-            "" => format!("\\[ {math} \\]\n"),
-            _ => {
-                format!("\\ifdim\\linewidth>{width:.0}em\n\\[ {math} \\]\n\\else\n{fallback}\\fi\n")
-            }
+            "" => display,
+            _ => format!("\\ifdim\\linewidth>{width:.0}em\n{display}\\else\n{fallback}\\fi\n"),
         }
     }
 
@@ -157,9 +153,7 @@ impl Typesetter for Latex {
 fn math(piece: &Piece) -> String {
     match piece {
         Piece::Word(word) if !word.is_ascii() => format!("\\mbox{{{}}}", escape(word)),
-        Piece::Word(word) if word.len() == 1 || word.bytes().all(|c| c.is_ascii_digit()) => {
-            word.clone()
-        }
+        Piece::Word(word) if word.len() == 1 || is_decimal(word) => word.clone(),
         Piece::Word(word) if word == "pi" => "\\pi ".into(),
         Piece::Word(word) => {
             format!("\\mathrm{{{}}}", word.replace('_', "\\_").replace('-', "{-}"))
@@ -171,6 +165,9 @@ fn math(piece: &Piece) -> String {
             "%" => " \\bmod ",
             "percent" => "\\%",
             "backslash" => " \\backslash ",
+            "plus" => " + ",
+            "minus" => " - ",
+            "root" => "\\sqrt{",
             "times" => "\\times ",
             "plus or minus" => "\\pm ",
             "below" => "{<}",

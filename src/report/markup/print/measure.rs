@@ -1,7 +1,8 @@
 //! How much room a cell takes in print, in ems of Computer Modern. Typst's fonts are no wider.
 
-use super::cells::{Numeral, pieces};
-use super::{Cell, Column, Piece, Title};
+use super::cells::Numeral;
+use super::math::pieces;
+use super::{Alignment, Cell, Column, Piece, Title};
 
 /// The width of a digit, and of one in a fraction.
 const DIGIT: f64 = 0.5;
@@ -9,8 +10,9 @@ const SMALL_DIGIT: f64 = 0.4;
 /// The space that a fraction adds, and that around a sign such as `+` or `=`.
 const AROUND_FRACTION: f64 = 0.25;
 const AROUND_SIGN: f64 = 0.56;
-/// The height of a line of text, and of a line of stacked digits.
+/// The height of a line of text, of a fraction, and of a line of stacked digits.
 pub(super) const LINE: f64 = 1.2;
+pub(super) const FRACTION: f64 = 1.5;
 const SMALL_LINE: f64 = 0.8;
 /// A cell of this many characters is never broken. A double in full has 24.
 const UNBROKEN: usize = 24;
@@ -19,13 +21,6 @@ const MOST_STACKED: f64 = 4.0;
 const MOST_WRAPPED: f64 = 8.0;
 /// The width of what stands in for such a cell, as in `≈ 123.456789 (12)`.
 const STAND_IN: f64 = 8.2;
-
-/// What a cell may take.
-#[derive(Clone, Copy)]
-pub(super) struct Room {
-    pub width: f64,
-    pub has_notes: bool,
-}
 
 #[derive(Clone, Copy)]
 pub(super) enum Form {
@@ -78,9 +73,9 @@ fn math(pieces: &[Piece]) -> Span {
         let (width, may_break) = match piece {
             // Italic letters are a little wider.
             Piece::Word(word) => (text(word) + 0.1, false),
-            Piece::Symbol(sign @ ("(" | ")" | "/" | "," | "percent")) => {
-                (text(&sign[..1]) + if sign.len() > 1 || *sign == "," { 0.3 } else { 0.0 }, false)
-            }
+            Piece::Symbol("(" | ")") => (0.4, false),
+            Piece::Symbol("/" | ",") => (0.58, false),
+            Piece::Symbol("percent") => (0.86, false),
             Piece::Symbol("%" | "not") => (2.0 + AROUND_SIGN, false),
             Piece::Symbol("implies" | "iff") => (1.0 + AROUND_SIGN, depth == 0),
             Piece::Symbol(_) => (0.78 + AROUND_SIGN, depth == 0),
@@ -96,59 +91,56 @@ fn math(pieces: &[Piece]) -> Span {
     span
 }
 
-pub(super) fn title(title: &Title, raw: bool) -> Span {
-    match title {
-        Title::Math(pieces) => math(pieces),
+pub(super) fn title(column: &Column, raw: bool) -> Span {
+    let whole = match (&column.title, Cell::title(column, false)) {
+        (Title::Math(pieces), _) => return math(pieces),
         // The user's markup is never wrapped. A command in it counts as one wide character.
-        Title::Given(markup) if raw => {
+        (Title::Given, markup) if raw => {
             let part = |(k, part): (usize, &str)| {
                 let rest = part.trim_start_matches(|c: char| k > 0 && c.is_ascii_alphabetic());
-                let spaces = rest.matches(['+', '-', '=', '<', '>']).count() as f64;
-                text(&rest.replace(['$', '{', '}', '^', '_'], ""))
-                    + 0.8 * (spaces + k.min(1) as f64)
+                let wide = rest.matches(['+', '-', '=', '<', '>']).count() + k.min(1);
+                text(&rest.replace(['$', '{', '}', '^', '_'], "")) + 0.8 * wide as f64
             };
-            let whole = markup.split('\\').enumerate().map(part).sum();
-            Span { whole, rigid: whole }
+            markup.plain().split('\\').enumerate().map(part).sum()
         }
-        Title::Given(text) | Title::Cell(Cell::Text(text)) => words(text),
-        Title::Cell(other) => {
-            let whole =
-                cell(other, Room { width: f64::MAX, has_notes: false }, Column::default()).width;
-            Span { whole, rigid: whole }
-        }
-    }
+        (Title::Number(..), title) => number(title.plain(), f64::MAX).0.width,
+        (_, title) => return words(title.plain()),
+    };
+    Span { whole, rigid: whole }
 }
 
-/// The size of a cell, with any space that brings its decimal point into line.
-pub(super) fn cell(cell: &Cell, room: Room, column: Column) -> Size {
+/// The size of a cell in so much room, with any space that brings its decimal point into line.
+pub(super) fn cell(cell: &Cell, room: f64, alignment: Alignment, has_notes: bool) -> Size {
+    let on_a_line = |width| Size { form: Form::Whole, width, height: LINE };
     let (size, is_too_long) = match cell {
-        Cell::Number(text) | Cell::Fraction(text) => number(text, room.width),
+        Cell::Number(text) | Cell::Fraction(text) => number(text, room),
         Cell::Formula(text) => {
             let width = math(&pieces(text)).whole;
-            (Size { form: Form::Whole, width, height: LINE }, width > room.width.max(STAND_IN))
+            (on_a_line(width), width > room.max(STAND_IN))
         }
         _ => match words(cell.plain()) {
-            Span { whole, .. } if whole <= room.width || cell.plain().len() <= UNBROKEN => {
-                (Size { form: Form::Whole, width: whole, height: LINE }, false)
+            span if span.whole <= room || cell.plain().len() <= UNBROKEN => {
+                (on_a_line(span.whole), false)
             }
             Span { whole, rigid } => {
-                let width = room.width.max(rigid);
+                let width = room.max(rigid);
                 // Each line may end a word short.
                 let lines = (whole / (width - rigid).max(width / 2.0)).ceil();
                 let size = Size { form: Form::Wrapped, width, height: lines * LINE };
-                (size, rigid > room.width || lines > MOST_WRAPPED)
+                (size, rigid > room || lines > MOST_WRAPPED)
             }
         },
     };
     match size.form {
-        _ if is_too_long && room.has_notes => {
-            Size { form: Form::Noted, width: STAND_IN, height: LINE }
+        _ if is_too_long && has_notes => Size { form: Form::Noted, ..on_a_line(STAND_IN) },
+        Form::Whole => {
+            Size { width: size.width + text(&alignment.padding(cell, [".", "0"])), ..size }
         }
-        Form::Whole => Size { width: size.width + text(&column.padding(cell, [".", "0"])), ..size },
         _ => size,
     }
 }
 
+/// The size of a number, and whether it takes too many lines.
 fn number(number: &str, room: f64) -> (Size, bool) {
     let Numeral { sign, digits: top, denominator: bottom, exponent } = Numeral::of(number);
     let sign = if sign.is_empty() { 0.0 } else { 0.78 };
@@ -156,7 +148,7 @@ fn number(number: &str, room: f64) -> (Size, bool) {
     let longest = top.len().max(bottom.len()) as f64;
     let (width, height) = match bottom {
         "" => (text(top), LINE),
-        _ => (SMALL_DIGIT * longest + AROUND_FRACTION, LINE + 0.3),
+        _ => (SMALL_DIGIT * longest + AROUND_FRACTION, FRACTION),
     };
     if sign + width + power <= room || longest <= UNBROKEN as f64 {
         return (Size { form: Form::Whole, width: sign + width + power, height }, false);

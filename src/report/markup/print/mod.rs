@@ -5,16 +5,17 @@
 
 pub(crate) mod caption;
 mod cells;
-pub(crate) mod fit;
+mod fit;
 mod latex;
 pub(crate) mod latex_text;
+mod math;
 mod measure;
+pub(crate) mod prose;
 mod table;
 mod typst;
 
-pub(crate) use self::cells::{number, running};
 pub(super) use self::table::Printer;
-use super::{Cell, Column, Document, Heading, Title};
+use super::{Alignment, Cell, Column, Document, Title};
 use crate::format::{Format, MAKER};
 use crate::lexer::Piece;
 
@@ -44,6 +45,11 @@ pub(crate) trait Typesetter {
     /// The number of the last table that had a caption.
     fn last_table(&self) -> &'static str;
 
+    /// Mathematics that is typed as in a claim.
+    fn typed(&self, text: &str) -> String {
+        self.math(&math::pieces(text))
+    }
+
     fn symbol(&self, symbol: &'static str) -> String {
         self.math(&[Piece::Symbol(symbol)])
     }
@@ -51,12 +57,6 @@ pub(crate) trait Typesetter {
 
 pub(crate) fn typesetter(format: Format) -> &'static dyn Typesetter {
     if format == Format::Typst { &typst::Typst } else { &latex::Latex }
-}
-
-/// The start of a page that has no table: its head, and any caption with the sentence `about`.
-pub(crate) fn opening(document: &Document, about: &str) -> String {
-    let caption = caption::write(document, about, &[]).map(|caption| caption + "\n\n");
-    typesetter(document.format).head(document, "") + &caption.unwrap_or_default()
 }
 
 /// Where a file came from, on one line.
@@ -73,19 +73,13 @@ pub(crate) struct Panel {
     is_continued: bool,
     titles: Vec<String>,
     flush_left: Vec<bool>,
-    /// The cells of each row, and how tall they are.
-    rows: Vec<(Vec<String>, Height)>,
+    /// The cells of each row, and its height.
+    rows: Vec<(Vec<String>, f64)>,
     /// The widest cell of each column.
     widest: Vec<String>,
     style: fit::Style,
+    height: f64,
     /// Whether it needs both columns of a two-column page, and whether it needs several pages.
     is_wide: bool,
     is_long: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Height {
-    Line,
-    Fraction,
-    Lines,
 }

@@ -1,5 +1,8 @@
 //! Typst tables, with rules in the manner of booktabs.
 
+use itertools::Itertools;
+
+use super::cells::is_decimal;
 use super::{Document, Panel, Piece, Typesetter, origin};
 
 /// On a page of several columns a wide table floats across them, and a long one gets whole pages.
@@ -17,10 +20,8 @@ fn string(text: &str) -> String {
 /// Markup as an argument.
 fn content(markup: &str) -> String {
     let literal = markup.strip_prefix("#(\"").and_then(|rest| rest.strip_suffix("\");"));
-    match literal.filter(|inside| !inside.contains("\");")) {
-        Some(inside) => format!("\"{inside}\""),
-        None => format!("[{markup}]"),
-    }
+    let literal = literal.filter(|inside| !inside.contains("\");"));
+    literal.map_or_else(|| format!("[{markup}]"), |inside| format!("\"{inside}\""))
 }
 
 impl Typesetter for Typst {
@@ -36,15 +37,12 @@ impl Typesetter for Typst {
     fn text(&self, text: &str) -> String {
         let is_safe = |c: char| c.is_alphabetic() || " ,.():=\u{a0}".contains(c);
         let opens_markup = text.trim_start().starts_with(['=', '.']) || text.contains("..");
-        match text.chars().all(is_safe) && !opens_markup {
-            true => text.into(),
-            false => format!("#({});", string(text)),
-        }
+        let is_plain = text.chars().all(is_safe) && !opens_markup;
+        if is_plain { text.into() } else { format!("#({});", string(text)) }
     }
 
     fn breakable(&self, texts: &[&str]) -> String {
-        let parts: Vec<_> = texts.iter().map(|text| string(text)).collect();
-        format!("#({},).map(box).join();", parts.join(", "))
+        format!("#({},).map(box).join();", texts.iter().map(|text| string(text)).join(", "))
     }
 
     fn blank(&self, digits: &str) -> String {
@@ -52,7 +50,7 @@ impl Typesetter for Typst {
     }
 
     fn math(&self, pieces: &[Piece]) -> String {
-        pieces.iter().map(math).collect::<Vec<_>>().join(" ").replace(" ^", "^")
+        pieces.iter().map(math).join(" ").replace(" ^", "^").replace("( ", "(").replace(" )", ")")
     }
 
     fn fraction(&self, top: &str, bottom: &str) -> String {
@@ -69,20 +67,16 @@ impl Typesetter for Typst {
     }
 
     fn table(&self, document: &Document, panel: &Panel) -> String {
-        let line = |cells: &[String]| {
-            cells.iter().map(|cell| content(cell)).collect::<Vec<_>>().join(", ")
-        };
-        let sides: String =
-            panel.flush_left.iter().map(|&left| if left { "left, " } else { "right, " }).collect();
-        let rows: String =
-            panel.rows.iter().map(|(row, _)| format!("  {},\n", line(row))).collect();
+        let line = |cells: &[String]| cells.iter().map(|cell| content(cell)).join(", ");
+        let sides = panel.flush_left.iter().map(|&left| if left { "left," } else { "right," });
+        let rows = panel.rows.iter().map(|(row, _)| format!("  {},\n", line(row))).join("");
         let table = format!(
             "table(\n  columns: {}, stroke: none, inset: (x: {}em, y: 0.4em),\n  \
              align: ({}).map(side => side + horizon),\n  \
              table.header(table.hline(), {}, table.hline(stroke: 0.5pt)),\n{rows}  table.hline(),\n)",
             panel.titles.len(),
             panel.style.gap,
-            sides.trim_end(),
+            sides.format(" "),
             line(&panel.titles),
         );
 
@@ -105,14 +99,14 @@ impl Typesetter for Typst {
             let rule = format!("context if page.columns > 1 {{ {placed} }} else {{ body }}");
             rules = format!("#show: body => {rule}\n{rules}");
         }
-        let label =
-            document.label.as_ref().filter(|_| panel.caption.is_some() && !panel.is_continued);
-        let label = label.map(|label| format!(" <{label}>")).unwrap_or_default();
-        let caption = match &panel.caption {
-            None => "none, numbering: none".into(),
-            _ if panel.is_continued => "[Continued.], numbering: none, outlined: false".into(),
-            Some(caption) => content(caption),
+        let (caption, label) = match &panel.caption {
+            None => ("none, numbering: none".into(), None),
+            _ if panel.is_continued => {
+                ("[Continued.], numbering: none, outlined: false".into(), None)
+            }
+            Some(caption) => (content(caption), document.label.as_ref()),
         };
+        let label = label.map(|label| format!(" <{label}>")).unwrap_or_default();
         // A figure that cannot break runs off a page that floats have shortened.
         format!(
             "#[\n{rules}#show figure: set block(breakable: true)\n#set figure.caption(position: top)\n\
@@ -121,10 +115,8 @@ impl Typesetter for Typst {
     }
 
     fn paragraphs(&self, paragraphs: &[String]) -> String {
-        format!(
-            "#block[\n#set text(0.9em)\n#set par(justify: false, first-line-indent: 0pt)\n{}\n]\n",
-            paragraphs.join("\n\n")
-        )
+        let style = "#set text(0.9em)\n#set par(justify: false, first-line-indent: 0pt)";
+        format!("#block[\n{style}\n{}\n]\n", paragraphs.join("\n\n"))
     }
 
     fn displayed(&self, math: &str, width: f64, fallback: &str) -> String {
@@ -144,8 +136,7 @@ impl Typesetter for Typst {
 
 fn math(piece: &Piece) -> String {
     match piece {
-        Piece::Word(word) if word.len() == 1 || word == "pi" => word.clone(),
-        Piece::Word(word) if word.bytes().all(|c| c.is_ascii_digit()) => word.clone(),
+        Piece::Word(word) if word.len() == 1 || word == "pi" || is_decimal(word) => word.clone(),
         Piece::Word(word) => string(word),
         Piece::ExponentStart => "^(".into(),
         Piece::ExponentEnd => ")".into(),
@@ -154,6 +145,9 @@ fn math(piece: &Piece) -> String {
             "/" => "\\/",
             "%" => "mod",
             "percent" => "%",
+            "plus" => "+",
+            "minus" => "-",
+            "root" => "sqrt(",
             "times" => " times",
             "plus or minus" => "plus.minus ",
             "below" => "<",

@@ -7,7 +7,7 @@ use super::Cell;
 const MOST_PLACES: usize = 24;
 
 #[derive(Clone, Copy, Default)]
-pub struct Column {
+pub struct Alignment {
     pub flush_left: bool,
     /// The most characters from the point on.
     places: usize,
@@ -15,7 +15,7 @@ pub struct Column {
     is_typeset: bool,
 }
 
-impl Column {
+impl Alignment {
     pub fn all(count: usize, rows: &[Vec<Cell>], is_typeset: bool) -> Vec<Self> {
         let column = |k: usize| {
             let flush_left = rows.iter().any(|row| row[k].is_words());

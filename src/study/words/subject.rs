@@ -1,0 +1,76 @@
+//! The probabilities and means that the answer about one game gives, by solving and by playing.
+
+use crate::error::Result;
+use crate::model::Model;
+use crate::number::value::Value;
+use crate::query::field::{FieldId, Statistic};
+use crate::query::{Event, Expression, Summary};
+use crate::study::record::Record;
+use crate::table::{Cell, ColumnType, Digits, Style};
+
+pub enum Subject {
+    /// Its probability.
+    Event(Event),
+    /// The mean length.
+    Rounds,
+    Mean(Expression),
+}
+
+/// Whether it is the paper's game or a close variant, given by its own options.
+pub fn is_plain_coin(record: &Record) -> bool {
+    record.case.coin.is_some() && record.session.query.games.template.is_coin()
+}
+
+impl Subject {
+    /// What is worth a line: the wins, a tie or no end where the rules bring those up, and the means.
+    pub fn all(record: &Record) -> Result<Vec<Self>> {
+        let (model, outcomes) = (record.case.model(), record.case.game()?.outcomes());
+        let is_open = record.known_solution().is_some_and(|s| s.rounds_infinite || s.is_wide);
+        let may_never_end = model.map_or(is_open, Model::may_never_end);
+        let has_unfinished = record.known_simulation().is_some_and(|played| played.unfinished > 0);
+        let events = Event::all(&outcomes).filter(|event| match event {
+            Event::Win(_) => outcomes.len() > 1 || may_never_end || has_unfinished,
+            Event::Tie => !is_plain_coin(record) && model.is_some_and(|m| m.players().len() > 1),
+            Event::Never => may_never_end,
+        });
+        let means = record.totals()?.into_iter().map(Self::Mean);
+        Ok(events.map(Self::Event).chain([Self::Rounds]).chain(means).collect())
+    }
+
+    /// For a mean, the statistics of a probability and of a proportion stand for its own.
+    pub fn read(&self, record: &mut Record, statistic: Statistic) -> Result<Value> {
+        let (field, summary) = match statistic {
+            Statistic::Probability => (FieldId::Rounds, Some(Summary::Mean)),
+            Statistic::Exact => (FieldId::RoundsExact, Some(Summary::Mean)),
+            Statistic::Lower => (FieldId::RoundsLower, None),
+            Statistic::Upper => (FieldId::RoundsUpper, None),
+            Statistic::IntervalLower => (FieldId::SimRoundsLower, Some(Summary::SampleLower)),
+            Statistic::IntervalUpper => (FieldId::SimRoundsUpper, Some(Summary::SampleUpper)),
+            _ => (FieldId::SimRounds, Some(Summary::SampleMean)),
+        };
+        match (self, summary) {
+            (Self::Event(event), _) => record.of_event(*event, statistic),
+            (Self::Rounds, _) => record.read(field),
+            (Self::Mean(of), Some(summary)) => record.value(&Expression::summary(summary, of)),
+            (Self::Mean(_), None) => Ok(Value::Null),
+        }
+    }
+
+    /// The same in the digits that are known.
+    pub fn cell(&self, record: &mut Record, statistic: Statistic, digits: Digits) -> Result<Cell> {
+        let is_cut =
+            record.known_solution().is_some_and(|s| s.unexplored.is_some() && !s.rounds_infinite);
+        let kind = match (self, statistic) {
+            (Self::Rounds, Statistic::Probability) if is_cut => {
+                let lower = self.cell(record, Statistic::Lower, digits)?;
+                return Ok(Cell::Text(format!("at least {}", lower.plain())));
+            }
+            (Self::Rounds, Statistic::Probability) => ColumnType::Mean,
+            (_, Statistic::Exact) => ColumnType::Fraction,
+            (_, Statistic::Lower) => ColumnType::LowerBound,
+            (_, Statistic::Upper) => ColumnType::UpperBound,
+            _ => ColumnType::Decimal,
+        };
+        Ok(Cell::of(&self.read(record, statistic)?, kind, Style::for_people(digits)))
+    }
+}
