@@ -60,20 +60,6 @@ fn can_explain(command: Command) -> bool {
     matches!(command, Command::Solve | Command::Compare)
 }
 
-/// What the progress bar calls the command's work.
-pub fn activity(name: &str) -> &'static str {
-    match name {
-        "compare" => "comparing",
-        "simulate" | "play" => "simulating",
-        "table" => "tabulating",
-        "verify" => "verifying",
-        "reach" | "matrix" => "searching",
-        "plot" => "plotting",
-        "export" => "exporting",
-        _ => "solving",
-    }
-}
-
 pub fn tabulate(name: &str, matches: &ArgMatches, line: String, context: &Context) -> Outcome {
     let command = name.parse()?;
     let usual = if matches.get_flag("numeric") { Format::Csv } else { Format::Text };

@@ -18,13 +18,12 @@ const BETWEEN_DRAWS: Duration = Duration::from_millis(100);
 /// After this long the pace is known well enough to warn of work longer than `LONG_SECONDS`.
 const PACE_KNOWN: Duration = Duration::from_secs(2);
 const LONG_SECONDS: f64 = 600.0;
-const BAR: &str = "{prefix} [{bar:30}] {percent:>3}%  {elapsed}  {msg}";
+const BAR: &str = "[{bar:30}] {percent:>3}%  {elapsed}  {msg}";
 const STEPS: u64 = 1000;
 /// The number of Ctrl-C's signal on every system.
 const SIGINT: usize = 2;
 
 struct Meter {
-    doing: &'static str,
     begun: Instant,
     next_draw: Instant,
     warned: bool,
@@ -93,15 +92,13 @@ pub fn is_terminal() -> bool {
     io::stderr().is_terminal()
 }
 
-/// A callback that shows the progress of what the program is `doing`.
-pub fn progress(doing: &'static str) -> Progress {
+/// A callback that shows the progress.
+pub fn progress() -> Progress {
     Progress::new(move |done| {
         // A thread that finds the meter busy has nothing to add.
         if let Ok(mut meter) = METER.try_lock() {
             let now = Instant::now();
-            meter.take_if(|meter| meter.doing != doing);
-            let fresh =
-                || Meter { doing, begun: now, next_draw: now + QUIET, warned: false, bar: None };
+            let fresh = || Meter { begun: now, next_draw: now + QUIET, warned: false, bar: None };
             meter.get_or_insert_with(fresh).update(now, done);
         }
         let is_stopped = SIGNAL.load(Ordering::Relaxed) != 0;
@@ -140,14 +137,13 @@ impl Meter {
         let is_news = elapsed > PACE_KNOWN && !self.warned;
         if let Some(left) = left.filter(|&left| is_news && left > LONG_SECONDS) {
             (self.warned, self.bar) = (true, None);
-            let (doing, time) = (self.doing, duration_in_words(left));
-            super::tell("note", &format!("{doing} will take {time} at this pace; Ctrl-C stops it"));
+            let time = duration_in_words(left);
+            super::tell("note", &format!("this will take {time} at this pace; Ctrl-C stops it"));
         }
         if is_terminal() {
             let bar = self.bar.get_or_insert_with(|| {
                 let style = ProgressStyle::with_template(BAR).expect("the template is valid");
-                let style = style.progress_chars("=> ");
-                ProgressBar::new(STEPS).with_style(style).with_prefix(self.doing)
+                ProgressBar::new(STEPS).with_style(style.progress_chars("=> "))
             });
             let left = left.map(|left| format!("{} left", duration_in_words(left)));
             bar.set_message(left.unwrap_or_default());

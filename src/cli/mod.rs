@@ -71,7 +71,7 @@ fn command_line(arguments: &[OsString]) -> String {
 fn dispatch(matches: &ArgMatches, command_line: String) -> Outcome {
     check_simd_choice()?;
     let (name, matches) = matches.subcommand().expect("clap requires a command");
-    let mut context = Context::from(meter::progress(commands::activity(name)));
+    let mut context = Context::from(meter::progress());
     if let Some(&threads) = matches.get_one("threads") {
         context = context.threads(threads);
     }

@@ -106,12 +106,10 @@ impl Export {
 
     /// Tells the context how far a pass over the states has come, and stops if it says so.
     fn report(&self, matrix: &Matrix, state: usize) -> io::Result<()> {
-        let report = || self.context.report(state as f64 / matrix.states() as f64);
-        state
-            .is_multiple_of(STATES_A_CHECK)
-            .then(report)
-            .unwrap_or(Ok(()))
-            .map_err(io::Error::other)
+        if state.is_multiple_of(STATES_A_CHECK) {
+            self.context.report(state as f64 / matrix.states() as f64).map_err(io::Error::other)?;
+        }
+        Ok(())
     }
 
     fn entries(&self, out: &mut dyn Write, matrix: &Matrix) -> io::Result<()> {

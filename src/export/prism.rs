@@ -154,12 +154,8 @@ pub fn chain(out: &mut dyn Write, export: &Export, matrix: &Matrix) -> io::Resul
         let moves = matrix.row(state).into_iter().map(|(to, Fraction(chance))| {
             format!("{} : (s'={to})", quotient(chance.numerator(), chance.denominator()))
         });
-        writeln!(
-            out,
-            "  [] s={state} -> {}; // {}",
-            moves.format(" + "),
-            export.name(matrix, state)
-        )?;
+        let (moves, name) = (moves.format(" + "), export.name(matrix, state));
+        writeln!(out, "  [] s={state} -> {moves}; // {name}")?;
     }
     writeln!(out, "  [] s>={first_end} -> true;\nendmodule\n")?;
     for ((end, label), outcome) in (first_end..).zip(&labels).zip(matrix.outcomes()) {

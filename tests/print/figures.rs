@@ -261,12 +261,13 @@ fn everything_grows_with_the_lettering() {
     let usual = svg(&format!("{odds} --width 200pt"));
     let large = svg(&format!("{odds} --width 500pt --font-size 20pt"));
     assert_contains(&large.0, "width=\"500pt\"");
-    assert_contains(&large.0, "font-size=\"20\"");
-    assert_contains(&large.0, "stroke-width=\"2.75\" stroke-dasharray=\"10 5\"");
-    for (small, large) in usual.curve(ALICE).into_iter().zip(large.curve(ALICE)) {
-        assert!((2.5 * small.0 - large.0).hypot(2.5 * small.1 - large.1) < 0.05);
-    }
-    assert_contains(&text(&format!("plot {odds} --font-size 20 --format tikz")), "\\fontsize{20}");
+    // The same drawing is shown larger.
+    let drawing = |figure: &Svg| figure.0.split_once("</desc>").unwrap().1.to_owned();
+    assert_contains(&large.0, "viewBox=\"0 0 200 ");
+    assert_eq!(drawing(&large), drawing(&usual));
+    let tikz = text(&format!("plot {odds} --font-size 20 --format tikz"));
+    assert_contains(&tikz, "\\fontsize{20}");
+    assert_contains(&tikz, "line width=2.75pt, dash pattern=on 10.00pt off 5.00pt");
 }
 
 #[test]

@@ -155,7 +155,7 @@ fn a_symbolic_matrix_shows_p() {
     let matrix = "matrix --steps 1@p,2@1-p --goal at-least -n 2 --symbolic --format";
     // From the start: both roll 1; Alice rolls 2; or Bob alone does.
     assert_contains(&text(&format!("{matrix} csv")), "\"(0,0)\",0,p^2,(-p + 1),(-p^2 + p)\n");
-    assert_contains(&text(&format!("{matrix} latex")), "$0$ & $p^{2}$ & $1-p$ & $p-p^{2}$");
+    assert_contains(&text(&format!("{matrix} latex")), "$0$ & $p^{2}$ & $1 - p$ & $p - p^{2}$");
     assert_contains(&text(&format!("{matrix} text")), "0 < p < 1");
     assert_refused("matrix --steps 1,ceil(p) --goal at-least -n 3 --symbolic | weights only");
 }

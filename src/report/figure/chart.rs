@@ -63,8 +63,9 @@ struct Ticks {
     marks: Vec<Mark>,
     small_marks: Vec<f64>,
     title: Vec<Label>,
-    /// The room that the labels take across the axis, and whether they run that way.
+    /// The room that the labels take across the axis, and perhaps beyond its ends.
     depth: f64,
+    overhang: f64,
     is_turned: bool,
 }
 
@@ -81,21 +82,14 @@ impl Ticks {
         marks.iter_mut().for_each(|(at, _)| *at = place(*at));
         let small_marks = axis.small_marks(length).into_iter().map(place).collect();
         let title = axis.measure.title.lines(length + 2.0 * HEADROOM);
-        let depth = if is_level && !is_turned { FONT_SIZE } else { widest };
-        Self { length, marks, small_marks, title, depth, is_turned }
+        let runs_along = is_level && !is_turned;
+        let (depth, along) = if runs_along { (FONT_SIZE, widest) } else { (widest, FONT_SIZE) };
+        let margin = marks.iter().map(|(at, _)| at.min(length - at)).fold(length, f64::min);
+        Self { length, marks, small_marks, title, depth, overhang: along / 2.0 - margin, is_turned }
     }
 
     fn breadth(&self) -> f64 {
         TO_LABELS + self.depth + TO_TITLE + LINE_HEIGHT * self.title.len() as f64
-    }
-
-    /// How far the labels of a level axis reach beyond its two ends.
-    fn overhang(&self) -> (f64, f64) {
-        let half = |label: &Label| if self.is_turned { FONT_SIZE } else { label.width() } / 2.0;
-        let reach = |(left, right): Point, (at, label): &Mark| {
-            (left.max(half(label) - at), right.max(at + half(label) - self.length))
-        };
-        self.marks.iter().fold((0.0, 0.0), reach)
     }
 
     /// `place` turns a distance along the axis and one away from the plot into a point.
@@ -156,8 +150,8 @@ impl Chart {
             let (x, y) = (Ticks::new(&self.x, across, true), Ticks::new(&self.y, up, false));
             let shades = self.shades.as_ref().map(|scale| Ticks::new(scale, up, false));
             let bar = shades.as_ref().map_or(0.0, |shades| 2.0 * SHADE_BAR + shades.breadth());
-            let (before, after) = x.overhang();
-            let needed = [EDGE + y.breadth().max(before), EDGE + bar.max(after), x.breadth()];
+            let [left, right] = [y.breadth(), bar].map(|side| EDGE + side.max(x.overhang));
+            let needed = [left, right, x.breadth()];
             if needed.iter().zip(margins).all(|(needed, margin)| *needed <= margin) {
                 break (x, y, shades);
             }
@@ -190,33 +184,30 @@ impl Chart {
         let at = |&(x, y): &Point| (self.x.fraction(x) * size.0, self.y.fraction(y) * size.1);
         let within = |(x, y): Point| (x.clamp(0.0, size.0), y.clamp(0.0, size.1));
         let can_show = |&(x, y): &Point| self.x.can_show(x) && self.y.can_show(y);
-        match layer {
-            Layer::Boxes(boxes) => {
-                let place = |corner| within(at(&corner));
-                joined(boxes.iter().map(|(corners, colour)| (corners.map(place), *colour)))
+        let (key, points) = match layer {
+            Layer::Series(key, points) => (*key, points),
+            Layer::Boxes(boxes) => return joined(boxes, |corner| within(at(&corner))),
+        };
+        let shown = points.iter().filter(|point| can_show(point) && self.y.contains(point.1));
+        let markers = shown.flat_map(|point| key.marker(at(point)));
+        match key {
+            Key::Fill(fill) => {
+                vec![Element::Area(points.iter().map(at).map(within).collect(), fill)]
             }
-            Layer::Series(Key::Fill(colour), points) => {
-                vec![Element::Area(points.iter().map(at).map(within).collect(), *colour)]
+            Key::Line(pen) | Key::Marked(pen, _) => {
+                let runs = points.split(|point| !can_show(point));
+                let lines = runs.flat_map(|run| clipped(run.iter().map(at).collect(), size.1));
+                lines.map(|line| Element::Line(line, pen)).chain(markers).collect()
             }
-            Layer::Series(key, points) => {
-                let mut elements = Vec::new();
-                if let Key::Line(pen) | Key::Marked(pen, _) = key {
-                    let runs = points.split(|point| !can_show(point));
-                    let lines = runs.flat_map(|run| clipped(run.iter().map(at).collect(), size.1));
-                    elements.extend(lines.map(|line| Element::Line(line, *pen)));
-                }
-                let shown =
-                    points.iter().filter(|point| can_show(point) && self.y.contains(point.1));
-                elements.extend(shown.flat_map(|point| key.marker(at(point))));
-                elements
-            }
+            Key::Points(..) => markers.collect(),
         }
     }
 }
 
 /// One element for each colour. Neighbours of one colour in a column are joined.
-fn joined(boxes: impl Iterator<Item = ([Point; 2], Colour)>) -> Vec<Element> {
+fn joined(boxes: &[([Point; 2], Colour)], place: impl Fn(Point) -> Point) -> Vec<Element> {
     let mut by_colour = BTreeMap::<_, Vec<[Point; 2]>>::new();
+    let boxes = boxes.iter().map(|&(corners, colour)| (corners.map(&place), colour));
     for ([mut low, mut high], colour) in boxes.filter(|([low, high], _)| high.1 - low.1 > 0.01) {
         let missing = (THINNEST_BAR - (high.0 - low.0)).max(0.0);
         (low.0, high.0) = (low.0 - missing / 2.0, high.0 + missing / 2.0);

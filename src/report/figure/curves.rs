@@ -25,14 +25,14 @@ pub(crate) struct Curve {
     pub samples: Vec<Sample>,
 }
 
-/// An empty chart whose axes span the curves, and any further `level`.
-fn chart_for(
+/// An empty chart whose axes span the curves, and any further `levels`.
+fn spanning(
     page: &mut Page,
-    [x, y]: [Measure; 2],
+    axes: [Measure; 2],
     curves: &[Curve],
-    level: Option<f64>,
+    levels: &[f64],
 ) -> Result<Chart> {
-    let options = &page.options;
+    let (options, [x, y]) = (&page.options, axes);
     options.refuse("curves", &["log=colour"])?;
     let samples = curves.iter().flat_map(|curve| &curve.samples);
     let points = curves.iter().flat_map(|curve| curve.points.iter().copied());
@@ -40,7 +40,7 @@ fn chart_for(
         points.chain(samples.clone().map(|s| (s.x, s.y.value))).unzip();
     let x = Axis::over(x, xs.iter().copied(), options.log_x.then_some("log=x"), None)?;
     let ends = samples.flat_map(|sample| [sample.y.lower, sample.y.upper]);
-    let values = ys.iter().chain(&options.lines).copied().chain(ends).chain(level);
+    let values = ys.iter().chain(&options.lines).chain(levels).copied().chain(ends);
     let y = Axis::over(y, values, options.log_y.then_some("log=y"), options.range)?;
     let y = if options.range.is_some() { y } else { y.padded() };
     page.count_omissions(&x, xs.into_iter());
@@ -49,7 +49,7 @@ fn chart_for(
 }
 
 pub(crate) fn draw(mut page: Page, axes: [Measure; 2], curves: &[Curve]) -> Result<Figure> {
-    let mut chart = chart_for(&mut page, axes, curves, None)?;
+    let mut chart = spanning(&mut page, axes, curves, &[])?;
     for (index, curve) in curves.iter().enumerate() {
         let pen = legend::pen(index, curves.len());
         let is_marked = curve.points.len() <= MOST_MARKED && curve.samples.is_empty();
@@ -86,7 +86,7 @@ pub(super) fn whiskers(samples: &[Sample], colour: Colour, marker: usize) -> Vec
 pub(crate) fn convergence(mut page: Page, y: Measure, curve: Curve, truth: f64) -> Result<Figure> {
     page.options.log_x = true;
     let axes = [Measure::of("games played").whole(), y];
-    let mut chart = chart_for(&mut page, axes, std::slice::from_ref(&curve), Some(truth))?;
+    let mut chart = spanning(&mut page, axes, std::slice::from_ref(&curve), &[truth])?;
     let pen = legend::pen(0, 1);
     let (estimate, band) = (Key::Line(pen), Key::Fill(pen.colour.towards(WHITE, 0.78)));
     let exact = Key::Line(Pen { colour: INK, width: 0.8, ..legend::pen(1, 2) });

@@ -65,9 +65,8 @@ impl Label {
 
     /// The same, and its one-letter names are variables.
     pub fn expression(text: impl Display) -> Self {
-        let (mut label, is_in_word) =
-            (Self::signed(text), |c: char| c.is_alphanumeric() || c == '_');
-        for word in label.0.split_mut(|&(_, c)| !is_in_word(c)) {
+        let mut label = Self::signed(text);
+        for word in label.0.split_mut(|&(_, c)| !c.is_alphanumeric() && c != '_') {
             if let [(style, 'a'..='z' | 'A'..='Z')] = word {
                 *style = Style::Variable;
             }

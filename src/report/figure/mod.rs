@@ -105,11 +105,11 @@ impl Figure {
     /// Writes a file in the format that its ending names: `.svg`, `.png`, `.pdf` or `.tex`. An old
     /// file stays until the new one is whole.
     pub fn save(&self, path: impl AsRef<Path>) -> io::Result<()> {
+        let path = path.as_ref();
         let unknown = || Error::invalid("a figure's file must end in .svg, .png, .pdf or .tex");
-        let bytes =
-            Picture::by_ending(path.as_ref()).ok_or_else(unknown).and_then(|to| self.render(to));
+        let bytes = Picture::by_ending(path).ok_or_else(unknown).and_then(|to| self.render(to));
         let bytes = bytes.map_err(|error| io::Error::new(io::ErrorKind::InvalidInput, error))?;
-        let mut file = WholeFile::open(path.as_ref())?;
+        let mut file = WholeFile::open(path)?;
         file.write_all(&bytes)?;
         file.finish()
     }

@@ -11,18 +11,11 @@ const LENGTHS: std::ops::RangeInclusive<f64> = 56.0..=2835.0;
 /// From the smallest print to the heading of a poster, in points.
 const FONT_SIZES: std::ops::RangeInclusive<f64> = 4.0..=72.0;
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Length {
-    pub points: f64,
-    /// Whether it was given in points, which in TeX are a little smaller than elsewhere.
-    pub is_in_points: bool,
-}
-
 #[derive(Clone, Debug, Default)]
 pub(crate) struct FigureOptions {
-    pub width: Option<Length>,
-    pub height: Option<Length>,
-    /// In points.
+    /// These three are in points.
+    pub width: Option<f64>,
+    pub height: Option<f64>,
     pub font_size: Option<f64>,
     pub title: Option<String>,
     pub x_label: Option<String>,
@@ -80,12 +73,10 @@ fn in_points(text: &str) -> Option<f64> {
 }
 
 /// The value of `width` or `height`, as `name` says.
-pub(crate) fn length(name: &str, text: &str) -> Result<Length> {
-    let points = in_points(text).filter(|points| LENGTHS.contains(points)).ok_or_else(|| {
-        let examples = "such as 8cm, 80mm, 3.5in or 240pt";
-        Error::invalid(format!("`{name}` must be from 2cm to 100cm, with a unit, {examples}"))
-    })?;
-    Ok(Length { points, is_in_points: text.trim().ends_with("pt") })
+pub(crate) fn length(name: &str, text: &str) -> Result<f64> {
+    let rule = "must be from 2cm to 100cm, with a unit, such as 8cm, 80mm, 3.5in or 240pt";
+    let points = in_points(text).filter(|points| LENGTHS.contains(points));
+    points.ok_or_else(|| Error::invalid(format!("`{name}` {rule}")))
 }
 
 /// Whether `log` names x, y and the colour.

@@ -54,9 +54,9 @@ impl Page {
     /// The width to lay out, and the height that the words leave to the plot if one was given.
     pub(super) fn room(&self, usual_width: f64) -> (f64, Option<f64>) {
         let zoom = self.options.zoom();
-        let width = self.options.width.map_or(usual_width, |width| width.points / zoom);
+        let width = self.options.width.map_or(usual_width, |width| width / zoom);
         let words = || self.around(Vec::new(), (width, 0.0), width / 2.0).laid_out.1;
-        (width, self.options.height.map(|height| height.points / zoom - words()))
+        (width, self.options.height.map(|height| height / zoom - words()))
     }
 
     /// The whole figure. Each line is centred on `middle`, as far as the edges let it be.

@@ -50,11 +50,8 @@ pub(super) fn draw(query: Query, context: &Context) -> Result<Figure> {
     let sizes = (0..).map(|k| (first * 10f64.powf(f64::from(k) / POINTS_A_DECADE)).round() as u64);
     let mut samples = Vec::new();
     for size in sizes.take_while(|&size| size < games).dedup() {
-        samples.push(sample(
-            &mut record,
-            &subject,
-            &game.simulate(&simulator.clone().games(size))?,
-        )?);
+        let run = game.simulate(&simulator.clone().games(size))?;
+        samples.push(sample(&mut record, &subject, &run)?);
         context.report(size as f64 / games as f64)?;
     }
     let last = record.simulation()?.clone();

@@ -133,20 +133,16 @@ fn axes(query: &Query, rows: &[Row]) -> Result<Vec<usize>> {
     let varies = |&place: &usize| !rows.iter().map(|row| &row.point[place]).all_equal();
     let mut axes: Vec<_> = free.map(|parameter| parameter.place).filter(varies).sorted().collect();
     axes.retain(|&place| Some(place) != free_by);
-    Err(Error::invalid(match (&query.by, axes.len()) {
-        (Some(by), _) if free_by.is_none() && rows.iter().map(|row| &row.by).all_equal() => {
-            format!(
-                "`by` must name an option or an expression that varies, and {} does not",
-                by.text
-            )
+    let is_idle = free_by.is_none() && rows.iter().map(|row| &row.by).all_equal();
+    Err(Error::invalid(match (query.by.as_ref().map(|by| &by.text), axes.len()) {
+        (Some(by), _) if is_idle => {
+            format!("`by` must name an option or an expression that varies, and {by} does not")
         }
         (_, 1) | (None, 2) => return Ok(axes),
-        (Some(_), count) => {
-            format!("`by` needs just one other option to vary, and here {count} do")
-        }
-        (None, count) => format!(
-            "{count} options vary, and a figure needs one for a curve (`a=2` `b=5` `n=6..60`) or \
-             two for a heat map (`n=31`, which leaves a and b)"
+        (Some(_), k) => format!("`by` needs just one other option to vary, and here {k} do"),
+        (None, k) => format!(
+            "{k} options vary, and a figure needs one for a curve (`a=2` `b=5` `n=6..60`) or two \
+             for a heat map (`n=31`, which leaves a and b)"
         ),
     }))
 }
@@ -235,10 +231,8 @@ fn legend_name(query: &Query, Computed { column, .. }: &Computed) -> Label {
 
 /// The axis or the colour scale for the values.
 fn measure(query: &Query, shown: &[Computed]) -> Measure {
-    let is_probability = shown
-        .iter()
-        .map(field_of)
-        .all(|field| matches!(field, Some(FieldId::Event(_, which)) if which != Statistic::Count));
+    let is_share = |field| matches!(field, Some(FieldId::Event(_, of)) if of != Statistic::Count);
+    let is_probability = shown.iter().map(field_of).all(is_share);
     let is_win = |c| matches!(subject_of(c), Some(Subject::Event(Event::Win(Outcome::Win(_)))));
     let title = match shown {
         [only] => subject_of(only).map_or(legend_name(query, only), |of| measure_of(&of).title),
@@ -289,15 +283,10 @@ fn group(query: &Query, row: &Row) -> Result<(RBig, String)> {
 }
 
 /// A curve for each column in each group.
-fn curves(
-    query: &Query,
-    across: &Parameter,
-    shown: &[Computed],
-    rows: &[Row],
-) -> Result<Vec<Curve>> {
+fn curves(query: &Query, axis: &Parameter, shown: &[Computed], rows: &[Row]) -> Result<Vec<Curve>> {
     let (mut groups, mut curves) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
-    for row in rows.iter().sorted_by_cached_key(|row| row.at(across)) {
-        let x = row.at(across).to_f64().value();
+    for row in rows.iter().sorted_by_cached_key(|row| row.at(axis)) {
+        let x = row.at(axis).to_f64().value();
         groups.entry(group(query, row)?).or_default().push((x, &row.numbers));
     }
     if groups.len() * shown.len() > MAX_CURVES {

@@ -196,12 +196,8 @@ fn verdict(comparison: &Comparison, first: &Subject, label: &str, is_coin_game: 
     }
     if let Some(lu) = &comparison.by_lu {
         let value = if has_events { Some(&lu.wins[0]) } else { lu.rounds.as_ref() };
-        test(
-            "nalgebra's LU",
-            comparison.lu_fits(),
-            label,
-            decimal(&value.into(), Digits::Usual(10)),
-        );
+        let value = decimal(&value.into(), Digits::Usual(10));
+        test("nalgebra's LU", comparison.lu_fits(), label, value);
     }
     if is_coin_game {
         let shows = |can| format!("The chain shows that {}", can_win("Bob", can));

@@ -42,10 +42,8 @@ fn of_solution(solution: &Solution, record: &Record) -> Vec<String> {
             (lacks_mean && solution.unexplored.is_none(), "The mean length is not known."),
             (lacks_mean && solution.unexplored.is_some(), "The mean has only a lower bound."),
         ];
-        return sentences
-            .iter()
-            .filter_map(|&(applies, text)| applies.then(|| text.into()))
-            .collect();
+        let applying = sentences.into_iter().filter(|(applies, _)| *applies);
+        return applying.map(|(_, text)| text.into()).collect();
     }
     if let Some(rest) = &solution.unexplored {
         let mean = if lacks_mean { ", and the mean has only a lower bound" } else { "" };
@@ -60,19 +58,17 @@ fn of_solution(solution: &Solution, record: &Record) -> Vec<String> {
     }
     let width = solution.wins.iter().map(|win| win.bounds.width()).fold(0.0, f64::max);
     let is_endless = || record.case.model().is_some_and(|model| !model.is_finite());
-    let bounds = (width > NOTABLE_WIDTH && is_endless()).then(|| {
-        format!(
-            "The positions are endless, and the bounds are {width:.1e} wide. A smaller \
-             `tolerance` works harder."
-        )
-    });
+    let mut sentences = Vec::new();
+    if width > NOTABLE_WIDTH && is_endless() {
+        sentences.push(format!("The positions are endless, and the bounds are {width:.1e} wide."));
+        sentences.push("A smaller `tolerance` works harder.".into());
+    }
     let mean = lacks_mean.then(|| match &solution.rounds_refusal {
-        Some(refusal) => format!("The mean length is not known: {refusal}."),
-        None if is_endless() => "The mean length is finite, but no bound on it is known.".into(),
-        None if solution.method == Method::Waves => "The mean length is too large to bound.".into(),
-        None => "The mean length would take hours or more to settle, as a few games last very \
-                 long."
-            .into(),
+        Some(refusal) => format!("is not known: {refusal}"),
+        None if is_endless() => "is finite, but no bound on it is known".into(),
+        None if solution.method == Method::Waves => "is too large to bound".into(),
+        None => "would take hours or more to settle, as a few games last very long".into(),
     });
-    bounds.into_iter().chain(mean).collect()
+    sentences.extend(mean.map(|mean| format!("The mean length {mean}.")));
+    sentences
 }

@@ -4,7 +4,8 @@ use super::record::{p_value, simulated_digits};
 use super::{Subject, counted, percent, sentences};
 use crate::error::Result;
 use crate::query::Command;
-use crate::query::field::Statistic;
+use crate::query::field::Statistic::{Exact, IntervalLower, IntervalUpper};
+use crate::query::field::Statistic::{Lower, Probability, Proportion, Upper};
 use crate::solve::Method;
 use crate::study::record::Record;
 use crate::table::{Cell, Description};
@@ -19,25 +20,21 @@ pub fn summarize(record: &mut Record, description: &mut Description) -> Result<(
     let (mut caption, mut columns) = (vec![description.caption.clone()], Vec::new());
     if let Some(solution) = record.known_solution().filter(|_| query.command != Command::Simulate) {
         if solution.method == Method::Exact {
-            columns.extend([("Exact", Statistic::Probability), ("Fraction", Statistic::Exact)]);
+            columns.extend([("Exact", Probability), ("Fraction", Exact)]);
         } else {
-            columns.push(("Markov chain", Statistic::Probability));
+            columns.push(("Markov chain", Probability));
             if !is_played || solution.is_wide || solution.unexplored.is_some() {
-                columns
-                    .extend([("Lower bound", Statistic::Lower), ("Upper bound", Statistic::Upper)]);
+                columns.extend([("Lower bound", Lower), ("Upper bound", Upper)]);
             }
         }
     }
     if is_played {
-        columns.push(("Simulated", Statistic::Proportion));
-        columns
-            .extend([("CI from", Statistic::IntervalLower), ("CI to", Statistic::IntervalUpper)]);
+        columns.push(("Simulated", Proportion));
+        columns.extend([("CI from", IntervalLower), ("CI to", IntervalUpper)]);
         let played = record.simulation()?;
-        let (games, seed, level) =
-            (counted(played.games, "game"), played.seed, percent(&played.confidence));
-        caption.push(format!(
-            "The simulation plays {games} with seed {seed}, and gives {level} intervals"
-        ));
+        let (games, level) = (counted(played.games, "game"), percent(&played.confidence));
+        let plays = format!("The simulation plays {games} with seed {}", played.seed);
+        caption.push(format!("{plays}, and gives {level} intervals"));
         if played.unfinished > 0 {
             caption.push(format!("It leaves {} unfinished", counted(played.unfinished, "game")));
         }
@@ -56,7 +53,7 @@ pub fn summarize(record: &mut Record, description: &mut Description) -> Result<(
         let cells = subjects.iter().map(|subject| subject.cell(record, statistic, digits));
         let cells = cells.collect::<Result<Vec<_>>>()?;
         let is_long = cells.iter().any(|cell| cell.plain().len() > LONGEST_FRACTION);
-        if !(statistic == Statistic::Exact && is_long && is_played && !query.solver.is_exact()) {
+        if !(statistic == Exact && is_long && is_played && !query.solver.is_exact()) {
             description.summary.push((title.into(), cells));
         }
     }

@@ -2,6 +2,8 @@
 
 use std::f64::consts::TAU;
 
+use itertools::Itertools;
+
 use crate::report::figure::scene::{Element, Pen, Point};
 
 /// How far the middle of an arrow may bow out, in points, in the order in which they are tried.
@@ -40,6 +42,7 @@ impl Oval {
 }
 
 /// The points from its tail to its tip.
+#[derive(Clone, Default)]
 pub(super) struct Arrow(Vec<Point>);
 
 fn distance(from: Point, to: Point) -> f64 {
@@ -98,23 +101,20 @@ impl Arrow {
 
 /// An arrow for each link.
 pub(super) fn route(ovals: &[Oval], links: &[[usize; 2]], page: Point) -> Vec<Arrow> {
-    let between = |&[from, to]: &[usize; 2]| {
-        // The arrow that comes back bows to its own left, and so to the other side.
-        let has_return = links.contains(&[to, from]);
-        let bows = BOWS.into_iter().filter(|&bow| bow > 0.0 || !has_return);
-        let arrows = bows.map(|bow| Arrow::bowed(&ovals[from], &ovals[to], bow));
-        best(arrows, |arrow| arrow.clearance(ovals, [from, to], page).min(CLEAR))
-    };
-    let unless_loop =
-        |link: &[usize; 2]| if link[0] == link[1] { Arrow(Vec::new()) } else { between(link) };
-    let mut arrows: Vec<_> = links.iter().map(unless_loop).collect();
-    for (k, &[state, _]) in links.iter().enumerate().filter(|(_, link)| link[0] == link[1]) {
-        let loops =
-            (0..16).map(|turn| Arrow::looped(&ovals[state], TAU * f64::from(turn + 4) / 16.0));
-        arrows[k] = best(loops, |arrow| {
-            let nearest = nearest(&arrows, k, arrow.middle());
-            nearest.min(3.0 * arrow.clearance(ovals, [state; 2], page)).min(6.0 * CLEAR)
-        });
+    let mut arrows = vec![Arrow::default(); links.len()];
+    // Loops come last, and take the room that is left.
+    for (k, &[from, to]) in links.iter().enumerate().sorted_by_key(|(_, [from, to])| from == to) {
+        let clearance = |arrow: &Arrow| arrow.clearance(ovals, [from, to], page);
+        arrows[k] = if from == to {
+            let loops = (4..20).map(|turn| Arrow::looped(&ovals[to], TAU * f64::from(turn) / 16.0));
+            let apart = |arrow: &Arrow| nearest(&arrows, k, arrow.middle()).min(6.0 * CLEAR);
+            best(loops, |arrow| apart(arrow).min(3.0 * clearance(arrow)))
+        } else {
+            // The arrow that comes back bows to its own left, and so to the other side.
+            let bows = BOWS.into_iter().filter(|&bow| bow > 0.0 || !links.contains(&[to, from]));
+            let bowed = bows.map(|bow| Arrow::bowed(&ovals[from], &ovals[to], bow));
+            best(bowed, |arrow| clearance(arrow).min(CLEAR))
+        };
     }
     arrows
 }

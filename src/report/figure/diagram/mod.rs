@@ -1,16 +1,14 @@
 //! A state diagram: an oval for each state, and an arrow for each move.
 
 mod arrow;
-mod layout;
+mod lattice;
 mod line;
 
 use itertools::Itertools;
 
 use self::arrow::{Arrow, Oval};
-use self::layout::Lattice;
 use super::label::FONT_SIZE;
 use super::legend::{self, Ending, Key};
-use super::page::USUAL_WIDTH;
 use super::scene::{Anchor, Colour, Element, INK, Pen, Point, SERIES, WHITE};
 use super::{Figure, Label, Page};
 use crate::error::Result;
@@ -26,9 +24,6 @@ const ARROWS: [Colour; 3] = [INK, SERIES[4], SERIES[3]];
 /// If the arrows to the outcomes number in this range, each gets a small oval of its own. Shared
 /// ovals would draw them across the whole diagram.
 const OWN_ENDINGS: std::ops::RangeInclusive<usize> = 7..=26;
-
-/// With more ovals than this, the default size suits a slide, and not the text of a page.
-const MOST_IN_TEXT: usize = 30;
 
 pub(crate) struct Move {
     pub from: usize,
@@ -86,8 +81,8 @@ pub(crate) fn draw(
     let plain = |width| vec![Pen::solid(INK, width); moves.len()];
     let (pens, layout) = match line::lay_out(&graph, &nodes, &page) {
         Some(layout) => (plain(0.8), layout),
-        None if is_labelled => (plain(0.6), on_lattice(&graph, true, &page)?),
-        None => (pens(&moves, &mut page), on_lattice(&graph, false, &page)?),
+        None if is_labelled => (plain(0.6), lattice::lay_out(&graph, true, &page)?),
+        None => (pens(&moves, &mut page), lattice::lay_out(&graph, false, &page)?),
     };
 
     let arrows = layout.arrows.iter().zip(pens);
@@ -125,27 +120,6 @@ fn nodes(states: Vec<Label>, outcomes: &[Ending], moves: &mut [Move]) -> Vec<Nod
         step.to = nodes.iter().rposition(|node| node.outcome == Some(outcome)).unwrap_or_default();
     }
     nodes
-}
-
-fn on_lattice(graph: &Graph, is_labelled: bool, page: &Page) -> Result<Layout> {
-    let (count, widest) = (graph.radii.len(), widest(&graph.radii));
-    // The distances between places that leave room for an arrow, and perhaps for its label.
-    let pitch = if is_labelled { (widest + 46.0, 50.0) } else { (widest + 20.0, 31.0) };
-    let usual = if count > MOST_IN_TEXT { Lattice::good_width(count, pitch) } else { USUAL_WIDTH };
-    let (width, height) = page.room(usual);
-    let lattice = Lattice::new(count, widest, pitch, (width, height))
-        .map_err(|side| page.options.too_small("the states do not fit", side, "leave it out"))?;
-    let (centres, height) = lattice.arrange(count, &graph.links);
-    let oval = |(centre, &radius)| Oval { centre, radius };
-    let ovals: Vec<_> = centres.into_iter().zip(&graph.radii).map(oval).collect();
-    let arrows = arrow::route(&ovals, &graph.links, (width, height));
-    // Each label goes to the point of its arrow that is clearest of everything else.
-    let mut taken = ovals.clone();
-    for (k, &radius) in graph.label_radii.iter().enumerate().filter(|_| is_labelled) {
-        taken.push(Oval { centre: arrow::clearest_point(&arrows, k, &taken, radius), radius });
-    }
-    let labels = taken[count..].iter().map(|label| label.centre).collect();
-    Ok(Layout { size: (width, height), ovals, arrows, labels })
 }
 
 /// A pen for each move that tells its probability, as the legend then explains.

@@ -20,43 +20,33 @@ pub(super) fn take_constants(
     columns: &mut Vec<Column>,
     rows: &mut [Vec<Cell>],
 ) -> Vec<String> {
-    let (mut equations, mut k) = (Vec::new(), 0);
-    while takes_additions(document) && k < columns.len() && columns.len() > 1 {
-        if let Some(equation) = equation(typesetter(document.format), &columns[k..], rows, k) {
-            equations.push(equation);
-            columns.remove(k);
-            rows.iter_mut().for_each(|row| drop(row.remove(k)));
-        } else {
-            k += 1;
+    let (mut equations, mut k, syntax) = (Vec::new(), 0, typesetter(document.format));
+    while takes_additions(document) && !rows.is_empty() && k < columns.len() && columns.len() > 1 {
+        let is_setting = columns[k].role == Role::Parameter;
+        let is_constant = is_setting && rows.iter().map(|row| &row[k]).all_equal();
+        let are_targets =
+            is_setting && columns[k..].iter().take(2).map(Column::name).eq(["m", "n"]);
+        match (is_constant, &columns[k].title, &rows[0][k]) {
+            (true, _, Cell::Null) => {}
+            (true, Title::Math(name), Cell::Number(text) | Cell::Fraction(text))
+                if text.len() <= LONGEST_VALUE =>
+            {
+                let mut parts = text.split('/').map(|part| number(syntax, part, usize::MAX));
+                let value = parts.join(&syntax.symbol("/"));
+                equations.push(format!("${} = {value}$", syntax.math(name)));
+            }
+            (false, ..) if are_targets && rows.iter().all(|row| row[k] == row[k + 1]) => {
+                equations.push("$m = n$".into());
+            }
+            _ => {
+                k += 1;
+                continue;
+            }
         }
+        columns.remove(k);
+        rows.iter_mut().for_each(|row| drop(row.remove(k)));
     }
-    equations.retain(|equation| !equation.is_empty());
     equations
-}
-
-/// What stands in for column `k`, the first of `rest`, if it is a setting that mathematics can
-/// state. An empty column needs nothing.
-fn equation(
-    syntax: &dyn Typesetter,
-    rest: &[Column],
-    rows: &[Vec<Cell>],
-    k: usize,
-) -> Option<String> {
-    let value = &rows.first().filter(|_| rest[0].role == Role::Parameter)?[k];
-    if rows.iter().any(|row| row[k] != *value) {
-        let are_targets = rest.iter().take(2).map(Column::name).eq(["m", "n"]);
-        let are_equal = are_targets && rows.iter().all(|row| row[k] == row[k + 1]);
-        return are_equal.then(|| "$m = n$".into());
-    }
-    match (&rest[0].title, value) {
-        (_, Cell::Null) => Some(String::new()),
-        _ if value.plain().len() > LONGEST_VALUE => None,
-        (Title::Math(name), Cell::Number(text) | Cell::Fraction(text)) => {
-            let mut parts = text.split('/').map(|part| number(syntax, part, usize::MAX));
-            Some(format!("${} = {}$", syntax.math(name), parts.join(&syntax.symbol("/"))))
-        }
-        _ => None,
-    }
 }
 
 /// The user's caption, what the table is about and its settings, each as a sentence.

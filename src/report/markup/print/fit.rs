@@ -3,8 +3,8 @@
 
 use itertools::Itertools;
 
-use super::measure::{self, Span};
-use super::{Alignment, Cell, Document};
+use super::measure::{Heading, Span};
+use super::{Cell, Document};
 
 /// The text of LaTeX's `article` is at least this wide at 10, 11 and 12 points.
 const ARTICLE_WIDTH: f64 = 32.8;
@@ -18,26 +18,21 @@ const SMALL: f64 = 0.93;
 const LEAST_ROOM: usize = 8;
 const ROOM_IN_PANELS: f64 = 13.0;
 /// A title wraps to no less than this, so that it does not become a tower.
-const LEAST_TITLE: f64 = 4.0;
+const LEAST_TITLE: usize = 4;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Style {
     pub is_small: bool,
     /// The space on each side of a column.
     pub gap: f64,
-    wraps_titles: bool,
 }
 
 /// The gap that LaTeX and Typst are left with unless it must shrink.
 pub(super) const USUAL_GAP: f64 = 0.6;
 
-/// From the roomiest to the tightest.
-const STYLES: [Style; 4] = [
-    Style { is_small: false, gap: USUAL_GAP, wraps_titles: false },
-    Style { is_small: false, gap: USUAL_GAP, wraps_titles: true },
-    Style { is_small: true, gap: 0.45, wraps_titles: true },
-    Style { is_small: true, gap: 0.3, wraps_titles: true },
-];
+const USUAL: Style = Style { is_small: false, gap: USUAL_GAP };
+const TIGHT: Style = Style { is_small: true, gap: 0.45 };
+const TIGHTEST: Style = Style { is_small: true, gap: 0.3 };
 
 impl Document {
     pub(super) fn text_width(&self) -> f64 {
@@ -73,61 +68,74 @@ impl Fit {
     }
 }
 
-/// The table as one panel if it can be made to fit, and otherwise as several.
-pub(super) fn panels(
-    document: &Document,
-    titles: &[Span],
-    alignments: &[Alignment],
-    rows: &[Vec<Cell>],
-) -> Vec<Fit> {
-    let (page, column) = (document.text_width(), document.column_width());
-    let cell_widths = |room| -> Vec<f64> {
-        let size =
-            |row: &[Cell], k: usize| measure::cell(&row[k], room, alignments[k], !document.bare);
-        let widest = |k| rows.iter().map(|row| size(row, k).width).fold(0.0, f64::max);
-        (0..titles.len()).map(widest).collect()
-    };
-    let fit = |columns: &[usize], cells: &[f64], style: Style, room| {
-        let width = |&k: &usize| {
-            let Span { whole, rigid } = titles[k];
-            let wrapped = rigid.max(LEAST_TITLE).max((whole / 3.0).min(ROOM_IN_PANELS)).min(whole);
-            cells[k].max(if style.wraps_titles { wrapped } else { whole })
+/// A table's columns, and the widths that their cells take in so much room.
+struct Measured<'a> {
+    headings: &'a [Heading],
+    cells: Vec<f64>,
+    room: f64,
+}
+
+impl<'a> Measured<'a> {
+    fn new(headings: &'a [Heading], rows: &[Vec<Cell>], room: f64) -> Self {
+        let width = |row: &[Cell], k: usize| headings[k].size_of(&row[k], room).width;
+        let widest = |k| rows.iter().map(|row| width(row, k)).fold(0.0, f64::max);
+        Self { headings, cells: (0..headings.len()).map(widest).collect(), room }
+    }
+
+    /// These columns, with titles that wrap no more than they must to stay within the `limit`. If
+    /// the columns are too wide even so, the titles wrap as far as they can.
+    fn fit(&self, columns: &[usize], style: Style, limit: f64) -> Fit {
+        let with_titles = |title: usize| {
+            let width = |&k: &usize| {
+                let Span { whole, rigid } = self.headings[k].span;
+                let wrapped = rigid.max(title as f64).max((whole / 3.0).min(ROOM_IN_PANELS));
+                self.cells[k].max(wrapped.min(whole))
+            };
+            let widths = columns.iter().map(width).collect();
+            Fit { columns: columns.to_vec(), keys: None, widths, style, room: self.room }
         };
-        let widths = columns.iter().map(width).collect();
-        Fit { columns: columns.to_vec(), keys: None, widths, style, room }
-    };
+        let fitting =
+            (LEAST_TITLE..limit as usize).take_while(|&k| with_titles(k).width() <= limit);
+        with_titles(fitting.last().unwrap_or(LEAST_TITLE))
+    }
+}
+
+/// The table as one panel if it can be made to fit, and otherwise as several.
+pub(super) fn panels(document: &Document, headings: &[Heading], rows: &[Vec<Cell>]) -> Vec<Fit> {
+    let (page, column) = (document.text_width(), document.column_width());
+    // Wrapped titles are a small price for staying within one column, and small type is not.
+    let attempts = [(USUAL, column), (USUAL, page), (TIGHT, page), (TIGHTEST, page)];
     let whole = |columns: &[usize]| {
         (LEAST_ROOM..page as usize).rev().find_map(|room| {
-            let cells = cell_widths(room as f64);
-            let fits = || STYLES.into_iter().map(|style| fit(columns, &cells, style, room as f64));
-            // Wrapped titles are a small price for staying within one column, and small type is not.
-            let narrow = fits().find(|fit| fit.width() <= column && !fit.style.is_small);
-            narrow.or_else(|| fits().find(|fit| fit.width() <= page))
+            let table = Measured::new(headings, rows, room as f64);
+            let fits = attempts.map(|(style, limit)| (table.fit(columns, style, limit), limit));
+            fits.into_iter().find_map(|(fit, limit)| (fit.width() <= limit).then_some(fit))
         })
     };
-    let mut all: Vec<_> = (0..titles.len()).collect();
+    let mut all: Vec<_> = (0..headings.len()).collect();
     let fitting = whole(&all).or_else(|| {
         // Empty columns go before the table is split for them.
         all.retain(|&k| k == 0 || rows.iter().any(|row| row[k] != Cell::Null));
-        (all.len() < titles.len()).then(|| whole(&all)).flatten()
+        (all.len() < headings.len()).then(|| whole(&all)).flatten()
     });
     if let Some(fit) = fitting {
         return vec![fit];
     }
-    let cells = cell_widths(ROOM_IN_PANELS);
-    let panel = |columns: &[usize]| fit(columns, &cells, STYLES[2], ROOM_IN_PANELS);
+    let table = Measured::new(headings, rows, ROOM_IN_PANELS);
+    let panel = |columns: &[usize]| table.fit(columns, TIGHT, page);
+    let fits = |columns: &[usize], limit| table.fit(columns, TIGHT, limit).width() <= limit;
     if document.bare {
         return vec![panel(&all)];
     }
     // Each panel repeats the columns that name the rows, up to half of its width.
     let names_rows = |&count: &usize| rows.iter().map(|row| &row[..count]).all_unique();
-    let mut narrow = (1..all.len()).take_while(|&count| panel(&all[..count]).width() <= page / 2.0);
+    let mut narrow = (1..all.len()).take_while(|&count| fits(&all[..count], page / 2.0));
     let keys = narrow.clone().find(names_rows).or(narrow.next()).unwrap_or(0);
     let mut panels = vec![all[..keys].to_vec()];
     for &column in &all[keys..] {
         let last = panels.last_mut().expect("there is a first panel");
         last.push(column);
-        if last.len() > keys + 1 && panel(last).width() > page {
+        if last.len() > keys + 1 && !fits(last, page) {
             last.pop();
             panels.push([&all[..keys], &[column]].concat());
         }

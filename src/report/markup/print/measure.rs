@@ -1,8 +1,8 @@
 //! How much room a cell takes in print, in ems of Computer Modern. Typst's fonts are no wider.
 
-use super::cells::Numeral;
+use super::cells::{self, Numeral};
 use super::math::pieces;
-use super::{Alignment, Cell, Column, Piece, Title};
+use super::{Alignment, Cell, Column, Document, Piece, Title, typesetter};
 
 /// The width of a digit, and of one in a fraction.
 const DIGIT: f64 = 0.5;
@@ -79,11 +79,10 @@ fn math(pieces: &[Piece]) -> Span {
             Piece::Symbol("%" | "not") => (2.0 + AROUND_SIGN, false),
             Piece::Symbol("implies" | "iff") => (1.0 + AROUND_SIGN, depth == 0),
             Piece::Symbol(_) => (0.78 + AROUND_SIGN, depth == 0),
-            Piece::ExponentStart | Piece::ExponentEnd => {
-                depth += if *piece == Piece::ExponentStart { 1 } else { -1 };
-                (0.0, false)
-            }
+            Piece::ExponentStart | Piece::ExponentEnd => (0.0, false),
         };
+        depth +=
+            i32::from(*piece == Piece::ExponentStart) - i32::from(*piece == Piece::ExponentEnd);
         (span.whole, run) = (span.whole + width, run + width);
         span.rigid = span.rigid.max(run);
         run = if may_break { 0.0 } else { run };
@@ -91,53 +90,69 @@ fn math(pieces: &[Piece]) -> Span {
     span
 }
 
-pub(super) fn title(column: &Column, raw: bool) -> Span {
-    let whole = match (&column.title, Cell::title(column, false)) {
-        (Title::Math(pieces), _) => return math(pieces),
-        // The user's markup is never wrapped. A command in it counts as one wide character.
-        (Title::Given, markup) if raw => {
-            let part = |(k, part): (usize, &str)| {
-                let rest = part.trim_start_matches(|c: char| k > 0 && c.is_ascii_alphabetic());
-                let wide = rest.matches(['+', '-', '=', '<', '>']).count() + k.min(1);
-                text(&rest.replace(['$', '{', '}', '^', '_'], "")) + 0.8 * wide as f64
-            };
-            markup.plain().split('\\').enumerate().map(part).sum()
-        }
-        (Title::Number(..), title) => number(title.plain(), f64::MAX).0.width,
-        (_, title) => return words(title.plain()),
+/// The user's markup is never wrapped. A command in it counts as one wide character.
+fn markup(markup: &str) -> f64 {
+    let part = |(k, part): (usize, &str)| {
+        let rest = part.trim_start_matches(|c: char| k > 0 && c.is_ascii_alphabetic());
+        let wide = rest.matches(['+', '-', '=', '<', '>']).count() + k.min(1);
+        text(&rest.replace(['$', '{', '}', '^', '_'], "")) + 0.8 * wide as f64
     };
-    Span { whole, rigid: whole }
+    markup.split('\\').enumerate().map(part).sum()
 }
 
-/// The size of a cell in so much room, with any space that brings its decimal point into line.
-pub(super) fn cell(cell: &Cell, room: f64, alignment: Alignment, has_notes: bool) -> Size {
-    let on_a_line = |width| Size { form: Form::Whole, width, height: LINE };
-    let (size, is_too_long) = match cell {
-        Cell::Number(text) | Cell::Fraction(text) => number(text, room),
-        Cell::Formula(text) => {
-            let width = math(&pieces(text)).whole;
-            (on_a_line(width), width > room.max(STAND_IN))
-        }
-        _ => match words(cell.plain()) {
-            span if span.whole <= room || cell.plain().len() <= UNBROKEN => {
-                (on_a_line(span.whole), false)
-            }
-            Span { whole, rigid } => {
-                let width = room.max(rigid);
-                // Each line may end a word short.
-                let lines = (whole / (width - rigid).max(width / 2.0)).ceil();
-                let size = Size { form: Form::Wrapped, width, height: lines * LINE };
-                (size, rigid > room || lines > MOST_WRAPPED)
-            }
-        },
-    };
-    match size.form {
-        _ if is_too_long && has_notes => Size { form: Form::Noted, ..on_a_line(STAND_IN) },
-        Form::Whole => {
-            Size { width: size.width + text(&alignment.padding(cell, [".", "0"])), ..size }
-        }
-        _ => size,
+/// A column in print: its title as markup, the room which that takes, and how its cells are set.
+pub(super) struct Heading {
+    pub title: String,
+    pub span: Span,
+    pub alignment: Alignment,
+    has_notes: bool,
+}
+
+impl Heading {
+    pub fn new(document: &Document, column: &Column, alignment: Alignment) -> Self {
+        let (syntax, cell) = (typesetter(document.format), Cell::title(column, false));
+        let set = cells::set(syntax, &cell, usize::MAX);
+        let rigid = |whole| Span { whole, rigid: whole };
+        let (title, span) = match &column.title {
+            Title::Math(pieces) => (format!("${}$", syntax.math(pieces)), math(pieces)),
+            Title::Given if document.raw => (column.name.clone(), rigid(markup(&column.name))),
+            Title::Number(..) => (set, rigid(number(cell.plain(), f64::MAX).0.width)),
+            _ => (set, words(cell.plain())),
+        };
+        Self { title, span, alignment, has_notes: !document.bare }
     }
+
+    /// The size of a cell in so much room, with any space that brings its decimal point into line.
+    pub fn size_of(&self, cell: &Cell, room: f64) -> Size {
+        let (mut size, is_too_long) = match cell {
+            Cell::Number(text) | Cell::Fraction(text) => number(text, room),
+            Cell::Formula(text) => {
+                let width = math(&pieces(text)).whole;
+                (Size { form: Form::Whole, width, height: LINE }, width > room.max(STAND_IN))
+            }
+            _ => paragraph(cell.plain(), room),
+        };
+        if let Form::Whole = size.form {
+            size.width += text(&self.alignment.padding(cell, [".", "0"]));
+        }
+        let stand_in = Size { form: Form::Noted, width: STAND_IN, height: LINE };
+        if is_too_long && self.has_notes { stand_in } else { size }
+    }
+}
+
+/// The size of some words, and whether they are too long for a cell.
+fn paragraph(text: &str, room: f64) -> (Size, bool) {
+    let Span { whole, rigid } = words(text);
+    if whole <= room || text.len() <= UNBROKEN {
+        return (Size { form: Form::Whole, width: whole, height: LINE }, false);
+    }
+    let width = room.max(rigid);
+    // Each line may end a word short.
+    let lines = (whole / (width - rigid).max(width / 2.0)).ceil();
+    (
+        Size { form: Form::Wrapped, width, height: lines * LINE },
+        rigid > room || lines > MOST_WRAPPED,
+    )
 }
 
 /// The size of a number, and whether it takes too many lines.

@@ -2,8 +2,8 @@
 
 use super::cells::{self, running};
 use super::fit::{self, COLUMN_WIDTH, Fit};
-use super::measure::{self, Form, LINE, Span};
-use super::{Alignment, Cell, Column, Document, Panel, Title, Typesetter};
+use super::measure::{Form, Heading, LINE};
+use super::{Alignment, Cell, Column, Document, Panel, Typesetter};
 use super::{caption, latex_text, typesetter};
 use crate::report::markup::Syntax;
 
@@ -56,14 +56,14 @@ impl<'a> Printer<'a> {
         let caption = caption::write(document, &document.about, &constants.unwrap_or_default());
         let caption_width = 0.5 * caption.as_ref().map_or(0, String::len) as f64;
         let height = FLOAT_HEIGHT - LINE * (caption_width / COLUMN_WIDTH).ceil();
-        let alignments = Alignment::all(self.columns.len(), &rows, true);
-        let titles: Vec<_> = self.columns.iter().map(|c| measure::title(c, document.raw)).collect();
-        let fits = fit::panels(document, &titles, &alignments, &rows);
+        let aligned = self.columns.iter().zip(Alignment::all(self.columns.len(), &rows, true));
+        let headings = Vec::from_iter(aligned.map(|(own, how)| Heading::new(document, own, how)));
+        let fits = fit::panels(document, &headings, &rows);
         let are_many = fits.len() > MOST_FLOATS || !is_whole;
 
         let (mut tables, mut packages) = (String::new(), "booktabs");
         for (k, fit) in fits.iter().enumerate() {
-            let mut panel = self.panel(&titles, &alignments, &rows, fit);
+            let mut panel = self.panel(&headings, &rows, fit);
             let is_tall = panel.height > height;
             (panel.caption, panel.is_continued) = (caption.clone(), !is_first || k > 0);
             panel.is_wide = fit.width() > document.column_width();
@@ -81,17 +81,11 @@ impl<'a> Printer<'a> {
         if is_first { syntax.head(document, packages) + &tables } else { tables }
     }
 
-    fn panel(
-        &mut self,
-        titles: &[Span],
-        sides: &[Alignment],
-        rows: &[Vec<Cell>],
-        fit: &Fit,
-    ) -> Panel {
+    fn panel(&mut self, headings: &[Heading], rows: &[Vec<Cell>], fit: &Fit) -> Panel {
         let (syntax, mut panel) = (self.syntax, Panel { style: fit.style, ..Panel::default() });
         for (&k, &width) in fit.columns.iter().zip(&fit.widths) {
-            let (title, is_left) = (self.title(k), sides[k].flush_left);
-            let lines = (titles[k].whole / width).max(1.0).ceil();
+            let (title, is_left) = (headings[k].title.clone(), headings[k].alignment.flush_left);
+            let lines = (headings[k].span.whole / width).max(1.0).ceil();
             panel.height = panel.height.max(LINE * (lines + 1.0));
             let wrapped = (lines > 1.0).then(|| syntax.wrapped(&title, width, is_left, true));
             panel.titles.push(wrapped.unwrap_or(title));
@@ -102,15 +96,14 @@ impl<'a> Printer<'a> {
         for row in rows.iter().filter(|row| fit.shows(row)) {
             let (mut cells, mut height) = (Vec::new(), LINE);
             for (place, &k) in fit.columns.iter().enumerate() {
-                let cell = &row[k];
-                let size = measure::cell(cell, fit.room, sides[k], !self.document.bare);
+                let (cell, size) = (&row[k], headings[k].size_of(&row[k], fit.room));
                 let whole = || cells::set(syntax, cell, usize::MAX);
-                let markup = match (size.form, &*sides[k].padding(cell, [".", "0"])) {
+                let markup = match (size.form, &*headings[k].alignment.padding(cell, [".", "0"])) {
                     (Form::Whole, "") => whole(),
                     (Form::Whole, blank) => whole() + &syntax.blank(blank),
                     (Form::Stacked(digits), _) => cells::set(syntax, cell, digits),
                     (Form::Wrapped, _) => syntax.wrapped(&whole(), size.width, true, false),
-                    (Form::Noted, _) => self.note(row, k),
+                    (Form::Noted, _) => self.note(headings, row, k),
                 };
                 if size.width > widths[place] {
                     (widths[place], panel.widest[place]) = (size.width, markup.clone());
@@ -124,32 +117,22 @@ impl<'a> Printer<'a> {
         panel
     }
 
-    fn title(&self, k: usize) -> String {
-        match &self.columns[k].title {
-            Title::Math(pieces) => format!("${}$", self.syntax.math(pieces)),
-            Title::Given if self.document.raw => self.columns[k].name.clone(),
-            _ => cells::set(self.syntax, &Cell::title(&self.columns[k], false), usize::MAX),
-        }
-    }
-
     /// Writes the note for a cell, and returns what stands in its place.
-    fn note(&mut self, row: &[Cell], column: usize) -> String {
+    fn note(&mut self, headings: &[Heading], row: &[Cell], k: usize) -> String {
         self.marks += 1;
         let (syntax, mark) = (self.syntax, format!("({})", self.marks));
-        let place = match &row[0] {
-            first if column == 0 || first.plain().len() > caption::LONGEST_VALUE => String::new(),
-            Cell::Text(name) => format!(" for {}", syntax.text(name)),
-            first => format!(" for {} = {}", self.title(0), cells::set(syntax, first, usize::MAX)),
+        let place = match (&row[0], cells::set(syntax, &row[0], usize::MAX)) {
+            (first, _) if k == 0 || first.plain().len() > caption::LONGEST_VALUE => String::new(),
+            (Cell::Text(_), name) => format!(" for {name}"),
+            (_, value) => format!(" for {} = {value}", headings[0].title),
         };
-        self.notes.push(format!("{mark} {}{place}:", self.title(column)));
-        match (&row[column], row[column].plain().split_once('/')) {
-            (Cell::Fraction(_), Some((top, bottom))) => {
-                self.notes.extend([running(syntax, top), "over".into(), running(syntax, bottom)]);
-            }
-            (other, _) => self.notes.push(running(syntax, other.plain())),
-        }
-        let rough =
-            cells::roughly(&row[column]).map(|rough| cells::number(syntax, &rough, usize::MAX));
+        self.notes.push(format!("{mark} {}{place}:", headings[k].title));
+        let parts = match (&row[k], row[k].plain().split_once('/')) {
+            (Cell::Fraction(_), Some((top, bottom))) => vec![top, "over", bottom],
+            (other, _) => vec![other.plain()],
+        };
+        self.notes.extend(parts.into_iter().map(|part| running(syntax, part)));
+        let rough = cells::roughly(&row[k]).map(|rough| cells::number(syntax, &rough, usize::MAX));
         rough.map_or(format!("see {mark}"), |x| format!("${} {x}$ {mark}", syntax.symbol("about")))
     }
 }
