@@ -44,7 +44,10 @@ pub(super) fn draw(query: &Query, context: &Context) -> Result<Figure> {
         step.name = Label::formula(&formula.short(false));
     }
     let ovals = match game.model() {
-        Some(model) => format!("chips{} of {}", modulo(model), model.players().iter().join(", ")),
+        Some(model) => {
+            let comma = if modulo(model).is_empty() { "" } else { "," };
+            format!("chips of {}{comma}{}", model.players().iter().join(", "), modulo(model))
+        }
         None if game.state_names().is_empty() => "the one position".into(),
         None => game.state_names().replace(',', ", "),
     };

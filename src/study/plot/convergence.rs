@@ -42,7 +42,7 @@ pub(super) fn draw(query: Query, context: &Context) -> Result<Figure> {
     if games < FEWEST_GAMES {
         return Err(Error::invalid("`games` must be at least 10 to show any convergence"));
     }
-    let truth = subject.read(&mut record, Statistic::Probability)?;
+    let truth = subject.solved(&mut record, Statistic::Probability)?;
     let level = truth.to_f64().ok_or(Error::invalid(
         "this mean is infinite or unknown; choose an outcome in `columns`, or another quantity in `of`",
     ))?;
@@ -56,8 +56,8 @@ pub(super) fn draw(query: Query, context: &Context) -> Result<Figure> {
     }
     let last = record.simulation()?.clone();
     samples.push(sample(&mut record, &subject, &last)?);
-    let is_lost = matches!(subject, Subject::Event(_))
-        && subject.read(&mut record, Statistic::Proportion)? == Value::Null;
+    let is_lost = matches!(subject, Subject::Event(event)
+        if record.of_event(event, Statistic::Proportion)? == Value::Null);
     if is_lost || samples.iter().all(|sample| sample.y.value.is_nan()) {
         return Err(Error::invalid(
             "so many games are cut off, or so few count, that they say nothing; raise \

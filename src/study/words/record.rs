@@ -117,7 +117,7 @@ fn solution(record: &mut Record, subjects: &[Subject]) -> Result<String> {
         let value = in_words(subject.cell(record, Statistic::Probability, digits)?);
         let mut end = |end| subject.cell(record, end, places).map(in_words);
         let bounds = format!("in [{}, {}]", end(Statistic::Lower)?, end(Statistic::Upper)?);
-        let remark = match (subject.read(record, Statistic::Exact)?.into_number(), subject) {
+        let remark = match (subject.solved(record, Statistic::Exact)?.into_number(), subject) {
             (Some(exact), _) => fraction(&exact.to_string(), is_plain_coin(record)),
             (None, Subject::Event(event)) => match event.probability(&solution) {
                 Some(probability) if probability.bounds.width() == 0.0 => "exactly".into(),
@@ -142,12 +142,10 @@ fn simulation(record: &mut Record, subjects: &[Subject]) -> Result<String> {
     let cut_off = played.max_rounds.filter(|_| played.unfinished > 0);
     let mut lines = Vec::new();
     for subject in subjects {
-        let has_interval = subject.read(record, Statistic::IntervalLower)? != Value::Null;
-        let mut read = |statistic| subject.cell(record, statistic, digits).map(in_words);
-        let [from, to] = [read(Statistic::IntervalLower)?, read(Statistic::IntervalUpper)?];
-        let remark = if has_interval { format!("in [{from}, {to}]") } else { String::new() };
-        let mut line =
-            Line { value: read(Statistic::Proportion)?, label: label(subject, record), remark };
+        let [value, from, to] = subject.played(record, digits)?;
+        let interval = (from != Cell::Null).then(|| [from, to].map(in_words).join(", "));
+        let remark = interval.map(|ends| format!("in [{ends}]")).unwrap_or_default();
+        let mut line = Line { label: label(subject, record), value: in_words(value), remark };
         if let Subject::Event(event) = subject {
             let Some(count) = event.count(&played) else { continue };
             let noun = if *event == Event::Tie { "game" } else { "win" };

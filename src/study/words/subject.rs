@@ -6,6 +6,7 @@ use crate::number::value::Value;
 use crate::query::field::{FieldId, Statistic};
 use crate::query::{Event, Expression, Summary};
 use crate::study::record::Record;
+use crate::study::record::values::{ends_of, mean_played};
 use crate::table::{Cell, ColumnType, Digits, Style};
 
 pub enum Subject {
@@ -37,22 +38,16 @@ impl Subject {
         Ok(events.map(Self::Event).chain([Self::Rounds]).chain(means).collect())
     }
 
-    /// For a mean, the statistics of a probability and of a proportion stand for its own.
-    pub fn read(&self, record: &mut Record, statistic: Statistic) -> Result<Value> {
-        let (field, summary) = match statistic {
-            Statistic::Probability => (FieldId::Rounds, Some(Summary::Mean)),
-            Statistic::Exact => (FieldId::RoundsExact, Some(Summary::Mean)),
-            Statistic::Lower => (FieldId::RoundsLower, None),
-            Statistic::Upper => (FieldId::RoundsUpper, None),
-            Statistic::IntervalLower => (FieldId::SimRoundsLower, Some(Summary::SampleLower)),
-            Statistic::IntervalUpper => (FieldId::SimRoundsUpper, Some(Summary::SampleUpper)),
-            _ => (FieldId::SimRounds, Some(Summary::SampleMean)),
-        };
-        match (self, summary) {
+    /// What the solver gives: the value itself, its fraction, or one of its bounds.
+    pub fn solved(&self, record: &mut Record, statistic: Statistic) -> Result<Value> {
+        match (self, statistic) {
             (Self::Event(event), _) => record.of_event(*event, statistic),
-            (Self::Rounds, _) => record.read(field),
-            (Self::Mean(of), Some(summary)) => record.value(&Expression::summary(summary, of)),
-            (Self::Mean(_), None) => Ok(Value::Null),
+            (Self::Rounds, Statistic::Exact) => record.read(FieldId::RoundsExact),
+            (Self::Rounds, Statistic::Lower) => record.read(FieldId::RoundsLower),
+            (Self::Rounds, Statistic::Upper) => record.read(FieldId::RoundsUpper),
+            (Self::Rounds, _) => record.read(FieldId::Rounds),
+            (Self::Mean(_), Statistic::Lower | Statistic::Upper) => Ok(Value::Null),
+            (Self::Mean(of), _) => record.value(&Expression::summary(Summary::Mean, of)),
         }
     }
 
@@ -71,6 +66,24 @@ impl Subject {
             (_, Statistic::Upper) => ColumnType::UpperBound,
             _ => ColumnType::Decimal,
         };
-        Ok(Cell::of(&self.read(record, statistic)?, kind, Style::for_people(digits)))
+        Ok(Cell::of(&self.solved(record, statistic)?, kind, Style::for_people(digits)))
+    }
+
+    /// What the played games give: the value, and the two ends of its interval.
+    pub fn played(&self, record: &mut Record, digits: Digits) -> Result<[Cell; 3]> {
+        let run = record.simulation()?.clone();
+        let (value, ends) = match self {
+            Self::Event(event) => {
+                let ends = event.count(&run).map(|count| ends_of(count.share));
+                (record.of_event(*event, Statistic::Proportion)?, ends)
+            }
+            Self::Rounds => (mean_played(&run), run.rounds.map(ends_of)),
+            Self::Mean(of) => {
+                record.sample(of)?.map_or((Value::Null, None), |s| (s.mean, s.interval))
+            }
+        };
+        let [from, to] = ends.unwrap_or([Value::Null, Value::Null]);
+        let cell = |value| Cell::of(&value, ColumnType::Decimal, Style::for_people(digits));
+        Ok([value, from, to].map(cell))
     }
 }

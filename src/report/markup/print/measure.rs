@@ -1,7 +1,6 @@
 //! How much room a cell takes in print, in ems of Computer Modern. Typst's fonts are no wider.
 
 use super::cells::{self, Numeral};
-use super::math::pieces;
 use super::{Alignment, Cell, Column, Document, Piece, Title, typesetter};
 
 /// The width of a digit, and of one in a fraction.
@@ -60,6 +59,16 @@ fn character(c: char) -> f64 {
 }
 
 fn text(text: &str) -> f64 {
+    text.chars().map(character).sum()
+}
+
+/// The width of a formula as it is typed, or a little more.
+pub(super) fn formula(text: &str) -> f64 {
+    let character = |c| match c {
+        '+' | '-' => 1.25,
+        ' ' | '*' | '^' | '{' | '}' => 0.0,
+        _ => 0.52,
+    };
     text.chars().map(character).sum()
 }
 
@@ -127,7 +136,7 @@ impl Heading {
         let (mut size, is_too_long) = match cell {
             Cell::Number(text) | Cell::Fraction(text) => number(text, room),
             Cell::Formula(text) => {
-                let width = math(&pieces(text)).whole;
+                let width = formula(text);
                 (Size { form: Form::Whole, width, height: LINE }, width > room.max(STAND_IN))
             }
             _ => paragraph(cell.plain(), room),

@@ -1,7 +1,7 @@
 //! Sentences with mathematics in them, and formulas in `p`, as part of a paper.
 
 use super::fit::STANDALONE_WIDTH;
-use super::{Document, Piece, Typesetter, caption, cells, typesetter};
+use super::{Document, Piece, Typesetter, caption, cells, measure, typesetter};
 use crate::format::Format;
 use crate::number::formula::Formula;
 use crate::number::terms::sides;
@@ -86,8 +86,8 @@ fn as_fraction(syntax: &dyn Typesetter, text: &str) -> String {
 /// if it fits the line, and else runs as text.
 fn equation(document: &Document, left: &str, right: &str, mark: &str) -> String {
     let (syntax, (top, bottom)) = (typesetter(document.format), sides(right));
-    let longest = width(top).max(bottom.map_or(0.0, width));
-    let width = width(&left.replace("\\mathrm", "")) + AROUND_SIDES + longest;
+    let longest = measure::formula(top).max(bottom.map_or(0.0, measure::formula));
+    let width = measure::formula(&left.replace("\\mathrm", "")) + AROUND_SIDES + longest;
     let ratio = format!("${left} = N {} D$, where", syntax.symbol("/"));
     let fallback = syntax.paragraphs(&match bottom {
         Some(bottom) => vec![ratio, running(syntax, "N", top), running(syntax, "D", bottom) + mark],
@@ -99,16 +99,6 @@ fn equation(document: &Document, left: &str, right: &str, mark: &str) -> String 
     let fallback = if width <= document.column_width() { "" } else { &fallback };
     let math = format!("{left} = {}{mark}", as_fraction(syntax, right));
     syntax.displayed(&math, width.ceil(), fallback)
-}
-
-/// The width of a polynomial in ems, or a little more.
-fn width(polynomial: &str) -> f64 {
-    let character = |c| match c {
-        '+' | '-' => 1.25,
-        ' ' | '*' | '^' | '{' | '}' => 0.0,
-        _ => 0.52,
-    };
-    polynomial.chars().map(character).sum()
 }
 
 /// An equation that may break between its terms, and within a long coefficient.
