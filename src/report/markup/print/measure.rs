@@ -90,8 +90,9 @@ fn math(pieces: &[Piece]) -> Span {
             Piece::Symbol(_) => (0.78 + AROUND_SIGN, depth == 0),
             Piece::ExponentStart | Piece::ExponentEnd => (0.0, false),
         };
-        depth +=
-            i32::from(*piece == Piece::ExponentStart) - i32::from(*piece == Piece::ExponentEnd);
+        // Typst breaks no line within brackets, and neither program within an exponent.
+        depth += i32::from(matches!(piece, Piece::ExponentStart | Piece::Symbol("(")));
+        depth -= i32::from(matches!(piece, Piece::ExponentEnd | Piece::Symbol(")")));
         (span.whole, run) = (span.whole + width, run + width);
         span.rigid = span.rigid.max(run);
         run = if may_break { 0.0 } else { run };
