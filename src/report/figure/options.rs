@@ -1,6 +1,6 @@
 //! A figure's options: its size, scales and words, and a parser for each kind of value.
 
-use super::label::{FONT_SIZE, Label};
+use super::label::{FONT_SIZE, Label, Style};
 use crate::error::{Error, Result};
 
 /// Points in each unit of length.
@@ -11,18 +11,11 @@ const LENGTHS: std::ops::RangeInclusive<f64> = 56.0..=2835.0;
 /// From the smallest print to the heading of a poster, in points.
 const FONT_SIZES: std::ops::RangeInclusive<f64> = 4.0..=72.0;
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Length {
-    pub points: f64,
-    /// Whether it was given in points, which in TeX are a little smaller than elsewhere.
-    pub is_in_points: bool,
-}
-
 #[derive(Clone, Debug, Default)]
 pub(crate) struct FigureOptions {
-    pub width: Option<Length>,
-    pub height: Option<Length>,
-    /// In points.
+    /// These three are in points.
+    pub width: Option<f64>,
+    pub height: Option<f64>,
     pub font_size: Option<f64>,
     pub title: Option<String>,
     pub x_label: Option<String>,
@@ -44,15 +37,6 @@ impl FigureOptions {
         self.font_size.map_or(1.0, |size| size / FONT_SIZE)
     }
 
-    /// The width to lay out, if one was given.
-    pub(super) fn width(&self) -> Option<f64> {
-        Some(self.width?.points / self.zoom())
-    }
-
-    pub(super) fn height(&self) -> Option<f64> {
-        Some(self.height?.points / self.zoom())
-    }
-
     /// The refusal of a figure that is too small on one side.
     pub(super) fn too_small(&self, fault: &str, side: &str, remedy: &str) -> Error {
         let smaller = if self.font_size.is_some() { ", lower `font-size`" } else { "" };
@@ -61,12 +45,7 @@ impl FigureOptions {
 
     /// The user's own words.
     pub fn given(&self, text: &str) -> Label {
-        if self.raw { Label::raw(text) } else { Label::plain(text) }
-    }
-
-    pub(super) fn title_or(&self, usual: Vec<Label>) -> Vec<Label> {
-        let lines = |title: &String| title.lines().map(|line| self.given(line)).collect();
-        self.title.as_ref().map_or(usual, lines)
+        Label::styled(if self.raw { Style::Raw } else { Style::Plain }, text)
     }
 
     /// Refuses the settings among `log=x`, `log=y`, `log=colour`, `range`, `line`, `x-label` and
@@ -81,10 +60,9 @@ impl FigureOptions {
             ("x-label", self.x_label.is_some()),
             ("y-label", self.y_label.is_some()),
         ];
-        let refuse =
-            |name| Error::invalid(format!("`{name}` does not apply to {figure}; leave it out"));
         let idle = given.into_iter().find(|(name, is_given)| *is_given && settings.contains(name));
-        idle.map_or(Ok(()), |(name, _)| Err(refuse(name)))
+        let Some((name, _)) = idle else { return Ok(()) };
+        Err(Error::invalid(format!("`{name}` does not apply to {figure}; leave it out")))
     }
 }
 
@@ -95,27 +73,23 @@ fn in_points(text: &str) -> Option<f64> {
 }
 
 /// The value of `width` or `height`, as `name` says.
-pub(crate) fn length(name: &str, text: &str) -> Result<Length> {
-    let points = in_points(text).filter(|points| LENGTHS.contains(points)).ok_or_else(|| {
-        let examples = "such as 8cm, 80mm, 3.5in or 240pt";
-        Error::invalid(format!("`{name}` must be from 2cm to 100cm, with a unit, {examples}"))
-    })?;
-    Ok(Length { points, is_in_points: text.trim().ends_with("pt") })
+pub(crate) fn length(name: &str, text: &str) -> Result<f64> {
+    let rule = "must be from 2cm to 100cm, with a unit, such as 8cm, 80mm, 3.5in or 240pt";
+    let points = in_points(text).filter(|points| LENGTHS.contains(points));
+    points.ok_or_else(|| Error::invalid(format!("`{name}` {rule}")))
 }
 
 /// Whether `log` names x, y and the colour.
 pub(crate) fn log_scales(text: &str) -> Result<[bool; 3]> {
     let (text, scales) = (text.to_lowercase().replace("color", "colour"), ["x", "y", "colour"]);
     let named: Vec<_> = text.split(',').map(str::trim).collect();
-    match named.iter().all(|name| scales.contains(name)) {
-        true => Ok(scales.map(|scale| named.contains(&scale))),
-        false => Err(Error::invalid("`log` takes x, y, x,y or colour")),
-    }
+    let are_known = named.iter().all(|name| scales.contains(name));
+    let chosen = are_known.then(|| scales.map(|scale| named.contains(&scale)));
+    chosen.ok_or_else(|| Error::invalid("`log` takes x, y, x,y or colour"))
 }
 
 pub(crate) fn font_size(text: &str) -> Result<f64> {
     let points = in_points(text).or(text.trim().parse().ok());
-    points
-        .filter(|points| FONT_SIZES.contains(points))
-        .ok_or_else(|| Error::invalid("`font-size` must be from 4pt to 72pt, such as 20pt"))
+    let points = points.filter(|points| FONT_SIZES.contains(points));
+    points.ok_or_else(|| Error::invalid("`font-size` must be from 4pt to 72pt, such as 20pt"))
 }

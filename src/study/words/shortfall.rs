@@ -15,11 +15,9 @@ pub fn shortfall(record: &Record) -> Option<String> {
 }
 
 pub fn of_solver(record: &Record) -> Option<String> {
-    let mut sentences =
-        record.known_solution().map(|solution| of_solution(solution, record)).unwrap_or_default();
-    if record.is_cut_short {
-        sentences.insert(0, "The time limit left a quantile or an expectation undefined.".into());
-    }
+    let late = "The time limit left a quantile or an expectation undefined.";
+    let mut sentences = Vec::from_iter(record.is_cut_short.then(|| late.into()));
+    sentences.extend(record.known_solution().iter().flat_map(|found| of_solution(found, record)));
     sentences.extend(record.about_a_mean.map(String::from));
     sentences.extend(record.neighbours.iter().find_map(|other| {
         let shortfall = shortfall(other)?;
@@ -29,8 +27,8 @@ pub fn of_solver(record: &Record) -> Option<String> {
 }
 
 fn of_solution(solution: &Solution, record: &Record) -> Vec<String> {
-    let (solver, lacks_mean) =
-        (&record.session.query.solver, solution.rounds.is_none() && !solution.rounds_infinite);
+    let solver = &record.session.query.solver;
+    let lacks_mean = solution.rounds.is_none() && !solution.rounds_infinite;
     if solution.timed_out {
         let wanted_fractions = solver.is_exact() || !(solution.is_wide || lacks_mean);
         let is_other_method =
@@ -44,11 +42,8 @@ fn of_solution(solution: &Solution, record: &Record) -> Vec<String> {
             (lacks_mean && solution.unexplored.is_none(), "The mean length is not known."),
             (lacks_mean && solution.unexplored.is_some(), "The mean has only a lower bound."),
         ];
-        return sentences
-            .into_iter()
-            .filter(|(applies, _)| *applies)
-            .map(|(_, text)| text.into())
-            .collect();
+        let applying = sentences.into_iter().filter(|(applies, _)| *applies);
+        return applying.map(|(_, text)| text.into()).collect();
     }
     if let Some(rest) = &solution.unexplored {
         let mean = if lacks_mean { ", and the mean has only a lower bound" } else { "" };
@@ -63,19 +58,17 @@ fn of_solution(solution: &Solution, record: &Record) -> Vec<String> {
     }
     let width = solution.wins.iter().map(|win| win.bounds.width()).fold(0.0, f64::max);
     let is_endless = || record.case.model().is_some_and(|model| !model.is_finite());
-    let bounds = (width > NOTABLE_WIDTH && is_endless()).then(|| {
-        format!(
-            "The positions are endless, and the bounds are {width:.1e} wide. A smaller \
-             `tolerance` works harder."
-        )
-    });
+    let mut sentences = Vec::new();
+    if width > NOTABLE_WIDTH && is_endless() {
+        sentences.push(format!("The positions are endless, and the bounds are {width:.1e} wide."));
+        sentences.push("A smaller `tolerance` works harder.".into());
+    }
     let mean = lacks_mean.then(|| match &solution.rounds_refusal {
-        Some(refusal) => format!("The mean length is not known: {refusal}."),
-        None if is_endless() => "The mean length is finite, but no bound on it is known.".into(),
-        None if solution.method == Method::Waves => "The mean length is too large to bound.".into(),
-        None => "The mean length would take hours or more to settle, as a few games last very \
-                 long."
-            .into(),
+        Some(refusal) => format!("is not known: {refusal}"),
+        None if is_endless() => "is finite, but no bound on it is known".into(),
+        None if solution.method == Method::Waves => "is too large to bound".into(),
+        None => "would take hours or more to settle, as a few games last very long".into(),
     });
-    bounds.into_iter().chain(mean).collect()
+    sentences.extend(mean.map(|mean| format!("The mean length {mean}.")));
+    sentences
 }

@@ -1,7 +1,7 @@
 //! How much room a cell takes in print, in ems of Computer Modern. Typst's fonts are no wider.
 
-use super::cells::{Numeral, pieces};
-use super::{Cell, Column, Piece, Title};
+use super::cells::{self, Numeral};
+use super::{Alignment, Cell, Column, Document, Piece, Title, typesetter};
 
 /// The width of a digit, and of one in a fraction.
 const DIGIT: f64 = 0.5;
@@ -9,8 +9,9 @@ const SMALL_DIGIT: f64 = 0.4;
 /// The space that a fraction adds, and that around a sign such as `+` or `=`.
 const AROUND_FRACTION: f64 = 0.25;
 const AROUND_SIGN: f64 = 0.56;
-/// The height of a line of text, and of a line of stacked digits.
+/// The height of a line of text, of a fraction, and of a line of stacked digits.
 pub(super) const LINE: f64 = 1.2;
+pub(super) const FRACTION: f64 = 1.5;
 const SMALL_LINE: f64 = 0.8;
 /// A cell of this many characters is never broken. A double in full has 24.
 const UNBROKEN: usize = 24;
@@ -19,13 +20,6 @@ const MOST_STACKED: f64 = 4.0;
 const MOST_WRAPPED: f64 = 8.0;
 /// The width of what stands in for such a cell, as in `≈ 123.456789 (12)`.
 const STAND_IN: f64 = 8.2;
-
-/// What a cell may take.
-#[derive(Clone, Copy)]
-pub(super) struct Room {
-    pub width: f64,
-    pub has_notes: bool,
-}
 
 #[derive(Clone, Copy)]
 pub(super) enum Form {
@@ -68,6 +62,16 @@ fn text(text: &str) -> f64 {
     text.chars().map(character).sum()
 }
 
+/// The width of a formula as it is typed, or a little more.
+pub(super) fn formula(text: &str) -> f64 {
+    let character = |c| match c {
+        '+' | '-' => 1.25,
+        ' ' | '*' | '^' | '{' | '}' => 0.0,
+        _ => 0.52,
+    };
+    text.chars().map(character).sum()
+}
+
 fn words(words: &str) -> Span {
     Span { whole: text(words), rigid: words.split(' ').map(text).fold(0.0, f64::max) }
 }
@@ -78,17 +82,17 @@ fn math(pieces: &[Piece]) -> Span {
         let (width, may_break) = match piece {
             // Italic letters are a little wider.
             Piece::Word(word) => (text(word) + 0.1, false),
-            Piece::Symbol(sign @ ("(" | ")" | "/" | "," | "percent")) => {
-                (text(&sign[..1]) + if sign.len() > 1 || *sign == "," { 0.3 } else { 0.0 }, false)
-            }
+            Piece::Symbol("(" | ")") => (0.4, false),
+            Piece::Symbol("/" | ",") => (0.58, false),
+            Piece::Symbol("percent") => (0.86, false),
             Piece::Symbol("%" | "not") => (2.0 + AROUND_SIGN, false),
             Piece::Symbol("implies" | "iff") => (1.0 + AROUND_SIGN, depth == 0),
             Piece::Symbol(_) => (0.78 + AROUND_SIGN, depth == 0),
-            Piece::ExponentStart | Piece::ExponentEnd => {
-                depth += if *piece == Piece::ExponentStart { 1 } else { -1 };
-                (0.0, false)
-            }
+            Piece::ExponentStart | Piece::ExponentEnd => (0.0, false),
         };
+        // Typst breaks no line within brackets, and neither program within an exponent.
+        depth += i32::from(matches!(piece, Piece::ExponentStart | Piece::Symbol("(")));
+        depth -= i32::from(matches!(piece, Piece::ExponentEnd | Piece::Symbol(")")));
         (span.whole, run) = (span.whole + width, run + width);
         span.rigid = span.rigid.max(run);
         run = if may_break { 0.0 } else { run };
@@ -96,59 +100,72 @@ fn math(pieces: &[Piece]) -> Span {
     span
 }
 
-pub(super) fn title(title: &Title, raw: bool) -> Span {
-    match title {
-        Title::Math(pieces) => math(pieces),
-        // The user's markup is never wrapped. A command in it counts as one wide character.
-        Title::Given(markup) if raw => {
-            let part = |(k, part): (usize, &str)| {
-                let rest = part.trim_start_matches(|c: char| k > 0 && c.is_ascii_alphabetic());
-                let spaces = rest.matches(['+', '-', '=', '<', '>']).count() as f64;
-                text(&rest.replace(['$', '{', '}', '^', '_'], ""))
-                    + 0.8 * (spaces + k.min(1) as f64)
-            };
-            let whole = markup.split('\\').enumerate().map(part).sum();
-            Span { whole, rigid: whole }
-        }
-        Title::Given(text) | Title::Cell(Cell::Text(text)) => words(text),
-        Title::Cell(other) => {
-            let whole =
-                cell(other, Room { width: f64::MAX, has_notes: false }, Column::default()).width;
-            Span { whole, rigid: whole }
-        }
-    }
-}
-
-/// The size of a cell, with any space that brings its decimal point into line.
-pub(super) fn cell(cell: &Cell, room: Room, column: Column) -> Size {
-    let (size, is_too_long) = match cell {
-        Cell::Number(text) | Cell::Fraction(text) => number(text, room.width),
-        Cell::Formula(text) => {
-            let width = math(&pieces(text)).whole;
-            (Size { form: Form::Whole, width, height: LINE }, width > room.width.max(STAND_IN))
-        }
-        _ => match words(cell.plain()) {
-            Span { whole, .. } if whole <= room.width || cell.plain().len() <= UNBROKEN => {
-                (Size { form: Form::Whole, width: whole, height: LINE }, false)
-            }
-            Span { whole, rigid } => {
-                let width = room.width.max(rigid);
-                // Each line may end a word short.
-                let lines = (whole / (width - rigid).max(width / 2.0)).ceil();
-                let size = Size { form: Form::Wrapped, width, height: lines * LINE };
-                (size, rigid > room.width || lines > MOST_WRAPPED)
-            }
-        },
+/// The user's markup is never wrapped. A command in it counts as one wide character.
+fn markup(markup: &str) -> f64 {
+    let part = |(k, part): (usize, &str)| {
+        let rest = part.trim_start_matches(|c: char| k > 0 && c.is_ascii_alphabetic());
+        let wide = rest.matches(['+', '-', '=', '<', '>']).count() + k.min(1);
+        text(&rest.replace(['$', '{', '}', '^', '_'], "")) + 0.8 * wide as f64
     };
-    match size.form {
-        _ if is_too_long && room.has_notes => {
-            Size { form: Form::Noted, width: STAND_IN, height: LINE }
+    markup.split('\\').enumerate().map(part).sum()
+}
+
+/// A column in print: its title as markup, the room which that takes, and how its cells are set.
+pub(super) struct Heading {
+    pub title: String,
+    pub span: Span,
+    pub alignment: Alignment,
+    has_notes: bool,
+}
+
+impl Heading {
+    pub fn new(document: &Document, column: &Column, alignment: Alignment) -> Self {
+        let (syntax, cell) = (typesetter(document.format), Cell::title(column, false));
+        let set = cells::set(syntax, &cell, usize::MAX);
+        let rigid = |whole| Span { whole, rigid: whole };
+        let (title, span) = match &column.title {
+            Title::Math(pieces) => (format!("${}$", syntax.math(pieces)), math(pieces)),
+            Title::Given if document.raw => (column.name.clone(), rigid(markup(&column.name))),
+            Title::Number(..) => (set, rigid(number(cell.plain(), f64::MAX).0.width)),
+            _ => (set, words(cell.plain())),
+        };
+        Self { title, span, alignment, has_notes: !document.bare }
+    }
+
+    /// The size of a cell in so much room, with any space that brings its decimal point into line.
+    pub fn size_of(&self, cell: &Cell, room: f64) -> Size {
+        let (mut size, is_too_long) = match cell {
+            Cell::Number(text) | Cell::Fraction(text) => number(text, room),
+            Cell::Formula(text) => {
+                let width = formula(text);
+                (Size { form: Form::Whole, width, height: LINE }, width > room.max(STAND_IN))
+            }
+            _ => paragraph(cell.plain(), room),
+        };
+        if let Form::Whole = size.form {
+            size.width += text(&self.alignment.padding(cell, [".", "0"]));
         }
-        Form::Whole => Size { width: size.width + text(&column.padding(cell, [".", "0"])), ..size },
-        _ => size,
+        let stand_in = Size { form: Form::Noted, width: STAND_IN, height: LINE };
+        if is_too_long && self.has_notes { stand_in } else { size }
     }
 }
 
+/// The size of some words, and whether they are too long for a cell.
+fn paragraph(text: &str, room: f64) -> (Size, bool) {
+    let Span { whole, rigid } = words(text);
+    if whole <= room || text.len() <= UNBROKEN {
+        return (Size { form: Form::Whole, width: whole, height: LINE }, false);
+    }
+    let width = room.max(rigid);
+    // Each line may end a word short.
+    let lines = (whole / (width - rigid).max(width / 2.0)).ceil();
+    (
+        Size { form: Form::Wrapped, width, height: lines * LINE },
+        rigid > room || lines > MOST_WRAPPED,
+    )
+}
+
+/// The size of a number, and whether it takes too many lines.
 fn number(number: &str, room: f64) -> (Size, bool) {
     let Numeral { sign, digits: top, denominator: bottom, exponent } = Numeral::of(number);
     let sign = if sign.is_empty() { 0.0 } else { 0.78 };
@@ -156,7 +173,7 @@ fn number(number: &str, room: f64) -> (Size, bool) {
     let longest = top.len().max(bottom.len()) as f64;
     let (width, height) = match bottom {
         "" => (text(top), LINE),
-        _ => (SMALL_DIGIT * longest + AROUND_FRACTION, LINE + 0.3),
+        _ => (SMALL_DIGIT * longest + AROUND_FRACTION, FRACTION),
     };
     if sign + width + power <= room || longest <= UNBROKEN as f64 {
         return (Size { form: Form::Whole, width: sign + width + power, height }, false);
