@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::error::{Error, Result};
 use crate::expr::Type;
 use crate::model::Outcome;
-use crate::process::CustomGame;
+use crate::process::{CustomGame, Variable};
 use crate::rules::{self, Rules};
 
 #[derive(Clone, Debug)]
@@ -25,19 +25,16 @@ impl Custom {
             "-" => Ok(Box::new(io::stdin())),
             path => std::fs::File::open(path).map(|file| Box::new(file) as _),
         };
-        let mut bytes = Vec::new();
-        let read = source
-            .and_then(|source| source.take(rules::MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
+        let (mut bytes, most) = (Vec::new(), rules::MAX_BYTES as u64 + 1);
+        let read = source.and_then(|source| source.take(most).read_to_end(&mut bytes));
         let name = if typed == "-" { "standard input".into() } else { typed.replace('`', "'") };
         read.map_err(|error| match error.kind() {
             io::ErrorKind::NotFound => Error::invalid(format!("there is no file '{name}'")),
             _ => Error::invalid(format!("cannot read '{name}': {error}")),
         })?;
-        let text = rules::check_length(bytes.len()).and_then(|()| {
-            String::from_utf8(bytes)
-                .map_err(|_| Error::invalid("this is not UTF-8 text; save it with that encoding"))
-        });
-        text.and_then(|text| text.parse()).map(Self::Written).map_err(|error| error.within(name))
+        let not_text = |_| Error::invalid("this is not UTF-8 text; save it with that encoding");
+        let parse = |()| str::from_utf8(&bytes).map_err(not_text)?.parse().map(Self::Written);
+        rules::check_length(bytes.len()).and_then(parse).map_err(|error| error.within(name))
     }
 
     pub fn outcomes(&self) -> &[Outcome] {
@@ -53,13 +50,10 @@ impl Custom {
 
     /// The variables of a position.
     pub fn variables(&self) -> Vec<(String, Type)> {
+        let typed = |variable: &Variable| (variable.name.clone(), variable.kind);
         match self {
             Self::Written(rules) => rules.names().map(String::from).zip(rules.types()).collect(),
-            Self::Process(game) => game
-                .variables()
-                .iter()
-                .map(|variable| (variable.name.clone(), variable.kind))
-                .collect(),
+            Self::Process(game) => game.variables().iter().map(typed).collect(),
         }
     }
 }

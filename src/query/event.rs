@@ -15,10 +15,9 @@ pub enum Event {
 impl Event {
     /// The events of a game with these outcomes, in the order in which they are listed. Only players tie.
     pub fn all(outcomes: &[Outcome]) -> impl Iterator<Item = Self> + Clone + use<> {
-        let wins: Vec<_> =
-            outcomes.iter().copied().filter(|&outcome| outcome != Outcome::Draw).collect();
-        let tie = matches!(wins[0], Outcome::Win(_)).then_some(Self::Tie);
-        wins.into_iter().map(Self::Win).chain(tie).chain([Self::Never])
+        let tie = matches!(outcomes[0], Outcome::Win(_)).then_some(Self::Tie);
+        let wins = Vec::from(outcomes).into_iter().filter(|&outcome| outcome != Outcome::Draw);
+        wins.map(Self::Win).chain(tie).chain([Self::Never])
     }
 
     pub fn name(self) -> &'static str {
@@ -34,15 +33,6 @@ impl Event {
             Self::Win(outcome) => outcome.title(),
             Self::Tie => "Tie".into(),
             Self::Never => "Never".into(),
-        }
-    }
-
-    /// The name of its count, if play can show it.
-    pub fn count_name(self) -> Option<String> {
-        match self {
-            Self::Win(outcome) => Some(format!("{outcome}_wins")),
-            Self::Tie => Some("tie_games".into()),
-            Self::Never => None,
         }
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use dashu_ratio::RBig;
+use strum::{Display, EnumString, VariantNames};
 
 use super::field::{Field, FieldId, Source};
 use super::point::Point;
@@ -33,24 +34,18 @@ pub enum Name {
     Summary(Summary, Arc<Expression>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
 pub enum Summary {
+    #[strum(serialize = "expect")]
     Mean,
+    #[strum(serialize = "variance")]
     Variance,
+    #[strum(serialize = "sim_expect")]
     SampleMean,
+    #[strum(serialize = "sim_expect_lower")]
     SampleLower,
+    #[strum(serialize = "sim_expect_upper")]
     SampleUpper,
-}
-
-impl Summary {
-    /// Each with the name of its function.
-    pub const ALL: [(Self, &str); 5] = [
-        (Self::Mean, "expect"),
-        (Self::Variance, "variance"),
-        (Self::SampleMean, "sim_expect"),
-        (Self::SampleLower, "sim_expect_lower"),
-        (Self::SampleUpper, "sim_expect_upper"),
-    ];
 }
 
 impl Name {
@@ -65,16 +60,11 @@ impl Name {
 
     pub fn source(&self) -> Source {
         match self {
-            Self::Parameter(_)
-            | Self::Position(..)
-            | Self::Outcome(_)
-            | Self::Rounds
-            | Self::Row(..) => Source::Game,
             Self::Field(field, _) => field.source,
-            Self::Quantile(_) | Self::Summary(Summary::Mean | Summary::Variance, _) => {
-                Source::Solver
-            }
+            Self::Quantile(_) => Source::Solver,
+            Self::Summary(Summary::Mean | Summary::Variance, _) => Source::Solver,
             Self::Summary(..) => Source::Simulator,
+            _ => Source::Game,
         }
     }
 
@@ -85,11 +75,8 @@ impl Name {
 
     /// The argument of a function such as `expect`.
     pub fn argument(&self) -> Option<&Expression> {
-        if let Self::Quantile(argument) | Self::Summary(_, argument) = self {
-            Some(argument)
-        } else {
-            None
-        }
+        let (Self::Quantile(argument) | Self::Summary(_, argument)) = self else { return None };
+        Some(argument)
     }
 
     /// The changed parameters with their values.
@@ -110,10 +97,8 @@ impl Name {
     }
 
     fn is_fraction(&self) -> bool {
-        matches!(self, Self::Summary(..))
-            || self.column().is_some_and(|column| {
-                !matches!(column.kind, ColumnType::Whole | ColumnType::Numbers)
-            })
+        let is_whole = |kind| matches!(kind, ColumnType::Whole | ColumnType::Numbers);
+        matches!(self, Self::Summary(..)) || self.column().is_some_and(|own| !is_whole(own.kind))
     }
 }
 
@@ -128,22 +113,14 @@ impl Expression {
     }
 
     pub fn of_name(name: Name, text: &str) -> Self {
-        let kind = name.value_type();
-        Self {
-            pieces: vec![Piece::Word(text.into())],
-            ..Self::of(Form::Name(name, Vec::new()), kind, text)
-        }
+        let (kind, pieces) = (name.value_type(), vec![Piece::Word(text.into())]);
+        Self { pieces, ..Self::of(Form::Name(name, Vec::new()), kind, text) }
     }
 
     /// A function such as `expect` of a quantity.
     pub fn summary(summary: Summary, quantity: &Self) -> Self {
-        let function = Summary::ALL[summary as usize].1;
-        let name = Name::Summary(summary, quantity.clone().into());
-        Self::of(
-            Form::Name(name, Vec::new()),
-            Type::Number,
-            &format!("{function}({})", quantity.text),
-        )
+        let form = Form::Name(Name::Summary(summary, quantity.clone().into()), Vec::new());
+        Self::of(form, Type::Number, &format!("{summary}({})", quantity.text))
     }
 
     /// The value of an expression in the parameters alone.
@@ -157,18 +134,24 @@ impl Expression {
 
     /// The name, if the expression is nothing else.
     pub fn as_name(&self) -> Option<&Name> {
-        match &self.root.form {
-            Form::Name(name, changes) if changes.is_empty() => Some(name),
-            _ => None,
-        }
+        let Form::Name(name, changes) = &self.root.form else { return None };
+        changes.is_empty().then_some(name)
+    }
+
+    /// Whether it is the quantity `rounds` and nothing else.
+    pub fn is_length(&self) -> bool {
+        matches!(self.as_name(), Some(Name::Rounds))
+    }
+
+    /// Whether it reads one of the command's own fields.
+    pub fn is_of_row(&self) -> bool {
+        self.names.iter().any(|name| matches!(name, Name::Row(..)))
     }
 
     /// The parameter, if the expression is nothing else.
     pub fn as_parameter(&self) -> Option<usize> {
-        let is_exact_form = |name: &&Name| {
-            matches!(name.field(), Some(Field { id: FieldId::ExactParameter(_), .. }))
-        };
-        self.as_name().filter(|name| !is_exact_form(name))?.parameter()
+        let is_exact_form = |field: &Field| matches!(field.id, FieldId::ExactParameter(_));
+        self.as_name().filter(|name| !name.field().is_some_and(is_exact_form))?.parameter()
     }
 
     pub fn fields(&self) -> impl Iterator<Item = &Field> {
@@ -184,12 +167,9 @@ impl Expression {
 
     /// The parameters that it uses, within the arguments of functions too.
     pub fn parameters(&self) -> impl Iterator<Item = usize> {
-        let inner =
-            self.names.iter().filter_map(Name::argument).flat_map(|argument| &argument.names);
-        self.names
-            .iter()
-            .chain(inner)
-            .filter_map(|name| if let Name::Parameter(place) = name { Some(*place) } else { None })
+        let inner = self.names.iter().filter_map(Name::argument).flat_map(|inner| &inner.names);
+        let names = self.names.iter().chain(inner);
+        names.filter(|name| name.field().is_none()).filter_map(Name::parameter)
     }
 
     pub fn needs(&self, source: Source) -> bool {

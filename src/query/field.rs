@@ -165,59 +165,43 @@ fields! {
 }
 
 /// An event's probability, bounds and fraction, and its count in played games with its proportion
-/// and interval.
+/// and interval. `*` stands for the event's own name or title.
 fn of_event(event: Event) -> Vec<Field> {
-    use ColumnType::{Decimal, Fraction, LowerBound, UpperBound, Whole};
-    let (name, title, is_tie) = (event.name(), event.title(), event == Event::Tie);
-    let field = |statistic, name: String, title: String, kind, source| {
-        let field =
-            Field::new(FieldId::Event(event, statistic), Column::new(name, title, kind), source);
-        if is_tie && source == Source::Solver { field.needing(&[Need::Tie]) } else { field }
+    use ColumnType::{Decimal, Fraction, LowerBound, Truth, UpperBound, Whole};
+    use Source::{Search, Simulator, Solver};
+    use Statistic::*;
+    let (own_name, own_title) = (event.name(), event.title());
+    let field = |statistic, name: &str, title: &str, source, kind| {
+        let (name, title) = (name.replace('*', own_name), title.replace('*', &own_title));
+        Field::new(FieldId::Event(event, statistic), Column::new(name, title, kind), source)
     };
-    let solved = |statistic, ending: &str, words: &str, kind| {
-        field(statistic, format!("{name}{ending}"), format!("{title}{words}"), kind, Source::Solver)
-    };
-    let played = |statistic, ending: &str, words: &str| {
-        field(
-            statistic,
-            format!("sim_{name}{ending}"),
-            format!("{title}{words}"),
-            Decimal,
-            Source::Simulator,
-        )
-    };
+    let needs = if event == Event::Tie { &[Need::Tie][..] } else { &[] };
     let mut fields = vec![
-        solved(Statistic::Probability, "", "", Decimal),
-        solved(Statistic::Lower, "_lower", ", lower", LowerBound),
-        solved(Statistic::Upper, "_upper", ", upper", UpperBound),
-        solved(Statistic::Exact, "_exact", ", exact", Fraction),
+        field(Probability, "*", "*", Solver, Decimal).needing(needs),
+        field(Lower, "*_lower", "*, lower", Solver, LowerBound).needing(needs),
+        field(Upper, "*_upper", "*, upper", Solver, UpperBound).needing(needs),
+        field(Exact, "*_exact", "*, exact", Solver, Fraction).needing(needs),
     ];
-    if let Some(count_name) = event.count_name() {
-        let count_title = match title.starts_with(char::is_uppercase) {
-            true if is_tie => "Tied games".into(),
-            true => format!("{title}'s wins"),
-            false => format!("{title}, games"),
-        };
-        fields.extend([
-            field(Statistic::Count, count_name, count_title, Whole, Source::Simulator),
-            played(Statistic::Proportion, "", ", sim."),
-            played(Statistic::IntervalLower, "_lower", ", CI from"),
-            played(Statistic::IntervalUpper, "_upper", ", CI to"),
-        ]);
-    }
-    if let Event::Win(_) = event {
-        fields.push(
-            field(
-                Statistic::IsPossible,
-                format!("{name}_can_win"),
-                format!("{title} can win"),
-                ColumnType::Truth,
-                Source::Search,
-            )
-            .yielding(),
-        );
+    let (count_name, count_title) = match event {
+        Event::Never => return fields,
+        Event::Tie => ("tie_games", "Tied games"),
+        Event::Win(_) if own_title.starts_with(char::is_uppercase) => ("*_wins", "*'s wins"),
+        Event::Win(_) => ("*_wins", "*, games"),
+    };
+    fields.extend([
+        field(Count, count_name, count_title, Simulator, Whole),
+        field(Proportion, "sim_*", "*, sim.", Simulator, Decimal),
+        field(IntervalLower, "sim_*_lower", "*, CI from", Simulator, Decimal),
+        field(IntervalUpper, "sim_*_upper", "*, CI to", Simulator, Decimal),
+    ]);
+    if event != Event::Tie {
+        fields.push(field(IsPossible, "*_can_win", "* can win", Search, Truth).yielding());
     }
     fields
+}
+
+pub fn wins_of_players() -> Vec<Outcome> {
+    Player::ALL.iter().copied().map(Outcome::Win).collect()
 }
 
 /// The fields of a game with `rules` that has these outcomes.
@@ -233,14 +217,9 @@ pub fn of_custom(outcomes: &[Outcome]) -> Vec<Arc<Field>> {
 pub fn of_built_in() -> &'static [Arc<Field>] {
     static FIELDS: LazyLock<Vec<Arc<Field>>> = LazyLock::new(|| {
         let parameters = [(A, "a"), (B, "b"), (M, "m"), (N, "n"), (P, "p"), (PLAYERS, "Players")];
-        let parameters =
-            parameters.map(|(place, title)| Field::of_parameter(place, title, Source::Game));
-        let own = parameters
-            .into_iter()
-            .chain([Field::of_exact_parameter(P, "p")])
-            .chain(of_built_in_games());
-        let players: Vec<_> = Player::ALL.iter().map(|&player| Outcome::Win(player)).collect();
-        own.map(Arc::new).chain(of_custom(&players)).collect()
+        let parameter = |(place, title)| Field::of_parameter(place, title, Source::Game);
+        let own = parameters.map(parameter).into_iter().chain([Field::of_exact_parameter(P, "p")]);
+        own.chain(of_built_in_games()).map(Arc::new).chain(of_custom(&wins_of_players())).collect()
     });
     &FIELDS
 }

@@ -5,12 +5,13 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use dashu_ratio::RBig;
+use itertools::Itertools;
 
 use super::expression::Expression;
 use super::scope::Scope;
 use crate::error::{Error, Result};
-use crate::expr::{Range, Tokens, Type, check_no_thousands_point};
-use crate::number::decimal;
+use crate::expr::{Form, Range, Tokens, Type, check_no_thousands_point};
+use crate::number::decimal::as_typed;
 use crate::number::exact::Number;
 use crate::number::fraction::Fraction;
 
@@ -50,23 +51,16 @@ impl Display for Input {
             Self::List(_) => format!("({item})"),
             _ => item.to_string(),
         };
-        let items: Vec<_> = match self {
-            Self::Text(text) => return f.write_str(text.trim()),
-            Self::Flag(flag) => return flag.fmt(f),
-            Self::Number(number) => return number.fmt(f),
-            Self::Decimal(number) => {
-                vec![decimal::as_typed(&number.0, false).unwrap_or_else(|| number.to_string())]
-            }
-            Self::Range([first, last, step]) if step.0.is_one() => {
-                return write!(f, "{first}..{last}");
-            }
-            Self::Range([first, last, step]) => return write!(f, "{first}..{last}:{step}"),
-            Self::List(items) => items.iter().map(item).collect(),
-            Self::Pairs(pairs) => {
-                pairs.iter().map(|(x, weight)| format!("{}@{weight}", item(x))).collect()
-            }
-        };
-        f.write_str(&items.join(", "))
+        f.write_str(&match self {
+            Self::Text(text) => text.trim().into(),
+            Self::Flag(flag) => flag.to_string(),
+            Self::Number(number) => number.to_string(),
+            Self::Decimal(number) => as_typed(&number.0, false).unwrap_or(number.to_string()),
+            Self::Range([first, last, step]) if step.0.is_one() => format!("{first}..{last}"),
+            Self::Range([first, last, step]) => format!("{first}..{last}:{step}"),
+            Self::List(items) => items.iter().map(item).join(", "),
+            Self::Pairs(pairs) => pairs.iter().map(|(x, y)| format!("{}@{y}", item(x))).join(", "),
+        })
     }
 }
 
@@ -164,30 +158,39 @@ impl Input {
         }
     }
 
-    /// A list of numbers or expressions. `read` takes one item from text.
+    /// What `read` makes of the whole text.
+    pub(crate) fn parse<T>(&self, read: impl FnOnce(&mut Tokens) -> Result<T>) -> Result<T> {
+        let mut tokens = Tokens::new(self.text()?);
+        let value = read(&mut tokens)?;
+        tokens.finish().map(|()| value)
+    }
+
+    /// A list, of which `read` takes one item from text. Any other item is a `value`.
     pub(crate) fn list<T>(
         &self,
         mut read: impl FnMut(&mut Tokens) -> Result<T>,
-        of_value: impl Fn(&Self) -> Result<T>,
+        value: Option<fn(&Self) -> Result<T>>,
     ) -> Result<Vec<T>> {
         let mut all = Vec::new();
         for item in self.items() {
-            match item {
-                Self::Text(text) => all.extend(Tokens::new(text).list(&mut read)?),
-                value => all.push(of_value(value)?),
+            match value.filter(|_| !matches!(item, Self::Text(_))) {
+                Some(value) => all.push(value(item)?),
+                None => all.extend(Tokens::new(item.text()?).list(&mut read)?),
             }
         }
         if all.is_empty() { Err(Error::invalid("give at least one value")) } else { Ok(all) }
+    }
+
+    pub(crate) fn constant(&self) -> Result<Expression> {
+        self.number().map(Expression::constant)
     }
 
     /// One expression of this type.
     pub(crate) fn expression(&self, scope: &Scope, kind: Type) -> Result<Expression> {
         match self {
             Self::Text(text) => Expression::parse(text, scope, kind),
-            _ if kind == Type::Number => Ok(Expression::constant(self.number()?)),
-            Self::Flag(truth) => {
-                Ok(Expression::of(crate::expr::Form::Truth(*truth), kind, &self.to_string()))
-            }
+            _ if kind == Type::Number => self.constant(),
+            Self::Flag(truth) => Ok(Expression::of(Form::Truth(*truth), kind, &self.to_string())),
             _ => Err(Error::invalid("give a condition, such as n > 5")),
         }
     }
@@ -196,19 +199,17 @@ impl Input {
     pub(crate) fn ranges(&self, scope: &Scope, counts: bool) -> Result<Vec<Range<Expression>>> {
         let read = |tokens: &mut Tokens| {
             let range = tokens.range(scope)?;
-            let mut numbers =
-                range.parts().take(if range.is_geometric { 2 } else { 3 }).filter(|_| counts);
-            numbers.try_for_each(|part| tokens.check_count(&part.root))?;
-            drop(numbers);
+            for part in range.parts().take(3 - usize::from(range.is_geometric)).filter(|_| counts) {
+                tokens.check_count(&part.root)?;
+            }
             Ok(range)
         };
-        self.list(read, |value| match value {
-            Self::Range(parts) => {
-                let [first, last, step] = parts.clone().map(|part| Expression::constant(part.0));
-                Ok(Range { first, last: Some(last), step: Some(step), is_geometric: false })
-            }
-            _ => Ok(Range::single(Expression::constant(value.number()?))),
-        })
+        let value = |value: &Self| {
+            let Self::Range(parts) = value else { return value.constant().map(Range::single) };
+            let [first, last, step] = parts.clone().map(|part| Expression::constant(part.0));
+            Ok(Range { first, last: Some(last), step: Some(step), is_geometric: false })
+        };
+        self.list(read, Some(value))
     }
 
     /// Whether its numbers were given in decimals, as they should then appear in print.
@@ -224,11 +225,9 @@ impl Input {
 /// The number, if the text is digits in groups of three, such as `1,000,000`.
 pub(super) fn grouped_number(text: &str) -> Option<RBig> {
     let (first, rest) = text.trim().split_once(',')?;
-    let is_grouped =
-        first.starts_with(|c| c != '0') && rest.split(',').all(|group| group.len() == 3);
-    let digits = Some(text.trim().replace(',', ""))
-        .filter(|digits| digits.bytes().all(|c| c.is_ascii_digit()));
-    digits.filter(|_| is_grouped)?.parse().ok()
+    let is_grouped = first.starts_with(|c| c != '0') && rest.split(',').all(|part| part.len() == 3);
+    let digits = text.trim().replace(',', "");
+    (is_grouped && digits.bytes().all(|c| c.is_ascii_digit())).then_some(digits)?.parse().ok()
 }
 
 pub(crate) fn count(number: &Number) -> Result<u64> {
@@ -245,12 +244,8 @@ pub(super) fn choice<T: Display + Clone>(text: &str, choices: &[T]) -> Result<T>
     let typed = text.trim().replace(['_', ' '], "-");
     let found = choices.iter().find(|choice| choice.to_string().eq_ignore_ascii_case(&typed));
     found.cloned().ok_or_else(|| {
-        let names: Vec<_> = choices.iter().map(ToString::to_string).collect();
+        let (shown, names) = (text.replace('`', "'"), choices.iter().join(", "));
         let count = if text.contains(',') { "; it takes one value" } else { "" };
-        Error::invalid(format!(
-            "'{}' is not one of {}{count}",
-            text.replace('`', "'"),
-            names.join(", ")
-        ))
+        Error::invalid(format!("'{shown}' is not one of {names}{count}"))
     })
 }

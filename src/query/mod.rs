@@ -19,16 +19,18 @@ mod setting;
 
 use std::sync::Arc;
 
-pub(crate) use self::column::Computed;
+use itertools::Itertools;
+
+pub(crate) use self::column::{Computed, headings};
 pub use self::command::{Command, Plot};
 pub(crate) use self::event::Event;
-pub(crate) use self::expression::{Expression, Name, Node, Summary};
-use self::field::Source;
-use self::games::{Case, Games};
+pub(crate) use self::expression::{Expression, Name, Node, Summary, at};
+pub(crate) use self::field::{FieldId, Need, Source, Statistic};
+pub(crate) use self::games::{Case, Games, Parameter};
 pub use self::input::Input;
 use self::point::{GAMES, SEED};
 pub use self::request::Request;
-use self::scope::{Level, check_distinct};
+use self::scope::{Level, Scope, clash};
 use self::setting::Options;
 pub use self::setting::Setting;
 #[cfg(feature = "cli")]
@@ -36,6 +38,7 @@ pub(crate) use self::setting::{Group, Reader};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::expr::{Tokens, Type};
+use crate::game::Game;
 use crate::simulate::{SimulateOptions, fresh_seed};
 use crate::solve::{Method, SolveOptions};
 use crate::table::{Digits, Medium};
@@ -83,7 +86,9 @@ impl Query {
             (_, Some(case)) => row_fields::of_game(command, case.game()?, &games, is_played),
             (_, None) => Vec::new(),
         };
-        check_distinct(row.iter().map(|column| column.name()))?;
+        if let Some(twice) = row.iter().map(|column| column.name()).duplicates().next() {
+            return Err(clash(twice));
+        }
         let mut scope = of_games.clone();
         scope.row = row.into_iter().map(Arc::new).collect();
         let row = scope.row.iter().enumerate().map(|(place, column)| {
@@ -91,27 +96,11 @@ impl Query {
         });
         let row = row.collect();
         let columns = request.read("columns", |input| games.columns(input, &mut scope))?;
+        let expression = |name, scope, kind| request.read(name, |x| x.expression(scope, kind));
+        let key = |tokens: &mut Tokens| single_value(tokens, &scope);
+        let quantity = |tokens: &mut Tokens| tokens.quantity(&scope.at(Level::LastPosition));
         // A filter of games comes before their rows.
         let filtered = if games.unknown.is_some() { &of_games } else { &scope };
-        let sort = request.read("sort", |input| {
-            input.list(
-                |tokens| single_value(tokens, &scope),
-                |_| Err(Error::invalid("give it as text")),
-            )
-        });
-        let subject = match command {
-            Command::Verify => request.read("claim", |input| input.expression(&scope, Type::Truth)),
-            Command::Root => {
-                request.read("equation", |input| input.expression(&of_games, Type::Truth))
-            }
-            Command::Guess => request.read("of", |input| input.expression(&scope, Type::Number)),
-            _ => request.read("of", |input| {
-                let mut tokens = Tokens::new(input.text()?);
-                tokens
-                    .quantity(&scope.at(Level::LastPosition))
-                    .and_then(|of| tokens.finish().map(|()| of))
-            }),
-        };
         let query = Self {
             command,
             case,
@@ -121,15 +110,16 @@ impl Query {
             drawn_seed: (!request.has("seed")).then(fresh_seed),
             row,
             columns: columns.unwrap_or_default(),
-            filter: request.read("where", |input| input.expression(filtered, Type::Truth))?,
-            sort: sort?.unwrap_or_default(),
-            pivot: request
-                .read("pivot", |input| pivot(games.columns(input, &mut scope.clone())?))?,
-            by: request.read("by", |input| {
-                let mut tokens = Tokens::new(input.text()?);
-                single_value(&mut tokens, &scope).and_then(|by| tokens.finish().map(|()| by))
-            })?,
-            subject: subject?,
+            filter: expression("where", filtered, Type::Truth)?,
+            sort: request.read("sort", |input| input.list(key, None))?.unwrap_or_default(),
+            pivot: request.read("pivot", |axes| pivot(games.columns(axes, &mut scope.clone())?))?,
+            by: request.read("by", |input| input.parse(key))?,
+            subject: match command {
+                Command::Verify => expression("claim", &scope, Type::Truth)?,
+                Command::Root => expression("equation", &of_games, Type::Truth)?,
+                Command::Guess => expression("of", &scope, Type::Number)?,
+                _ => request.read("of", |input| input.parse(quantity))?,
+            },
             options,
             games,
         };
@@ -146,6 +136,15 @@ impl Query {
     /// The one game, of a command that takes no ranges.
     pub fn case(&self) -> &Case {
         self.case.as_ref().expect("a query without ranges has its game")
+    }
+
+    pub fn game(&self) -> Result<&Game> {
+        self.case().game()
+    }
+
+    /// Whether the answer may be shown to people. A library's caller has not said how it will be.
+    pub fn may_be_for_people(&self) -> bool {
+        self.options.medium.is_none_or(|medium| medium == Medium::People)
     }
 
     /// Whether a program reads the answer, so that a name must always mean the same.
@@ -165,11 +164,11 @@ impl Query {
     }
 
     pub fn seed_for(&self, case: &Case) -> Result<u64> {
-        let given = case.point[SEED].as_ref().map(input::count).transpose();
-        Ok(given
-            .map_err(Error::in_setting("seed"))?
-            .or(self.drawn_seed)
-            .expect("a seed is drawn if none is given"))
+        let drawn = || Ok(self.drawn_seed.expect("a seed is drawn if none is given"));
+        case.point[SEED]
+            .as_ref()
+            .map_or_else(drawn, input::count)
+            .map_err(Error::in_setting("seed"))
     }
 
     pub fn simulator_for(&self, case: &Case) -> Result<SimulateOptions> {
@@ -182,76 +181,65 @@ impl Query {
 
     /// Refuses expressions that the command cannot answer truly.
     fn check(&self) -> Result<()> {
-        let (command, expressions) = (self.command, self.expressions());
-        let is_solved = |e: &&Expression| e.needs(Source::Solver) || e.needs(Source::Comparison);
-        if let Some(solved) =
-            expressions.clone().find(is_solved).filter(|_| command == Command::Simulate)
-        {
-            let played = format!("sim_{}", solved.text);
-            let is_mean = matches!(solved.as_name(), Some(Name::Summary(Summary::Mean, _)));
-            let played = if is_mean || self.games.scope.field(&played).is_some() {
-                played
-            } else {
-                "a field that begins with sim_".into()
-            };
-            return Err(Error::invalid(format!(
-                "`columns`: '{}' comes from the solver, and 'simulate' only plays games; ask for \
-                 {played}, or use 'compare' for both",
-                solved.text
-            )));
-        }
-        if matches!(command, Command::Verify | Command::Root | Command::Guess)
-            && let Some(sampled) = expressions.clone().find(|e| e.is_sampled())
-        {
-            return Err(Error::invalid(format!(
-                "'{command}' cannot rest on simulated fields, which prove nothing, and '{}' has \
-                 one; 'table' can use them",
-                sampled.text
-            )));
-        }
-        // Beside the rows of one game, a field of the whole game would be taken for the row's own.
-        let mut beside_rows = self
-            .columns
-            .iter()
-            .map(|computed| &computed.expression)
-            .chain(&self.filter)
-            .chain(&self.sort);
-        let is_fixed =
-            |e: &&Expression| e.is_cheap() && !e.names.iter().any(|name| self.games.varies(name));
-        let is_formula = |e: &&Expression| {
-            command == Command::Formula
-                && e.names.iter().all(|name| {
-                    name.source() == Source::Game
-                        || matches!(name, Name::Summary(Summary::Mean | Summary::Variance, _))
-                })
-                && !e.is_cheap()
-        };
-        if !self.row.is_empty()
-            && let Some(other) = beside_rows.find(|e| !is_fixed(e) && !is_formula(e))
-        {
-            let own: Vec<_> = self.row.iter().take(12).map(|field| field.column.name()).collect();
-            let open =
-                self.games.unknown.as_ref().map(|unknown| format!(", as {} is open", unknown.name));
-            return Err(Error::invalid(format!(
-                "'{}' cannot be used here{}; '{command}' has {}, and the game's other numbers",
-                other.text,
-                open.unwrap_or_default(),
-                own.join(", ")
-            )));
-        }
-        if let Some(filter) = self.filter.as_ref().filter(is_formula) {
-            return Err(Error::invalid(format!(
-                "`where`: '{}' depends on p, which is open here",
-                filter.text
-            )));
+        self.expressions().try_for_each(|expression| self.check_source(expression))?;
+        if !self.row.is_empty() {
+            let columns = self.columns.iter().map(|computed| &computed.expression);
+            columns.chain(&self.sort).try_for_each(|shown| self.check_beside_rows(shown, true))?;
+            self.filter.iter().try_for_each(|filter| self.check_beside_rows(filter, false))?;
         }
         if self.options.descending && self.sort.is_empty() {
             return Err(Error::invalid("`descending` needs a value to go by, as in `sort=alice`"));
         }
-        let used =
-            expressions.filter(|e| e.as_parameter().is_none()).flat_map(Expression::parameters);
-        self.games.check_all_used(&used.collect::<Vec<_>>())?;
+        let uses = self.expressions().filter(|e| e.as_parameter().is_none());
+        self.games.check_all_used(uses.flat_map(Expression::parameters))?;
         self.case.iter().try_for_each(|case| self.simulator_for(case).map(drop))
+    }
+
+    /// Keeps the solver out of `simulate`, and played games out of proofs.
+    fn check_source(&self, expression: &Expression) -> Result<()> {
+        let (command, text) = (self.command, &expression.text);
+        let is_solved = expression.needs(Source::Solver) || expression.needs(Source::Comparison);
+        Err(Error::invalid(match command {
+            Command::Simulate if is_solved => {
+                let twin = format!("sim_{text}");
+                let is_mean = matches!(expression.as_name(), Some(Name::Summary(Summary::Mean, _)));
+                let has_twin = is_mean || self.games.scope.field(&twin).is_some();
+                let played = if has_twin { &twin } else { "a field that begins with sim_" };
+                format!(
+                    "`columns`: '{text}' comes from the solver, and 'simulate' only plays games; \
+                     ask for {played}, or use 'compare' for both"
+                )
+            }
+            Command::Verify | Command::Root | Command::Guess if expression.is_sampled() => format!(
+                "'{command}' cannot rest on simulated fields, which prove nothing, and '{text}' \
+                 has one; 'table' can use them"
+            ),
+            _ => return Ok(()),
+        }))
+    }
+
+    /// Beside the rows of one game, a field of the whole game would be taken for the row's own.
+    /// Only `formula` takes means, and only where they are shown.
+    fn check_beside_rows(&self, expression: &Expression, is_shown: bool) -> Result<()> {
+        let (command, text) = (self.command, &expression.text);
+        let is_mean =
+            |name: &Name| matches!(name, Name::Summary(..)) && name.source() == Source::Solver;
+        let mut costly = expression.names.iter().filter(|name| name.source() != Source::Game);
+        let is_formula =
+            command == Command::Formula && !expression.is_cheap() && costly.all(is_mean);
+        if is_formula && is_shown || expression.is_cheap() && !self.games.vary_in(&expression.root)
+        {
+            return Ok(());
+        }
+        let own = self.row.iter().take(12).map(|field| field.column.name()).join(", ");
+        let open = self.games.unknown.iter().map(|x| format!(", as {} is open", x.name)).join("");
+        Err(Error::invalid(match is_formula {
+            true => format!("`where`: '{text}' depends on p, which is open here"),
+            false => format!(
+                "'{text}' cannot be used here{open}; '{command}' has {own}, and the game's other \
+                 numbers"
+            ),
+        }))
     }
 }
 
@@ -264,11 +252,10 @@ fn check_complete(command: Command, request: &Request, options: &Options) -> Res
         name => Setting::named(name)
             .is_ok_and(|s| !s.is_of_the_game() && s.group != setting::Group::Solver),
     };
+    let has_other_games = !request.inputs.iter().all(is_the_papers) || !request.lets.is_empty();
     Err(Error::invalid(match command {
         Command::Verify if request.has("claim") => return Ok(()),
-        Command::Verify
-            if !(request.inputs.iter().all(is_the_papers) && request.lets.is_empty()) =>
-        {
+        Command::Verify if has_other_games => {
             "`where`, ranges, limits and other rules go with `claim`; the paper's statements \
              belong to its rules alone, and take just `max`"
         }
@@ -289,25 +276,18 @@ fn check_complete(command: Command, request: &Request, options: &Options) -> Res
     }))
 }
 
-fn single_value(tokens: &mut Tokens, scope: &scope::Scope) -> Result<Expression> {
+fn single_value(tokens: &mut Tokens, scope: &Scope) -> Result<Expression> {
     let key = tokens.expression(scope, None)?;
-    match key.root.kind {
-        Type::Set | Type::Table | Type::Numbers | Type::Truths => {
-            Err(tokens.error(&key.root.span, "give a single value"))
-        }
-        _ => Ok(key),
-    }
+    let is_single = matches!(key.root.kind, Type::Number | Type::Truth | Type::Text);
+    if is_single { Ok(key) } else { Err(tokens.error(&key.root.span, "give a single value")) }
 }
 
 fn pivot(axes: Vec<Computed>) -> Result<[Computed; 2]> {
-    let is_number = |Computed { expression, .. }: &Computed| {
-        expression.root.kind == Type::Number
-            && (expression.is_cheap() || expression.as_parameter().is_some())
-    };
-    let axes = <[Computed; 2]>::try_from(axes).ok().filter(|axes| axes.iter().all(is_number));
-    axes.ok_or(Error::invalid(
-        "give a row and a column in the game's numbers, such as a,b or n,b-a",
-    ))
+    let is_known = |axis: &Expression| axis.is_cheap() || axis.as_parameter().is_some();
+    let is_fit = |axis: &Expression| axis.root.kind == Type::Number && is_known(axis);
+    let are_fit = axes.iter().all(|axis| is_fit(&axis.expression));
+    let advice = "give a row and a column in the game's numbers, such as a,b or n,b-a";
+    axes.try_into().ok().filter(|_| are_fit).ok_or(Error::invalid(advice))
 }
 
 /// One game is solved exactly if it is small, and those of ranges in floating point.

@@ -76,11 +76,9 @@ impl Request {
     /// Makes a game that was stated in Rust the request's `rules`, under a name for captions.
     /// A built-in game is refused, as its own options state it.
     pub fn set_game(self, name: &str, game: Game) -> Result<Self> {
-        let Game::Custom(game) = game else {
-            return Err(Error::invalid(
-                "`rules` takes a game from rules or a process; give a built-in one by its options",
-            ));
-        };
+        let advice =
+            "`rules` takes a game from rules or a process; give a built-in one by its options";
+        let Game::Custom(game) = game else { return Err(Error::invalid(advice)) };
         let mut request = self.without("rules");
         request.inputs.push(("rules", Input::Text(name.into())));
         Ok(Self { custom: Some(Custom::Process(game)), ..request })
@@ -94,10 +92,8 @@ impl Request {
     /// The request without this setting, or without the parameter of this name.
     pub fn without(mut self, name: &str) -> Self {
         self.inputs.retain(|(given, _)| *given != name.replace('_', "-"));
-        self.lets.retain(|(given, _)| {
-            name != "let"
-                && (given != name || self.custom.is_none() && Setting::named(name).is_ok())
-        });
+        let is_setting = self.custom.is_none() && Setting::named(name).is_ok();
+        self.lets.retain(|(given, _)| name != "let" && (given != name || is_setting));
         self.custom.take_if(|_| name == "rules");
         self
     }
@@ -124,23 +120,16 @@ impl Request {
     pub(super) fn options(&self, command: Command) -> Result<Options> {
         let mut options = Options::default();
         for (name, input) in &self.inputs {
-            match command
-                .settings()
-                .find(|setting| setting.name() == *name)
-                .map(|setting| setting.reader)
-            {
-                Some(Reader::Options(read)) => {
-                    read(&mut options, input).map_err(Error::in_setting(name))?
-                }
-                Some(_) => {}
-                None => return Err(Error::invalid(format!("'{command}' does not take `{name}`"))),
+            let setting = command.settings().find(|setting| setting.name() == *name);
+            let unfit = || Error::invalid(format!("'{command}' does not take `{name}`"));
+            if let Reader::Options(read) = setting.ok_or_else(unfit)?.reader {
+                read(&mut options, input).map_err(Error::in_setting(name))?;
             }
         }
         for (one, others) in CONFLICTS.iter().filter(|(one, _)| self.has(one)) {
             if let Some(other) = others.iter().find(|other| self.has(other)) {
-                return Err(Error::invalid(format!(
-                    "`{one}` cannot be used with `{other}`; drop one"
-                )));
+                let message = format!("`{one}` cannot be used with `{other}`; drop one");
+                return Err(Error::invalid(message));
             }
         }
         Ok(options)

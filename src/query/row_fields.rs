@@ -1,5 +1,7 @@
 //! The fields of the commands whose rows are not games. A command gives its values in this order.
 
+use itertools::Itertools;
+
 use super::command::{Command, Plot};
 use super::event::Event;
 use super::games::Games;
@@ -7,80 +9,58 @@ use crate::expr::Type;
 use crate::game::Game;
 use crate::model::{Outcome, Player};
 use crate::process::Variable;
-use crate::table::ColumnType::{
-    Decimal, Formula, Fraction, LowerBound, Mean, Text, Truth, UpperBound, Whole,
-};
-use crate::table::{Column, ColumnType};
+use crate::table::Column;
+use crate::table::ColumnType::*;
 
 /// Those of a command about one game.
 pub fn of_game(command: Command, game: &Game, games: &Games, is_played: bool) -> Vec<Column> {
-    let round = Column::new("round", "Round", Whole);
-    let and_exact = |columns: Vec<Column>| {
-        [columns.clone(), columns.iter().map(Column::exact).collect()].concat()
-    };
+    let decimal = |name: &str, title: &str| Column::new(name, title, Decimal);
     let probability = |outcome: Outcome| match outcome {
-        Outcome::Draw => Column::new("tie", "Draw", Decimal),
-        _ => Column::new(outcome.name(), outcome.title(), Decimal),
+        Outcome::Draw => decimal("tie", "Draw"),
+        _ => decimal(outcome.name(), &outcome.title()),
     };
-    let played = |c: &Column| {
-        Column::new(format!("sim_{}", c.name), format!("{}, sim.", c.title()), Decimal)
-    };
-    match command {
+    let round = vec![Column::new("round", "Round", Whole)];
+    let chance = decimal("chance", "Chance");
+    // What tells the rows apart comes before what the solver finds for each.
+    let (keys, solved) = match command {
+        Command::Play => return [round, of_turn(game, games), vec![winner()]].concat(),
         Command::Lengths => {
-            let mut solved: Vec<_> = game.outcomes().into_iter().map(probability).collect();
-            solved.push(Column::new("ended", "Ended so far", Decimal));
-            let played = solved.iter().filter(|_| is_played).map(played);
-            [vec![round], and_exact(solved.clone()), played.collect()].concat()
+            let ended = decimal("ended", "Ended so far");
+            (round, game.outcomes().into_iter().map(probability).chain([ended]).collect())
         }
-        Command::Distribution => {
-            let solved = [("chance", "Chance"), ("at_most", "At most"), ("at_least", "At least")];
-            let solved = solved.map(|(name, title)| Column::new(name, title, Decimal));
-            let value = vec![Column::new("value", "Value", ColumnType::Rational)];
-            [
-                value,
-                and_exact(solved.to_vec()),
-                solved.iter().filter(|_| is_played).map(played).collect(),
-            ]
-            .concat()
+        Command::Distribution => (
+            vec![Column::new("value", "Value", Rational)],
+            vec![chance, decimal("at_most", "At most"), decimal("at_least", "At least")],
+        ),
+        Command::Endings => {
+            ([position(game, &game.variables()), vec![winner()]].concat(), vec![chance])
         }
-        Command::Endings => [
-            position(game, &game.variables()),
-            vec![winner()],
-            and_exact(vec![Column::new("chance", "Chance", Decimal)]),
-        ]
-        .concat(),
         Command::Positions | Command::Plot(Plot::Positions) => {
-            let mut solved: Vec<_> = game.wins().into_iter().map(probability).collect();
-            solved.extend([
-                Column::new("rounds", "Mean rounds", Mean),
-                Column::new("visits", "Visits", Decimal),
-            ]);
-            [position(game, &game.state_variables()), and_exact(solved)].concat()
+            let means = [Column::new("rounds", "Mean rounds", Mean), decimal("visits", "Visits")];
+            let solved = game.wins().into_iter().map(probability).chain(means).collect();
+            (position(game, &game.state_variables()), solved)
         }
-        Command::Play => {
-            let step = |p: &Player| {
-                Column::new(format!("{}_step", p.name()), format!("{p}'s step"), Whole)
-            };
-            let shows_rolls = games
-                .template
-                .rules()
-                .is_some_and(|rules| rules.names().all(|name| name != "rolls"));
-            let turn = match game.model() {
-                Some(model) => model
-                    .players()
-                    .iter()
-                    .flat_map(|player| [step(player), chips(*player)])
-                    .collect(),
-                None if shows_rolls => {
-                    [vec![Column::new("rolls", "Rolls", Text)], position(game, &game.variables())]
-                        .concat()
-                }
-                None => position(game, &game.variables()),
-            };
-            [vec![round], turn, vec![winner()]].concat()
-        }
-        _ => Vec::new(),
-    }
+        _ => return Vec::new(),
+    };
+    let exact = solved.iter().map(Column::exact).collect();
+    let played = |c: &Column| decimal(&format!("sim_{}", c.name), &format!("{}, sim.", c.title()));
+    let played = solved.iter().filter(|_| is_played).map(played).collect();
+    [keys, solved, exact, played].concat()
+}
+
+/// What `play` shows of a round.
+fn of_turn(game: &Game, games: &Games) -> Vec<Column> {
+    let step = |p: Player| Column::new(format!("{}_step", p.name()), format!("{p}'s step"), Whole);
+    let Some(model) = game.model() else {
+        let rolls = shows_rolls(games).then(|| Column::new("rolls", "Rolls", Text));
+        return rolls.into_iter().chain(position(game, &game.variables())).collect();
+    };
+    model.players().iter().flat_map(|&player| [step(player), chips(player)]).collect()
+}
+
+/// The field `rolls` gives way to a variable of that name.
+pub fn shows_rolls(games: &Games) -> bool {
+    games.template.rules().is_some_and(|rules| rules.names().all(|name| name != "rolls"))
 }
 
 pub fn of_roots() -> Vec<Column> {
@@ -96,14 +76,10 @@ pub fn of_roots() -> Vec<Column> {
 
 /// Each formula by the name of its field, and then again as `NAME_formula`.
 pub fn of_formulas(games: &Games) -> Vec<Column> {
-    let players: Vec<_> = Player::ALL.iter().map(|&player| Outcome::Win(player)).collect();
-    let events = Event::all(games.scope.outcomes.as_deref().unwrap_or(&players)).map(Event::name);
-    let names = events.chain(["rounds", "rounds_variance"]);
-    let fields: Vec<_> = names.map(|name| games.field_column(name).column).collect();
-    let named = |ending| {
-        fields.iter().map(move |c| Column::new(format!("{}{ending}", c.name), c.title(), Formula))
-    };
-    named("").chain(named("_formula")).collect()
+    let names = Event::all(&games.scope.wins()).map(Event::name);
+    let fields = names.chain(["rounds", "rounds_variance"]).map(|name| games.field_column(name));
+    let named = ["", "_formula"].into_iter().cartesian_product(fields.map(|field| field.column));
+    named.map(|(ending, c)| Column::new(c.name.clone() + ending, c.title(), Formula)).collect()
 }
 
 pub fn chips(player: Player) -> Column {
@@ -118,9 +94,9 @@ pub fn winner() -> Column {
 fn position(game: &Game, variables: &[Variable]) -> Vec<Column> {
     let kind = |variable: &Variable| match variable.kind {
         Type::Truth => Truth,
-        Type::Truths => ColumnType::Truths,
-        Type::Numbers => ColumnType::Numbers,
-        _ if variable.is_total => ColumnType::Rational,
+        Type::Truths => Truths,
+        Type::Numbers => Numbers,
+        _ if variable.is_total => Rational,
         _ => Whole,
     };
     match game {
@@ -128,9 +104,6 @@ fn position(game: &Game, variables: &[Variable]) -> Vec<Column> {
         Game::Custom(custom) if game.label(custom.start()).is_some() => {
             vec![Column::new("state", "State", Text)]
         }
-        Game::Custom(_) => variables
-            .iter()
-            .map(|variable| Column::of_variable(&variable.name, kind(variable)))
-            .collect(),
+        _ => variables.iter().map(|own| Column::of_variable(&own.name, kind(own))).collect(),
     }
 }

@@ -6,6 +6,7 @@
 use std::fmt;
 
 use dashu_ratio::RBig;
+use itertools::Itertools;
 
 use super::command::{Command, Plot as Figure};
 use super::input::Input;
@@ -147,12 +148,12 @@ impl Command {
 impl Document {
     /// Sets a field by its name, as the command line does. Flags take `true` or `false`.
     pub fn set(mut self, name: &str, value: impl fmt::Display) -> Result<Self> {
-        match Setting::named(name).map(|setting| (setting.name, setting.reader)) {
-            Ok((name, Reader::Document(read))) => {
-                read(&mut self, &Input::Text(value.to_string()))
-                    .map_err(Error::in_setting(name))?;
+        let input = Input::Text(value.to_string());
+        match Setting::named(name) {
+            Ok(Setting { name, reader: Reader::Document(read), .. }) => {
+                read(&mut self, &input).map_err(Error::in_setting(name))?
             }
-            Ok(("format", _)) => self.format = value.to_string().parse()?,
+            Ok(Setting { name: "format", .. }) => self.format = input.text()?.parse()?,
             _ => return Err(Error::invalid(format!("`{name}` is no setting of a document"))),
         }
         Ok(self)
@@ -373,13 +374,7 @@ fn goal(input: &Input) -> Result<Goal> {
 
 fn ties(input: &Input) -> Result<Vec<Ties>> {
     let advice = "; a tie that goes to the highest total, or is played again, needs `rules`";
-    let mut listed = Vec::new();
-    for word in input.words() {
-        let ties = word.choice(&[Ties::First, Ties::Last, Ties::Draw]);
-        let ties = ties.map_err(|error| error.followed_by(advice))?;
-        if !listed.contains(&ties) {
-            listed.push(ties);
-        }
-    }
-    Ok(listed)
+    let read = |word: &Input| word.choice(&[Ties::First, Ties::Last, Ties::Draw]);
+    let listed = input.words().iter().map(read).process_results(|ties| ties.unique().collect());
+    listed.map_err(|error| error.followed_by(advice))
 }

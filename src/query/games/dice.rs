@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use crate::error::{Error, Result};
 use crate::expr::{Dice, Faces, JointMove, JointMoves, Piece, Range, Tokens, Type, Weighting};
-use crate::query::expression::{Expression, Name, Node};
-use crate::query::input::Input;
 use crate::query::scope::Scope;
+use crate::query::{Expression, Input, Name, Node};
 
 /// Reads a number for each player, as `1,0` or `(1,0)`.
 pub fn numbers(input: &Input, scope: &Scope) -> Result<Vec<Expression>> {
@@ -14,28 +13,23 @@ pub fn numbers(input: &Input, scope: &Scope) -> Result<Vec<Expression>> {
         let number = tokens.expression(scope, Some(Type::Number))?;
         tokens.check_item(&number.root, true).and(tokens.check_count(&number.root)).map(|()| number)
     };
-    input.list(number, |value| value.expression(scope, Type::Number)).or_else(|error| {
-        let inside =
-            input.text().ok().and_then(|text| text.trim().strip_prefix('(')?.strip_suffix(')'));
+    input.list(number, Some(Input::constant)).or_else(|error| {
+        let text = input.text().unwrap_or_default().trim();
+        let inside = text.strip_prefix('(').and_then(|text| text.strip_suffix(')'));
         inside.map_or(Err(error), |inside| Tokens::new(inside).list(number))
     })
 }
 
 pub fn die(input: &Input, scope: &Scope) -> Result<Dice<Name>> {
-    if let Input::Text(text) = input {
-        let mut tokens = Tokens::new(text);
-        return tokens.dice(scope).and_then(|dice| tokens.finish().map(|()| dice));
+    if let Input::Text(_) = input {
+        return input.parse(|tokens| tokens.dice(scope));
     }
     let (outcomes, weighting) = weighted(input, scope)?;
     let mut faces = Vec::with_capacity(outcomes.len());
     for (outcome, weight) in outcomes {
         for Range { first, last, step, is_geometric } in outcome.ranges(scope, true)? {
-            let range = Range {
-                first: node(first),
-                last: last.map(node),
-                step: step.map(node),
-                is_geometric,
-            };
+            let (first, last, step) = (node(first), last.map(node), step.map(node));
+            let range = Range { first, last, step, is_geometric };
             faces.push(Faces { range, weight: weight.clone() });
         }
     }
@@ -43,9 +37,8 @@ pub fn die(input: &Input, scope: &Scope) -> Result<Dice<Name>> {
 }
 
 pub fn moves(input: &Input, scope: &Scope) -> Result<JointMoves<Name>> {
-    if let Input::Text(text) = input {
-        let mut tokens = Tokens::new(text);
-        return tokens.joint_moves(scope).and_then(|moves| tokens.finish().map(|()| moves));
+    if let Input::Text(_) = input {
+        return input.parse(|tokens| tokens.joint_moves(scope));
     }
     let (outcomes, weighting) = weighted(input, scope)?;
     let joint = |(steps, weight): Weighted| match steps {

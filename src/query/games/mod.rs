@@ -12,10 +12,13 @@ mod tests;
 
 use std::sync::OnceLock;
 
+use itertools::Itertools;
+
 pub use self::case::Case;
 pub use self::parameter::Parameter;
+pub use self::range::at_values;
 use self::range::{ROW_ORDER, Ranges, Turn};
-pub use self::symbolic::{Domain, Symbolic, Unknown};
+pub use self::symbolic::{Domain, Unknown};
 pub use self::template::{Steps, Template};
 use super::point::{BUILT_IN, GAMES, M, N, P, PLAYERS, Point, SEED};
 use super::scope::Scope;
@@ -60,35 +63,27 @@ impl Games {
     }
 
     fn case(&self, point: Point, ties: Ties) -> Result<Case> {
-        let point = self.with_a_valid_unknown(point)?;
-        let is_unknown = |parameter: &Parameter| self.follows_the_unknown(parameter.place);
-        let tried = self.unknown.as_ref().map(|_| self.ranges.describe(&point, is_unknown));
-        self.template.case(point, ties).map_err(|error| match (tried, error.setting()) {
-            (Some(tried), Some("steps" | "moves")) if !tried.is_empty() => {
-                error.within(format_args!("at {tried}"))
-            }
+        let Some(unknown) = self.unknown_place() else { return self.template.case(point, ties) };
+        let point = self.symbolic(&point).with_valid_weights(unknown)?;
+        let tried = self.ranges.describe(&point, |p| self.follows_the_unknown(p.place));
+        self.template.case(point, ties).map_err(|error| match error.setting() {
+            Some("steps" | "moves") => at_values(&tried, error),
             _ => error,
         })
     }
 
     /// Refuses a parameter that the game does not use, unless it is used `elsewhere`.
-    pub(super) fn check_all_used(&self, elsewhere: &[usize]) -> Result<()> {
+    pub(super) fn check_all_used(&self, elsewhere: impl Iterator<Item = usize>) -> Result<()> {
         let (parameters, template) = (&self.ranges.parameters, &self.template);
-        let mut used = template.in_places();
-        used.extend(
-            template.in_weights().into_iter().chain(parameters.iter().flat_map(Parameter::uses)),
-        );
-        used.extend(elsewhere.iter().chain(&[PLAYERS, GAMES, SEED]));
-        let Some(idle) = parameters.iter().find(|parameter| !used.contains(&parameter.place))
-        else {
+        let mut used = &template.uses.in_places | &template.uses.in_weights;
+        used.extend(parameters.iter().flat_map(Parameter::uses));
+        used.extend(elsewhere.chain([PLAYERS, GAMES, SEED]));
+        let Some(idle) = parameters.iter().find(|p| !used.contains(&p.place)) else {
             return Ok(());
         };
-        let declared: Vec<_> =
-            template.rules().iter().flat_map(|rules| rules.parameters()).collect();
+        let declared = template.rules().iter().flat_map(|rules| rules.parameters()).join(", ");
         let advice = match idle.place {
-            _ if !declared.is_empty() => {
-                format!("the parameters of these rules are {}", declared.join(", "))
-            }
+            _ if !declared.is_empty() => format!("the parameters of these rules are {declared}"),
             _ if template.custom().is_some() => "these rules have no parameters".into(),
             M | N => "`targets` takes its place, so leave one of them out".into(),
             P => "leave it out, or use it as in `steps=1@p,2@1-p`".into(),
@@ -119,20 +114,15 @@ impl Games {
                 }
                 (serial, ties_left) = (serial + 1, self.template.ties.iter());
             }
-            Err(Error::invalid(format!(
-                "too many combinations in a row are no game; {}",
-                self.why_no_game()
-            )))
+            let why = self.why_no_game();
+            Err(Error::invalid(format!("too many combinations in a row are no game; {why}")))
         };
         let cases = std::iter::from_fn(move || next().transpose());
         if self.ranges.needs_sorting() { sorted(cases, context) } else { Box::new(cases) }
     }
 
     fn case_or_none(&self, point: &Point, ties: Ties) -> Result<Option<Case>> {
-        let placed = |error: Error| match self.ranges.describe(point, |p| p.is_free).as_str() {
-            "" => error,
-            values => error.within(format_args!("at {values}")),
-        };
+        let placed = |error| at_values(&self.ranges.describe(point, |p| p.is_free), error);
         match self.case(point.clone(), ties) {
             Ok(case) => Ok(Some(case)),
             Err(error) if error.is_no_game() => {
@@ -145,9 +135,7 @@ impl Games {
 
     /// The game with these other values, if they make one.
     pub fn neighbour(&self, case: &Case, changes: &[(usize, Number)]) -> Result<Option<Case>> {
-        if let Some((place, _)) =
-            changes.iter().find(|(place, _)| self.ranges.get(*place).is_none())
-        {
+        if let Some((place, _)) = changes.iter().find(|(k, _)| self.ranges.get(*k).is_none()) {
             let name = &self.scope.parameters[*place];
             return Err(Error::invalid(format!("the game has no `{name}` to change; give it one")));
         }
@@ -182,14 +170,11 @@ impl Games {
             Some(_) => parameter.place >= BUILT_IN.len(),
             None => parameter.is_given || parameter.is_free,
         };
-        let values =
-            Some(self.ranges.describe(&case.point, is_shown)).filter(|values| !values.is_empty());
+        let values = Some(self.ranges.describe(&case.point, is_shown)).filter(|x| !x.is_empty());
         let ties = (self.template.ties.len() > 1).then(|| format!("ties = {}", case.ties));
-        let parts: Vec<_> =
-            coin.map(|coin| coin.to_string()).into_iter().chain(values).chain(ties).collect();
-        match parts.is_empty() {
-            true => case.model().map_or("the game".into(), ToString::to_string),
-            false => parts.join(", "),
+        match coin.iter().map(ToString::to_string).chain(values).chain(ties).join(", ") {
+            name if name.is_empty() => case.model().map_or("the game".into(), ToString::to_string),
+            name => name,
         }
     }
 }
@@ -198,9 +183,8 @@ impl Games {
 /// it makes sure that there is memory for as many again.
 pub fn make_room(context: &Context, held: usize, bytes_each: usize) -> Result<()> {
     let room = if held.is_power_of_two() { 2 * held as u64 } else { return Ok(()) };
-    context
-        .reserve(room * bytes_each as u64)
-        .map_err(|error| error.within(format_args!("to hold over {held} rows until all are known")))
+    let held = format_args!("to hold over {held} rows until all are known");
+    context.reserve(room * bytes_each as u64).map_err(|error| error.within(held))
 }
 
 fn sorted<'a>(cases: impl Iterator<Item = Result<Case>>, context: &Context) -> Cases<'a> {
@@ -212,8 +196,7 @@ fn sorted<'a>(cases: impl Iterator<Item = Result<Case>>, context: &Context) -> C
             ));
         }
         let case = case?;
-        make_room(context, held, 2 * size_of::<Case>() + size_of_val(&case.point[..]))
-            .map(|()| case)
+        make_room(context, held, size_of::<Case>() + case.bytes()).map(|()| case)
     };
     match cases.enumerate().map(hold).collect::<Result<Vec<_>>>() {
         Ok(mut all) => {

@@ -3,10 +3,10 @@
 use crate::error::{Error, Result};
 use crate::expr::Range;
 use crate::number::fraction::Fraction;
-use crate::query::expression::Expression;
-use crate::query::input::{Input, grouped_number};
+use crate::query::input::grouped_number;
 use crate::query::point::{BUILT_IN, P};
 use crate::query::scope::Scope;
+use crate::query::{Expression, Input};
 use crate::table::ColumnType;
 
 pub type Item = Range<Expression>;
@@ -29,7 +29,10 @@ pub struct Parameter {
 }
 
 impl Parameter {
-    pub fn new(place: usize, items: Vec<Item>, shown: String, scope: &Scope) -> Self {
+    /// A parameter that was not given, with values that are written as `input`.
+    pub fn new(place: usize, items: Vec<Item>, input: &Input, scope: &Scope) -> Self {
+        let (shown, may_have_decimals) = (input.to_string(), place == P || place >= BUILT_IN.len());
+        let typed = if shown.contains('%') { ColumnType::Percentage } else { ColumnType::Typed };
         Self {
             name: scope.parameters[place].clone(),
             place,
@@ -39,7 +42,7 @@ impl Parameter {
             is_probability: false,
             parts: None,
             shown,
-            typed_as: None,
+            typed_as: (input.is_decimal() && may_have_decimals).then_some(typed),
         }
     }
 
@@ -48,24 +51,13 @@ impl Parameter {
         let name = &*scope.parameters[place];
         let counts = name != "p" && BUILT_IN.contains(&name);
         let items = items(input, scope, counts, is_single).map_err(in_parameter(name))?;
-        let mut parameter =
-            Self { is_given: true, ..Self::new(place, items, input.to_string(), scope) };
-        if input.is_decimal() && !parameter.is_whole() {
-            let is_percentage = parameter.shown.contains('%');
-            parameter.typed_as =
-                Some(if is_percentage { ColumnType::Percentage } else { ColumnType::Typed });
-        }
-        if parameter.is_free && is_single {
-            let advice = match parameter.items[0].last.is_some() || counts {
-                true => "lists and ranges are for 'table' and 'verify'",
-                false => "use a point for decimals, as in 0.25",
-            };
-            return Err(Error::invalid(format!(
-                "{} takes one value; {advice}",
-                parameter.setting()
-            )));
-        }
-        Ok(parameter)
+        let parameter = Self { is_given: true, ..Self::new(place, items, input, scope) };
+        let advice = match parameter.items[0].last.is_some() || counts {
+            _ if !parameter.is_free || !is_single => return Ok(parameter),
+            true => "lists and ranges are for 'table' and 'verify'",
+            false => "use a point for decimals, as in 0.25",
+        };
+        Err(Error::invalid(format!("{} takes one value; {advice}", setting(name))))
     }
 
     /// The setting that gives it, for a message.

@@ -5,11 +5,13 @@ use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 
 use dashu_ratio::RBig;
+use itertools::Itertools;
 
 use super::parameter::{Item, Parameter, in_parameter};
 use crate::error::{Error, Result};
 use crate::model::{Goal, MAX_TARGET};
 use crate::number::exact::Number::{self, Small};
+use crate::number::fraction::bits;
 use crate::query::point::{A, B, BUILT_IN, GAMES, M, N, P, PLAYERS, Point, SEED};
 
 /// The built-in parameters, from the outermost loop inwards. The user's own lie outside them.
@@ -30,9 +32,7 @@ pub struct Ranges {
 
 impl Ranges {
     pub fn new(mut waiting: Vec<Parameter>, places: usize, coin: Option<Goal>) -> Result<Self> {
-        if let Some(own) =
-            waiting.iter().find(|parameter| parameter.uses().any(|k| k == parameter.place))
-        {
+        if let Some(own) = waiting.iter().find(|own| own.uses().contains(&own.place)) {
             return Err(Error::invalid(format!(
                 "{} is given in terms of itself; give it a number, or leave it out where it stays \
                  a symbol",
@@ -45,12 +45,9 @@ impl Ranges {
         while !waiting.is_empty() {
             let is_set = |place| parameters.iter().any(|earlier| earlier.place == place);
             let ready = waiting.iter().position(|parameter| parameter.uses().all(is_set));
-            parameters.push(waiting.remove(ready.ok_or_else(|| {
-                Error::invalid(
-                    "the values depend on each other in a circle (an omitted `a`, `b` or `m` \
-                     depends on `n`); give one of them in numbers",
-                )
-            })?));
+            let circle = "the values depend on each other in a circle (an omitted `a`, `b` or `m` \
+                          depends on `n`); give one of them in numbers";
+            parameters.push(waiting.remove(ready.ok_or_else(|| Error::invalid(circle))?));
         }
         Ok(Self { parameters, places, coin })
     }
@@ -121,11 +118,14 @@ impl Ranges {
     pub fn describe(&self, point: &Point, is_shown: impl Fn(&Parameter) -> bool) -> String {
         let mut shown: Vec<_> = self.parameters.iter().filter(|p| is_shown(p)).collect();
         shown.sort_by_key(|parameter| (parameter.place < BUILT_IN.len(), parameter.place));
-        let settings = shown.into_iter().filter_map(|parameter| {
-            Some(format!("{} = {}", parameter.name, point[parameter.place].as_ref()?))
-        });
-        settings.collect::<Vec<_>>().join(", ")
+        let setting = |p: &Parameter| Some(format!("{} = {}", p.name, point[p.place].as_ref()?));
+        shown.into_iter().filter_map(setting).join(", ")
     }
+}
+
+/// Says at which values an error arose, if there are any.
+pub fn at_values(values: &str, error: Error) -> Error {
+    if values.is_empty() { error } else { error.within(format_args!("at {values}")) }
 }
 
 fn rank(parameter: &Parameter) -> Option<usize> {
@@ -146,6 +146,29 @@ struct Run {
 impl Run {
     fn single(value: Number) -> Self {
         Self { next: value.clone(), last: value, step: Small(1) }
+    }
+
+    /// A range goes through the whole numbers, unless it is one of probabilities along an axis.
+    fn without_a_step(of: &Parameter, first: Number, last: Number, is_typed: bool) -> Result<Self> {
+        let is_within_1 = Small(0) <= first && first < last && last <= Small(1);
+        let (next, step) = match of.parts.filter(|_| is_within_1) {
+            Some(parts) => {
+                (first.clone(), ((&*last.ratio() - &*first.ratio()) / RBig::from(parts)).into())
+            }
+            None if of.is_probability && is_within_1 && is_typed => {
+                return Err(Error::invalid(
+                    "a range of probabilities needs a step, as in 0..1:0.1; for just its ends write 0,1",
+                ));
+            }
+            None if first.is_whole() && last.is_whole() => (first, Small(1)),
+            None if of.place == P || is_typed && !of.is_whole() => {
+                return Err(Error::invalid(
+                    "a range of fractions needs a step, as in 0.1..0.9:0.1",
+                ));
+            }
+            None => (RBig::from(first.ratio().ceil()).into(), Small(1)),
+        };
+        Ok(Self { next, last, step })
     }
 
     /// The steps from the next value to `end`, as a fraction.
@@ -214,14 +237,9 @@ impl Loops<'_> {
         let mut runs = std::mem::take(&mut self.runs[depth]);
         for item in &parameter.items {
             self.add_runs(parameter, item, &mut runs).map_err(|error| {
-                let known = self.ranges.describe(&self.point, |other| {
-                    parameter.uses().any(|place| place == other.place)
-                });
-                in_parameter(&parameter.name)(if known.is_empty() {
-                    error
-                } else {
-                    error.within(format_args!("at {known}"))
-                })
+                let is_used = |other: &Parameter| parameter.uses().contains(&other.place);
+                let used = self.ranges.describe(&self.point, is_used);
+                in_parameter(&parameter.name)(at_values(&used, error))
             })?;
         }
         (self.runs[depth], self.open) = (runs, Some(depth + 1));
@@ -229,58 +247,30 @@ impl Loops<'_> {
     }
 
     fn add_runs(&self, parameter: &Parameter, item: &Item, runs: &mut Runs) -> Result<()> {
-        let first = item.first.number(&self.point)?;
+        let (place, first) = (parameter.place, item.first.number(&self.point)?);
         let last = item.last.as_ref().map(|last| last.number(&self.point)).transpose()?;
         let step = item.step.as_ref().map(|step| step.number(&self.point)).transpose()?;
         let is_typed_out = item.first.is_constant() && item.last.iter().all(|l| l.is_constant());
-        self.check_ends(parameter.place, &first, last.as_ref().unwrap_or(&first), is_typed_out)?;
+        self.check_ends(place, [&first, last.as_ref().unwrap_or(&first)], is_typed_out)?;
         let run = match (last, step) {
-            (None, _) if parameter.place != P => {
+            (None, _) if place != P => {
                 runs.push(Reverse(Run::single(first)));
                 return Ok(());
             }
             (None, _) => Run::single(first),
             (Some(last), Some(ratio)) if item.is_geometric => {
                 let is_rounded = parameter.is_whole() || first.is_whole() && !ratio.is_whole();
-                let values = geometric(first.ratio().into_owned(), &last.ratio(), &ratio.ratio())?;
-                let values =
-                    values.into_iter().map(|x| if is_rounded { x.round().into() } else { x });
-                runs.extend(values.map(|value| Reverse(Run::single(value.into()))));
+                for value in geometric(first.ratio().into_owned(), &last.ratio(), &ratio.ratio())? {
+                    let value = if is_rounded { value.round().into() } else { value };
+                    runs.push(Reverse(Run::single(value.into())));
+                }
                 return Ok(());
             }
-            (_, Some(step)) if step <= Small(0) => {
-                return Err(Error::invalid("a step must be positive, as in 3..99:2"));
-            }
-            (Some(last), Some(step)) => Run { next: first, last, step },
-            (Some(last), None)
-                if parameter.is_probability
-                    && first >= Small(0)
-                    && first < last
-                    && last <= Small(1)
-                    && (is_typed_out || parameter.parts.is_some()) =>
-            {
-                let parts = parameter.parts.ok_or_else(|| {
-                    Error::invalid(
-                        "a range of probabilities needs a step, as in 0..1:0.1; for just its ends \
-                         write 0,1",
-                    )
-                })?;
-                let step = (&*last.ratio() - &*first.ratio()) / RBig::from(parts);
-                Run { next: first, last, step: step.into() }
-            }
-            (Some(last), None) if first.is_whole() && last.is_whole() => {
-                Run { next: first, last, step: Small(1) }
-            }
-            (Some(_), None) if parameter.place == P || is_typed_out && !parameter.is_whole() => {
-                return Err(Error::invalid(
-                    "a range of fractions needs a step, as in 0.1..0.9:0.1",
-                ));
-            }
-            (Some(last), None) => {
-                Run { next: RBig::from(first.ratio().ceil()).into(), last, step: Small(1) }
-            }
+            (Some(last), Some(step)) if step > Small(0) => Run { next: first, last, step },
+            (_, Some(_)) => return Err(Error::invalid("a step must be positive, as in 3..99:2")),
+            (Some(last), None) => Run::without_a_step(parameter, first, last, is_typed_out)?,
         };
-        runs.push(Reverse(match self.bounds(parameter.place) {
+        runs.push(Reverse(match self.bounds(place) {
             Some((least, most)) => run.within(least, most),
             None => run,
         }));
@@ -288,13 +278,8 @@ impl Loops<'_> {
     }
 
     /// Refuses ends that are surely a mistake.
-    fn check_ends(
-        &self,
-        place: usize,
-        first: &Number,
-        last: &Number,
-        is_typed_out: bool,
-    ) -> Result<()> {
+    fn check_ends(&self, place: usize, ends: [&Number; 2], is_typed_out: bool) -> Result<()> {
+        let [first, last] = ends;
         let is_size = match place {
             A => self.ranges.coin == Some(Goal::Multiple),
             B => self.ranges.coin.is_some(),
@@ -343,9 +328,7 @@ fn geometric(first: RBig, last: &RBig, ratio: &RBig) -> Result<Vec<RBig>> {
     let (mut values, mut next) = (Vec::new(), first);
     while next <= *last {
         // A ratio of many digits would otherwise give numbers of millions.
-        if values.len() == MAX_GEOMETRIC
-            || crate::number::fraction::bits(&next) > 16 * MAX_GEOMETRIC
-        {
+        if values.len() == MAX_GEOMETRIC || bits(&next) > 16 * MAX_GEOMETRIC {
             let message = "a geometric range has up to 1,000 values; give a larger, shorter ratio";
             return Err(Error::too_large(message));
         }

@@ -4,25 +4,23 @@ use std::fmt;
 
 use dashu_int::IBig;
 use dashu_ratio::RBig;
+use itertools::Itertools;
 
 use super::parameter::{Item, Parameter};
 use super::template::Steps;
 use super::{Case, Games};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::expr::{Dice, is_name};
+use crate::expr::{Dice, JointMove, is_name};
 use crate::game::Game;
 use crate::model::Coins;
 use crate::number::decimal;
 use crate::number::fraction::{Fraction, power_of_ten};
 use crate::number::polynomial::{Quotient, value_at, without_denominators};
-use crate::query::command::Command;
-use crate::query::expression::{Expression, Name, Node, at};
-use crate::query::field::Source;
 use crate::query::point::{P, PLAYERS, Point};
 use crate::query::scope::Scope;
 use crate::query::setting::Options;
-use crate::rules::Held;
+use crate::query::{Command, Expression, Input, Name, Node, Source, at};
 use crate::sequences::real_roots;
 
 /// Far above the outcomes of any game for which a formula can be found.
@@ -35,6 +33,7 @@ const END_PLACES: isize = 10;
 pub type Draw = Vec<(Vec<i64>, Vec<Fraction>)>;
 
 /// The parameter that stays a symbol.
+#[derive(Clone)]
 pub struct Unknown {
     pub name: String,
     /// It has none if the game does not depend on it.
@@ -51,65 +50,54 @@ pub struct Domain {
 
 /// The parameters of one game, of which the unknown is a symbol.
 pub struct Symbolic<'a> {
-    pub games: &'a Games,
-    pub point: &'a Point,
+    games: &'a Games,
+    point: &'a Point,
 }
 
 impl Unknown {
     pub(super) fn of(command: Command, options: &Options, has_rules: bool) -> Result<Option<Self>> {
+        if !matches!(command, Command::Formula | Command::Root) && !options.symbolic {
+            return Ok(None);
+        }
         let name = options.unknown.clone().unwrap_or("p".into());
-        let between = options.between.clone().unwrap_or([RBig::ZERO, RBig::ONE]);
-        Err(Error::invalid(match &between {
-            _ if !matches!(command, Command::Formula | Command::Root) && !options.symbolic => {
-                return Ok(None);
-            }
+        let [lower, upper] = options.between.clone().unwrap_or([RBig::ZERO, RBig::ONE]);
+        Err(Error::invalid(match &*name {
             _ if !is_name(&name) => "`for` takes the name of one parameter, such as p".into(),
             _ if name != "p" && options.between.is_none() => {
                 format!("`between` is missing; say where to look for {name}, as in `between=0..10`")
             }
-            [lower, upper] if lower >= upper => {
-                "`between`: the lower end comes first, as in 1/2..1".into()
-            }
-            [lower, upper]
-                if name == "p" && !has_rules && (*lower < RBig::ZERO || *upper > RBig::ONE) =>
-            {
+            _ if lower >= upper => "`between`: the lower end comes first, as in 1/2..1".into(),
+            "p" if !has_rules && (lower < RBig::ZERO || upper > RBig::ONE) => {
                 "`between` must lie within 0..1, since p is a probability".into()
             }
-            _ => return Ok(Some(Self { name, place: None, between })),
+            _ => return Ok(Some(Self { name, place: None, between: [lower, upper] })),
         }))
     }
 
-    /// The refusal of an equation in this unknown.
-    pub fn unfit(&self) -> Error {
-        Error::invalid(format!(
-            "`for` must name a parameter that the probabilities depend on and nothing else does, \
-             and {} is none; use it as p is used in `steps=1@p,2@1-p`",
-            self.name
-        ))
+    /// Why an equation cannot be solved for this unknown.
+    pub fn why_unfit(&self) -> String {
+        let rule =
+            "`for` must name a parameter that the probabilities depend on and nothing else does";
+        format!("{rule}, and {} is none", self.name)
+    }
+
+    pub(super) fn unfit(&self) -> Error {
+        Error::invalid(self.why_unfit() + "; use it as p is used in `steps=1@p,2@1-p`")
     }
 
     /// Gives the parameter a value that stands for all of them, at which the rules are checked.
-    pub(super) fn take_its_place(
-        &mut self,
-        parameters: &mut Vec<Parameter>,
-        scope: &Scope,
-    ) -> Result<()> {
-        let Some(place) = scope.parameter(&self.name) else { return Ok(()) };
-        match parameters.iter().position(|parameter| parameter.place == place) {
-            Some(known) if parameters[known].is_given => {
-                return Err(Error::invalid(format!(
-                    "{} cannot take effect, since {} stays a symbol here; leave it out",
-                    parameters[known].setting(),
-                    self.name
-                )));
-            }
-            Some(known) => drop(parameters.remove(known)),
-            None if place == P => return Ok(()),
-            None => {}
+    pub(super) fn take_its_place(&mut self, all: &mut Vec<Parameter>, scope: &Scope) -> Result<()> {
+        let (name, place) = (&self.name, scope.parameter(&self.name));
+        let known = all.extract_if(.., |parameter| Some(parameter.place) == place).next();
+        if let Some(given) = known.as_ref().filter(|known| known.is_given).map(Parameter::setting) {
+            return Err(Error::invalid(format!(
+                "{given} cannot take effect, since {name} stays a symbol here; leave it out"
+            )));
         }
-        let value = Item::single(Expression::constant(typical(&self.between)));
-        parameters.push(Parameter::new(place, vec![value], self.name.clone(), scope));
-        self.place = Some(place);
+        self.place = place.filter(|&place| place != P || known.is_some());
+        let items = vec![Item::single(Expression::constant(typical(&self.between)))];
+        let shown = Input::Text(name.clone());
+        all.extend(self.place.map(|place| Parameter::new(place, items, &shown, scope)));
         Ok(())
     }
 }
@@ -121,64 +109,63 @@ fn typical([lower, upper]: &[RBig; 2]) -> RBig {
 }
 
 impl Games {
+    pub fn symbolic<'a>(&'a self, point: &'a Point) -> Symbolic<'a> {
+        Symbolic { games: self, point }
+    }
+
+    pub fn unknown_place(&self) -> Option<usize> {
+        self.unknown.as_ref()?.place
+    }
+
     /// Whether a parameter is the unknown, or is given in terms of it.
     pub fn follows_the_unknown(&self, place: usize) -> bool {
-        let Some(unknown) = self.unknown.as_ref().and_then(|unknown| unknown.place) else {
-            return false;
-        };
+        let Some(unknown) = self.unknown_place() else { return false };
         let mut uses = self.ranges.get(place).into_iter().flat_map(Parameter::uses);
         place == unknown || uses.any(|other| self.follows_the_unknown(other))
     }
 
     /// Whether a name's value depends on the unknown.
     pub fn varies(&self, name: &Name) -> bool {
-        name.parameter()
-            .map_or(name.source() == Source::Solver, |place| self.follows_the_unknown(place))
+        name.parameter().map_or(name.source() == Source::Solver, |k| self.follows_the_unknown(k))
+    }
+
+    /// Whether that of any name in this part of an expression does.
+    pub fn vary_in(&self, node: &Node) -> bool {
+        node.names().any(|name| self.varies(name))
     }
 
     /// Whether any weight depends on the unknown.
     pub fn use_the_unknown(&self) -> bool {
-        self.template.in_weights().into_iter().any(|place| self.follows_the_unknown(place))
+        self.template.uses.in_weights.iter().any(|&place| self.follows_the_unknown(place))
     }
 
     pub(super) fn check_unknown(&self, command: Command) -> Result<()> {
         let Some(unknown @ Unknown { name, .. }) = &self.unknown else { return Ok(()) };
-        let moves_players = self
-            .template
-            .in_places()
-            .into_iter()
-            .chain([PLAYERS])
-            .any(|place| self.follows_the_unknown(place));
-        let is_free =
-            |parameter: &Parameter| parameter.is_free && self.follows_the_unknown(parameter.place);
-        Err(Error::invalid(match command {
-            Command::Root if moves_players || !self.use_the_unknown() => {
-                return Err(unknown.unfit());
-            }
-            _ if moves_players => {
-                "in a formula, p can be in the weights only, as in `steps=1@p,2@1-p`".into()
-            }
-            _ if self.ranges.parameters.iter().any(is_free) => {
-                format!("a range cannot depend on {name}, which stays a symbol here")
-            }
+        let mut in_places = self.template.uses.in_places.iter().chain(&[PLAYERS]);
+        let moves_players = in_places.any(|&place| self.follows_the_unknown(place));
+        let is_free = |p: &Parameter| p.is_free && self.follows_the_unknown(p.place);
+        Err(match command {
+            Command::Root if moves_players || !self.use_the_unknown() => unknown.unfit(),
+            _ if moves_players => Error::invalid(
+                "in a formula, p can be in the weights only, as in `steps=1@p,2@1-p`",
+            ),
+            _ if self.ranges.parameters.iter().any(is_free) => Error::invalid(format!(
+                "a range cannot depend on {name}, which stays a symbol here"
+            )),
             _ => return Ok(()),
-        }))
-    }
-
-    /// The point, with the unknown moved to where no weight of a built-in game is negative.
-    pub(super) fn with_a_valid_unknown(&self, point: Point) -> Result<Point> {
-        let Some(place) = self.unknown.as_ref().and_then(|unknown| unknown.place) else {
-            return Ok(point);
-        };
-        let symbolic = Symbolic { games: self, point: &point };
-        // Weights that are no rational functions have no domain, and are sampled where they stand.
-        let Ok(weights) = symbolic.weights() else { return Ok(point) };
-        let domain = symbolic.where_positive(&weights, &Context::default())?;
-        self.ranges.moved(Some(&point), &[(place, typical(&domain.intervals[0]).into())])
+        })
     }
 }
 
 impl Symbolic<'_> {
+    /// The point, with the unknown moved to where no weight of a built-in game is negative.
+    pub(super) fn with_valid_weights(&self, place: usize) -> Result<Point> {
+        // Weights that are no rational functions have no domain, and are sampled where they stand.
+        let Ok(weights) = self.weights() else { return Ok(self.point.clone()) };
+        let domain = self.where_positive(&weights, &Context::default())?;
+        self.games.ranges.moved(Some(self.point), &[(place, typical(&domain.intervals[0]).into())])
+    }
+
     /// A parameter's formula, if it follows the unknown.
     pub fn symbol(&self, place: usize) -> Result<Option<Quotient>> {
         match self.games.ranges.get(place).filter(|_| self.games.follows_the_unknown(place)) {
@@ -190,9 +177,8 @@ impl Symbolic<'_> {
 
     fn weight(&self, weight: Option<&Node>) -> Result<Quotient> {
         let symbol = |name: &Name| name.parameter().map_or(Ok(None), |place| self.symbol(place));
-        weight.map_or(Ok(Quotient::constant(&RBig::ONE)), |weight| {
-            weight.formula(&symbol, &mut at(self.point))
-        })
+        let Some(weight) = weight else { return Ok(Quotient::constant(&RBig::ONE)) };
+        weight.formula(&symbol, &mut at(self.point))
     }
 
     fn coin(&self) -> Result<[Quotient; 2]> {
@@ -229,14 +215,10 @@ impl Symbolic<'_> {
 
     /// Where these weights are positive, unless they are 0 throughout. It is refused if that is nowhere.
     fn where_positive(&self, weights: &[Quotient], context: &Context) -> Result<Domain> {
-        let Unknown { name, between, .. } =
-            self.games.unknown.as_ref().expect("a symbol is an unknown");
-        let parts = weights
-            .iter()
-            .flat_map(|weight| [&weight.top, &weight.bottom])
-            .filter(|part| part.len() > 1);
+        let Unknown { name, between, .. } = self.games.unknown.as_ref().expect("it is symbolic");
+        let parts = weights.iter().flat_map(|weight| [&weight.top, &weight.bottom]);
         let mut cuts = Vec::new();
-        for part in std::collections::BTreeSet::from_iter(parts) {
+        for part in parts.filter(|part| part.len() > 1).unique() {
             cuts.extend(real_roots(part, between.each_ref(), END_BITS, context)?);
         }
         cuts.sort();
@@ -245,11 +227,11 @@ impl Symbolic<'_> {
         let is_valid = |ends: &[RBig; 2]| {
             let middle = (&ends[0] + &ends[1]) / RBig::from(2);
             let sign = |part: &[IBig]| value_at(part, &middle).sign();
-            ends[0] < ends[1]
-                && weights.iter().all(|w| w.is_zero() || sign(&w.top) == sign(&w.bottom))
+            let is_positive = |x: &Quotient| x.is_zero() || sign(&x.top) == sign(&x.bottom);
+            ends[0] < ends[1] && weights.iter().all(is_positive)
         };
-        let intervals: Vec<_> =
-            lowers.zip(uppers).map(|(x, y)| [x.clone(), y.clone()]).filter(is_valid).collect();
+        let gaps = lowers.zip(uppers).map(|(lower, upper)| [lower.clone(), upper.clone()]);
+        let intervals: Vec<_> = gaps.filter(is_valid).collect();
         if intervals.is_empty() {
             return Err(Error::no_game(format!(
                 "these rules are a game for no {name} between {} and {}: a weight is negative \
@@ -264,9 +246,7 @@ impl Symbolic<'_> {
         let Dice::Faces(faces, _) = die else {
             let die = die.die(&mut at(self.point))?;
             let faces = die.faces().take(MAX_OUTCOMES + 1);
-            return Ok(faces
-                .map(|(face, weight)| (vec![face], Quotient::constant(&weight.0)))
-                .collect());
+            return Ok(faces.map(|(x, weight)| (vec![x], Quotient::constant(&weight.0))).collect());
         };
         let mut outcomes = Vec::new();
         for faces in faces {
@@ -279,36 +259,30 @@ impl Symbolic<'_> {
 
     /// The case's game. That of rules has formulas for its probabilities.
     pub fn game(&self, case: &Case) -> Result<Game> {
-        match self.games.template.custom() {
-            Some(custom) => {
-                custom.game(self.point, |place| Ok(self.symbol(place)?.map(Held::Formula)))
-            }
-            None => case.game().cloned(),
-        }
+        let Some(custom) = self.games.template.custom() else { return case.game().cloned() };
+        custom.game(self.point, |place| self.symbol(place))
     }
 
     /// A die for each player, or one list of joint moves.
     pub fn draws(&self) -> Result<Vec<Draw>> {
         let template = &self.games.template;
-        let players = template.players(self.point)?;
-        let (draws, count) = match &template.steps {
-            Steps::Coin(coins) => match (coins, template.amounts(self.point)?, self.coin()?) {
-                (Coins::Shared, [a, b], [p, q]) => {
-                    (vec![vec![(vec![a, b], p), (vec![b, a], q)]], 1)
+        let count = template.players(self.point)?;
+        let draws = match &template.steps {
+            Steps::Coin(coins) => {
+                let ([a, b], [p, q]) = (template.amounts(self.point)?, self.coin()?);
+                if *coins == Coins::Shared {
+                    return Ok(vec![in_polynomials(&[(vec![a, b], p), (vec![b, a], q)])?]);
                 }
-                (_, [a, b], [p, q]) => (vec![vec![(vec![a], p), (vec![b], q)]], players),
-            },
-            Steps::Dice(dice) => {
-                (dice.iter().map(|die| self.die(die)).collect::<Result<_>>()?, players)
+                vec![vec![(vec![a], p), (vec![b], q)]]
             }
-            Steps::Moves(moves) => {
-                let moves = moves.moves.iter();
-                let moves = moves.map(|one| {
-                    Ok((one.steps(&mut at(self.point))?, self.weight(one.weight.as_deref())?))
-                });
-                (vec![moves.collect::<Result<_>>()?], 1)
+            Steps::Dice(dice) => dice.iter().map(|die| self.die(die)).try_collect()?,
+            Steps::Moves(joint) => {
+                let weight = |one: &JointMove<Name>| self.weight(one.weight.as_deref());
+                let moves =
+                    joint.moves.iter().map(|x| Ok((x.steps(&mut at(self.point))?, weight(x)?)));
+                return Ok(vec![in_polynomials(&moves.collect::<Result<Vec<_>>>()?)?]);
             }
-            Steps::Custom(_) => (Vec::new(), 0),
+            Steps::Custom(_) => Vec::new(),
         };
         draws.iter().cycle().take(count).map(|draw| in_polynomials(draw)).collect()
     }
@@ -318,18 +292,11 @@ impl Domain {
     /// The intervals with short ends, which lie within the true ones.
     pub fn rounded(&self) -> Vec<[Fraction; 2]> {
         let unit = power_of_ten(-END_PLACES);
-        let short =
-            |end: &RBig, round: fn(&RBig) -> IBig| match RBig::from(end.denominator().clone())
-                * &unit
-                < RBig::ONE
-            {
-                true => Fraction(end.clone()),
-                false => Fraction(round(&(end / &unit)) * &unit),
-            };
-        self.intervals
-            .iter()
-            .map(|[lower, upper]| [short(lower, RBig::ceil), short(upper, RBig::floor)])
-            .collect()
+        let short = |end: &RBig, round: fn(&RBig) -> IBig| {
+            let is_short = &unit * end.denominator() < RBig::ONE;
+            Fraction(if is_short { end.clone() } else { round(&(end / &unit)) * &unit })
+        };
+        self.intervals.iter().map(|[x, y]| [short(x, RBig::ceil), short(y, RBig::floor)]).collect()
     }
 
     /// Whether a point that lies between these may be within the domain or at one of its ends.
@@ -344,26 +311,20 @@ impl Domain {
 
 impl fmt::Display for Domain {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let end = |end: Fraction| {
-            Some(end.to_string())
-                .filter(|text| text.len() < END_PLACES as usize)
-                .or_else(|| decimal::as_typed(&end.0, false))
-                .unwrap_or_else(|| end.to_string())
+        let end = |end: &Fraction| match end.to_string() {
+            short if short.len() < END_PLACES as usize => short,
+            long => decimal::as_typed(&end.0, false).unwrap_or(long),
         };
-        let intervals = self
-            .rounded()
-            .into_iter()
-            .map(|[lower, upper]| format!("{} < {} < {}", end(lower), self.name, end(upper)));
-        f.write_str(&intervals.collect::<Vec<_>>().join(" or "))
+        let interval = |[x, y]: &[Fraction; 2]| format!("{} < {} < {}", end(x), self.name, end(y));
+        f.write_str(&self.rounded().iter().map(interval).join(" or "))
     }
 }
 
 /// Multiplies all the weights by their denominators, which leaves the probabilities the same.
 fn in_polynomials(outcomes: &[(Vec<i64>, Quotient)]) -> Result<Draw> {
     if outcomes.len() > MAX_OUTCOMES {
-        return Err(Error::too_large(
-            "a formula takes dice of up to 100,000 faces; choose a smaller one",
-        ));
+        let message = "a formula takes dice of up to 100,000 faces; choose a smaller one";
+        return Err(Error::too_large(message));
     }
     let (steps, weights): (Vec<_>, Vec<_>) = outcomes.iter().cloned().unzip();
     let weights = without_denominators(&weights).into_iter();

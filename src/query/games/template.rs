@@ -11,15 +11,15 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::expr::{Dice, JointMoves, Type};
 use crate::game::Game;
-use crate::model::{Bias, CoinGame, Coins, DiceBuilder, Die, Goal, Model, Player, Ties};
+use crate::model::{Bias, CoinGame, Coins, DiceBuilder, Die, Goal, Model, Ties};
 use crate::number::exact::Number;
 use crate::number::fraction::Fraction;
+use crate::number::polynomial::Quotient;
 use crate::query::custom::Custom;
-use crate::query::expression::{Expression, Name, Node, at};
 use crate::query::point::{A, B, BUILT_IN, M, N, P, PLAYERS, Point};
-use crate::query::request::Request;
 use crate::query::scope::Scope;
 use crate::query::setting::Options;
+use crate::query::{Expression, Name, Node, Request, at};
 use crate::rules::{Held, Rules};
 
 /// What moves the players in a round.
@@ -33,6 +33,17 @@ pub enum Steps {
     Custom(Custom),
 }
 
+/// The parameters that the rules name or imply.
+#[derive(Default)]
+pub struct Uses {
+    /// Those that say where play can go.
+    pub in_places: BTreeSet<usize>,
+    /// Those that the probabilities may depend on.
+    pub in_weights: BTreeSet<usize>,
+    /// Those of them that a probability is arithmetic in.
+    pub in_probabilities: BTreeSet<usize>,
+}
+
 pub struct Template {
     pub steps: Steps,
     pub goal: Goal,
@@ -41,6 +52,7 @@ pub struct Template {
     pub targets: Option<Vec<Expression>>,
     start: Option<Vec<Expression>>,
     floor: Option<Expression>,
+    pub uses: Uses,
     /// The parameters that the dice or the moves use.
     in_steps: BTreeSet<usize>,
     /// Its memory allowance limits the dice.
@@ -60,31 +72,40 @@ impl Template {
     ) -> Result<Self> {
         let dice = request.all("steps").map(|input| dice::die(input, scope));
         let dice = dice.collect::<Result<Vec<_>>>().map_err(Error::in_setting("steps"))?;
-        let steps =
-            match (&request.custom, request.read("moves", |input| dice::moves(input, scope))?) {
-                (Some(custom), _) => Steps::Custom(custom.clone()),
-                (_, Some(moves)) => Steps::Moves(moves),
-                _ if dice.is_empty() => Steps::Coin(options.coins.unwrap_or_default()),
-                _ => Steps::Dice(dice),
-            };
+        let moves = request.read("moves", |input| dice::moves(input, scope))?;
+        let steps = match (&request.custom, moves) {
+            (Some(custom), _) => Steps::Custom(custom.clone()),
+            (_, Some(moves)) => Steps::Moves(moves),
+            _ if dice.is_empty() => Steps::Coin(options.coins.unwrap_or_default()),
+            _ => Steps::Dice(dice),
+        };
         if options.goal.is_none() && matches!(steps, Steps::Dice(_) | Steps::Moves(_)) {
             return Err(Error::invalid(
                 "`goal` is missing; give `goal=at-least` for a race to the target, or \
                  `goal=multiple` to win on a multiple of it",
             ));
         }
+        let targets = request.read("targets", |input| dice::numbers(input, scope))?;
+        let start = request.read("start", |input| dice::numbers(input, scope))?;
         let floor = request.read("floor", |input| {
             input.text().map_or(Ok(()), crate::expr::check_no_thousands_point)?;
             input.expression(scope, Type::Number)
-        });
+        })?;
+        let mut uses = steps.uses();
+        let in_steps = &uses.in_places | &uses.in_weights;
+        let numbers = targets.iter().chain(&start).flatten().chain(&floor);
+        uses.in_places.extend(numbers.flat_map(Expression::parameters));
+        uses.in_places
+            .extend([M, N].iter().filter(|_| targets.is_none() && request.custom.is_none()));
         Ok(Self {
-            in_steps: parameters_in(steps.faces().into_iter().chain(steps.weights())),
             steps,
             goal: options.goal.unwrap_or_default(),
             ties: if options.ties.is_empty() { vec![Ties::First] } else { options.ties.clone() },
-            targets: request.read("targets", |input| dice::numbers(input, scope))?,
-            start: request.read("start", |input| dice::numbers(input, scope))?,
-            floor: floor?,
+            targets,
+            start,
+            floor,
+            uses,
+            in_steps,
             context: context.clone(),
             last_bias: Mutex::default(),
             last_dice: Mutex::default(),
@@ -109,70 +130,22 @@ impl Template {
         self.is_coin() && !has_extras && self.ties == [Ties::First]
     }
 
-    /// The parameters that say where play can go, whether the rules name them or imply them.
-    pub fn in_places(&self) -> BTreeSet<usize> {
-        let lists = self.targets.iter().chain(&self.start).flatten().chain(&self.floor);
-        let mut places =
-            parameters_in(self.steps.faces().into_iter().chain(lists.map(|number| &*number.root)));
-        places.extend([A, B].iter().filter(|_| self.is_coin()));
-        places.extend([M, N].iter().filter(|_| self.targets.is_none() && self.custom().is_none()));
-        places
-    }
-
-    /// The parameters that the probabilities may depend on.
-    pub fn in_weights(&self) -> BTreeSet<usize> {
-        match self.rules() {
-            Some(rules) => (BUILT_IN.len()..).take(rules.parameters().count()).collect(),
-            None if self.is_coin() => [P].into(),
-            None => parameters_in(self.steps.weights()),
-        }
-    }
-
-    /// Those of them that a probability is arithmetic in.
-    pub fn in_probabilities(&self) -> BTreeSet<usize> {
-        match self.rules() {
-            Some(rules) => {
-                rules.in_probabilities().into_iter().map(|place| BUILT_IN.len() + place).collect()
-            }
-            None if self.is_coin() => [P].into(),
-            None => self
-                .steps
-                .weights()
-                .into_iter()
-                .flat_map(Node::operands)
-                .filter_map(Name::parameter)
-                .collect(),
-        }
-    }
-
     /// The game that these values make, or the reason why they make none.
     pub fn case(&self, point: Point, ties: Ties) -> Result<Case> {
+        let is_quick = self.is_plain() && point[PLAYERS].is_none() && whole(&point, A)? >= 0;
+        let mut case = Case { point, ties, serial: 0, coin: None, game: OnceLock::new() };
         let game = match &self.steps {
-            &Steps::Coin(coins)
-                if self.is_plain() && point[PLAYERS].is_none() && whole(&point, A)? >= 0 =>
-            {
-                match self.coin_game(coins, &point) {
-                    Ok(coin) => {
-                        return Ok(Case {
-                            point,
-                            ties,
-                            serial: 0,
-                            coin: Some(coin),
-                            game: OnceLock::new(),
-                        });
-                    }
-                    Err(error) => Err(error),
-                }
-            }
-            Steps::Custom(custom) => custom.game(&point, |_| Ok(None)),
-            _ => self.context.building_dice(|| self.model(&point, ties)).map(Game::BuiltIn),
+            &Steps::Coin(coins) if is_quick => match self.coin_game(coins, &case.point) {
+                Ok(coin) => return Ok(Case { coin: Some(coin), ..case }),
+                Err(error) => Err(error),
+            },
+            Steps::Custom(custom) => custom.game(&case.point, |_| Ok(None)),
+            _ => self.context.building_dice(|| self.model(&case.point, ties)).map(Game::BuiltIn),
         };
+        case.coin = game.as_ref().ok().and_then(|game| game.model()?.as_game());
         match game {
             Err(error) if !error.is_unsolvable() => Err(error),
-            game => {
-                let coin = game.as_ref().ok().and_then(|game| game.model()?.as_game());
-                Ok(Case { point, ties, serial: 0, coin, game: game.into() })
-            }
+            game => Ok(Case { game: game.into(), ..case }),
         }
     }
 
@@ -184,11 +157,8 @@ impl Template {
         };
         // An omitted m is n, so any fault is first laid at n's door.
         let (n, m) = (size(N)?, size(M)?);
-        CoinGame::builder(size(A)?, size(B)?, m, n)
-            .bias(self.bias(point)?)
-            .coins(coins)
-            .goal(self.goal)
-            .coin_game()
+        let builder = CoinGame::builder(size(A)?, size(B)?, m, n);
+        builder.bias(self.bias(point)?).coins(coins).goal(self.goal).coin_game()
     }
 
     pub fn bias(&self, point: &Point) -> Result<Bias> {
@@ -212,9 +182,7 @@ impl Template {
         }
         match (usize::try_from(whole(point, PLAYERS)?).unwrap_or(0), written) {
             (0, _) => Err(Error::no_game("`players` must be from 1 to 6")),
-            (players, _) if players > Player::ALL.len() => {
-                Err(Error::invalid("`players` must be from 1 to 6"))
-            }
+            (7.., _) => Err(Error::invalid("`players` must be from 1 to 6")),
             (players, Some(written)) if written != players => Err(Error::no_game(format!(
                 "`players` is {players}, and `{setting}` is for {written}; {}",
                 if self.is_coin() { "give `coins=independent`" } else { "make them agree" }
@@ -225,49 +193,40 @@ impl Template {
 
     fn model(&self, point: &Point, ties: Ties) -> Result<Model> {
         let start = list("start", &self.start, point)?.unwrap_or(vec![0]);
-        let mut builder = self
-            .draws(point)?
-            .ties(ties)
-            .goal(self.goal)
-            .targets(&self.targets(point)?)
-            .start(&start);
+        let mut builder = self.draws(point)?.ties(ties).goal(self.goal);
+        builder = builder.targets(&self.targets(point)?).start(&start);
         if let Some(floor) = &self.floor {
             builder = builder.floor(chips(floor, point).map_err(Error::in_setting("floor"))?);
         }
+        let is_coin_race = self.is_coin() && self.goal == Goal::AtLeast;
         builder.model().map_err(|error| match error.setting() {
-            Some("moves")
-                if self.is_coin() && error.is_unsolvable() && self.goal == Goal::AtLeast =>
-            {
-                Error::unsolvable(
-                    "with these amounts and one coin a total can fall without limit, so the \
-                     positions are endless; give a `floor`, or `coins=independent`",
-                )
-            }
+            Some("moves") if is_coin_race && error.is_unsolvable() => Error::unsolvable(
+                "with these amounts and one coin a total can fall without limit, so the positions \
+                 are endless; give a `floor`, or `coins=independent`",
+            ),
             _ => error,
         })
     }
 
     fn draws(&self, point: &Point) -> Result<DiceBuilder> {
         let players = self.players(point)?;
-        let for_each_player =
-            |dice: Vec<Die>| Model::with_dice(dice.into_iter().cycle().take(players));
-        Ok(match &self.steps {
+        let dice = match &self.steps {
             Steps::Coin(coins) => {
                 let ([a, b], p) = (self.amounts(point)?, self.bias(point)?.ratio());
                 let [heads, tails] = [p.clone(), RBig::ONE - p].map(Fraction);
-                match coins {
-                    Coins::Shared => Model::with_moves([(vec![a, b], heads), (vec![b, a], tails)]),
-                    Coins::Independent => {
-                        for_each_player(vec![Die::weighted([(a, heads), (b, tails)])?])
-                    }
+                if *coins == Coins::Shared {
+                    return Ok(Model::with_moves([(vec![a, b], heads), (vec![b, a], tails)]));
                 }
+                vec![Die::weighted([(a, heads), (b, tails)])?]
             }
-            Steps::Dice(dice) => for_each_player(self.dice(dice, point)?),
-            Steps::Moves(moves) => Model::with_moves(
-                moves.evaluate(&mut at(point)).map_err(Error::in_setting("moves"))?,
-            ),
+            Steps::Dice(dice) => self.dice(dice, point)?,
+            Steps::Moves(moves) => {
+                let moves = moves.evaluate(&mut at(point)).map_err(Error::in_setting("moves"))?;
+                return Ok(Model::with_moves(moves));
+            }
             Steps::Custom(_) => unreachable!("such rules make no model"),
-        })
+        };
+        Ok(Model::with_dice(dice.into_iter().cycle().take(players)))
     }
 
     fn dice(&self, written: &[Dice<Name>], point: &Point) -> Result<Vec<Die>> {
@@ -286,12 +245,9 @@ impl Template {
         }
         let target = |player| {
             let place = if player == 0 && point[M] != point[N] { M } else { N };
-            match whole(point, place)? {
-                target @ ..=0 if self.start.is_none() || self.goal == Goal::Multiple => {
-                    Err(not_positive(place, target))
-                }
-                target => Ok(target),
-            }
+            let target = whole(point, place)?;
+            let has_any_sign = self.start.is_some() && self.goal != Goal::Multiple;
+            if target > 0 || has_any_sign { Ok(target) } else { Err(not_positive(place, target)) }
         };
         (0..self.players(point)?).map(target).collect()
     }
@@ -317,11 +273,27 @@ impl Template {
 }
 
 impl Steps {
-    fn faces(&self) -> Vec<&Node> {
-        match self {
-            Self::Coin(_) | Self::Custom(_) => Vec::new(),
+    fn uses(&self) -> Uses {
+        let faces: Vec<_> = match self {
+            Self::Coin(_) => {
+                let (in_places, p) = ([A, B].into(), BTreeSet::from([P]));
+                return Uses { in_places, in_weights: p.clone(), in_probabilities: p };
+            }
+            Self::Custom(Custom::Process(_)) => return Uses::default(),
+            Self::Custom(Custom::Written(rules)) => {
+                let first = BUILT_IN.len();
+                let in_weights = (first..).take(rules.parameters().count()).collect();
+                let in_probabilities = rules.in_probabilities().iter().map(|k| first + k).collect();
+                return Uses { in_weights, in_probabilities, ..Uses::default() };
+            }
             Self::Dice(dice) => dice.iter().flat_map(Dice::faces).collect(),
             Self::Moves(moves) => moves.moves.iter().flat_map(|one| &one.steps).collect(),
+        };
+        let weights = self.weights().into_iter();
+        Uses {
+            in_places: parameters_in(faces.into_iter().flat_map(Node::names)),
+            in_weights: parameters_in(weights.clone().flat_map(Node::names)),
+            in_probabilities: parameters_in(weights.flat_map(Node::operands)),
         }
     }
 
@@ -329,9 +301,7 @@ impl Steps {
         match self {
             Self::Coin(_) | Self::Custom(_) => Vec::new(),
             Self::Dice(dice) => dice.iter().flat_map(Dice::weights).collect(),
-            Self::Moves(moves) => {
-                moves.moves.iter().flat_map(|one| one.weight.as_deref()).collect()
-            }
+            Self::Moves(moves) => moves.moves.iter().flat_map(|x| x.weight.as_deref()).collect(),
         }
     }
 }
@@ -341,21 +311,21 @@ impl Custom {
     pub fn game(
         &self,
         point: &Point,
-        formula: impl Fn(usize) -> Result<Option<Held>>,
+        formula: impl Fn(usize) -> Result<Option<Quotient>>,
     ) -> Result<Game> {
         let rules = match self {
             Self::Process(game) => return Ok(Game::Custom(game.clone())),
             Self::Written(rules) => rules,
         };
-        let value =
-            |place: usize| Ok(formula(place)?.or_else(|| point[place].clone().map(Held::Number)));
+        let number = |place: usize| point[place].clone().map(Held::Number);
+        let value = |place| Ok(formula(place)?.map(Held::Formula).or_else(|| number(place)));
         let values = (BUILT_IN.len()..).take(rules.parameters().count()).map(value);
         rules.game_of(values.collect::<Result<_>>()?)
     }
 }
 
-fn parameters_in<'a>(nodes: impl IntoIterator<Item = &'a Node>) -> BTreeSet<usize> {
-    nodes.into_iter().flat_map(Node::names).filter_map(Name::parameter).collect()
+fn parameters_in<'a>(names: impl Iterator<Item = &'a Name>) -> BTreeSet<usize> {
+    names.filter_map(Name::parameter).collect()
 }
 
 fn not_positive(place: usize, number: i64) -> Error {

@@ -2,6 +2,7 @@
 
 use dashu_base::Abs;
 use dashu_ratio::RBig;
+use itertools::Itertools;
 
 use crate::context::Context;
 use crate::error::Result;
@@ -11,7 +12,7 @@ use crate::number::fraction::power_of_ten;
 use crate::number::value::Value;
 use crate::query::Expression;
 use crate::sequences::{ClosedForm, Evidence, FEWEST_FOR_LIMIT, Limit, Recurrence, SPARE, Terms};
-use crate::table::Phrase::{self, Aside, Break, Equation, Math, Words};
+use crate::table::Phrase::{self, Aside, Break, Data, Equation, Marked, Math, Words};
 use crate::table::{Column, ColumnType};
 
 /// A limit has at most as many significant digits as a double holds, unless places are asked for.
@@ -44,8 +45,10 @@ pub struct Conjecture {
     tried: Vec<(usize, usize)>,
 }
 
-fn words(text: impl Into<String>) -> Phrase {
-    Words(text.into())
+/// A text in which mathematics stands between dollar signs.
+fn prose(text: &str) -> Vec<Phrase> {
+    let parts = text.split('$').zip([Words, Math].into_iter().cycle());
+    parts.filter(|(part, _)| !part.is_empty()).map(|(part, kind)| kind(part.into())).collect()
 }
 
 fn in_decimals(number: &RBig) -> String {
@@ -55,8 +58,8 @@ fn in_decimals(number: &RBig) -> String {
 /// The limit to the first place that its error touches, and the error with that rounding.
 fn rounded(Limit { value, error }: Limit, places: Option<usize>) -> Limit {
     let place = |number: &RBig| (!number.is_zero()).then(|| decimal::exponent(number));
-    let finest =
-        places.map_or(place(&value).unwrap_or(0) + 1 - LIMIT_DIGITS, |places| -(places as isize));
+    let usual = place(&value).unwrap_or(0) + 1 - LIMIT_DIGITS;
+    let finest = places.map_or(usual, |places| -(places as isize));
     let unit = power_of_ten(place(&error).map_or(finest, |place| place.max(finest)));
     let rounded = |unit: &RBig| (&value / unit).round() * unit;
     // With an error of 0.00003, 0.5 says as much as 0.49999 does.
@@ -64,9 +67,8 @@ fn rounded(Limit { value, error }: Limit, places: Option<usize>) -> Limit {
     let shown = if (&shorter - &value).abs() <= error { shorter } else { rounded(&unit) };
     let error = error + (&shown - value).abs();
     // Whoever reads it into a double rounds it once more, for which a whole unit leaves room.
-    let units =
-        if error.is_zero() { 0.into() } else { (error / &unit + RBig::ONE / RBig::from(8)).ceil() };
-    Limit { value: shown, error: units * unit }
+    let units = (&error / &unit + RBig::ONE / RBig::from(8)).ceil();
+    Limit { value: shown, error: if error.is_zero() { error } else { units * unit } }
 }
 
 impl Sequence<'_> {
@@ -84,72 +86,51 @@ impl Sequence<'_> {
     }
 
     /// The sentence that says what `f` is.
-    pub fn definition(&self, about: &str) -> [Phrase; 7] {
+    pub fn definition(&self, about: &str) -> Vec<Phrase> {
         let of = if self.of.pieces.is_empty() { Words } else { Math };
-        let about = Phrase::Marked(format!(", for {about}."));
-        [
-            words("Let "),
-            Math(self.term()),
-            words(" be "),
-            of(self.of.text.clone()),
-            about,
-            Break,
-            Break,
-        ]
+        let rest = vec![of(self.of.text.clone()), Marked(format!(", for {about}.")), Break, Break];
+        [prose(&format!("Let ${}$ be ", self.term())), rest].concat()
     }
 
     /// The first terms as the OEIS takes them, if all are whole numbers.
     fn whole_terms(&self) -> Option<String> {
-        let exact =
-            self.terms.iter().map(|term| term.clone().into_number().filter(Number::is_whole));
-        let numbers = exact.collect::<Option<Vec<_>>>()?;
-        let mut text = numbers.first()?.to_string();
-        for number in &numbers[1..] {
-            let longer = format!("{text}, {number}");
-            if longer.len() > OEIS_LENGTH {
-                break;
-            }
-            text = longer;
-        }
-        Some(text)
+        let whole = |term: &Value| term.clone().into_number().filter(Number::is_whole);
+        let numbers: Vec<_> = self.terms.iter().map(whole).collect::<Option<_>>()?;
+        let lists = (2..=numbers.len()).map(|count| numbers[..count].iter().join(", "));
+        let longest = lists.take_while(|list| list.len() <= OEIS_LENGTH).last();
+        longest.or(numbers.first().map(Number::to_string))
     }
 }
 
 impl Conjecture {
     pub fn of(sequence: &Sequence, places: Option<usize>, context: &Context) -> Result<Self> {
-        let ends: Vec<_> =
-            sequence.terms.iter().filter_map(Value::ends).map(<[_; 2]>::from).collect();
+        let Sequence { n, first, ref terms, .. } = *sequence;
+        let ends: Vec<[_; 2]> = terms.iter().filter_map(Value::ends).map_into().collect();
         let mut found = Self::default();
         if sequence.first_inexact().is_none() {
-            let terms =
-                Terms::new(sequence.first, ends.iter().map(|ends| ends[0].clone()).collect());
-            let (form, recurrence) =
-                (ClosedForm::find(&terms, context)?, Recurrence::find(&terms, context)?);
-            let evidence =
-                form.iter().map(|form| form.evidence).chain(recurrence.iter().map(|r| r.evidence));
-            found = Self {
-                evidence: evidence.reduce(|x, y| Evidence {
-                    holds_from: x.holds_from.max(y.holds_from),
-                    spare: x.spare.min(y.spare),
-                }),
-                exact_limit: form.as_ref().and_then(ClosedForm::limit),
-                closed_form: form.map(|form| form.written(sequence.n, context)).transpose()?,
-                recurrence: recurrence
-                    .map(|r| r.written(sequence.f(), sequence.n, context))
-                    .transpose()?,
-                tried: Recurrence::tried(&terms),
-                limit: None,
-            };
+            let terms = Terms::new(first, ends.iter().map(|ends| ends[0].clone()).collect());
+            if let Some(form) = ClosedForm::find(&terms, context)? {
+                found.closed_form = Some(form.written(n, context)?);
+                (found.evidence, found.exact_limit) = (Some(form.evidence), form.limit());
+            }
+            if let Some(recurrence) = Recurrence::find(&terms, context)? {
+                found.recurrence = Some(recurrence.written(sequence.f(), n, context)?);
+                let Evidence { holds_from, spare } =
+                    found.evidence.get_or_insert(recurrence.evidence);
+                *holds_from = recurrence.evidence.holds_from.max(*holds_from);
+                *spare = recurrence.evidence.spare.min(*spare);
+            }
+            found.tried = Recurrence::tried(&terms);
         }
         let limit = match found.closed_form {
             Some(_) => found.exact_limit.clone().map(|value| Limit { value, error: RBig::ZERO }),
-            None => Limit::of(sequence.first, &ends),
+            None => Limit::of(first, &ends),
         };
         Ok(Self { limit: limit.map(|limit| rounded(limit, places)), ..found })
     }
 
-    pub fn columns() -> [Column; 7] {
-        [
+    pub fn columns() -> Vec<Column> {
+        vec![
             Column::new("status", "Status", ColumnType::Text),
             Column::new("closed_form", "Closed form", ColumnType::Formula),
             Column::new("recurrence", "Recurrence", ColumnType::Formula),
@@ -174,107 +155,84 @@ impl Conjecture {
         ]
     }
 
-    /// What was not found, and what was tried or is needed.
-    fn missing(&self, sequence: &Sequence) -> Vec<String> {
-        let (count, mut missing) = (sequence.terms.len(), Vec::new());
-        let tried =
-            |&(order, degree): &(usize, usize)| format!("order {order} and degree {degree}");
+    /// Why there is no closed form, and what was tried or is needed.
+    fn why_no_closed_form(&self, sequence: &Sequence) -> String {
+        let (count, n) = (sequence.terms.len(), sequence.n);
+        let needs = "A closed form or a recurrence needs";
         match (sequence.first_inexact(), &self.tried[..]) {
-            (Some(_), _) if sequence.of.has_reals() => missing.push(
-                "A closed form or a recurrence needs exact values, which a root or a logarithm \
-                 does not give; leave that out to look for one."
-                    .into(),
+            (Some(_), _) if sequence.of.has_reals() => format!(
+                "{needs} exact values, which a root or a logarithm does not give; leave that out \
+                 to look for one."
             ),
-            (Some(n), _) => missing.push(format!(
-                "A closed form or a recurrence needs exact values, and the term at {} = {n} has \
-                 only bounds; they come from games that `exact` can solve, without `float`.",
-                sequence.n
-            )),
-            _ if self.closed_form.is_some() => {}
-            _ if self.recurrence.is_some() => missing.push("No closed form was found.".into()),
-            (_, []) => missing.push(format!(
-                "A closed form or a recurrence needs {SPARE} terms to spare, and there are just \
-                 {count} in all."
-            )),
+            (Some(inexact), _) => format!(
+                "{needs} exact values, and the term at {n} = {inexact} has only bounds; they come \
+                 from games that `exact` can solve, without `float`."
+            ),
+            _ if self.recurrence.is_some() => "No closed form was found.".into(),
+            (_, []) => {
+                format!("{needs} {SPARE} terms to spare, and there are just {count} in all.")
+            }
             (_, all) => {
-                let mut examples = vec![all[0], all[all.len() / 2], all[all.len() - 1]];
-                examples.dedup();
-                missing.push(format!(
+                let some = [0, all.len() / 2, all.len() - 1].map(|k| all[k]).into_iter().dedup();
+                let mut some =
+                    some.map(|(order, degree)| format!("order {order} and degree {degree}"));
+                format!(
                     "No closed form or recurrence was found in {count} terms, which allow \
                      recurrences up to {}. More terms allow more.",
-                    examples.iter().map(tried).collect::<Vec<_>>().join(", or ")
-                ));
+                    some.join(", or ")
+                )
             }
         }
-        match (&self.limit, &self.closed_form) {
-            (None, None) if count < FEWEST_FOR_LIMIT => {
-                missing.push(format!("A limit needs at least {FEWEST_FOR_LIMIT} terms."))
-            }
-            (None, None) => missing.push("No limit was found in these terms.".into()),
-            _ => {}
-        }
-        missing
     }
 
-    /// That in a note, for a format that has only the fields.
-    pub fn shortfall(&self, sequence: &Sequence) -> Option<String> {
-        let text = self.evidence.is_none().then(|| self.missing(sequence).join(" "))?;
-        let text = text[..1].to_lowercase() + text[1..].trim_end_matches('.');
-        Some(if sequence.given.is_empty() {
-            text
-        } else {
-            format!("at {}: {text}", sequence.given)
+    /// What was not found, if there is no closed form.
+    fn missing(&self, sequence: &Sequence) -> Option<String> {
+        let why = self.closed_form.is_none().then(|| self.why_no_closed_form(sequence))?;
+        Some(match sequence.terms.len() {
+            _ if self.limit.is_some() => why,
+            ..FEWEST_FOR_LIMIT => format!("{why} A limit needs at least {FEWEST_FOR_LIMIT} terms."),
+            _ => why + " No limit was found in these terms.",
         })
     }
 
+    /// That in a note, for a format that has only the fields.
+    pub fn shortfall(&self, sequence @ Sequence { given, .. }: &Sequence) -> Option<String> {
+        let text = self.missing(sequence).filter(|_| self.evidence.is_none())?;
+        let text = text[..1].to_lowercase() + text[1..].trim_end_matches('.');
+        Some(if given.is_empty() { text } else { format!("at {given}: {text}") })
+    }
+
     pub fn phrases(&self, sequence: &Sequence) -> Vec<Phrase> {
-        let (n, term, mut phrases) = (sequence.n, sequence.term(), Vec::new());
-        let label = |phrases: &mut Vec<Phrase>| match &*sequence.given {
-            "" => phrases.push(words("Conjecture: ")),
-            given => phrases.extend([words("Conjecture for "), Math(given.into()), words(": ")]),
-        };
-        let last = sequence.first + sequence.terms.len() as i64 - 1;
+        let Sequence { n, given, first, terms, .. } = sequence;
+        let (term, mut phrases) = (sequence.term(), Vec::new());
+        let given = if given.is_empty() { String::new() } else { format!(" for ${given}$") };
         if let Some(Evidence { holds_from, spare }) = self.evidence {
-            label(&mut phrases);
-            phrases.extend([words("for "), Math(format!("{n} >= {holds_from}")), words(",")]);
-            phrases
-                .extend(self.closed_form.iter().map(|form| Equation(format!("{term} = {form}"))));
+            let last = first + terms.len() as i64 - 1;
+            phrases.extend(prose(&format!("Conjecture{given}: for ${n} >= {holds_from}$,")));
+            phrases.extend(self.closed_form.iter().map(|x| Equation(format!("{term} = {x}"))));
             phrases.extend(self.recurrence.iter().map(|side| Equation(format!("{side} = 0"))));
-            phrases.extend([
-                words("All terms up to "),
-                Math(format!("{n} = {last}")),
-                words(format!(" agree, and {spare} of them were not used to find this.")),
-                Break,
-            ]);
+            let spare = format!("{spare} of them were not used to find this");
+            phrases.extend(prose(&format!("All terms up to ${n} = {last}$ agree, and {spare}.")));
+            phrases.push(Break);
         }
         if let Some(Limit { value, error }) = &self.limit {
-            label(&mut phrases);
-            phrases.extend([Math(term), words(" tends to ")]);
-            phrases.extend(match &self.exact_limit {
-                Some(limit) => vec![Math(limit.to_string()), words(".")],
-                None if error.is_zero() => vec![Math(in_decimals(value)), words(".")],
-                None => vec![
-                    Math(in_decimals(value)),
-                    words(", with an estimated error of "),
-                    Math(in_decimals(error)),
-                    words("."),
-                ],
-            });
+            let (value, size) = (in_decimals(value), in_decimals(error));
+            let limit = match &self.exact_limit {
+                Some(limit) => format!("${limit}$"),
+                None if error.is_zero() => format!("${value}$"),
+                None => format!("${value}$, with an estimated error of ${size}$"),
+            };
+            phrases.extend(prose(&format!("Conjecture{given}: ${term}$ tends to {limit}.")));
             phrases.push(Break);
         }
         if phrases.is_empty() {
-            let given = (!sequence.given.is_empty())
-                .then(|| [words(" for "), Math(sequence.given.clone())]);
-            phrases.push(words("There is no conjecture"));
-            phrases.extend(given.into_iter().flatten().chain([words("."), Break]));
+            phrases = [prose(&format!("There is no conjecture{given}.")), vec![Break]].concat();
         }
-        let missing = Some(self.missing(sequence).join(" ")).filter(|text| !text.is_empty());
-        let terms = sequence.whole_terms().map(|terms| {
-            [Aside(format!("The terms from {n} = {}:", sequence.first)), Phrase::Data(terms)]
-        });
-        phrases.extend(
-            missing.map(Aside).into_iter().chain(terms.into_iter().flatten()).chain([Break]),
-        );
+        phrases.extend(self.missing(sequence).map(Aside));
+        if let Some(terms) = sequence.whole_terms() {
+            phrases.extend([Aside(format!("The terms from {n} = {first}:")), Data(terms)]);
+        }
+        phrases.push(Break);
         phrases
     }
 }

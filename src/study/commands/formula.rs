@@ -1,6 +1,9 @@
 //! `formula`: the probabilities as rational functions of `p`, for one game or for each of some ranges.
 
-use super::record::game_columns;
+use dashu_ratio::RBig;
+use itertools::Itertools;
+
+use super::add_to_caption;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::expr::Fault;
@@ -9,8 +12,8 @@ use crate::model::Ties;
 use crate::number::formula::Formula;
 use crate::number::polynomial::{Polynomial, Quotient};
 use crate::number::value::Value;
-use crate::query::games::{Case, Domain, Games, Symbolic};
-use crate::query::{Computed, Expression, Name, Query, Summary};
+use crate::query::games::Domain;
+use crate::query::{Case, Computed, Expression, Games, Name, Node, Query, Summary, headings};
 use crate::solve::{Formulas, SolveOptions};
 use crate::study::record::{Joint, Record};
 use crate::study::rows::Sweep;
@@ -18,220 +21,186 @@ use crate::study::words;
 use crate::table::{Column, ColumnType, Digits, FormulaGroup, Table};
 
 /// Enough for a product of a few formulas.
-pub const MOST_DEGREE: usize = 5000;
+const MOST_DEGREE: usize = 5000;
+
+/// The formulas that some names stand for. The same field may be there for two different games, so
+/// a name is known by its address.
+pub type Symbols<'a> = Vec<(&'a Name, Quotient)>;
 
 /// The formulas of one game.
 pub struct Solved {
     /// Each by the name of its field.
-    pub named: Vec<(String, Formula)>,
+    named: Vec<(String, Formula)>,
     /// At its roots play may never end, and the formulas need not hold.
     pub determinant: Polynomial,
     pub domain: Domain,
 }
 
-pub fn solve(
-    games: &Games,
-    case: &Case,
-    solver: &SolveOptions,
-    context: &Context,
-) -> Result<Solved> {
-    let symbolic = Symbolic { games, point: &case.point };
-    let game = symbolic.game(case)?;
-    let (formulas, never) = match &game {
-        Game::BuiltIn(model) => (model.formulas(&symbolic.draws()?, solver)?, None),
-        Game::Custom(game) => game.formulas(solver)?,
-    };
-    let Formulas { wins, tie, rounds, variance, determinant } = formulas;
-    let wins =
-        game.wins().into_iter().map(|outcome| outcome.name()).zip(wins.into_iter().map(Some));
-    let [rounds, variance] =
-        [Some(rounds), variance].map(|moment| moment.filter(|_| never.is_none()));
-    let all = wins.chain([
-        ("tie", tie),
-        ("never", never),
-        ("rounds", rounds),
-        ("rounds_variance", variance),
-    ]);
-    let named = all.filter_map(|(name, formula)| Some((name.into(), formula?))).collect();
-    Ok(Solved { named, determinant, domain: symbolic.domain(&game, context)? })
+impl Solved {
+    pub fn new(
+        games: &Games,
+        case: &Case,
+        solver: &SolveOptions,
+        context: &Context,
+    ) -> Result<Self> {
+        let symbolic = games.symbolic(&case.point);
+        let game = symbolic.game(case)?;
+        let (Formulas { wins, tie, rounds, variance, determinant }, never) = match &game {
+            Game::BuiltIn(model) => (model.formulas(&symbolic.draws()?, solver)?, None),
+            Game::Custom(game) => game.formulas(solver)?,
+        };
+        let mut named: Vec<_> = game.wins().iter().map(ToString::to_string).zip(wins).collect();
+        named.extend(tie.map(|tie| ("tie".into(), tie)));
+        if let Some(never) = never {
+            named.push(("never".into(), never));
+        } else {
+            named.push(("rounds".into(), rounds));
+            named.extend(variance.map(|variance| ("rounds_variance".into(), variance)));
+        }
+        Ok(Self { named, determinant, domain: symbolic.domain(&game, context)? })
+    }
+
+    /// The formula of a field such as `alice` or `alice_exact`.
+    pub fn field(&self, name: &str) -> Option<Quotient> {
+        let name = name.trim_end_matches("_exact");
+        // A game that surely ends has no formula for this.
+        let never = (name == "never").then(|| Quotient::constant(&RBig::ZERO));
+        find(&self.named, name).map(Formula::quotient).or(never)
+    }
 }
 
-/// The formula of a mean or a variance, if it is defined.
-pub fn of_summary(
-    record: &Record,
-    summary: Summary,
-    quantity: &Expression,
-    solver: &SolveOptions,
-) -> Result<Option<Quotient>> {
-    let (games, power) =
-        (&record.session.query.games, if summary == Summary::Mean { 1 } else { 2 });
-    let scores = record
-        .scores_of(quantity, power)?
-        .filter(|_| !quantity.names.iter().any(|name| games.varies(name)));
-    let (focus, degree) = scores.ok_or_else(|| {
-        Error::invalid(format!(
+fn find<'a>(named: &'a [(String, Formula)], name: &str) -> Option<&'a Formula> {
+    named.iter().find(|(known, _)| known == name).map(|(_, formula)| formula)
+}
+
+/// The formula of a parameter, a mean or a variance, if it is defined.
+pub fn of_name(record: &Record, name: &Name, solver: &SolveOptions) -> Result<Option<Quotient>> {
+    let games = &record.query.games;
+    let symbolic = games.symbolic(&record.case.point);
+    let Name::Summary(summary, quantity) = name else {
+        return name.parameter().map_or(Ok(None), |place| symbolic.symbol(place));
+    };
+    let power = if *summary == Summary::Mean { 1 } else { 2 };
+    let scores = record.scores_of(quantity, power)?.filter(|_| !games.vary_in(&quantity.root));
+    let Some((focus, degree)) = scores else {
+        return Err(Error::invalid(format!(
             "'{}' has no formula here: a quantity must be free of the symbol, and its mean can \
              take rounds up to their square",
             quantity.text
-        ))
-    })?;
-    let symbolic = Symbolic { games, point: &record.case.point };
+        )));
+    };
     let game = symbolic.game(&record.case)?;
     game.check_finite("a formula")?;
     let rows = game.moments_in_p(&symbolic.draws()?, &focus, degree, solver)?;
     match record.central_moment(&Joint::of_moments(&game, focus, degree, rows), quantity, power) {
-        Ok(value) => Ok(value.quotient()),
         Err(Fault::Failed(error)) => Err(error),
-        Err(_) => Ok(None),
+        moment => Ok(moment.ok().and_then(|moment| moment.quotient())),
     }
+}
+
+/// The formula of an expression in these symbols and the game's numbers.
+pub fn of_node(record: &mut Record, node: &Node, symbols: &Symbols) -> Result<Quotient> {
+    let known = |name: &Name| symbols.iter().find(|(known, _)| std::ptr::eq(*known, name));
+    let symbol = |name: &Name| Ok(known(name).map(|(_, formula)| formula.clone()));
+    node.formula_up_to(MOST_DEGREE, &symbol, &mut |name, values| record.look_up(name, values))
 }
 
 /// The formula of a column that is arithmetic in means and variances.
-fn of_column(record: &mut Record, column: &Expression) -> Result<Formula> {
-    let (Query { games, solver, .. }, mut symbols) = (&record.session.query, Vec::new());
-    for name in column.root.names().filter(|name| games.varies(name)) {
-        let symbol = match name {
-            Name::Summary(summary, quantity) => of_summary(record, *summary, quantity, solver)?,
-            _ => name.parameter().map_or(Ok(None), |place| {
-                Symbolic { games, point: &record.case.point }.symbol(place)
-            })?,
-        };
-        symbols.push((
-            name,
-            symbol.ok_or_else(|| {
-                Error::invalid(format!(
-                    "'{}' is undefined, infinite or irrational, and has no formula",
-                    column.text
-                ))
-            })?,
-        ));
+fn of_column(record: &mut Record, Expression { root, text, .. }: &Expression) -> Result<Formula> {
+    let (Query { games, solver, .. }, mut symbols) = (record.query, Vec::new());
+    let none = format!("'{text}' is undefined, infinite or irrational, and has no formula");
+    for name in root.names().filter(|name| games.varies(name)) {
+        symbols.push((name, of_name(record, name, solver)?.ok_or(Error::invalid(&none))?));
     }
-    let symbol = |name: &Name| {
-        Ok(symbols.iter().find(|known| std::ptr::eq(known.0, name)).map(|known| known.1.clone()))
-    };
-    let formula = column
-        .root
-        .formula_up_to(MOST_DEGREE, &symbol, &mut |name, values| record.look_up(name, values))?;
-    Ok(Formula::new(&formula.top, &formula.bottom))
+    of_node(record, root, &symbols).map(|formula| Formula::new(&formula.top, &formula.bottom))
+}
+
+/// The `chosen` formulas of one game or else all of them, and where they hold.
+fn of_game(record: &mut Record, chosen: &[Computed]) -> Result<(FormulaGroup, Domain)> {
+    let Query { games, solver, case, .. } = record.query;
+    let Solved { named, domain, .. } =
+        Solved::new(games, &record.case, solver, &record.session.context)?;
+    let mut formulas = if chosen.is_empty() { named.clone() } else { Vec::new() };
+    for Computed { column, expression } in chosen {
+        let formula = match expression.is_of_row() {
+            true => find(&named, &column.name).cloned(),
+            false => Some(of_column(record, expression)?),
+        };
+        formulas.extend(formula.map(|formula| (column.name.clone(), formula)));
+    }
+    let free = Some(games.ranges.describe(&record.case.point, |p| p.is_free));
+    let restriction = (case.is_none() && !domain.is_whole()).then(|| domain.to_string());
+    let given = free.into_iter().chain(restriction).filter(|part| !part.is_empty()).join(", ");
+    Ok((FormulaGroup { given, domain: domain.rounded(), formulas }, domain))
 }
 
 pub fn formulas(mut query: Query, context: &Context) -> Result<Table> {
-    let means: Vec<_> =
-        query.columns.iter().filter(|computed| !computed.expression.is_cheap()).cloned().collect();
     let (chosen, others) = formulas_and_other_columns(&mut query)?;
-    let mut sweep = Sweep::new(query, context)?;
-    let is_chosen = |name: &str| chosen.iter().any(|known| known == name);
-    let Query { games, solver, .. } = &mut sweep.session.query;
-    solver.tie |= is_chosen("tie") || chosen.is_empty() && games.template.ties == [Ties::Draw];
-    solver.variance |= is_chosen("rounds_variance");
-    let (session, query, games) =
-        (&sweep.session, &sweep.session.query, &sweep.session.query.games);
+    let is_chosen = |name: &str| chosen.iter().any(|computed| computed.column.name == name);
+    let has_draws = query.games.template.ties == [Ties::Draw];
+    query.solver.tie |= is_chosen("tie") || chosen.is_empty() && has_draws;
+    query.solver.variance |= is_chosen("rounds_variance");
+    let sweep = Sweep::new(query, context)?;
+    let (query, games) = (&sweep.session.query, &sweep.session.query.games);
     let work = |record: &mut Record| {
-        let Solved { mut named, domain, .. } =
-            solve(games, &record.case, &query.solver, &session.context)?;
-        for Computed { column, expression } in &means {
-            named.insert(0, (column.name.clone(), of_column(record, expression)?));
-        }
-        if !chosen.is_empty() {
-            named = chosen
-                .iter()
-                .filter_map(|name| named.iter().find(|(known, _)| known == name).cloned())
-                .collect();
-        }
-        let mut given = Vec::from_iter(
-            Some(games.ranges.describe(&record.case.point, |p| p.is_free))
-                .filter(|given| !given.is_empty()),
-        );
-        given.extend((query.case.is_none() && !domain.is_whole()).then(|| domain.to_string()));
-        let group =
-            FormulaGroup { given: given.join(", "), domain: domain.rounded(), formulas: named };
+        let (group, domain) = of_game(record, &chosen)?;
         Ok((record.values(None, &others, Digits::Double)?.unwrap_or_default(), group, domain))
     };
-    let (mut found, mut table) = (Vec::new(), Table::new(Vec::new(), Vec::new()));
-    match &query.case {
-        Some(case) => {
-            found.push(work(&mut Record::new(case.clone(), 1, session))?);
-            let domain = Some(&found[0].2).filter(|_| games.use_the_unknown());
-            let restriction = domain
-                .filter(|domain| !domain.is_whole())
-                .map(|domain| format!("The formulas hold for {domain}"));
-            table.description.preface = words::heading(query, domain.map(Domain::to_string)) + "\n";
-            table.description.caption = words::sentences(
-                [words::caption(games, Some(case))].into_iter().chain(restriction),
-            );
-            table.is_record = true;
+    let (mut found, mut table) = (Vec::new(), Table::new(headings(&others), Vec::new()));
+    if let Some(case) = &query.case {
+        found.push(work(&mut sweep.session.record())?);
+        let domain = Some(&found[0].2).filter(|_| games.use_the_unknown());
+        table.description.preface = words::heading(query, domain.map(Domain::to_string)) + "\n";
+        table.description.caption = words::caption(games, Some(case));
+        if let Some(domain) = domain.filter(|domain| !domain.is_whole()) {
+            add_to_caption(&mut table, format!("The formulas hold for {domain}"));
         }
-        None => {
-            table.notes = sweep.for_each(work, |row| found.push(row))?;
-            table.description.caption = words::caption_of_constants(games);
-        }
+        table.is_record = true;
+    } else {
+        table.notes = sweep.for_each(work, |row| found.push(row))?;
+        table.description.caption = words::caption_of_constants(games);
     }
     // There is a column for each formula that any game has.
-    let all = || found.iter().map(|(_, group, _)| &group.formulas);
-    let mut names = Vec::<String>::new();
-    for (name, _) in all().max_by_key(|named| named.len()).into_iter().chain(all()).flatten() {
-        names.extend((!names.contains(name)).then(|| name.clone()));
+    let all = found.iter().map(|(_, group, _)| &group.formulas);
+    let all = all.clone().max_by_key(|named| named.len()).into_iter().chain(all).flatten();
+    let names: Vec<_> = all.map(|(name, _)| name.clone()).unique().collect();
+    for name in &names {
+        let own = chosen.iter().chain(&query.row).find(|own| own.column.name == *name);
+        let title = own.map_or(&**name, |own| own.column.title());
+        table.columns.push(Column::new(format!("{name}_formula"), title, ColumnType::Formula));
     }
-    let formula_column = |name: &String| {
-        let field =
-            games.scope.field(name).filter(|_| means.iter().all(|mean| mean.column.name != *name));
-        Column::new(
-            format!("{name}_formula"),
-            field.map_or(&**name, |field| field.column.title()),
-            ColumnType::Formula,
-        )
-    };
-    table.columns = others
-        .into_iter()
-        .map(|computed| computed.column)
-        .chain(names.iter().map(formula_column))
-        .collect();
     table.columns.push(Column::new("holds_for", "Holds for", ColumnType::Text));
     for (mut values, group, domain) in found {
-        let find = |name| {
-            Value::from(
-                group.formulas.iter().find(|(known, _)| known == name).map(|(_, formula)| formula),
-            )
-        };
-        values.extend(names.iter().map(find).chain([Value::text(domain)]));
+        values.extend(names.iter().map(|name| Value::from(find(&group.formulas, name))));
+        values.push(Value::text(domain));
         table.values.push(values);
         table.description.formulas.push(group);
     }
     Ok(table)
 }
 
-/// The names of the chosen formulas, and the columns that come before them.
-fn formulas_and_other_columns(query: &mut Query) -> Result<(Vec<String>, Vec<Computed>)> {
-    let games = &query.games;
+/// The chosen formulas, which are fields of the row or means, and the columns that come before them.
+fn formulas_and_other_columns(query: &mut Query) -> Result<(Vec<Computed>, Vec<Computed>)> {
+    let (games, mut chosen) = (&query.games, Vec::new());
     let mut others = match query.case {
-        Some(_) => [game_columns(games), vec![games.field_column("version")]].concat(),
-        None => games
-            .listed()
-            .into_iter()
-            .map(|parameter| games.parameter_column(parameter.place))
-            .collect(),
+        Some(_) => [games.game_columns(), games.field_columns("version")].concat(),
+        None => games.parameter_columns(|_| true),
     };
-    others.retain(|computed| !computed.expression.names.iter().any(|name| games.varies(name)));
-    let mut chosen = Vec::new();
+    others.retain(|computed| !games.vary_in(&computed.expression.root));
     for computed in std::mem::take(&mut query.columns) {
-        match computed.expression.as_name() {
-            _ if !computed.expression.is_cheap()
-                && !computed.expression.names.iter().any(|name| matches!(name, Name::Row(..))) =>
-            {
-                chosen.push(computed.column.name)
+        let Computed { column, expression } = &computed;
+        match expression.as_name() {
+            Some(Name::Row(place, _)) if column.name == expression.text => {
+                chosen.push(query.row[place % (query.row.len() / 2)].clone());
             }
-            Some(Name::Row(place, _)) if computed.column.name == computed.expression.text => {
-                chosen.push(query.row[place % (query.row.len() / 2)].column.name.clone());
-            }
-            _ if computed.expression.names.iter().any(|name| matches!(name, Name::Row(..))) => {
+            _ if expression.is_of_row() => {
                 return Err(Error::invalid(
                     "`columns`: a formula stands alone, and keeps its name",
                 ));
             }
-            _ if others.iter().all(|other| other.column.name != computed.column.name) => {
-                others.push(computed)
-            }
-            _ => {}
+            _ if !expression.is_cheap() => chosen.push(computed),
+            _ if others.iter().any(|other| other.column.name == column.name) => {}
+            _ => others.push(computed),
         }
     }
     Ok((chosen, others))

@@ -1,19 +1,19 @@
 //! `lengths`: who wins in which round.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
-use super::{about_the_game, choose_own_columns, note_the_seed, settled};
+use super::{about_the_game, and_quantities, choose_own_columns, describe_play};
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::game::Game;
 use crate::number::value::Value;
 use crate::query::Query;
 use crate::simulate::Simulation;
-use crate::solve::{LengthOptions, Round, SolveOptions};
+use crate::solve::{LengthOptions, Round};
 use crate::study::record::Session;
-use crate::study::record::values::{fraction, per_game};
+use crate::study::record::values::per_game;
 use crate::study::rows::{Listing, list};
-use crate::study::words;
 use crate::table::{Note, Rows};
 
 /// Without `up-to`, the rows go on until this proportion of the games that end have ended.
@@ -45,64 +45,51 @@ pub fn start(mut query: Query, context: &Context) -> Result<Rows> {
     choose_own_columns(&mut query, false);
     let session = Session::new(query, context);
     let (query, mut table) = (&session.query, about_the_game(&session.query));
-    let game = query.case().game()?;
-    let (up_to, is_enough) = query
-        .options
-        .up_to
-        .map_or_else(|| usual_last_round(game, context), |last| Ok((last, true)))?;
-    let simulate =
-        || game.simulate(&query.simulator_for(query.case())?.with_lengths()).map(Arc::new);
-    let simulation = query.is_played.then(simulate).transpose()?;
+    let game = query.game()?;
+    let asked = query.options.up_to.map(|last| Ok((last, true)));
+    let (up_to, is_enough) = asked.unwrap_or_else(|| usual_last_round(game, context))?;
+    let mut simulation = None;
     if query.is_played {
-        table.description.caption =
-            words::sentences([table.description.caption, words::about_play(query)?]);
-        note_the_seed(&mut table, query);
+        let simulator = query.simulator_for(query.case())?.with_lengths();
+        simulation = Some(Arc::new(game.simulate(&simulator)?));
+        describe_play(&mut table, query)?;
     }
     if !is_enough {
-        table.notes.push(Note::new(format!(
-            "many games last beyond these {up_to} rounds; `up-to` sets the last"
-        )));
+        let note = format!("many games last beyond these {up_to} rounds; `up-to` sets the last");
+        table.notes.push(Note::new(note));
     }
-    let listing = |solver: &SolveOptions| {
-        let options = LengthOptions::default().context(context.quiet());
-        let options = if solver.is_exact() { options.exact() } else { options };
-        let (game, simulation) = (game.clone(), simulation.clone());
-        // The first pass is begun at once, so that a refusal comes before any row.
-        let first = std::sync::Mutex::new(Some(game.lengths(up_to, &options)?));
-        Ok(Listing::new(Some(up_to), move || {
-            let begun = first.lock().expect("taking it does not panic").take();
-            let (outcomes, simulation, mut ended) = (game.outcomes(), simulation.clone(), 0);
-            let rounds = begun.map_or_else(|| game.lengths(up_to, &options), Ok)?;
-            Ok(rounds
-                .map(move |round| Ok(row(&round?, &outcomes, simulation.as_deref(), &mut ended))))
-        }))
-    };
-    let listing = settled(&session, listing(&query.solver)?, listing)?;
-    list(session, table, listing)
+    let find = |options| listing(game.clone(), up_to, options, simulation.clone());
+    let usual = LengthOptions::default().context(context.quiet());
+    let first = if query.solver.is_exact() { usual.clone().exact() } else { usual.clone() };
+    let found = find(first)?.settled(&session, || find(usual.clone().exact()))?;
+    list(session, table, found)
 }
 
-/// `ended` counts the played games that have ended so far.
-fn row(
-    round: &Round,
-    outcomes: &[crate::Outcome],
-    simulation: Option<&Simulation>,
-    ended: &mut u64,
-) -> Vec<Value> {
-    let solved = round.wins.iter().chain([&round.draw]).take(outcomes.len()).chain([&round.ended]);
-    let mut values = vec![Value::whole(round.round)];
-    values.extend(solved.clone().map(Value::from).chain(solved.map(fraction)));
-    if let Some(simulation) = simulation {
-        let counts = outcomes.iter().flat_map(|&outcome| simulation.ended_in(round.round, outcome));
-        let counts: Vec<_> = counts.map(|count| count.games).collect();
-        *ended += counts.iter().sum::<u64>();
-        // Of the rounds after games were cut off, the simulation knows nothing.
-        let is_seen = simulation.unfinished == 0 || simulation.max_rounds >= Some(round.round);
-        values.extend(
-            counts
-                .into_iter()
-                .chain([*ended])
-                .map(|games| Value::from(is_seen.then(|| per_game(games, simulation)))),
-        );
-    }
-    values
+fn listing(
+    game: Game,
+    up_to: u64,
+    options: LengthOptions,
+    played: Option<Arc<Simulation>>,
+) -> Result<Listing> {
+    // The first pass is begun at once, so that a refusal comes before any row.
+    let (begun, outcomes) = (Cell::new(Some(game.lengths(up_to, &options)?)), game.outcomes());
+    Ok(Listing::new(up_to, move |visit| {
+        let mut ended_games = 0;
+        for round in begun.take().map_or_else(|| game.lengths(up_to, &options), Ok)? {
+            let Round { round, wins, draw, ended, .. } = round?;
+            let solved = wins.iter().chain([&draw]).take(outcomes.len()).chain([&ended]);
+            let mut row = and_quantities(vec![Value::whole(round)], solved);
+            if let Some(played) = &played {
+                let counts = outcomes.iter().flat_map(|&outcome| played.ended_in(round, outcome));
+                let counts = counts.map(|count| count.games);
+                ended_games += counts.clone().sum::<u64>();
+                // Of the rounds after games were cut off, the simulation knows nothing.
+                let is_seen = played.unfinished == 0 || played.max_rounds >= Some(round);
+                let proportion = |games| Value::from(is_seen.then(|| per_game(games, played)));
+                row.extend(counts.chain([ended_games]).map(proportion));
+            }
+            visit(row)?;
+        }
+        Ok(None)
+    }))
 }

@@ -17,36 +17,34 @@ mod verify;
 pub use self::lengths::usual_last_round;
 pub use self::matrix::Transitions;
 pub use self::record::explain;
-use super::record::Session;
-use super::rows::Listing;
+use super::record::values::fraction;
 use super::words;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::number::value::Value;
 use crate::process::Variable;
-use crate::query::{Command, Computed, Query};
-use crate::solve::SolveOptions;
-use crate::table::{ColumnType, Description, Note, Role, Rows, Table};
+use crate::query::{Computed, Query};
+use crate::solve::Quantity;
+use crate::table::{ColumnType, Note, Role, Rows, Table};
 
 pub fn start(query: Query, context: &Context) -> Result<Rows> {
+    use crate::query::Command::*;
     let places = query.options.places;
     let mut rows = match query.command {
-        Command::Compare | Command::Solve | Command::Simulate => {
-            record::answer(query, context)?.into()
-        }
-        Command::Table => table::start(query, context)?,
-        Command::Verify => verify::findings(query, context)?.into(),
-        Command::Formula => formula::formulas(query, context)?.into(),
-        Command::Root => root::roots(query, context)?.into(),
-        Command::Guess => guess::guesses(query, context)?.into(),
-        Command::Lengths => lengths::start(query, context)?,
-        Command::Play => play::start(query, context)?,
-        Command::Endings => positions::endings(query, context)?,
-        Command::Distribution => distribution::start(query, context)?,
-        Command::Positions => positions::positions(query, context)?,
-        Command::Matrix => matrix::start(query, context)?,
-        Command::Reach => reach::start(query, context)?,
+        Compare | Solve | Simulate => record::answer(query, context)?.into(),
+        Table => table::start(query, context)?,
+        Verify => verify::findings(query, context)?.into(),
+        Formula => formula::formulas(query, context)?.into(),
+        Root => root::roots(query, context)?.into(),
+        Guess => guess::guesses(query, context)?.into(),
+        Lengths => lengths::start(query, context)?,
+        Play => play::start(query, context)?,
+        Endings => positions::start(query, context, positions::endings)?,
+        Distribution => distribution::start(query, context)?,
+        Positions => positions::start(query, context, positions::positions)?,
+        Matrix => matrix::start(query, context)?,
+        Reach => reach::start(query, context)?,
         other => return Err(Error::invalid(format!("the answer of '{other}' is no table"))),
     };
     rows.table.places = places.or(rows.table.places);
@@ -55,37 +53,39 @@ pub fn start(query: Query, context: &Context) -> Result<Rows> {
 
 /// A table, as yet empty, that is about the query's one game.
 fn about_the_game(query: &Query) -> Table {
-    let (caption, preface) =
-        (words::caption(&query.games, query.case.as_ref()), words::heading(query, None) + "\n");
-    Table {
-        description: Description { caption, preface, ..Description::default() },
-        ..Table::new(Vec::new(), Vec::new())
-    }
+    let mut table = Table::new(Vec::new(), Vec::new());
+    table.description.caption = words::caption(&query.games, query.case.as_ref());
+    table.description.preface = words::heading(query, None) + "\n";
+    table
+}
+
+fn add_to_caption(table: &mut Table, sentence: String) {
+    let caption = &mut table.description.caption;
+    *caption = words::sentences([caption.clone(), sentence]);
+}
+
+/// Says how games are played, and which seed was drawn.
+fn describe_play(table: &mut Table, query: &Query) -> Result<()> {
+    note_the_seed(table, query);
+    words::about_play(query).map(|sentence| add_to_caption(table, sentence))
 }
 
 /// Says which seed was drawn, if one was.
 fn note_the_seed(table: &mut Table, query: &Query) {
     table.drawn_seed = query.drawn_seed;
-    table.notes.extend(
-        query
-            .drawn_seed
-            .map(|seed| Note::new(format!("`seed={seed}` repeats what was played here"))),
-    );
+    let note = query.drawn_seed.map(|seed| format!("`seed={seed}` repeats what was played here"));
+    table.notes.extend(note.map(Note::new));
 }
 
 /// Without chosen columns, a command gives all its own fields. Fractions that were not asked for
 /// are extras, which people get only if they `are_short`.
 fn choose_own_columns(query: &mut Query, are_short: bool) {
+    let has_extras = are_short || query.is_for_programs();
     if query.columns.is_empty() {
-        for computed in query.row.clone() {
-            match computed.column.kind == ColumnType::Fraction && !query.options.exact {
-                true if are_short || query.is_for_programs() => {
-                    query.columns.push(computed.with_role(Role::Extra))
-                }
-                true => {}
-                false => query.columns.push(computed),
-            }
-        }
+        let is_extra = |x: &Computed| x.column.kind == ColumnType::Fraction && !query.options.exact;
+        let own = query.row.iter().filter(|field| has_extras || !is_extra(field)).cloned();
+        query.columns =
+            own.map(|x| if is_extra(&x) { x.with_role(Role::Extra) } else { x }).collect();
     }
     for Computed { column, .. } in query.columns.iter_mut().filter(|_| !query.options.exact) {
         if column.kind == ColumnType::Rational && column.role == Role::Result {
@@ -94,33 +94,24 @@ fn choose_own_columns(query: &mut Query, are_short: bool) {
     }
 }
 
-/// Solves again exactly, if bounds leave the filter or the places that were asked for open.
-fn settled(
-    session: &Session,
-    listing: Listing,
-    solve: impl Fn(&SolveOptions) -> Result<Listing>,
-) -> Result<Listing> {
-    if !listing.needs_fractions(session)? {
-        return Ok(listing);
-    }
-    let setting = if session.query.options.places.is_some() { "digits" } else { "where" };
-    solve(&session.query.solver.clone().exact())
-        .map_err(|error| error.within(format_args!("`{setting}` needs fractions here")))
-}
-
 /// The values of some variables in a position, or its label.
 fn position_values(game: &Game, variables: &[Variable], position: &[i64]) -> Vec<Value> {
-    let value = |variable: &Variable| {
-        variable.value(|place| {
-            if variable.is_total {
-                game.value(position, place)
-            } else {
-                Ok(Value::Small(position[place]))
-            }
-        })
+    if let Some(label) = game.label(position) {
+        return vec![Value::Text(label)];
+    }
+    let value = |variable: &Variable| match variable.is_total {
+        true => variable.value(|place| game.value(position, place)),
+        false => variable.value(|place| Ok(Value::Small(position[place]))),
     };
-    game.label(position).map_or_else(
-        || variables.iter().flat_map(value).collect(),
-        |label| vec![Value::Text(label)],
-    )
+    variables.iter().flat_map(value).collect()
+}
+
+/// Adds the quantities to a row, and then their fractions.
+fn and_quantities<'a>(
+    mut row: Vec<Value>,
+    quantities: impl IntoIterator<Item = &'a Quantity> + Clone,
+) -> Vec<Value> {
+    row.extend(quantities.clone().into_iter().map(Value::from));
+    row.extend(quantities.into_iter().map(fraction));
+    row
 }

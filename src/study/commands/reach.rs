@@ -1,15 +1,15 @@
 //! `reach`: which positions of the paper's game can occur.
 
 use super::about_the_game;
-use super::record::game_columns;
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::{CoinGame, Model, Player};
 use crate::number::value::Value;
-use crate::query::{Query, row_fields};
-use crate::study::record::{Record, Session};
+use crate::query::row_fields::{chips, winner};
+use crate::query::{Query, headings};
+use crate::study::record::Session;
 use crate::study::words;
-use crate::table::{Column, ColumnType, Digits, Medium, Rows, Table};
+use crate::table::{Column, ColumnType, Digits, Rows, Table};
 use crate::theory::{Reach, Route};
 
 const FIELDS: &str = "reachable unreachable all_reachable alice_can_win bob_can_win \
@@ -22,56 +22,37 @@ pub fn start(query: Query, context: &Context) -> Result<Rows> {
     if let Some(listed) = query.options.listed {
         return Ok(list(table, game, reach, listed, context.clone()));
     }
-    let mut columns = game_columns(&query.games);
-    columns.extend(FIELDS.split(' ').map(|name| query.games.field_column(name)));
     let session = Session::new(query, context);
-    let (query, mut record) =
-        (&session.query, Record::new(session.query.case().clone(), 1, &session));
+    let (query, mut record) = (&session.query, session.record());
+    let columns = [query.games.game_columns(), query.games.field_columns(FIELDS)].concat();
     record.survey = Some(reach.survey);
     let mut values = record.values(None, &columns, Digits::Double)?.unwrap_or_default();
-    table.columns = columns.into_iter().map(|computed| computed.column).collect();
+    table.columns = headings(&columns);
     if let Some(route) = &route {
         let path = if let Route::Path(path) = route { Value::text(path) } else { Value::Null };
-        table.columns.extend([
-            Column::new("path", "Path", ColumnType::Text),
-            Column::new("reason", "Reason", ColumnType::Text),
-        ]);
+        table.columns.push(Column::new("path", "Path", ColumnType::Text));
+        table.columns.push(Column::new("reason", "Reason", ColumnType::Text));
         values.extend([path, words::why_no_path(route).map(Value::Text).into()]);
     }
     let heading = std::mem::take(&mut table.description.preface);
-    if query.options.medium.is_none_or(|medium| medium == Medium::People) {
-        table.description.words =
-            heading + &words::reach(&game, &reach, query.options.destination.zip(route));
+    if query.may_be_for_people() {
+        let route = query.options.destination.zip(route);
+        table.description.words = heading + &words::reach(&game, &reach, route);
     }
     Ok(Table { values: vec![values], is_record: true, ..table }.into())
 }
 
-/// `listed` says whether the reachable positions are wanted, and whether the others are.
-fn list(
-    mut table: Table,
-    game: CoinGame,
-    reach: Reach,
-    listed: [bool; 2],
-    context: Context,
-) -> Rows {
-    let [alice, bob] = [Player::Alice, Player::Bob].map(row_fields::chips);
-    table.columns = vec![
-        alice,
-        bob,
-        Column::new("reachable", "Reachable", ColumnType::Truth),
-        row_fields::winner(),
-    ];
-    Rows::streamed(table, move |deliver| {
+/// `wanted` says whether the reachable positions are listed, and whether the others are.
+fn list(table: Table, game: CoinGame, reach: Reach, wanted: [bool; 2], context: Context) -> Rows {
+    let reachable = Column::new("reachable", "Reachable", ColumnType::Truth);
+    let columns = vec![chips(Player::Alice), chips(Player::Bob), reachable, winner()];
+    Rows::streamed(Table { columns, ..table }, move |deliver| {
         let model = Model::from(game);
         for x in 0..game.m() {
-            for y in (0..game.n()).filter(|&y| listed[usize::from(!reach.contains(x, y))]) {
+            for y in (0..game.n()).filter(|&y| wanted[usize::from(!reach.contains(x, y))]) {
                 let winner = model.outcome(model.finishers(&[x as i64, y as i64])).map(Value::text);
-                deliver(Some(vec![
-                    Value::whole(x),
-                    Value::whole(y),
-                    reach.contains(x, y).into(),
-                    winner.into(),
-                ]))?;
+                let (is_reachable, winner) = (reach.contains(x, y).into(), winner.into());
+                deliver(Some(vec![Value::whole(x), Value::whole(y), is_reachable, winner]))?;
             }
             context.report(x as f64 / game.m() as f64)?;
         }

@@ -1,15 +1,16 @@
 //! `table`: a row for each game of some ranges.
 
-use super::note_the_seed;
+use std::iter::zip;
+
+use super::{add_to_caption, describe_play};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::game::Game;
-use crate::model::{Model, Player, Ties};
+use crate::model::{Outcome, Player, Ties};
 use crate::number::exact::Number;
 use crate::number::value::Value;
-use crate::query::field::Source;
 use crate::query::point::{GAMES, PLAYERS, SEED};
-use crate::query::{Computed, Name, Query};
+use crate::query::{Computed, Name, Parameter, Query, Source, headings};
 use crate::study::record::{Record, Session};
 use crate::study::rows::{FIRST_GAMES, Grid, MOST_PREVIEWED, RowSource, Sweep, in_order};
 use crate::study::words;
@@ -22,7 +23,7 @@ struct Features {
     /// Whether play may never end or have no mean, and whether a search may stop early.
     are_endless: bool,
     are_open: bool,
-    /// Whether a simulation may cut games off without being told to.
+    /// Whether a simulation may cut games off.
     may_be_cut: bool,
     are_unsolvable: bool,
 }
@@ -32,22 +33,15 @@ pub fn start(mut query: Query, context: &Context) -> Result<Rows> {
     let sweep = Sweep::new(query, context)?;
     let query = &sweep.session.query;
     preview(&sweep)?;
-    let mut table = Table::new(
-        query.columns.iter().map(|computed| computed.column.clone()).collect(),
-        Vec::new(),
-    );
-    // A grid has no heading for its value, and no columns for the constants.
-    table.description.caption = match query.pivot {
-        Some(_) => words::sentences([
-            table.columns[0].title().into(),
-            words::caption_of_constants(&query.games),
-        ]),
-        None => words::caption(&query.games, None),
-    };
+    let mut table = Table::new(headings(&query.columns), Vec::new());
+    table.description.caption = words::caption(&query.games, None);
+    if query.pivot.is_some() {
+        // A grid has no heading for its value, and no columns for the constants.
+        table.description.caption = table.columns[0].title().into();
+        add_to_caption(&mut table, words::caption_of_constants(&query.games));
+    }
     if query.expressions().any(|expression| expression.is_sampled()) {
-        note_the_seed(&mut table, query);
-        table.description.caption =
-            words::sentences([table.description.caption, words::about_play(query)?]);
+        describe_play(&mut table, query)?;
     }
 
     let Some(axes) = &query.pivot else { return in_order(sweep, table) };
@@ -60,27 +54,23 @@ pub fn start(mut query: Query, context: &Context) -> Result<Rows> {
 }
 
 fn choose_columns(query: &mut Query, context: &Context) -> Result<()> {
-    let (games, is_exact) = (&query.games, query.solver.is_exact());
-    match &query.pivot {
-        None if query.columns.is_empty() => {
-            query.columns = usual_columns(query, &features(query, context)?)
+    let is_exact = query.solver.is_exact();
+    if let Some(axes) = &query.pivot {
+        if query.columns.is_empty() {
+            let name = if is_exact && query.is_for_programs() { "*_exact" } else { "*" };
+            query.columns = query.games.event_columns(&[query.games.scope.wins()[0].name()], name);
+        } else {
+            query.columns.retain(|x| axes.iter().all(|axis| axis.column.name != x.column.name));
         }
-        None => {}
-        Some(_) if query.columns.is_empty() => {
-            let form = if is_exact && query.is_for_programs() { "_exact" } else { "" };
-            query.columns =
-                vec![games.field_column(&format!("{}{form}", games.scope.first_outcome()))];
+        let [Computed { column, .. }] = &mut query.columns[..] else {
+            return Err(Error::invalid("`pivot` shows one value; give just one in `columns`"));
+        };
+        // A grid has one value in each cell.
+        if column.role == Role::Twofold {
+            column.role = Role::Result;
         }
-        Some(axes) => query
-            .columns
-            .retain(|other| axes.iter().all(|axis| axis.column.name != other.column.name)),
-    }
-    if query.pivot.is_some() && query.columns.len() != 1 {
-        return Err(Error::invalid("`pivot` shows one value; give just one in `columns`"));
-    }
-    // A grid has one value in each cell.
-    if query.pivot.is_some() && query.columns[0].column.role == Role::Twofold {
-        query.columns[0].column.role = Role::Result;
+    } else if query.columns.is_empty() {
+        query.columns = usual_columns(query, &features(query, context)?);
     }
     if is_exact && !matches!(query.digits(false), Digits::Asked(_)) {
         show_fractions(query);
@@ -90,24 +80,25 @@ fn choose_columns(query: &mut Query, context: &Context) -> Result<()> {
 
 /// Every shard must come to the same columns, so this looks at the games of all of them.
 fn features(query: &Query, context: &Context) -> Result<Features> {
-    let (games, mut features) = (&query.games, Features::default());
+    let (games, may_be_cut) = (&query.games, query.simulator.max_rounds.is_some());
+    let mut features = Features { may_be_cut, ..Features::default() };
     for case in games.cases(context).take(FIRST_GAMES) {
         let case = case?;
-        let model = match (case.coin, case.coin.is_none().then(|| case.game())) {
-            (_, Some(Ok(Game::Custom(game)))) => {
+        match case.coin.is_none().then(|| case.game()) {
+            None => {}
+            Some(Ok(Game::Custom(game))) => {
                 // What is wrong with the rules is told when the game is solved.
                 let found = game.probe(context).unwrap_or_default();
                 let [are_endless, are_open] = found.map(|is_so| is_so || query.is_for_programs());
                 return Ok(Features { are_endless, are_open, may_be_cut: true, ..features });
             }
-            (Some(_), _) => None,
-            (None, _) => case.model(),
-        };
+            Some(Ok(Game::BuiltIn(model))) => {
+                features.are_endless |= !model.is_finite();
+                features.may_be_cut |= query.is_played && model.default_max_rounds().is_some();
+            }
+            Some(Err(_)) => features.are_unsolvable = true,
+        }
         features.players = features.players.max(games.template.players(&case.point)?);
-        features.are_unsolvable |= case.flaw().is_some();
-        features.are_endless |= model.is_some_and(|model| !model.is_finite());
-        features.may_be_cut |=
-            query.is_played && model.and_then(Model::default_max_rounds).is_some();
     }
     if games.ranges.get(PLAYERS).is_some_and(|players| !players.is_constant()) {
         features.players = match games.ranges.greatest(PLAYERS) {
@@ -120,53 +111,47 @@ fn features(query: &Query, context: &Context) -> Result<Features> {
 
 fn usual_columns(query: &Query, features: &Features) -> Vec<Computed> {
     let (games, solver, is_for_programs) = (&query.games, &query.solver, query.is_for_programs());
+    let Features { players, are_endless, are_open, may_be_cut, are_unsolvable } = *features;
     let varying = [GAMES, SEED].into_iter().filter_map(|place| games.ranges.get(place));
     let parameters = games.listed().into_iter().chain(varying.filter(|p| !p.is_constant()));
-    let parameters = parameters
-        .map(|parameter| games.parameter_column(parameter.place).with_role(Role::Parameter));
-    let players = Player::ALL[..features.players].iter().map(|player| player.name());
-    let outcomes =
-        games.scope.outcomes.iter().flat_map(|all| all.iter()).map(|outcome| outcome.name());
-    let events =
-        players.chain(outcomes).chain(games.template.ties.contains(&Ties::Draw).then_some("tie"));
+    let column = |p: &Parameter| games.parameter_column(p.place).with_role(Role::Parameter);
+    let mut columns: Vec<_> = parameters.map(column).collect();
+    let mut events: Vec<_> = games.scope.wins().into_iter().map(Outcome::name).collect();
+    let first = events[0];
+    events.truncate(games.template.custom().map_or(players, |_| usize::MAX));
+    events.extend(games.template.ties.contains(&Ties::Draw).then_some("tie"));
     // A program gets the same fields for every game, and people are spared a column of ones.
-    let is_news = is_for_programs || features.are_endless || events.clone().count() > 1;
-    let events = events.filter(|_| is_news).chain(features.are_endless.then_some("never"));
-    let mut names: Vec<String> =
-        Vec::from_iter((games.template.ties.len() > 1).then(|| "ties".into()));
-    names.extend(events.clone().chain(["rounds"]).map(String::from));
-    names.extend(features.are_endless.then(|| "rounds_infinite".into()));
-    names.extend(features.are_open.then(|| "rounds_lower".into()));
-    if solver.is_exact() && is_for_programs {
-        names.extend(events.clone().chain(["rounds"]).map(|name| format!("{name}_exact")));
-        let fractional = games.listed().into_iter().filter(|p| p.name == "p");
-        names.extend(fractional.map(|parameter| format!("{}_exact", parameter.name)));
+    let is_news = is_for_programs || are_endless || events.len() > 1;
+    events.retain(|_| is_news);
+    events.extend(are_endless.then_some("never"));
+    let (is_exact, is_timed) = (solver.is_exact() && is_for_programs, solver.time_limit.is_some());
+    let has_p = games.listed().iter().any(|parameter| parameter.name == "p");
+    let (played, once) = (&[if is_news { first } else { "rounds" }][..], &[""][..]);
+    for (is_shown, events, names) in [
+        (games.template.ties.len() > 1, once, "ties"),
+        (true, &events, "*"),
+        (true, once, "rounds"),
+        (are_endless, once, "rounds_infinite"),
+        (are_open, once, "rounds_lower"),
+        (is_exact, &events, "*_exact"),
+        (is_exact, once, if has_p { "rounds_exact p_exact" } else { "rounds_exact" }),
+        // Where an estimate may be far off, a program must be able to tell.
+        (is_for_programs && (is_timed || are_endless), &events, "*_lower *_upper"),
+        (is_for_programs && is_timed, once, "timed_out"),
+        (query.is_played, played, "sim_* sim_*_lower sim_*_upper"),
+        (query.is_played && may_be_cut, once, "unfinished"),
+        (are_unsolvable && games.scope.parameter("reason").is_none(), once, "reason"),
+    ] {
+        if is_shown {
+            columns.extend(games.event_columns(events, names));
+        }
     }
-    // Where an estimate may be far off, a program must be able to tell.
-    if (solver.time_limit.is_some() || features.are_endless) && is_for_programs {
-        names.extend(events.flat_map(|name| [format!("{name}_lower"), format!("{name}_upper")]));
-        names.extend(solver.time_limit.is_some().then(|| "timed_out".into()));
-    }
-    if query.is_played {
-        names.extend(["", "_lower", "_upper"].map(|end| {
-            format!("sim_{}{end}", if is_news { games.scope.first_outcome() } else { "rounds" })
-        }));
-        names.extend(
-            (features.may_be_cut || query.simulator.max_rounds.is_some())
-                .then(|| "unfinished".into()),
-        );
-    }
-    names.extend(
-        (features.are_unsolvable && games.scope.parameter("reason").is_none())
-            .then(|| "reason".into()),
-    );
-    parameters.chain(names.iter().map(|name| games.field_column(name))).collect()
+    columns
 }
 
 /// Makes expressions fractions. For people the fields are too, unless those have a column already.
 fn show_fractions(query: &mut Query) {
-    let texts: Vec<_> =
-        query.columns.iter().map(|computed| computed.expression.text.clone()).collect();
+    let texts: Vec<_> = query.columns.iter().map(|x| x.expression.text.clone()).collect();
     let is_for_programs = query.is_for_programs();
     for Computed { column, expression } in &mut query.columns {
         let exact_name = format!("{}_exact", expression.text);
@@ -202,11 +187,8 @@ fn preview(sweep: &Sweep) -> Result<()> {
         risky.iter().try_for_each(|expression| record.value(expression).map(drop))?;
         query.is_played.then(|| query.simulator_for(&record.case)).transpose()?;
         let Some(axes) = axes else { return Ok(()) };
-        grid.insert(
-            Grid::place(record, axes)?,
-            Value::Text(query.games.name(&record.case)),
-            &sweep.context,
-        )
+        let name = Value::Text(query.games.name(&record.case));
+        grid.insert(Grid::place(record, axes)?, name, &sweep.context)
     })
 }
 
@@ -224,40 +206,31 @@ impl RowSource for Sweep {
         more: impl Fn(&mut Record) -> Result<T> + Sync,
         mut take: impl FnMut(Option<(Vec<Value>, T)>) -> Result<()>,
     ) -> Result<Vec<Note>> {
-        let query = &self.session.query;
+        let (query, filter) = (&self.session.query, self.costly_filter());
         let work = |record: &mut Record| {
-            let Some(values) =
-                record.values(self.costly_filter(), &query.columns, query.digits(false))?
-            else {
-                return Ok(None);
-            };
-            let more = more(record)?;
-            let remarks = [
-                record.case.flaw().map(|flaw| format!("The row is undefined, as {flaw}")),
-                words::shortfall(record),
-            ];
-            let note = |remark: String| match query.games.vary() {
-                true => Note::new(format!(
-                    "for {}, and perhaps later games: {remark}",
-                    query.games.name(&record.case)
-                )),
-                false => Note::new(remark),
-            };
-            Ok(Some(((values, more), remarks.map(|remark| remark.map(note)))))
+            let values = record.values(filter, &query.columns, query.digits(false))?;
+            values.map(|values| Ok(((values, more(record)?), notes(record)))).transpose()
         };
         let is_instant = |name: &Name| matches!(name.source(), Source::Game | Source::Sweep);
         let is_quick =
             query.expressions().all(|e| e.names.iter().all(is_instant) && !e.has_reals());
         let mut first_notes = [None, None];
         let notes = self.run(is_quick, work, |found| {
-            take(found.map(|(row, notes)| {
-                first_notes
-                    .iter_mut()
-                    .zip(notes)
-                    .for_each(|(first, note)| *first = first.take().or(note));
-                row
-            }))
+            let Some((row, notes)) = found else { return take(None) };
+            zip(&mut first_notes, notes).for_each(|(first, note)| *first = first.take().or(note));
+            take(Some(row))
         })?;
         Ok(notes.into_iter().chain(first_notes.into_iter().flatten()).collect())
     }
+}
+
+/// Why a row is undefined, and how it falls short. Only the first note of each kind is kept.
+fn notes(record: &Record) -> [Option<Note>; 2] {
+    let (games, case) = (&record.query.games, &record.case);
+    let flaw = case.flaw().map(|flaw| format!("The row is undefined, as {flaw}"));
+    let placed = |remark: String| match games.vary() {
+        true => format!("for {}, and perhaps later games: {remark}", games.name(case)),
+        false => remark,
+    };
+    [flaw, words::shortfall(record)].map(|remark| remark.map(placed).map(Note::new))
 }

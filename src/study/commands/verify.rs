@@ -1,9 +1,12 @@
 //! `verify`: the paper's statements, or a user's conjecture, tested on every game.
 
+use itertools::Itertools;
+
 use crate::context::Context;
 use crate::error::Result;
 use crate::model::CoinGame;
 use crate::number::value::Value;
+use crate::query::field::Field;
 use crate::query::point::{P, PLAYERS};
 use crate::query::{Expression, Name, Query};
 use crate::study::record::Record;
@@ -26,16 +29,10 @@ pub fn findings(query: Query, context: &Context) -> Result<Table> {
     let (query, games) = (&sweep.session.query, &sweep.session.query.games);
     // A counterexample always lists a, b, m, n and p, unless `rules` takes their place.
     let usual = (0..=P).filter(|_| games.template.custom().is_none());
-    let further = games
-        .listed()
-        .into_iter()
-        .map(|parameter| parameter.place)
-        .filter(|&place| place >= PLAYERS);
-    let places: Vec<_> = usual.chain(further).collect();
+    let further = games.listed().into_iter().map(|parameter| parameter.place);
+    let places: Vec<_> = usual.chain(further.filter(|&place| place >= PLAYERS)).collect();
     let (findings, mut notes) = match &query.subject {
-        Some(claim) => {
-            own_claim(&sweep, claim, &places).map(|(finding, notes)| (vec![finding], notes))?
-        }
+        Some(claim) => own_claim(&sweep, claim, &places).map(|(one, notes)| (vec![one], notes))?,
         None => (statements(query, context)?, Vec::new()),
     };
     let mut words = words::findings(&findings, query.digits_in_words());
@@ -45,10 +42,8 @@ pub fn findings(query: Query, context: &Context) -> Result<Table> {
     }
     let first = places.iter().map(|&place| {
         let Column { name, kind, .. } = games.parameter_column(place).column;
-        Column {
-            role: Role::Approximable,
-            ..Column::new(format!("first_{name}"), format!("First {name}"), kind)
-        }
+        let column = Column::new(format!("first_{name}"), format!("First {name}"), kind);
+        Column { role: Role::Approximable, ..column }
     });
     let counts = [
         Column::new("claim", "Claim", ColumnType::Text),
@@ -57,11 +52,11 @@ pub fn findings(query: Query, context: &Context) -> Result<Table> {
     ];
     let columns: Vec<_> = counts.into_iter().chain(first).collect();
     let row = |Finding { claim, games, counterexamples, first, .. }: &Finding| {
-        let mut values =
+        let mut row =
             vec![Value::text(claim), Value::whole(*games), Value::whole(*counterexamples)];
-        values.extend(first.iter().take(1).flat_map(|first| first.parameters.clone()));
-        values.resize(columns.len(), Value::Null);
-        values
+        row.extend(first.iter().take(1).flat_map(|first| first.parameters.clone()));
+        row.resize(columns.len(), Value::Null);
+        row
     };
     let values = findings.iter().map(row).collect();
     let passed = findings.iter().all(|finding| finding.counterexamples == 0);
@@ -72,15 +67,9 @@ pub fn findings(query: Query, context: &Context) -> Result<Table> {
 
 /// The settings of a table of the games that refute a claim.
 fn listing(query: &Query, claim: &str) -> Vec<(&'static str, String)> {
-    let filter =
-        query.filter.as_ref().map(|filter| format!("({}) and ", filter.text)).unwrap_or_default();
-    query
-        .games
-        .written
-        .iter()
-        .cloned()
-        .chain([("where", format!("{filter}not ({claim})"))])
-        .collect()
+    let filter = query.filter.as_ref().map(|filter| format!("({}) and ", filter.text));
+    let refuted = format!("{}not ({claim})", filter.unwrap_or_default());
+    query.games.written.iter().cloned().chain([("where", refuted)]).collect()
 }
 
 fn statements(query: &Query, context: &Context) -> Result<Vec<Finding>> {
@@ -91,70 +80,50 @@ fn statements(query: &Query, context: &Context) -> Result<Vec<Finding>> {
     let [part, parts] = query.options.shard.unwrap_or([1, 1]);
     let options = VerifyOptions::up_to(query.options.max.unwrap_or_default()).shard(part, parts);
     let counterexample = |game: CoinGame| {
-        let parameters =
-            game.numbers().map(Value::whole).into_iter().chain([game.p().ratio().into()]);
-        Counterexample {
-            name: game.to_string(),
-            parameters: parameters.collect(),
-            values: Vec::new(),
-        }
+        let numbers = game.numbers().map(Value::whole).into_iter();
+        let parameters = numbers.chain([game.p().ratio().into()]).collect();
+        Counterexample { name: game.to_string(), parameters, values: Vec::new() }
     };
     let finding = |verdict: Verdict| Finding {
         claim: verdict.statement.to_string(),
         games: verdict.games,
         counterexamples: verdict.counterexamples,
         first: verdict.first.into_iter().map(counterexample).collect(),
-        listing: if verdict.statement == Statement::CorollaryAsPrinted {
-            listing(query, AS_PRINTED)
-        } else {
-            Vec::new()
+        listing: match verdict.statement {
+            Statement::CorollaryAsPrinted => listing(query, AS_PRINTED),
+            _ => Vec::new(),
         },
     };
     Ok(verify(&chosen, &options.context(context.clone()))?.into_iter().map(finding).collect())
 }
 
 fn own_claim(sweep: &Sweep, claim: &Expression, places: &[usize]) -> Result<(Finding, Vec<Note>)> {
-    let listing = listing(&sweep.session.query, &claim.text);
-    let mut finding = Finding {
-        claim: claim.text.clone(),
-        games: 0,
-        counterexamples: 0,
-        first: Vec::new(),
-        listing,
-    };
+    let (mut games, mut counterexamples, mut first) = (0, 0, Vec::new());
     let test = |record: &mut Record| {
         Ok((!record.holds(claim)?).then(|| counterexample(claim, record, places)))
     };
     let notes = sweep.for_each(test, |counterexample| {
-        finding.games += 1;
-        finding.counterexamples += u64::from(counterexample.is_some());
-        finding.first.extend(counterexample.filter(|_| finding.counterexamples as usize <= KEPT));
+        games += 1;
+        counterexamples += u64::from(counterexample.is_some());
+        first.extend(counterexample.filter(|_| first.len() < KEPT));
     })?;
-    Ok((finding, notes))
+    let listing = listing(&sweep.session.query, &claim.text);
+    Ok((Finding { claim: claim.text.clone(), games, counterexamples, first, listing }, notes))
 }
 
 fn counterexample(claim: &Expression, record: &mut Record, places: &[usize]) -> Counterexample {
-    let mut values = Vec::<(String, _, _)>::new();
-    let games = &record.session.query.games;
+    let (games, mut values) = (&record.query.games, Vec::<(String, _, _)>::new());
+    let setting =
+        |(place, value): (usize, _)| format!("{} = {value}", games.scope.parameters[place]);
     // The claim has just been decided, so this repeats no work and cannot fail.
     let _ = claim.root.evaluate(record.bits, &mut |name: &Name, changed| {
         let value = record.look_up(name, changed)?;
-        if let Some(field) =
-            name.field().filter(|field| field.parameter().is_none() || !changed.is_empty())
-        {
-            let changes = name.changes(changed).into_iter();
-            let changes: Vec<_> = changes
-                .map(|(place, value)| format!("{} = {value}", games.scope.parameters[place]))
-                .collect();
-            let shown = field.column.name.clone()
-                + &if changes.is_empty() {
-                    String::new()
-                } else {
-                    format!("({})", changes.join(", "))
-                };
-            if values.iter().all(|known| known.0 != shown) {
-                values.push((shown, field.column.kind, value.clone()));
-            }
+        let is_news = |field: &&Field| field.parameter().is_none() || !changed.is_empty();
+        let Some(Field { column, .. }) = name.field().filter(is_news) else { return Ok(value) };
+        let changes = name.changes(changed).into_iter().map(setting).join(", ");
+        let shown = format!("{}({changes})", column.name).replace("()", "");
+        if values.iter().all(|known| known.0 != shown) {
+            values.push((shown, column.kind, value.clone()));
         }
         Ok(value)
     });

@@ -2,13 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use itertools::Itertools;
-
 use super::Record;
 use super::expect::{any_share, too_close};
 use super::joint::{Fate, Joint};
 use crate::error::{Error, Result};
-use crate::expr::Binary::{self, Add, Divide, Multiply, Subtract};
+use crate::expr::Binary::{self, Add, Divide, Min, Multiply, Subtract};
 use crate::expr::{Comparison, Fault, Type, USUAL_BITS};
 use crate::model::Outcome;
 use crate::number::decimal::at_most;
@@ -19,24 +17,31 @@ use crate::query::{Expression, Summary};
 /// An endless list leaves out, at each end, values that have this probability together.
 const NEGLIGIBLE: f64 = 1e-12;
 
+const NO_NUMBER: &str = "`of` must be an exact number; round it with floor() or ceil()";
+const NEVER: &str = "games that never end have no value here, so the chances add up to less than 1";
+
 pub struct Distribution {
     /// For each value, the weight of each outcome that it comes with.
     pub weights: BTreeMap<Number, BTreeMap<Outcome, Value>>,
-    /// The weight of what never ends and has no finite value, or is not listed. Each comes with what
-    /// is known of its value.
-    never: (Value, Value),
-    beyond: (Value, Value),
+    /// What never ends and has no finite value, and what is not listed.
+    never: Rest,
+    beyond: Rest,
     /// What a weight is divided by to be a probability.
     pub total: Value,
     is_of_games: bool,
 }
 
+/// Some games without one number for their value, and what is known of that.
+#[derive(Clone)]
+struct Rest {
+    weight: Value,
+    value: Value,
+}
+
 /// It holds whichever of the rows that were found are then chosen.
 pub fn about_the_rest(probability: f64) -> String {
-    format!(
-        "further rows, too rare to find, have a probability below {} in all",
-        at_most(probability)
-    )
+    let bound = at_most(probability);
+    format!("further rows, too rare to find, have a probability below {bound} in all")
 }
 
 fn apply(binary: Binary, left: &Value, right: &Value) -> Value {
@@ -50,89 +55,75 @@ fn sum<'a>(terms: impl IntoIterator<Item = &'a Value>) -> Value {
 impl Record<'_> {
     pub fn distribution(&mut self, quantity: &Expression) -> Result<Distribution> {
         let Some(joint) = self.joint(quantity, 0)? else {
-            return Err(self
-                .case
-                .game()?
-                .check_finite("the distribution of a last position")
-                .expect_err("only endless games have none"));
+            let refusal = self.case.game()?.check_finite("the distribution of a last position");
+            return Err(refusal.expect_err("only endless games have none"));
         };
-        let mut distribution = self.distribution_in(&joint, quantity)?;
+        let mut found = self.distribution_in(&joint, quantity)?;
         let Some(given) = quantity.and_given().1 else {
-            return Ok(Distribution { total: Value::Small(1), ..distribution });
+            return Ok(Distribution { total: Value::Small(1), ..found });
         };
         // Where the rounds are endless, the condition's own probability may be known exactly even so.
         let condition = Expression::of(given.form.clone(), Type::Truth, &quantity.text);
-        if matches!(distribution.beyond.0, Value::Between(_))
-            && joint.is_exact()
-            && let total @ Value::Exact(_) =
-                self.summary(Summary::Mean, &condition)?.with_rational_ends()
-        {
-            let listed = sum(distribution
-                .weights
-                .values()
-                .flat_map(BTreeMap::values)
-                .chain([&distribution.never.0]));
-            (distribution.beyond.0, distribution.total) = (apply(Subtract, &total, &listed), total);
+        if matches!(found.beyond.weight, Value::Between(_)) && joint.is_exact() {
+            let total = self.summary(Summary::Mean, &condition)?.with_rational_ends();
+            if let Value::Exact(_) = total {
+                let listed = found.weights.values().flat_map(BTreeMap::values);
+                let known = sum(listed.chain([&found.never.weight]));
+                (found.beyond.weight, found.total) = (apply(Subtract, &total, &known), total);
+            }
         }
-        if distribution.weights.is_empty() {
+        if found.weights.is_empty() {
             return Err(Error::invalid(format!(
                 "`of`: no game was found to meet the condition of '{}'; it is impossible, or too \
                  rare for the search",
                 quantity.text
             )));
         }
-        Ok(distribution)
+        Ok(found)
     }
 
     pub fn played_distribution(&mut self, quantity: &Expression) -> Result<Distribution> {
         let simulation = self.simulation()?.clone();
         let joint = self.played(&simulation)?;
-        Ok(Distribution { is_of_games: true, ..self.distribution_in(&joint, quantity)? })
+        self.distribution_in(&joint, quantity)
     }
 
-    fn distribution_in(&self, joint: &Joint, quantity: &Expression) -> Result<Distribution> {
-        let (mut weights, none) =
-            (BTreeMap::<_, BTreeMap<_, _>>::new(), (Value::Small(0), Value::Null));
+    fn distribution_in(&self, joint: &Joint, of: &Expression) -> Result<Distribution> {
+        let mut weights = BTreeMap::<_, BTreeMap<_, _>>::new();
+        let none = Rest { weight: Value::Small(0), value: Value::Null };
         let (mut never, mut beyond, mut total) = (none.clone(), none, Value::Small(0));
         let failed = |fault| match fault {
             Fault::Failed(error) => error,
-            Fault::Undecided => too_close(quantity),
+            Fault::Undecided => too_close(of),
             Fault::Undefined => {
-                Error::invalid(format!("`of`: '{}' is undefined in some games", quantity.text))
+                Error::invalid(format!("`of`: '{}' is undefined in some games", of.text))
             }
         };
         for ending in &joint.endings {
             self.session.context.check()?;
-            let weight = apply(
-                Multiply,
-                &self.share(joint, quantity, ending).map_err(failed)?,
-                &ending.moments[0],
-            );
+            let share = self.share(joint, of, ending).map_err(failed)?;
+            let weight = apply(Multiply, &share, &ending.moments[0]);
             if weight.clone().into_number() == Some(Number::Small(0)) {
                 continue;
             }
             total = apply(Add, &total, &weight);
-            let value = self.at_ending(joint, quantity.and_given().0, ending, &[]);
-            let (number, outcome) =
-                match (ending.fate, value.as_ref().ok().cloned().and_then(Value::into_number)) {
-                    (Fate::Ended(outcome), Some(number)) => (number, outcome),
-                    (Fate::Ended(_), None) => {
-                        value.map_err(failed)?;
-                        return Err(Error::invalid(
-                            "`of` must be an exact number; round it with floor() or ceil()",
-                        ));
-                    }
-                    (_, Some(number)) => (number, Outcome::Draw),
-                    (fate, None) => {
-                        *if fate == Fate::Never { &mut never } else { &mut beyond } =
-                            (weight, value.unwrap_or(Value::Null));
-                        continue;
-                    }
-                };
-            let sum = weights.entry(number).or_default().entry(outcome).or_insert(Value::Small(0));
-            *sum = apply(Add, sum, &weight);
+            let value = self.at_ending(joint, of.and_given().0, ending, &[]);
+            let (value, outcome) = match ending.fate {
+                Fate::Ended(outcome) => (value.map_err(failed)?, outcome),
+                _ => (value.unwrap_or(Value::Null), Outcome::Draw),
+            };
+            match (value.clone().into_number(), ending.fate) {
+                (Some(number), _) => {
+                    let own = weights.entry(number).or_default().entry(outcome);
+                    let sum = own.or_insert(Value::Small(0));
+                    *sum = apply(Add, sum, &weight);
+                }
+                (None, Fate::Never) => never = Rest { weight, value },
+                (None, Fate::Beyond(_)) => beyond = Rest { weight, value },
+                (None, Fate::Ended(_)) => return Err(Error::invalid(NO_NUMBER)),
+            }
         }
-        Ok(Distribution { weights, never, beyond, total, is_of_games: false })
+        Ok(Distribution { weights, never, beyond, total, is_of_games: joint.is_of_games })
     }
 }
 
@@ -142,102 +133,78 @@ impl Distribution {
     }
 
     pub fn is_endless(&self) -> bool {
-        self.beyond.0 != Value::Small(0) && !self.is_of_games
+        self.beyond.weight != Value::Small(0) && !self.is_of_games
     }
 
-    /// How many of the least values are left out, how many of the greatest, and a bound on the
-    /// probability of all that is not listed.
-    fn left_out(&self) -> (usize, usize, f64) {
-        let probabilities: Vec<_> = self
-            .weights
-            .values()
-            .take_while(|_| self.is_endless())
-            .map(|weights| self.roughly(weights.values()))
-            .collect();
-        let tail = |probabilities: &mut dyn Iterator<Item = &f64>| {
-            let sums = probabilities.scan(0.0, |sum, p| {
-                *sum += p;
-                Some(*sum)
-            });
-            sums.take_while(|&sum| sum < NEGLIGIBLE)
-                .fold((0, 0.0), |(count, _), sum| (count + 1, sum))
-        };
-        let [(least, below), (greatest, above)] =
-            [tail(&mut probabilities.iter()), tail(&mut probabilities.iter().rev())];
-        (least, greatest, below + above + self.roughly([&self.beyond.0]))
+    /// How many of the first of these values are left out, and a bound on their probability.
+    fn left_out<'a>(&self, values: impl Iterator<Item = &'a Number>) -> (usize, f64) {
+        let sums = values.take_while(|_| self.is_endless()).scan(0.0, |sum, value| {
+            *sum += self.roughly(self.weights[value].values());
+            (*sum < NEGLIGIBLE).then_some(*sum)
+        });
+        (1..).zip(sums).last().unwrap_or_default()
     }
 
     /// The values in rising order, but for the negligible ends of an endless list.
     pub fn likely(&self) -> impl Iterator<Item = &Number> {
-        let (least, greatest, _) = self.left_out();
-        self.weights.keys().rev().skip(greatest).rev().skip(least)
+        let (rising, falling) = (self.weights.keys(), self.weights.keys().rev());
+        falling.clone().skip(self.left_out(falling).0).rev().skip(self.left_out(rising).0)
     }
 
     /// What the listed values leave over.
     pub fn remarks(&self) -> Vec<String> {
-        let (rest, never) = (self.left_out().2, self.roughly([&self.never.0]));
-        let rest = match self.is_of_games {
-            _ if self.beyond.0 == Value::Small(0) => None,
-            true => Some("some games were cut off; raise `max-rounds`".into()),
-            false => Some(about_the_rest(rest)),
-        };
-        rest.into_iter()
-            .chain((self.never.0 != Value::Small(0) && never > 0.0).then(|| {
-                "games that never end have no value here, so the chances add up to less than 1"
-                    .into()
-            }))
-            .collect()
+        let mut remarks = Vec::new();
+        if self.is_endless() {
+            let ends =
+                self.left_out(self.weights.keys()).1 + self.left_out(self.weights.keys().rev()).1;
+            remarks.push(about_the_rest(ends + self.roughly([&self.beyond.weight])));
+        } else if self.beyond.weight != Value::Small(0) {
+            remarks.push("some games were cut off; raise `max-rounds`".into());
+        }
+        if self.never.weight != Value::Small(0) && self.roughly([&self.never.weight]) > 0.0 {
+            remarks.push(NEVER.into());
+        }
+        remarks
     }
 
-    /// For each of some rising values, the probability of it, of at most it, and of at least it.
-    pub fn cumulative<'a>(&'a self, values: &[Number]) -> Vec<[Value; 3]> {
-        let own: BTreeMap<_, _> =
-            self.weights.iter().map(|(value, weights)| (value, sum(weights.values()))).collect();
-        let running = |sum: &mut Value, (&value, weight): (&&'a Number, &Value)| {
-            *sum = apply(Add, sum, weight);
-            Some((value, sum.clone()))
-        };
-        let up_to: BTreeMap<_, _> = own.iter().scan(Value::Small(0), running).collect();
-        let from: BTreeMap<_, _> = own.iter().rev().scan(Value::Small(0), running).collect();
+    /// For each of some values, the probability of it, of at most it, and of at least it.
+    pub fn cumulative(&self, values: &[Number]) -> Vec<[Value; 3]> {
+        let listed: Vec<_> = self.weights.keys().collect();
+        let own: Vec<_> = self.weights.values().map(|weights| sum(weights.values())).collect();
+        let (of_least, of_greatest) = (running_sums(own.iter()), running_sums(own.iter().rev()));
         let row = |value: &Number| {
-            let listed = [
-                own.get(&value),
-                up_to.range::<Number, _>(..=value).next_back().map(|sum| sum.1),
-                from.range::<Number, _>(value..).next().map(|sum| sum.1),
-            ];
-            [Comparison::Equal, Comparison::AtMost, Comparison::AtLeast]
-                .into_iter()
-                .zip(listed)
-                .map(|(comparison, listed)| {
-                    let share = |of: &Value| match (of != &Value::Null)
-                        .then(|| comparison.holds(of, &value.into()))
-                    {
-                        Some(Ok(holds)) => Value::Small(holds.into()),
-                        _ => any_share(),
-                    };
-                    let never = apply(
-                        Multiply,
-                        &self.never.0,
-                        &if self.never.1 == Value::Null {
-                            Value::Small(0)
-                        } else {
-                            share(&self.never.1)
-                        },
-                    );
-                    let beyond = apply(Multiply, &self.beyond.0, &share(&self.beyond.1));
-                    match apply(
-                        Divide,
-                        &sum(listed.into_iter().chain([&never, &beyond])),
-                        &self.total,
-                    ) {
-                        Value::Between(_) if self.is_of_games => Value::Null,
-                        probability => apply(Binary::Min, &probability, &Value::Small(1))
-                            .without_a_loose_estimate(),
-                    }
-                })
-                .collect_array()
-                .expect("there are three")
+            let less = listed.partition_point(|other| *other < value);
+            let no_more = listed.partition_point(|other| *other <= value);
+            [
+                self.probability(Comparison::Equal, value, &sum(&own[less..no_more])),
+                self.probability(Comparison::AtMost, value, &of_least[no_more]),
+                self.probability(Comparison::AtLeast, value, &of_greatest[own.len() - less]),
+            ]
         };
         values.iter().map(row).collect()
     }
+
+    /// The probability of a comparison with `value`, which holds for this weight of the `listed` ones.
+    fn probability(&self, comparison: Comparison, value: &Number, listed: &Value) -> Value {
+        let as_number = |holds: bool| Value::Small(holds.into());
+        let part = |rest: &Rest, if_undefined| {
+            let share = match rest.value {
+                Value::Null => if_undefined,
+                ref own => comparison.holds(own, &value.into()).map_or(any_share(), as_number),
+            };
+            apply(Multiply, &rest.weight, &share)
+        };
+        let (never, beyond) = (part(&self.never, Value::Small(0)), part(&self.beyond, any_share()));
+        match apply(Divide, &sum([listed, &never, &beyond]), &self.total) {
+            Value::Between(_) if self.is_of_games => Value::Null,
+            probability => apply(Min, &probability, &Value::Small(1)).without_a_loose_estimate(),
+        }
+    }
+}
+
+/// The sums of none of the terms, of the first, of the first two, and so on.
+fn running_sums<'a>(terms: impl Iterator<Item = &'a Value>) -> Vec<Value> {
+    let mut sums = vec![Value::Small(0)];
+    terms.for_each(|term| sums.push(apply(Add, &sums[sums.len() - 1], term)));
+    sums
 }

@@ -1,14 +1,12 @@
 //! Expressions on a record, which is refined until their values are settled.
 
-use super::{Record, class};
-use crate::error::{Error, ErrorKind, Result};
+use super::values::is_rough;
+use super::{Record, unless_cancelled};
+use crate::error::{Error, Result};
 use crate::expr::Fault;
-use crate::model::CoinGame;
 use crate::number::exact::Number;
 use crate::number::value::Value;
-use crate::query::field::Source;
-use crate::query::games::Case;
-use crate::query::{Computed, Expression, Name};
+use crate::query::{Computed, Expression, Name, Source};
 use crate::solve::Method;
 use crate::table::{Digits, Effort};
 
@@ -23,16 +21,14 @@ impl Record<'_> {
                 && !record.has_rough_rounds
                 && record.joints.iter().all(|joint| joint.is_exact())
         };
-        !expression.is_sampled()
-            && (!expression.needs(Source::Solver)
-                || is_exact(self) && self.neighbours.iter().all(is_exact))
+        let are_exact = || is_exact(self) && self.neighbours.iter().all(is_exact);
+        !expression.is_sampled() && (!expression.needs(Source::Solver) || are_exact())
     }
 
     /// Doubles the precision of real functions, unless it is at its limit.
     pub fn add_bits(&mut self) -> bool {
-        let most = self.session.bits + MOST_EXTRA_BITS;
-        let before = std::mem::replace(&mut self.bits, most);
-        self.bits = most.min(2 * before);
+        let before = self.bits;
+        self.bits = (2 * before).min(self.session.bits + MOST_EXTRA_BITS);
         self.neighbours.iter_mut().for_each(|neighbour| neighbour.bits = self.bits);
         self.bits > before
     }
@@ -40,33 +36,30 @@ impl Record<'_> {
     pub fn look_up(&mut self, name: &Name, values: &[Number]) -> Result<Value> {
         let value = match name {
             Name::Parameter(place) => Ok(self.case.point[*place].as_ref().into()),
-            Name::Position(..) | Name::Outcome(_) | Name::Rounds => {
-                unreachable!("only a quantity has these")
-            }
             Name::Row(place, _) => Ok(self.row[*place].clone()),
-            Name::Quantile(probability) => {
-                self.quantile(&probability.number(&self.case.point)?.ratio())
-            }
+            Name::Quantile(level) => self.quantile(&level.number(&self.case.point)?.ratio()),
             Name::Summary(summary, quantity) => {
                 let mean = self.summary(*summary, quantity);
                 self.unless_late(mean)
             }
             Name::Field(field, _) if values.is_empty() => self.read(field.id),
-            Name::Field(field, _) => self
-                .neighbour(&name.changes(values))?
-                .map_or(Ok(Value::Null), |other| other.read(field.id)),
+            Name::Field(field, _) => {
+                let other = self.neighbour(&name.changes(values))?;
+                other.map_or(Ok(Value::Null), |other| other.read(field.id))
+            }
+            _ => unreachable!("only a quantity has the other names"),
         };
         value.or_else(|error| if error.is_unsolvable() { Ok(Value::Null) } else { Err(error) })
     }
 
     fn neighbour(&mut self, changes: &[(usize, Number)]) -> Result<Option<&mut Self>> {
-        let Some(case) = self.session.query.games.neighbour(&self.case, changes)? else {
+        let Some(case) = self.query.games.neighbour(&self.case, changes)? else {
             return Ok(None);
         };
         let known = self.neighbours.iter().position(|known| known.case.point == case.point);
         let place = known.unwrap_or_else(|| {
-            let record = Self::new(case, self.index, self.session);
-            self.neighbours.push(Self { bits: self.bits, ..record });
+            self.neighbours
+                .push(Self { bits: self.bits, ..Self::new(case, self.index, self.session) });
             self.neighbours.len() - 1
         });
         Ok(Some(&mut self.neighbours[place]))
@@ -81,66 +74,48 @@ impl Record<'_> {
             return Ok(number.into());
         }
         let remedy = "compare with room to spare, as in abs(x - y) < 1e-9";
+        let is_solved = || expression.needs(Source::Solver) || expression.is_sampled();
         loop {
-            let before = self.revision();
-            let outcome =
-                expression.root.evaluate(self.bits, &mut |name, values| self.look_up(name, values));
-            return match outcome {
+            let (before, root) = (self.revision(), &expression.root);
+            match root.evaluate(self.bits, &mut |name, values| self.look_up(name, values)) {
                 // A field that was read early on came from a solution that is now out of date.
-                _ if self.revision() != before => continue,
-                Ok(value) => Ok(value),
-                Err(Fault::Undefined) => Ok(Value::Null),
-                Err(Fault::Failed(error)) => Err(error),
-                Err(Fault::Undecided) => {
-                    let is_solved = expression.needs(Source::Solver) || expression.is_sampled();
-                    if is_solved && self.refine(Effort::Fractions, remedy)? || self.add_bits() {
-                        continue;
-                    }
-                    Err(Error::imprecise(format!(
-                        "'{}' is too close to call from the digits that are known; {remedy}",
-                        expression.text
-                    )))
-                }
-            };
+                _ if self.revision() != before => {}
+                Ok(value) => return Ok(value),
+                Err(Fault::Undefined) => return Ok(Value::Null),
+                Err(Fault::Failed(error)) => return Err(error),
+                Err(Fault::Undecided)
+                    if is_solved() && self.refine(Effort::Fractions, remedy)? => {}
+                Err(Fault::Undecided) if self.add_bits() => {}
+                Err(Fault::Undecided) => break,
+            }
         }
+        let cause = "is too close to call from the digits that are known";
+        Err(Error::imprecise(format!("'{}' {cause}; {remedy}", expression.text)))
     }
 
     pub fn holds(&mut self, condition: &Expression) -> Result<bool> {
-        match self.value(condition)? {
-            Value::Truth(truth) => Ok(truth),
-            _ if self.case.flaw().is_some() => self.case.game().map(|_| false),
-            _ if self.is_late() => Err(Error::invalid(format!(
-                "the time ran out before '{}' was settled; raise `time-limit`",
-                condition.text
-            ))),
-            _ => Err(Error::invalid(format!(
-                "'{}' uses a field that is undefined here; leave such games out with `where`",
-                condition.text
-            ))),
-        }
+        let text = &condition.text;
+        Err(Error::invalid(match self.value(condition)? {
+            Value::Truth(truth) => return Ok(truth),
+            _ if self.case.flaw().is_some() => return self.case.game().map(|_| false),
+            _ if self.is_late() => {
+                format!("the time ran out before '{text}' was settled; raise `time-limit`")
+            }
+            _ => format!(
+                "'{text}' uses a field that is undefined here; leave such games out with `where`"
+            ),
+        }))
     }
 
     /// An expression's value, as narrowly as this effort can bound it.
     pub fn narrowest(&mut self, expression: &Expression, effort: Effort) -> Result<Value> {
         loop {
             let value = self.value(expression)?;
-            let is_rough = matches!(value, Value::Bounded(_) | Value::Between(_));
-            let is_refined = is_rough
-                && expression.needs(Source::Solver)
-                && match self.refine(effort, "") {
-                    Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
-                    refined => refined.unwrap_or(false),
-                };
-            if !is_refined {
+            let can_narrow = is_rough(&value) && expression.needs(Source::Solver);
+            if !can_narrow || unless_cancelled(self.refine(effort, ""))? != Some(true) {
                 return Ok(value);
             }
         }
-    }
-
-    /// The game that stands for this one, if the expression is the same for their whole class.
-    pub fn class_for(case: &Case, expression: &Expression) -> Option<CoinGame> {
-        let is_shared = |name: &Name| matches!(name, Name::Field(field, changed) if field.source == Source::Solver && changed.is_empty());
-        case.coin.filter(|_| expression.names.iter().all(is_shared)).map(class::representative)
     }
 
     /// The values of the columns, unless the filter drops the row. The solution is refined, as far as
@@ -160,14 +135,12 @@ impl Record<'_> {
             let mut values = Vec::with_capacity(columns.len());
             for Computed { column, expression } in columns {
                 let value = self.value(expression)?;
-                let is_of_row =
-                    || expression.names.iter().any(|name| matches!(name, Name::Row(..)));
-                if matches!(value, Value::Bounded(_) | Value::Between(_)) && !is_of_row() {
+                if is_rough(&value) && !expression.is_of_row() {
                     let effort = digits.effort_for(&value, column.kind);
                     wanted = wanted.max(effort.filter(|_| expression.needs(Source::Solver)));
-                    let is_rough = effort.is_some() || !fills_a_double(&value);
+                    let is_open = effort.is_some() || !fills_a_double(&value);
                     lacks_bits |=
-                        is_rough && self.is_exact_for(expression) && expression.has_reals();
+                        is_open && self.is_exact_for(expression) && expression.has_reals();
                 }
                 values.push(value);
             }

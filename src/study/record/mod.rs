@@ -17,19 +17,19 @@ use std::sync::Arc;
 
 use dashu_ratio::RBig;
 
+pub use self::class::representative;
 use self::class::{Solved, Way};
 pub use self::distribution::{Distribution, about_the_rest};
 pub use self::joint::Joint;
 pub use self::session::Session;
 use crate::clock::{Instant, now};
-use crate::compare::{Comparison, Sample};
+use crate::compare::Comparison;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::Game;
 use crate::model::Model;
 use crate::number::value::Value;
-use crate::query::games::Case;
-use crate::query::{Expression, Summary};
+use crate::query::{Case, Expression, Query, Summary};
 use crate::simulate::{SimulateOptions, Simulation};
 use crate::solve::{Method, Solution};
 use crate::table::Effort;
@@ -42,6 +42,8 @@ pub struct Record<'a> {
     /// The precision of real functions.
     pub bits: usize,
     pub session: &'a Session,
+    /// That of the session.
+    pub query: &'a Query,
     /// The values of the command's own fields, in the row at hand.
     pub row: Vec<Value>,
     solution: Option<Arc<Solution>>,
@@ -68,11 +70,12 @@ pub struct Record<'a> {
     pub neighbours: Vec<Self>,
 }
 
-fn cached<T>(slot: &mut Option<T>, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
-    Ok(match slot {
-        Some(known) => known,
-        None => slot.insert(compute()?),
-    })
+/// The result of work that is a bonus, of which only a cancellation is a failure.
+pub fn unless_cancelled<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::Cancelled => Err(error),
+        result => Ok(result.ok()),
+    }
 }
 
 fn is_final(solution: &Solution) -> bool {
@@ -86,6 +89,7 @@ impl<'a> Record<'a> {
             index,
             bits: session.bits,
             session,
+            query: &session.query,
             solution: None,
             deadline: None,
             is_cut_short: false,
@@ -122,8 +126,7 @@ impl<'a> Record<'a> {
     /// The solution, with its fractions if the session says to compute them.
     pub fn exact_solution(&mut self) -> Result<&Arc<Solution>> {
         if self.session.fractions_on_demand && !self.solution.as_deref().is_some_and(is_final) {
-            let way =
-                if self.session.query.solver.is_exact() { Way::AsAsked } else { Way::Exactly };
+            let way = if self.query.solver.is_exact() { Way::AsAsked } else { Way::Exactly };
             let exact = self.solve(way)?;
             self.adopt(exact);
         }
@@ -131,7 +134,7 @@ impl<'a> Record<'a> {
     }
 
     pub fn start_the_clock(&mut self) {
-        let from_now = || now().checked_add(self.session.query.solver.time_limit?);
+        let from_now = || now().checked_add(self.query.solver.time_limit?);
         self.deadline = self.deadline.or_else(from_now);
     }
 
@@ -161,7 +164,7 @@ impl<'a> Record<'a> {
     }
 
     fn solve(&mut self, way: Way) -> Solved {
-        let (solver, solutions) = (&self.session.query.solver, &self.session.solutions);
+        let (solver, solutions) = (&self.query.solver, &self.session.solutions);
         let context = self.rest_of_the_time();
         self.start_the_clock();
         let solve = |game: &Game| {
@@ -176,7 +179,7 @@ impl<'a> Record<'a> {
         };
         match solutions.as_ref().zip(self.case.coin) {
             Some((solutions, game)) => {
-                let member = class::representative(game);
+                let member = representative(game);
                 solutions.get(member, way, || solve(&Game::BuiltIn(member.into())))
             }
             None => solve(self.case.game()?),
@@ -195,7 +198,7 @@ impl<'a> Record<'a> {
     }
 
     pub fn simulator(&self) -> Result<SimulateOptions> {
-        let mut options = self.session.query.simulator_for(&self.case)?;
+        let mut options = self.query.simulator_for(&self.case)?;
         options.focus = self.sampled_focus()?;
         Ok(options)
     }
@@ -203,21 +206,14 @@ impl<'a> Record<'a> {
     pub fn comparison(&mut self) -> Result<&Arc<Comparison>> {
         if self.comparison.is_none() {
             let solution = Solution::clone(self.solution()?);
-            let simulation = Simulation::clone(self.simulation()?);
-            let mut comparison =
-                Comparison::of(self.case.game()?, solution, simulation, &self.session.context)?;
+            let played = Simulation::clone(self.simulation()?);
+            let (game, context) = (self.case.game()?, &self.session.context);
+            let mut comparison = Comparison::of(game, solution, played, context)?;
             for total in self.totals()? {
-                let [mean, variance] = [Summary::Mean, Summary::Variance]
-                    .map(|summary| Expression::summary(summary, &total));
-                let [mean, variance] =
-                    [self.value(&mean)?, self.value(&variance)?].map(|value| value.bounds());
-                let sample = self.sample(&total)?.and_then(|sample| {
-                    Some(Sample {
-                        games: sample.games,
-                        mean: sample.mean.to_f64()?,
-                        deviation: sample.deviation,
-                    })
-                });
+                let mean = self.value(&Expression::summary(Summary::Mean, &total))?.bounds();
+                let variance =
+                    self.value(&Expression::summary(Summary::Variance, &total))?.bounds();
+                let sample = self.sample(&total)?.and_then(|sample| sample.in_doubles());
                 if let (Some(sample), Some(mean), Some(variance)) = (sample, mean, variance) {
                     comparison.test_total(&total.text, sample, mean, variance.upper);
                 }
@@ -261,17 +257,13 @@ impl<'a> Record<'a> {
             return Ok(None);
         }
         let width = |solution: &Solution| solution.wins[0].bounds.width();
-        Ok(self
-            .try_solving(Way::Sharply)?
-            .filter(|sharper| width(sharper) <= 2.0 * width(solution)))
+        let sharper = self.try_solving(Way::Sharply)?;
+        Ok(sharper.filter(|sharper| width(sharper) <= 2.0 * width(solution)))
     }
 
     /// Solves in a way that is a bonus: only a cancellation is a failure.
     fn try_solving(&mut self, way: Way) -> Solved {
-        match self.solve(way) {
-            Err(error) if error.kind() == ErrorKind::Cancelled => Err(error),
-            solved => Ok(solved.ok().flatten().filter(|solution| !solution.timed_out)),
-        }
+        Ok(unless_cancelled(self.solve(way))?.flatten().filter(|solution| !solution.timed_out))
     }
 
     fn adopt(&mut self, solution: Option<Arc<Solution>>) {

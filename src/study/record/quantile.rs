@@ -21,37 +21,31 @@ const MOST_ROUNDS: u64 = 1 << 24;
 impl Record<'_> {
     pub fn quantile(&mut self, probability: &RBig) -> Result<Value> {
         if *probability <= RBig::ZERO || *probability > RBig::ONE {
-            return Err(Error::invalid(
-                "rounds_quantile takes a probability above 0 and up to 1, such as 0.9",
-            ));
+            let message = "rounds_quantile takes a probability above 0 and up to 1, such as 0.9";
+            return Err(Error::invalid(message));
         }
         if let Some((_, round)) = self.quantiles.iter().find(|(known, _)| known == probability) {
             return Ok(round.clone());
         }
         self.start_the_clock();
         let round = self.first_round(probability);
-        self.unless_late(round)
-            .inspect(|round| self.quantiles.push((probability.clone(), round.clone())))
+        let round = self.unless_late(round)?;
+        self.quantiles.push((probability.clone(), round.clone()));
+        Ok(round)
     }
 
     fn first_round(&mut self, probability: &RBig) -> Result<Value> {
-        let (mut horizon, mut last) = (FIRST_HORIZON, None);
-        loop {
-            if let Some(round) = self.first_round_within(horizon, probability)? {
-                return Ok(Value::whole(round));
-            }
-            let last = *super::cached(&mut last, || self.last_round_for(probability))?;
-            if horizon >= last {
-                return Ok(Value::Null);
-            }
+        let mut horizon = FIRST_HORIZON;
+        let mut found = self.first_round_within(horizon, probability)?;
+        let last = if found.is_none() { self.last_round_for(probability)? } else { horizon };
+        while found.is_none() && horizon < last {
             if horizon >= MOST_ROUNDS {
-                return Err(Error::too_large(
-                    "this quantile lies beyond 16 million rounds; the mean, rounds, has no such \
-                     limit",
-                ));
+                return Err(too_far("beyond 16 million rounds"));
             }
             horizon = last.min(horizon * GROWTH);
+            found = self.first_round_within(horizon, probability)?;
         }
+        Ok(found.map(Value::whole).into())
     }
 
     fn first_round_within(&self, horizon: u64, probability: &RBig) -> Result<Option<u64>> {
@@ -69,21 +63,18 @@ impl Record<'_> {
             Ok::<_, Error>((None, is_sure))
         };
         // The solver's own remedies are for `lengths`.
-        let refusal = |why: &'static str| {
-            move |error: Error| {
-                if error.kind() == ErrorKind::TooLarge { Error::too_large(why) } else { error }
-            }
-        };
-        let too_far = "this quantile lies too many rounds away in so large a game; the mean, \
-                       rounds, has no such limit";
-        let too_close = "the bounds cannot tell which round reaches this probability, and \
-                         fractions would take too long; choose a smaller probability";
-        Ok(match first(horizon, usual.clone().float()).map_err(refusal(too_far))? {
-            (found, true) => found,
-            (found, false) => {
-                first(found.unwrap_or(horizon), usual.exact()).map_err(refusal(too_close))?.0
-            }
-        })
+        let instead =
+            |own| |error: Error| if error.kind() == ErrorKind::TooLarge { own } else { error };
+        let too_large = too_far("too many rounds away in so large a game");
+        let (found, is_sure) = first(horizon, usual.clone().float()).map_err(instead(too_large))?;
+        if is_sure {
+            return Ok(found);
+        }
+        let too_close = Error::too_large(
+            "the bounds cannot tell which round reaches this probability, and fractions would take \
+             too long; choose a smaller probability",
+        );
+        Ok(first(found.unwrap_or(horizon), usual.exact()).map_err(instead(too_close))?.0)
     }
 
     /// A round after which the probability cannot be reached for the first time.
@@ -97,14 +88,12 @@ impl Record<'_> {
                 // Every game that ends must have ended, and a longer one would repeat a position.
                 [Ok(false), Ok(false)] => return self.longest_without_repeating(),
                 _ if self.refine(Effort::Fractions, "choose another probability")? => {}
-                _ => {
-                    return Err(Error::imprecise(
-                        "the probability is too close to that with which the game ends at all; \
-                         choose another",
-                    ));
-                }
+                _ => break,
             }
         }
+        Err(Error::imprecise(
+            "the probability is too close to that with which the game ends at all; choose another",
+        ))
     }
 
     fn longest_without_repeating(&mut self) -> Result<u64> {
@@ -114,4 +103,8 @@ impl Record<'_> {
             None => self.case.game()?.matrix(&self.session.context)?.states() as u64,
         })
     }
+}
+
+fn too_far(how_far: &str) -> Error {
+    Error::too_large(format!("this quantile lies {how_far}; the mean, rounds, has no such limit"))
 }

@@ -4,21 +4,19 @@ use dashu_ratio::RBig;
 use itertools::Itertools;
 
 use super::Record;
-use super::values::{fraction, mean_bounds, mean_played, p_value, statistic};
+use super::values::{fraction, mean_bounds, mean_played, p_value, standard_deviation, statistic};
 use crate::error::Result;
-use crate::expr::square_root;
 use crate::model::Model;
 use crate::number::value::Value;
-use crate::query::Event;
-use crate::query::field::{FieldId, Statistic};
 use crate::query::games::Steps;
 use crate::query::point::{A, B, GAMES, M, N, P, PLAYERS, SEED};
-use crate::theory::Statement;
+use crate::query::{Event, FieldId, Statistic};
+use crate::theory::Statement::{Corollary, Theorem11};
 
 impl Record<'_> {
     pub fn read(&mut self, field: FieldId) -> Result<Value> {
         use FieldId::*;
-        let (games, coin) = (&self.session.query.games, self.case.coin);
+        let (games, coin) = (&self.query.games, self.case.coin);
         let of_model = |read: fn(&Model) -> Value| Value::from(self.case.model().map(read));
         Ok(match field {
             Parameter(place) | ExactParameter(place) => self.parameter(place)?,
@@ -37,17 +35,11 @@ impl Record<'_> {
             Floor => of_model(|model| model.floor().map(Value::whole).into()),
             Ties => Value::text(self.case.ties),
             Index => Value::whole(self.index),
-            Reason => {
-                self.case.flaw().map(|flaw| Value::text(flaw.spelled(|name, _| name.into()))).into()
-            }
+            Reason => self.case.reason().map(Value::Text).into(),
             Version => Value::text(env!("CARGO_PKG_VERSION")),
 
-            AllReachableByTheorem => {
-                coin.and_then(|coin| Statement::Theorem11.says_all_reachable(&coin)).into()
-            }
-            BobCanWinByTheorem => {
-                coin.and_then(|coin| Statement::Corollary.says_bob_can_win(&coin)).into()
-            }
+            AllReachableByTheorem => coin.and_then(|x| Theorem11.says_all_reachable(&x)).into(),
+            BobCanWinByTheorem => coin.and_then(|x| Corollary.says_bob_can_win(&x)).into(),
             Reachable => self.reachable()?.map(Value::whole).into(),
             Unreachable => self.unreachable()?.map(Value::whole).into(),
             AllReachable => self.survey()?.all_reachable.into(),
@@ -59,10 +51,7 @@ impl Record<'_> {
             RoundsInfinite => self.has_infinite_mean()?.into(),
             RoundsVariance => self.variance()?,
             RoundsVarianceExact => self.exact_solution()?.variance.as_ref().map(fraction).into(),
-            RoundsSd => match self.variance()?.with_rational_ends() {
-                variance if variance.ends().is_some() => square_root(&variance, self.bits),
-                other => other,
-            },
+            RoundsSd => standard_deviation(self.variance()?, self.bits),
             RoundsMedian => self.quantile(&(RBig::ONE / RBig::from(2)))?,
             Method => Value::text(self.solution()?.method),
             TimedOut => (self.solution()?.timed_out || self.is_late()).into(),
@@ -86,54 +75,44 @@ impl Record<'_> {
         if let Some(number) = &self.case.point[place] {
             return Ok(number.into());
         }
-        let (query, coin, targets) =
-            (&self.session.query, self.case.coin, || self.case.model().map(Model::targets));
+        let (coin, targets) = (self.case.coin, || self.case.model().map(Model::targets));
+        // The target that all but Alice share, if there is one.
+        let shared = |all: &[i64]| all.last().copied().filter(|_| all[1..].iter().all_equal());
         Ok(match place {
             A => coin.map(|coin| Value::whole(coin.a())).into(),
             B => coin.map(|coin| Value::whole(coin.b())).into(),
             P => coin.map(|coin| coin.p().ratio()).into(),
             M => targets().map(|targets| Value::whole(targets[0])).into(),
-            // The target that all but Alice share, if there is one.
-            N => targets()
-                .filter(|all| all[1..].iter().all_equal())
-                .map(|all| Value::whole(all[all.len() - 1]))
-                .into(),
+            N => targets().and_then(shared).map(Value::whole).into(),
             PLAYERS => targets().map(|targets| Value::whole(targets.len())).into(),
-            GAMES => Value::whole(query.simulator.checked_games()?),
-            SEED => Value::whole(query.seed_for(&self.case)?),
+            GAMES => Value::whole(self.query.simulator.checked_games()?),
+            SEED => Value::whole(self.query.seed_for(&self.case)?),
             _ => Value::Null,
         })
     }
 
     pub fn of_event(&mut self, event: Event, which: Statistic) -> Result<Value> {
         use Statistic::*;
-        if let (Event::Win(outcome), IsPossible) = (event, which) {
-            return Ok(self.can_win(outcome)?.into());
-        }
-        if let Probability | Lower | Upper | Exact = which {
-            let solution = if which == Exact { self.exact_solution()? } else { self.solution()? };
-            let Some(probability) = event.probability(solution) else { return Ok(Value::Null) };
-            return Ok(match which {
-                Lower => Value::double(probability.bounds.lower),
-                Upper => Value::double(probability.bounds.upper),
-                Exact => fraction(probability),
-                _ => probability.into(),
-            });
-        }
-        let Some(&count) = event.count(self.simulation()?) else { return Ok(Value::Null) };
-        Ok(match which {
-            Count => Value::whole(count.games),
-            IntervalLower => statistic(count.share.lower),
-            IntervalUpper => statistic(count.share.upper),
-            _ => self.proportion(count.games)?,
-        })
+        let value = match which {
+            Probability => event.probability(self.solution()?).map(Value::from),
+            Lower => event.probability(self.solution()?).map(|x| Value::double(x.bounds.lower)),
+            Upper => event.probability(self.solution()?).map(|x| Value::double(x.bounds.upper)),
+            Exact => event.probability(self.exact_solution()?).map(fraction),
+            Count => event.count(self.simulation()?).map(|count| Value::whole(count.games)),
+            IntervalLower => event.count(self.simulation()?).map(|x| statistic(x.share.lower)),
+            IntervalUpper => event.count(self.simulation()?).map(|x| statistic(x.share.upper)),
+            Proportion => {
+                let count = event.count(self.simulation()?).copied();
+                count.map(|count| self.proportion(count.games)).transpose()?
+            }
+            IsPossible => self.can_win(event)?.map(Value::Truth),
+        };
+        Ok(value.into())
     }
 
     fn as_written(&self, option: &str) -> Value {
-        let written = self.session.query.games.written.iter();
-        let texts: Vec<_> =
-            written.filter(|(name, _)| *name == option).map(|(_, text)| &**text).collect();
-        (!texts.is_empty()).then(|| Value::Text(texts.join("; "))).into()
+        let written = self.query.games.written.iter().filter(|(name, _)| *name == option);
+        written.map(|(_, text)| text.clone()).reduce(|x, y| x + "; " + &y).map(Value::Text).into()
     }
 
     /// It is not known where positions were left unexplored.
@@ -142,8 +121,8 @@ impl Record<'_> {
             return Ok(Some(model.has_infinite_moment(1)));
         }
         let solution = self.solution()?;
-        Ok((solution.rounds_infinite || solution.unexplored.is_none())
-            .then_some(solution.rounds_infinite))
+        let is_infinite = solution.rounds_infinite;
+        Ok((is_infinite || solution.unexplored.is_none()).then_some(is_infinite))
     }
 
     fn variance(&mut self) -> Result<Value> {

@@ -1,13 +1,15 @@
 //! What can happen in a game at all.
 
-use super::{Record, cached};
+use super::Record;
 use crate::error::Result;
 use crate::model::{CoinGame, Goal, Outcome, Player};
+use crate::query::Event;
 use crate::theory::Survey;
 
 impl Record<'_> {
-    pub fn survey(&mut self) -> Result<&Survey> {
-        cached(&mut self.survey, || self.case.paper_game()?.survey(&self.session.context))
+    pub fn survey(&mut self) -> Result<Survey> {
+        let search = || self.case.paper_game()?.survey(&self.session.context);
+        Ok(*self.survey.insert(self.survey.map_or_else(search, Ok)?))
     }
 
     /// The number of positions that play can land on, unless they are too many to tell.
@@ -15,48 +17,36 @@ impl Record<'_> {
         if self.case.coin.as_ref().is_some_and(CoinGame::has_paper_rules) {
             return Ok(Some(self.survey()?.reachable));
         }
-        let most = self.session.query.solver.most_positions();
+        let most = self.query.solver.most_positions();
         Ok(self.case.game()?.reachable(most, &self.session.context)?.map(|count| count as u64))
     }
 
     /// The same for those that it cannot, if the chips are counted modulo the targets.
     pub fn unreachable(&mut self) -> Result<Option<u128>> {
         let model = self.case.model().filter(|model| model.goal() == Goal::Multiple);
-        let all = model.and_then(|model| {
-            model.targets().iter().try_fold(1u128, |all, &target| all.checked_mul(target as u128))
-        });
+        let times = |all: u128, &target| all.checked_mul(target as u128);
+        let all = model.and_then(|model| model.targets().iter().try_fold(1, times));
         let Some(all) = all else { return Ok(None) };
         Ok(self.reachable()?.map(|reachable| all - u128::from(reachable)))
     }
 
     /// Whether any play at all has this outcome, unless the game is too large to tell.
-    pub fn can_win(&mut self, outcome: Outcome) -> Result<Option<bool>> {
-        let Some(place) = self.case.game()?.wins().iter().position(|&win| win == outcome) else {
-            return Ok(None);
-        };
-        match (self.case.coin, outcome, &self.comparison, &self.survey) {
-            (Some(_), Outcome::Win(Player::Bob), Some(comparison), _) => {
-                return Ok(comparison.bob_can_win);
-            }
-            (Some(_), _, _, Some(survey)) => {
-                return Ok(Some([survey.alice_can_win, survey.bob_can_win][place]));
-            }
-            (Some(game), Outcome::Win(player), ..) => {
-                return game.can_win(player, &self.session.context).map(Some);
-            }
-            _ => {}
+    pub fn can_win(&mut self, event: Event) -> Result<Option<bool>> {
+        let place = self.case.game()?.wins().iter().position(|&win| Event::Win(win) == event);
+        let (Some(place), context) = (place, &self.session.context) else { return Ok(None) };
+        if let (Some(game), Event::Win(Outcome::Win(player))) = (self.case.coin, event) {
+            return Ok(match (&self.comparison, self.survey) {
+                (Some(comparison), _) if player == Player::Bob => comparison.bob_can_win,
+                (_, Some(survey)) => Some([survey.alice_can_win, survey.bob_can_win][place]),
+                _ => Some(game.can_win(player, context)?),
+            });
         }
         // A built-in game may be solved though it is far too large to search.
-        if let Some(model) = self.case.model() {
-            let may_win = model.may_win(place);
-            if !may_win || self.solution()?.wins[place].bounds.lower > 0.0 {
-                return Ok(Some(may_win));
-            }
+        if let Some(may_win) = self.case.model().map(|model| model.may_win(place))
+            && (!may_win || self.solution()?.wins[place].bounds.lower > 0.0)
+        {
+            return Ok(Some(may_win));
         }
-        self.case.game()?.can_end_with(
-            place,
-            self.session.query.solver.most_positions(),
-            &self.session.context,
-        )
+        self.case.game()?.can_end_with(place, self.query.solver.most_positions(), context)
     }
 }

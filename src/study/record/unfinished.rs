@@ -1,8 +1,8 @@
 //! Whether a proportion still means something when games were cut off.
 
-use super::Record;
 use super::values::per_game;
-use crate::error::{ErrorKind, Result};
+use super::{Record, unless_cancelled};
+use crate::error::Result;
 use crate::number::value::Value;
 use crate::solve::{LengthOptions, SolveOptions};
 
@@ -18,9 +18,8 @@ impl Record<'_> {
         let simulation = self.simulation()?.clone();
         let sampling_error = simulation.proportion_of(count).width() / 2.0;
         let could_move = simulation.unfinished as f64 > sampling_error * simulation.games as f64;
-        let is_undefined = could_move
-            && self.session.query.simulator.max_rounds.is_none()
-            && !self.cut_games_never_end()?;
+        let is_default_limit = self.query.simulator.max_rounds.is_none();
+        let is_undefined = could_move && is_default_limit && !self.cut_games_never_end()?;
         Ok(if is_undefined { Value::Null } else { per_game(count, &simulation) })
     }
 
@@ -28,11 +27,8 @@ impl Record<'_> {
         let simulation = self.simulation()?.clone();
         if self.cut_games_are_endless.is_none() {
             let late = FEW_GAMES / simulation.games as f64;
-            self.cut_games_are_endless =
-                Some(match self.seldom_ends_after(simulation.max_rounds.unwrap_or(0), late) {
-                    Err(error) if error.kind() == ErrorKind::Cancelled => return Err(error),
-                    proven => proven.unwrap_or(false),
-                });
+            let proven = self.seldom_ends_after(simulation.max_rounds.unwrap_or(0), late);
+            self.cut_games_are_endless = Some(unless_cancelled(proven)? == Some(true));
         }
         Ok(self.cut_games_are_endless == Some(true))
     }
@@ -46,13 +42,12 @@ impl Record<'_> {
         }
         let options = SolveOptions::default().float().max_positions(MOST_POSITIONS);
         let solution = game.solve(&options.context(context.clone()))?;
-        if solution.never.bounds.lower == 0.0
-            || solution.unexplored.is_some_and(|rest| rest.chance.upper > late)
-        {
+        let never = solution.never.bounds.lower;
+        if never == 0.0 || solution.unexplored.is_some_and(|rest| rest.chance.upper > late) {
             return Ok(false);
         }
         for round in game.lengths(rounds, &LengthOptions::default().float().context(context))? {
-            if 1.0 - solution.never.bounds.lower - round?.ended.bounds.lower < late {
+            if 1.0 - never - round?.ended.bounds.lower < late {
                 return Ok(true);
             }
         }

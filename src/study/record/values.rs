@@ -2,6 +2,7 @@
 
 use dashu_ratio::RBig;
 
+use crate::expr::square_root;
 use crate::number::estimate::Estimate;
 use crate::number::value::Value;
 use crate::simulate::Simulation;
@@ -15,13 +16,15 @@ const LEAST_P_VALUE: f64 = 1e-290;
 
 impl From<&Quantity> for Value {
     fn from(quantity: &Quantity) -> Self {
-        match quantity {
-            Quantity { exact: None, bounds: Estimate { lower: f64::INFINITY, .. } } => {
-                Self::Infinite
-            }
-            Quantity { exact, bounds } => Self::solved(exact.as_ref(), *bounds),
-        }
+        let Quantity { exact, bounds } = quantity;
+        let is_infinite = exact.is_none() && bounds.lower == f64::INFINITY;
+        if is_infinite { Self::Infinite } else { Self::solved(exact.as_ref(), *bounds) }
     }
+}
+
+/// Whether it is a number of which only bounds are known.
+pub fn is_rough(value: &Value) -> bool {
+    matches!(value, Value::Bounded(_) | Value::Between(_))
 }
 
 pub fn fraction(quantity: &Quantity) -> Value {
@@ -58,8 +61,13 @@ pub fn mean_bounds(solution: &Solution) -> [Value; 2] {
     match (&solution.rounds, &solution.unexplored) {
         _ if solution.rounds_infinite => [Value::Infinite, Value::Infinite],
         (Some(Quantity { bounds, .. }), _) => [bounds.lower, bounds.upper].map(Value::double),
-        (None, rest) => {
-            [rest.as_ref().map(|rest| Value::double(rest.rounds_lower)).into(), Value::Null]
-        }
+        (None, Some(rest)) => [Value::double(rest.rounds_lower), Value::Null],
+        (None, None) => [Value::Null, Value::Null],
     }
+}
+
+/// The root of a variance, which may be infinite or undefined.
+pub fn standard_deviation(variance: Value, bits: usize) -> Value {
+    let variance = variance.with_rational_ends();
+    if variance.ends().is_some() { square_root(&variance, bits) } else { variance }
 }

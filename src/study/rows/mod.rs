@@ -8,7 +8,7 @@ mod sweep;
 
 pub use self::listing::{Listing, list};
 pub use self::pivot::Grid;
-use self::sort::{Keys, Sorter};
+use self::sort::{Ranked, Sorter};
 pub use self::sweep::{FIRST_GAMES, MOST_PREVIEWED, Sweep};
 use super::record::{Record, Session};
 use crate::context::Context;
@@ -36,8 +36,8 @@ pub trait RowSource: Send + 'static {
 pub fn in_order(source: impl RowSource, mut table: Table) -> Result<Rows> {
     if !source.session().query.sort.is_empty() {
         let mut sorter = Sorter::new(source.session(), source.context());
-        let push = |row: Option<_>| row.map_or(Ok(()), |(values, keys)| sorter.push(values, keys));
-        table.notes.extend(source.each_row(Keys::of, push)?);
+        let push = |row: Option<_>| row.map_or(Ok(()), |(values, row)| sorter.push(row, values));
+        table.notes.extend(source.each_row(Ranked::of, push)?);
         return sorter.fill(table).map(Rows::from);
     }
     Ok(Rows::streamed(table, move |deliver| {

@@ -28,21 +28,16 @@ pub struct Grid {
 impl Grid {
     /// A game's row and column.
     pub fn place(record: &mut Record, [down, across]: &[Computed; 2]) -> Result<[RBig; 2]> {
-        match [record.value(&down.expression)?, record.value(&across.expression)?]
-            .map(Value::with_rational_ends)
-        {
+        let values = [record.value(&down.expression)?, record.value(&across.expression)?];
+        match values.map(Value::with_rational_ends) {
             [Value::Exact(row), Value::Exact(column)] => Ok([row, column]),
             _ => Err(Error::invalid("`pivot` is undefined or not exact for this game")),
         }
     }
 
     /// Fills a cell. If it was full, the refusal names the other game by the text that was in it.
-    pub fn insert(
-        &mut self,
-        [row, column]: [RBig; 2],
-        cell: Value,
-        context: &Context,
-    ) -> Result<()> {
+    pub fn insert(&mut self, place: [RBig; 2], cell: Value, context: &Context) -> Result<()> {
+        let [row, column] = place;
         make_room(context, self.cells, BYTES_A_CELL)?;
         self.cells += 1;
         self.columns.insert(column.clone());
@@ -54,31 +49,24 @@ impl Grid {
             )));
         }
         if self.rows.len() * self.columns.len() > MAX_CELLS {
-            return Err(Error::too_large(
-                "`pivot` holds 10^6 cells; narrow the ranges, or leave it out",
-            ));
+            let message = "`pivot` holds 10^6 cells; narrow the ranges, or leave it out";
+            return Err(Error::too_large(message));
         }
         Ok(())
     }
 
     /// Gives the grid's columns and rows to a table whose one column is the value.
     pub fn fill(self, mut table: Table, axes: &[Computed; 2]) -> Table {
-        let ([down, across], value) =
-            (axes.each_ref().map(|axis| &axis.column), table.columns.remove(0));
+        let (down, across, value) = (&axes[0].column, &axes[1].column, table.columns.remove(0));
         let symbols = |axis: &Column| match &axis.title {
             Title::Math(pieces) => pieces.clone(),
             _ => vec![Piece::Word(axis.name.clone())],
         };
-        let kind =
-            |axis: &Column| if axis.kind.is_typed() { axis.kind } else { ColumnType::Rational };
-        let corner = Column {
-            name: format!("{}\\{}", down.name, across.name),
-            title: Title::Math(
-                [symbols(down), vec![Piece::Symbol("backslash")], symbols(across)].concat(),
-            ),
-            kind: kind(down),
-            role: Role::Approximable,
-        };
+        let kind = |of: &Column| if of.kind.is_typed() { of.kind } else { ColumnType::Rational };
+        let name = format!("{}\\{}", down.name, across.name);
+        let title = [symbols(down), vec![Piece::Symbol("backslash")], symbols(across)].concat();
+        let title = Title::Math(title);
+        let corner = Column { name, title, kind: kind(down), role: Role::Approximable };
         let heading = |key: &RBig| Column {
             name: key.to_string(),
             title: Title::Number(key.clone(), kind(across)),

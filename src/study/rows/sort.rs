@@ -6,15 +6,16 @@
 use std::sync::atomic::AtomicBool;
 
 use dashu_ratio::RBig;
+use itertools::Itertools;
 
 use super::parallel;
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::model::CoinGame;
 use crate::number::fraction;
 use crate::number::value::Value;
-use crate::query::games::{Case, make_room};
-use crate::study::record::{Record, Session};
+use crate::query::games::make_room;
+use crate::query::{Case, Name, Query, Source};
+use crate::study::record::{Record, Session, representative};
 use crate::table::{Effort, Note, Table};
 
 /// Rows are held until all are known. This many take about a gigabyte.
@@ -23,6 +24,9 @@ const MAX_ROWS: usize = 2_000_000;
 const SPARE_ROWS: usize = 50_000;
 /// A note names this many runs of tied rows.
 const MOST_NAMED: usize = 5;
+
+/// Makes one upper end of two.
+type Merge = fn(RBig, RBig) -> RBig;
 
 /// Where a value sorts. The ends of a number are negated if the order descends.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -35,15 +39,12 @@ enum Rank {
     Undefined,
 }
 
-/// What places one row.
-pub struct Keys {
+#[derive(Default)]
+pub struct Ranked {
     ranks: Vec<Rank>,
     /// The row's game and its index, if solving that again might narrow a rank.
     origin: Option<Box<(Case, u64)>>,
-}
-
-struct Ranked {
-    keys: Keys,
+    /// The number of rows that were found before it.
     place: usize,
     values: Vec<Value>,
     /// Whether nothing could tell if it belongs before the row above it.
@@ -59,11 +60,8 @@ pub struct Sorter<'a> {
 
 impl Rank {
     fn of(key: Value, is_descending: bool) -> Self {
-        let key = if let Value::Truth(truth) = key {
-            RBig::from(u8::from(truth)).into()
-        } else {
-            key.with_rational_ends()
-        };
+        let key = if let Value::Truth(truth) = key { Value::Small(truth.into()) } else { key };
+        let key = key.with_rational_ends();
         match (key.ends(), &key, is_descending) {
             (Some((lower, upper)), _, true) => Self::Between(-upper, -lower),
             (Some((lower, upper)), _, false) => Self::Between(lower.clone(), upper.clone()),
@@ -80,13 +78,15 @@ impl Rank {
     }
 }
 
-impl Keys {
+impl Ranked {
+    /// The row's ranks, as yet without its values.
     pub fn of(record: &mut Record) -> Result<Self> {
-        let query = &record.session.query;
-        let rank = |key| Ok(Rank::of(record.value(key)?, query.options.descending));
-        let ranks: Vec<_> = query.sort.iter().map(rank).collect::<Result<_>>()?;
-        let can_narrow = query.case.is_none() && ranks.iter().any(Rank::is_rough);
-        Ok(Self { ranks, origin: can_narrow.then(|| (record.case.clone(), record.index).into()) })
+        let Query { sort, options, case, .. } = record.query;
+        let rank = |key| Ok(Rank::of(record.value(key)?, options.descending));
+        let ranks: Vec<_> = sort.iter().map(rank).collect::<Result<_>>()?;
+        let can_narrow = case.is_none() && ranks.iter().any(Rank::is_rough);
+        let origin = can_narrow.then(|| (record.case.clone(), record.index).into());
+        Ok(Self { ranks, origin, ..Self::default() })
     }
 }
 
@@ -99,25 +99,19 @@ impl<'a> Sorter<'a> {
         self.session.query.options.limit.unwrap_or(MAX_ROWS)
     }
 
-    pub fn push(&mut self, values: Vec<Value>, keys: Keys) -> Result<()> {
-        let digits: usize =
-            values.iter().filter_map(Value::ends).map(|ends| fraction::bits(ends.0) / 4).sum();
-        let origin = keys
-            .origin
-            .as_ref()
-            .map_or(0, |origin| size_of::<Case>() + size_of_val(&origin.0.point[..]));
-        let lists = size_of_val(&values[..]) + size_of_val(&keys.ranks[..]);
-        make_room(self.context, self.rows.len(), size_of::<Ranked>() + lists + origin + digits)?;
+    pub fn push(&mut self, row: Ranked, values: Vec<Value>) -> Result<()> {
+        let digits = values.iter().filter_map(Value::ends).map(|ends| fraction::bits(ends.0) / 4);
+        let origin = row.origin.as_ref().map_or(0, |origin| origin.0.bytes());
+        let lists = size_of_val(&values[..]) + size_of_val(&row.ranks[..]);
+        let bytes = size_of::<Ranked>() + lists + origin + digits.sum::<usize>();
+        make_room(self.context, self.rows.len(), bytes)?;
         if self.rows.len() == MAX_ROWS {
             return Err(Error::too_large("`sort` holds 2 million rows; give a smaller `limit`"));
         }
-        self.rows.push(Ranked { keys, place: self.seen, values, is_tied: false });
+        self.rows.push(Ranked { place: self.seen, values, ..row });
         self.seen += 1;
-        if self.rows.len() >= 2 * self.limit() + SPARE_ROWS {
-            self.keep_the_first()
-        } else {
-            Ok(())
-        }
+        let is_full = self.rows.len() >= 2 * self.limit() + SPARE_ROWS;
+        if is_full { self.keep_the_first() } else { Ok(()) }
     }
 
     /// Gives the table its rows, in order.
@@ -140,83 +134,53 @@ impl<'a> Sorter<'a> {
     }
 
     /// Sorts the rows by their keys from this one on, as far as the first `wanted` need it.
-    fn sort(&self, mut rows: &mut [Ranked], key: usize, mut wanted: usize) -> Result<()> {
+    fn sort(&self, rows: &mut [Ranked], key: usize, mut wanted: usize) -> Result<()> {
         if rows.len() < 2 || key == self.session.query.sort.len() {
             rows.sort_unstable_by_key(|row| row.place);
             return Ok(());
         }
-        let most = if self.session.query.options.float {
-            Effort::SharperBounds
-        } else {
-            Effort::Fractions
-        };
-        for effort in
-            [Effort::SharperBounds, Effort::Fractions].into_iter().filter(|&effort| effort <= most)
-        {
-            rows.sort_by(|x, y| x.keys.ranks[key].cmp(&y.keys.ranks[key]));
-            self.narrow(rows, key, wanted, effort)?;
+        self.narrow(chains(rows, key, wanted), key, Effort::SharperBounds)?;
+        if !self.session.query.options.float {
+            self.narrow(chains(rows, key, wanted), key, Effort::Fractions)?;
         }
-        rows.sort_by(|x, y| x.keys.ranks[key].cmp(&y.keys.ranks[key]));
-        while wanted > 0 && !rows.is_empty() {
-            let (run, rest) = rows.split_at_mut(overlapping(rows, key, RBig::max));
-            let (is_open, mut left) = (self.is_open(run, key), &mut *run);
+        for run in chains(rows, key, wanted) {
+            let is_open = self.is_open(run, key);
             // Only rows with a point in common may change places.
-            while !left.is_empty() {
-                let (equal, after) = left.split_at_mut(overlapping(left, key, RBig::min));
+            for equal in runs(run, key, usize::MAX, Ord::min) {
                 self.sort(equal, key + 1, wanted)?;
-                left = after;
             }
             run[1..].iter_mut().for_each(|row| row.is_tied |= is_open);
-            (wanted, rows) = (wanted.saturating_sub(run.len()), rest);
+            wanted = wanted.saturating_sub(run.len());
         }
         Ok(())
     }
 
     /// Whether overlapping rows may differ. Games of one class are known to be equal.
     fn is_open(&self, run: &[Ranked], key: usize) -> bool {
-        let class = |row: &Ranked| -> Option<CoinGame> {
-            Record::class_for(&row.keys.origin.as_ref()?.0, &self.session.query.sort[key])
+        let is_shared = |name: &Name| match name {
+            Name::Field(field, changed) => field.source == Source::Solver && changed.is_empty(),
+            _ => false,
         };
-        let are_one_class =
-            || class(&run[0]).is_some_and(|first| run.iter().all(|row| class(row) == Some(first)));
-        run.len() > 1 && run.iter().any(|row| row.keys.ranks[key].is_rough()) && !are_one_class()
+        let class = |row: &Ranked| row.origin.as_ref()?.0.coin.map(representative);
+        let is_of_class = self.session.query.sort[key].names.iter().all(is_shared);
+        let are_one_class = || matches!(run.iter().map(class).all_equal_value(), Ok(Some(_)));
+        let is_rough = run.len() > 1 && run.iter().any(|row| row.ranks[key].is_rough());
+        is_rough && !(is_of_class && are_one_class())
     }
 
-    /// Solves again each game whose rank overlaps another's. The rows are in order of their lower ends.
-    fn narrow(
-        &self,
-        mut rows: &mut [Ranked],
-        key: usize,
-        mut wanted: usize,
-        effort: Effort,
-    ) -> Result<()> {
-        let (query, mut open) = (&self.session.query, Vec::new());
-        while wanted > 0 && !rows.is_empty() {
-            let (run, rest) = rows.split_at_mut(overlapping(rows, key, RBig::max));
-            (wanted, rows) = (wanted.saturating_sub(run.len()), rest);
-            if self.is_open(run, key) {
-                open.extend(
-                    run.iter_mut()
-                        .map(|row| &mut row.keys)
-                        .filter(|keys| keys.ranks[key].is_rough()),
-                );
-            }
-        }
-        let work = |keys: &mut Keys| {
-            let Some((case, index)) = keys.origin.as_deref() else { return Ok(()) };
-            let value = Record::new(case.clone(), *index, self.session)
-                .narrowest(&query.sort[key], effort)?;
-            keys.ranks[key] = Rank::of(value, query.options.descending);
+    /// Solves again each game whose rank overlaps another's.
+    fn narrow(&self, runs: Vec<&mut [Ranked]>, key: usize, effort: Effort) -> Result<()> {
+        let Query { sort, options, .. } = &self.session.query;
+        let open = runs.into_iter().filter(|run| self.is_open(run, key)).flatten();
+        let open = open.filter(|row| row.ranks[key].is_rough());
+        let work = |row: &mut Ranked| {
+            let Some((case, index)) = row.origin.as_deref() else { return Ok(()) };
+            let mut record = Record::new(case.clone(), *index, self.session);
+            row.ranks[key] = Rank::of(record.narrowest(&sort[key], effort)?, options.descending);
             Ok(())
         };
         let deliver = |done: Option<Result<()>>| done.unwrap_or_else(|| self.context.check());
-        parallel::map(
-            self.context.thread_count(),
-            &AtomicBool::new(false),
-            open.into_iter(),
-            work,
-            deliver,
-        )
+        parallel::map(self.context.thread_count(), &AtomicBool::new(false), open, work, deliver)
     }
 
     fn about_ties(&self) -> Option<Note> {
@@ -232,25 +196,33 @@ impl<'a> Sorter<'a> {
         }
         let more = if named.len() > MOST_NAMED { ", and others" } else { "" };
         named.truncate(MOST_NAMED);
-        (!named.is_empty()).then(|| {
-            Note::new(format!(
-                "rows {}{more} are tied: what is known of their values cannot order them",
-                named.join(", ")
-            ))
-        })
+        let named = (!named.is_empty()).then(|| named.join(", "))?;
+        let tied = "are tied: what is known of their values cannot order them";
+        Some(Note::new(format!("rows {named}{more} {tied}")))
     }
 }
 
-/// How many of the first rows overlap. With `min` they share a point, and with `max` they form a chain.
-fn overlapping(rows: &[Ranked], key: usize, merge: fn(RBig, RBig) -> RBig) -> usize {
-    let (first, mut end) = (&rows[0].keys.ranks[key], None::<RBig>);
-    let overlaps = |row: &&Ranked| match (first, &row.keys.ranks[key]) {
-        (Rank::Between(..), Rank::Between(lower, upper)) => {
-            let reaches = end.as_ref().is_none_or(|end| lower <= end);
-            end = Some(end.take().map_or(upper.clone(), |end| merge(end, upper.clone())));
-            reaches
-        }
-        (first, other) => first == other,
-    };
-    rows.iter().take_while(overlaps).count()
+/// Sorts the rows by their lower ends, and cuts the first `wanted` into chains that overlap.
+fn chains(rows: &mut [Ranked], key: usize, wanted: usize) -> Vec<&mut [Ranked]> {
+    rows.sort_by(|x, y| x.ranks[key].cmp(&y.ranks[key]));
+    runs(rows, key, wanted, Ord::max)
+}
+
+/// Cuts sorted rows into runs. Those of a run form a chain with `max`, and share a point with `min`.
+fn runs(mut rows: &mut [Ranked], key: usize, wanted: usize, merge: Merge) -> Vec<&mut [Ranked]> {
+    let (mut runs, unwanted) = (Vec::new(), rows.len().saturating_sub(wanted));
+    while rows.len() > unwanted {
+        let (first, mut end) = (&rows[0].ranks[key], None::<RBig>);
+        let overlaps = |row: &&Ranked| match (first, &row.ranks[key]) {
+            (Rank::Between(..), Rank::Between(lower, upper)) => {
+                let reaches = end.as_ref().is_none_or(|end| lower <= end);
+                end = end.take().into_iter().chain([upper.clone()]).reduce(merge);
+                reaches
+            }
+            (first, other) => first == other,
+        };
+        let length = rows.iter().take_while(overlaps).count();
+        runs.extend(rows.split_off_mut(..length));
+    }
+    runs
 }

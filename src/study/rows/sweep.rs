@@ -5,13 +5,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use itertools::Itertools;
+
 use super::parallel;
 use crate::clock::now;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::progress::Progress;
-use crate::query::games::{Case, Games};
-use crate::query::{Expression, Query};
+use crate::query::{Case, Expression, Query};
 use crate::shard::Shard;
 use crate::study::record::{Record, Session};
 use crate::table::Note;
@@ -43,15 +44,11 @@ impl Sweep {
         let stop = Arc::new(AtomicBool::new(false));
         let (stopped, outer) = (stop.clone(), context.without_deadline());
         let watch = Progress::new(move |_| {
-            match stopped.load(Ordering::Relaxed) || outer.check().is_err() {
-                true => ControlFlow::Break(()),
-                false => ControlFlow::Continue(()),
-            }
+            let goes_on = !stopped.load(Ordering::Relaxed) && outer.check().is_ok();
+            if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
-        let shard = query
-            .options
-            .shard
-            .map_or(Ok(Shard::WHOLE), |[part, parts]| Shard::new(part, parts))?;
+        let [part, parts] = query.options.shard.unwrap_or([1, 1]);
+        let shard = Shard::new(part, parts)?;
         let session = Session::new(query, &context.clone().progress(watch).quiet());
         Ok(Self { session, shard, context: context.clone(), stop })
     }
@@ -63,8 +60,8 @@ impl Sweep {
         mut look: impl FnMut(&mut Record) -> Result<()>,
     ) -> Result<()> {
         let games = &self.session.query.games;
-        let most =
-            if games.template.is_plain() { most } else { most.min(MOST_PREVIEWED / COST_OF_DICE) };
+        let cost = if games.template.is_plain() { 1 } else { COST_OF_DICE };
+        let most = most.min(MOST_PREVIEWED / cost);
         let (mut seen, mut numbered, mut flaws) = (0, 0, Vec::new());
         for item in self.numbered(games.cases(&self.context).take(most).inspect(|_| seen += 1)) {
             let (index, case) = item?;
@@ -74,23 +71,20 @@ impl Sweep {
                 self.with_record(index, case, &mut look)?;
             }
         }
-        match (seen, numbered) {
-            _ if seen == most => Ok(()),
-            (0, _) => {
-                Err(Error::invalid(format!("the ranges hold no game; {}", games.why_no_game())))
-            }
-            (_, 0) => Err(none_passes()),
-            _ if flaws.len() == numbered => Err(flaws.swap_remove(0)),
-            _ => Ok(()),
-        }
+        Err(match (seen, numbered) {
+            _ if seen == most => return Ok(()),
+            (0, _) => Error::invalid(format!("the ranges hold no game; {}", games.why_no_game())),
+            (_, 0) => none_passes(),
+            _ if flaws.len() == numbered => flaws.swap_remove(0),
+            _ => return Ok(()),
+        })
     }
 
     /// Whether a late game might be refused for its ranges or by the filter's arithmetic.
     pub fn has_risks(&self) -> bool {
-        let mut ranges =
-            self.session.query.games.ranges.parameters.iter().flat_map(|p| p.expressions());
-        ranges.any(|part| part.root.may_fail())
-            || self.cheap_filter().is_some_and(|filter| filter.root.may_fail())
+        let parameters = self.session.query.games.ranges.parameters.iter();
+        let mut parts = parameters.flat_map(|p| p.expressions()).chain(self.cheap_filter());
+        parts.any(|part| part.root.may_fail())
     }
 
     /// Gives `work` each game that passes a cheap filter, and `deliver` in order each result that
@@ -101,9 +95,9 @@ impl Sweep {
         work: impl Fn(&mut Record) -> Result<Option<R>> + Sync,
         mut deliver: impl FnMut(Option<R>) -> Result<()>,
     ) -> Result<Vec<Note>> {
-        let items = self.numbered(self.session.query.games.cases(&self.context));
-        let items =
-            items.filter(|item| item.as_ref().map_or(true, |item| self.shard.takes(item.0)));
+        let games = &self.session.query.games;
+        let items = self.numbered(games.cases(&self.context));
+        let items = items.filter_ok(|(index, _)| self.shard.takes(*index));
         let work_on = |item: Numbered| {
             let (index, case) = item?;
             Ok((case.serial, self.with_record(index, case, &work)?))
@@ -113,7 +107,7 @@ impl Sweep {
             let Some(result) = result else {
                 deliver(None)?;
                 if count.is_none() && now() - begun >= BEFORE_COUNTING {
-                    count = Some(self.session.query.games.ranges.count());
+                    count = Some(games.ranges.count());
                 }
                 return self.context.report(count.flatten().map_or(0.0, |all| done as f64 / all));
             };
@@ -134,12 +128,9 @@ impl Sweep {
         if !any_passed && self.shard == Shard::WHOLE {
             return Err(none_passes());
         }
-        let Games { first_skipped, template, .. } = &self.session.query.games;
-        let skipped = first_skipped.get().filter(|_| !template.is_plain());
-        Ok(skipped
-            .map(|why| Note::new(format!("what is no game was left out; first {why}")))
-            .into_iter()
-            .collect())
+        let skipped = games.first_skipped.get().filter(|_| !games.template.is_plain());
+        let note = skipped.map(|why| format!("what is no game was left out; first {why}"));
+        Ok(Vec::from_iter(note.map(Note::new)))
     }
 
     fn with_record<R>(
@@ -170,10 +161,8 @@ impl Sweep {
     }
 
     fn blame(&self, case: &Case, error: Error) -> Error {
-        match error.kind() {
-            ErrorKind::Cancelled => error,
-            _ => error.within(self.session.query.games.name(case)),
-        }
+        let is_own = error.kind() != ErrorKind::Cancelled;
+        if is_own { error.within(self.session.query.games.name(case)) } else { error }
     }
 
     /// The filter, if the work on each game must apply it.

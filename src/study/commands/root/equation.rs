@@ -2,22 +2,23 @@
 
 use dashu_base::Abs;
 use dashu_ratio::RBig;
+use itertools::Itertools;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::expr::{Binary, Comparison, Form, Gives, Type};
 use crate::model::Bias;
-use crate::number::exact::Number;
+use crate::number::decimal::grouped;
 use crate::number::fraction::power_of_ten;
-use crate::number::polynomial::{Polynomial, Quotient, lowest_terms};
-use crate::query::field::Source;
-use crate::query::games::{Case, Games, Symbolic, Unknown};
+use crate::number::polynomial::{Polynomial, lowest_terms};
+use crate::query::games::Unknown;
 use crate::query::point::{P, Point};
-use crate::query::{Expression, Name, Node, Query};
+use crate::query::{Case, Expression, Games, Name, Node, Query, Source};
 use crate::sequences::{Root, Sample, real_roots, scan};
 use crate::solve::{SolveOptions, Stop};
-use crate::study::commands::formula::{self, MOST_DEGREE, Solved};
-use crate::study::record::{Record, Session};
-use crate::table::{ColumnType, Effort};
+use crate::study::commands::formula::{self, Solved, Symbols};
+use crate::study::record::Record;
+use crate::table::ColumnType::{Decimal, Fraction, Mean};
+use crate::table::Effort;
 
 /// The formulas of a chain with this many positions take a second or two, and of twice as many, 16 times as long.
 const QUICK_POSITIONS: u64 = 600;
@@ -30,11 +31,13 @@ const MOST_DENOMINATOR: u32 = 10_000;
 /// twice as far apart. At a jump they are about as far apart, and at a pole less far.
 const FARTHER: u32 = 4096;
 
+const NO_EQUATION: &str =
+    "`equation` must have two sides with == between them, as in `equation=alice == 1/2`";
+
 pub struct Equation {
     /// The left side less the right.
     pub difference: Expression,
-    /// What it divides by, as far as that depends on the unknown.
-    divisors: Vec<Node>,
+    pub unknown: Unknown,
     place: usize,
     places: usize,
 }
@@ -46,78 +49,64 @@ pub enum Found {
     Status(String),
 }
 
-/// The formula of each name, and the games that they come from.
-type Symbols<'a> = (Vec<(&'a Name, Quotient)>, Vec<(Point, Solved)>);
+/// The formulas of the games that an equation names. The first is its own.
+type SolvedGames = Vec<(Point, Solved)>;
 
 /// Whether a node's own step might jump as the unknown moves.
 fn may_jump(node: &Node, games: &Games) -> bool {
     use Binary::{Add, Divide, Max, Min, Multiply, Power, Subtract};
     match &node.form {
-        Form::Name(Name::Field(field, _), _) if field.source == Source::Solver => !matches!(
-            field.column.kind,
-            ColumnType::Decimal | ColumnType::Mean | ColumnType::Fraction
-        ),
-        Form::Name(Name::Quantile(_), _) => true,
-        Form::Name(Name::Summary(_, argument), _) => {
-            argument.names.iter().any(|name| games.varies(name))
+        Form::Name(Name::Field(field, _), _) if field.source == Source::Solver => {
+            !matches!(field.column.kind, Decimal | Mean | Fraction)
         }
+        Form::Name(Name::Quantile(_), _) => true,
+        Form::Name(Name::Summary(_, argument), _) => games.vary_in(&argument.root),
         Form::Name(..) | Form::Alias(_) | Form::If(_) => false,
         Form::Binary(Add | Subtract | Multiply | Divide | Power | Min | Max, _) => false,
         Form::Unary(unary, _) if matches!(unary.gives(), Gives::Fraction | Gives::Real) => false,
-        _ => node.names().any(|name| games.varies(name)),
+        _ => games.vary_in(node),
     }
 }
 
 impl Equation {
     /// Its roots will be found to this many places.
     pub fn new(query: &Query, places: usize) -> Result<Self> {
-        let (games, parsed) =
-            (&query.games, query.subject.clone().expect("a query for roots has an equation"));
-        let unknown = games.unknown.as_ref().expect("a query for roots has an unknown");
+        let parsed = query.subject.clone().expect("a query for roots has an equation");
+        let unknown = query.games.unknown.clone().expect("a query for roots has an unknown");
         let sides = match &parsed.root.form {
             Form::Compare(left, links) if matches!(links[..], [(Comparison::Equal, _)]) => {
                 [*left.clone(), links[0].1.clone()]
             }
-            _ => {
-                return Err(Error::invalid(
-                    "`equation` must have two sides with == between them, as in `equation=alice \
-                     == 1/2`",
-                ));
-            }
+            _ => return Err(Error::invalid(NO_EQUATION)),
         };
-        let root = Node::new(
-            Form::Binary(Binary::Subtract, sides.into()),
-            Type::Number,
-            parsed.root.span.clone(),
-        );
-        if let Some(node) = root.walk().find(|node| may_jump(node, games)) {
-            let part = parsed.text.get(node.span.clone()).unwrap_or(&parsed.text);
+        let form = Form::Binary(Binary::Subtract, sides.into());
+        let root = Node::new(form, Type::Number, parsed.root.span.clone());
+        if let Some(node) = root.walk().find(|node| may_jump(node, &query.games)) {
+            let (name, part) =
+                (unknown.name, parsed.text.get(node.span.clone()).unwrap_or(&parsed.text));
             return Err(Error::invalid(format!(
-                "`equation` must be continuous in {}, and '{part}' moves in steps; 'table' shows \
-                 where it changes",
-                unknown.name
+                "`equation` must be continuous in {name}, and '{part}' moves in steps; 'table' \
+                 shows where it changes"
             )));
         }
-        let divisors = root.walk().filter_map(|node| match &node.form {
+        let place = unknown.place.expect("the probabilities depend on the unknown");
+        Ok(Self { difference: Expression { root: root.into(), ..parsed }, unknown, place, places })
+    }
+
+    /// What it divides by.
+    fn divisors(&self) -> impl Iterator<Item = &Node> {
+        self.difference.root.walk().filter_map(|node| match &node.form {
             Form::Binary(Binary::Divide, pair) => Some(&pair[1]),
             Form::Binary(Binary::Power, pair) if !matches!(pair[1].form, Form::Number(_)) => {
                 Some(&pair[0])
             }
             _ => None,
-        });
-        let divisors =
-            divisors.filter(|node| node.names().any(|name| games.varies(name))).cloned().collect();
-        let place = unknown.place.expect("the probabilities depend on the unknown");
-        Ok(Self { difference: Expression { root: root.into(), ..parsed }, divisors, place, places })
-    }
-
-    pub fn unknown<'a>(&self, games: &'a Games) -> &'a Unknown {
-        games.unknown.as_ref().expect("a query for roots has an unknown")
+        })
     }
 
     pub fn solve(&self, record: &mut Record) -> Result<Found> {
-        if let Some(flaw) = record.case.flaw() {
-            return Ok(Found::Status(flaw.spelled(|name, _| name.into())));
+        if let Some(reason) = record.case.reason() {
+            return Ok(Found::Status(reason));
         }
         record.start_the_clock();
         let found = match self.by_formula(record) {
@@ -138,55 +127,49 @@ impl Equation {
 
     /// The difference of the two sides, in the game with the unknown at `x`.
     fn sample(&self, record: &Record, x: &RBig) -> Result<Sample> {
-        let (query, change) = (&record.session.query, [(self.place, x.clone().into())]);
-        let p = query
-            .games
-            .ranges
-            .moved(Some(&record.case.point), &change)
-            .ok()
-            .and_then(|mut point| point[P].take());
-        let is_too_fine = |p: Number| {
-            (RBig::ZERO..=RBig::ONE).contains(&p.ratio()) && Bias::from_ratio(&p.ratio()).is_err()
-        };
-        if query.games.template.is_coin() && p.is_some_and(is_too_fine) {
+        let Query { games, options, .. } = record.query;
+        let change = [(self.place, x.clone().into())];
+        let point = games.ranges.moved(Some(&record.case.point), &change);
+        let p = point.ok().and_then(|point| Some(point[P].as_ref()?.ratio().into_owned()));
+        let is_too_fine =
+            |p| (RBig::ZERO..=RBig::ONE).contains(&p) && Bias::from_ratio(&p).is_err();
+        if games.template.is_coin() && p.is_some_and(is_too_fine) {
             return Ok(Sample::Unsigned);
         }
-        let Ok(Some(case)) = query.games.neighbour(&record.case, &change) else {
+        let Ok(Some(case)) = games.neighbour(&record.case, &change) else {
             return Ok(Sample::Undefined);
         };
         let mut moved = Record::new(case, record.index, record.session);
         moved.deadline = record.deadline;
-        let mut value = || loop {
-            return Ok::<_, Error>(
-                match moved.value(&self.difference)?.with_rational_ends().ends() {
-                    None => Sample::Undefined,
-                    Some((lower, upper))
-                        if lower == upper || *lower > RBig::ZERO || *upper < RBig::ZERO =>
-                    {
-                        Sample::Near(lower.as_relaxed() + upper.as_relaxed())
-                    }
-                    Some(_) if moved.refine(Effort::FractionsIfSmall, "")? => continue,
-                    Some(_) => Sample::Unsigned,
-                },
-            );
-        };
-        let sample = match value() {
+        let sample = match self.difference_in(&mut moved) {
             Err(error) if error.kind() == ErrorKind::Invalid => Sample::Undefined,
             Err(error) if error.kind() == ErrorKind::Imprecise => Sample::Unsigned,
             sample => sample?,
         };
         let rest = moved.known_solution().and_then(|solution| solution.unexplored.as_ref());
-        match rest.filter(|rest| {
-            rest.cause != Stop::Negligible && query.options.solver.max_positions.is_none()
-        }) {
+        match rest.filter(|_| options.solver.max_positions.is_none()) {
             _ if moved.is_late() => Err(Error::new(ErrorKind::TimedOut, "the time ran out")),
-            Some(rest) => Err(Error::too_large(format!(
+            Some(rest) if rest.cause != Stop::Negligible => Err(Error::too_large(format!(
                 "at {} = {x} play strays beyond {} positions, and a scan solves the game a \
                  hundred times; give `max-positions` to scan anyway, or narrow `between`",
-                self.unknown(&query.games).name,
-                crate::number::decimal::grouped(rest.positions)
+                self.unknown.name,
+                grouped(rest.positions)
             ))),
-            None => Ok(sample),
+            _ => Ok(sample),
+        }
+    }
+
+    /// The same in a record, which is refined until the sign is known.
+    fn difference_in(&self, record: &mut Record) -> Result<Sample> {
+        loop {
+            let value = record.value(&self.difference)?.with_rational_ends();
+            let Some((lower, upper)) = value.ends() else { return Ok(Sample::Undefined) };
+            if lower == upper || *lower > RBig::ZERO || *upper < RBig::ZERO {
+                return Ok(Sample::Near(lower.as_relaxed() + upper.as_relaxed()));
+            }
+            if !record.refine(Effort::FractionsIfSmall, "")? {
+                return Ok(Sample::Unsigned);
+            }
         }
     }
 
@@ -200,31 +183,23 @@ impl Equation {
 
     /// Whether the two sides close in on each other at a change of sign.
     fn meet_at(&self, record: &Record, Root { lower, upper }: &Root) -> Result<bool> {
-        let size = |x: &RBig| {
-            Ok::<_, Error>(if let Sample::Near(value) = self.sample(record, x)? {
-                Some(value.abs())
-            } else {
-                None
-            })
-        };
-        let step = (upper - lower) * RBig::from(FARTHER);
-        let mut sides = 0;
+        let (step, mut is_compared) = ((upper - lower) * RBig::from(FARTHER), false);
         for (near, far) in [(lower, lower - &step), (upper, upper + &step)] {
-            match size(near)?.zip(size(&far)?) {
-                Some((near, far)) if far < &near + &near => return Ok(false),
-                compared => sides += usize::from(compared.is_some()),
+            let samples = [self.sample(record, near)?, self.sample(record, &far)?];
+            let [Sample::Near(near), Sample::Near(far)] = samples else { continue };
+            if far.abs() < (&near + &near).abs() {
+                return Ok(false);
             }
+            is_compared = true;
         }
-        Ok(sides > 0)
+        Ok(is_compared)
     }
 
     fn by_scan(&self, record: &mut Record, why: &str) -> Result<Found> {
-        let between = self.unknown(&record.session.query.games).between.each_ref();
-        let (width, mut has_values) =
-            (power_of_ten(-(self.places.min(MOST_PLACES) as isize)) * RBig::from(5), false);
-        let found = scan(between, &width, &mut |x| {
-            self.sample(record, x)
-                .inspect(|sample| has_values |= !matches!(sample, Sample::Undefined))
+        let width = power_of_ten(-(self.places.min(MOST_PLACES) as isize)) * RBig::from(5);
+        let mut has_values = false;
+        let found = scan(self.unknown.between.each_ref(), &width, &mut |x| {
+            self.sample(record, x).inspect(|x| has_values |= !matches!(x, Sample::Undefined))
         })?;
         if !has_values {
             // If the rules are at fault, they say so best.
@@ -234,9 +209,8 @@ impl Equation {
             ));
         }
         let Some(found) = found else {
-            return Ok(Found::Status(
-                "a scan could not tell the two sides apart, so it may hold everywhere".into(),
-            ));
+            let status = "a scan could not tell the two sides apart, so it may hold everywhere";
+            return Ok(Found::Status(status.into()));
         };
         let mut roots = Vec::new();
         for root in found {
@@ -249,176 +223,125 @@ impl Equation {
                 roots.push(root);
             }
         }
-        Ok(Found::Roots(
-            roots,
-            Some(format!("{why}, and a scan finds only changes of sign between its samples")),
-        ))
-    }
-
-    fn quick_solver(&self, record: &Record) -> SolveOptions {
-        let solver = record.session.query.solver.clone().context(record.rest_of_the_time());
-        if solver.is_exact() { solver } else { solver.max_positions(QUICK_POSITIONS) }
+        let caveat = format!("{why}, and a scan finds only changes of sign between its samples");
+        Ok(Found::Roots(roots, Some(caveat)))
     }
 
     /// A game's formulas, if it is small. Rules show only now whether the unknown is in probabilities alone.
-    fn formulas(&self, record: &Record, case: &Case) -> Result<Option<Solved>> {
-        let Session { query, .. } = record.session;
-        let solver = self.quick_solver(record);
-        let find = || formula::solve(&query.games, case, &solver, &record.rest_of_the_time());
-        case.game()?.check_finite("").is_ok().then(find).transpose().map_err(|error| {
-            match error.kind() {
-                ErrorKind::Invalid if !error.is_no_game() => error.within(format_args!(
-                    "`for` must name a parameter that the probabilities depend on and nothing \
-                     else does, and {} is none",
-                    self.unknown(&query.games).name
-                )),
-                _ => error,
+    fn formulas(&self, record: &Record, case: &Case) -> Result<Option<(Point, Solved)>> {
+        if case.game()?.check_finite("").is_err() {
+            return Ok(None);
+        }
+        let (games, context) = (&record.query.games, record.rest_of_the_time());
+        match Solved::new(games, case, &quick_solver(record), &context) {
+            Err(error) if error.kind() == ErrorKind::Invalid && !error.is_no_game() => {
+                Err(error.within(self.unknown.why_unfit()))
             }
-        })
+            solved => Ok(Some((case.point.clone(), solved?))),
+        }
     }
 
     /// What the formulas of the games make of each name that varies, unless one has no formula.
-    fn symbols(&self, record: &mut Record) -> Result<Option<Symbols<'_>>> {
-        let (query, games) = (&record.session.query, &record.session.query.games);
-        if query.options.float && record.case.model().is_some() {
-            return Ok(None);
-        }
-        let Some(own) = self.formulas(record, &record.case)?.filter(|_| !query.options.float)
-        else {
-            return Ok(None);
-        };
-        let (mut symbols, mut solved) = (Vec::new(), vec![(record.case.point.clone(), own)]);
-        for node in [&*self.difference.root].into_iter().chain(&self.divisors).flat_map(Node::walk)
-        {
+    fn symbols(
+        &self,
+        record: &mut Record,
+        solved: &mut SolvedGames,
+    ) -> Result<Option<Symbols<'_>>> {
+        let (games, mut symbols) = (&record.query.games, Vec::new());
+        for node in self.difference.root.walk() {
             let Form::Name(name, changes) = &node.form else { continue };
-            if changes.iter().flat_map(Node::names).any(|name| games.varies(name)) {
+            if changes.iter().any(|change| games.vary_in(change)) {
                 return Ok(None);
             }
-            let values = changes
-                .iter()
-                .map(|change| change.exact(&mut |name, values| record.look_up(name, values)));
-            let changes = name.changes(&values.collect::<Result<Vec<_>>>()?);
-            let Some(case) =
-                games.neighbour(&record.case, &changes)?.filter(|case| case.flaw().is_none())
-            else {
-                return Ok(None);
-            };
+            let value =
+                |change: &Node| change.exact(&mut |name, values| record.look_up(name, values));
+            let changes = name.changes(&changes.iter().map(value).collect::<Result<Vec<_>>>()?);
+            let case = games.neighbour(&record.case, &changes)?.filter(|x| x.flaw().is_none());
+            let Some(case) = case else { return Ok(None) };
             let symbol = match (name.parameter(), name.field()) {
                 _ if !games.varies(name) => continue,
                 _ if changes.iter().any(|change| change.0 == self.place) => None,
-                (Some(place), _) => {
-                    Symbolic { games, point: &case.point }.symbol(place).ok().flatten()
-                }
+                (Some(place), _) => games.symbolic(&case.point).symbol(place).ok().flatten(),
                 (_, Some(field)) => {
                     if solved.iter().all(|(point, _)| *point != case.point) {
-                        solved.extend(
-                            self.formulas(record, &case)?.map(|found| (case.point.clone(), found)),
-                        );
+                        solved.extend(self.formulas(record, &case)?);
                     }
-                    let name = field.column.name.trim_end_matches("_exact");
-                    solved.iter().find(|(point, _)| *point == case.point).and_then(|(_, solved)| {
-                        let found = solved
-                            .named
-                            .iter()
-                            .find(|(known, _)| known == name)
-                            .map(|(_, formula)| formula.quotient());
-                        // A game that surely ends has no formula for this.
-                        found.or_else(|| (name == "never").then(|| Quotient::constant(&RBig::ZERO)))
-                    })
+                    let own = solved.iter().find(|(point, _)| *point == case.point);
+                    own.and_then(|(_, own)| own.field(field.column.name()))
                 }
-                (None, None) => match name {
-                    Name::Summary(summary, quantity) => match formula::of_summary(
-                        record,
-                        *summary,
-                        quantity,
-                        &self.quick_solver(record),
-                    ) {
-                        Err(error) if error.kind() == ErrorKind::Invalid => None,
-                        found => found?,
-                    },
-                    _ => None,
+                _ => match formula::of_name(record, name, &quick_solver(record)) {
+                    Err(error) if error.kind() == ErrorKind::Invalid => None,
+                    found => found?,
                 },
             };
             let Some(symbol) = symbol else { return Ok(None) };
             symbols.push((name, symbol));
         }
-        Ok(Some((symbols, solved)))
+        Ok(Some(symbols))
     }
 
     fn by_formula(&self, record: &mut Record) -> Result<Option<Found>> {
-        let Some((symbols, solved)) = self.symbols(record)? else { return Ok(None) };
-        // The same field may be there for two different games, so a name is known by its address.
-        let symbol = |name: &Name| {
-            Ok(symbols
-                .iter()
-                .find(|known| std::ptr::eq(known.0, name))
-                .map(|known| known.1.clone()))
-        };
-        let mut numerator = |part: &Node| {
-            let formula = part.formula_up_to(MOST_DEGREE, &symbol, &mut |name, values| {
-                record.look_up(name, values)
-            });
-            formula.ok().map(|formula| formula.top)
-        };
-        let divisors: Option<Vec<_>> = self
-            .divisors
-            .iter()
-            .map(|part| numerator(part).filter(|top| !top.is_empty()))
-            .collect();
-        let Some((mut polynomial, divisors)) = numerator(&self.difference.root).zip(divisors)
-        else {
+        let Query { games, options, .. } = record.query;
+        if options.float && record.case.model().is_some() {
             return Ok(None);
-        };
-        let (between, context) =
-            (&self.unknown(&record.session.query.games).between, record.rest_of_the_time());
-        let roots_of = |polynomial: &Polynomial| {
-            real_roots(polynomial, between.each_ref(), 4 * self.places + 64, &context)
-        };
-        let determinants = solved.iter().map(|(_, solved)| &solved.determinant);
-        if polynomial.is_empty() {
-            let exceptions =
-                determinants.chain(&divisors).map(roots_of).collect::<Result<Vec<_>>>()?.concat();
-            let but = if exceptions.is_empty() {
-                ""
-            } else {
-                ", except perhaps where play cannot end or a divisor is 0"
-            };
-            return Ok(Some(Found::Status(format!(
-                "holds everywhere: for {}{but}",
-                solved[0].1.domain
-            ))));
         }
+        let own = self.formulas(record, &record.case)?.filter(|_| !options.float);
+        let Some(mut solved) = own.map(|own| vec![own]) else { return Ok(None) };
+        let Some(symbols) = self.symbols(record, &mut solved)? else { return Ok(None) };
+        let mut numerator = |part| Some(formula::of_node(record, part, &symbols).ok()?.top);
+        let divisors = self.divisors().filter(|divisor| games.vary_in(divisor));
+        let divisors = divisors.map(|divisor| numerator(divisor).filter(|top| !top.is_empty()));
+        let Some(divisors) = divisors.collect::<Option<Vec<_>>>() else { return Ok(None) };
+        let Some(polynomial) = numerator(&self.difference.root) else { return Ok(None) };
+        self.roots(record, polynomial, &divisors, &solved).map(Some)
+    }
+
+    /// The roots of the numerator of the difference, at which the equation truly holds.
+    fn roots(
+        &self,
+        record: &Record,
+        mut polynomial: Polynomial,
+        divisors: &[Polynomial],
+        solved: &SolvedGames,
+    ) -> Result<Found> {
+        let (between, context) = (self.unknown.between.each_ref(), record.rest_of_the_time());
+        let roots_of = |of: &Polynomial| real_roots(of, between, 4 * self.places + 64, &context);
         // Where play need not end or a divisor is 0, the formula says nothing, so the game is asked.
-        let is_in_domain = |root: &Root| {
-            solved.iter().all(|(_, solved)| solved.domain.touches([&root.lower, &root.upper]))
+        let exceptions = solved.iter().map(|(_, solved)| &solved.determinant).chain(divisors);
+        if polynomial.is_empty() {
+            let places: Vec<_> = exceptions.map(roots_of).flatten_ok().try_collect()?;
+            let but = ", except perhaps where play cannot end or a divisor is 0";
+            let (domain, but) = (&solved[0].1.domain, if places.is_empty() { "" } else { but });
+            return Ok(Found::Status(format!("holds everywhere: for {domain}{but}")));
+        }
+        let is_in_domain = |Root { lower, upper }: &Root| {
+            solved.iter().all(|(_, solved)| solved.domain.touches([lower, upper]))
         };
         let (mut roots, mut caveat) = (Vec::new(), None);
-        for (exceptions, is_determinant) in
-            determinants.map(|x| (x, true)).chain(divisors.iter().map(|x| (x, false)))
-        {
-            let places = roots_of(exceptions)?;
+        for (index, exception) in exceptions.enumerate() {
+            let places = roots_of(exception)?;
             while !places.is_empty() {
-                let without = lowest_terms(&polynomial, exceptions).0;
+                let without = lowest_terms(&polynomial, exception).0;
                 if std::mem::replace(&mut polynomial, without).len() == polynomial.len() {
                     break;
                 }
             }
             for place in places.into_iter().filter(is_in_domain) {
-                match place.fraction().map(|x| self.holds_at(record, x)).transpose()?.flatten() {
+                let (near, is_determinant) = (place.lower.to_f64().value(), index < solved.len());
+                match place.fraction().map_or(Ok(None), |x| self.holds_at(record, x))? {
                     Some(holds) => roots.extend(holds.then_some(place)),
-                    None if is_determinant => {
-                        let near = place.lower.to_f64().value();
-                        caveat = Some(format!(
-                            "the formula does not hold near {near:.6}, where play may never end"
-                        ));
-                    }
+                    None if is_determinant => caveat = Some(near),
                     None => {}
                 }
             }
         }
         roots.extend(roots_of(&polynomial)?.into_iter().filter(is_in_domain));
-        roots.sort();
-        roots.dedup();
-        Ok(Some(Found::Roots(roots, caveat)))
+        let doubt = |x| format!("the formula does not hold near {x:.6}, where play may never end");
+        Ok(Found::Roots(roots.into_iter().sorted().dedup().collect(), caveat.map(doubt)))
     }
+}
+
+fn quick_solver(record: &Record) -> SolveOptions {
+    let solver = record.query.solver.clone().context(record.rest_of_the_time());
+    if solver.is_exact() { solver } else { solver.max_positions(QUICK_POSITIONS) }
 }

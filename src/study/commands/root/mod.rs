@@ -11,8 +11,8 @@ use crate::error::Result;
 use crate::number::estimate::Estimate;
 use crate::number::fraction::Fraction;
 use crate::number::value::Value;
-use crate::query::Query;
 use crate::query::games::Unknown;
+use crate::query::{Query, headings};
 use crate::sequences::Root;
 use crate::study::record::Record;
 use crate::study::rows::Sweep;
@@ -30,17 +30,13 @@ pub fn roots(mut query: Query, context: &Context) -> Result<Table> {
     let are_chosen = !query.columns.is_empty();
     choose_own_columns(&mut query, true);
     if !are_chosen {
-        let free = query.games.listed().into_iter().filter(|parameter| parameter.is_free);
-        let free: Vec<_> =
-            free.map(|parameter| query.games.parameter_column(parameter.place)).collect();
-        query.columns.splice(..0, free);
+        query.columns.splice(..0, query.games.parameter_columns(|parameter| parameter.is_free));
     }
     query.solver.max_positions.get_or_insert(MOST_POSITIONS);
-    let equation =
-        Equation::new(&query, query.options.places.map_or(0, |places| places + 2).max(PLACES))?;
+    let equation = Equation::new(&query, query.options.places.map_or(0, |k| k + 2).max(PLACES))?;
     let sweep = Sweep::new(query, context)?;
     let (query, games) = (&sweep.session.query, &sweep.session.query.games);
-    let Unknown { name, between: [lower, upper], .. } = equation.unknown(games);
+    let Unknown { name, between: [lower, upper], .. } = &equation.unknown;
 
     let work = |record: &mut Record| {
         let found = equation.solve(record)?;
@@ -58,34 +54,29 @@ pub fn roots(mut query: Query, context: &Context) -> Result<Table> {
             record.row = row;
             rows.extend(record.values(None, &query.columns, Digits::Double)?);
         }
-        Ok((
-            rows,
-            remark.map(|remark| (remark, games.ranges.describe(&record.case.point, |p| p.is_free))),
-        ))
+        Ok((rows, remark, games.ranges.describe(&record.case.point, |p| p.is_free)))
     };
     let (mut values, mut remarks) = (Vec::new(), Vec::<(String, Vec<String>)>::new());
-    let mut notes = sweep.for_each(work, |(rows, remark)| {
+    let mut notes = sweep.for_each(work, |(rows, remark, game)| {
         values.extend(rows);
-        let Some((remark, game)) = remark else { return };
+        let Some(remark) = remark else { return };
         match remarks.iter_mut().find(|(known, _)| *known == remark) {
             Some((_, games)) => games.push(game),
             None => remarks.push((remark, vec![game])),
         }
     })?;
     notes.extend(remarks.into_iter().map(note));
-    let mut columns: Vec<_> =
-        query.columns.iter().map(|computed| computed.column.clone()).collect();
-    let is_empty =
-        |values: &[Vec<Value>], place: usize| values.iter().all(|row| row[place] == Value::Null);
+    let mut columns = headings(&query.columns);
     if !are_chosen && !query.is_for_programs() {
-        let status = columns.len() - 1;
-        if is_empty(&values, status) {
+        let is_empty = |place: usize| values.iter().all(|row| row[place] == Value::Null);
+        let (fraction, status) = (columns.len() - 3, columns.len() - 1);
+        // A page drops a parameter that has no value, and has as little use for an empty column.
+        if is_empty(fraction) {
+            columns[fraction].role = Role::Parameter;
+        }
+        if is_empty(status) {
             columns.pop();
             values.iter_mut().for_each(|row| row.truncate(status));
-        }
-        // A page drops a parameter that has no value, and has as little use for an empty column.
-        if is_empty(&values, status - 2) {
-            columns[status - 2].role = Role::Parameter;
         }
     } else if columns.iter().all(|column| column.name != "status")
         && values.iter().any(|row| row.contains(&Value::Null))
@@ -93,10 +84,8 @@ pub fn roots(mut query: Query, context: &Context) -> Result<Table> {
         notes.push(Note::new("where a row has no root, the field status says why"));
     }
     let mut table = Table { notes, places: Some(PLACES), ..Table::new(columns, values) };
-    let sought = format!(
-        "The ${name}$ between {lower} and {upper} for which {}",
-        equation.difference.text.replace("==", "=")
-    );
+    let holds = equation.difference.text.replace("==", "=");
+    let sought = format!("The ${name}$ between {lower} and {upper} for which {holds}");
     table.description.caption = words::sentences([sought, words::caption_of_constants(games)]);
     Ok(table)
 }
@@ -121,14 +110,8 @@ fn of_root(root: Root, is_complete: bool, digits: Digits) -> Vec<Value> {
         _ => [&root.lower, &root.upper].map(|end| end.clone().into()),
     };
     let exact = root.fraction().cloned().into();
-    vec![
-        Value::between(root.lower, root.upper, estimate),
-        lower,
-        upper,
-        exact,
-        is_complete.into(),
-        Value::Null,
-    ]
+    let root = Value::between(root.lower, root.upper, estimate);
+    vec![root, lower, upper, exact, is_complete.into(), Value::Null]
 }
 
 fn note((remark, games): (String, Vec<String>)) -> Note {
