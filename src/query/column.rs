@@ -2,12 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::expression::{Expression, Name};
-use super::field::Source;
-use super::games::{Games, Parameter};
-use super::input::Input;
 use super::point::BUILT_IN;
-use super::scope::{Level, Scope};
+use super::{Expression, Games, Input, Level, Name, Parameter, Scope, Source};
 use crate::error::{Error, Result};
 use crate::expr::{Binary, Form, Gives, Kind, Meaning, Tokens, Type};
 use crate::table::{Column, ColumnType, Role, Title};
@@ -31,11 +27,8 @@ impl Games {
             let mut computed = self.column(expression);
             if tokens.eat("as") {
                 let name = alias(tokens)?;
-                scope.define(
-                    Level::Record,
-                    &name,
-                    Meaning::Alias(computed.expression.root.clone()),
-                );
+                let root = computed.expression.root.clone();
+                scope.define(Level::Record, &name, Meaning::Alias(root));
                 computed.column = Column { name, title: Title::Given, ..computed.column };
             }
             let name = &computed.column.name;
@@ -146,7 +139,8 @@ fn column_of(expression: &Expression) -> Column {
         [] => Title::Words(expression.text.clone()),
         pieces => Title::Math(pieces.into()),
     };
-    let is_mean = expression.summaries().next().is_some() && expression.root.kind == Type::Number;
+    let has_summary = expression.names.iter().any(|name| matches!(name, Name::Summary(..)));
+    let is_mean = has_summary && expression.root.kind == Type::Number;
     let is_twofold = is_mean && !expression.is_sampled() && !expression.has_reals();
     let role = if is_twofold { Role::Twofold } else { Role::Result };
     Column { name: expression.text.clone(), title, kind, role }

@@ -3,11 +3,16 @@
 use std::io::{self, Read};
 use std::path::Path;
 
+use super::point::{BUILT_IN, Point};
 use crate::error::{Error, Result};
 use crate::expr::Type;
+use crate::game::Game;
 use crate::model::Outcome;
+use crate::number::polynomial::Quotient;
 use crate::process::{CustomGame, Variable};
-use crate::rules::{self, Rules};
+use crate::rules::{self, Held, Rules};
+
+type Symbols<'a> = dyn Fn(usize) -> Result<Option<Quotient>> + 'a;
 
 #[derive(Clone, Debug)]
 pub enum Custom {
@@ -46,6 +51,18 @@ impl Custom {
 
     pub fn rules(&self) -> Option<&Rules> {
         if let Self::Written(rules) = self { Some(rules) } else { None }
+    }
+
+    /// The game at a point. `formula` gives that of each parameter that is open.
+    pub fn game(&self, point: &Point, formula: &Symbols) -> Result<Game> {
+        let rules = match self {
+            Self::Process(game) => return Ok(Game::Custom(game.clone())),
+            Self::Written(rules) => rules,
+        };
+        let number = |place: usize| point[place].clone().map(Held::Number);
+        let value = |place| Ok(formula(place)?.map(Held::Formula).or_else(|| number(place)));
+        let values = (BUILT_IN.len()..).take(rules.parameters().count()).map(value);
+        rules.game_of(values.collect::<Result<_>>()?)
     }
 
     /// The variables of a position.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use dashu_ratio::RBig;
 use strum::{Display, EnumString, VariantNames};
 
-use super::field::{Field, FieldId, Source};
 use super::point::Point;
+use super::{Field, FieldId, Source};
 use crate::error::Result;
 use crate::expr::{self, Form, Piece, Type};
 use crate::number::exact::Number;
@@ -156,13 +156,6 @@ impl Expression {
 
     pub fn fields(&self) -> impl Iterator<Item = &Field> {
         self.names.iter().filter_map(Name::field)
-    }
-
-    /// The quantities whose means or the like it takes.
-    pub fn summaries(&self) -> impl Iterator<Item = (Summary, &Self)> {
-        self.names.iter().filter_map(|name| {
-            if let Name::Summary(summary, of) = name { Some((*summary, &**of)) } else { None }
-        })
     }
 
     /// The parameters that it uses, within the arguments of functions too.

@@ -4,7 +4,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use super::event::Event;
+use super::Event;
 use super::point::{A, B, BUILT_IN, GAMES, M, N, P, PLAYERS, SEED};
 use crate::model::{Outcome, Player};
 use crate::table::{Column, ColumnType};

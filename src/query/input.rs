@@ -7,8 +7,7 @@ use std::time::Duration;
 use dashu_ratio::RBig;
 use itertools::Itertools;
 
-use super::expression::Expression;
-use super::scope::Scope;
+use super::{Expression, Scope};
 use crate::error::{Error, Result};
 use crate::expr::{Form, Range, Tokens, Type, check_no_thousands_point};
 use crate::number::decimal::as_typed;

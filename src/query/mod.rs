@@ -24,9 +24,10 @@ use itertools::Itertools;
 pub(crate) use self::column::{Computed, headings};
 pub use self::command::{Command, Plot};
 pub(crate) use self::event::Event;
+use self::expression::Summary::{Mean, Variance};
 pub(crate) use self::expression::{Expression, Name, Node, Summary, at};
-pub(crate) use self::field::{FieldId, Need, Source, Statistic};
-pub(crate) use self::games::{Case, Games, Parameter};
+pub(crate) use self::field::{Field, FieldId, Need, Source, Statistic};
+pub(crate) use self::games::{Case, Domain, Games, Parameter, Unknown, at_values, make_room};
 pub use self::input::Input;
 use self::point::{GAMES, SEED};
 pub use self::request::Request;
@@ -164,11 +165,8 @@ impl Query {
     }
 
     pub fn seed_for(&self, case: &Case) -> Result<u64> {
-        let drawn = || Ok(self.drawn_seed.expect("a seed is drawn if none is given"));
-        case.point[SEED]
-            .as_ref()
-            .map_or_else(drawn, input::count)
-            .map_err(Error::in_setting("seed"))
+        let given = case.point[SEED].as_ref().map(input::count).or(self.drawn_seed.map(Ok));
+        given.expect("a seed is drawn if none is given").map_err(Error::in_setting("seed"))
     }
 
     pub fn simulator_for(&self, case: &Case) -> Result<SimulateOptions> {
@@ -202,7 +200,7 @@ impl Query {
         Err(Error::invalid(match command {
             Command::Simulate if is_solved => {
                 let twin = format!("sim_{text}");
-                let is_mean = matches!(expression.as_name(), Some(Name::Summary(Summary::Mean, _)));
+                let is_mean = matches!(expression.as_name(), Some(Name::Summary(Mean, _)));
                 let has_twin = is_mean || self.games.scope.field(&twin).is_some();
                 let played = if has_twin { &twin } else { "a field that begins with sim_" };
                 format!(
@@ -222,8 +220,7 @@ impl Query {
     /// Only `formula` takes means, and only where they are shown.
     fn check_beside_rows(&self, expression: &Expression, is_shown: bool) -> Result<()> {
         let (command, text) = (self.command, &expression.text);
-        let is_mean =
-            |name: &Name| matches!(name, Name::Summary(..)) && name.source() == Source::Solver;
+        let is_mean = |name: &Name| matches!(name, Name::Summary(Mean | Variance, _));
         let mut costly = expression.names.iter().filter(|name| name.source() != Source::Game);
         let is_formula =
             command == Command::Formula && !expression.is_cheap() && costly.all(is_mean);

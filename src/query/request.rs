@@ -2,10 +2,9 @@
 
 use std::fmt::Display;
 
-use super::command::Command;
 use super::custom::Custom;
-use super::input::Input;
-use super::setting::{CONFLICTS, Options, Reader, Setting};
+use super::setting::{CONFLICTS, Reader};
+use super::{Command, Input, Options, Setting};
 use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::lexer::{Kind, Tokens};

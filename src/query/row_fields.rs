@@ -2,9 +2,7 @@
 
 use itertools::Itertools;
 
-use super::command::{Command, Plot};
-use super::event::Event;
-use super::games::Games;
+use super::{Command, Event, Games, Plot};
 use crate::expr::Type;
 use crate::game::Game;
 use crate::model::{Outcome, Player};

@@ -7,9 +7,8 @@ use itertools::Itertools;
 use strum::VariantNames;
 
 use super::custom::Custom;
-use super::expression::{Name, Summary};
-use super::field::{self, Field};
 use super::point::{BUILT_IN, GAMES, PLAYERS};
+use super::{Field, Name, Summary, field};
 use crate::error::{Error, Result};
 use crate::expr::{self, Meaning, Piece, Tokens, Type};
 use crate::model::{Outcome, Player};

@@ -7,6 +7,7 @@
 use dashu_base::Abs;
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
+use itertools::Itertools;
 
 use super::isolate::linear_factors;
 use super::recurrence::Recurrence;
@@ -26,8 +27,9 @@ const MOST_WEIGHT_OF_LONG_SUMS: u64 = 40;
 /// Powers are not looked for at a larger `n`, where they would have millions of digits.
 const MOST_EXPONENT: u64 = 100_000;
 
-/// Each base with its polynomial.
-type Sum = Vec<(RBig, Polynomial)>;
+/// A base with its polynomial.
+type Part = (RBig, Polynomial);
+type Sum = Vec<Part>;
 
 #[derive(Clone, Debug)]
 pub struct ClosedForm {
@@ -39,9 +41,7 @@ pub struct ClosedForm {
 }
 
 fn sum_at(sum: &Sum, n: i64) -> RBig {
-    let part = |(base, polynomial): &(RBig, Polynomial)| {
-        value_at(polynomial, &n.into()).canonicalize() * power(base, n)
-    };
+    let part = |(base, own): &Part| value_at(own, &n.into()).canonicalize() * power(base, n);
     sum.iter().map(part).fold(RBig::ZERO, |total, part| total + part)
 }
 
@@ -50,14 +50,11 @@ fn likely_bases() -> impl Iterator<Item = Vec<u64>> {
     let pairs =
         |most: u64| (3..=most).flat_map(|all| (1..all.div_ceil(2)).map(move |y| [all - y, y]));
     let coprime = move |most| pairs(most).filter(|&[x, y]| gcd(x, y) == 1);
-    let products = |degree| {
-        let of =
-            move |[x, y]: [u64; 2]| (0..=degree).map(|k| x.pow(degree - k) * y.pow(k)).collect();
-        coprime(MOST_WEIGHT_OF_LONG_SUMS).map(of)
-    };
+    let products = |[x, y]: [u64; 2], of: u32| (0..=of).map(|k| x.pow(of - k) * y.pow(k)).collect();
+    let long = |degree| coprime(MOST_WEIGHT_OF_LONG_SUMS).map(move |pair| products(pair, degree));
     let with_one =
         pairs(MOST_WEIGHT_OF_LONG_SUMS).filter(|&[_, y]| y > 1).map(|[x, y]| vec![x, y, 1]);
-    coprime(MOST_WEIGHT).map(Vec::from).chain(with_one).chain(products(2)).chain(products(3))
+    coprime(MOST_WEIGHT).map(Vec::from).chain(with_one).chain(long(2)).chain(long(3))
 }
 
 impl ClosedForm {
@@ -86,14 +83,12 @@ impl ClosedForm {
                 return Ok(Some(Self { top: found.bottom, bottom: found.top, ..found }));
             }
         }
-        for bases in likely_bases() {
-            let column = |shift| bases.iter().map(move |&base| Column { shift, base: base.into() });
-            let columns: Vec<_> = column(Some(0)).chain(column(None)).collect();
-            if let found @ Some(_) = fit(&columns, 1, false)? {
-                return Ok(found);
-            }
-        }
-        Ok(None)
+        let quotient = |bases: Vec<u64>| {
+            let columns = [Some(0), None].into_iter().cartesian_product(bases);
+            let columns = columns.map(|(shift, base)| Column { shift, base: base.into() });
+            fit(&columns.collect_vec(), 1, false).transpose()
+        };
+        likely_bases().find_map(quotient).transpose()
     }
 
     /// A sum whose bases are fractions.
@@ -106,18 +101,13 @@ impl ClosedForm {
         if rest.len() > 1 {
             return Ok(None);
         }
-        let denominators = bases.iter().map(|(base, _)| base.denominator());
-        let scale = denominators.fold(UBig::ONE, big_lcm);
-        let powers = bases.iter().map(|(base, _)| Column::power((base * &scale).trunc()));
-        let columns =
-            [Column { shift: Some(0), base: scale.clone().into() }].into_iter().chain(powers);
-        let ansatz =
-            Ansatz { columns: columns.collect(), most_degree: 0, has_constant_first: true };
-        let mut found = Self::fit(terms, &ansatz, context)?;
-        if let Some(Self { evidence, .. }) = &mut found {
-            evidence.spare = evidence.spare.min(recurrence.evidence.spare);
-        }
-        Ok(found)
+        let scale = bases.iter().map(|(base, _)| base.denominator()).fold(UBig::ONE, big_lcm);
+        let mut columns = vec![Column { shift: Some(0), base: scale.clone().into() }];
+        columns.extend(bases.iter().map(|(base, _)| Column::power((base * &scale).trunc())));
+        let ansatz = Ansatz { columns, most_degree: 0, has_constant_first: true };
+        let Some(mut found) = Self::fit(terms, &ansatz, context)? else { return Ok(None) };
+        found.evidence.spare = found.evidence.spare.min(recurrence.evidence.spare);
+        Ok(Some(found))
     }
 
     fn fit(terms: &Terms, ansatz: &Ansatz, context: &Context) -> Result<Option<Self>> {
@@ -138,8 +128,7 @@ impl ClosedForm {
         let end = terms.first + terms.values.len() as i64;
         if let Some(pole) = (evidence.holds_from..end).rfind(|&n| sum_at(&bottom, n).is_zero()) {
             let lost = (pole + 1 - evidence.holds_from) as usize;
-            evidence =
-                Evidence { holds_from: pole + 1, spare: evidence.spare.saturating_sub(lost) };
+            (evidence.holds_from, evidence.spare) = (pole + 1, evidence.spare.saturating_sub(lost));
         }
         let middle = (evidence.holds_from + end) / 2;
         Ok((evidence.spare >= SPARE).then_some(Self { top, bottom, evidence, middle }))
@@ -152,17 +141,12 @@ impl ClosedForm {
 
     /// The limit as `n` grows, if there is one.
     pub fn limit(&self) -> Option<RBig> {
-        let growth =
-            |(base, polynomial): &(RBig, Polynomial)| (base.clone().abs(), polynomial.len());
-        let leading = |sum: &Sum| -> Sum {
-            let fastest = sum.iter().map(growth).max();
-            sum.iter().filter(|part| Some(growth(part)) == fastest).cloned().collect()
-        };
-        match (&leading(&self.top)[..], &leading(&self.bottom)[..]) {
-            (top, [bottom]) if top.iter().all(|top| growth(top) < growth(bottom)) => {
-                Some(RBig::ZERO)
-            }
-            ([top], [bottom]) if top.0 == bottom.0 && growth(top) == growth(bottom) => {
+        let growth = |(base, polynomial): &&Part| (base.clone().abs(), polynomial.len());
+        let [top, bottom] = [&self.top, &self.bottom].map(|sum| sum.iter().max_set_by_key(growth));
+        let [bottom] = &bottom[..] else { return None };
+        match &top[..] {
+            _ if top.iter().all(|top| growth(top) < growth(bottom)) => Some(RBig::ZERO),
+            [top] if top.0 == bottom.0 && growth(top) == growth(bottom) => {
                 Some(RBig::from_parts_signed(top.1.last()?.clone(), bottom.1.last()?.clone()))
             }
             _ => None,
@@ -181,8 +165,7 @@ impl ClosedForm {
     /// The factor that a sum's polynomials share, times the rest.
     fn factored(&self, sum: &Sum, n: &str, context: &Context) -> Result<Product> {
         let over = |top: &[IBig], divisor: &[IBig]| lowest_terms(top, divisor).0;
-        let shared =
-            |common: Polynomial, (_, own): &(RBig, Polynomial)| over(&common, &over(&common, own));
+        let shared = |common: Polynomial, (_, own): &Part| over(&common, &over(&common, own));
         let mut common = sum.iter().fold(sum[0].1.clone(), shared);
         let mut rest: Sum =
             sum.iter().map(|(base, own)| (base.clone(), over(own, &common))).collect();

@@ -51,16 +51,11 @@ impl Recurrence {
         highest.map(|order| (order, capacity(terms, order) - 1)).collect()
     }
 
-    fn up_to(
-        order: usize,
-        degree: usize,
-        terms: &Terms,
-        context: &Context,
-    ) -> Result<Option<Self>> {
+    fn up_to(order: usize, degree: usize, of: &Terms, context: &Context) -> Result<Option<Self>> {
         context.check()?;
         let widest = ansatz(order, degree);
-        let Some(candidate) = terms.candidate(&widest) else { return Ok(None) };
-        let found = terms.relation(&ansatz(candidate.span(&widest), degree), context)?;
+        let Some(candidate) = of.candidate(&widest) else { return Ok(None) };
+        let found = of.relation(&ansatz(candidate.span(&widest), degree), context)?;
         Ok(found.map(|(coefficients, evidence)| Self { coefficients, evidence }))
     }
 
@@ -79,11 +74,9 @@ impl Recurrence {
     /// The side that is 0, from the highest shift down, for the sequence `f` and the variable `n`.
     pub fn written(&self, f: &str, n: &str, context: &Context) -> Result<String> {
         let mut terms = Vec::new();
-        for (shift, polynomial) in self.coefficients.iter().enumerate().rev() {
+        for (shift, own) in self.coefficients.iter().enumerate().rev().filter(|x| !x.1.is_empty()) {
             let term = if shift == 0 { format!("{f}({n})") } else { format!("{f}({n}+{shift})") };
-            if !polynomial.is_empty() {
-                terms.push(Product::of(polynomial, n, None, context)?.times(term));
-            }
+            terms.push(Product::of(own, n, None, context)?.times(term));
         }
         if terms[0].is_negative() {
             terms.iter_mut().for_each(|term| term.constant *= -1);

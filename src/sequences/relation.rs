@@ -62,6 +62,9 @@ pub struct Evidence {
     pub spare: usize,
 }
 
+/// The polynomial of each column.
+type Relation = (Vec<Polynomial>, Evidence);
+
 /// A row that stopped changing after `used` equations, and satisfies `held` of them.
 pub struct Candidate {
     index: usize,
@@ -190,9 +193,8 @@ impl<'a> Equations<'a> {
         }
         let rank =
             |&index: &usize| (index == 0 && self.ansatz.has_constant_first, rows[index].degree);
-        let Some(pivot) = (0..rows.len()).filter(|&j| residuals[j] != 0).min_by_key(rank) else {
-            return;
-        };
+        let failing = (0..rows.len()).filter(|&index| residuals[index] != 0);
+        let Some(pivot) = failing.min_by_key(rank) else { return };
         let mut own = rows[pivot].coefficients.clone();
         let length = own.len();
         own.resize(longest + self.bases.len(), 0);
@@ -272,11 +274,7 @@ impl Terms {
     }
 
     /// The relation of this form that has the lowest degree, checked in exact arithmetic.
-    pub fn relation(
-        &self,
-        ansatz: &Ansatz,
-        context: &Context,
-    ) -> Result<Option<(Vec<Polynomial>, Evidence)>> {
+    pub fn relation(&self, ansatz: &Ansatz, context: &Context) -> Result<Option<Relation>> {
         context.check()?;
         let Some(Candidate { index, coefficients, used, held }) = self.candidate(ansatz) else {
             return Ok(None);
@@ -295,10 +293,8 @@ impl Terms {
         for (count, more) in (1..=MOST_PRIMES).zip(reductions) {
             context.check()?;
             residues = residues.joined(more, context)?;
-            let Some(whole) = count.is_power_of_two().then(|| in_proportion(&residues)).flatten()
-            else {
-                continue;
-            };
+            let whole = count.is_power_of_two().then(|| in_proportion(&residues));
+            let Some(Some(whole)) = whole else { continue };
             let width = ansatz.columns.len();
             let of_column = |j| trimmed(whole.iter().skip(j).step_by(width).cloned().collect());
             let polynomials: Vec<_> = (0..width).map(of_column).collect();

@@ -14,15 +14,14 @@ const MOST_FACTORED: usize = 40;
 
 pub fn quotient(top: Product, bottom: Product) -> String {
     let sign = if top.is_negative() != bottom.is_negative() { "-" } else { "" };
-    match (&top.unsigned()[..], &bottom.unsigned()[..]) {
-        ([lone], [one])
-            if one == "1" && sign.is_empty() && lone.contains(' ') && lone.ends_with(')') =>
-        {
-            lone[1..lone.len() - 1].into()
-        }
-        (top, [one]) if one == "1" => format!("{sign}{}", top.join("*")),
-        (top, [lone]) => format!("{sign}{}/{lone}", top.join("*")),
-        (top, bottom) => format!("{sign}{}/({})", top.join("*"), bottom.join("*")),
+    let (top, bottom) = (top.unsigned(), bottom.unsigned());
+    let (above, below) = (top.join("*"), bottom.join("*"));
+    let is_lone_sum = top.len() == 1 && above.contains(' ') && above.ends_with(')');
+    match (&*below, bottom.len()) {
+        ("1", _) if is_lone_sum && sign.is_empty() => above[1..above.len() - 1].into(),
+        ("1", _) => format!("{sign}{above}"),
+        (_, 1) => format!("{sign}{above}/{below}"),
+        _ => format!("{sign}{above}/({below})"),
     }
 }
 

@@ -43,7 +43,7 @@ pub fn start(command: Command, request: &Request, context: &Context) -> Result<R
 
 /// Which methods `solve` or `compare` would weigh for the request, with their time and memory.
 pub fn explain(command: Command, request: &Request, context: &Context) -> Result<Note> {
-    commands::explain(Query::new(command, request, context)?, context)
+    commands::explain(record::Session::new(Query::new(command, request, context)?, context))
 }
 
 /// Draws a figure.

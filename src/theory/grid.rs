@@ -65,13 +65,8 @@ impl Subgroup {
             }
             y_step = gcd(y_step, other.1 as u64);
         }
-        Self {
-            x_step: base.0 as u32,
-            y_shift: base.1 as u32,
-            y_step: y_step as u32,
-            columns: (m / base.0) as u32,
-            rows: grid.n / y_step as u32,
-        }
+        let (x_step, y_shift, y_step) = (base.0 as u32, base.1 as u32, y_step as u32);
+        Self { x_step, y_shift, y_step, columns: grid.m / x_step, rows: grid.n / y_step }
     }
 
     pub fn size(&self) -> u64 {

@@ -63,12 +63,9 @@ impl fmt::Debug for Reach {
 }
 
 pub(super) fn check_rules(game: &CoinGame) -> Result<()> {
-    if game.has_paper_rules() {
-        return Ok(());
-    }
-    Err(Error::invalid(
-        "reachable positions belong to the paper's rules alone; leave out `coins` and `goal`",
-    ))
+    let refusal =
+        "reachable positions belong to the paper's rules alone; leave out `coins` and `goal`";
+    if game.has_paper_rules() { Ok(()) } else { Err(Error::invalid(refusal)) }
 }
 
 /// How play gets to a position, or why it does not.
@@ -123,11 +120,8 @@ impl CoinGame {
         check_rules(self)?;
         let (m, n) = (self.m(), self.n());
         if x >= m || y >= n {
-            return Err(Error::invalid(format!(
-                "`to={x},{y}` is off the grid; X must be below {m} and Y below {n}, as in {},{}",
-                x % m,
-                y % n
-            )));
+            let limits = format!("X must be below {m} and Y below {n}, as in {},{}", x % m, y % n);
+            return Err(Error::invalid(format!("`to={x},{y}` is off the grid; {limits}")));
         }
         let (goal, grid) = ((x as u32, y as u32), Grid::of(self));
         if !Subgroup::of(&grid).contains(goal) {

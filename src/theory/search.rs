@@ -25,14 +25,12 @@ pub struct Positions {
 impl Positions {
     /// The memory of a set, unless the grid is too large for one.
     pub fn bytes(grid: &Grid) -> Result<u64> {
-        let group = Subgroup::of(grid);
-        if group.size() > MAX_POSITIONS {
-            return Err(Error::too_large(format!(
-                "a search holds 2*10^9 positions, and this game has {}; choose smaller `m` and `n`",
-                group.size()
-            )));
+        match Subgroup::of(grid).size() {
+            size @ ..=MAX_POSITIONS => Ok(size / 8),
+            size => Err(Error::too_large(format!(
+                "a search holds 2*10^9 positions, and this game has {size}; choose smaller `m` and `n`"
+            ))),
         }
-        Ok(group.size() / 8)
     }
 
     pub fn new(grid: &Grid, context: &Context) -> Result<Self> {
@@ -101,11 +99,8 @@ impl CoinGame {
         let (model, grid) = (Model::from(self), Grid::of(self));
         if model.tracks()[0].modulus.is_none() || self.p().is_certain() {
             // The player's best move, or the only one, is repeated to the end.
-            let ends =
-                grid.moves.iter().filter_map(|&(x, y)| model.repeating(&[x.into(), y.into()]));
-            return Ok(ends
-                .filter_map(|end| model.outcome(end.1))
-                .any(|end| end == Outcome::Win(player)));
+            let end = |&(x, y): &Position| model.outcome(model.repeating(&[x.into(), y.into()])?.1);
+            return Ok(grid.moves.iter().any(|step| end(step) == Some(Outcome::Win(player))));
         }
         let mut found = false;
         search(&grid, context, |position, _| {

@@ -123,16 +123,14 @@ impl Statement {
         }
     }
 
-    /// Whether a search of a game, to which the statement applies, contradicts it.
+    /// Whether a search of a game, to which the statement applies, contradicts it. Where m and n
+    /// differ, no statement speaks of more than Bob's wins, so nothing else need have been found.
     pub(super) fn is_refuted_by(self, game: &CoinGame, found: &Survey) -> bool {
-        self.says_all_reachable(game) == Some(!found.all_reachable)
-            || self.is_wrong_about_bob(game, found.bob_can_win)
-            || self == Self::Diagonal && found.reaches_diagonal
-    }
-
-    /// The same from this fact alone. Where m and n differ, no statement speaks of anything else.
-    pub(super) fn is_wrong_about_bob(self, game: &CoinGame, bob_can_win: bool) -> bool {
-        self.says_bob_can_win(game) == Some(!bob_can_win)
+        match self {
+            Self::Theorem11 => self.says_all_reachable(game) == Some(!found.all_reachable),
+            Self::Diagonal => found.reaches_diagonal,
+            _ => self.says_bob_can_win(game) == Some(!found.bob_can_win),
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! What a search finds, without the positions, as fast as sweeps over many games need it.
 
+use std::mem::{replace, take};
+
 use rustc_hash::FxHashMap;
 
 use super::grid::{Grid, Position, START, winner};
@@ -12,7 +14,7 @@ use crate::number::arithmetic::{gcd, inverse_mod};
 /// With more columns than this, passing over all of them is slower than a plain search.
 const MAX_COLUMNS: u64 = 1024;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Survey {
     pub reachable: u64,
     pub all_reachable: bool,
@@ -48,11 +50,11 @@ impl Survey {
         let (stride, mut changed) = (moves[0].0 as usize, true);
         let cycles = gcd(m as u64, stride as u64) as usize;
         let onwards = |x: usize, by: usize| (x + by).min((x + by).wrapping_sub(m));
-        while std::mem::take(&mut changed) {
+        while take(&mut changed) {
             // Going round by the first move carries a run of it to its end in one pass.
             for mut x in 0..cycles {
                 for _ in 0..m / cycles {
-                    let moving = std::mem::take(&mut fresh[x]);
+                    let moving = take(&mut fresh[x]);
                     for step in moves.iter().filter(|_| moving != 0) {
                         let to = onwards(x, step.0 as usize);
                         let turned = moving << step.1 | moving >> (n - step.1);
@@ -84,11 +86,11 @@ fn paper_moves(game: &CoinGame) -> [Position; 2] {
 impl CoinGame {
     pub(crate) fn survey(&self, context: &Context) -> Result<Survey> {
         check_rules(self)?;
-        if Survey::is_quick(self) {
-            Ok(Survey::by_words(self))
+        Ok(if Survey::is_quick(self) {
+            Survey::by_words(self)
         } else {
-            Ok(self.reach(context)?.survey)
-        }
+            self.reach(context)?.survey
+        })
     }
 }
 
@@ -122,9 +124,7 @@ impl DepthFirst {
                 let seen_by = &mut seen_by[(x * grid.n + y) as usize];
                 match winner((x, y)) {
                     Some(Player::Bob) => return true,
-                    None if std::mem::replace(seen_by, *searches) != *searches => {
-                        waiting.push((x, y))
-                    }
+                    None if replace(seen_by, *searches) != *searches => waiting.push((x, y)),
                     _ => {}
                 }
             }

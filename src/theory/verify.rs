@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use rayon::prelude::*;
 
 use super::statements::Statement;
-use super::survey::{Classes, DepthFirst};
+use super::survey::{Classes, DepthFirst, Survey};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::model::CoinGame;
@@ -88,9 +88,7 @@ pub fn verify(statements: &[Statement], options: &VerifyOptions) -> Result<Vec<V
     }
     let shard = Shard::new(part, parts)?;
     // (1,2,m,n) meets the hypotheses of a statement if any game with these targets does.
-    let is_needed = |&(m, n): &(u64, u64)| {
-        CoinGame::new(1, 2, m, n).is_ok_and(|game| statements.iter().any(|s| s.applies_to(&game)))
-    };
+    let is_needed = |game: CoinGame| statements.iter().any(|statement| statement.applies_to(&game));
     let square_only =
         statements.iter().all(|s| matches!(s, Statement::Theorem11 | Statement::Diagonal));
     let columns = move |n: u64| if square_only { n..=n } else { 3..=max };
@@ -99,21 +97,15 @@ pub fn verify(statements: &[Statement], options: &VerifyOptions) -> Result<Vec<V
     let work = |(m, n): (u64, u64)| m.min(n).pow(2) * n / max + 1;
     let work_of_row = |n| context.check().map(|()| columns(n).map(|m| work((m, n))).sum::<u64>());
     let (all_work, done) = ((3..=max).map(work_of_row).sum::<Result<u64>>()?, AtomicU64::new(0));
-    let report = |more| {
-        context.report((done.fetch_add(more, Ordering::Relaxed) + more) as f64 / all_work as f64)
-    };
-
-    let blank = || {
-        let blank =
-            |&statement| Verdict { statement, games: 0, counterexamples: 0, first: Vec::new() };
-        statements.iter().map(blank).collect::<Vec<_>>()
-    };
+    let blank = |&statement| Verdict { statement, games: 0, counterexamples: 0, first: Vec::new() };
+    let blank = || statements.iter().map(blank).collect::<Vec<_>>();
     let check_grid = |(m, n)| {
         let mut verdicts = blank();
-        if is_needed(&(m, n)) {
-            check_all_amounts(m, n, shard, &mut verdicts, &context.quiet())?;
+        if CoinGame::new(1, 2, m, n).is_ok_and(is_needed) {
+            judge(&mut verdicts, (m, n), shard, &context.quiet())?;
         }
-        report(work((m, n))).map(|()| verdicts)
+        let done = done.fetch_add(work((m, n)), Ordering::Relaxed) + work((m, n));
+        context.report(done as f64 / all_work as f64).map(|()| verdicts)
     };
     let merge = |mut verdicts: Vec<Verdict>, others| {
         verdicts.iter_mut().zip(others).for_each(|(verdict, other)| verdict.merge(other));
@@ -122,23 +114,16 @@ pub fn verify(statements: &[Statement], options: &VerifyOptions) -> Result<Vec<V
     context.in_parallel(|| grids().par_bridge().map(check_grid).try_reduce(blank, merge))?
 }
 
-/// On a square grid the statements speak of every position, and otherwise only of Bob's wins.
-enum Searcher {
-    Whole(Classes),
-    ForBob(DepthFirst),
-}
-
-fn check_all_amounts(
-    m: u64,
-    n: u64,
-    shard: Shard,
+/// Tests the statements on each game of one grid.
+fn judge(
     verdicts: &mut [Verdict],
+    (m, n): (u64, u64),
+    shard: Shard,
     context: &Context,
 ) -> Result<()> {
-    let mut searcher = match m == n {
-        true => Searcher::Whole(Classes::new(n)),
-        false => Searcher::ForBob(DepthFirst::new(m, n, context)?),
-    };
+    // On a square grid the statements speak of every position, and otherwise only of Bob's wins.
+    let mut for_bob = (m != n).then(|| DepthFirst::new(m, n, context)).transpose()?;
+    let mut classes = None;
     let amounts = (1..m.min(n)).flat_map(|a| (a + 1..m.min(n)).map(move |b| (a, b)));
     let mut unchecked = 0;
     for (place, (a, b)) in ((n * MAX_SIZE + m) * MAX_SIZE.pow(2)..).zip(amounts) {
@@ -151,26 +136,17 @@ fn check_all_amounts(
             continue;
         }
         let game = CoinGame::new(a, b, m, n)?;
-        match &mut searcher {
-            Searcher::Whole(classes) => {
-                let found = classes.survey(&game, context)?;
-                judge(verdicts, &game, |statement| statement.is_refuted_by(&game, &found));
-            }
-            Searcher::ForBob(searcher) => {
-                let found = searcher.bob_can_win(&game);
-                judge(verdicts, &game, |statement| statement.is_wrong_about_bob(&game, found));
+        let found = match &mut for_bob {
+            Some(search) => Survey { bob_can_win: search.bob_can_win(&game), ..Survey::default() },
+            None => classes.get_or_insert_with(|| Classes::new(n)).survey(&game, context)?,
+        };
+        for verdict in verdicts.iter_mut().filter(|verdict| verdict.statement.applies_to(&game)) {
+            verdict.games += 1;
+            if verdict.statement.is_refuted_by(&game, &found) {
+                verdict.counterexamples += 1;
+                verdict.first.extend((verdict.first.len() < KEPT).then_some(game));
             }
         }
     }
     Ok(())
-}
-
-fn judge(verdicts: &mut [Verdict], game: &CoinGame, is_refuted: impl Fn(Statement) -> bool) {
-    for verdict in verdicts.iter_mut().filter(|verdict| verdict.statement.applies_to(game)) {
-        verdict.games += 1;
-        if is_refuted(verdict.statement) {
-            verdict.counterexamples += 1;
-            verdict.first.extend((verdict.first.len() < KEPT).then_some(*game));
-        }
-    }
 }

@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use crate::error::{Error, Result};
 use crate::expr::{Dice, Faces, JointMove, JointMoves, Piece, Range, Tokens, Type, Weighting};
-use crate::query::scope::Scope;
-use crate::query::{Expression, Input, Name, Node};
+use crate::query::{Expression, Input, Name, Node, Scope};
 
 /// Reads a number for each player, as `1,0` or `(1,0)`.
 pub fn numbers(input: &Input, scope: &Scope) -> Result<Vec<Expression>> {

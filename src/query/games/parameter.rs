@@ -5,8 +5,7 @@ use crate::expr::Range;
 use crate::number::fraction::Fraction;
 use crate::query::input::grouped_number;
 use crate::query::point::{BUILT_IN, P};
-use crate::query::scope::Scope;
-use crate::query::{Expression, Input};
+use crate::query::{Expression, Input, Scope};
 use crate::table::ColumnType;
 
 pub type Item = Range<Expression>;

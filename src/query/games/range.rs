@@ -135,7 +135,7 @@ fn rank(parameter: &Parameter) -> Option<usize> {
 /// What is left of a parameter's items, with the least next value on top.
 type Runs = BinaryHeap<Reverse<Run>>;
 
-/// What is left of an item.
+/// What is left of an item: at least one value.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Run {
     next: Number,
@@ -151,24 +151,20 @@ impl Run {
     /// A range goes through the whole numbers, unless it is one of probabilities along an axis.
     fn without_a_step(of: &Parameter, first: Number, last: Number, is_typed: bool) -> Result<Self> {
         let is_within_1 = Small(0) <= first && first < last && last <= Small(1);
-        let (next, step) = match of.parts.filter(|_| is_within_1) {
-            Some(parts) => {
-                (first.clone(), ((&*last.ratio() - &*first.ratio()) / RBig::from(parts)).into())
-            }
-            None if of.is_probability && is_within_1 && is_typed => {
-                return Err(Error::invalid(
-                    "a range of probabilities needs a step, as in 0..1:0.1; for just its ends write 0,1",
-                ));
-            }
-            None if first.is_whole() && last.is_whole() => (first, Small(1)),
-            None if of.place == P || is_typed && !of.is_whole() => {
-                return Err(Error::invalid(
-                    "a range of fractions needs a step, as in 0.1..0.9:0.1",
-                ));
-            }
-            None => (RBig::from(first.ratio().ceil()).into(), Small(1)),
+        if let Some(parts) = of.parts.filter(|_| is_within_1) {
+            let step = (&*last.ratio() - &*first.ratio()) / RBig::from(parts);
+            return Ok(Self { next: first, last, step: step.into() });
+        }
+        let are_whole = first.is_whole() && last.is_whole();
+        let message = if of.is_probability && is_within_1 && is_typed {
+            "a range of probabilities needs a step, as in 0..1:0.1; for just its ends write 0,1"
+        } else if !are_whole && (of.place == P || is_typed && !of.is_whole()) {
+            "a range of fractions needs a step, as in 0.1..0.9:0.1"
+        } else {
+            let next = if are_whole { first } else { RBig::from(first.ratio().ceil()).into() };
+            return Ok(Self { next, last, step: Small(1) });
         };
-        Ok(Self { next, last, step })
+        Err(Error::invalid(message))
     }
 
     /// The steps from the next value to `end`, as a fraction.
@@ -181,11 +177,10 @@ impl Run {
             (Small(next), Small(last), Small(1)) => *last as f64 - *next as f64 + 1.0,
             _ => self.steps_to(&self.last).floor().to_f64().value() + 1.0,
         }
-        .max(0.0)
     }
 
     /// Leaves out the values below `least` and above `most`.
-    fn within(mut self, least: Number, most: Number) -> Self {
+    fn within(mut self, (least, most): (Number, Number)) -> Self {
         if self.next < least {
             self.next = match (&self.next, &self.step) {
                 (Small(_), Small(1)) if least.is_whole() => least,
@@ -216,19 +211,15 @@ pub enum Turn {
 impl Loops<'_> {
     /// Moves the innermost open loop on. This is quick, however barren the ranges are.
     pub fn turn(&mut self) -> Result<Turn> {
-        let depth = match self.open {
-            None => return self.open_loop(0),
-            Some(0) => return Ok(Turn::Finished),
-            Some(open) => open - 1,
-        };
-        let value = take_least(&mut self.runs[depth]);
-        let is_exhausted = value.is_none();
-        self.point[self.ranges.parameters[depth].place] = value;
-        if is_exhausted {
+        let Some(open) = self.open else { return self.open_loop(0) };
+        let Some(depth) = open.checked_sub(1) else { return Ok(Turn::Finished) };
+        let value = &mut self.point[self.ranges.parameters[depth].place];
+        *value = take_least(&mut self.runs[depth]);
+        if value.is_none() {
             self.open = Some(depth);
             return Ok(Turn::Partial);
         }
-        if depth + 1 < self.runs.len() { self.open_loop(depth + 1) } else { Ok(Turn::Complete) }
+        if open < self.runs.len() { self.open_loop(open) } else { Ok(Turn::Complete) }
     }
 
     fn open_loop(&mut self, depth: usize) -> Result<Turn> {
@@ -270,10 +261,8 @@ impl Loops<'_> {
             (_, Some(_)) => return Err(Error::invalid("a step must be positive, as in 3..99:2")),
             (Some(last), None) => Run::without_a_step(parameter, first, last, is_typed_out)?,
         };
-        runs.push(Reverse(match self.bounds(place) {
-            Some((least, most)) => run.within(least, most),
-            None => run,
-        }));
+        let run = if let Some(bounds) = self.bounds(place) { run.within(bounds) } else { run };
+        runs.extend((run.next <= run.last).then_some(Reverse(run)));
         Ok(())
     }
 
@@ -325,32 +314,23 @@ fn geometric(first: RBig, last: &RBig, ratio: &RBig) -> Result<Vec<RBig>> {
         let message = "a geometric range starts above 0 and grows, as in 10..1e6:*10";
         return Err(Error::invalid(message));
     }
-    let (mut values, mut next) = (Vec::new(), first);
-    while next <= *last {
-        // A ratio of many digits would otherwise give numbers of millions.
-        if values.len() == MAX_GEOMETRIC || bits(&next) > 16 * MAX_GEOMETRIC {
-            let message = "a geometric range has up to 1,000 values; give a larger, shorter ratio";
-            return Err(Error::too_large(message));
-        }
-        values.push(next.clone());
-        next *= ratio;
-    }
-    Ok(values)
+    let values = std::iter::successors(Some(first), |value| Some(value * ratio));
+    // A ratio of many digits would otherwise give numbers of millions.
+    let fits =
+        |(k, value)| (k < MAX_GEOMETRIC && bits(&value) <= 16 * MAX_GEOMETRIC).then_some(value);
+    let values: Option<_> = values.take_while(|x| x <= last).enumerate().map(fits).collect();
+    let message = "a geometric range has up to 1,000 values; give a larger, shorter ratio";
+    values.ok_or_else(|| Error::too_large(message))
 }
 
 /// Takes the least value that is left, from every run that has it.
 fn take_least(runs: &mut Runs) -> Option<Number> {
-    let mut least = None;
-    while let Some(mut top) = runs.peek_mut() {
-        let Reverse(run) = &mut *top;
-        if run.next > run.last {
+    let least = runs.peek()?.0.next.clone();
+    while let Some(mut top) = runs.peek_mut().filter(|top| top.0.next == least) {
+        top.0.next = least.plus(&top.0.step);
+        if top.0.next > top.0.last {
             PeekMut::pop(top);
-        } else if least.as_ref().is_none_or(|least| *least == run.next) {
-            let next = run.next.plus(&run.step);
-            least = Some(std::mem::replace(&mut run.next, next));
-        } else {
-            break;
         }
     }
-    least
+    Some(least)
 }

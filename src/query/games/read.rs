@@ -16,9 +16,7 @@ use crate::expr::{Meaning, Tokens, Type};
 use crate::model::Goal;
 use crate::number::exact::Number::Small;
 use crate::query::point::{A, B, BUILT_IN, M, N, P, PLAYERS};
-use crate::query::scope::{Level, Scope};
-use crate::query::setting::{Options, Setting};
-use crate::query::{Command, Input, Name, Plot, Request};
+use crate::query::{Command, Input, Level, Name, Options, Plot, Request, Scope, Setting};
 use crate::rules::{Constant, Rules};
 
 /// On an axis, a range of probabilities with no step has this many: along a curve, and in a heat map.
@@ -44,9 +42,9 @@ impl Games {
         let read = |(place, input)| Parameter::read(place, input, &scope, is_single);
         let mut parameters: Vec<_> = inputs.into_iter().map(read).try_collect()?;
         let moves_players = |place| template.uses.in_places.contains(&place);
-        if let Some(unfit) = sought.filter(|x| scope.parameter(&x.name).is_some_and(moves_players))
-        {
-            return Err(unfit.unfit());
+        let is_unfit = |sought: &&Unknown| scope.parameter(&sought.name).is_some_and(moves_players);
+        if let Some(sought) = sought.filter(is_unfit) {
+            return Err(Error::invalid(sought.unfit()));
         }
         add_defaults(&mut parameters, &template, &scope, is_single)?;
         if let Some(unknown) = &mut unknown {
@@ -61,9 +59,8 @@ impl Games {
             axes.into_iter().for_each(|axis| axis.parts = axis.is_probability.then_some(parts));
         }
         if template.ties.len() > 1 && !matches!(command, Command::Table | Command::Verify) {
-            return Err(Error::invalid(
-                "`ties` takes one value; a list is for 'table' and 'verify'",
-            ));
+            let message = "`ties` takes one value; a list is for 'table' and 'verify'";
+            return Err(Error::invalid(message));
         }
         let coin = (template.is_coin() && template.targets.is_none()).then_some(template.goal);
         let ranges = Ranges::new(parameters, scope.parameters.len(), coin)?;
@@ -86,11 +83,10 @@ fn with_targets_up_to(max: Option<u64>, request: &Request) -> Cow<'_, Request> {
 
 /// The game's options as they were typed, in the order of their names.
 fn written(request: &Request) -> Vec<(&'static str, String)> {
-    let inputs = request.inputs.iter().map(|(name, input)| (*name, input));
-    let of_game =
-        inputs.filter(|(name, _)| Setting::named(name).is_ok_and(Setting::is_of_the_game));
+    let is_of_game = |name| Setting::named(name).is_ok_and(Setting::is_of_the_game);
+    let of_game = request.inputs.iter().filter(|(name, _)| is_of_game(name));
     let lets = request.lets.iter().map(|(name, input)| ("let", format!("{name}={input}")));
-    let all = of_game.map(|(name, input)| (name, input.to_string())).chain(lets);
+    let all = of_game.map(|(name, input)| (*name, input.to_string())).chain(lets);
     all.sorted_by_key(|(name, _)| *name).collect()
 }
 

@@ -18,10 +18,8 @@ use crate::number::decimal;
 use crate::number::fraction::{Fraction, power_of_ten};
 use crate::number::polynomial::{Quotient, value_at, without_denominators};
 use crate::query::point::{P, PLAYERS, Point};
-use crate::query::scope::Scope;
-use crate::query::setting::Options;
-use crate::query::{Command, Expression, Input, Name, Node, Source, at};
-use crate::sequences::real_roots;
+use crate::query::{Command, Expression, Input, Name, Node, Options, Scope, Source, at};
+use crate::sequences::{Root, real_roots};
 
 /// Far above the outcomes of any game for which a formula can be found.
 const MAX_OUTCOMES: usize = 100_000;
@@ -81,8 +79,8 @@ impl Unknown {
         format!("{rule}, and {} is none", self.name)
     }
 
-    pub(super) fn unfit(&self) -> Error {
-        Error::invalid(self.why_unfit() + "; use it as p is used in `steps=1@p,2@1-p`")
+    pub(super) fn unfit(&self) -> String {
+        self.why_unfit() + "; use it as p is used in `steps=1@p,2@1-p`"
     }
 
     /// Gives the parameter a value that stands for all of them, at which the rules are checked.
@@ -143,17 +141,16 @@ impl Games {
         let Some(unknown @ Unknown { name, .. }) = &self.unknown else { return Ok(()) };
         let mut in_places = self.template.uses.in_places.iter().chain(&[PLAYERS]);
         let moves_players = in_places.any(|&place| self.follows_the_unknown(place));
-        let is_free = |p: &Parameter| p.is_free && self.follows_the_unknown(p.place);
-        Err(match command {
+        let mut free = self.ranges.parameters.iter().filter(|parameter| parameter.is_free);
+        let has_range = free.any(|parameter| self.follows_the_unknown(parameter.place));
+        Err(Error::invalid(match command {
             Command::Root if moves_players || !self.use_the_unknown() => unknown.unfit(),
-            _ if moves_players => Error::invalid(
-                "in a formula, p can be in the weights only, as in `steps=1@p,2@1-p`",
-            ),
-            _ if self.ranges.parameters.iter().any(is_free) => Error::invalid(format!(
-                "a range cannot depend on {name}, which stays a symbol here"
-            )),
+            _ if moves_players => {
+                "in a formula, p can be in the weights only, as in `steps=1@p,2@1-p`".into()
+            }
+            _ if has_range => format!("a range cannot depend on {name}, which stays a symbol here"),
             _ => return Ok(()),
-        })
+        }))
     }
 }
 
@@ -182,8 +179,7 @@ impl Symbolic<'_> {
     }
 
     fn coin(&self) -> Result<[Quotient; 2]> {
-        let fixed = || self.games.template.bias(self.point).map(|p| Quotient::constant(&p.ratio()));
-        let p = self.symbol(P)?.map_or_else(fixed, Ok)?;
+        let p = self.symbol(P)?.expect("a coin has no other weight that could follow the unknown");
         Ok([p.clone(), Quotient::constant(&RBig::ONE).plus(&p.negated())])
     }
 
@@ -260,7 +256,7 @@ impl Symbolic<'_> {
     /// The case's game. That of rules has formulas for its probabilities.
     pub fn game(&self, case: &Case) -> Result<Game> {
         let Some(custom) = self.games.template.custom() else { return case.game().cloned() };
-        custom.game(self.point, |place| self.symbol(place))
+        custom.game(self.point, &|place| self.symbol(place))
     }
 
     /// A die for each player, or one list of joint moves.
@@ -299,9 +295,9 @@ impl Domain {
         self.intervals.iter().map(|[x, y]| [short(x, RBig::ceil), short(y, RBig::floor)]).collect()
     }
 
-    /// Whether a point that lies between these may be within the domain or at one of its ends.
-    pub fn touches(&self, [from, to]: [&RBig; 2]) -> bool {
-        self.intervals.iter().any(|[lower, upper]| lower <= to && from <= upper)
+    /// Whether a root may be within the domain or at one of its ends.
+    pub fn touches(&self, root: &Root) -> bool {
+        self.intervals.iter().any(|[lower, upper]| *lower <= root.upper && root.lower <= *upper)
     }
 
     pub fn is_whole(&self) -> bool {

@@ -14,13 +14,10 @@ use crate::game::Game;
 use crate::model::{Bias, CoinGame, Coins, DiceBuilder, Die, Goal, Model, Ties};
 use crate::number::exact::Number;
 use crate::number::fraction::Fraction;
-use crate::number::polynomial::Quotient;
 use crate::query::custom::Custom;
 use crate::query::point::{A, B, BUILT_IN, M, N, P, PLAYERS, Point};
-use crate::query::scope::Scope;
-use crate::query::setting::Options;
-use crate::query::{Expression, Name, Node, Request, at};
-use crate::rules::{Held, Rules};
+use crate::query::{Expression, Name, Node, Options, Request, Scope, at};
+use crate::rules::Rules;
 
 /// What moves the players in a round.
 pub enum Steps {
@@ -57,9 +54,7 @@ pub struct Template {
     in_steps: BTreeSet<usize>,
     /// Its memory allowance limits the dice.
     context: Context,
-    /// The last bias and the last dice, with the values that made them. The next game of a table
-    /// often has the same.
-    last_bias: Mutex<Option<(Number, Bias)>>,
+    /// The last dice, with the values that made them. The next game of a table often has the same.
     last_dice: Mutex<Option<(Point, Vec<Die>)>>,
 }
 
@@ -95,8 +90,8 @@ impl Template {
         let in_steps = &uses.in_places | &uses.in_weights;
         let numbers = targets.iter().chain(&start).flatten().chain(&floor);
         uses.in_places.extend(numbers.flat_map(Expression::parameters));
-        uses.in_places
-            .extend([M, N].iter().filter(|_| targets.is_none() && request.custom.is_none()));
+        let has_m_and_n = targets.is_none() && request.custom.is_none();
+        uses.in_places.extend([M, N].iter().filter(|_| has_m_and_n));
         Ok(Self {
             steps,
             goal: options.goal.unwrap_or_default(),
@@ -107,7 +102,7 @@ impl Template {
             uses,
             in_steps,
             context: context.clone(),
-            last_bias: Mutex::default(),
+
             last_dice: Mutex::default(),
         })
     }
@@ -139,7 +134,7 @@ impl Template {
                 Ok(coin) => return Ok(Case { coin: Some(coin), ..case }),
                 Err(error) => Err(error),
             },
-            Steps::Custom(custom) => custom.game(&case.point, |_| Ok(None)),
+            Steps::Custom(custom) => custom.game(&case.point, &|_| Ok(None)),
             _ => self.context.building_dice(|| self.model(&case.point, ties)).map(Game::BuiltIn),
         };
         case.coin = game.as_ref().ok().and_then(|game| game.model()?.as_game());
@@ -158,15 +153,7 @@ impl Template {
         // An omitted m is n, so any fault is first laid at n's door.
         let (n, m) = (size(N)?, size(M)?);
         let builder = CoinGame::builder(size(A)?, size(B)?, m, n);
-        builder.bias(self.bias(point)?).coins(coins).goal(self.goal).coin_game()
-    }
-
-    pub fn bias(&self, point: &Point) -> Result<Bias> {
-        let Some(p) = &point[P] else { return Ok(Bias::FAIR) };
-        match &mut *self.last_bias.lock().expect("making a bias does not panic") {
-            Some((last, bias)) if last == p => Ok(*bias),
-            last => Ok(last.insert((p.clone(), Bias::from_ratio(&p.ratio())?)).1),
-        }
+        builder.bias(bias(point)?).coins(coins).goal(self.goal).coin_game()
     }
 
     pub fn players(&self, point: &Point) -> Result<usize> {
@@ -212,7 +199,7 @@ impl Template {
         let players = self.players(point)?;
         let dice = match &self.steps {
             Steps::Coin(coins) => {
-                let ([a, b], p) = (self.amounts(point)?, self.bias(point)?.ratio());
+                let ([a, b], p) = (self.amounts(point)?, bias(point)?.ratio());
                 let [heads, tails] = [p.clone(), RBig::ONE - p].map(Fraction);
                 if *coins == Coins::Shared {
                     return Ok(Model::with_moves([(vec![a, b], heads), (vec![b, a], tails)]));
@@ -306,22 +293,8 @@ impl Steps {
     }
 }
 
-impl Custom {
-    /// The game at a point. `formula` gives that of each parameter that is open.
-    pub fn game(
-        &self,
-        point: &Point,
-        formula: impl Fn(usize) -> Result<Option<Quotient>>,
-    ) -> Result<Game> {
-        let rules = match self {
-            Self::Process(game) => return Ok(Game::Custom(game.clone())),
-            Self::Written(rules) => rules,
-        };
-        let number = |place: usize| point[place].clone().map(Held::Number);
-        let value = |place| Ok(formula(place)?.map(Held::Formula).or_else(|| number(place)));
-        let values = (BUILT_IN.len()..).take(rules.parameters().count()).map(value);
-        rules.game_of(values.collect::<Result<_>>()?)
-    }
+fn bias(point: &Point) -> Result<Bias> {
+    point[P].as_ref().map_or(Ok(Bias::FAIR), |p| Bias::from_ratio(&p.ratio()))
 }
 
 fn parameters_in<'a>(names: impl Iterator<Item = &'a Name>) -> BTreeSet<usize> {

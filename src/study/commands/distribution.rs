@@ -4,22 +4,21 @@ use itertools::Itertools;
 
 use super::positions::choose_columns_for;
 use super::{about_the_game, describe_play};
-use crate::context::Context;
 use crate::error::Result;
 use crate::number::value::Value;
 use crate::query::{Expression, Name, Query, Summary};
 use crate::study::record::values::standard_deviation;
 use crate::study::record::{Distribution, Record, Session};
-use crate::study::rows::{Listing, list};
+use crate::study::rows::{Listed, Listing, in_order};
 use crate::study::words;
 use crate::table::{Effort, Rows};
 
 /// The fields of a row that come from the solver, after the value.
 const SOLVED: std::ops::Range<usize> = 1..7;
 
-pub fn start(query: Query, context: &Context) -> Result<Rows> {
-    let (mut table, mut session) = (about_the_game(&query), Session::new(query, context));
+pub fn start(mut session: Session) -> Result<Rows> {
     let (query, mut record) = (&session.query, session.record());
+    let mut table = about_the_game(query);
     let of = &query.subject.clone().expect("a query for a distribution has its quantity");
     let subject = format!("The distribution of {}", of.text);
     table.description.caption = words::sentences([subject, table.description.caption]);
@@ -34,12 +33,12 @@ pub fn start(query: Query, context: &Context) -> Result<Rows> {
         table.description.preface += &words::moments(&of.text, &mean, &deviation, digits);
     }
     choose_columns_for(&found, &mut session.query);
-    let found = found.settled(&session, || {
+    let exactly = |session: &Session| {
         let mut record = session.record();
         record.joint_effort = Effort::Fractions;
         listing(&mut record, of)
-    })?;
-    list(session, table, found)
+    };
+    in_order(Listed { session, listing: found }.settled(exactly)?, table)
 }
 
 /// Columns of played games alone need no solver, so they serve a game of any size.

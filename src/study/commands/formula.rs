@@ -12,8 +12,8 @@ use crate::model::Ties;
 use crate::number::formula::Formula;
 use crate::number::polynomial::{Polynomial, Quotient};
 use crate::number::value::Value;
-use crate::query::games::Domain;
-use crate::query::{Case, Computed, Expression, Games, Name, Node, Query, Summary, headings};
+use crate::query::point::Point;
+use crate::query::{Case, Computed, Domain, Expression, Name, Node, Query, Summary, headings};
 use crate::solve::{Formulas, SolveOptions};
 use crate::study::record::{Joint, Record};
 use crate::study::rows::Sweep;
@@ -29,6 +29,7 @@ pub type Symbols<'a> = Vec<(&'a Name, Quotient)>;
 
 /// The formulas of one game.
 pub struct Solved {
+    pub point: Point,
     /// Each by the name of its field.
     named: Vec<(String, Formula)>,
     /// At its roots play may never end, and the formulas need not hold.
@@ -37,27 +38,21 @@ pub struct Solved {
 }
 
 impl Solved {
-    pub fn new(
-        games: &Games,
-        case: &Case,
-        solver: &SolveOptions,
-        context: &Context,
-    ) -> Result<Self> {
-        let symbolic = games.symbolic(&case.point);
+    /// Solves the record's game or a neighbour's.
+    pub fn new(record: &Record, case: &Case, solver: &SolveOptions) -> Result<Self> {
+        let symbolic = record.query.games.symbolic(&case.point);
         let game = symbolic.game(case)?;
         let (Formulas { wins, tie, rounds, variance, determinant }, never) = match &game {
             Game::BuiltIn(model) => (model.formulas(&symbolic.draws()?, solver)?, None),
             Game::Custom(game) => game.formulas(solver)?,
         };
         let mut named: Vec<_> = game.wins().iter().map(ToString::to_string).zip(wins).collect();
-        named.extend(tie.map(|tie| ("tie".into(), tie)));
-        if let Some(never) = never {
-            named.push(("never".into(), never));
-        } else {
-            named.push(("rounds".into(), rounds));
-            named.extend(variance.map(|variance| ("rounds_variance".into(), variance)));
-        }
-        Ok(Self { named, determinant, domain: symbolic.domain(&game, context)? })
+        let moments = [("rounds", Some(rounds)), ("rounds_variance", variance)];
+        let moments = moments.into_iter().take(if never.is_none() { 2 } else { 0 });
+        let others = [("tie", tie), ("never", never)].into_iter().chain(moments);
+        named.extend(others.filter_map(|(name, formula)| Some((name.into(), formula?))));
+        let domain = symbolic.domain(&game, &record.rest_of_the_time())?;
+        Ok(Self { point: case.point.clone(), named, determinant, domain })
     }
 
     /// The formula of a field such as `alice` or `alice_exact`.
@@ -118,8 +113,7 @@ fn of_column(record: &mut Record, Expression { root, text, .. }: &Expression) ->
 /// The `chosen` formulas of one game or else all of them, and where they hold.
 fn of_game(record: &mut Record, chosen: &[Computed]) -> Result<(FormulaGroup, Domain)> {
     let Query { games, solver, case, .. } = record.query;
-    let Solved { named, domain, .. } =
-        Solved::new(games, &record.case, solver, &record.session.context)?;
+    let Solved { named, domain, .. } = Solved::new(record, &record.case, solver)?;
     let mut formulas = if chosen.is_empty() { named.clone() } else { Vec::new() };
     for Computed { column, expression } in chosen {
         let formula = match expression.is_of_row() {

@@ -5,12 +5,10 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::conjecture::{Conjecture, Sequence};
-use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::number::exact::Number;
 use crate::number::value::Value;
-use crate::query::games::at_values;
-use crate::query::{Expression, Parameter, Query, Source, headings};
+use crate::query::{Expression, Parameter, Query, Source, at_values, headings};
 use crate::sequences::SPARE;
 use crate::study::record::{Record, unless_cancelled};
 use crate::study::rows::Sweep;
@@ -24,8 +22,7 @@ const MOST_TERMS: usize = 100_000;
 /// Real functions get this many more bits, since extrapolation uses up digits.
 const MORE_BITS: usize = 192;
 
-pub fn guesses(query: Query, context: &Context) -> Result<Table> {
-    let mut sweep = Sweep::new(query, context)?;
+pub fn guesses(mut sweep: Sweep) -> Result<Table> {
     sweep.session.bits += MORE_BITS;
     let (query, games) = (&sweep.session.query, &sweep.session.query.games);
     let of = query.subject.as_ref().expect("a query for a guess has its value");
@@ -73,8 +70,8 @@ pub fn guesses(query: Query, context: &Context) -> Result<Table> {
     let about = constants.unwrap_or_else(|| format!("${n}$ = {}", growing.shown));
     table.description.phrases = sequences[0].1.definition(&about);
     for (done, (row, sequence)) in sequences.iter().enumerate() {
-        context.report(done as f64 / sequences.len() as f64)?;
-        let conjecture = Conjecture::of(sequence, query.options.places, context)?;
+        sweep.context.report(done as f64 / sequences.len() as f64)?;
+        let conjecture = Conjecture::of(sequence, query.options.places, &sweep.context)?;
         table.description.phrases.extend(conjecture.phrases(sequence));
         table.notes.extend(conjecture.shortfall(sequence).map(Note::also_in_words));
         let row = row.iter().map(|value| value.as_ref().into());

@@ -7,13 +7,13 @@ use super::{about_the_game, and_quantities, choose_own_columns, describe_play};
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::game::Game;
+use crate::model::Outcome;
 use crate::number::value::Value;
-use crate::query::Query;
 use crate::simulate::Simulation;
 use crate::solve::{LengthOptions, Round};
 use crate::study::record::Session;
 use crate::study::record::values::per_game;
-use crate::study::rows::{Listing, list};
+use crate::study::rows::{Listed, Listing, Visit, in_order};
 use crate::table::{Note, Rows};
 
 /// Without `up-to`, the rows go on until this proportion of the games that end have ended.
@@ -41,13 +41,12 @@ pub fn usual_last_round(game: &Game, context: &Context) -> Result<(u64, bool)> {
     Ok((last, false))
 }
 
-pub fn start(mut query: Query, context: &Context) -> Result<Rows> {
-    choose_own_columns(&mut query, false);
-    let session = Session::new(query, context);
-    let (query, mut table) = (&session.query, about_the_game(&session.query));
-    let game = query.game()?;
+pub fn start(mut session: Session) -> Result<Rows> {
+    choose_own_columns(&mut session.query, false);
+    let (query, context) = (&session.query, &session.context.clone());
+    let (game, mut table) = (query.game()?.clone(), about_the_game(query));
     let asked = query.options.up_to.map(|last| Ok((last, true)));
-    let (up_to, is_enough) = asked.unwrap_or_else(|| usual_last_round(game, context))?;
+    let (up_to, is_enough) = asked.unwrap_or_else(|| usual_last_round(&game, context))?;
     let mut simulation = None;
     if query.is_played {
         let simulator = query.simulator_for(query.case())?.with_lengths();
@@ -58,38 +57,36 @@ pub fn start(mut query: Query, context: &Context) -> Result<Rows> {
         let note = format!("many games last beyond these {up_to} rounds; `up-to` sets the last");
         table.notes.push(Note::new(note));
     }
-    let find = |options| listing(game.clone(), up_to, options, simulation.clone());
-    let usual = LengthOptions::default().context(context.quiet());
-    let first = if query.solver.is_exact() { usual.clone().exact() } else { usual.clone() };
-    let found = find(first)?.settled(&session, || find(usual.clone().exact()))?;
-    list(session, table, found)
+    let find = |is_exact: bool| {
+        let options = LengthOptions::default().context(context.quiet());
+        let options = if is_exact { options.exact() } else { options };
+        let (game, played) = (game.clone(), simulation.clone());
+        // The first pass is begun at once, so that a refusal comes before any row.
+        let begun = Cell::new(Some(game.lengths(up_to, &options)?));
+        let walk = move |visit: &mut Visit| {
+            let mut rounds = begun.take().map_or_else(|| game.lengths(up_to, &options), Ok)?;
+            let mut row = rows(game.outcomes(), played.as_deref());
+            rounds.try_for_each(|round| visit(row(round?))).map(|()| None)
+        };
+        Ok(Listing { count: up_to, walk: Box::new(walk) })
+    };
+    let listing = find(query.solver.is_exact())?;
+    in_order(Listed { session, listing }.settled(|_| find(true))?, table)
 }
 
-fn listing(
-    game: Game,
-    up_to: u64,
-    options: LengthOptions,
-    played: Option<Arc<Simulation>>,
-) -> Result<Listing> {
-    // The first pass is begun at once, so that a refusal comes before any row.
-    let (begun, outcomes) = (Cell::new(Some(game.lengths(up_to, &options)?)), game.outcomes());
-    Ok(Listing::new(up_to, move |visit| {
-        let mut ended_games = 0;
-        for round in begun.take().map_or_else(|| game.lengths(up_to, &options), Ok)? {
-            let Round { round, wins, draw, ended, .. } = round?;
-            let solved = wins.iter().chain([&draw]).take(outcomes.len()).chain([&ended]);
-            let mut row = and_quantities(vec![Value::whole(round)], solved);
-            if let Some(played) = &played {
-                let counts = outcomes.iter().flat_map(|&outcome| played.ended_in(round, outcome));
-                let counts = counts.map(|count| count.games);
-                ended_games += counts.clone().sum::<u64>();
-                // Of the rounds after games were cut off, the simulation knows nothing.
-                let is_seen = played.unfinished == 0 || played.max_rounds >= Some(round);
-                let proportion = |games| Value::from(is_seen.then(|| per_game(games, played)));
-                row.extend(counts.chain([ended_games]).map(proportion));
-            }
-            visit(row)?;
-        }
-        Ok(None)
-    }))
+/// Makes the row of each round in turn.
+fn rows(outcomes: Vec<Outcome>, played: Option<&Simulation>) -> impl FnMut(Round) -> Vec<Value> {
+    let mut ended_games = 0;
+    move |Round { round, wins, draw, ended, .. }| {
+        let solved = wins.iter().chain([&draw]).take(outcomes.len()).chain([&ended]);
+        let row = and_quantities(vec![Value::whole(round)], solved);
+        let Some(played) = played else { return row };
+        let counts = outcomes.iter().flat_map(|&outcome| played.ended_in(round, outcome));
+        let counts = counts.map(|count| count.games);
+        ended_games += counts.clone().sum::<u64>();
+        // Of the rounds after games were cut off, the simulation knows nothing.
+        let is_seen = played.unfinished == 0 || played.max_rounds >= Some(round);
+        let proportion = |games| is_seen.then(|| per_game(games, played)).into();
+        row.into_iter().chain(counts.chain([ended_games]).map(proportion)).collect()
+    }
 }

@@ -6,9 +6,9 @@ use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::graph::Matrix;
 use crate::number::value::Value;
-use crate::query::Query;
-use crate::query::games::Domain;
+use crate::query::{Domain, Query};
 use crate::solve::FormulaRows;
+use crate::study::record::Session;
 use crate::study::words;
 use crate::table::{Column, ColumnType, Role, Rows, Title};
 
@@ -39,10 +39,10 @@ impl Transitions {
     }
 }
 
-pub fn start(query: Query, context: &Context) -> Result<Rows> {
+pub fn start(Session { query, context, .. }: Session) -> Result<Rows> {
     let (game, mut table) = (query.game()?, about_the_game(&query));
     game.check_finite("a matrix")?;
-    let found = Transitions::of(&query, MAX_STATES, context)?;
+    let found = Transitions::of(&query, MAX_STATES, &context)?;
     let Transitions { matrix, symbolic } = found.ok_or(Error::too_large(
         "a matrix is written out for up to 2,000 states; 'export' lists the entries of a larger one",
     ))?;
@@ -62,7 +62,7 @@ pub fn start(query: Query, context: &Context) -> Result<Rows> {
         |to: &String| Column { name: to.clone(), title: Title::Words(to.clone()), kind, role };
     table.columns.push(Column::new("from", "From", ColumnType::Text));
     table.columns.extend(labels.iter().map(entry));
-    let context = context.clone();
+
     Ok(Rows::streamed(table, move |deliver| {
         let constant = |k: u8| if formulas.is_some() { Value::text(k) } else { Value::whole(k) };
         for (state, label) in labels.iter().enumerate() {

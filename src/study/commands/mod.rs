@@ -17,7 +17,9 @@ mod verify;
 pub use self::lengths::usual_last_round;
 pub use self::matrix::Transitions;
 pub use self::record::explain;
+use super::record::Session;
 use super::record::values::fraction;
+use super::rows::Sweep;
 use super::words;
 use crate::context::Context;
 use crate::error::{Error, Result};
@@ -31,20 +33,22 @@ use crate::table::{ColumnType, Note, Role, Rows, Table};
 pub fn start(query: Query, context: &Context) -> Result<Rows> {
     use crate::query::Command::*;
     let places = query.options.places;
+    let session = |query| Session::new(query, context);
+    let sweep = |query| Sweep::new(query, context);
     let mut rows = match query.command {
-        Compare | Solve | Simulate => record::answer(query, context)?.into(),
-        Table => table::start(query, context)?,
-        Verify => verify::findings(query, context)?.into(),
+        Compare | Solve | Simulate => record::answer(session(query))?.into(),
+        Lengths => lengths::start(session(query))?,
+        Play => play::start(session(query))?,
+        Endings => positions::start(session(query), positions::endings)?,
+        Positions => positions::start(session(query), positions::positions)?,
+        Distribution => distribution::start(session(query))?,
+        Matrix => matrix::start(session(query))?,
+        Reach => reach::start(session(query))?,
+        Table => table::start(sweep(query)?)?,
+        Verify => verify::findings(&sweep(query)?)?.into(),
+        Root => root::roots(sweep(query)?)?.into(),
+        Guess => guess::guesses(sweep(query)?)?.into(),
         Formula => formula::formulas(query, context)?.into(),
-        Root => root::roots(query, context)?.into(),
-        Guess => guess::guesses(query, context)?.into(),
-        Lengths => lengths::start(query, context)?,
-        Play => play::start(query, context)?,
-        Endings => positions::start(query, context, positions::endings)?,
-        Distribution => distribution::start(query, context)?,
-        Positions => positions::start(query, context, positions::positions)?,
-        Matrix => matrix::start(query, context)?,
-        Reach => reach::start(query, context)?,
         other => return Err(Error::invalid(format!("the answer of '{other}' is no table"))),
     };
     rows.table.places = places.or(rows.table.places);

@@ -3,7 +3,6 @@
 use std::iter::zip;
 
 use super::{about_the_game, and_quantities, choose_own_columns, position_values};
-use crate::context::Context;
 use crate::error::Result;
 use crate::game::Game;
 use crate::number::fraction::bits;
@@ -12,7 +11,7 @@ use crate::query::{Computed, Query};
 use crate::solve::SolveOptions;
 use crate::study::record::values::is_rough;
 use crate::study::record::{Session, about_the_rest};
-use crate::study::rows::{Listing, list};
+use crate::study::rows::{Listed, Listing, in_order};
 use crate::table::{ColumnType, Rows, enough};
 
 /// People are shown fractions unasked if none has more bits than this: about eight digits.
@@ -41,13 +40,12 @@ pub fn positions(game: &Game, options: &SolveOptions) -> Result<Listing> {
 }
 
 /// `solve` is one of the two above.
-pub fn start(query: Query, context: &Context, solve: Solve) -> Result<Rows> {
-    let (table, mut session) = (about_the_game(&query), Session::new(query, context));
+pub fn start(mut session: Session, solve: Solve) -> Result<Rows> {
+    let table = about_the_game(&session.query);
     let listing = solve(session.query.game()?, &session.query.solver)?;
     choose_columns_for(&listing, &mut session.query);
-    let exactly = || solve(session.query.game()?, &session.query.solver.clone().exact());
-    let listing = listing.settled(&session, exactly)?;
-    list(session, table, listing)
+    let exactly = |own: &Session| solve(own.query.game()?, &own.query.solver.clone().exact());
+    in_order(Listed { session, listing }.settled(exactly)?, table)
 }
 
 /// Chooses the command's own columns, with fractions if all of these rows have short ones.

@@ -5,8 +5,8 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::model::{CoinGame, Model, Player};
 use crate::number::value::Value;
+use crate::query::headings;
 use crate::query::row_fields::{chips, winner};
-use crate::query::{Query, headings};
 use crate::study::record::Session;
 use crate::study::words;
 use crate::table::{Column, ColumnType, Digits, Rows, Table};
@@ -15,15 +15,15 @@ use crate::theory::{Reach, Route};
 const FIELDS: &str = "reachable unreachable all_reachable alice_can_win bob_can_win \
                       all_reachable_by_theorem bob_can_win_by_theorem version";
 
-pub fn start(query: Query, context: &Context) -> Result<Rows> {
-    let (game, mut table) = (query.case().paper_game()?, about_the_game(&query));
+pub fn start(session: Session) -> Result<Rows> {
+    let Session { query, context, .. } = &session;
+    let (game, mut table) = (query.case().paper_game()?, about_the_game(query));
     let route = query.options.destination.map(|[x, y]| game.route(x, y, context)).transpose()?;
     let reach = game.reach(context)?;
     if let Some(listed) = query.options.listed {
         return Ok(list(table, game, reach, listed, context.clone()));
     }
-    let session = Session::new(query, context);
-    let (query, mut record) = (&session.query, session.record());
+    let mut record = session.record();
     let columns = [query.games.game_columns(), query.games.field_columns(FIELDS)].concat();
     record.survey = Some(reach.survey);
     let mut values = record.values(None, &columns, Digits::Double)?.unwrap_or_default();

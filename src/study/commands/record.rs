@@ -3,7 +3,6 @@
 use itertools::Itertools;
 
 use super::{about_the_game, note_the_seed};
-use crate::context::Context;
 use crate::error::Result;
 use crate::model::Outcome;
 use crate::number::fraction::bits;
@@ -60,8 +59,7 @@ fn usual_columns(query: &Query, totals: &[Expression]) -> Result<Vec<Computed>> 
     Ok(columns)
 }
 
-fn session(query: Query, context: &Context) -> Result<Session> {
-    let mut session = Session::new(query, context);
+fn with_columns(mut session: Session) -> Result<Session> {
     if session.query.columns.is_empty() {
         session.set_columns(usual_columns(&session.query, &session.record().totals()?)?);
         session.fractions_on_demand = false;
@@ -69,15 +67,15 @@ fn session(query: Query, context: &Context) -> Result<Session> {
     Ok(session)
 }
 
-pub fn explain(query: Query, context: &Context) -> Result<Note> {
-    let Session { query, fractions_on_demand, .. } = session(query, context)?;
+pub fn explain(session: Session) -> Result<Note> {
+    let Session { query, fractions_on_demand, .. } = with_columns(session)?;
     let is_exact = fractions_on_demand && query.columns.iter().any(Computed::names_a_fraction);
     let solver = if is_exact { query.solver.clone().exact() } else { query.solver.clone() };
     Ok(Note::new(query.game()?.plan(&solver)?.to_string()))
 }
 
-pub fn answer(query: Query, context: &Context) -> Result<Table> {
-    let session = session(query, context)?;
+pub fn answer(session: Session) -> Result<Table> {
+    let session = with_columns(session)?;
     let (query, are_chosen) = (&session.query, session.fractions_on_demand);
     let mut record = session.record();
     let values = record.values(None, &query.columns, query.digits(true))?.unwrap_or_default();

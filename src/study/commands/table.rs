@@ -14,7 +14,8 @@ use crate::query::{Computed, Name, Parameter, Query, Source, headings};
 use crate::study::record::{Record, Session};
 use crate::study::rows::{FIRST_GAMES, Grid, MOST_PREVIEWED, RowSource, Sweep, in_order};
 use crate::study::words;
-use crate::table::{ColumnType, Digits, Note, Role, Rows, Table};
+use crate::table::ColumnType::{Decimal, Fraction, Mean, Rational, Whole};
+use crate::table::{Digits, Note, Role, Rows, Table};
 
 /// What the first games have, which decides the default columns.
 #[derive(Default)]
@@ -28,10 +29,10 @@ struct Features {
     are_unsolvable: bool,
 }
 
-pub fn start(mut query: Query, context: &Context) -> Result<Rows> {
-    choose_columns(&mut query, context)?;
-    let sweep = Sweep::new(query, context)?;
-    let query = &sweep.session.query;
+pub fn start(mut sweep: Sweep) -> Result<Rows> {
+    choose_columns(&mut sweep.session.query, &sweep.context)?;
+    sweep.session.set_columns(sweep.session.query.columns.clone());
+    let (query, context) = (&sweep.session.query, &sweep.context);
     preview(&sweep)?;
     let mut table = Table::new(headings(&query.columns), Vec::new());
     table.description.caption = words::caption(&query.games, None);
@@ -157,12 +158,10 @@ fn show_fractions(query: &mut Query) {
         let exact_name = format!("{}_exact", expression.text);
         column.kind = match (expression.as_name().and_then(Name::field), column.kind) {
             _ if expression.is_sampled() || expression.as_parameter().is_some() => continue,
-            (None, ColumnType::Whole) => ColumnType::Rational,
-            (None, ColumnType::Decimal | ColumnType::Mean) if !expression.has_reals() => {
-                ColumnType::Fraction
-            }
+            (None, Whole) => Rational,
+            (None, Decimal | Mean) if !expression.has_reals() => Fraction,
             (Some(_), _) if is_for_programs || texts.contains(&exact_name) => continue,
-            (Some(_), _) if query.games.scope.field(&exact_name).is_some() => ColumnType::Fraction,
+            (Some(_), _) if query.games.scope.field(&exact_name).is_some() => Fraction,
             _ => continue,
         };
     }
@@ -195,10 +194,6 @@ fn preview(sweep: &Sweep) -> Result<()> {
 impl RowSource for Sweep {
     fn session(&self) -> &Session {
         &self.session
-    }
-
-    fn context(&self) -> &Context {
-        &self.context
     }
 
     fn each_row<T: Send>(

@@ -6,9 +6,8 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::model::CoinGame;
 use crate::number::value::Value;
-use crate::query::field::Field;
 use crate::query::point::{P, PLAYERS};
-use crate::query::{Expression, Name, Query};
+use crate::query::{Expression, Field, Name, Query};
 use crate::study::record::Record;
 use crate::study::rows::Sweep;
 use crate::study::words::{self, Counterexample, Finding};
@@ -24,16 +23,15 @@ const ABOUT_THE_FALSE_ONE: &str = "The paper's corollary as printed is false: it
      'corollary' is its corrected form, on the game divided by that gcd. To see the \
      counterexamples, verify `statement=corollary-as-printed` `max=60`.";
 
-pub fn findings(query: Query, context: &Context) -> Result<Table> {
-    let sweep = Sweep::new(query, context)?;
+pub fn findings(sweep: &Sweep) -> Result<Table> {
     let (query, games) = (&sweep.session.query, &sweep.session.query.games);
     // A counterexample always lists a, b, m, n and p, unless `rules` takes their place.
     let usual = (0..=P).filter(|_| games.template.custom().is_none());
     let further = games.listed().into_iter().map(|parameter| parameter.place);
     let places: Vec<_> = usual.chain(further.filter(|&place| place >= PLAYERS)).collect();
     let (findings, mut notes) = match &query.subject {
-        Some(claim) => own_claim(&sweep, claim, &places).map(|(one, notes)| (vec![one], notes))?,
-        None => (statements(query, context)?, Vec::new()),
+        Some(claim) => own_claim(sweep, claim, &places).map(|(one, notes)| (vec![one], notes))?,
+        None => (statements(query, &sweep.context)?, Vec::new()),
     };
     let mut words = words::findings(&findings, query.digits_in_words());
     if query.subject.is_none() && query.options.statements.is_empty() {
@@ -51,9 +49,8 @@ pub fn findings(query: Query, context: &Context) -> Result<Table> {
         Column::new("counterexamples", "Counterexamples", ColumnType::Whole),
     ];
     let columns: Vec<_> = counts.into_iter().chain(first).collect();
-    let row = |Finding { claim, games, counterexamples, first, .. }: &Finding| {
-        let mut row =
-            vec![Value::text(claim), Value::whole(*games), Value::whole(*counterexamples)];
+    let row = |Finding { claim, games, counterexamples: count, first, .. }: &Finding| {
+        let mut row = vec![Value::text(claim), Value::whole(*games), Value::whole(*count)];
         row.extend(first.iter().take(1).flat_map(|first| first.parameters.clone()));
         row.resize(columns.len(), Value::Null);
         row

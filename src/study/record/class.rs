@@ -16,6 +16,7 @@ use crate::model::{Bias, CoinGame, Goal};
 use crate::number::arithmetic::gcd;
 use crate::number::fraction;
 use crate::solve::Solution;
+use crate::table::Effort;
 
 /// An amount that shares more than this with n has too many units to try for each row.
 const MOST_UNITS_TRIED: u64 = 4096;
@@ -50,15 +51,6 @@ pub fn representative(game: CoinGame) -> CoinGame {
     member.coin_game().expect("the other amount's gcd with n is no less, so its image is greater")
 }
 
-/// How hard a game was solved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Way {
-    AsAsked,
-    Sharply,
-    ExactlyIfSmall,
-    Exactly,
-}
-
 pub type Solved = Result<Option<Arc<Solution>>>;
 
 /// The solutions of the classes that were met lately.
@@ -67,15 +59,15 @@ pub struct Solutions(Mutex<Kept>);
 
 #[derive(Default)]
 struct Kept {
-    solutions: FxHashMap<(CoinGame, Way), Arc<OnceLock<Solved>>>,
+    solutions: FxHashMap<(CoinGame, Option<u8>), Arc<OnceLock<Solved>>>,
     bytes: usize,
 }
 
 impl Solutions {
-    /// Calls `solve`, unless that was done before. If another thread is at it, this one waits.
-    pub fn get(&self, game: CoinGame, way: Way, solve: impl FnOnce() -> Solved) -> Solved {
+    /// Calls `solve`, unless that was done with this effort. If another thread is at it, this one waits.
+    pub fn get(&self, game: CoinGame, how: Option<Effort>, solve: impl Fn() -> Solved) -> Solved {
         let kept = || self.0.lock().expect("no one panics while holding the solutions");
-        let slot = kept().solutions.entry((game, way)).or_default().clone();
+        let slot = kept().solutions.entry((game, how.map(|x| x as u8))).or_default().clone();
         let solve_and_weigh = || {
             let solved = solve();
             let fractions = solved.iter().flatten().flat_map(|solution| &solution.wins[0].exact);

@@ -53,16 +53,13 @@ impl Record<'_> {
     }
 
     fn neighbour(&mut self, changes: &[(usize, Number)]) -> Result<Option<&mut Self>> {
-        let Some(case) = self.query.games.neighbour(&self.case, changes)? else {
-            return Ok(None);
-        };
-        let known = self.neighbours.iter().position(|known| known.case.point == case.point);
-        let place = known.unwrap_or_else(|| {
-            self.neighbours
-                .push(Self { bits: self.bits, ..Self::new(case, self.index, self.session) });
-            self.neighbours.len() - 1
-        });
-        Ok(Some(&mut self.neighbours[place]))
+        let Some(case) = self.query.games.neighbour(&self.case, changes)? else { return Ok(None) };
+        let place = self.neighbours.iter().take_while(|x| x.case.point != case.point).count();
+        if place == self.neighbours.len() {
+            let record = Self::new(case, self.index, self.session);
+            self.neighbours.push(Self { bits: self.bits, ..record });
+        }
+        Ok(self.neighbours.get_mut(place))
     }
 
     /// An expression's value. Solutions are refined for as long as their bounds leave it open.

@@ -52,28 +52,24 @@ impl Record<'_> {
         let rounds = || Value::Small(counted(2 * focus.rewards.len()));
         // No expression has a larger number than this to tell a length from.
         let longest = || RBig::from(UBig::ONE << (MAX_BITS - 1));
+        let beyond = |rounds: u64| Value::between((rounds + 1).into(), longest(), f64::NAN);
+        let variable = |k: usize| variables.get(k).map_or(Ok(Value::Null), |own| own.value(number));
         let value = node.evaluate(self.bits, &mut |name, changes| match (name, end.fate) {
             (Name::Parameter(_), _) => at(&self.case.point)(name, changes),
             (Name::Rounds, Fate::Ended(_)) => Ok(end.rounds.map_or_else(rounds, Value::whole)),
             (Name::Rounds, Fate::Never) => Ok(Value::Infinite),
-            (Name::Rounds, Fate::Beyond(k)) => {
-                Ok(Value::between((k + 1).into(), longest(), f64::NAN))
-            }
+            (Name::Rounds, Fate::Beyond(rounds)) => Ok(beyond(rounds)),
             (_, Fate::Beyond(_)) => Err(Error::imprecise("it is not known")),
             (Name::Outcome(name), Fate::Ended(outcome)) => Ok((outcome.name() == *name).into()),
             (Name::Outcome(_), Fate::Never) => Ok(false.into()),
-            (&Name::Position(k, _), Fate::Ended(_)) if k < variables.len() => {
-                variables[k].value(number)
-            }
+            (Name::Position(place, _), Fate::Ended(_)) => variable(*place),
             _ => Ok(Value::Null),
         })?;
-        Ok(match value {
-            Value::Truth(truth) => Value::Small(truth.into()),
+        Ok(match (&value, end.fate) {
+            (&Value::Truth(truth), _) => Value::Small(truth.into()),
             // The ends of 1/rounds would be too long to compute with.
-            Value::Between(ends) if matches!(end.fate, Fate::Beyond(_)) => {
-                in_doubles(&ends).unwrap_or(Value::Between(ends))
-            }
-            value => value,
+            (Value::Between(ends), Fate::Beyond(_)) => in_doubles(ends).unwrap_or(value),
+            _ => value,
         })
     }
 
@@ -98,19 +94,19 @@ impl Record<'_> {
     /// The mean on one ending of a power of a quantity's value. That is a polynomial in the scores,
     /// whose coefficients are its finite differences.
     fn on_ending(&self, joint: &Joint, value: &Node, power: u32, ending: &Ending) -> Outcome {
+        if power == 0 {
+            return Ok(ending.moments[0].clone());
+        }
         let at = |scores: &[usize]| {
             let value = self.at_ending(joint, value, ending, scores)?;
             (1..power).try_fold(value.clone(), |product, _| self.apply(Multiply, &product, &value))
         };
-        let is_beyond = matches!(ending.fate, Fate::Beyond(_));
         let width = |ends: &Interval| ends.upper.to_f64().value() - ends.lower.to_f64().value();
         let constant = match at(&[]) {
-            Ok(Value::Between(ends)) if is_beyond && width(&ends) > f64::MAX => {
-                Err(Fault::Undefined)
-            }
-            Err(_) if is_beyond && value.kind == Type::Truth => Ok(any_share()),
-            Err(_) if is_beyond => Err(Fault::Undefined),
-            constant => constant,
+            constant if !matches!(ending.fate, Fate::Beyond(_)) => constant,
+            Ok(Value::Between(ends)) if width(&ends) > f64::MAX => Err(Fault::Undefined),
+            Err(_) if value.kind == Type::Truth => Ok(any_share()),
+            constant => constant.map_err(|_| Fault::Undefined),
         }?;
         let less = |x: Value, y: Value| Subtract.apply(x, y, self.bits);
         let gain = |scores: &[usize]| less(at(scores)?, constant.clone());
@@ -131,14 +127,10 @@ impl Record<'_> {
         Ok(sum)
     }
 
-    /// The probability of a quantity's condition, and then the means of its first `N - 1` powers.
+    /// The probability of a quantity's condition, and then the means of its powers up to `most`.
     /// Played games give their number in place of the probability.
-    pub fn raw_moments<const N: usize>(
-        &self,
-        joint: &Joint,
-        of: &Expression,
-    ) -> Outcome<[Value; N]> {
-        let ((value, given), mut sums) = (of.and_given(), [const { Value::Small(0) }; N]);
+    pub fn raw_moments(&self, joint: &Joint, of: &Expression, most: usize) -> Outcome<Vec<Value>> {
+        let ((value, given), mut sums) = (of.and_given(), vec![Value::Small(0); most + 1]);
         for ending in &joint.endings {
             self.session.context.check().map_err(Fault::Failed)?;
             let (share, weight) = (self.share(joint, of, ending)?, &ending.moments[0]);
@@ -146,22 +138,16 @@ impl Record<'_> {
                 continue;
             }
             for (power, sum) in (0..).zip(&mut sums) {
-                let term = if power == 0 {
-                    weight
-                } else {
-                    &self.on_ending(joint, value, power, ending)?
-                };
-                *sum = self.apply(Add, sum, &self.apply(Multiply, &share, term)?)?;
+                let term = self.on_ending(joint, value, power, ending)?;
+                *sum = self.apply(Add, sum, &self.apply(Multiply, &share, &term)?)?;
             }
         }
-        if let [weight, means @ ..] = &mut sums[..]
-            && (given.is_some() || joint.is_of_games)
-        {
-            if weight.quotient().is_some_and(|weight| weight.is_zero()) {
+        if given.is_some() || joint.is_of_games {
+            if sums[0].quotient().is_some_and(|weight| weight.is_zero()) {
                 return Err(Fault::Undefined);
             }
-            for mean in means {
-                *mean = self.apply(Divide, mean, weight)?;
+            for power in 1..=most {
+                sums[power] = self.apply(Divide, &sums[power], &sums[0])?;
             }
         }
         Ok(sums)
@@ -169,14 +155,11 @@ impl Record<'_> {
 
     /// The mean, or with the power 2 the variance.
     pub fn central_moment(&self, joint: &Joint, quantity: &Expression, power: u32) -> Outcome {
-        if power == 1 {
-            return self.raw_moments(joint, quantity).map(|[_, mean]| mean);
+        let means = self.raw_moments(joint, quantity, power as usize)?;
+        if power == 1 || means[2] == Value::Infinite {
+            return Ok(means[power as usize].clone());
         }
-        let [_, mean, square] = self.raw_moments(joint, quantity)?;
-        if square == Value::Infinite {
-            return Ok(square);
-        }
-        match self.apply(Subtract, &square, &self.apply(Multiply, &mean, &mean)?)? {
+        match self.apply(Subtract, &means[2], &self.apply(Multiply, &means[1], &means[1])?)? {
             bounded @ Value::Between(_) => self.apply(Max, &bounded, &Value::Small(0)),
             variance => Ok(variance),
         }
@@ -212,8 +195,7 @@ impl Record<'_> {
                 Err(_) => {
                     let may_not_end = joint.endings.iter().any(|ending| ending.fate == Fate::Never);
                     let is_unended = may_not_end && quantity.and_given().1.is_none();
-                    let cause =
-                        if is_unended { Some(UNENDED) } else { is_cut.then_some(UNBOUNDED) };
+                    let cause = is_unended.then_some(UNENDED).or(is_cut.then_some(UNBOUNDED));
                     self.about_a_mean = self.about_a_mean.or(cause);
                     return Ok(Value::Null);
                 }

@@ -13,11 +13,10 @@ use crate::game::Game;
 use crate::model::{Model, Outcome};
 use crate::number::value::Value;
 use crate::process::{Focus, Variable, totals_but};
-use crate::query::games::make_room;
-use crate::query::{Event, Expression, Name, Node, at};
+use crate::query::{Event, Expression, Name, Node, at, make_room};
 use crate::simulate::Simulation;
 use crate::solve::{LengthOptions, Moments, Quantity, SolveOptions, monomials};
-use crate::table::Effort;
+use crate::table::Effort::{self, Fractions, FractionsIfSmall, SharperBounds};
 
 /// The time that the fractions of a mean may take unasked: for one game, and for each of a table.
 const UNASKED_SECONDS: [f64; 2] = [1.0, 0.01];
@@ -73,8 +72,8 @@ impl Joint {
     where
         Value: for<'a> From<&'a T>,
     {
-        let ended = game.outcomes().into_iter().map(Fate::Ended);
-        let fates: Vec<_> = ended.chain([Fate::Never]).collect();
+        let fates: Vec<_> =
+            game.outcomes().into_iter().map(Fate::Ended).chain([Fate::Never]).collect();
         let ending = |Moments { position, outcome, moments }: Moments<T>| {
             let fate = fates.get(outcome).copied().unwrap_or(Fate::Beyond(0));
             Ending { fate, position, rounds: None, moments: moments.iter().map_into().collect() }
@@ -106,10 +105,7 @@ impl Joint {
 
 impl Record<'_> {
     /// The places of the last position that some quantities read, and whether they read the length.
-    pub fn focus_of<'q>(
-        &self,
-        quantities: impl IntoIterator<Item = &'q Expression>,
-    ) -> Result<Focus> {
+    pub fn focus_of(&self, quantities: &[&Expression]) -> Result<Focus> {
         let (variables, mut focus) = (self.case.game()?.variables(), Focus::default());
         let places = |node: &Node| {
             let Form::Name(Name::Position(variable, _), _) = node.form else { return None };
@@ -120,7 +116,7 @@ impl Record<'_> {
             let Form::Entry(pair) = &node.form else { return None };
             places(&pair[0])?.nth(self.fixed_index(&pair[1])?)
         };
-        let mut waiting: Vec<_> = quantities.into_iter().map(|quantity| &*quantity.root).collect();
+        let mut waiting: Vec<_> = quantities.iter().map(|quantity| &*quantity.root).collect();
         while let Some(node) = waiting.pop() {
             let entry = fixed_entry(node);
             focus.places.extend(entry.into_iter().chain(places(node).unwrap_or_default()));
@@ -139,7 +135,7 @@ impl Record<'_> {
     /// The focus and the degree with which moments give the mean of this power of a quantity, if any
     /// do. The power 0 asks for its whole distribution.
     pub fn scores_of(&self, quantity: &Expression, power: u32) -> Result<Option<(Focus, u32)>> {
-        let (variables, focus) = (self.case.game()?.variables(), self.focus_of([quantity])?);
+        let (variables, focus) = (self.case.game()?.variables(), self.focus_of(&[quantity])?);
         let degree = |is_score: &dyn Fn(&Name) -> bool| {
             let degree = quantity.root.degree(is_score)?;
             (degree == 0 || (1..=2).contains(&degree.saturating_mul(power))).then(|| degree * power)
@@ -184,12 +180,11 @@ impl Record<'_> {
 
     fn solver_for_quantities(&self) -> SolveOptions {
         let mut solver = self.query.solver.clone().context(self.rest_of_the_time());
-        let is_one_of_many =
-            self.query.case.is_none() && self.joint_effort < Effort::FractionsIfSmall;
+        let is_one_of_many = self.query.case.is_none() && self.joint_effort < FractionsIfSmall;
         solver.unasked_seconds = Some(UNASKED_SECONDS[usize::from(is_one_of_many)]);
         match self.joint_effort {
-            Effort::Fractions => solver.exact(),
-            Effort::SharperBounds if self.query.options.float => solver,
+            Fractions => solver.exact(),
+            SharperBounds if self.query.options.float => solver,
             _ => solver.exact_if_small(),
         }
     }
@@ -210,14 +205,14 @@ impl Record<'_> {
     /// The endings of each round, until what is left is negligible or the quantity is known on it.
     fn by_round(&mut self, quantity: &Expression) -> Result<Option<Joint>> {
         let game = &self.case.game()?.clone();
-        let focus = Focus::on(self.focus_of([quantity])?.places);
+        let focus = Focus::on(self.focus_of(&[quantity])?.places);
         if !focus.places.is_empty() && game.check_finite("").is_err() {
             return Ok(None);
         }
         self.start_the_clock();
         let (context, outcomes) = (self.rest_of_the_time(), game.outcomes());
         let mut options = LengthOptions::default().context(context.quiet());
-        if self.query.solver.is_exact() || self.joint_effort == Effort::Fractions {
+        if self.query.solver.is_exact() || self.joint_effort == Fractions {
             options = options.exact();
         }
         let mut joint = Joint::new(game, focus.clone(), 0, Vec::new());

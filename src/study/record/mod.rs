@@ -11,14 +11,15 @@ mod sample;
 mod search;
 mod session;
 mod unfinished;
+
 pub mod values;
 
 use std::sync::Arc;
 
 use dashu_ratio::RBig;
 
+use self::class::Solved;
 pub use self::class::representative;
-use self::class::{Solved, Way};
 pub use self::distribution::{Distribution, about_the_rest};
 pub use self::joint::Joint;
 pub use self::session::Session;
@@ -111,7 +112,7 @@ impl<'a> Record<'a> {
 
     pub fn solution(&mut self) -> Result<&Arc<Solution>> {
         if self.solution.is_none() {
-            self.solution = self.solve(Way::AsAsked)?;
+            self.solution = self.solve(None)?;
             // The game whose neighbour this is may have given its `timed_out` already.
             self.revision += u32::from(self.is_late());
         }
@@ -126,8 +127,7 @@ impl<'a> Record<'a> {
     /// The solution, with its fractions if the session says to compute them.
     pub fn exact_solution(&mut self) -> Result<&Arc<Solution>> {
         if self.session.fractions_on_demand && !self.solution.as_deref().is_some_and(is_final) {
-            let way = if self.query.solver.is_exact() { Way::AsAsked } else { Way::Exactly };
-            let exact = self.solve(way)?;
+            let exact = self.solve((!self.query.solver.is_exact()).then_some(Effort::Fractions))?;
             self.adopt(exact);
         }
         self.solution()
@@ -163,34 +163,31 @@ impl<'a> Record<'a> {
             || self.neighbours.iter().any(Self::is_late)
     }
 
-    fn solve(&mut self, way: Way) -> Solved {
-        let (solver, solutions) = (&self.query.solver, &self.session.solutions);
+    /// Solves the game as the query asks, or with more `effort`.
+    fn solve(&mut self, effort: Option<Effort>) -> Solved {
         let context = self.rest_of_the_time();
         self.start_the_clock();
         let solve = |game: &Game| {
-            let options = solver.clone().context(context);
-            let solution = match way {
-                Way::AsAsked => Some(game.solve(&options)?),
-                Way::Sharply => Some(game.solve(&options.sharp())?),
-                Way::ExactlyIfSmall => game.solve_if_small(&options)?,
-                Way::Exactly => Some(game.solve(&options.exact())?),
+            let options = self.query.solver.clone().context(context.clone());
+            let solution = match effort {
+                None => Some(game.solve(&options)?),
+                Some(Effort::SharperBounds) => Some(game.solve(&options.sharp())?),
+                Some(Effort::FractionsIfSmall) => game.solve_if_small(&options)?,
+                Some(Effort::Fractions) => Some(game.solve(&options.exact())?),
             };
             Ok(solution.map(Arc::new))
         };
-        match solutions.as_ref().zip(self.case.coin) {
-            Some((solutions, game)) => {
-                let member = representative(game);
-                solutions.get(member, way, || solve(&Game::BuiltIn(member.into())))
-            }
-            None => solve(self.case.game()?),
-        }
+        let Some((solutions, coin)) = self.session.solutions.as_ref().zip(self.case.coin) else {
+            return solve(self.case.game()?);
+        };
+        let member = representative(coin);
+        solutions.get(member, effort, || solve(&Game::BuiltIn(member.into())))
     }
 
     pub fn simulation(&mut self) -> Result<&Arc<Simulation>> {
-        if self.simulation.is_none() {
-            self.simulation = Some(self.case.game()?.simulate(&self.simulator()?)?.into());
-        }
-        Ok(self.simulation.as_ref().expect("it was just computed"))
+        let play = || self.case.game()?.simulate(&self.simulator()?).map(Arc::new);
+        let simulation = self.simulation.clone().map_or_else(play, Ok)?;
+        Ok(self.simulation.insert(simulation))
     }
 
     pub fn known_simulation(&self) -> Option<&Simulation> {
@@ -211,10 +208,11 @@ impl<'a> Record<'a> {
             let mut comparison = Comparison::of(game, solution, played, context)?;
             for total in self.totals()? {
                 let mean = self.value(&Expression::summary(Summary::Mean, &total))?.bounds();
-                let variance =
-                    self.value(&Expression::summary(Summary::Variance, &total))?.bounds();
-                let sample = self.sample(&total)?.and_then(|sample| sample.in_doubles());
-                if let (Some(sample), Some(mean), Some(variance)) = (sample, mean, variance) {
+                let variance = self.value(&Expression::summary(Summary::Variance, &total))?;
+                let sample = self.sample(&total)?.and_then(|sample| sample.in_doubles);
+                if let (Some(sample), Some(mean), Some(variance)) =
+                    (sample, mean, variance.bounds())
+                {
                     comparison.test_total(&total.text, sample, mean, variance.upper);
                 }
             }
@@ -240,10 +238,10 @@ impl<'a> Record<'a> {
             let better = match (self.sharper_than(&solution)?, effort) {
                 (Some(sharper), _) => Some(sharper),
                 (None, Effort::SharperBounds) => None,
-                (None, Effort::FractionsIfSmall) => self.try_solving(Way::ExactlyIfSmall)?,
+                (None, Effort::FractionsIfSmall) => self.try_solving(effort)?,
                 (None, Effort::Fractions) => {
                     self.case.game()?.check_exact_size().map_err(|_| self.unsettled(remedy))?;
-                    self.solve(Way::Exactly)?.filter(|exact| !exact.timed_out)
+                    self.solve(Some(effort))?.filter(|exact| !exact.timed_out)
                 }
             };
             self.adopt(better);
@@ -257,13 +255,13 @@ impl<'a> Record<'a> {
             return Ok(None);
         }
         let width = |solution: &Solution| solution.wins[0].bounds.width();
-        let sharper = self.try_solving(Way::Sharply)?;
+        let sharper = self.try_solving(Effort::SharperBounds)?;
         Ok(sharper.filter(|sharper| width(sharper) <= 2.0 * width(solution)))
     }
 
     /// Solves in a way that is a bonus: only a cancellation is a failure.
-    fn try_solving(&mut self, way: Way) -> Solved {
-        Ok(unless_cancelled(self.solve(way))?.flatten().filter(|solution| !solution.timed_out))
+    fn try_solving(&mut self, effort: Effort) -> Solved {
+        Ok(unless_cancelled(self.solve(Some(effort)))?.flatten().filter(|found| !found.timed_out))
     }
 
     fn adopt(&mut self, solution: Option<Arc<Solution>>) {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use dashu_ratio::RBig;
+use itertools::Itertools;
 
 use super::Record;
 use super::expect::too_close;
@@ -15,40 +16,31 @@ use crate::model::Model;
 use crate::number::exact::Number;
 use crate::number::value::Value;
 use crate::process::Focus;
-use crate::query::{Command, Expression, Name, Source};
+use crate::query::{Command, Expression, Name, Query, Source};
 use crate::simulate::Simulation;
 
 /// The means of a list of running totals are shown unasked if it has no more entries than this.
 const MOST_ENTRIES_SHOWN: usize = 12;
 
 pub struct Sample {
-    /// The games in which its condition held.
-    pub games: u64,
     pub mean: Value,
-    pub deviation: f64,
     pub interval: Option<[Value; 2]>,
-}
-
-impl Sample {
-    pub fn in_doubles(&self) -> Option<compare::Sample> {
-        let Self { games, deviation, .. } = *self;
-        Some(compare::Sample { games, mean: self.mean.to_f64()?, deviation })
-    }
+    /// For a test against the solver's mean.
+    pub in_doubles: Option<compare::Sample>,
 }
 
 impl Record<'_> {
     /// What the simulator must count for all the quantities that are asked of it.
     pub(super) fn sampled_focus(&self) -> Result<Option<Focus>> {
-        let (query, mut expressions) = (self.query, self.query.expressions());
-        let names = expressions.clone().flat_map(|expression| &expression.names);
+        let Query { command, subject, case, .. } = self.query;
+        let names = self.query.expressions().flat_map(|expression| &expression.names);
+        let is_compared = names.clone().any(|name| name.source() == Source::Comparison);
+        let totals =
+            if is_compared || *command == Command::Compare { self.totals()? } else { vec![] };
         let sampled = names.filter(|name| name.source() == Source::Simulator);
-        let is_compared =
-            query.command == Command::Compare || expressions.any(|e| e.needs(Source::Comparison));
-        let totals = if is_compared { self.totals()? } else { Vec::new() };
-        let subject = query.subject.iter().filter(|_| query.case.is_some());
-        let all: Vec<_> =
-            sampled.filter_map(Name::argument).chain(&totals).chain(subject).collect();
-        (!all.is_empty()).then(|| self.focus_of(all)).transpose()
+        let mut all: Vec<_> = sampled.filter_map(Name::argument).chain(&totals).collect();
+        all.extend(subject.iter().filter(|_| case.is_some()));
+        (!all.is_empty()).then(|| self.focus_of(&all)).transpose()
     }
 
     /// Each running total as a quantity. The entries of a long list are left out.
@@ -87,8 +79,8 @@ impl Record<'_> {
     /// There is none if no game met the condition, or if games that were cut off would matter.
     pub fn sample_of(&mut self, played: &Simulation, of: &Expression) -> Result<Option<Sample>> {
         let (joint, is_cut) = (self.played(played)?, played.unfinished > 0);
-        let [games, mean, square, cube] = loop {
-            match self.raw_moments(&joint, of) {
+        let moments = loop {
+            match self.raw_moments(&joint, of, 3) {
                 Ok(moments) => break moments,
                 Err(Fault::Failed(error)) => return Err(error),
                 Err(Fault::Undecided) if !is_cut && self.add_bits() => {}
@@ -96,20 +88,20 @@ impl Record<'_> {
                 Err(_) => return Ok(None),
             }
         };
+        let mean = moments[1].clone();
         let is_open = is_cut && matches!(mean, Value::Between(_)) && !of.has_reals();
         let lower = |moment: &Value| Some(moment.clone().with_rational_ends().ends()?.0.clone());
-        let (Some(Number::Small(games)), [Some(first), Some(second), Some(third)], false) =
-            (games.into_number(), [&mean, &square, &cube].map(lower), is_open)
-        else {
-            return Ok(None);
-        };
+        let ends = moments[1..].iter().filter_map(lower).collect_array().filter(|_| !is_open);
+        let Some([first, second, third]) = ends else { return Ok(None) };
+        let Some(Number::Small(games)) = moments[0].clone().into_number() else { return Ok(None) };
         let (variance, count) = ((&second - first.sqr()).to_f64().value().max(0.0), games as f64);
         let third = third - &first * second * RBig::from(3) + first.cubic() * RBig::from(2);
         let skewness = third.to_f64().value() / variance.powf(1.5);
         let deviation = (variance * count / (count - 1.0)).sqrt();
         // A length that may have no variance has no normal mean, and nor has what is made of it.
         let is_heavy = |model: &Model| model.has_infinite_moment(2) && !model.may_never_end();
-        let has_heavy_tail = self.focus_of([of])?.rounds && self.case.model().is_some_and(is_heavy);
+        let has_heavy_tail =
+            self.focus_of(&[of])?.rounds && self.case.model().is_some_and(is_heavy);
         let interval = if of.root.kind == Type::Truth {
             let hits = (first.to_f64().value() * count).round() as u64;
             Some(ends_of(played.intervals.proportion(hits, 0, games as u64)))
@@ -119,6 +111,7 @@ impl Record<'_> {
             let add = |margin| self.apply(Binary::Add, &mean, &margin).unwrap_or(Value::Null);
             margins.filter(|_| !has_heavy_tail).map(|margins| ends_of(margins).map(add))
         };
-        Ok(Some(Sample { games: games as u64, mean, deviation, interval }))
+        let in_doubles = |mean| compare::Sample { games: games as u64, mean, deviation };
+        Ok(Some(Sample { in_doubles: mean.to_f64().map(in_doubles), mean, interval }))
     }
 }

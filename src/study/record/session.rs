@@ -4,7 +4,8 @@ use super::Record;
 use super::class::Solutions;
 use crate::context::Context;
 use crate::expr::USUAL_BITS;
-use crate::query::{Command, Computed, Expression, Need, Query, Summary};
+use crate::query::Summary::Variance;
+use crate::query::{Command, Computed, Expression, Name, Need, Query};
 
 /// A decimal place is worth a little less than this many bits.
 const BITS_A_PLACE: usize = 4;
@@ -37,9 +38,10 @@ impl Session {
         query.columns = columns;
         let fields = query.expressions().flat_map(Expression::fields);
         let needs: Vec<_> = fields.flat_map(|field| field.needs).copied().collect();
-        let summaries = query.expressions().flat_map(Expression::summaries);
-        let variances = summaries.filter_map(|(of, x)| (of == Summary::Variance).then_some(x));
-        let has_lengths = variances.chain(&query.subject).any(Expression::is_length);
+        let is_of_length =
+            |name: &Name| matches!(name, Name::Summary(Variance, of) if of.is_length());
+        let has_lengths =
+            query.expressions().any(|x| x.is_length() || x.names.iter().any(is_of_length));
         let is_compared = query.command == Command::Compare;
         query.solver.tie |= is_compared || needs.contains(&Need::Tie);
         query.solver.variance |= is_compared || has_lengths || needs.contains(&Need::Variance);

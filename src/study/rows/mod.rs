@@ -6,22 +6,19 @@ mod pivot;
 mod sort;
 mod sweep;
 
-pub use self::listing::{Listing, list};
+pub use self::listing::{Listed, Listing, Visit};
 pub use self::pivot::Grid;
 use self::sort::{Ranked, Sorter};
 pub use self::sweep::{FIRST_GAMES, MOST_PREVIEWED, Sweep};
 use super::record::{Record, Session};
-use crate::context::Context;
 use crate::error::Result;
 use crate::number::value::Value;
+use crate::query::headings;
 use crate::table::{Note, Rows, Table, enough};
 
 /// What finds rows: a sweep over games, or the listing of one game.
 pub trait RowSource: Send + 'static {
     fn session(&self) -> &Session;
-
-    /// The caller's context, which hears the progress.
-    fn context(&self) -> &Context;
 
     /// Gives `take` the columns of each row that passes the filter, with what `more` finds for that
     /// row. `None` is a pause, and not the end: the next row may be a while in coming.
@@ -32,10 +29,12 @@ pub trait RowSource: Send + 'static {
     ) -> Result<Vec<Note>>;
 }
 
-/// Gives the table its rows, in the query's order and up to its limit. Unsorted rows are streamed.
+/// Gives the table the query's columns and rows, in its order and up to its limit. Unsorted rows are
+/// streamed.
 pub fn in_order(source: impl RowSource, mut table: Table) -> Result<Rows> {
+    table.columns = headings(&source.session().query.columns);
     if !source.session().query.sort.is_empty() {
-        let mut sorter = Sorter::new(source.session(), source.context());
+        let mut sorter = Sorter::new(source.session());
         let push = |row: Option<_>| row.map_or(Ok(()), |(values, row)| sorter.push(row, values));
         table.notes.extend(source.each_row(Ranked::of, push)?);
         return sorter.fill(table).map(Rows::from);

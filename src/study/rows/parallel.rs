@@ -29,11 +29,12 @@ pub fn map<T: Send, R: Send>(
         // No thread can start there.
         return items.try_for_each(|item| deliver(Some(work(item))).and_then(|()| deliver(None)));
     }
-    let mut next_window =
-        |size| items.by_ref().take(size).map(|item| Mutex::new(Some(item))).collect();
-    let mut upcoming: Vec<_> = next_window(FIRST_WINDOW.max(threads));
-    while !upcoming.is_empty() {
-        let window = std::mem::take(&mut upcoming);
+    let mut size = FIRST_WINDOW.max(threads);
+    loop {
+        let window: Vec<_> = items.by_ref().take(size).map(Some).map(Mutex::new).collect();
+        if window.is_empty() {
+            return Ok(());
+        }
         let slots: Vec<_> = window.iter().map(|_| Mutex::new(None)).collect();
         let claimed = AtomicUsize::new(0);
         let worker = |_until_idle: mpsc::Sender<()>| {
@@ -65,9 +66,8 @@ pub fn map<T: Send, R: Send>(
             };
             run().inspect_err(|_| stop.store(true, Relaxed))
         })?;
-        upcoming = next_window(WINDOW.min(4 * window.len()));
+        size = WINDOW.min(4 * size);
     }
-    Ok(())
 }
 
 const UNPOISONED: &str = "no one panics while holding a slot";

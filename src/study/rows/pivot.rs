@@ -8,8 +8,7 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::lexer::Piece;
 use crate::number::value::Value;
-use crate::query::Computed;
-use crate::query::games::make_room;
+use crate::query::{Computed, make_room};
 use crate::study::record::Record;
 use crate::table::{Column, ColumnType, Role, Table, Title};
 

@@ -9,12 +9,10 @@ use dashu_ratio::RBig;
 use itertools::Itertools;
 
 use super::parallel;
-use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::number::fraction;
 use crate::number::value::Value;
-use crate::query::games::make_room;
-use crate::query::{Case, Name, Query, Source};
+use crate::query::{Case, Name, Query, Source, make_room};
 use crate::study::record::{Record, Session, representative};
 use crate::table::{Effort, Note, Table};
 
@@ -53,7 +51,6 @@ pub struct Ranked {
 
 pub struct Sorter<'a> {
     session: &'a Session,
-    context: &'a Context,
     rows: Vec<Ranked>,
     seen: usize,
 }
@@ -91,8 +88,8 @@ impl Ranked {
 }
 
 impl<'a> Sorter<'a> {
-    pub fn new(session: &'a Session, context: &'a Context) -> Self {
-        Self { session, context, rows: Vec::new(), seen: 0 }
+    pub fn new(session: &'a Session) -> Self {
+        Self { session, rows: Vec::new(), seen: 0 }
     }
 
     fn limit(&self) -> usize {
@@ -104,7 +101,7 @@ impl<'a> Sorter<'a> {
         let origin = row.origin.as_ref().map_or(0, |origin| origin.0.bytes());
         let lists = size_of_val(&values[..]) + size_of_val(&row.ranks[..]);
         let bytes = size_of::<Ranked>() + lists + origin + digits.sum::<usize>();
-        make_room(self.context, self.rows.len(), bytes)?;
+        make_room(&self.session.context, self.rows.len(), bytes)?;
         if self.rows.len() == MAX_ROWS {
             return Err(Error::too_large("`sort` holds 2 million rows; give a smaller `limit`"));
         }
@@ -170,7 +167,7 @@ impl<'a> Sorter<'a> {
 
     /// Solves again each game whose rank overlaps another's.
     fn narrow(&self, runs: Vec<&mut [Ranked]>, key: usize, effort: Effort) -> Result<()> {
-        let Query { sort, options, .. } = &self.session.query;
+        let Session { query: Query { sort, options, .. }, context, .. } = self.session;
         let open = runs.into_iter().filter(|run| self.is_open(run, key)).flatten();
         let open = open.filter(|row| row.ranks[key].is_rough());
         let work = |row: &mut Ranked| {
@@ -179,8 +176,8 @@ impl<'a> Sorter<'a> {
             row.ranks[key] = Rank::of(record.narrowest(&sort[key], effort)?, options.descending);
             Ok(())
         };
-        let deliver = |done: Option<Result<()>>| done.unwrap_or_else(|| self.context.check());
-        parallel::map(self.context.thread_count(), &AtomicBool::new(false), open, work, deliver)
+        let deliver = |done: Option<Result<()>>| done.unwrap_or_else(|| context.check());
+        parallel::map(context.thread_count(), &AtomicBool::new(false), open, work, deliver)
     }
 
     fn about_ties(&self) -> Option<Note> {

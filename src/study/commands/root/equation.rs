@@ -4,15 +4,15 @@ use dashu_base::Abs;
 use dashu_ratio::RBig;
 use itertools::Itertools;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::ErrorKind::{Imprecise, Invalid, TimedOut, TooLarge};
+use crate::error::{Error, Result};
 use crate::expr::{Binary, Comparison, Form, Gives, Type};
 use crate::model::Bias;
 use crate::number::decimal::grouped;
 use crate::number::fraction::power_of_ten;
 use crate::number::polynomial::{Polynomial, lowest_terms};
-use crate::query::games::Unknown;
-use crate::query::point::{P, Point};
-use crate::query::{Case, Expression, Games, Name, Node, Query, Source};
+use crate::query::point::P;
+use crate::query::{Case, Expression, Games, Name, Node, Query, Source, Unknown};
 use crate::sequences::{Root, Sample, real_roots, scan};
 use crate::solve::{SolveOptions, Stop};
 use crate::study::commands::formula::{self, Solved, Symbols};
@@ -34,6 +34,8 @@ const FARTHER: u32 = 4096;
 const NO_EQUATION: &str =
     "`equation` must have two sides with == between them, as in `equation=alice == 1/2`";
 
+const LATE: &str = "the time ran out";
+
 pub struct Equation {
     /// The left side less the right.
     pub difference: Expression,
@@ -48,9 +50,6 @@ pub enum Found {
     /// Why there is no list of roots.
     Status(String),
 }
-
-/// The formulas of the games that an equation names. The first is its own.
-type SolvedGames = Vec<(Point, Solved)>;
 
 /// Whether a node's own step might jump as the unknown moves.
 fn may_jump(node: &Node, games: &Games) -> bool {
@@ -82,8 +81,8 @@ impl Equation {
         let form = Form::Binary(Binary::Subtract, sides.into());
         let root = Node::new(form, Type::Number, parsed.root.span.clone());
         if let Some(node) = root.walk().find(|node| may_jump(node, &query.games)) {
-            let (name, part) =
-                (unknown.name, parsed.text.get(node.span.clone()).unwrap_or(&parsed.text));
+            let Unknown { name, .. } = unknown;
+            let part = parsed.text.get(node.span.clone()).unwrap_or(&parsed.text);
             return Err(Error::invalid(format!(
                 "`equation` must be continuous in {name}, and '{part}' moves in steps; 'table' \
                  shows where it changes"
@@ -109,20 +108,18 @@ impl Equation {
             return Ok(Found::Status(reason));
         }
         record.start_the_clock();
-        let found = match self.by_formula(record) {
-            Ok(Some(found)) => Ok(found),
-            Ok(None) => self.by_scan(record, "no formula was used"),
-            Err(error) if error.kind() == ErrorKind::TooLarge => {
-                self.by_scan(record, "the game is too large for a quick formula")
-            }
-            Err(error) => Err(error),
+        let context = &record.session.context;
+        let too_large = "the game is too large for a quick formula";
+        let found = match self.by_formula(record).transpose() {
+            None => self.by_scan(record, "no formula was used"),
+            Some(Err(error)) if error.kind() == TooLarge => self.by_scan(record, too_large),
+            Some(found) => found,
         };
-        match found {
-            Err(error) if error.kind() == ErrorKind::TimedOut => {
-                record.session.context.check().map(|()| Found::Status("the time ran out".into()))
-            }
-            found => found,
-        }
+        Ok(Found::Status(match found {
+            Ok(Found::Roots(roots, Some(why))) if roots.is_empty() => format!("none found: {why}"),
+            Err(error) if error.kind() == TimedOut => context.check().map(|()| LATE.into())?,
+            found => return found,
+        }))
     }
 
     /// The difference of the two sides, in the game with the unknown at `x`.
@@ -142,13 +139,13 @@ impl Equation {
         let mut moved = Record::new(case, record.index, record.session);
         moved.deadline = record.deadline;
         let sample = match self.difference_in(&mut moved) {
-            Err(error) if error.kind() == ErrorKind::Invalid => Sample::Undefined,
-            Err(error) if error.kind() == ErrorKind::Imprecise => Sample::Unsigned,
+            Err(error) if error.kind() == Invalid => Sample::Undefined,
+            Err(error) if error.kind() == Imprecise => Sample::Unsigned,
             sample => sample?,
         };
         let rest = moved.known_solution().and_then(|solution| solution.unexplored.as_ref());
         match rest.filter(|_| options.solver.max_positions.is_none()) {
-            _ if moved.is_late() => Err(Error::new(ErrorKind::TimedOut, "the time ran out")),
+            _ if moved.is_late() => Err(Error::new(TimedOut, LATE)),
             Some(rest) if rest.cause != Stop::Negligible => Err(Error::too_large(format!(
                 "at {} = {x} play strays beyond {} positions, and a scan solves the game a \
                  hundred times; give `max-positions` to scan anyway, or narrow `between`",
@@ -228,25 +225,18 @@ impl Equation {
     }
 
     /// A game's formulas, if it is small. Rules show only now whether the unknown is in probabilities alone.
-    fn formulas(&self, record: &Record, case: &Case) -> Result<Option<(Point, Solved)>> {
-        if case.game()?.check_finite("").is_err() {
-            return Ok(None);
-        }
-        let (games, context) = (&record.query.games, record.rest_of_the_time());
-        match Solved::new(games, case, &quick_solver(record), &context) {
-            Err(error) if error.kind() == ErrorKind::Invalid && !error.is_no_game() => {
-                Err(error.within(self.unknown.why_unfit()))
-            }
-            solved => Ok(Some((case.point.clone(), solved?))),
-        }
+    fn formulas(&self, record: &Record, case: &Case) -> Result<Option<Solved>> {
+        let is_finite = case.game()?.check_finite("").is_ok();
+        let solved = is_finite.then(|| Solved::new(record, case, &quick_solver(record)));
+        solved.transpose().map_err(|error| match error.kind() {
+            Invalid if !error.is_no_game() => error.within(self.unknown.why_unfit()),
+            _ => error,
+        })
     }
 
-    /// What the formulas of the games make of each name that varies, unless one has no formula.
-    fn symbols(
-        &self,
-        record: &mut Record,
-        solved: &mut SolvedGames,
-    ) -> Result<Option<Symbols<'_>>> {
+    /// What the formulas of the games make of each name that varies, unless one has no formula. Each
+    /// game that is solved on the way joins `all`.
+    fn symbols(&self, record: &mut Record, all: &mut Vec<Solved>) -> Result<Option<Symbols<'_>>> {
         let (games, mut symbols) = (&record.query.games, Vec::new());
         for node in self.difference.root.walk() {
             let Form::Name(name, changes) = &node.form else { continue };
@@ -263,14 +253,14 @@ impl Equation {
                 _ if changes.iter().any(|change| change.0 == self.place) => None,
                 (Some(place), _) => games.symbolic(&case.point).symbol(place).ok().flatten(),
                 (_, Some(field)) => {
-                    if solved.iter().all(|(point, _)| *point != case.point) {
-                        solved.extend(self.formulas(record, &case)?);
+                    if all.iter().all(|known| known.point != case.point) {
+                        all.extend(self.formulas(record, &case)?);
                     }
-                    let own = solved.iter().find(|(point, _)| *point == case.point);
-                    own.and_then(|(_, own)| own.field(field.column.name()))
+                    let own = all.iter().find(|known| known.point == case.point);
+                    own.and_then(|own| own.field(field.column.name()))
                 }
                 _ => match formula::of_name(record, name, &quick_solver(record)) {
-                    Err(error) if error.kind() == ErrorKind::Invalid => None,
+                    Err(error) if error.kind() == Invalid => None,
                     found => found?,
                 },
             };
@@ -302,42 +292,38 @@ impl Equation {
         record: &Record,
         mut polynomial: Polynomial,
         divisors: &[Polynomial],
-        solved: &SolvedGames,
+        solved: &[Solved],
     ) -> Result<Found> {
         let (between, context) = (self.unknown.between.each_ref(), record.rest_of_the_time());
         let roots_of = |of: &Polynomial| real_roots(of, between, 4 * self.places + 64, &context);
         // Where play need not end or a divisor is 0, the formula says nothing, so the game is asked.
-        let exceptions = solved.iter().map(|(_, solved)| &solved.determinant).chain(divisors);
+        let exceptions = solved.iter().map(|solved| &solved.determinant).chain(divisors);
         if polynomial.is_empty() {
             let places: Vec<_> = exceptions.map(roots_of).flatten_ok().try_collect()?;
             let but = ", except perhaps where play cannot end or a divisor is 0";
-            let (domain, but) = (&solved[0].1.domain, if places.is_empty() { "" } else { but });
+            let (domain, but) = (&solved[0].domain, if places.is_empty() { "" } else { but });
             return Ok(Found::Status(format!("holds everywhere: for {domain}{but}")));
         }
-        let is_in_domain = |Root { lower, upper }: &Root| {
-            solved.iter().all(|(_, solved)| solved.domain.touches([lower, upper]))
-        };
-        let (mut roots, mut caveat) = (Vec::new(), None);
+        let is_in_domain = |root: &Root| solved.iter().all(|solved| solved.domain.touches(root));
+        let (mut roots, mut doubtful) = (Vec::new(), None);
         for (index, exception) in exceptions.enumerate() {
-            let places = roots_of(exception)?;
-            while !places.is_empty() {
-                let without = lowest_terms(&polynomial, exception).0;
-                if std::mem::replace(&mut polynomial, without).len() == polynomial.len() {
-                    break;
-                }
+            let (places, is_determinant) = (roots_of(exception)?, index < solved.len());
+            // Whatever factors the two share are divided out, as often as they are there.
+            let mut length = usize::MAX;
+            while !places.is_empty() && polynomial.len() < length {
+                (length, polynomial) = (polynomial.len(), lowest_terms(&polynomial, exception).0);
             }
             for place in places.into_iter().filter(is_in_domain) {
-                let (near, is_determinant) = (place.lower.to_f64().value(), index < solved.len());
                 match place.fraction().map_or(Ok(None), |x| self.holds_at(record, x))? {
                     Some(holds) => roots.extend(holds.then_some(place)),
-                    None if is_determinant => caveat = Some(near),
+                    None if is_determinant => doubtful = Some(place.lower.to_f64().value()),
                     None => {}
                 }
             }
         }
         roots.extend(roots_of(&polynomial)?.into_iter().filter(is_in_domain));
-        let doubt = |x| format!("the formula does not hold near {x:.6}, where play may never end");
-        Ok(Found::Roots(roots.into_iter().sorted().dedup().collect(), caveat.map(doubt)))
+        let caveat = |x| format!("the formula does not hold near {x:.6}, where play may never end");
+        Ok(Found::Roots(roots.into_iter().sorted().dedup().collect(), doubtful.map(caveat)))
     }
 }
 

@@ -3,16 +3,13 @@
 mod equation;
 
 use dashu_ratio::RBig;
+use itertools::Itertools;
 
 use self::equation::{Equation, Found};
 use super::choose_own_columns;
-use crate::context::Context;
 use crate::error::Result;
-use crate::number::estimate::Estimate;
-use crate::number::fraction::Fraction;
 use crate::number::value::Value;
-use crate::query::games::Unknown;
-use crate::query::{Query, headings};
+use crate::query::{Unknown, headings};
 use crate::sequences::Root;
 use crate::study::record::Record;
 use crate::study::rows::Sweep;
@@ -26,27 +23,26 @@ const MOST_POSITIONS: u64 = 200_000;
 /// A note names this many games.
 const MOST_NAMED: usize = 3;
 
-pub fn roots(mut query: Query, context: &Context) -> Result<Table> {
+pub fn roots(mut sweep: Sweep) -> Result<Table> {
+    let query = &mut sweep.session.query;
     let are_chosen = !query.columns.is_empty();
-    choose_own_columns(&mut query, true);
+    choose_own_columns(query, true);
     if !are_chosen {
         query.columns.splice(..0, query.games.parameter_columns(|parameter| parameter.is_free));
     }
     query.solver.max_positions.get_or_insert(MOST_POSITIONS);
-    let equation = Equation::new(&query, query.options.places.map_or(0, |k| k + 2).max(PLACES))?;
-    let sweep = Sweep::new(query, context)?;
+    let equation = Equation::new(query, query.options.places.map_or(0, |k| k + 2).max(PLACES))?;
+
     let (query, games) = (&sweep.session.query, &sweep.session.query.games);
     let Unknown { name, between: [lower, upper], .. } = &equation.unknown;
 
     let work = |record: &mut Record| {
         let found = equation.solve(record)?;
         let remark = match &found {
+            Found::Roots(_, Some(caveat)) => Some(format!("the list may be incomplete: {caveat}")),
             Found::Roots(roots, None) if roots.is_empty() => Some(format!(
                 "there is no root: the equation holds for no {name} between {lower} and {upper}"
             )),
-            Found::Roots(roots, Some(caveat)) if !roots.is_empty() => {
-                Some(format!("the list may be incomplete: {caveat}"))
-            }
             _ => None,
         };
         let mut rows = Vec::new();
@@ -56,16 +52,13 @@ pub fn roots(mut query: Query, context: &Context) -> Result<Table> {
         }
         Ok((rows, remark, games.ranges.describe(&record.case.point, |p| p.is_free)))
     };
-    let (mut values, mut remarks) = (Vec::new(), Vec::<(String, Vec<String>)>::new());
+    let (mut values, mut remarks) = (Vec::new(), Vec::new());
     let mut notes = sweep.for_each(work, |(rows, remark, game)| {
         values.extend(rows);
-        let Some(remark) = remark else { return };
-        match remarks.iter_mut().find(|(known, _)| *known == remark) {
-            Some((_, games)) => games.push(game),
-            None => remarks.push((remark, vec![game])),
-        }
+        remarks.extend(remark.map(|remark| (remark, game)));
     })?;
-    notes.extend(remarks.into_iter().map(note));
+    let games_of = remarks.iter().cloned().into_group_map();
+    notes.extend(remarks.iter().map(|(remark, _)| remark).unique().map(|x| note(x, &games_of[x])));
     let mut columns = headings(&query.columns);
     if !are_chosen && !query.is_for_programs() {
         let is_empty = |place: usize| values.iter().all(|row| row[place] == Value::Null);
@@ -92,32 +85,28 @@ pub fn roots(mut query: Query, context: &Context) -> Result<Table> {
 
 /// A row for each root. Without any, there is one that says why, unless it is proven that there is none.
 fn own_values(found: Found, digits: Digits) -> Vec<Vec<Value>> {
-    let status = match found {
-        Found::Roots(roots, caveat) if !roots.is_empty() || caveat.is_none() => {
-            return roots.into_iter().map(|root| of_root(root, caveat.is_none(), digits)).collect();
+    let (roots, is_complete) = match found {
+        Found::Roots(roots, caveat) => (roots, caveat.is_none()),
+        Found::Status(status) => {
+            return vec![[vec![Value::Null; 4], vec![false.into(), Value::Text(status)]].concat()];
         }
-        Found::Roots(_, caveat) => format!("none found: {}", caveat.unwrap_or_default()),
-        Found::Status(status) => status,
     };
-    vec![[vec![Value::Null; 4], vec![false.into(), Value::Text(status)]].concat()]
+    let row = |root: Root| {
+        let estimate = ((&root.lower + &root.upper) / RBig::from(2)).to_f64().value();
+        let value = Value::between(root.lower.clone(), root.upper.clone(), estimate);
+        let [lower, upper] = match value.bounds().filter(|_| digits == Digits::Double) {
+            Some(bounds) => [bounds.lower, bounds.upper].map(Value::double),
+            None => [&root.lower, &root.upper].map(|end| end.clone().into()),
+        };
+        vec![value, lower, upper, root.fraction().cloned().into(), is_complete.into(), Value::Null]
+    };
+    roots.into_iter().map(row).collect()
 }
 
-fn of_root(root: Root, is_complete: bool, digits: Digits) -> Vec<Value> {
-    let estimate = ((&root.lower + &root.upper) / RBig::from(2)).to_f64().value();
-    let around = |end: &RBig| Estimate::of(&Fraction(end.clone()));
-    let [lower, upper] = match digits {
-        Digits::Double => [around(&root.lower).lower, around(&root.upper).upper].map(Value::double),
-        _ => [&root.lower, &root.upper].map(|end| end.clone().into()),
-    };
-    let exact = root.fraction().cloned().into();
-    let root = Value::between(root.lower, root.upper, estimate);
-    vec![root, lower, upper, exact, is_complete.into(), Value::Null]
-}
-
-fn note((remark, games): (String, Vec<String>)) -> Note {
+fn note(remark: &str, games: &[String]) -> Note {
     let named = games[..games.len().min(MOST_NAMED)].join("; ");
     Note::new(match games.len().saturating_sub(MOST_NAMED) {
-        _ if named.is_empty() => remark,
+        _ if named.is_empty() => remark.into(),
         0 => format!("at {named}: {remark}"),
         more => format!("at {named} and {more} more: {remark}"),
     })
