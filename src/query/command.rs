@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use strum::{Display, VariantArray};
 
-use super::input::choice;
+use super::Input;
 use crate::error::{Error, Result};
 
 /// A question that a [`Request`](super::Request) can be put to.
@@ -108,7 +108,7 @@ impl FromStr for Command {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        choice(text, Self::ALL)
+        Input::Text(text.into()).choice(Self::ALL)
     }
 }
 
@@ -116,6 +116,8 @@ impl FromStr for Plot {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        choice(text, Self::ALL).map_err(|error| error.within("the kind of figure"))
+        Input::Text(text.into())
+            .choice(Self::ALL)
+            .map_err(|error| error.within("the kind of figure"))
     }
 }

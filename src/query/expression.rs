@@ -128,10 +128,6 @@ impl Expression {
         self.root.exact(&mut at(point))
     }
 
-    pub fn is_constant(&self) -> bool {
-        self.names.is_empty()
-    }
-
     /// The name, if the expression is nothing else.
     pub fn as_name(&self) -> Option<&Name> {
         let Form::Name(name, changes) = &self.root.form else { return None };

@@ -1,6 +1,7 @@
 //! The fields of a game's record. A field's name is a JSON key, a CSV header, a column and a variable.
 //!
-//! To add one, give it a line in the list `newer`, and an arm in `study/record/read.rs`.
+//! To add one, give it a line in a list below, and an arm in `study/record/read.rs`. A new field must
+//! be `.yielding()`, since users' rules and scripts may already use its name.
 
 use std::sync::{Arc, LazyLock};
 
@@ -154,13 +155,10 @@ fields! {
         Index "index" "Index" Sweep Whole;
         Version "version" "Version" Game Text;
         Rules "rules" "Rules" Game Text;
-    }
 
-    /// More fields of any game. They yield, since users' rules and scripts may already use their names.
-    fn newer {
-        RoundsMedian "rounds_median" "Median rounds" Solver Whole;
-        Reachable "reachable" "Reachable" Search Whole;
-        Reason "reason" "Reason" Game Text;
+        RoundsMedian "rounds_median" "Median rounds" Solver Whole .yielding();
+        Reachable "reachable" "Reachable" Search Whole .yielding();
+        Reason "reason" "Reason" Game Text .yielding();
     }
 }
 
@@ -207,10 +205,9 @@ pub fn wins_of_players() -> Vec<Outcome> {
 /// The fields of a game with `rules` that has these outcomes.
 pub fn of_custom(outcomes: &[Outcome]) -> Vec<Arc<Field>> {
     let events = Event::all(outcomes).flat_map(of_event);
-    let settings = [(GAMES, "Games"), (SEED, "Seed")]
-        .map(|(place, title)| Field::of_parameter(place, title, Source::Simulator));
-    let newer = newer().into_iter().map(Field::yielding);
-    events.chain(settings).chain(of_any_game()).chain(newer).map(Arc::new).collect()
+    let setting = |(place, title)| Field::of_parameter(place, title, Source::Simulator);
+    let settings = [(GAMES, "Games"), (SEED, "Seed")].map(setting);
+    events.chain(settings).chain(of_any_game()).map(Arc::new).collect()
 }
 
 /// The fields of a built-in game.

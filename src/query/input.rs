@@ -72,8 +72,16 @@ impl Input {
         if let Self::Flag(flag) = self { Ok(*flag) } else { self.choice(&[true, false]) }
     }
 
+    /// One of `choices` by the name that it prints as, in any case, and with `_` or a space for `-`.
     pub(crate) fn choice<T: Display + Clone>(&self, choices: &[T]) -> Result<T> {
-        choice(&self.to_string(), choices)
+        let text = self.to_string();
+        let typed = text.replace(['_', ' '], "-");
+        let found = choices.iter().find(|choice| choice.to_string().eq_ignore_ascii_case(&typed));
+        found.cloned().ok_or_else(|| {
+            let (shown, names) = (text.replace('`', "'"), choices.iter().join(", "));
+            let count = if text.contains(',') { "; it takes one value" } else { "" };
+            Error::invalid(format!("'{shown}' is not one of {names}{count}"))
+        })
     }
 
     /// The items of a list, or the value alone.
@@ -110,12 +118,9 @@ impl Input {
     pub(crate) fn whole(&self) -> Result<u64> {
         let Self::Text(text) = self else { return count(&self.number()?.into()) };
         check_no_thousands_point(text)?;
-        match grouped_number(text).map_or_else(|| self.number(), Ok) {
-            Err(_) if text.contains(',') || text.contains("..") => {
-                Err(Error::invalid("give one whole number"))
-            }
-            number => count(&number?.into()),
-        }
+        let number = grouped_number(text).map_or_else(|| self.number(), Ok);
+        let is_list = number.is_err() && (text.contains(',') || text.contains(".."));
+        if is_list { Err(Error::invalid("give one whole number")) } else { count(&number?.into()) }
     }
 
     pub(crate) fn whole_within(&self, allowed: RangeInclusive<usize>) -> Result<usize> {
@@ -125,10 +130,8 @@ impl Input {
     }
 
     pub(crate) fn seconds(&self) -> Result<Duration> {
-        let seconds = match self {
-            Self::Text(text) => Self::Text(text.trim().trim_end_matches('s').into()).real()?,
-            _ => self.real()?,
-        };
+        let without_unit = |text: &str| Self::Text(text.trim().trim_end_matches('s').into());
+        let seconds = self.text().map_or_else(|_| self.real(), |text| without_unit(text).real())?;
         let duration = Duration::try_from_secs_f64(seconds).ok().filter(|_| seconds > 0.0);
         duration.ok_or(Error::invalid(match seconds > 0.0 {
             true => "that is longer than a clock can count; leave it out for no limit",
@@ -234,17 +237,6 @@ pub(crate) fn count(number: &Number) -> Result<u64> {
     if !number.is_int() || *number < RBig::ZERO {
         return Err(Error::invalid("give a whole number, 0 or more"));
     }
-    u64::try_from(number.numerator())
-        .map_err(|_| Error::invalid("it is too large; give a smaller number"))
-}
-
-/// One of `choices` by the name that it prints as, in any case, and with `_` or a space for `-`.
-pub(super) fn choice<T: Display + Clone>(text: &str, choices: &[T]) -> Result<T> {
-    let typed = text.trim().replace(['_', ' '], "-");
-    let found = choices.iter().find(|choice| choice.to_string().eq_ignore_ascii_case(&typed));
-    found.cloned().ok_or_else(|| {
-        let (shown, names) = (text.replace('`', "'"), choices.iter().join(", "));
-        let count = if text.contains(',') { "; it takes one value" } else { "" };
-        Error::invalid(format!("'{shown}' is not one of {names}{count}"))
-    })
+    let too_large = |_| Error::invalid("it is too large; give a smaller number");
+    u64::try_from(number.numerator()).map_err(too_large)
 }

@@ -42,7 +42,7 @@ use crate::expr::{Tokens, Type};
 use crate::game::Game;
 use crate::simulate::{SimulateOptions, fresh_seed};
 use crate::solve::{Method, SolveOptions};
-use crate::table::{Digits, Medium};
+use crate::table::{Column, Digits, Medium};
 
 /// A command with all that it was given, typed and checked.
 pub(crate) struct Query {
@@ -92,10 +92,9 @@ impl Query {
         }
         let mut scope = of_games.clone();
         scope.row = row.into_iter().map(Arc::new).collect();
-        let row = scope.row.iter().enumerate().map(|(place, column)| {
-            games.column(Expression::of_name(Name::Row(place, column.clone()), &column.name))
-        });
-        let row = row.collect();
+        let own =
+            |(k, of): (_, &Arc<Column>)| Expression::of_name(Name::Row(k, of.clone()), &of.name);
+        let row = scope.row.iter().enumerate().map(own).map(|field| games.column(field)).collect();
         let columns = request.read("columns", |input| games.columns(input, &mut scope))?;
         let expression = |name, scope, kind| request.read(name, |x| x.expression(scope, kind));
         let key = |tokens: &mut Tokens| single_value(tokens, &scope);
@@ -290,15 +289,13 @@ fn pivot(axes: Vec<Computed>) -> Result<[Computed; 2]> {
 /// One game is solved exactly if it is small, and those of ranges in floating point.
 fn solver(command: Command, options: &Options, request: &Request) -> Result<SolveOptions> {
     let solver = options.solver.clone();
+    if options.float && options.method == Some(Method::Exact) {
+        return Err(Error::invalid("`float` and `method=exact` contradict each other; drop one"));
+    }
+    if solver.max_positions.is_some() && !request.has("rules") {
+        return Err(Error::invalid("`max-positions` is for games with `rules`; leave it out"));
+    }
     let solver = match options.method {
-        Some(Method::Exact) if options.float => {
-            return Err(Error::invalid(
-                "`float` and `method=exact` contradict each other; drop one",
-            ));
-        }
-        _ if solver.max_positions.is_some() && !request.has("rules") => {
-            return Err(Error::invalid("`max-positions` is for games with `rules`; leave it out"));
-        }
         Some(method) => solver.method(method),
         None if options.exact => solver.exact(),
         None if options.float || command.takes_ranges() => solver.float(),

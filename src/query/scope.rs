@@ -228,12 +228,10 @@ impl expr::Scope for Scope {
         let is_taken = matches!(self.meaning(function), Some(Meaning::Function(_)))
             || self.field(function).is_some() && tokens.ahead().sees("=");
         let summary = function.parse().ok().filter(|_| !is_taken);
-        let argument = match (self.level, function, summary) {
-            (Level::Record, "rounds_quantile", _) => {
-                tokens.expression(&self.at(Level::Parameters), Some(Type::Number))
-            }
-            (Level::Record, _, Some(_)) => tokens.quantity(&self.at(Level::LastPosition)),
-            _ => return None,
+        let argument = match function {
+            _ if self.level != Level::Record => return None,
+            "rounds_quantile" => tokens.expression(&self.at(Level::Parameters), Some(Type::Number)),
+            _ => summary.map(|_| tokens.quantity(&self.at(Level::LastPosition)))?,
         };
         let name = |argument| match summary {
             Some(summary) => Name::Summary(summary, argument),

@@ -65,10 +65,10 @@ impl ClosedForm {
         };
         let rational = [Column::term(0), Column::power(IBig::ONE)];
         // A polynomial takes half as many terms when it is known to have no denominator.
-        if let found @ Some(_) = fit(&rational, 0, true)? {
-            return Ok(found);
+        let mut found = fit(&rational, 0, true)?;
+        if found.is_none() {
+            found = fit(&rational, usize::MAX, false)?;
         }
-        let found = fit(&rational, usize::MAX, false)?;
         if found.is_some() || terms.first.unsigned_abs() > MOST_EXPONENT {
             return Ok(found);
         }
@@ -111,9 +111,8 @@ impl ClosedForm {
     }
 
     fn fit(terms: &Terms, ansatz: &Ansatz, context: &Context) -> Result<Option<Self>> {
-        let Some((polynomials, mut evidence)) = terms.relation(ansatz, context)? else {
-            return Ok(None);
-        };
+        let Some(relation) = terms.relation(ansatz, context)? else { return Ok(None) };
+        let (polynomials, mut evidence) = relation;
         let (mut top, mut bottom) = (Sum::new(), Sum::new());
         for (column, polynomial) in ansatz.columns.iter().zip(polynomials) {
             match (column.shift, RBig::from(column.base.clone())) {
@@ -167,8 +166,8 @@ impl ClosedForm {
         let over = |top: &[IBig], divisor: &[IBig]| lowest_terms(top, divisor).0;
         let shared = |common: Polynomial, (_, own): &Part| over(&common, &over(&common, own));
         let mut common = sum.iter().fold(sum[0].1.clone(), shared);
-        let mut rest: Sum =
-            sum.iter().map(|(base, own)| (base.clone(), over(own, &common))).collect();
+        let mut rest = sum.clone();
+        rest.iter_mut().for_each(|(_, own)| *own = over(own, &common));
         let is_negative = match &rest[..] {
             [(_, sign)] => sign[0] < IBig::ZERO,
             _ => sum_at(&rest, self.middle) < RBig::ZERO,

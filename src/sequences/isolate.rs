@@ -7,6 +7,7 @@
 use dashu_base::{BitTest, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
+use itertools::Itertools;
 
 use super::narrow::{Root, Sample, narrow};
 use crate::context::Context;
@@ -15,12 +16,6 @@ use crate::number::polynomial::{Polynomial, lowest_terms, product, shifted, sum,
 
 /// Roots are narrowed to at least this many bits, which reveals any fraction of half as many.
 const LEAST_BITS: usize = 128;
-
-/// The polynomial with each root just once.
-fn square_free(polynomial: &[IBig]) -> Polynomial {
-    let slope: Vec<_> = polynomial.iter().enumerate().skip(1).map(|(k, c)| c * k).collect();
-    if slope.is_empty() { polynomial.to_vec() } else { lowest_terms(polynomial, &slope).0 }
-}
 
 fn without_root(polynomial: &[IBig], root: &RBig) -> Option<Polynomial> {
     let factor = [-root.numerator(), root.denominator().clone().into()];
@@ -42,9 +37,7 @@ fn on_unit_interval(polynomial: &[IBig], lower: &RBig, upper: &RBig) -> Polynomi
 /// Descartes's bound on the roots in (0, 1).
 fn most_roots(polynomial: &[IBig]) -> usize {
     let turned = shifted(polynomial.iter().rev().cloned().collect());
-    let mut signs: Vec<_> = turned.iter().filter(|c| !c.is_zero()).map(IBig::sign).collect();
-    signs.dedup();
-    signs.len() - 1
+    turned.iter().filter(|c| !c.is_zero()).map(IBig::sign).dedup().count() - 1
 }
 
 /// The distinct roots of a polynomial other than 0 in an open interval, in order, each to within
@@ -59,7 +52,9 @@ pub fn real_roots(
     if most_roots(&on_unit_interval(polynomial, lower, upper)) == 0 {
         return Ok(Vec::new());
     }
-    let mut simple = square_free(polynomial);
+    // Dividing by what it shares with its derivative leaves each root just once.
+    let slope: Vec<_> = polynomial.iter().enumerate().skip(1).map(|(k, c)| c * k).collect();
+    let mut simple = lowest_terms(polynomial, &slope).0;
     let (mut fractions, mut isolated) = (Vec::new(), Vec::new());
     let mut waiting = vec![(on_unit_interval(&simple, lower, upper), lower.clone(), upper.clone())];
     while let Some((mapped, lower, upper)) = waiting.pop() {
@@ -105,9 +100,8 @@ pub fn linear_factors(
     let leading = bits(&polynomial[polynomial.len() - 1]);
     // No root is more than twice the largest k-th root of a coefficient over the leading one.
     let sizes = polynomial.iter().rev().enumerate().skip(1);
-    let size =
-        sizes.map(|(k, c)| (bits(c) + 1).saturating_sub(leading).div_ceil(k)).fold(0, usize::max);
-    let bound = RBig::from(UBig::ONE << (size + 2));
+    let sizes = sizes.map(|(k, c)| (bits(c) + 1).saturating_sub(leading).div_ceil(k));
+    let bound = RBig::from(UBig::ONE << (sizes.fold(0, usize::max) + 2));
     let (mut factors, mut rest) = (Vec::new(), polynomial.to_vec());
     for root in real_roots(polynomial, [&-&bound, &bound], 2 * leading + 1, context)? {
         let mut times = 0;

@@ -5,6 +5,7 @@
 //! root. So a dozen samples give twelve digits, and only signs decide what is kept.
 
 use dashu_ratio::{RBig, Relaxed};
+use itertools::Itertools;
 
 use crate::error::Result;
 use crate::number::decimal;
@@ -136,13 +137,11 @@ pub fn scan(
     width: &RBig,
     function: &mut Function,
 ) -> Result<Option<Vec<Root>>> {
-    let near_ends = NEAR_ENDS.map(|places| power_of_ten(-places));
-    let mut fractions: Vec<_> =
-        (1..PARTS).map(|k| RBig::from_parts(k.into(), PARTS.into())).collect();
-    fractions.extend(near_ends.into_iter().flat_map(|fraction| [RBig::ONE - &fraction, fraction]));
-    fractions.sort();
+    let near_ends = NEAR_ENDS.map(|places| power_of_ten(-places)).map(|x| [RBig::ONE - &x, x]);
+    let evenly = (1..PARTS).map(|k| RBig::from_parts(k.into(), PARTS.into()));
+    let fractions = evenly.chain(near_ends.concat()).sorted();
     let (mut roots, mut last, mut has_sign) = (Vec::new(), None::<(Relaxed, RBig)>, false);
-    for x in fractions.iter().map(|fraction| lower + (upper - lower) * fraction) {
+    for x in fractions.map(|fraction| lower + (upper - lower) * fraction) {
         match function(&x)? {
             Sample::Near(value) if value.is_zero() => {
                 roots.push(Root::exactly(x));

@@ -8,9 +8,12 @@
 //!
 //! Time: the sequences times the square of the equations, for all degrees at once.
 
+use std::iter::zip;
+
 use dashu_base::{BitTest, RemEuclid};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::{RBig, Relaxed};
+use itertools::Itertools;
 use num_modular::ModularPow;
 
 use crate::context::Context;
@@ -126,9 +129,9 @@ impl Ansatz {
 impl Candidate {
     /// The distance from the first column that it uses to the last.
     pub fn span(&self, ansatz: &Ansatz) -> usize {
-        let places = self.coefficients.iter().enumerate().filter(|(_, c)| **c != 0);
-        let columns = places.map(|(place, _)| place % ansatz.columns.len());
-        columns.clone().fold(0, usize::max) - columns.fold(usize::MAX, usize::min)
+        let places = self.coefficients.iter().positions(|&c| c != 0);
+        let columns = places.map(|place| place % ansatz.columns.len());
+        columns.minmax().into_option().map_or(0, |(first, last)| last - first)
     }
 }
 
@@ -163,10 +166,9 @@ impl<'a> Equations<'a> {
     }
 
     fn residual(&self, coefficients: &[u64], factors: &[u64]) -> u64 {
-        let parts = coefficients.chunks(Reducer::MOST_PRODUCTS);
-        let sums = parts.zip(factors.chunks(Reducer::MOST_PRODUCTS)).map(|(left, right)| {
-            left.iter().zip(right).map(|(&x, &y)| u128::from(x) * u128::from(y)).sum()
-        });
+        let product = |(&x, &y): (&u64, &u64)| u128::from(x) * u128::from(y);
+        let [left, right] = [coefficients, factors].map(|all| all.chunks(Reducer::MOST_PRODUCTS));
+        let sums = zip(left, right).map(|(left, right)| zip(left, right).map(product).sum());
         sums.map(|sum| self.reducer.reduce(sum)).sum::<u64>() % self.reduction.prime
     }
 
@@ -175,11 +177,8 @@ impl<'a> Equations<'a> {
     }
 
     fn first_rows(&self) -> Vec<Row> {
-        let unit = |index| {
-            let coefficients = (0..self.bases.len()).map(|j| u64::from(j == index)).collect();
-            Row { coefficients, degree: 0, run: 0 }
-        };
-        (0..self.bases.len()).map(unit).collect()
+        let unit = |index| (0..self.bases.len()).map(|j| u64::from(j == index)).collect();
+        (0..self.bases.len()).map(|j| Row { coefficients: unit(j), degree: 0, run: 0 }).collect()
     }
 
     /// Makes all the rows satisfy one more equation.
@@ -276,9 +275,8 @@ impl Terms {
     /// The relation of this form that has the lowest degree, checked in exact arithmetic.
     pub fn relation(&self, ansatz: &Ansatz, context: &Context) -> Result<Option<Relation>> {
         context.check()?;
-        let Some(Candidate { index, coefficients, used, held }) = self.candidate(ansatz) else {
-            return Ok(None);
-        };
+        let Some(candidate) = self.candidate(ansatz) else { return Ok(None) };
+        let Candidate { index, coefficients, used, held } = candidate;
         let unit = coefficients.iter().position(|&c| c != 0).expect("a row is never 0");
         let needed = &self.values[self.values.len() - used - ansatz.reach()..];
         let reductions = primes().filter_map(|prime| {

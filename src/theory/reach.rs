@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::ControlFlow;
 
+use itertools::Itertools;
+
 use super::grid::{Grid, START, Subgroup, winner};
 use super::search::{Positions, search};
 use super::survey::Survey;
@@ -138,13 +140,12 @@ impl CoinGame {
         })?;
 
         if !landed.contains(goal) {
-            let ways_in = grid.moves.iter().map(|&step| {
-                let (x, y) = grid.before(goal, step);
-                let fate =
-                    winner((x, y)).map_or("is unreachable".into(), |who| format!("wins for {who}"));
-                format!("({x},{y}) {fate}")
-            });
-            return Ok(Route::Blocked(ways_in.collect::<Vec<_>>().join(" and ")));
+            let way_in = |(x, y)| match winner((x, y)) {
+                Some(player) => format!("({x},{y}) wins for {player}"),
+                None => format!("({x},{y}) is unreachable"),
+            };
+            let mut ways_in = grid.moves.iter().map(|&step| way_in(grid.before(goal, step)));
+            return Ok(Route::Blocked(ways_in.join(" and ")));
         }
         let (mut position, mut backwards) = (goal, Vec::new());
         while position != START || backwards.is_empty() {

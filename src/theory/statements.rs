@@ -37,7 +37,7 @@ pub enum Statement {
 #[derive(Clone, Copy, Debug)]
 pub enum Condition {
     Differ { names: [&'static str; 2], values: [u64; 2], n: u64 },
-    Coprime { difference: u64, n: u64 },
+    Coprime { value: u64, n: u64 },
     Divides { m: u64, name: &'static str, value: u64 },
 }
 
@@ -45,7 +45,7 @@ impl Condition {
     pub fn holds(self) -> bool {
         match self {
             Self::Differ { values: [left, right], n, .. } => left % n != right % n,
-            Self::Coprime { difference, n } => gcd(difference, n) == 1,
+            Self::Coprime { value, n } => gcd(value, n) == 1,
             Self::Divides { m, value, .. } => value.is_multiple_of(m),
         }
     }
@@ -57,9 +57,7 @@ impl fmt::Display for Condition {
             Self::Differ { names: [left, right], values: [x, y], n } => {
                 write!(f, "{left} = {x} and {right} = {y} differ modulo n = {n}")
             }
-            Self::Coprime { difference, n } => {
-                write!(f, "b^2 - a^2 = {difference} is coprime to n = {n}")
-            }
+            Self::Coprime { value, n } => write!(f, "b^2 - a^2 = {value} is coprime to n = {n}"),
             Self::Divides { m, name, value } => write!(f, "m = {m} divides {name} = {value}"),
         }
     }
@@ -71,7 +69,7 @@ pub fn conditions_for_all_reachable(game: &CoinGame) -> [Condition; 3] {
     [
         Condition::Differ { names: ["a", "2b"], values: [a, 2 * b], n },
         Condition::Differ { names: ["2a", "b"], values: [2 * a, b], n },
-        Condition::Coprime { difference: b * b - a * a, n },
+        Condition::Coprime { value: b * b - a * a, n },
     ]
 }
 
@@ -112,14 +110,14 @@ impl Statement {
 
     /// Whether it says that Bob can win; `None` if it is silent.
     pub(crate) fn says_bob_can_win(self, game: &CoinGame) -> Option<bool> {
-        let is_hopeless =
-            |game: &CoinGame| conditions_for_bob_to_lose(game).into_iter().all(Condition::holds);
+        let may_win =
+            |game: &_| !conditions_for_bob_to_lose(game).into_iter().all(Condition::holds);
         match self {
             _ if !self.applies_to(game) => None,
             Self::Theorem11 | Self::Diagonal => None,
             Self::Conjecture12 => (!conditions_for_bob_to_lose(game)[0].holds()).then_some(true),
-            Self::Theorem13 | Self::CorollaryAsPrinted => Some(!is_hopeless(game)),
-            Self::Corollary => Some(!is_hopeless(&game.reduced())),
+            Self::Theorem13 | Self::CorollaryAsPrinted => Some(may_win(game)),
+            Self::Corollary => Some(may_win(&game.reduced())),
         }
     }
 

@@ -55,15 +55,14 @@ type Weighted<'a> = (&'a Input, Option<Box<Node>>);
 /// The outcomes of a draw that was given as values, each with any weight.
 fn weighted<'a>(input: &'a Input, scope: &Scope) -> Result<(Vec<Weighted<'a>>, Weighting)> {
     let (mut outcomes, mut has_percentage) = (Vec::new(), false);
-    match input {
-        Input::Pairs(pairs) => {
-            for (outcome, weight) in pairs {
-                let weight = weight.expression(scope, Type::Number)?;
-                has_percentage |= weight.pieces.contains(&Piece::Symbol("percent"));
-                outcomes.push((outcome, Some(node(weight))));
-            }
+    if let Input::Pairs(pairs) = input {
+        for (outcome, weight) in pairs {
+            let weight = weight.expression(scope, Type::Number)?;
+            has_percentage |= weight.pieces.contains(&Piece::Symbol("percent"));
+            outcomes.push((outcome, Some(node(weight))));
         }
-        _ => outcomes.extend(input.items().iter().map(|outcome| (outcome, None))),
+    } else {
+        outcomes.extend(input.items().iter().map(|outcome| (outcome, None)));
     }
     if outcomes.is_empty() {
         return Err(Error::invalid("give at least one outcome"));

@@ -78,9 +78,8 @@ impl Games {
         let mut used = &template.uses.in_places | &template.uses.in_weights;
         used.extend(parameters.iter().flat_map(Parameter::uses));
         used.extend(elsewhere.chain([PLAYERS, GAMES, SEED]));
-        let Some(idle) = parameters.iter().find(|p| !used.contains(&p.place)) else {
-            return Ok(());
-        };
+        let idle = parameters.iter().find(|parameter| !used.contains(&parameter.place));
+        let Some(idle) = idle else { return Ok(()) };
         let declared = template.rules().iter().flat_map(|rules| rules.parameters()).join(", ");
         let advice = match idle.place {
             _ if !declared.is_empty() => format!("the parameters of these rules are {declared}"),
@@ -100,8 +99,12 @@ impl Games {
             let mut barren = 0;
             while barren < MAX_BARREN {
                 for &ties in ties_left.by_ref() {
-                    if let Some(case) = self.case_or_none(&loops.point, ties)? {
-                        return Ok(Some(Case { serial, ..case }));
+                    let placed = |error| at_values(&self.free_values(&loops.point), error);
+                    match self.case(loops.point.clone(), ties) {
+                        Err(no) if no.is_no_game() => {
+                            _ = self.first_skipped.get_or_init(|| placed(no))
+                        }
+                        case => return Ok(Some(Case { serial, ..case.map_err(placed)? })),
                     }
                 }
                 (barren, turns) = (barren + 1, turns + 1);
@@ -118,19 +121,15 @@ impl Games {
             Err(Error::invalid(format!("too many combinations in a row are no game; {why}")))
         };
         let cases = std::iter::from_fn(move || next().transpose());
-        if self.ranges.needs_sorting() { sorted(cases, context) } else { Box::new(cases) }
+        match self.ranges.needs_sorting() {
+            true => Box::new([sorted(cases, context)].into_iter().flatten_ok()),
+            false => Box::new(cases),
+        }
     }
 
-    fn case_or_none(&self, point: &Point, ties: Ties) -> Result<Option<Case>> {
-        let placed = |error| at_values(&self.ranges.describe(point, |p| p.is_free), error);
-        match self.case(point.clone(), ties) {
-            Ok(case) => Ok(Some(case)),
-            Err(error) if error.is_no_game() => {
-                self.first_skipped.get_or_init(|| placed(error));
-                Ok(None)
-            }
-            Err(error) => Err(placed(error)),
-        }
+    /// What tells one game of the ranges from the others, as `a = 1, n = 5`.
+    pub fn free_values(&self, point: &Point) -> String {
+        self.ranges.describe(point, |parameter| parameter.is_free)
     }
 
     /// The game with these other values, if they make one.
@@ -187,22 +186,20 @@ pub fn make_room(context: &Context, held: usize, bytes_each: usize) -> Result<()
     context.reserve(room * bytes_each as u64).map_err(|error| error.within(held))
 }
 
-fn sorted<'a>(cases: impl Iterator<Item = Result<Case>>, context: &Context) -> Cases<'a> {
-    let hold = |(held, case): (usize, Result<Case>)| {
-        if held == MAX_SORTED {
+fn sorted(cases: impl Iterator<Item = Result<Case>>, context: &Context) -> Result<Vec<Case>> {
+    let mut all = Vec::new();
+    for case in cases {
+        if all.len() == MAX_SORTED {
             return Err(Error::too_large(
                 "these ranges must be sorted, and have over 10^6 games; write each of `n`, `m`, \
                  `a`, `b`, `p` in terms of those before it",
             ));
         }
         let case = case?;
-        make_room(context, held, size_of::<Case>() + case.bytes()).map(|()| case)
-    };
-    match cases.enumerate().map(hold).collect::<Result<Vec<_>>>() {
-        Ok(mut all) => {
-            all.sort_by(|x, y| ROW_ORDER.map(|k| &x.point[k]).cmp(&ROW_ORDER.map(|k| &y.point[k])));
-            Box::new((1..).zip(all).map(|(serial, case)| Ok(Case { serial, ..case })))
-        }
-        Err(error) => Box::new(std::iter::once(Err(error))),
+        make_room(context, all.len(), size_of::<Case>() + case.bytes())?;
+        all.push(case);
     }
+    all.sort_by(|x, y| ROW_ORDER.map(|k| &x.point[k]).cmp(&ROW_ORDER.map(|k| &y.point[k])));
+    (1..).zip(&mut all).for_each(|(serial, case)| case.serial = serial);
+    Ok(all)
 }

@@ -33,11 +33,9 @@ pub struct Ranges {
 impl Ranges {
     pub fn new(mut waiting: Vec<Parameter>, places: usize, coin: Option<Goal>) -> Result<Self> {
         if let Some(own) = waiting.iter().find(|own| own.uses().contains(&own.place)) {
-            return Err(Error::invalid(format!(
-                "{} is given in terms of itself; give it a number, or leave it out where it stays \
-                 a symbol",
-                own.setting()
-            )));
+            let remedy = "give it a number, or leave it out where it stays a symbol";
+            let setting = own.setting();
+            return Err(Error::invalid(format!("{setting} is given in terms of itself; {remedy}")));
         }
         // A constant is the cheapest outside all loops, where it is set just once.
         waiting.sort_by_key(|parameter| (!parameter.is_constant(), rank(parameter)));
@@ -241,13 +239,9 @@ impl Loops<'_> {
         let (place, first) = (parameter.place, item.first.number(&self.point)?);
         let last = item.last.as_ref().map(|last| last.number(&self.point)).transpose()?;
         let step = item.step.as_ref().map(|step| step.number(&self.point)).transpose()?;
-        let is_typed_out = item.first.is_constant() && item.last.iter().all(|l| l.is_constant());
+        let is_typed_out = item.parts().take(2).all(|end| end.names.is_empty());
         self.check_ends(place, [&first, last.as_ref().unwrap_or(&first)], is_typed_out)?;
         let run = match (last, step) {
-            (None, _) if place != P => {
-                runs.push(Reverse(Run::single(first)));
-                return Ok(());
-            }
             (None, _) => Run::single(first),
             (Some(last), Some(ratio)) if item.is_geometric => {
                 let is_rounded = parameter.is_whole() || first.is_whole() && !ratio.is_whole();
@@ -261,7 +255,9 @@ impl Loops<'_> {
             (_, Some(_)) => return Err(Error::invalid("a step must be positive, as in 3..99:2")),
             (Some(last), None) => Run::without_a_step(parameter, first, last, is_typed_out)?,
         };
-        let run = if let Some(bounds) = self.bounds(place) { run.within(bounds) } else { run };
+        // A lone value that makes no game is tried even so, for the reason why it makes none.
+        let bounds = if item.last.is_some() || place == P { self.bounds(place) } else { None };
+        let run = if let Some(bounds) = bounds { run.within(bounds) } else { run };
         runs.extend((run.next <= run.last).then_some(Reverse(run)));
         Ok(())
     }

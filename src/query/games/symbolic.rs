@@ -1,6 +1,7 @@
 //! Games in which one parameter stays a symbol, so that the weights are rational functions of it.
 
 use std::fmt;
+use std::iter::zip;
 
 use dashu_int::IBig;
 use dashu_ratio::RBig;
@@ -211,28 +212,25 @@ impl Symbolic<'_> {
 
     /// Where these weights are positive, unless they are 0 throughout. It is refused if that is nowhere.
     fn where_positive(&self, weights: &[Quotient], context: &Context) -> Result<Domain> {
-        let Unknown { name, between, .. } = self.games.unknown.as_ref().expect("it is symbolic");
+        let unknown = self.games.unknown.as_ref().expect("a symbol is an unknown");
+        let Unknown { name, between: [from, to], .. } = unknown;
         let parts = weights.iter().flat_map(|weight| [&weight.top, &weight.bottom]);
-        let mut cuts = Vec::new();
-        for part in parts.filter(|part| part.len() > 1).unique() {
-            cuts.extend(real_roots(part, between.each_ref(), END_BITS, context)?);
-        }
-        cuts.sort();
-        let lowers = [&between[0]].into_iter().chain(cuts.iter().map(|cut| &cut.upper));
-        let uppers = cuts.iter().map(|cut| &cut.lower).chain([&between[1]]);
-        let is_valid = |ends: &[RBig; 2]| {
-            let middle = (&ends[0] + &ends[1]) / RBig::from(2);
+        let parts = parts.filter(|part| part.len() > 1).unique();
+        let roots = parts.map(|part| real_roots(part, [from, to], END_BITS, context));
+        let cuts = roots.flatten_ok().process_results(|cuts| cuts.sorted())?;
+        let inner_ends = cuts.flat_map(|cut| [cut.lower, cut.upper]);
+        let gaps = [from.clone()].into_iter().chain(inner_ends).chain([to.clone()]).tuples();
+        let is_valid = |[lower, upper]: &[RBig; 2]| {
+            let middle = (lower + upper) / RBig::from(2);
             let sign = |part: &[IBig]| value_at(part, &middle).sign();
-            let is_positive = |x: &Quotient| x.is_zero() || sign(&x.top) == sign(&x.bottom);
-            ends[0] < ends[1] && weights.iter().all(is_positive)
+            lower < upper && weights.iter().all(|x| x.is_zero() || sign(&x.top) == sign(&x.bottom))
         };
-        let gaps = lowers.zip(uppers).map(|(lower, upper)| [lower.clone(), upper.clone()]);
-        let intervals: Vec<_> = gaps.filter(is_valid).collect();
+        let intervals: Vec<_> =
+            gaps.map(|(lower, upper)| [lower, upper]).filter(is_valid).collect();
         if intervals.is_empty() {
             return Err(Error::no_game(format!(
-                "these rules are a game for no {name} between {} and {}: a weight is negative \
-                 there, or a probability is above 1; correct it",
-                between[0], between[1]
+                "these rules are a game for no {name} between {from} and {to}: a weight is \
+                 negative there, or a probability is above 1; correct it"
             )));
         }
         Ok(Domain { name: name.clone(), intervals })
@@ -323,7 +321,6 @@ fn in_polynomials(outcomes: &[(Vec<i64>, Quotient)]) -> Result<Draw> {
         return Err(Error::too_large(message));
     }
     let (steps, weights): (Vec<_>, Vec<_>) = outcomes.iter().cloned().unzip();
-    let weights = without_denominators(&weights).into_iter();
-    let weights = weights.map(|weight| weight.into_iter().map(|c| Fraction(c.into())).collect());
-    Ok(steps.into_iter().zip(weights).collect())
+    let in_fractions = |weight: Vec<IBig>| weight.into_iter().map(|c| Fraction(c.into())).collect();
+    Ok(zip(steps, without_denominators(&weights).into_iter().map(in_fractions)).collect())
 }

@@ -12,7 +12,6 @@ use crate::error::{Error, Result};
 use crate::expr::{Dice, JointMoves, Type};
 use crate::game::Game;
 use crate::model::{Bias, CoinGame, Coins, DiceBuilder, Die, Goal, Model, Ties};
-use crate::number::exact::Number;
 use crate::number::fraction::Fraction;
 use crate::query::custom::Custom;
 use crate::query::point::{A, B, BUILT_IN, M, N, P, PLAYERS, Point};
@@ -179,11 +178,11 @@ impl Template {
     }
 
     fn model(&self, point: &Point, ties: Ties) -> Result<Model> {
-        let start = list("start", &self.start, point)?.unwrap_or(vec![0]);
+        let start = self.start.as_ref().map_or(Ok(vec![0]), |all| numbers("start", all, point))?;
         let mut builder = self.draws(point)?.ties(ties).goal(self.goal);
         builder = builder.targets(&self.targets(point)?).start(&start);
-        if let Some(floor) = &self.floor {
-            builder = builder.floor(chips(floor, point).map_err(Error::in_setting("floor"))?);
+        if let Some(floor) = numbers("floor", self.floor.as_slice(), point)?.pop() {
+            builder = builder.floor(floor);
         }
         let is_coin_race = self.is_coin() && self.goal == Goal::AtLeast;
         builder.model().map_err(|error| match error.setting() {
@@ -227,8 +226,8 @@ impl Template {
     }
 
     fn targets(&self, point: &Point) -> Result<Vec<i64>> {
-        if let Some(targets) = list("targets", &self.targets, point)? {
-            return Ok(targets);
+        if let Some(targets) = &self.targets {
+            return numbers("targets", targets, point);
         }
         let target = |player| {
             let place = if player == 0 && point[M] != point[N] { M } else { N };
@@ -307,18 +306,12 @@ fn not_positive(place: usize, number: i64) -> Error {
 
 #[inline]
 fn whole(point: &Point, place: usize) -> Result<i64> {
-    match (&point[place], BUILT_IN[place]) {
-        (Some(Number::Small(number)), _) => Ok(*number),
-        (Some(number), name) => number.to_i64().map_err(Error::in_setting(name)),
-        (None, name) => Err(Error::invalid(format!("`{name}` is missing; give it a value"))),
-    }
+    let missing = || Error::invalid(format!("`{}` is missing; give it a value", BUILT_IN[place]));
+    point[place].as_ref().ok_or_else(missing)?.to_i64().map_err(Error::in_setting(BUILT_IN[place]))
 }
 
-fn chips(number: &Expression, point: &Point) -> Result<i64> {
-    number.number(point)?.to_i64()
-}
-
-fn list(name: &str, list: &Option<Vec<Expression>>, point: &Point) -> Result<Option<Vec<i64>>> {
-    let values = |list: &Vec<Expression>| list.iter().map(|number| chips(number, point)).collect();
-    list.as_ref().map(values).transpose().map_err(Error::in_setting(name))
+/// The whole numbers that a setting's expressions come to.
+fn numbers(setting: &str, all: &[Expression], point: &Point) -> Result<Vec<i64>> {
+    let whole = |number: &Expression| number.number(point)?.to_i64();
+    all.iter().map(whole).collect::<Result<_>>().map_err(Error::in_setting(setting))
 }

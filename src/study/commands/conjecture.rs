@@ -22,7 +22,8 @@ const OEIS_LENGTH: usize = 200;
 
 pub struct Sequence<'a> {
     pub of: &'a Expression,
-    /// The parameter's name.
+    /// The names of the sequence and of the parameter.
+    pub f: &'a str,
     pub n: &'a str,
     /// The values that tell it from the other sequences.
     pub given: String,
@@ -72,14 +73,6 @@ fn rounded(Limit { value, error }: Limit, places: Option<usize>) -> Limit {
 }
 
 impl Sequence<'_> {
-    fn f(&self) -> &'static str {
-        if self.n == "f" { "g" } else { "f" }
-    }
-
-    fn term(&self) -> String {
-        format!("{}({})", self.f(), self.n)
-    }
-
     fn first_inexact(&self) -> Option<i64> {
         let place = self.terms.iter().position(|term| !matches!(term, Value::Exact(_)));
         place.map(|place| self.first + place as i64)
@@ -89,7 +82,7 @@ impl Sequence<'_> {
     pub fn definition(&self, about: &str) -> Vec<Phrase> {
         let of = if self.of.pieces.is_empty() { Words } else { Math };
         let rest = vec![of(self.of.text.clone()), Marked(format!(", for {about}.")), Break, Break];
-        [prose(&format!("Let ${}$ be ", self.term())), rest].concat()
+        [prose(&format!("Let ${}({})$ be ", self.f, self.n)), rest].concat()
     }
 
     /// The first terms as the OEIS takes them, if all are whole numbers.
@@ -114,7 +107,7 @@ impl Conjecture {
                 (found.evidence, found.exact_limit) = (Some(form.evidence), form.limit());
             }
             if let Some(recurrence) = Recurrence::find(&terms, context)? {
-                found.recurrence = Some(recurrence.written(sequence.f(), n, context)?);
+                found.recurrence = Some(recurrence.written(sequence.f, n, context)?);
                 let Evidence { holds_from, spare } =
                     found.evidence.get_or_insert(recurrence.evidence);
                 *holds_from = recurrence.evidence.holds_from.max(*holds_from);
@@ -203,8 +196,8 @@ impl Conjecture {
     }
 
     pub fn phrases(&self, sequence: &Sequence) -> Vec<Phrase> {
-        let Sequence { n, given, first, terms, .. } = sequence;
-        let (term, mut phrases) = (sequence.term(), Vec::new());
+        let Sequence { f, n, given, first, terms, .. } = sequence;
+        let (term, mut phrases) = (format!("{f}({n})"), Vec::new());
         let given = if given.is_empty() { String::new() } else { format!(" for ${given}$") };
         if let Some(Evidence { holds_from, spare }) = self.evidence {
             let last = first + terms.len() as i64 - 1;

@@ -1,5 +1,7 @@
 //! `formula`: the probabilities as rational functions of `p`, for one game or for each of some ranges.
 
+use std::iter::zip;
+
 use dashu_ratio::RBig;
 use itertools::Itertools;
 
@@ -47,9 +49,10 @@ impl Solved {
             Game::Custom(game) => game.formulas(solver)?,
         };
         let mut named: Vec<_> = game.wins().iter().map(ToString::to_string).zip(wins).collect();
-        let moments = [("rounds", Some(rounds)), ("rounds_variance", variance)];
-        let moments = moments.into_iter().take(if never.is_none() { 2 } else { 0 });
-        let others = [("tie", tie), ("never", never)].into_iter().chain(moments);
+        // Where play may never end, its length has no mean.
+        let [rounds, variance] = [Some(rounds), variance].map(|of| of.filter(|_| never.is_none()));
+        let others =
+            zip(["tie", "never", "rounds", "rounds_variance"], [tie, never, rounds, variance]);
         named.extend(others.filter_map(|(name, formula)| Some((name.into(), formula?))));
         let domain = symbolic.domain(&game, &record.rest_of_the_time())?;
         Ok(Self { point: case.point.clone(), named, determinant, domain })
@@ -122,9 +125,9 @@ fn of_game(record: &mut Record, chosen: &[Computed]) -> Result<(FormulaGroup, Do
         };
         formulas.extend(formula.map(|formula| (column.name.clone(), formula)));
     }
-    let free = Some(games.ranges.describe(&record.case.point, |p| p.is_free));
-    let restriction = (case.is_none() && !domain.is_whole()).then(|| domain.to_string());
-    let given = free.into_iter().chain(restriction).filter(|part| !part.is_empty()).join(", ");
+    let mut given = vec![games.free_values(&record.case.point)];
+    given.extend((case.is_none() && !domain.is_whole()).then(|| domain.to_string()));
+    let given = given.iter().filter(|part| !part.is_empty()).join(", ");
     Ok((FormulaGroup { given, domain: domain.rounded(), formulas }, domain))
 }
 
@@ -188,9 +191,8 @@ fn formulas_and_other_columns(query: &mut Query) -> Result<(Vec<Computed>, Vec<C
                 chosen.push(query.row[place % (query.row.len() / 2)].clone());
             }
             _ if expression.is_of_row() => {
-                return Err(Error::invalid(
-                    "`columns`: a formula stands alone, and keeps its name",
-                ));
+                let message = "`columns`: a formula stands alone, and keeps its name";
+                return Err(Error::invalid(message));
             }
             _ if !expression.is_cheap() => chosen.push(computed),
             _ if others.iter().any(|other| other.column.name == column.name) => {}

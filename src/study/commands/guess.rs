@@ -45,10 +45,10 @@ pub fn guesses(mut sweep: Sweep) -> Result<Table> {
     };
     let mut rows = BTreeMap::<_, BTreeMap<_, _>>::new();
     let notes = sweep.for_each(work, |(row, term)| rows.entry(row).or_default().extend([term]))?;
-    let mut sequences = Vec::new();
+    let (f, mut sequences) = (if n == "f" { "g" } else { "f" }, Vec::new());
     for ((row, given), terms) in rows {
         let (first, terms) = consecutive(terms, n).map_err(|error| at_values(&given, error))?;
-        sequences.push((row, Sequence { of, n, given, first, terms }));
+        sequences.push((row, Sequence { of, f, n, given, first, terms }));
     }
     let most = sequences.iter().map(|(_, sequence)| sequence.terms.len()).fold(0, usize::max);
     if most < FEWEST_TERMS {

@@ -43,9 +43,8 @@ fn usual_columns(query: &Query, totals: &[Expression]) -> Result<Vec<Computed>> 
     }
     if command == Command::Compare {
         columns.extend(games.field_columns("p_value rounds_p_value consistent"));
-    }
-    if command == Command::Compare && game.model().is_some() {
-        columns.extend(games.field_columns("bob_can_win bob_can_win_by_theorem"));
+        let bob = Vec::from_iter(game.model().map(|_| "bob"));
+        columns.extend(games.event_columns(&bob, "*_can_win *_can_win_by_theorem"));
     }
     let summaries = match command {
         Command::Solve => &[Mean][..],
@@ -59,6 +58,7 @@ fn usual_columns(query: &Query, totals: &[Expression]) -> Result<Vec<Computed>> 
     Ok(columns)
 }
 
+/// Without chosen columns there are the usual ones, with just such fractions as come unasked.
 fn with_columns(mut session: Session) -> Result<Session> {
     if session.query.columns.is_empty() {
         session.set_columns(usual_columns(&session.query, &session.record().totals()?)?);
@@ -92,9 +92,9 @@ pub fn answer(session: Session) -> Result<Table> {
     }
     let is_sampled = query.command == Command::Compare
         || query.expressions().any(|e| e.needs(Source::Simulator));
-    let shortfall = words::shortfall(&record);
+    let note = if are_chosen { Note::new } else { Note::also_in_words };
+    table.notes.extend(words::shortfall(&record).map(note));
     if are_chosen {
-        table.notes.extend(shortfall.map(Note::new));
         if is_sampled {
             note_the_seed(&mut table, query);
         }
@@ -102,7 +102,6 @@ pub fn answer(session: Session) -> Result<Table> {
         table.notes.extend((!table.passed).then_some(verdict));
         return Ok(table);
     }
-    table.notes.extend(shortfall.map(Note::also_in_words));
     table.drawn_seed = query.drawn_seed.filter(|_| is_sampled);
     table.description.preface.clear();
     // Long fractions take a while to write, so a program is spared the words.

@@ -37,16 +37,15 @@ pub fn representative(game: CoinGame) -> CoinGame {
     if m != n || least > MOST_UNITS_TRIED {
         return game;
     }
-    let images = [(a, b, heads), (b, a, tails)].into_iter().filter(|side| gcd(side.0, n) == least);
-    let images = images.flat_map(|(first, second, weight)| {
+    let sides = [(a, b, heads), (b, a, tails)].into_iter().filter(|side| gcd(side.0, n) == least);
+    let images = sides.flat_map(|(first, second, weight)| {
         let inverse = (first / least).invm(&(n / least)).expect("their gcd was divided out");
         let units = (0..least).map(move |k| inverse + k * (n / least));
         units.filter(|&unit| least == 1 || gcd(unit, n) == 1).map(move |u| (u * second % n, weight))
     });
-    let (second, weight) =
-        images.min().expect("a unit modulo a divisor of n lifts to one modulo n");
-    let p =
-        if weight == heads { game.p() } else { Bias::new(tails, heads + tails).expect("valid") };
+    let (second, weight) = images.min().expect("a unit modulo a divisor of n lifts to n");
+    let turned = || Bias::new(tails, heads + tails).expect("1 - p is a probability too");
+    let p = if weight == heads { game.p() } else { turned() };
     let member = CoinGame::builder(least, second, n, n).bias(p).coins(game.coins());
     member.coin_game().expect("the other amount's gcd with n is no less, so its image is greater")
 }

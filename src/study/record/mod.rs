@@ -10,7 +10,6 @@ mod read;
 mod sample;
 mod search;
 mod session;
-mod unfinished;
 
 pub mod values;
 
@@ -235,33 +234,28 @@ impl<'a> Record<'a> {
         }
         self.refine_joints(effort);
         if let Some(solution) = self.solution.clone().filter(|solution| !is_final(solution)) {
-            let better = match (self.sharper_than(&solution)?, effort) {
-                (Some(sharper), _) => Some(sharper),
-                (None, Effort::SharperBounds) => None,
-                (None, Effort::FractionsIfSmall) => self.try_solving(effort)?,
-                (None, Effort::Fractions) => {
-                    self.case.game()?.check_exact_size().map_err(|_| self.unsettled(remedy))?;
-                    self.solve(Some(effort))?.filter(|exact| !exact.timed_out)
-                }
-            };
-            self.adopt(better);
+            let better = self.better_than(&solution, effort, remedy)?;
+            self.adopt(better.filter(|better| !better.timed_out));
         }
         Ok(self.revision() != before)
     }
 
-    fn sharper_than(&mut self, solution: &Solution) -> Solved {
-        // The bounds of an endless game narrow slowly, and only as far as the user asks.
-        if std::mem::replace(&mut self.is_sharpened, true) || solution.is_wide {
-            return Ok(None);
-        }
+    /// Sharper bounds are tried once, and then fractions. Only those that `effort` insists on can fail.
+    fn better_than(&mut self, solution: &Solution, effort: Effort, remedy: &str) -> Solved {
         let width = |solution: &Solution| solution.wins[0].bounds.width();
-        let sharper = self.try_solving(Effort::SharperBounds)?;
-        Ok(sharper.filter(|sharper| width(sharper) <= 2.0 * width(solution)))
-    }
-
-    /// Solves in a way that is a bonus: only a cancellation is a failure.
-    fn try_solving(&mut self, effort: Effort) -> Solved {
-        Ok(unless_cancelled(self.solve(Some(effort)))?.flatten().filter(|found| !found.timed_out))
+        // The bounds of an endless game narrow slowly, and only as far as the user asks.
+        if !std::mem::replace(&mut self.is_sharpened, true) && !solution.is_wide {
+            let sharper = unless_cancelled(self.solve(Some(Effort::SharperBounds)))?.flatten();
+            if sharper.as_ref().is_some_and(|x| !x.timed_out && width(x) <= 2.0 * width(solution)) {
+                return Ok(sharper);
+            }
+        }
+        match effort {
+            Effort::SharperBounds => Ok(None),
+            Effort::FractionsIfSmall => Ok(unless_cancelled(self.solve(Some(effort)))?.flatten()),
+            _ if self.case.game()?.check_exact_size().is_ok() => self.solve(Some(effort)),
+            _ => Err(self.unsettled(remedy)),
+        }
     }
 
     fn adopt(&mut self, solution: Option<Arc<Solution>>) {

@@ -8,7 +8,7 @@ mod sweep;
 
 pub use self::listing::{Listed, Listing, Visit};
 pub use self::pivot::Grid;
-use self::sort::{Ranked, Sorter};
+
 pub use self::sweep::{FIRST_GAMES, MOST_PREVIEWED, Sweep};
 use super::record::{Record, Session};
 use crate::error::Result;
@@ -34,10 +34,7 @@ pub trait RowSource: Send + 'static {
 pub fn in_order(source: impl RowSource, mut table: Table) -> Result<Rows> {
     table.columns = headings(&source.session().query.columns);
     if !source.session().query.sort.is_empty() {
-        let mut sorter = Sorter::new(source.session());
-        let push = |row: Option<_>| row.map_or(Ok(()), |(values, row)| sorter.push(row, values));
-        table.notes.extend(source.each_row(Ranked::of, push)?);
-        return sorter.fill(table).map(Rows::from);
+        return sort::fill(table, &source).map(Rows::from);
     }
     Ok(Rows::streamed(table, move |deliver| {
         let mut left = source.session().query.options.limit.unwrap_or(usize::MAX);
@@ -48,6 +45,6 @@ pub fn in_order(source: impl RowSource, mut table: Table) -> Result<Rows> {
             if left == 0 { Err(enough()) } else { Ok(()) }
         };
         let outcome = source.each_row(|_| Ok(()), take);
-        outcome.or_else(|error| if left == 0 { Ok(Vec::new()) } else { Err(error) })
+        if left == 0 { Ok(Vec::new()) } else { outcome }
     }))
 }

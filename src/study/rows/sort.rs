@@ -8,9 +8,9 @@ use std::sync::atomic::AtomicBool;
 use dashu_ratio::RBig;
 use itertools::Itertools;
 
-use super::parallel;
+use super::{RowSource, parallel};
 use crate::error::{Error, Result};
-use crate::number::fraction;
+use crate::number::fraction::bits;
 use crate::number::value::Value;
 use crate::query::{Case, Name, Query, Source, make_room};
 use crate::study::record::{Record, Session, representative};
@@ -38,7 +38,7 @@ enum Rank {
 }
 
 #[derive(Default)]
-pub struct Ranked {
+struct Ranked {
     ranks: Vec<Rank>,
     /// The row's game and its index, if solving that again might narrow a rank.
     origin: Option<Box<(Case, u64)>>,
@@ -47,12 +47,6 @@ pub struct Ranked {
     values: Vec<Value>,
     /// Whether nothing could tell if it belongs before the row above it.
     is_tied: bool,
-}
-
-pub struct Sorter<'a> {
-    session: &'a Session,
-    rows: Vec<Ranked>,
-    seen: usize,
 }
 
 impl Rank {
@@ -77,7 +71,7 @@ impl Rank {
 
 impl Ranked {
     /// The row's ranks, as yet without its values.
-    pub fn of(record: &mut Record) -> Result<Self> {
+    fn of(record: &mut Record) -> Result<Self> {
         let Query { sort, options, case, .. } = record.query;
         let rank = |key| Ok(Rank::of(record.value(key)?, options.descending));
         let ranks: Vec<_> = sort.iter().map(rank).collect::<Result<_>>()?;
@@ -85,118 +79,108 @@ impl Ranked {
         let origin = can_narrow.then(|| (record.case.clone(), record.index).into());
         Ok(Self { ranks, origin, ..Self::default() })
     }
+
+    /// About the memory that it takes.
+    fn bytes(&self) -> usize {
+        let digits = self.values.iter().filter_map(Value::ends).map(|ends| bits(ends.0) / 4);
+        let origin = self.origin.as_ref().map_or(0, |origin| origin.0.bytes());
+        let lists = size_of_val(&self.values[..]) + size_of_val(&self.ranks[..]);
+        size_of::<Self>() + lists + origin + digits.sum::<usize>()
+    }
 }
 
-impl<'a> Sorter<'a> {
-    pub fn new(session: &'a Session) -> Self {
-        Self { session, rows: Vec::new(), seen: 0 }
-    }
-
-    fn limit(&self) -> usize {
-        self.session.query.options.limit.unwrap_or(MAX_ROWS)
-    }
-
-    pub fn push(&mut self, row: Ranked, values: Vec<Value>) -> Result<()> {
-        let digits = values.iter().filter_map(Value::ends).map(|ends| fraction::bits(ends.0) / 4);
-        let origin = row.origin.as_ref().map_or(0, |origin| origin.0.bytes());
-        let lists = size_of_val(&values[..]) + size_of_val(&row.ranks[..]);
-        let bytes = size_of::<Ranked>() + lists + origin + digits.sum::<usize>();
-        make_room(&self.session.context, self.rows.len(), bytes)?;
-        if self.rows.len() == MAX_ROWS {
+/// Gives the table the source's first rows, in order.
+pub fn fill(mut table: Table, source: &impl RowSource) -> Result<Table> {
+    let (session, mut rows, mut seen) = (source.session(), Vec::<Ranked>::new(), 0);
+    let limit = session.query.options.limit.unwrap_or(MAX_ROWS);
+    // One row past the limit stays, to show whether it is tied with the last.
+    let keep_the_first = |rows: &mut Vec<Ranked>| {
+        rows.iter_mut().for_each(|row| row.is_tied = false);
+        sort(session, rows, 0, limit).map(|()| rows.truncate(limit + 1))
+    };
+    let notes = source.each_row(Ranked::of, |found| {
+        let Some((values, row)) = found else { return Ok(()) };
+        let row = Ranked { place: seen, values, ..row };
+        make_room(&session.context, rows.len(), row.bytes())?;
+        if rows.len() == MAX_ROWS {
             return Err(Error::too_large("`sort` holds 2 million rows; give a smaller `limit`"));
         }
-        self.rows.push(Ranked { place: self.seen, values, ..row });
-        self.seen += 1;
-        let is_full = self.rows.len() >= 2 * self.limit() + SPARE_ROWS;
-        if is_full { self.keep_the_first() } else { Ok(()) }
-    }
+        rows.push(row);
+        seen += 1;
+        if rows.len() >= 2 * limit + SPARE_ROWS { keep_the_first(&mut rows) } else { Ok(()) }
+    })?;
+    keep_the_first(&mut rows)?;
+    table.notes.extend(notes.into_iter().chain(about_ties(&rows, limit)));
+    table.values = rows.into_iter().take(limit).map(|row| row.values).collect();
+    Ok(table)
+}
 
-    /// Gives the table its rows, in order.
-    pub fn fill(mut self, mut table: Table) -> Result<Table> {
-        self.keep_the_first()?;
-        table.notes.extend(self.about_ties());
-        let limit = self.limit();
-        table.values = self.rows.into_iter().take(limit).map(|row| row.values).collect();
-        Ok(table)
+/// Sorts the rows by their keys from this one on, as far as the first `wanted` need it.
+fn sort(session: &Session, rows: &mut [Ranked], key: usize, mut wanted: usize) -> Result<()> {
+    if rows.len() < 2 || key == session.query.sort.len() {
+        rows.sort_unstable_by_key(|row| row.place);
+        return Ok(());
     }
+    narrow(session, chains(rows, key, wanted), key, Effort::SharperBounds)?;
+    if !session.query.options.float {
+        narrow(session, chains(rows, key, wanted), key, Effort::Fractions)?;
+    }
+    for run in chains(rows, key, wanted) {
+        let is_open = may_differ(&session.query, run, key);
+        // Only rows with a point in common may change places.
+        for equal in runs(run, key, usize::MAX, Ord::min) {
+            sort(session, equal, key + 1, wanted)?;
+        }
+        run[1..].iter_mut().for_each(|row| row.is_tied |= is_open);
+        wanted = wanted.saturating_sub(run.len());
+    }
+    Ok(())
+}
 
-    /// One row past the limit stays, to show whether it is tied with the last.
-    fn keep_the_first(&mut self) -> Result<()> {
-        let mut rows = std::mem::take(&mut self.rows);
-        rows.iter_mut().for_each(|row| row.is_tied = false);
-        self.sort(&mut rows, 0, self.limit())?;
-        rows.truncate(self.limit() + 1);
-        self.rows = rows;
+/// Whether overlapping rows may differ. Games of one class are known to be equal.
+fn may_differ(query: &Query, run: &[Ranked], key: usize) -> bool {
+    let is_shared = |name: &Name| match name {
+        Name::Field(field, changed) => field.source == Source::Solver && changed.is_empty(),
+        _ => false,
+    };
+    let class = |row: &Ranked| row.origin.as_ref()?.0.coin.map(representative);
+    let is_of_class = query.sort[key].names.iter().all(is_shared);
+    let are_one_class = || matches!(run.iter().map(class).all_equal_value(), Ok(Some(_)));
+    let is_rough = run.len() > 1 && run.iter().any(|row| row.ranks[key].is_rough());
+    is_rough && !(is_of_class && are_one_class())
+}
+
+/// Solves again each game whose rank overlaps another's.
+fn narrow(session: &Session, runs: Vec<&mut [Ranked]>, key: usize, effort: Effort) -> Result<()> {
+    let Session { query: Query { sort, options, .. }, context, .. } = session;
+    let open = runs.into_iter().filter(|run| may_differ(&session.query, run, key)).flatten();
+    let open = open.filter(|row| row.ranks[key].is_rough());
+    let work = |row: &mut Ranked| {
+        let Some((case, index)) = row.origin.as_deref() else { return Ok(()) };
+        let mut record = Record::new(case.clone(), *index, session);
+        row.ranks[key] = Rank::of(record.narrowest(&sort[key], effort)?, options.descending);
         Ok(())
-    }
+    };
+    let deliver = |done: Option<Result<()>>| done.unwrap_or_else(|| context.check());
+    parallel::map(context.thread_count(), &AtomicBool::new(false), open, work, deliver)
+}
 
-    /// Sorts the rows by their keys from this one on, as far as the first `wanted` need it.
-    fn sort(&self, rows: &mut [Ranked], key: usize, mut wanted: usize) -> Result<()> {
-        if rows.len() < 2 || key == self.session.query.sort.len() {
-            rows.sort_unstable_by_key(|row| row.place);
-            return Ok(());
+fn about_ties(rows: &[Ranked], limit: usize) -> Option<Note> {
+    let (mut first, mut named) = (1, Vec::new());
+    for run in rows.chunk_by(|_, next| next.is_tied) {
+        let last = first + run.len() - 1;
+        match run.len() {
+            1 => {}
+            _ if last > limit => named.push(format!("{first} and later")),
+            _ => named.push(format!("{first} to {last}")),
         }
-        self.narrow(chains(rows, key, wanted), key, Effort::SharperBounds)?;
-        if !self.session.query.options.float {
-            self.narrow(chains(rows, key, wanted), key, Effort::Fractions)?;
-        }
-        for run in chains(rows, key, wanted) {
-            let is_open = self.is_open(run, key);
-            // Only rows with a point in common may change places.
-            for equal in runs(run, key, usize::MAX, Ord::min) {
-                self.sort(equal, key + 1, wanted)?;
-            }
-            run[1..].iter_mut().for_each(|row| row.is_tied |= is_open);
-            wanted = wanted.saturating_sub(run.len());
-        }
-        Ok(())
+        first = last + 1;
     }
-
-    /// Whether overlapping rows may differ. Games of one class are known to be equal.
-    fn is_open(&self, run: &[Ranked], key: usize) -> bool {
-        let is_shared = |name: &Name| match name {
-            Name::Field(field, changed) => field.source == Source::Solver && changed.is_empty(),
-            _ => false,
-        };
-        let class = |row: &Ranked| row.origin.as_ref()?.0.coin.map(representative);
-        let is_of_class = self.session.query.sort[key].names.iter().all(is_shared);
-        let are_one_class = || matches!(run.iter().map(class).all_equal_value(), Ok(Some(_)));
-        let is_rough = run.len() > 1 && run.iter().any(|row| row.ranks[key].is_rough());
-        is_rough && !(is_of_class && are_one_class())
-    }
-
-    /// Solves again each game whose rank overlaps another's.
-    fn narrow(&self, runs: Vec<&mut [Ranked]>, key: usize, effort: Effort) -> Result<()> {
-        let Session { query: Query { sort, options, .. }, context, .. } = self.session;
-        let open = runs.into_iter().filter(|run| self.is_open(run, key)).flatten();
-        let open = open.filter(|row| row.ranks[key].is_rough());
-        let work = |row: &mut Ranked| {
-            let Some((case, index)) = row.origin.as_deref() else { return Ok(()) };
-            let mut record = Record::new(case.clone(), *index, self.session);
-            row.ranks[key] = Rank::of(record.narrowest(&sort[key], effort)?, options.descending);
-            Ok(())
-        };
-        let deliver = |done: Option<Result<()>>| done.unwrap_or_else(|| context.check());
-        parallel::map(context.thread_count(), &AtomicBool::new(false), open, work, deliver)
-    }
-
-    fn about_ties(&self) -> Option<Note> {
-        let (mut first, mut named) = (1, Vec::new());
-        for run in self.rows.chunk_by(|_, next| next.is_tied) {
-            let last = first + run.len() - 1;
-            match run.len() {
-                1 => {}
-                _ if last > self.limit() => named.push(format!("{first} and later")),
-                _ => named.push(format!("{first} to {last}")),
-            }
-            first = last + 1;
-        }
-        let more = if named.len() > MOST_NAMED { ", and others" } else { "" };
-        named.truncate(MOST_NAMED);
-        let named = (!named.is_empty()).then(|| named.join(", "))?;
-        let tied = "are tied: what is known of their values cannot order them";
-        Some(Note::new(format!("rows {named}{more} {tied}")))
-    }
+    let more = if named.len() > MOST_NAMED { ", and others" } else { "" };
+    named.truncate(MOST_NAMED);
+    let named = (!named.is_empty()).then(|| named.join(", "))?;
+    let tied = "are tied: what is known of their values cannot order them";
+    Some(Note::new(format!("rows {named}{more} {tied}")))
 }
 
 /// Sorts the rows by their lower ends, and cuts the first `wanted` into chains that overlap.

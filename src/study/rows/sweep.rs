@@ -37,7 +37,8 @@ pub struct Sweep {
     stop: Arc<AtomicBool>,
 }
 
-type Numbered = Result<(u64, Case)>;
+/// A game with its index among those that pass a cheap filter.
+type Numbered = (u64, Case);
 
 impl Sweep {
     pub fn new(query: Query, context: &Context) -> Result<Self> {
@@ -68,7 +69,7 @@ impl Sweep {
             numbered += 1;
             flaws.extend(case.flaw().map(|flaw| self.blame(&case, flaw.clone())));
             if self.shard.takes(index) {
-                self.with_record(index, case, &mut look)?;
+                self.visit((index, case), &mut look)?;
             }
         }
         Err(match (seen, numbered) {
@@ -98,10 +99,8 @@ impl Sweep {
         let games = &self.session.query.games;
         let items = self.numbered(games.cases(&self.context));
         let items = items.filter_ok(|(index, _)| self.shard.takes(*index));
-        let work_on = |item: Numbered| {
-            let (index, case) = item?;
-            Ok((case.serial, self.with_record(index, case, &work)?))
-        };
+        let with_serial = |record: &mut Record| Ok((record.case.serial, work(record)?));
+        let work_on = |game: Result<Numbered>| self.visit(game?, with_serial);
         let (begun, mut count, mut done, mut any_passed) = (now(), None, 0, false);
         let mut take = |result: Option<Result<(u64, Option<R>)>>| {
             let Some(result) = result else {
@@ -133,12 +132,8 @@ impl Sweep {
         Ok(Vec::from_iter(note.map(Note::new)))
     }
 
-    fn with_record<R>(
-        &self,
-        index: u64,
-        case: Case,
-        work: impl FnOnce(&mut Record) -> Result<R>,
-    ) -> Result<R> {
+    fn visit<R>(&self, game: Numbered, work: impl FnOnce(&mut Record) -> Result<R>) -> Result<R> {
+        let (index, case) = game;
         let mut record = Record::new(case, index + 1, &self.session);
         work(&mut record).map_err(|error| self.blame(&record.case, error))
     }
@@ -178,7 +173,7 @@ impl Sweep {
     fn numbered(
         &self,
         cases: impl Iterator<Item = Result<Case>>,
-    ) -> impl Iterator<Item = Numbered> {
+    ) -> impl Iterator<Item = Result<Numbered>> {
         let passing = |case: Case| {
             let Some(filter) = self.cheap_filter() else { return Ok(Some(case)) };
             let mut record = Record::new(case, 0, &self.session);

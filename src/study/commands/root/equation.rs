@@ -6,7 +6,8 @@ use itertools::Itertools;
 
 use crate::error::ErrorKind::{Imprecise, Invalid, TimedOut, TooLarge};
 use crate::error::{Error, Result};
-use crate::expr::{Binary, Comparison, Form, Gives, Type};
+use crate::expr::Binary::{Add, Divide, Max, Min, Multiply, Power, Subtract};
+use crate::expr::{Comparison, Form, Gives, Type};
 use crate::model::Bias;
 use crate::number::decimal::grouped;
 use crate::number::fraction::power_of_ten;
@@ -53,7 +54,6 @@ pub enum Found {
 
 /// Whether a node's own step might jump as the unknown moves.
 fn may_jump(node: &Node, games: &Games) -> bool {
-    use Binary::{Add, Divide, Max, Min, Multiply, Power, Subtract};
     match &node.form {
         Form::Name(Name::Field(field, _), _) if field.source == Source::Solver => {
             !matches!(field.column.kind, Decimal | Mean | Fraction)
@@ -78,7 +78,7 @@ impl Equation {
             }
             _ => return Err(Error::invalid(NO_EQUATION)),
         };
-        let form = Form::Binary(Binary::Subtract, sides.into());
+        let form = Form::Binary(Subtract, sides.into());
         let root = Node::new(form, Type::Number, parsed.root.span.clone());
         if let Some(node) = root.walk().find(|node| may_jump(node, &query.games)) {
             let Unknown { name, .. } = unknown;
@@ -95,10 +95,8 @@ impl Equation {
     /// What it divides by.
     fn divisors(&self) -> impl Iterator<Item = &Node> {
         self.difference.root.walk().filter_map(|node| match &node.form {
-            Form::Binary(Binary::Divide, pair) => Some(&pair[1]),
-            Form::Binary(Binary::Power, pair) if !matches!(pair[1].form, Form::Number(_)) => {
-                Some(&pair[0])
-            }
+            Form::Binary(Divide, pair) => Some(&pair[1]),
+            Form::Binary(Power, pair) if !matches!(pair[1].form, Form::Number(_)) => Some(&pair[0]),
             _ => None,
         })
     }
@@ -133,9 +131,8 @@ impl Equation {
         if games.template.is_coin() && p.is_some_and(is_too_fine) {
             return Ok(Sample::Unsigned);
         }
-        let Ok(Some(case)) = games.neighbour(&record.case, &change) else {
-            return Ok(Sample::Undefined);
-        };
+        let case = games.neighbour(&record.case, &change);
+        let Ok(Some(case)) = case else { return Ok(Sample::Undefined) };
         let mut moved = Record::new(case, record.index, record.session);
         moved.deadline = record.deadline;
         let sample = match self.difference_in(&mut moved) {

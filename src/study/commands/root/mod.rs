@@ -50,7 +50,7 @@ pub fn roots(mut sweep: Sweep) -> Result<Table> {
             record.row = row;
             rows.extend(record.values(None, &query.columns, Digits::Double)?);
         }
-        Ok((rows, remark, games.ranges.describe(&record.case.point, |p| p.is_free)))
+        Ok((rows, remark, games.free_values(&record.case.point)))
     };
     let (mut values, mut remarks) = (Vec::new(), Vec::new());
     let mut notes = sweep.for_each(work, |(rows, remark, game)| {
