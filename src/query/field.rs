@@ -1,7 +1,7 @@
 //! The fields of a game's record. A field's name is a JSON key, a CSV header, a column and a variable.
 //!
-//! To add one, give it a line in a list below, and an arm in `study/record/read.rs`. A new field must
-//! be `.yielding()`, since users' rules and scripts may already use its name.
+//! To add one, give it a line in a list below, and an arm in `study/record/read.rs`. A new field
+//! must be `.yielding()`, since users' rules and scripts may already use its name.
 
 use std::sync::{Arc, LazyLock};
 

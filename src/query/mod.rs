@@ -31,7 +31,7 @@ pub(crate) use self::games::{Case, Domain, Games, Parameter, Unknown, at_values,
 pub use self::input::Input;
 use self::point::{GAMES, SEED};
 pub use self::request::Request;
-use self::scope::{Level, Scope, clash};
+use self::scope::{Level, MOST_NAMED, Scope, clash};
 use self::setting::Options;
 pub use self::setting::Setting;
 #[cfg(feature = "cli")]
@@ -227,7 +227,7 @@ impl Query {
         {
             return Ok(());
         }
-        let own = self.row.iter().take(12).map(|field| field.column.name()).join(", ");
+        let own = self.row.iter().take(MOST_NAMED).map(|field| field.column.name()).join(", ");
         let open = self.games.unknown.iter().map(|x| format!(", as {} is open", x.name)).join("");
         Err(Error::invalid(match is_formula {
             true => format!("`where`: '{text}' depends on p, which is open here"),
@@ -241,12 +241,11 @@ impl Query {
 
 /// Refuses a request that lacks what its command is about.
 fn check_complete(command: Command, request: &Request, options: &Options) -> Result<()> {
+    let is_neutral = |own: &Setting| !own.is_of_the_game() && own.group != setting::Group::Solver;
     let is_the_papers = |(name, _): &(&str, Input)| match *name {
         "coins" => options.coins == Some(Default::default()),
         "goal" => options.goal == Some(Default::default()),
-        "where" => false,
-        name => Setting::named(name)
-            .is_ok_and(|s| !s.is_of_the_game() && s.group != setting::Group::Solver),
+        name => name != "where" && Setting::named(name).is_ok_and(is_neutral),
     };
     let has_other_games = !request.inputs.iter().all(is_the_papers) || !request.lets.is_empty();
     Err(Error::invalid(match command {

@@ -18,10 +18,10 @@ pub fn of_game(command: Command, game: &Game, games: &Games, is_played: bool) ->
         _ => decimal(outcome.name(), &outcome.title()),
     };
     let round = vec![Column::new("round", "Round", Whole)];
-    let chance = decimal("chance", "Chance");
+    let (chance, winner) = (decimal("chance", "Chance"), vec![winner()]);
     // What tells the rows apart comes before what the solver finds for each.
     let (keys, solved) = match command {
-        Command::Play => return [round, of_turn(game, games), vec![winner()]].concat(),
+        Command::Play => return [round, of_turn(game, games), winner].concat(),
         Command::Lengths => {
             let ended = decimal("ended", "Ended so far");
             (round, game.outcomes().into_iter().map(probability).chain([ended]).collect())
@@ -30,9 +30,7 @@ pub fn of_game(command: Command, game: &Game, games: &Games, is_played: bool) ->
             vec![Column::new("value", "Value", Rational)],
             vec![chance, decimal("at_most", "At most"), decimal("at_least", "At least")],
         ),
-        Command::Endings => {
-            ([position(game, &game.variables()), vec![winner()]].concat(), vec![chance])
-        }
+        Command::Endings => ([position(game, &game.variables()), winner].concat(), vec![chance]),
         Command::Positions | Command::Plot(Plot::Positions) => {
             let means = [Column::new("rounds", "Mean rounds", Mean), decimal("visits", "Visits")];
             let solved = game.wins().into_iter().map(probability).chain(means).collect();

@@ -15,7 +15,7 @@ use crate::model::{Outcome, Player};
 use crate::table::Column;
 
 /// A message lists no more fields or outcomes than this.
-const MOST_NAMED: usize = 12;
+pub const MOST_NAMED: usize = 12;
 
 /// What an expression is about, which decides the names that it has beside the parameters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -130,11 +130,6 @@ impl Scope {
         self.fields.get(name)
     }
 
-    /// The first of the row's fields, for a message.
-    pub fn row_in_words(&self) -> String {
-        self.row.iter().take(MOST_NAMED).map(|column| column.name()).join(", ")
-    }
-
     /// The outcomes that have fields. That of the first is shown if no other is asked for.
     pub fn wins(&self) -> Vec<Outcome> {
         self.outcomes.as_deref().map_or_else(field::wins_of_players, Vec::from)
@@ -168,6 +163,7 @@ impl expr::Scope for Scope {
     }
 
     fn advice(&self, unknown: &str) -> String {
+        let row = self.row.iter().take(MOST_NAMED).map(|column| column.name()).join(", ");
         match (self.level, &self.outcomes) {
             (Level::Parameters, rules) => {
                 let own = rules.as_ref().map_or("a, b, m, n, p", |_| "the parameters of `rules`");
@@ -181,7 +177,7 @@ impl expr::Scope for Scope {
                  to keep it"
             ),
             _ if unknown == "rounds_quantile" => "write it as in rounds_quantile(0.9)".into(),
-            _ if !self.row.is_empty() => format!("these rows have {}", self.row_in_words()),
+            _ if !row.is_empty() => format!("these rows have {row}"),
             (_, None) => "'chipgame table --help' lists the fields".into(),
             (_, Some(outcomes)) => format!(
                 "these rules' outcomes ({}) take the place of the players in the fields of \

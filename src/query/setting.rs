@@ -120,9 +120,8 @@ impl Setting {
         let name = name.replace('_', "-");
         SETTINGS.iter().find(|setting| setting.name == name).ok_or_else(|| {
             let distance = |setting: &&Self| strsim::damerau_levenshtein(setting.name, &name);
-            let nearest = SETTINGS.iter().min_by_key(distance);
-            let hint = nearest.filter(|nearest| distance(nearest) <= name.len() / 3);
-            let hint = hint.map(|nearest| format!("; did you mean `{}`?", nearest.name));
+            let near = SETTINGS.iter().filter(|setting| distance(setting) <= name.len() / 3);
+            let hint = near.min_by_key(distance).map(|x| format!("; did you mean `{}`?", x.name));
             Error::invalid(format!("there is no setting '{name}'{}", hint.unwrap_or_default()))
         })
     }
@@ -131,8 +130,8 @@ impl Setting {
 impl Command {
     /// The settings that a request for this command can hold.
     pub fn settings(self) -> impl Iterator<Item = &'static Setting> {
-        self.settings_and_those_of_documents()
-            .filter(|setting| !matches!(setting.reader, Reader::Document(_)))
+        let is_of_query = |setting: &&Setting| !matches!(setting.reader, Reader::Document(_));
+        self.settings_and_those_of_documents().filter(is_of_query)
     }
 
     /// Whether a request for this command can hold the setting of this name.

@@ -7,6 +7,8 @@
 //!
 //! Time: about a twentieth of a second, as long sequences are thinned.
 
+use std::iter::zip;
+
 use dashu_base::{Abs, BitTest, SquareRoot, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::{RBig, Relaxed};
@@ -94,6 +96,12 @@ fn fits(points: &[&Point], takes_root: bool) -> Vec<Fit> {
     fits
 }
 
+/// The points whose `n` is in this class modulo the period, or some of them if they are many.
+fn thinned(points: &[Point], period: usize, class: usize) -> Vec<&Point> {
+    let own = points.iter().filter(|point| point.n % period as u64 == class as u64);
+    own.clone().step_by((own.count() * period).div_ceil(MOST_POINTS) | 1).collect()
+}
+
 /// The sum of the steps still to come after one of size 1, if each is this fraction of the last.
 fn tail(ratio: f64) -> f64 {
     ratio / (1.0 - ratio)
@@ -105,8 +113,7 @@ fn extrapolate(windows: &[Vec<&Point>; 3], slowest: f64) -> Option<(IBig, f64)> 
     for takes_root in [false, true] {
         let [early, middle, late] = windows.each_ref().map(|points| fits(points, takes_root));
         let step = |earlier: &Fit, later: &Fit| real(&(&later.limit - &earlier.limit));
-        let steps: Vec<_> =
-            middle.iter().zip(&late).map(|(middle, late)| step(middle, late)).collect();
+        let steps: Vec<_> = zip(&middle, &late).map(|(middle, late)| step(middle, late)).collect();
         // A step that the next order keeps comes from a power that is not fitted, and that may
         // fall far more slowly than these windows show.
         let at_worst = |order: usize| match steps.get(order..).unwrap_or_default() {
@@ -184,18 +191,11 @@ impl Limit {
         let points: Vec<_> = offsets.iter().zip(start + cuts[0] as u64..).map(point).collect();
         let windows = [0, 1, 2].map(|k| &points[cuts[k] - cuts[0]..cuts[k + 1] - cuts[0]]);
 
-        let mut best = (IBig::ZERO, f64::INFINITY);
+        let (mut best, slowest) = ((IBig::ZERO, f64::INFINITY), ratio.powf(SLOWEST_POWER));
         for period in 1..=MOST_PERIOD.min(windows[0].len() / 2) {
-            let classes = (0..period as u64).map(|class| {
-                let own = windows.map(|points| {
-                    let own: Vec<_> =
-                        points.iter().filter(|p| p.n % period as u64 == class).collect();
-                    let thinning = (own.len() * period).div_ceil(MOST_POINTS) | 1;
-                    own.into_iter().step_by(thinning).collect()
-                });
-                extrapolate(&own, ratio.powf(SLOWEST_POWER))
-            });
-            let classes = classes.collect::<Option<Vec<_>>>()?;
+            let classes = (0..period).map(|class| windows.map(|all| thinned(all, period, class)));
+            let classes =
+                classes.map(|own| extrapolate(&own, slowest)).collect::<Option<Vec<_>>>()?;
             let apart = |(limit, error): &(IBig, f64)| error + real(&(limit - &classes[0].0).abs());
             let error = classes.iter().map(apart).fold(0.0, f64::max);
             if error < best.1 {

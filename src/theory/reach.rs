@@ -130,8 +130,7 @@ impl CoinGame {
             return Ok(Route::OutsideSubgroup);
         }
         // This set and that of the search are held together.
-        context.reserve(Positions::bytes(&grid)? * 2)?;
-        let mut by_second_move = Positions::new(&grid, context)?;
+        let mut by_second_move = Positions::new(&grid, 2, context)?;
         let landed = search(&grid, context, |position, step| {
             if step == 1 {
                 by_second_move.insert(position);

@@ -23,19 +23,16 @@ pub struct Positions {
 }
 
 impl Positions {
-    /// The memory of a set, unless the grid is too large for one.
-    pub fn bytes(grid: &Grid) -> Result<u64> {
-        match Subgroup::of(grid).size() {
-            size @ ..=MAX_POSITIONS => Ok(size / 8),
-            size => Err(Error::too_large(format!(
-                "a search holds 2*10^9 positions, and this game has {size}; choose smaller `m` and `n`"
-            ))),
-        }
-    }
-
-    pub fn new(grid: &Grid, context: &Context) -> Result<Self> {
-        context.reserve(Self::bytes(grid)?)?;
+    /// An empty set, if there is memory for this many `sets` of its size.
+    pub fn new(grid: &Grid, sets: u64, context: &Context) -> Result<Self> {
         let group = Subgroup::of(grid);
+        if group.size() > MAX_POSITIONS {
+            return Err(Error::too_large(format!(
+                "a search holds 2*10^9 positions, and this game has {}; choose smaller `m` and `n`",
+                group.size()
+            )));
+        }
+        context.reserve(group.size() / 8 * sets)?;
         Ok(Self { group, members: FixedBitSet::with_capacity(group.size() as usize) })
     }
 
@@ -62,7 +59,7 @@ pub fn search(
     context: &Context,
     mut visit: impl FnMut(Position, usize) -> ControlFlow<()>,
 ) -> Result<Positions> {
-    let mut landed = Positions::new(grid, context)?;
+    let mut landed = Positions::new(grid, 1, context)?;
     let (mut level, mut next_level) = (vec![START], Vec::new());
     let (mut done, mut reported) = (0, 0);
     while !level.is_empty() {

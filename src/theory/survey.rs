@@ -1,5 +1,6 @@
 //! What a search finds, without the positions, as fast as sweeps over many games need it.
 
+use std::collections::hash_map::Entry;
 use std::mem::{replace, take};
 
 use rustc_hash::FxHashMap;
@@ -158,12 +159,10 @@ impl Classes {
     pub fn survey(&mut self, game: &CoinGame, context: &Context) -> Result<Survey> {
         let scaled = |x: u64, y: u64| [x, y].map(|z| z * self.units[x as usize] % self.n).into();
         let class = Ord::min(scaled(game.a(), game.b()), scaled(game.b(), game.a()));
-        if let Some(&survey) = self.known.get(&class) {
-            return Ok(survey);
-        }
-        let survey = game.survey(context)?;
-        self.known.insert(class, survey);
-        Ok(survey)
+        Ok(match self.known.entry(class) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(unknown) => *unknown.insert(game.survey(context)?),
+        })
     }
 }
 

@@ -39,15 +39,15 @@ pub fn moves(input: &Input, scope: &Scope) -> Result<JointMoves<Name>> {
     if let Input::Text(_) = input {
         return input.parse(|tokens| tokens.joint_moves(scope));
     }
-    let (outcomes, weighting) = weighted(input, scope)?;
-    let joint = |(steps, weight): Weighted| match steps {
-        Input::List(_) | Input::Text(_) => {
-            let steps = numbers(steps, scope)?.into_iter().map(|step| *node(step));
-            Ok(JointMove { steps: steps.collect(), weight })
+    let ((outcomes, weighting), mut moves) = (weighted(input, scope)?, Vec::new());
+    for (steps, weight) in outcomes {
+        if !matches!(steps, Input::List(_) | Input::Text(_)) {
+            return Err(Error::invalid("a move is a step for each player, as in (1,2)"));
         }
-        _ => Err(Error::invalid("a move is a step for each player, as in (1,2)")),
-    };
-    Ok(JointMoves { moves: outcomes.into_iter().map(joint).collect::<Result<_>>()?, weighting })
+        let steps = numbers(steps, scope)?.into_iter().map(|step| *node(step)).collect();
+        moves.push(JointMove { steps, weight });
+    }
+    Ok(JointMoves { moves, weighting })
 }
 
 type Weighted<'a> = (&'a Input, Option<Box<Node>>);

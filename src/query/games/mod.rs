@@ -63,7 +63,8 @@ impl Games {
     }
 
     fn case(&self, point: Point, ties: Ties) -> Result<Case> {
-        let Some(unknown) = self.unknown_place() else { return self.template.case(point, ties) };
+        let unknown = self.unknown.as_ref().and_then(|unknown| unknown.place);
+        let Some(unknown) = unknown else { return self.template.case(point, ties) };
         let point = self.symbolic(&point).with_valid_weights(unknown)?;
         let tried = self.ranges.describe(&point, |p| self.follows_the_unknown(p.place));
         self.template.case(point, ties).map_err(|error| match error.setting() {

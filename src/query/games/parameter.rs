@@ -56,12 +56,13 @@ impl Parameter {
             true => "lists and ranges are for 'table' and 'verify'",
             false => "use a point for decimals, as in 0.25",
         };
-        Err(Error::invalid(format!("{} takes one value; {advice}", setting(name))))
+        Err(Error::invalid(format!("{} takes one value; {advice}", parameter.setting())))
     }
 
     /// The setting that gives it, for a message.
     pub fn setting(&self) -> String {
-        setting(&self.name)
+        let name = &*self.name;
+        if BUILT_IN.contains(&name) { format!("`{name}`") } else { format!("`let={name}`") }
     }
 
     /// Whether only whole numbers make sense for it.
@@ -83,15 +84,11 @@ impl Parameter {
     }
 }
 
-pub fn setting(name: &str) -> String {
-    if BUILT_IN.contains(&name) { format!("`{name}`") } else { format!("`let={name}`") }
-}
-
 /// Says in which parameter an error arose.
 pub fn in_parameter(name: &str) -> impl Fn(Error) -> Error {
     move |error| match BUILT_IN.contains(&name) {
         true => Error::in_setting(name)(error),
-        false => error.within(setting(name)).of_setting("let"),
+        false => error.within(format_args!("`let={name}`")).of_setting("let"),
     }
 }
 

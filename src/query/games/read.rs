@@ -46,7 +46,7 @@ impl Games {
         if let Some(sought) = sought.filter(is_unfit) {
             return Err(Error::invalid(sought.unfit()));
         }
-        add_defaults(&mut parameters, &template, &scope, is_single)?;
+        template.add_defaults(&mut parameters, &scope, is_single)?;
         if let Some(unknown) = &mut unknown {
             unknown.take_its_place(&mut parameters, &scope)?;
         }
@@ -145,69 +145,62 @@ fn add_collections(scope: &mut Scope, request: &Request) -> Result<()> {
     Ok(())
 }
 
-/// Gives its default to each parameter that is needed and has no value.
-fn add_defaults(
-    parameters: &mut Vec<Parameter>,
-    template: &Template,
-    scope: &Scope,
-    is_single: bool,
-) -> Result<()> {
-    let is_set = |parameters: &[Parameter], place| parameters.iter().any(|p| p.place == place);
-    let declared = template.rules().into_iter().flat_map(Rules::defaults);
-    for (place, (name, text)) in (BUILT_IN.len()..).zip(declared) {
-        if !is_set(parameters, place) {
-            let value = Tokens::of_statements(text).expression(scope, Some(Type::Number));
-            let items = vec![Item::single(value.map_err(in_parameter(name))?)];
-            let input = Input::Text(text.replace(['\n', '\r'], " "));
-            parameters.push(Parameter::new(place, items, &input, scope));
+impl Template {
+    /// Gives its default to each parameter that is needed and has no value.
+    fn add_defaults(&self, all: &mut Vec<Parameter>, scope: &Scope, is_single: bool) -> Result<()> {
+        let is_set = |all: &[Parameter], place| all.iter().any(|known| known.place == place);
+        let declared = self.rules().into_iter().flat_map(Rules::defaults);
+        for (place, (name, text)) in (BUILT_IN.len()..).zip(declared) {
+            if !is_set(all, place) {
+                let value = Tokens::of_statements(text).expression(scope, Some(Type::Number));
+                let items = vec![Item::single(value.map_err(in_parameter(name))?)];
+                let input = Input::Text(text.replace(['\n', '\r'], " "));
+                all.push(Parameter::new(place, items, &input, scope));
+            }
         }
-    }
-    let players = parameters.iter().find(|p| p.place == PLAYERS && p.is_constant());
-    let is_alone = players.is_some_and(|p| p.items[0].first.number(&Vec::new()) == Ok(Small(1)));
-    let mut needed = template.uses.in_places.clone();
-    if is_alone && is_set(parameters, M) {
-        needed.remove(&N);
-    }
-    needed.extend(&template.uses.in_weights);
-    // Each default may need others, so they are added from the innermost outwards.
-    for place in ROW_ORDER.into_iter().rev() {
-        needed.extend(parameters.iter().flat_map(Parameter::uses));
-        if needed.contains(&place) && !is_set(parameters, place) {
-            let text = default(place, template, is_set(parameters, A), is_single)?;
-            let default = Parameter::read(place, &Input::Text(text.into()), scope, false)?;
-            parameters.push(Parameter { is_given: false, ..default });
+        let players = all.iter().find(|p| p.place == PLAYERS && p.is_constant());
+        let is_alone = players.is_some_and(|p| p.items[0].first.number(&vec![]) == Ok(Small(1)));
+        let mut needed = self.uses.in_places.clone();
+        needed.retain(|&place| !(place == N && is_alone && is_set(all, M)));
+        needed.extend(&self.uses.in_weights);
+        // Each default may need others, so they are added from the innermost outwards.
+        for place in ROW_ORDER.into_iter().rev() {
+            needed.extend(all.iter().flat_map(Parameter::uses));
+            if needed.contains(&place) && !is_set(all, place) {
+                let text = self.default(place, is_set(all, A), is_single)?;
+                let default = Parameter::read(place, &Input::Text(text.into()), scope, false)?;
+                all.push(Parameter { is_given: false, ..default });
+            }
         }
+        Ok(())
     }
-    Ok(())
-}
 
-fn default(place: usize, template: &Template, has_a: bool, is_single: bool) -> Result<&str> {
-    let is_amount = template.is_coin() && matches!(place, A | B);
-    let open = |cause| format!("`{cause}` leaves the amounts open, so give both `a` and `b`");
-    Err(Error::invalid(match place {
-        P => return Ok("1/2"),
-        M => return Ok("n"),
-        N if is_single => "`n` is missing; give the target, such as `n=11`".into(),
-        N => "`n` is missing; give the targets, such as `n=3..20`".into(),
-        _ if !is_amount => format!("`{}` is used and has no value; give it one", BUILT_IN[place]),
-        _ if is_single => format!(
-            "`{}` is missing; give the amounts, as in `a=2` `b=5`, or a die, as in `steps=d6`",
-            if has_a { "b" } else { "a" }
-        ),
-        _ if template.targets.is_some() => open("targets"),
-        _ if template.goal == Goal::AtLeast => open("goal=at-least"),
-        _ => return Ok(if place == A { "1..min(m,n)-2" } else { "2..min(m,n)-1" }),
-    }))
+    fn default(&self, place: usize, has_a: bool, is_single: bool) -> Result<&str> {
+        let (name, is_amount) = (BUILT_IN[place], self.is_coin() && matches!(place, A | B));
+        let open = |cause| format!("`{cause}` leaves the amounts open, so give both `a` and `b`");
+        Err(Error::invalid(match place {
+            P => return Ok("1/2"),
+            M => return Ok("n"),
+            N if is_single => "`n` is missing; give the target, such as `n=11`".into(),
+            N => "`n` is missing; give the targets, such as `n=3..20`".into(),
+            _ if !is_amount => format!("`{name}` is used and has no value; give it one"),
+            _ if is_single => format!(
+                "`{}` is missing; give the amounts, as in `a=2` `b=5`, or a die, as in `steps=d6`",
+                if has_a { "b" } else { "a" }
+            ),
+            _ if self.targets.is_some() => open("targets"),
+            _ if self.goal == Goal::AtLeast => open("goal=at-least"),
+            _ => return Ok(if place == A { "1..min(m,n)-2" } else { "2..min(m,n)-1" }),
+        }))
+    }
 }
 
 /// Finds the parameters that a probability is arithmetic in, directly or through others.
-fn mark_probabilities(parameters: &mut [Parameter], template: &Template) {
-    let mut waiting = template.uses.in_probabilities.clone();
-    while let Some(place) = waiting.pop_last() {
-        for parameter in parameters.iter_mut().filter(|p| p.place == place && !p.is_probability) {
-            parameter.is_probability = true;
-            let operands = parameter.expressions().flat_map(|part| part.root.operands());
-            waiting.extend(operands.filter_map(Name::parameter));
-        }
+fn mark_probabilities(all: &mut [Parameter], template: &Template) {
+    let mut found = template.uses.in_probabilities.clone();
+    while let Some(own) = all.iter_mut().find(|p| !p.is_probability && found.contains(&p.place)) {
+        own.is_probability = true;
+        let operands = own.expressions().flat_map(|part| part.root.operands());
+        found.extend(operands.filter_map(Name::parameter));
     }
 }

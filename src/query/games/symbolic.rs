@@ -12,7 +12,7 @@ use super::template::Steps;
 use super::{Case, Games};
 use crate::context::Context;
 use crate::error::{Error, Result};
-use crate::expr::{Dice, JointMove, is_name};
+use crate::expr::{Dice, is_name};
 use crate::game::Game;
 use crate::model::Coins;
 use crate::number::decimal;
@@ -112,13 +112,9 @@ impl Games {
         Symbolic { games: self, point }
     }
 
-    pub fn unknown_place(&self) -> Option<usize> {
-        self.unknown.as_ref()?.place
-    }
-
     /// Whether a parameter is the unknown, or is given in terms of it.
     pub fn follows_the_unknown(&self, place: usize) -> bool {
-        let Some(unknown) = self.unknown_place() else { return false };
+        let Some(Unknown { place: Some(unknown), .. }) = self.unknown else { return false };
         let mut uses = self.ranges.get(place).into_iter().flat_map(Parameter::uses);
         place == unknown || uses.any(|other| self.follows_the_unknown(other))
     }
@@ -271,9 +267,9 @@ impl Symbolic<'_> {
             }
             Steps::Dice(dice) => dice.iter().map(|die| self.die(die)).try_collect()?,
             Steps::Moves(joint) => {
-                let weight = |one: &JointMove<Name>| self.weight(one.weight.as_deref());
-                let moves =
-                    joint.moves.iter().map(|x| Ok((x.steps(&mut at(self.point))?, weight(x)?)));
+                let moves = joint.moves.iter().map(|one| {
+                    Ok((one.steps(&mut at(self.point))?, self.weight(one.weight.as_deref())?))
+                });
                 return Ok(vec![in_polynomials(&moves.collect::<Result<Vec<_>>>()?)?]);
             }
             Steps::Custom(_) => Vec::new(),

@@ -11,7 +11,7 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::expr::{Dice, JointMoves, Type};
 use crate::game::Game;
-use crate::model::{Bias, CoinGame, Coins, DiceBuilder, Die, Goal, Model, Ties};
+use crate::model::{Bias, CoinGame, Coins, DiceBuilder, Die, Goal, Model, Player, Ties};
 use crate::number::fraction::Fraction;
 use crate::query::custom::Custom;
 use crate::query::point::{A, B, BUILT_IN, M, N, P, PLAYERS, Point};
@@ -166,9 +166,10 @@ impl Template {
         if point[PLAYERS].is_none() {
             return Ok(written.or_else(listed).unwrap_or(2));
         }
+        let (most, limits) = (Player::ALL.len(), "`players` must be from 1 to 6");
         match (usize::try_from(whole(point, PLAYERS)?).unwrap_or(0), written) {
-            (0, _) => Err(Error::no_game("`players` must be from 1 to 6")),
-            (7.., _) => Err(Error::invalid("`players` must be from 1 to 6")),
+            (0, _) => Err(Error::no_game(limits)),
+            (players, _) if players > most => Err(Error::invalid(limits)),
             (players, Some(written)) if written != players => Err(Error::no_game(format!(
                 "`players` is {players}, and `{setting}` is for {written}; {}",
                 if self.is_coin() { "give `coins=independent`" } else { "make them agree" }

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::context::Context;
 use crate::error::Result;
-use crate::number::decimal;
+use crate::number::decimal::{as_typed, exponent};
 use crate::number::exact::Number;
 use crate::number::fraction::power_of_ten;
 use crate::number::value::Value;
@@ -52,13 +52,9 @@ fn prose(text: &str) -> Vec<Phrase> {
     parts.filter(|(part, _)| !part.is_empty()).map(|(part, kind)| kind(part.into())).collect()
 }
 
-fn in_decimals(number: &RBig) -> String {
-    decimal::as_typed(number, false).expect("it was rounded to decimals")
-}
-
 /// The limit to the first place that its error touches, and the error with that rounding.
 fn rounded(Limit { value, error }: Limit, places: Option<usize>) -> Limit {
-    let place = |number: &RBig| (!number.is_zero()).then(|| decimal::exponent(number));
+    let place = |number: &RBig| (!number.is_zero()).then(|| exponent(number));
     let usual = place(&value).unwrap_or(0) + 1 - LIMIT_DIGITS;
     let finest = places.map_or(usual, |places| -(places as isize));
     let unit = power_of_ten(place(&error).map_or(finest, |place| place.max(finest)));
@@ -209,7 +205,7 @@ impl Conjecture {
             phrases.push(Break);
         }
         if let Some(Limit { value, error }) = &self.limit {
-            let (value, size) = (in_decimals(value), in_decimals(error));
+            let [value, size] = [value, error].map(|x| as_typed(x, false).expect("it was rounded"));
             let limit = match &self.exact_limit {
                 Some(limit) => format!("${limit}$"),
                 None if error.is_zero() => format!("${value}$"),

@@ -122,7 +122,8 @@ fn consecutive(all: BTreeMap<i64, Value>, name: &str) -> Result<(i64, Vec<Value>
     match gap {
         None => Ok((first, finite.into_values().collect())),
         Some(gap) if undefined.contains_key(&gap) => Err(Error::invalid(format!(
-            "`of` has no finite value at {name} = {gap}, which leaves a gap; give a range without it"
+            "`of` has no finite value at {name} = {gap}, which leaves a gap; give a range \
+             without it"
         ))),
         Some(gap) => Err(not_consecutive(name).within(format!("there is a gap at {name} = {gap}"))),
     }

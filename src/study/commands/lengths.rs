@@ -3,7 +3,9 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
-use super::{about_the_game, and_quantities, choose_own_columns, describe_play};
+use itertools::Itertools;
+
+use super::{about_the_game, add_solved, choose_own_columns, describe_play};
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::game::Game;
@@ -24,17 +26,15 @@ const SEARCHED_ROUNDS: [u64; 4] = [128, 4096, 65_536, 1_000_000];
 /// The last round to show, and whether the usual proportion of the games has ended by then.
 pub fn usual_last_round(game: &Game, context: &Context) -> Result<(u64, bool)> {
     let never = game.most_never(context)?;
-    let mut last = 0;
+    let (options, mut last) = (LengthOptions::default().context(context.quiet()), 0);
     for most in SEARCHED_ROUNDS {
-        let rounds = match game.lengths(most, &LengthOptions::default().context(context.quiet())) {
+        let rounds = match game.lengths(most, &options) {
             Err(error) if error.kind() == ErrorKind::TooLarge && last > 0 => break,
             rounds => rounds?,
         };
-        for round in rounds {
-            let round = round?;
-            if round.ended.bounds.value >= SHOWN * (1.0 - never) && round.ended.bounds.value > 0.0 {
-                return Ok((round.round, true));
-            }
+        let is_enough = |ended: f64| ended >= SHOWN * (1.0 - never) && ended > 0.0;
+        if let Some(round) = rounds.filter_ok(|round| is_enough(round.ended.bounds.value)).next() {
+            return Ok((round?.round, true));
         }
         last = most;
     }
@@ -78,8 +78,8 @@ pub fn start(mut session: Session) -> Result<Rows> {
 fn rows(outcomes: Vec<Outcome>, played: Option<&Simulation>) -> impl FnMut(Round) -> Vec<Value> {
     let mut ended_games = 0;
     move |Round { round, wins, draw, ended, .. }| {
-        let solved = wins.iter().chain([&draw]).take(outcomes.len()).chain([&ended]);
-        let row = and_quantities(vec![Value::whole(round)], solved);
+        let mut row = vec![Value::whole(round)];
+        add_solved(&mut row, wins.iter().chain([&draw]).take(outcomes.len()).chain([&ended]));
         let Some(played) = played else { return row };
         let counts = outcomes.iter().flat_map(|&outcome| played.ended_in(round, outcome));
         let counts = counts.map(|count| count.games);

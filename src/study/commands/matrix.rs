@@ -44,7 +44,8 @@ pub fn start(Session { query, context, .. }: Session) -> Result<Rows> {
     game.check_finite("a matrix")?;
     let found = Transitions::of(&query, MAX_STATES, &context)?;
     let Transitions { matrix, symbolic } = found.ok_or(Error::too_large(
-        "a matrix is written out for up to 2,000 states; 'export' lists the entries of a larger one",
+        "a matrix is written out for up to 2,000 states; 'export' lists the entries of a \
+         larger one",
     ))?;
     let label = |at| game.label(at).unwrap_or_else(|| format!("({})", game.state_in_words(at)));
     let states = (0..matrix.states()).map(|state| label(matrix.position(state)));

@@ -84,18 +84,18 @@ fn note_the_seed(table: &mut Table, query: &Query) {
 /// Without chosen columns, a command gives all its own fields. Fractions that were not asked for
 /// are extras, which people get only if they `are_short`.
 fn choose_own_columns(query: &mut Query, are_short: bool) {
-    let has_extras = are_short || query.is_for_programs();
-    if query.columns.is_empty() {
-        let is_extra = |x: &Computed| x.column.kind == ColumnType::Fraction && !query.options.exact;
-        let own = query.row.iter().filter(|field| has_extras || !is_extra(field)).cloned();
-        query.columns =
-            own.map(|x| if is_extra(&x) { x.with_role(Role::Extra) } else { x }).collect();
+    let (is_unasked, has_extras) = (query.columns.is_empty(), are_short || query.is_for_programs());
+    if is_unasked {
+        query.columns = query.row.clone();
     }
     for Computed { column, .. } in query.columns.iter_mut().filter(|_| !query.options.exact) {
-        if column.kind == ColumnType::Rational && column.role == Role::Result {
-            column.role = Role::Approximable;
-        }
+        column.role = match (column.kind, column.role) {
+            (ColumnType::Fraction, _) if is_unasked => Role::Extra,
+            (ColumnType::Rational, Role::Result) => Role::Approximable,
+            (_, role) => role,
+        };
     }
+    query.columns.retain(|computed| has_extras || computed.column.role != Role::Extra);
 }
 
 /// The values of some variables in a position, or its label.
@@ -111,11 +111,6 @@ fn position_values(game: &Game, variables: &[Variable], position: &[i64]) -> Vec
 }
 
 /// Adds the quantities to a row, and then their fractions.
-fn and_quantities<'a>(
-    mut row: Vec<Value>,
-    quantities: impl IntoIterator<Item = &'a Quantity> + Clone,
-) -> Vec<Value> {
-    row.extend(quantities.clone().into_iter().map(Value::from));
-    row.extend(quantities.into_iter().map(fraction));
-    row
+fn add_solved<'a>(row: &mut Vec<Value>, solved: impl Iterator<Item = &'a Quantity> + Clone) {
+    row.extend(solved.clone().map(Value::from).chain(solved.map(fraction)));
 }

@@ -2,7 +2,7 @@
 
 use std::iter::zip;
 
-use super::{about_the_game, and_quantities, choose_own_columns, position_values};
+use super::{about_the_game, add_solved, choose_own_columns, position_values};
 use crate::error::Result;
 use crate::game::Game;
 use crate::number::fraction::bits;
@@ -25,7 +25,8 @@ pub fn endings(game: &Game, options: &SolveOptions) -> Result<Listing> {
     Ok(Listing::numbered(endings.len(), rest.map(about_the_rest), move |index| {
         let mut row = position_values(&game, &variables, &endings[index].position);
         row.push(Value::text(endings[index].outcome));
-        and_quantities(row, [&endings[index].chance])
+        add_solved(&mut row, [&endings[index].chance].into_iter());
+        row
     }))
 }
 
@@ -33,9 +34,10 @@ pub fn positions(game: &Game, options: &SolveOptions) -> Result<Listing> {
     let (positions, game) = (game.positions(options)?, game.clone());
     let variables = game.state_variables();
     Ok(Listing::numbered(positions.states(), None, move |state| {
-        let mut quantities = positions.wins(state);
-        quantities.extend([positions.rounds(state), positions.visits(state)]);
-        and_quantities(position_values(&game, &variables, positions.position(state)), &quantities)
+        let mut row = position_values(&game, &variables, positions.position(state));
+        let means = [positions.rounds(state), positions.visits(state)];
+        add_solved(&mut row, positions.wins(state).iter().chain(&means));
+        row
     }))
 }
 
@@ -54,8 +56,8 @@ pub(super) fn choose_columns_for(listing: &Listing, query: &mut Query) {
         (Value::Exact(number), ColumnType::Fraction) => bits(number) <= SHORT_BITS,
         _ => !is_rough(value),
     };
-    let mut check =
-        |row: Vec<_>| zip(&row, &query.row).all(is_short).then_some(()).ok_or_else(enough);
+    let are_short = |row: Vec<_>| zip(&row, &query.row).all(is_short);
+    let mut check = |row| if are_short(row) { Ok(()) } else { Err(enough()) };
     let are_short = query.columns.is_empty() && (listing.walk)(&mut check).is_ok();
     choose_own_columns(query, are_short);
 }

@@ -10,7 +10,7 @@ use crate::model::{Outcome, Player, Ties};
 use crate::number::exact::Number;
 use crate::number::value::Value;
 use crate::query::point::{GAMES, PLAYERS, SEED};
-use crate::query::{Computed, Name, Parameter, Query, Source, headings};
+use crate::query::{Computed, Name, Parameter, Query, Source};
 use crate::study::record::{Record, Session};
 use crate::study::rows::{FIRST_GAMES, Grid, MOST_PREVIEWED, RowSource, Sweep, in_order};
 use crate::study::words;
@@ -32,26 +32,20 @@ struct Features {
 pub fn start(mut sweep: Sweep) -> Result<Rows> {
     choose_columns(&mut sweep.session.query, &sweep.context)?;
     sweep.session.set_columns(sweep.session.query.columns.clone());
-    let (query, context) = (&sweep.session.query, &sweep.context);
+    let query = &sweep.session.query;
     preview(&sweep)?;
-    let mut table = Table::new(headings(&query.columns), Vec::new());
+    let mut table = Table::new(Vec::new(), Vec::new());
     table.description.caption = words::caption(&query.games, None);
     if query.pivot.is_some() {
         // A grid has no heading for its value, and no columns for the constants.
-        table.description.caption = table.columns[0].title().into();
+        table.description.caption = query.columns[0].column.title().into();
         add_to_caption(&mut table, words::caption_of_constants(&query.games));
     }
     if query.expressions().any(|expression| expression.is_sampled()) {
         describe_play(&mut table, query)?;
     }
 
-    let Some(axes) = &query.pivot else { return in_order(sweep, table) };
-    let mut grid = Grid::default();
-    let insert = |row: Option<(Vec<_>, _)>| {
-        row.map_or(Ok(()), |(mut values, place)| grid.insert(place, values.remove(0), context))
-    };
-    table.notes.extend(sweep.each_row(|record| Grid::place(record, axes), insert)?);
-    Ok(grid.fill(table, axes).into())
+    in_order(sweep, table)
 }
 
 fn choose_columns(query: &mut Query, context: &Context) -> Result<()> {
@@ -85,6 +79,7 @@ fn features(query: &Query, context: &Context) -> Result<Features> {
     let mut features = Features { may_be_cut, ..Features::default() };
     for case in games.cases(context).take(FIRST_GAMES) {
         let case = case?;
+        // A coin game has none of these, and its model need not be built.
         match case.coin.is_none().then(|| case.game()) {
             None => {}
             Some(Ok(Game::Custom(game))) => {

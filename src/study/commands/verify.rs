@@ -38,26 +38,23 @@ pub fn findings(sweep: &Sweep) -> Result<Table> {
         notes.push(Note::also_in_words(ABOUT_THE_FALSE_ONE));
         words += &format!("\n{}", paragraph(0, ABOUT_THE_FALSE_ONE));
     }
-    let first = places.iter().map(|&place| {
-        let Column { name, kind, .. } = games.parameter_column(place).column;
-        let column = Column::new(format!("first_{name}"), format!("First {name}"), kind);
-        Column { role: Role::Approximable, ..column }
-    });
-    let counts = [
+    let mut columns = vec![
         Column::new("claim", "Claim", ColumnType::Text),
         Column::new("games", "Games", ColumnType::Whole),
         Column::new("counterexamples", "Counterexamples", ColumnType::Whole),
     ];
-    let columns: Vec<_> = counts.into_iter().chain(first).collect();
-    let row = |Finding { claim, games, counterexamples: count, first, .. }: &Finding| {
-        let mut row = vec![Value::text(claim), Value::whole(*games), Value::whole(*count)];
-        row.extend(first.iter().take(1).flat_map(|first| first.parameters.clone()));
-        row.resize(columns.len(), Value::Null);
-        row
-    };
-    let values = findings.iter().map(row).collect();
+    for Column { name, kind, .. } in places.iter().map(|&k| games.parameter_column(k).column) {
+        let first = Column::new(format!("first_{name}"), format!("First {name}"), kind);
+        columns.push(Column { role: Role::Approximable, ..first });
+    }
     let passed = findings.iter().all(|finding| finding.counterexamples == 0);
-    let mut table = Table { passed, notes, ..Table::new(columns, values) };
+    let mut table = Table { passed, notes, ..Table::new(columns, Vec::new()) };
+    for Finding { claim, games, counterexamples, first, .. } in findings {
+        let mut row = vec![Value::Text(claim), Value::whole(games), Value::whole(counterexamples)];
+        row.extend(first.into_iter().take(1).flat_map(|first| first.parameters));
+        row.resize(table.columns.len(), Value::Null);
+        table.values.push(row);
+    }
     table.description.words = words;
     Ok(table)
 }

@@ -63,7 +63,7 @@ struct Kept {
 }
 
 impl Solutions {
-    /// Calls `solve`, unless that was done with this effort. If another thread is at it, this one waits.
+    /// Calls `solve`, unless it was done with this effort. If another thread is at it, this waits.
     pub fn get(&self, game: CoinGame, how: Option<Effort>, solve: impl Fn() -> Solved) -> Solved {
         let kept = || self.0.lock().expect("no one panics while holding the solutions");
         let slot = kept().solutions.entry((game, how.map(|x| x as u8))).or_default().clone();

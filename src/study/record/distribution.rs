@@ -83,8 +83,7 @@ impl Record<'_> {
     }
 
     pub fn played_distribution(&mut self, quantity: &Expression) -> Result<Distribution> {
-        let simulation = self.simulation()?.clone();
-        let joint = self.played(&simulation)?;
+        let joint = self.simulation().cloned().and_then(|simulation| self.played(&simulation))?;
         self.distribution_in(&joint, quantity)
     }
 
@@ -92,12 +91,12 @@ impl Record<'_> {
         let mut weights = BTreeMap::<_, BTreeMap<_, _>>::new();
         let none = Rest { weight: Value::Small(0), value: Value::Null };
         let (mut never, mut beyond, mut total) = (none.clone(), none, Value::Small(0));
+        let undefined =
+            || Error::invalid(format!("`of`: '{}' is undefined in some games", of.text));
         let failed = |fault| match fault {
             Fault::Failed(error) => error,
             Fault::Undecided => too_close(of),
-            Fault::Undefined => {
-                Error::invalid(format!("`of`: '{}' is undefined in some games", of.text))
-            }
+            Fault::Undefined => undefined(),
         };
         for ending in &joint.endings {
             self.session.context.check()?;
@@ -155,8 +154,8 @@ impl Distribution {
     pub fn remarks(&self) -> Vec<String> {
         let mut remarks = Vec::new();
         if self.is_endless() {
-            let ends =
-                self.left_out(self.weights.keys()).1 + self.left_out(self.weights.keys().rev()).1;
+            let (rising, falling) = (self.weights.keys(), self.weights.keys().rev());
+            let ends = self.left_out(rising).1 + self.left_out(falling).1;
             remarks.push(about_the_rest(ends + self.roughly([&self.beyond.weight])));
         } else if self.beyond.weight != Value::Small(0) {
             remarks.push("some games were cut off; raise `max-rounds`".into());
@@ -184,7 +183,7 @@ impl Distribution {
         values.iter().map(row).collect()
     }
 
-    /// The probability of a comparison with `value`, which holds for this weight of the `listed` ones.
+    /// The probability of a comparison with `value`, for which the `listed` values have this weight.
     fn probability(&self, comparison: Comparison, value: &Number, listed: &Value) -> Value {
         let as_number = |holds: bool| Value::Small(holds.into());
         let part = |rest: &Rest, if_undefined| {

@@ -38,10 +38,7 @@ impl Record<'_> {
             Name::Parameter(place) => Ok(self.case.point[*place].as_ref().into()),
             Name::Row(place, _) => Ok(self.row[*place].clone()),
             Name::Quantile(level) => self.quantile(&level.number(&self.case.point)?.ratio()),
-            Name::Summary(summary, quantity) => {
-                let mean = self.summary(*summary, quantity);
-                self.unless_late(mean)
-            }
+            Name::Summary(summary, of) => self.unless_late(|record| record.summary(*summary, of)),
             Name::Field(field, _) if values.is_empty() => self.read(field.id),
             Name::Field(field, _) => {
                 let other = self.neighbour(&name.changes(values))?;

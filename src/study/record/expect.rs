@@ -166,11 +166,10 @@ impl Record<'_> {
     }
 
     pub fn summary(&mut self, summary: Summary, quantity: &Expression) -> Result<Value> {
-        let is_length = quantity.is_length();
         let end = |sample: Option<Sample>, end: usize| Some(sample?.interval?[end].clone());
         Ok(match summary {
-            Summary::Mean if is_length => self.read(FieldId::Rounds)?,
-            Summary::Variance if is_length => self.read(FieldId::RoundsVariance)?,
+            Summary::Mean if quantity.is_length() => self.read(FieldId::Rounds)?,
+            Summary::Variance if quantity.is_length() => self.read(FieldId::RoundsVariance)?,
             Summary::Mean => self.solved_moment(quantity, 1)?,
             Summary::Variance => self.solved_moment(quantity, 2)?,
             Summary::SampleMean => self.sample(quantity)?.map(|sample| sample.mean).into(),

@@ -144,8 +144,8 @@ impl<'a> Record<'a> {
     }
 
     /// A value that the time limit cut short is undefined, as the mean length then is.
-    fn unless_late(&mut self, value: Result<Value>) -> Result<Value> {
-        match value {
+    fn unless_late(&mut self, find: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
+        match find(self) {
             Err(error) if error.kind() == ErrorKind::TimedOut => {
                 // The field `timed_out` may have been read already.
                 self.revision += u32::from(!std::mem::replace(&mut self.is_cut_short, true));
@@ -240,7 +240,7 @@ impl<'a> Record<'a> {
         Ok(self.revision() != before)
     }
 
-    /// Sharper bounds are tried once, and then fractions. Only those that `effort` insists on can fail.
+    /// Sharper bounds are tried once, and then fractions. A failure counts only if those are a must.
     fn better_than(&mut self, solution: &Solution, effort: Effort, remedy: &str) -> Solved {
         let width = |solution: &Solution| solution.wins[0].bounds.width();
         // The bounds of an endless game narrow slowly, and only as far as the user asks.

@@ -28,8 +28,7 @@ impl Record<'_> {
             return Ok(round.clone());
         }
         self.start_the_clock();
-        let round = self.first_round(probability);
-        let round = self.unless_late(round)?;
+        let round = self.unless_late(|record| record.first_round(probability))?;
         self.quantiles.push((probability.clone(), round.clone()));
         Ok(round)
     }

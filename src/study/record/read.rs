@@ -11,6 +11,7 @@ use crate::number::value::Value;
 use crate::query::games::Steps;
 use crate::query::point::{A, B, GAMES, M, N, P, PLAYERS, SEED};
 use crate::query::{Event, FieldId, Statistic};
+use crate::solve::Solution;
 use crate::theory::Statement::{Corollary, Theorem11};
 
 impl Record<'_> {
@@ -126,10 +127,9 @@ impl Record<'_> {
     }
 
     fn variance(&mut self) -> Result<Value> {
-        let is_infinite = self.case.model().is_some_and(|model| model.has_infinite_moment(2));
-        Ok(match self.solution()?.variance.as_ref().map(Value::from) {
-            None if is_infinite || self.solution()?.rounds_infinite => Value::Infinite,
-            known => known.into(),
-        })
+        let is_heavy = self.case.model().is_some_and(|model| model.has_infinite_moment(2));
+        let Solution { variance, rounds_infinite, .. } = &**self.solution()?;
+        let is_infinite = variance.is_none() && (is_heavy || *rounds_infinite);
+        Ok(if is_infinite { Value::Infinite } else { variance.as_ref().into() })
     }
 }

@@ -1,7 +1,5 @@
 //! What played games show of an event or a quantity, also when some of them were cut off.
 
-use std::sync::Arc;
-
 use dashu_ratio::RBig;
 use itertools::Itertools;
 
@@ -40,8 +38,8 @@ impl Record<'_> {
         let Query { command, subject, case, .. } = self.query;
         let names = self.query.expressions().flat_map(|expression| &expression.names);
         let is_compared = names.clone().any(|name| name.source() == Source::Comparison);
-        let totals =
-            if is_compared || *command == Command::Compare { self.totals()? } else { vec![] };
+        let has_totals = is_compared || *command == Command::Compare;
+        let totals = if has_totals { self.totals()? } else { Vec::new() };
         let sampled = names.filter(|name| name.source() == Source::Simulator);
         let mut all: Vec<_> = sampled.filter_map(Name::argument).chain(&totals).collect();
         all.extend(subject.iter().filter(|_| case.is_some()));
@@ -77,8 +75,7 @@ impl Record<'_> {
     }
 
     pub fn sample(&mut self, quantity: &Expression) -> Result<Option<Sample>> {
-        let simulation = Arc::clone(self.simulation()?);
-        self.sample_of(&simulation, quantity)
+        self.simulation().cloned().and_then(|played| self.sample_of(&played, quantity))
     }
 
     /// There is none if no game met the condition, or if games that were cut off would matter.
@@ -132,10 +129,9 @@ impl Record<'_> {
     }
 
     fn cut_games_never_end(&mut self) -> Result<bool> {
-        let simulation = self.simulation()?.clone();
         if self.cut_games_are_endless.is_none() {
-            let late = FEW_GAMES / simulation.games as f64;
-            let proven = self.seldom_ends_after(simulation.max_rounds.unwrap_or(0), late);
+            let Simulation { games, max_rounds, .. } = **self.simulation()?;
+            let proven = self.seldom_ends_after(max_rounds.unwrap_or(0), FEW_GAMES / games as f64);
             self.cut_games_are_endless = Some(unless_cancelled(proven)? == Some(true));
         }
         Ok(self.cut_games_are_endless == Some(true))
@@ -154,11 +150,7 @@ impl Record<'_> {
         if never == 0.0 || solution.unexplored.is_some_and(|rest| rest.chance.upper > late) {
             return Ok(false);
         }
-        for round in game.lengths(rounds, &LengthOptions::default().float().context(context))? {
-            if 1.0 - never - round?.ended.bounds.lower < late {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        let rounds = game.lengths(rounds, &LengthOptions::default().float().context(context))?;
+        rounds.process_results(|mut all| all.any(|by| 1.0 - never - by.ended.bounds.lower < late))
     }
 }

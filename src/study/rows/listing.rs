@@ -29,9 +29,8 @@ impl Listing {
         note: Option<String>,
         row: impl Fn(usize) -> Vec<Value> + Send + 'static,
     ) -> Self {
-        let walk = move |visit: &mut Visit| {
-            (0..count).map(&row).try_for_each(visit).map(|()| note.clone().map(Note::new))
-        };
+        let note = move |()| note.clone().map(Note::new);
+        let walk = move |visit: &mut Visit| (0..count).map(&row).try_for_each(visit).map(&note);
         Self { count: count as u64, walk: Box::new(walk) }
     }
 }
@@ -61,8 +60,8 @@ impl Listed {
             return Ok(false);
         }
         let leaves_open = |(value, Computed { column, expression }): (&Value, &Computed)| {
-            !expression.is_sampled()
-                && digits.effort_for(value, column.kind) == Some(Effort::Fractions)
+            let effort = digits.effort_for(value, column.kind);
+            effort == Some(Effort::Fractions) && !expression.is_sampled()
         };
         let look = |row: Option<(Vec<_>, ())>| {
             is_open = row.is_some_and(|row| row.0.iter().zip(&query.columns).any(leaves_open));

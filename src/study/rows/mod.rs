@@ -13,7 +13,7 @@ pub use self::sweep::{FIRST_GAMES, MOST_PREVIEWED, Sweep};
 use super::record::{Record, Session};
 use crate::error::Result;
 use crate::number::value::Value;
-use crate::query::headings;
+use crate::query::{Query, headings};
 use crate::table::{Note, Rows, Table, enough};
 
 /// What finds rows: a sweep over games, or the listing of one game.
@@ -29,15 +29,18 @@ pub trait RowSource: Send + 'static {
     ) -> Result<Vec<Note>>;
 }
 
-/// Gives the table the query's columns and rows, in its order and up to its limit. Unsorted rows are
-/// streamed.
+/// Gives the table the query's columns and rows, up to its limit. The rows are streamed unless they
+/// must be sorted or laid out as a grid.
 pub fn in_order(source: impl RowSource, mut table: Table) -> Result<Rows> {
-    table.columns = headings(&source.session().query.columns);
-    if !source.session().query.sort.is_empty() {
+    let Query { columns, pivot, sort, options, .. } = &source.session().query;
+    table.columns = headings(columns);
+    let mut left = options.limit.unwrap_or(usize::MAX);
+    if let Some(axes) = pivot {
+        return pivot::fill(table, &source, axes).map(Rows::from);
+    } else if !sort.is_empty() {
         return sort::fill(table, &source).map(Rows::from);
     }
     Ok(Rows::streamed(table, move |deliver| {
-        let mut left = source.session().query.options.limit.unwrap_or(usize::MAX);
         let take = |row: Option<(_, ())>| {
             let is_row = row.is_some();
             deliver(row.map(|(values, ())| values))?;

@@ -49,9 +49,8 @@ pub fn map<T: Send, R: Send>(
                 let (working, all_idle) = mpsc::channel();
                 for working in std::iter::repeat_n(working, threads.min(window.len())) {
                     let started = thread::Builder::new().spawn_scoped(scope, || worker(working));
-                    started.map_err(|error| {
-                        Error::too_large(format!("a thread cannot start: {error}; lower `threads`"))
-                    })?;
+                    let refusal = |why| format!("a thread cannot start: {why}; lower `threads`");
+                    started.map_err(refusal).map_err(Error::too_large)?;
                 }
                 let (mut delivered, mut is_idle) = (0, false);
                 while !is_idle {

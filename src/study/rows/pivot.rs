@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use dashu_ratio::RBig;
 
+use super::RowSource;
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::lexer::Piece;
@@ -53,29 +54,32 @@ impl Grid {
         }
         Ok(())
     }
+}
 
-    /// Gives the grid's columns and rows to a table whose one column is the value.
-    pub fn fill(self, mut table: Table, axes: &[Computed; 2]) -> Table {
-        let (down, across, value) = (&axes[0].column, &axes[1].column, table.columns.remove(0));
-        let symbols = |axis: &Column| match &axis.title {
-            Title::Math(pieces) => pieces.clone(),
-            _ => vec![Piece::Word(axis.name.clone())],
-        };
-        let kind = |of: &Column| if of.kind.is_typed() { of.kind } else { ColumnType::Rational };
-        let name = format!("{}\\{}", down.name, across.name);
-        let title = [symbols(down), vec![Piece::Symbol("backslash")], symbols(across)].concat();
-        let title = Title::Math(title);
-        let corner = Column { name, title, kind: kind(down), role: Role::Approximable };
-        let heading = |key: &RBig| Column {
-            name: key.to_string(),
-            title: Title::Number(key.clone(), kind(across)),
-            ..value.clone()
-        };
-        table.columns = [corner].into_iter().chain(self.columns.iter().map(heading)).collect();
-        for (row, mut cells) in self.rows {
-            let cells = self.columns.iter().map(|column| cells.remove(column).into());
-            table.values.push([row.into()].into_iter().chain(cells).collect());
-        }
-        table
+/// Lays the source's rows out as a grid, in a table whose one column is the value.
+pub fn fill(mut table: Table, source: &impl RowSource, axes: &[Computed; 2]) -> Result<Table> {
+    let (mut grid, context) = (Grid::default(), &source.session().context);
+    let insert = |row: Option<(Vec<_>, _)>| {
+        row.map_or(Ok(()), |(mut values, place)| grid.insert(place, values.remove(0), context))
+    };
+    table.notes.extend(source.each_row(|record| Grid::place(record, axes), insert)?);
+    let (down, across, value) = (&axes[0].column, &axes[1].column, table.columns.remove(0));
+    let symbols = |axis: &Column| match &axis.title {
+        Title::Math(pieces) => pieces.clone(),
+        _ => vec![Piece::Word(axis.name.clone())],
+    };
+    let kind = |axis: &Column| if axis.kind.is_typed() { axis.kind } else { ColumnType::Rational };
+    let name = format!("{}\\{}", down.name, across.name);
+    let corner = [symbols(down), vec![Piece::Symbol("backslash")], symbols(across)].concat();
+    let (title, role) = (Title::Math(corner), Role::Approximable);
+    table.columns.push(Column { name, title, kind: kind(down), role });
+    for key in &grid.columns {
+        let title = Title::Number(key.clone(), kind(across));
+        table.columns.push(Column { name: key.to_string(), title, ..value });
     }
+    for (row, mut cells) in grid.rows {
+        let cells = grid.columns.iter().map(|column| cells.remove(column).into());
+        table.values.push([row.into()].into_iter().chain(cells).collect());
+    }
+    Ok(table)
 }

@@ -144,10 +144,10 @@ fn may_differ(query: &Query, run: &[Ranked], key: usize) -> bool {
         _ => false,
     };
     let class = |row: &Ranked| row.origin.as_ref()?.0.coin.map(representative);
-    let is_of_class = query.sort[key].names.iter().all(is_shared);
+    let is_of_class = || query.sort[key].names.iter().all(is_shared);
     let are_one_class = || matches!(run.iter().map(class).all_equal_value(), Ok(Some(_)));
     let is_rough = run.len() > 1 && run.iter().any(|row| row.ranks[key].is_rough());
-    is_rough && !(is_of_class && are_one_class())
+    is_rough && !(is_of_class() && are_one_class())
 }
 
 /// Solves again each game whose rank overlaps another's.
@@ -166,19 +166,15 @@ fn narrow(session: &Session, runs: Vec<&mut [Ranked]>, key: usize, effort: Effor
 }
 
 fn about_ties(rows: &[Ranked], limit: usize) -> Option<Note> {
-    let (mut first, mut named) = (1, Vec::new());
+    let (mut last, mut named) = (0, Vec::new());
     for run in rows.chunk_by(|_, next| next.is_tied) {
-        let last = first + run.len() - 1;
-        match run.len() {
-            1 => {}
-            _ if last > limit => named.push(format!("{first} and later")),
-            _ => named.push(format!("{first} to {last}")),
-        }
-        first = last + 1;
+        let first = last + 1;
+        last += run.len();
+        let rest = || if last > limit { "and later".into() } else { format!("to {last}") };
+        named.extend((first < last).then(|| format!("{first} {}", rest())));
     }
     let more = if named.len() > MOST_NAMED { ", and others" } else { "" };
-    named.truncate(MOST_NAMED);
-    let named = (!named.is_empty()).then(|| named.join(", "))?;
+    let named = (!named.is_empty()).then(|| named.iter().take(MOST_NAMED).join(", "))?;
     let tied = "are tied: what is known of their values cannot order them";
     Some(Note::new(format!("rows {named}{more} {tied}")))
 }
@@ -189,7 +185,7 @@ fn chains(rows: &mut [Ranked], key: usize, wanted: usize) -> Vec<&mut [Ranked]> 
     runs(rows, key, wanted, Ord::max)
 }
 
-/// Cuts sorted rows into runs. Those of a run form a chain with `max`, and share a point with `min`.
+/// Cuts sorted rows into runs, whose rows form a chain with `max`, and share a point with `min`.
 fn runs(mut rows: &mut [Ranked], key: usize, wanted: usize, merge: Merge) -> Vec<&mut [Ranked]> {
     let (mut runs, unwanted) = (Vec::new(), rows.len().saturating_sub(wanted));
     while rows.len() > unwanted {

@@ -41,7 +41,6 @@ pub struct Equation {
     /// The left side less the right.
     pub difference: Expression,
     pub unknown: Unknown,
-    place: usize,
     places: usize,
 }
 
@@ -88,8 +87,8 @@ impl Equation {
                  shows where it changes"
             )));
         }
-        let place = unknown.place.expect("the probabilities depend on the unknown");
-        Ok(Self { difference: Expression { root: root.into(), ..parsed }, unknown, place, places })
+
+        Ok(Self { difference: Expression { root: root.into(), ..parsed }, unknown, places })
     }
 
     /// What it divides by.
@@ -123,7 +122,7 @@ impl Equation {
     /// The difference of the two sides, in the game with the unknown at `x`.
     fn sample(&self, record: &Record, x: &RBig) -> Result<Sample> {
         let Query { games, options, .. } = record.query;
-        let change = [(self.place, x.clone().into())];
+        let change = [(self.unknown.place.expect("the weights depend on it"), x.clone().into())];
         let point = games.ranges.moved(Some(&record.case.point), &change);
         let p = point.ok().and_then(|point| Some(point[P].as_ref()?.ratio().into_owned()));
         let is_too_fine =
@@ -167,6 +166,7 @@ impl Equation {
         }
     }
 
+    /// Whether the equation holds at `x`, if that can be told.
     fn holds_at(&self, record: &Record, x: &RBig) -> Result<Option<bool>> {
         Ok(match self.sample(record, x)? {
             Sample::Near(value) => Some(value.is_zero()),
@@ -231,8 +231,8 @@ impl Equation {
         })
     }
 
-    /// What the formulas of the games make of each name that varies, unless one has no formula. Each
-    /// game that is solved on the way joins `all`.
+    /// What the formulas of the games make of each name that varies, unless one has no formula.
+    /// Each game that is solved on the way joins `all`.
     fn symbols(&self, record: &mut Record, all: &mut Vec<Solved>) -> Result<Option<Symbols<'_>>> {
         let (games, mut symbols) = (&record.query.games, Vec::new());
         for node in self.difference.root.walk() {
@@ -247,7 +247,7 @@ impl Equation {
             let Some(case) = case else { return Ok(None) };
             let symbol = match (name.parameter(), name.field()) {
                 _ if !games.varies(name) => continue,
-                _ if changes.iter().any(|change| change.0 == self.place) => None,
+                _ if changes.iter().any(|change| Some(change.0) == self.unknown.place) => None,
                 (Some(place), _) => games.symbolic(&case.point).symbol(place).ok().flatten(),
                 (_, Some(field)) => {
                     if all.iter().all(|known| known.point != case.point) {
