@@ -250,12 +250,18 @@ impl<'a> Record<'a> {
                 return Ok(sharper);
             }
         }
-        match effort {
-            Effort::SharperBounds => Ok(None),
-            Effort::FractionsIfSmall => Ok(unless_cancelled(self.solve(Some(effort)))?.flatten()),
-            _ if self.case.game()?.check_exact_size().is_ok() => self.solve(Some(effort)),
-            _ => Err(self.unsettled(remedy)),
-        }
+        let cause = match effort {
+            Effort::SharperBounds => return Ok(None),
+            Effort::FractionsIfSmall => {
+                return Ok(unless_cancelled(self.solve(Some(effort)))?.flatten());
+            }
+            _ if self.case.game()?.check_exact_size().is_ok() => return self.solve(Some(effort)),
+            _ if self.case.model().is_none_or(Model::is_finite) => {
+                "the game is too large for fractions;"
+            }
+            _ => "an endless game has no fractions; give a narrower `tolerance`, or",
+        };
+        Err(Error::too_large(format!("the proven bounds cannot settle this, and {cause} {remedy}")))
     }
 
     fn adopt(&mut self, solution: Option<Arc<Solution>>) {
@@ -264,13 +270,5 @@ impl<'a> Record<'a> {
             self.revision += u32::from(self.solution.is_some());
             (self.solution, self.comparison) = (solution, None);
         }
-    }
-
-    fn unsettled(&self, remedy: &str) -> Error {
-        let cause = match self.case.model().is_none_or(Model::is_finite) {
-            true => "the game is too large for fractions;",
-            false => "an endless game has no fractions; give a narrower `tolerance`, or",
-        };
-        Error::too_large(format!("the proven bounds cannot settle this, and {cause} {remedy}"))
     }
 }

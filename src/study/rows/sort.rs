@@ -23,8 +23,11 @@ const SPARE_ROWS: usize = 50_000;
 /// A note names this many runs of tied rows.
 const MOST_NAMED: usize = 5;
 
-/// Makes one upper end of two.
-type Merge = fn(RBig, RBig) -> RBig;
+/// How games are solved again, in turn. With `float` there is only the first.
+const EFFORTS: [Effort; 2] = [Effort::SharperBounds, Effort::Fractions];
+
+/// Chooses one upper end of two.
+type Merge = for<'a> fn(&'a RBig, &'a RBig) -> &'a RBig;
 
 /// Where a value sorts. The ends of a number are negated if the order descends.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -121,14 +124,15 @@ fn sort(session: &Session, rows: &mut [Ranked], key: usize, mut wanted: usize) -
         rows.sort_unstable_by_key(|row| row.place);
         return Ok(());
     }
-    narrow(session, chains(rows, key, wanted), key, Effort::SharperBounds)?;
-    if !session.query.options.float {
-        narrow(session, chains(rows, key, wanted), key, Effort::Fractions)?;
+    let efforts = if session.query.options.float { &EFFORTS[..1] } else { &EFFORTS };
+    let can_narrow = rows.iter().any(|row| row.origin.is_some());
+    for &effort in efforts.iter().filter(|_| can_narrow) {
+        narrow(session, chains(rows, key, wanted), key, effort)?;
     }
     for run in chains(rows, key, wanted) {
         let is_open = may_differ(&session.query, run, key);
         // Only rows with a point in common may change places.
-        for equal in runs(run, key, usize::MAX, Ord::min) {
+        for equal in runs(run, key, usize::MAX, |x, y| x.min(y)) {
             sort(session, equal, key + 1, wanted)?;
         }
         run[1..].iter_mut().for_each(|row| row.is_tied |= is_open);
@@ -182,24 +186,24 @@ fn about_ties(rows: &[Ranked], limit: usize) -> Option<Note> {
 /// Sorts the rows by their lower ends, and cuts the first `wanted` into chains that overlap.
 fn chains(rows: &mut [Ranked], key: usize, wanted: usize) -> Vec<&mut [Ranked]> {
     rows.sort_by(|x, y| x.ranks[key].cmp(&y.ranks[key]));
-    runs(rows, key, wanted, Ord::max)
+    runs(rows, key, wanted, |x, y| x.max(y))
 }
 
 /// Cuts sorted rows into runs, whose rows form a chain with `max`, and share a point with `min`.
 fn runs(mut rows: &mut [Ranked], key: usize, wanted: usize, merge: Merge) -> Vec<&mut [Ranked]> {
     let (mut runs, unwanted) = (Vec::new(), rows.len().saturating_sub(wanted));
     while rows.len() > unwanted {
-        let (first, mut end) = (&rows[0].ranks[key], None::<RBig>);
-        let overlaps = |row: &&Ranked| match (first, &row.ranks[key]) {
+        let (first, mut end) = (&rows[0].ranks[key], None::<&RBig>);
+        let ranks = rows.iter().map(|row| &row.ranks[key]);
+        let run = ranks.take_while(|&rank| match (first, rank) {
             (Rank::Between(..), Rank::Between(lower, upper)) => {
-                let reaches = end.as_ref().is_none_or(|end| lower <= end);
-                end = end.take().into_iter().chain([upper.clone()]).reduce(merge);
+                let reaches = end.is_none_or(|end| lower <= end);
+                end = Some(end.map_or(upper, |end| merge(end, upper)));
                 reaches
             }
-            (first, other) => first == other,
-        };
-        let length = rows.iter().take_while(overlaps).count();
-        runs.extend(rows.split_off_mut(..length));
+            _ => first == rank,
+        });
+        runs.extend(rows.split_off_mut(..run.count()));
     }
     runs
 }
