@@ -63,7 +63,7 @@ impl ClosedForm {
             let ansatz = Ansatz { columns: columns.into(), most_degree, has_constant_first };
             Self::fit(terms, &ansatz, context)
         };
-        let rational = [Column::term(0), Column::power(IBig::ONE)];
+        let rational = [Some(0), None].map(|shift| Column { shift, base: IBig::ONE });
         // A polynomial takes half as many terms when it is known to have no denominator.
         let mut found = fit(&rational, 0, true)?;
         if found.is_none() {
@@ -103,7 +103,8 @@ impl ClosedForm {
         }
         let scale = bases.iter().map(|(base, _)| base.denominator()).fold(UBig::ONE, big_lcm);
         let mut columns = vec![Column { shift: Some(0), base: scale.clone().into() }];
-        columns.extend(bases.iter().map(|(base, _)| Column::power((base * &scale).trunc())));
+        let scaled = bases.iter().map(|(base, _)| (base * &scale).trunc());
+        columns.extend(scaled.map(|base| Column { shift: None, base }));
         let ansatz = Ansatz { columns, most_degree: 0, has_constant_first: true };
         let Some(mut found) = Self::fit(terms, &ansatz, context)? else { return Ok(None) };
         found.evidence.spare = found.evidence.spare.min(recurrence.evidence.spare);

@@ -18,7 +18,7 @@ fn capacity(terms: &Terms, order: usize) -> usize {
 }
 
 fn ansatz(order: usize, most_degree: usize) -> Ansatz {
-    let columns = (0..=order).map(Column::term).collect();
+    let columns = (0..=order).map(|k| Column { shift: Some(k), base: 1.into() }).collect();
     Ansatz { columns, most_degree, has_constant_first: false }
 }
 

@@ -110,16 +110,6 @@ impl Reduction {
     }
 }
 
-impl Column {
-    pub fn term(shift: usize) -> Self {
-        Self { shift: Some(shift), base: IBig::ONE }
-    }
-
-    pub fn power(base: IBig) -> Self {
-        Self { shift: None, base }
-    }
-}
-
 impl Ansatz {
     fn reach(&self) -> usize {
         self.columns.iter().filter_map(|column| column.shift).fold(0, usize::max)

@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::expr::{Dice, JointMoves, Type};
 use crate::game::Game;
 use crate::model::{Bias, CoinGame, Coins, DiceBuilder, Die, Goal, Model, Player, Ties};
+use crate::number::exact::Number;
 use crate::number::fraction::Fraction;
 use crate::query::custom::Custom;
 use crate::query::point::{A, B, BUILT_IN, M, N, P, PLAYERS, Point};
@@ -53,7 +54,9 @@ pub struct Template {
     in_steps: BTreeSet<usize>,
     /// Its memory allowance limits the dice.
     context: Context,
-    /// The last dice, with the values that made them. The next game of a table often has the same.
+    /// The last bias and the last dice, with the values that made them. The next game of a table
+    /// often has the same.
+    last_bias: Mutex<Option<(Number, Bias)>>,
     last_dice: Mutex<Option<(Point, Vec<Die>)>>,
 }
 
@@ -102,6 +105,7 @@ impl Template {
             in_steps,
             context: context.clone(),
 
+            last_bias: Mutex::default(),
             last_dice: Mutex::default(),
         })
     }
@@ -152,7 +156,15 @@ impl Template {
         // An omitted m is n, so any fault is first laid at n's door.
         let (n, m) = (size(N)?, size(M)?);
         let builder = CoinGame::builder(size(A)?, size(B)?, m, n);
-        builder.bias(bias(point)?).coins(coins).goal(self.goal).coin_game()
+        builder.bias(self.bias(point)?).coins(coins).goal(self.goal).coin_game()
+    }
+
+    fn bias(&self, point: &Point) -> Result<Bias> {
+        let Some(p) = &point[P] else { return Ok(Bias::FAIR) };
+        match &mut *self.last_bias.lock().expect("making a bias does not panic") {
+            Some((last, bias)) if last == p => Ok(*bias),
+            last => Ok(last.insert((p.clone(), Bias::from_ratio(&p.ratio())?)).1),
+        }
     }
 
     pub fn players(&self, point: &Point) -> Result<usize> {
@@ -199,7 +211,7 @@ impl Template {
         let players = self.players(point)?;
         let dice = match &self.steps {
             Steps::Coin(coins) => {
-                let ([a, b], p) = (self.amounts(point)?, bias(point)?.ratio());
+                let ([a, b], p) = (self.amounts(point)?, self.bias(point)?.ratio());
                 let [heads, tails] = [p.clone(), RBig::ONE - p].map(Fraction);
                 if *coins == Coins::Shared {
                     return Ok(Model::with_moves([(vec![a, b], heads), (vec![b, a], tails)]));
@@ -291,10 +303,6 @@ impl Steps {
             Self::Moves(moves) => moves.moves.iter().flat_map(|x| x.weight.as_deref()).collect(),
         }
     }
-}
-
-fn bias(point: &Point) -> Result<Bias> {
-    point[P].as_ref().map_or(Ok(Bias::FAIR), |p| Bias::from_ratio(&p.ratio()))
 }
 
 fn parameters_in<'a>(names: impl Iterator<Item = &'a Name>) -> BTreeSet<usize> {
