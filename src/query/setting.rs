@@ -6,6 +6,7 @@
 use std::fmt;
 
 use dashu_ratio::RBig;
+use itertools::Itertools;
 
 use super::command::{Command, Plot as Figure};
 use super::input::Input;
@@ -119,9 +120,8 @@ impl Setting {
         let name = name.replace('_', "-");
         SETTINGS.iter().find(|setting| setting.name == name).ok_or_else(|| {
             let distance = |setting: &&Self| strsim::damerau_levenshtein(setting.name, &name);
-            let nearest = SETTINGS.iter().min_by_key(distance);
-            let hint = nearest.filter(|nearest| distance(nearest) <= name.len() / 3);
-            let hint = hint.map(|nearest| format!("; did you mean `{}`?", nearest.name));
+            let near = SETTINGS.iter().filter(|setting| distance(setting) <= name.len() / 3);
+            let hint = near.min_by_key(distance).map(|x| format!("; did you mean `{}`?", x.name));
             Error::invalid(format!("there is no setting '{name}'{}", hint.unwrap_or_default()))
         })
     }
@@ -130,8 +130,8 @@ impl Setting {
 impl Command {
     /// The settings that a request for this command can hold.
     pub fn settings(self) -> impl Iterator<Item = &'static Setting> {
-        self.settings_and_those_of_documents()
-            .filter(|setting| !matches!(setting.reader, Reader::Document(_)))
+        let is_of_query = |setting: &&Setting| !matches!(setting.reader, Reader::Document(_));
+        self.settings_and_those_of_documents().filter(is_of_query)
     }
 
     /// Whether a request for this command can hold the setting of this name.
@@ -147,12 +147,12 @@ impl Command {
 impl Document {
     /// Sets a field by its name, as the command line does. Flags take `true` or `false`.
     pub fn set(mut self, name: &str, value: impl fmt::Display) -> Result<Self> {
-        match Setting::named(name).map(|setting| (setting.name, setting.reader)) {
-            Ok((name, Reader::Document(read))) => {
-                read(&mut self, &Input::Text(value.to_string()))
-                    .map_err(Error::in_setting(name))?;
+        let input = Input::Text(value.to_string());
+        match Setting::named(name) {
+            Ok(Setting { name, reader: Reader::Document(read), .. }) => {
+                read(&mut self, &input).map_err(Error::in_setting(name))?
             }
-            Ok(("format", _)) => self.format = value.to_string().parse()?,
+            Ok(Setting { name: "format", .. }) => self.format = input.text()?.parse()?,
             _ => return Err(Error::invalid(format!("`{name}` is no setting of a document"))),
         }
         Ok(self)
@@ -373,13 +373,7 @@ fn goal(input: &Input) -> Result<Goal> {
 
 fn ties(input: &Input) -> Result<Vec<Ties>> {
     let advice = "; a tie that goes to the highest total, or is played again, needs `rules`";
-    let mut listed = Vec::new();
-    for word in input.words() {
-        let ties = word.choice(&[Ties::First, Ties::Last, Ties::Draw]);
-        let ties = ties.map_err(|error| error.followed_by(advice))?;
-        if !listed.contains(&ties) {
-            listed.push(ties);
-        }
-    }
-    Ok(listed)
+    let read = |word: &Input| word.choice(&[Ties::First, Ties::Last, Ties::Draw]);
+    let listed = input.words().iter().map(read).process_results(|ties| ties.unique().collect());
+    listed.map_err(|error| error.followed_by(advice))
 }

@@ -8,9 +8,12 @@
 //!
 //! Time: the sequences times the square of the equations, for all degrees at once.
 
+use std::iter::zip;
+
 use dashu_base::{BitTest, RemEuclid};
 use dashu_int::{IBig, UBig};
 use dashu_ratio::{RBig, Relaxed};
+use itertools::Itertools;
 use num_modular::ModularPow;
 
 use crate::context::Context;
@@ -62,6 +65,9 @@ pub struct Evidence {
     pub spare: usize,
 }
 
+/// The polynomial of each column.
+type Relation = (Vec<Polynomial>, Evidence);
+
 /// A row that stopped changing after `used` equations, and satisfies `held` of them.
 pub struct Candidate {
     index: usize,
@@ -104,16 +110,6 @@ impl Reduction {
     }
 }
 
-impl Column {
-    pub fn term(shift: usize) -> Self {
-        Self { shift: Some(shift), base: IBig::ONE }
-    }
-
-    pub fn power(base: IBig) -> Self {
-        Self { shift: None, base }
-    }
-}
-
 impl Ansatz {
     fn reach(&self) -> usize {
         self.columns.iter().filter_map(|column| column.shift).fold(0, usize::max)
@@ -123,9 +119,9 @@ impl Ansatz {
 impl Candidate {
     /// The distance from the first column that it uses to the last.
     pub fn span(&self, ansatz: &Ansatz) -> usize {
-        let places = self.coefficients.iter().enumerate().filter(|(_, c)| **c != 0);
-        let columns = places.map(|(place, _)| place % ansatz.columns.len());
-        columns.clone().fold(0, usize::max) - columns.fold(usize::MAX, usize::min)
+        let places = self.coefficients.iter().positions(|&c| c != 0);
+        let columns = places.map(|place| place % ansatz.columns.len());
+        columns.minmax().into_option().map_or(0, |(first, last)| last - first)
     }
 }
 
@@ -160,10 +156,9 @@ impl<'a> Equations<'a> {
     }
 
     fn residual(&self, coefficients: &[u64], factors: &[u64]) -> u64 {
-        let parts = coefficients.chunks(Reducer::MOST_PRODUCTS);
-        let sums = parts.zip(factors.chunks(Reducer::MOST_PRODUCTS)).map(|(left, right)| {
-            left.iter().zip(right).map(|(&x, &y)| u128::from(x) * u128::from(y)).sum()
-        });
+        let product = |(&x, &y): (&u64, &u64)| u128::from(x) * u128::from(y);
+        let [left, right] = [coefficients, factors].map(|all| all.chunks(Reducer::MOST_PRODUCTS));
+        let sums = zip(left, right).map(|(left, right)| zip(left, right).map(product).sum());
         sums.map(|sum| self.reducer.reduce(sum)).sum::<u64>() % self.reduction.prime
     }
 
@@ -172,11 +167,8 @@ impl<'a> Equations<'a> {
     }
 
     fn first_rows(&self) -> Vec<Row> {
-        let unit = |index| {
-            let coefficients = (0..self.bases.len()).map(|j| u64::from(j == index)).collect();
-            Row { coefficients, degree: 0, run: 0 }
-        };
-        (0..self.bases.len()).map(unit).collect()
+        let unit = |index| (0..self.bases.len()).map(|j| u64::from(j == index)).collect();
+        (0..self.bases.len()).map(|j| Row { coefficients: unit(j), degree: 0, run: 0 }).collect()
     }
 
     /// Makes all the rows satisfy one more equation.
@@ -190,9 +182,8 @@ impl<'a> Equations<'a> {
         }
         let rank =
             |&index: &usize| (index == 0 && self.ansatz.has_constant_first, rows[index].degree);
-        let Some(pivot) = (0..rows.len()).filter(|&j| residuals[j] != 0).min_by_key(rank) else {
-            return;
-        };
+        let failing = (0..rows.len()).filter(|&index| residuals[index] != 0);
+        let Some(pivot) = failing.min_by_key(rank) else { return };
         let mut own = rows[pivot].coefficients.clone();
         let length = own.len();
         own.resize(longest + self.bases.len(), 0);
@@ -272,15 +263,10 @@ impl Terms {
     }
 
     /// The relation of this form that has the lowest degree, checked in exact arithmetic.
-    pub fn relation(
-        &self,
-        ansatz: &Ansatz,
-        context: &Context,
-    ) -> Result<Option<(Vec<Polynomial>, Evidence)>> {
+    pub fn relation(&self, ansatz: &Ansatz, context: &Context) -> Result<Option<Relation>> {
         context.check()?;
-        let Some(Candidate { index, coefficients, used, held }) = self.candidate(ansatz) else {
-            return Ok(None);
-        };
+        let Some(candidate) = self.candidate(ansatz) else { return Ok(None) };
+        let Candidate { index, coefficients, used, held } = candidate;
         let unit = coefficients.iter().position(|&c| c != 0).expect("a row is never 0");
         let needed = &self.values[self.values.len() - used - ansatz.reach()..];
         let reductions = primes().filter_map(|prime| {
@@ -295,10 +281,8 @@ impl Terms {
         for (count, more) in (1..=MOST_PRIMES).zip(reductions) {
             context.check()?;
             residues = residues.joined(more, context)?;
-            let Some(whole) = count.is_power_of_two().then(|| in_proportion(&residues)).flatten()
-            else {
-                continue;
-            };
+            let whole = count.is_power_of_two().then(|| in_proportion(&residues));
+            let Some(Some(whole)) = whole else { continue };
             let width = ansatz.columns.len();
             let of_column = |j| trimmed(whole.iter().skip(j).step_by(width).cloned().collect());
             let polynomials: Vec<_> = (0..width).map(of_column).collect();

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::ControlFlow;
 
+use itertools::Itertools;
+
 use super::grid::{Grid, START, Subgroup, winner};
 use super::search::{Positions, search};
 use super::survey::Survey;
@@ -63,12 +65,9 @@ impl fmt::Debug for Reach {
 }
 
 pub(super) fn check_rules(game: &CoinGame) -> Result<()> {
-    if game.has_paper_rules() {
-        return Ok(());
-    }
-    Err(Error::invalid(
-        "reachable positions belong to the paper's rules alone; leave out `coins` and `goal`",
-    ))
+    let refusal =
+        "reachable positions belong to the paper's rules alone; leave out `coins` and `goal`";
+    if game.has_paper_rules() { Ok(()) } else { Err(Error::invalid(refusal)) }
 }
 
 /// How play gets to a position, or why it does not.
@@ -123,19 +122,15 @@ impl CoinGame {
         check_rules(self)?;
         let (m, n) = (self.m(), self.n());
         if x >= m || y >= n {
-            return Err(Error::invalid(format!(
-                "`to={x},{y}` is off the grid; X must be below {m} and Y below {n}, as in {},{}",
-                x % m,
-                y % n
-            )));
+            let limits = format!("X must be below {m} and Y below {n}, as in {},{}", x % m, y % n);
+            return Err(Error::invalid(format!("`to={x},{y}` is off the grid; {limits}")));
         }
         let (goal, grid) = ((x as u32, y as u32), Grid::of(self));
         if !Subgroup::of(&grid).contains(goal) {
             return Ok(Route::OutsideSubgroup);
         }
         // This set and that of the search are held together.
-        context.reserve(Positions::bytes(&grid)? * 2)?;
-        let mut by_second_move = Positions::new(&grid, context)?;
+        let mut by_second_move = Positions::new(&grid, 2, context)?;
         let landed = search(&grid, context, |position, step| {
             if step == 1 {
                 by_second_move.insert(position);
@@ -144,13 +139,12 @@ impl CoinGame {
         })?;
 
         if !landed.contains(goal) {
-            let ways_in = grid.moves.iter().map(|&step| {
-                let (x, y) = grid.before(goal, step);
-                let fate =
-                    winner((x, y)).map_or("is unreachable".into(), |who| format!("wins for {who}"));
-                format!("({x},{y}) {fate}")
-            });
-            return Ok(Route::Blocked(ways_in.collect::<Vec<_>>().join(" and ")));
+            let way_in = |(x, y)| match winner((x, y)) {
+                Some(player) => format!("({x},{y}) wins for {player}"),
+                None => format!("({x},{y}) is unreachable"),
+            };
+            let mut ways_in = grid.moves.iter().map(|&step| way_in(grid.before(goal, step)));
+            return Ok(Route::Blocked(ways_in.join(" and ")));
         }
         let (mut position, mut backwards) = (goal, Vec::new());
         while position != START || backwards.is_empty() {

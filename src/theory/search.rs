@@ -23,8 +23,8 @@ pub struct Positions {
 }
 
 impl Positions {
-    /// The memory of a set, unless the grid is too large for one.
-    pub fn bytes(grid: &Grid) -> Result<u64> {
+    /// An empty set, if there is memory for this many `sets` of its size.
+    pub fn new(grid: &Grid, sets: u64, context: &Context) -> Result<Self> {
         let group = Subgroup::of(grid);
         if group.size() > MAX_POSITIONS {
             return Err(Error::too_large(format!(
@@ -32,12 +32,7 @@ impl Positions {
                 group.size()
             )));
         }
-        Ok(group.size() / 8)
-    }
-
-    pub fn new(grid: &Grid, context: &Context) -> Result<Self> {
-        context.reserve(Self::bytes(grid)?)?;
-        let group = Subgroup::of(grid);
+        context.reserve(group.size() / 8 * sets)?;
         Ok(Self { group, members: FixedBitSet::with_capacity(group.size() as usize) })
     }
 
@@ -64,7 +59,7 @@ pub fn search(
     context: &Context,
     mut visit: impl FnMut(Position, usize) -> ControlFlow<()>,
 ) -> Result<Positions> {
-    let mut landed = Positions::new(grid, context)?;
+    let mut landed = Positions::new(grid, 1, context)?;
     let (mut level, mut next_level) = (vec![START], Vec::new());
     let (mut done, mut reported) = (0, 0);
     while !level.is_empty() {
@@ -101,11 +96,8 @@ impl CoinGame {
         let (model, grid) = (Model::from(self), Grid::of(self));
         if model.tracks()[0].modulus.is_none() || self.p().is_certain() {
             // The player's best move, or the only one, is repeated to the end.
-            let ends =
-                grid.moves.iter().filter_map(|&(x, y)| model.repeating(&[x.into(), y.into()]));
-            return Ok(ends
-                .filter_map(|end| model.outcome(end.1))
-                .any(|end| end == Outcome::Win(player)));
+            let end = |&(x, y): &Position| model.outcome(model.repeating(&[x.into(), y.into()])?.1);
+            return Ok(grid.moves.iter().any(|step| end(step) == Some(Outcome::Win(player))));
         }
         let mut found = false;
         search(&grid, context, |position, _| {

@@ -5,11 +5,13 @@ use std::collections::BinaryHeap;
 use std::collections::binary_heap::PeekMut;
 
 use dashu_ratio::RBig;
+use itertools::Itertools;
 
 use super::parameter::{Item, Parameter, in_parameter};
 use crate::error::{Error, Result};
 use crate::model::{Goal, MAX_TARGET};
 use crate::number::exact::Number::{self, Small};
+use crate::number::fraction::bits;
 use crate::query::point::{A, B, BUILT_IN, GAMES, M, N, P, PLAYERS, Point, SEED};
 
 /// The built-in parameters, from the outermost loop inwards. The user's own lie outside them.
@@ -30,14 +32,10 @@ pub struct Ranges {
 
 impl Ranges {
     pub fn new(mut waiting: Vec<Parameter>, places: usize, coin: Option<Goal>) -> Result<Self> {
-        if let Some(own) =
-            waiting.iter().find(|parameter| parameter.uses().any(|k| k == parameter.place))
-        {
-            return Err(Error::invalid(format!(
-                "{} is given in terms of itself; give it a number, or leave it out where it stays \
-                 a symbol",
-                own.setting()
-            )));
+        if let Some(own) = waiting.iter().find(|own| own.uses().contains(&own.place)) {
+            let remedy = "give it a number, or leave it out where it stays a symbol";
+            let setting = own.setting();
+            return Err(Error::invalid(format!("{setting} is given in terms of itself; {remedy}")));
         }
         // A constant is the cheapest outside all loops, where it is set just once.
         waiting.sort_by_key(|parameter| (!parameter.is_constant(), rank(parameter)));
@@ -45,12 +43,9 @@ impl Ranges {
         while !waiting.is_empty() {
             let is_set = |place| parameters.iter().any(|earlier| earlier.place == place);
             let ready = waiting.iter().position(|parameter| parameter.uses().all(is_set));
-            parameters.push(waiting.remove(ready.ok_or_else(|| {
-                Error::invalid(
-                    "the values depend on each other in a circle (an omitted `a`, `b` or `m` \
-                     depends on `n`); give one of them in numbers",
-                )
-            })?));
+            let circle = "the values depend on each other in a circle (an omitted `a`, `b` or `m` \
+                          depends on `n`); give one of them in numbers";
+            parameters.push(waiting.remove(ready.ok_or_else(|| Error::invalid(circle))?));
         }
         Ok(Self { parameters, places, coin })
     }
@@ -121,11 +116,14 @@ impl Ranges {
     pub fn describe(&self, point: &Point, is_shown: impl Fn(&Parameter) -> bool) -> String {
         let mut shown: Vec<_> = self.parameters.iter().filter(|p| is_shown(p)).collect();
         shown.sort_by_key(|parameter| (parameter.place < BUILT_IN.len(), parameter.place));
-        let settings = shown.into_iter().filter_map(|parameter| {
-            Some(format!("{} = {}", parameter.name, point[parameter.place].as_ref()?))
-        });
-        settings.collect::<Vec<_>>().join(", ")
+        let setting = |p: &Parameter| Some(format!("{} = {}", p.name, point[p.place].as_ref()?));
+        shown.into_iter().filter_map(setting).join(", ")
     }
+}
+
+/// Says at which values an error arose, if there are any.
+pub fn at_values(values: &str, error: Error) -> Error {
+    if values.is_empty() { error } else { error.within(format_args!("at {values}")) }
 }
 
 fn rank(parameter: &Parameter) -> Option<usize> {
@@ -135,7 +133,7 @@ fn rank(parameter: &Parameter) -> Option<usize> {
 /// What is left of a parameter's items, with the least next value on top.
 type Runs = BinaryHeap<Reverse<Run>>;
 
-/// What is left of an item.
+/// What is left of an item: at least one value.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Run {
     next: Number,
@@ -148,6 +146,25 @@ impl Run {
         Self { next: value.clone(), last: value, step: Small(1) }
     }
 
+    /// A range goes through the whole numbers, unless it is one of probabilities along an axis.
+    fn without_a_step(of: &Parameter, first: Number, last: Number, is_typed: bool) -> Result<Self> {
+        let is_within_1 = Small(0) <= first && first < last && last <= Small(1);
+        if let Some(parts) = of.parts.filter(|_| is_within_1) {
+            let step = (&*last.ratio() - &*first.ratio()) / RBig::from(parts);
+            return Ok(Self { next: first, last, step: step.into() });
+        }
+        let are_whole = first.is_whole() && last.is_whole();
+        let message = if of.is_probability && is_within_1 && is_typed {
+            "a range of probabilities needs a step, as in 0..1:0.1; for just its ends write 0,1"
+        } else if !are_whole && (of.place == P || is_typed && !of.is_whole()) {
+            "a range of fractions needs a step, as in 0.1..0.9:0.1"
+        } else {
+            let next = if are_whole { first } else { RBig::from(first.ratio().ceil()).into() };
+            return Ok(Self { next, last, step: Small(1) });
+        };
+        Err(Error::invalid(message))
+    }
+
     /// The steps from the next value to `end`, as a fraction.
     fn steps_to(&self, end: &Number) -> RBig {
         (&*end.ratio() - &*self.next.ratio()) / &*self.step.ratio()
@@ -158,11 +175,10 @@ impl Run {
             (Small(next), Small(last), Small(1)) => *last as f64 - *next as f64 + 1.0,
             _ => self.steps_to(&self.last).floor().to_f64().value() + 1.0,
         }
-        .max(0.0)
     }
 
     /// Leaves out the values below `least` and above `most`.
-    fn within(mut self, least: Number, most: Number) -> Self {
+    fn within(mut self, (least, most): (Number, Number)) -> Self {
         if self.next < least {
             self.next = match (&self.next, &self.step) {
                 (Small(_), Small(1)) if least.is_whole() => least,
@@ -193,19 +209,15 @@ pub enum Turn {
 impl Loops<'_> {
     /// Moves the innermost open loop on. This is quick, however barren the ranges are.
     pub fn turn(&mut self) -> Result<Turn> {
-        let depth = match self.open {
-            None => return self.open_loop(0),
-            Some(0) => return Ok(Turn::Finished),
-            Some(open) => open - 1,
-        };
-        let value = take_least(&mut self.runs[depth]);
-        let is_exhausted = value.is_none();
-        self.point[self.ranges.parameters[depth].place] = value;
-        if is_exhausted {
+        let Some(open) = self.open else { return self.open_loop(0) };
+        let Some(depth) = open.checked_sub(1) else { return Ok(Turn::Finished) };
+        let value = &mut self.point[self.ranges.parameters[depth].place];
+        *value = take_least(&mut self.runs[depth]);
+        if value.is_none() {
             self.open = Some(depth);
             return Ok(Turn::Partial);
         }
-        if depth + 1 < self.runs.len() { self.open_loop(depth + 1) } else { Ok(Turn::Complete) }
+        if open < self.runs.len() { self.open_loop(open) } else { Ok(Turn::Complete) }
     }
 
     fn open_loop(&mut self, depth: usize) -> Result<Turn> {
@@ -214,14 +226,9 @@ impl Loops<'_> {
         let mut runs = std::mem::take(&mut self.runs[depth]);
         for item in &parameter.items {
             self.add_runs(parameter, item, &mut runs).map_err(|error| {
-                let known = self.ranges.describe(&self.point, |other| {
-                    parameter.uses().any(|place| place == other.place)
-                });
-                in_parameter(&parameter.name)(if known.is_empty() {
-                    error
-                } else {
-                    error.within(format_args!("at {known}"))
-                })
+                let is_used = |other: &Parameter| parameter.uses().contains(&other.place);
+                let used = self.ranges.describe(&self.point, is_used);
+                in_parameter(&parameter.name)(at_values(&used, error))
             })?;
         }
         (self.runs[depth], self.open) = (runs, Some(depth + 1));
@@ -229,72 +236,35 @@ impl Loops<'_> {
     }
 
     fn add_runs(&self, parameter: &Parameter, item: &Item, runs: &mut Runs) -> Result<()> {
-        let first = item.first.number(&self.point)?;
+        let (place, first) = (parameter.place, item.first.number(&self.point)?);
         let last = item.last.as_ref().map(|last| last.number(&self.point)).transpose()?;
         let step = item.step.as_ref().map(|step| step.number(&self.point)).transpose()?;
-        let is_typed_out = item.first.is_constant() && item.last.iter().all(|l| l.is_constant());
-        self.check_ends(parameter.place, &first, last.as_ref().unwrap_or(&first), is_typed_out)?;
+        let is_typed_out = item.parts().take(2).all(|end| end.names.is_empty());
+        self.check_ends(place, [&first, last.as_ref().unwrap_or(&first)], is_typed_out)?;
         let run = match (last, step) {
-            (None, _) if parameter.place != P => {
-                runs.push(Reverse(Run::single(first)));
-                return Ok(());
-            }
             (None, _) => Run::single(first),
             (Some(last), Some(ratio)) if item.is_geometric => {
                 let is_rounded = parameter.is_whole() || first.is_whole() && !ratio.is_whole();
-                let values = geometric(first.ratio().into_owned(), &last.ratio(), &ratio.ratio())?;
-                let values =
-                    values.into_iter().map(|x| if is_rounded { x.round().into() } else { x });
-                runs.extend(values.map(|value| Reverse(Run::single(value.into()))));
+                for value in geometric(first.ratio().into_owned(), &last.ratio(), &ratio.ratio())? {
+                    let value = if is_rounded { value.round().into() } else { value };
+                    runs.push(Reverse(Run::single(value.into())));
+                }
                 return Ok(());
             }
-            (_, Some(step)) if step <= Small(0) => {
-                return Err(Error::invalid("a step must be positive, as in 3..99:2"));
-            }
-            (Some(last), Some(step)) => Run { next: first, last, step },
-            (Some(last), None)
-                if parameter.is_probability
-                    && first >= Small(0)
-                    && first < last
-                    && last <= Small(1)
-                    && (is_typed_out || parameter.parts.is_some()) =>
-            {
-                let parts = parameter.parts.ok_or_else(|| {
-                    Error::invalid(
-                        "a range of probabilities needs a step, as in 0..1:0.1; for just its ends \
-                         write 0,1",
-                    )
-                })?;
-                let step = (&*last.ratio() - &*first.ratio()) / RBig::from(parts);
-                Run { next: first, last, step: step.into() }
-            }
-            (Some(last), None) if first.is_whole() && last.is_whole() => {
-                Run { next: first, last, step: Small(1) }
-            }
-            (Some(_), None) if parameter.place == P || is_typed_out && !parameter.is_whole() => {
-                return Err(Error::invalid(
-                    "a range of fractions needs a step, as in 0.1..0.9:0.1",
-                ));
-            }
-            (Some(last), None) => {
-                Run { next: RBig::from(first.ratio().ceil()).into(), last, step: Small(1) }
-            }
+            (Some(last), Some(step)) if step > Small(0) => Run { next: first, last, step },
+            (_, Some(_)) => return Err(Error::invalid("a step must be positive, as in 3..99:2")),
+            (Some(last), None) => Run::without_a_step(parameter, first, last, is_typed_out)?,
         };
-        runs.push(Reverse(match self.bounds(parameter.place) {
-            Some((least, most)) => run.within(least, most),
-            None => run,
-        }));
+        // A lone value that makes no game is tried even so, for the reason why it makes none.
+        let bounds = if item.last.is_some() || place == P { self.bounds(place) } else { None };
+        let run = if let Some(bounds) = bounds { run.within(bounds) } else { run };
+        runs.extend((run.next <= run.last).then_some(Reverse(run)));
         Ok(())
     }
 
     /// Refuses ends that are surely a mistake.
-    fn check_ends(
-        &self,
-        place: usize,
-        first: &Number,
-        last: &Number,
-        is_typed_out: bool,
-    ) -> Result<()> {
+    fn check_ends(&self, place: usize, ends: [&Number; 2], is_typed_out: bool) -> Result<()> {
+        let [first, last] = ends;
         let is_size = match place {
             A => self.ranges.coin == Some(Goal::Multiple),
             B => self.ranges.coin.is_some(),
@@ -340,34 +310,23 @@ fn geometric(first: RBig, last: &RBig, ratio: &RBig) -> Result<Vec<RBig>> {
         let message = "a geometric range starts above 0 and grows, as in 10..1e6:*10";
         return Err(Error::invalid(message));
     }
-    let (mut values, mut next) = (Vec::new(), first);
-    while next <= *last {
-        // A ratio of many digits would otherwise give numbers of millions.
-        if values.len() == MAX_GEOMETRIC
-            || crate::number::fraction::bits(&next) > 16 * MAX_GEOMETRIC
-        {
-            let message = "a geometric range has up to 1,000 values; give a larger, shorter ratio";
-            return Err(Error::too_large(message));
-        }
-        values.push(next.clone());
-        next *= ratio;
-    }
-    Ok(values)
+    let values = std::iter::successors(Some(first), |value| Some(value * ratio));
+    // A ratio of many digits would otherwise give numbers of millions.
+    let fits =
+        |(k, value)| (k < MAX_GEOMETRIC && bits(&value) <= 16 * MAX_GEOMETRIC).then_some(value);
+    let values: Option<_> = values.take_while(|x| x <= last).enumerate().map(fits).collect();
+    let message = "a geometric range has up to 1,000 values; give a larger, shorter ratio";
+    values.ok_or_else(|| Error::too_large(message))
 }
 
 /// Takes the least value that is left, from every run that has it.
 fn take_least(runs: &mut Runs) -> Option<Number> {
-    let mut least = None;
-    while let Some(mut top) = runs.peek_mut() {
-        let Reverse(run) = &mut *top;
-        if run.next > run.last {
+    let least = runs.peek()?.0.next.clone();
+    while let Some(mut top) = runs.peek_mut().filter(|top| top.0.next == least) {
+        top.0.next = least.plus(&top.0.step);
+        if top.0.next > top.0.last {
             PeekMut::pop(top);
-        } else if least.as_ref().is_none_or(|least| *least == run.next) {
-            let next = run.next.plus(&run.step);
-            least = Some(std::mem::replace(&mut run.next, next));
-        } else {
-            break;
         }
     }
-    least
+    Some(least)
 }

@@ -1,19 +1,21 @@
 //! `lengths`: who wins in which round.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
-use super::{about_the_game, choose_own_columns, note_the_seed, settled};
+use itertools::Itertools;
+
+use super::{about_the_game, add_solved, choose_own_columns, describe_play};
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::game::Game;
+use crate::model::Outcome;
 use crate::number::value::Value;
-use crate::query::Query;
 use crate::simulate::Simulation;
-use crate::solve::{LengthOptions, Round, SolveOptions};
+use crate::solve::{LengthOptions, Round};
 use crate::study::record::Session;
-use crate::study::record::values::{fraction, per_game};
-use crate::study::rows::{Listing, list};
-use crate::study::words;
+use crate::study::record::values::per_game;
+use crate::study::rows::{Listed, Listing, Visit, in_order};
 use crate::table::{Note, Rows};
 
 /// Without `up-to`, the rows go on until this proportion of the games that end have ended.
@@ -24,85 +26,67 @@ const SEARCHED_ROUNDS: [u64; 4] = [128, 4096, 65_536, 1_000_000];
 /// The last round to show, and whether the usual proportion of the games has ended by then.
 pub fn usual_last_round(game: &Game, context: &Context) -> Result<(u64, bool)> {
     let never = game.most_never(context)?;
-    let mut last = 0;
+    let (options, mut last) = (LengthOptions::default().context(context.quiet()), 0);
     for most in SEARCHED_ROUNDS {
-        let rounds = match game.lengths(most, &LengthOptions::default().context(context.quiet())) {
+        let rounds = match game.lengths(most, &options) {
             Err(error) if error.kind() == ErrorKind::TooLarge && last > 0 => break,
             rounds => rounds?,
         };
-        for round in rounds {
-            let round = round?;
-            if round.ended.bounds.value >= SHOWN * (1.0 - never) && round.ended.bounds.value > 0.0 {
-                return Ok((round.round, true));
-            }
+        let is_enough = |ended: f64| ended >= SHOWN * (1.0 - never) && ended > 0.0;
+        if let Some(round) = rounds.filter_ok(|round| is_enough(round.ended.bounds.value)).next() {
+            return Ok((round?.round, true));
         }
         last = most;
     }
     Ok((last, false))
 }
 
-pub fn start(mut query: Query, context: &Context) -> Result<Rows> {
-    choose_own_columns(&mut query, false);
-    let session = Session::new(query, context);
-    let (query, mut table) = (&session.query, about_the_game(&session.query));
-    let game = query.case().game()?;
-    let (up_to, is_enough) = query
-        .options
-        .up_to
-        .map_or_else(|| usual_last_round(game, context), |last| Ok((last, true)))?;
-    let simulate =
-        || game.simulate(&query.simulator_for(query.case())?.with_lengths()).map(Arc::new);
-    let simulation = query.is_played.then(simulate).transpose()?;
+pub fn start(mut session: Session) -> Result<Rows> {
+    choose_own_columns(&mut session.query, false);
+    let (query, context) = (&session.query, &session.context.clone());
+    let (game, mut table) = (query.game()?.clone(), about_the_game(query));
+    let asked = query.options.up_to.map(|last| Ok((last, true)));
+    let (up_to, is_enough) = asked.unwrap_or_else(|| usual_last_round(&game, context))?;
+    let mut simulation = None;
     if query.is_played {
-        table.description.caption =
-            words::sentences([table.description.caption, words::about_play(query)?]);
-        note_the_seed(&mut table, query);
+        let simulator = query.simulator_for(query.case())?.with_lengths();
+        simulation = Some(Arc::new(game.simulate(&simulator)?));
+        describe_play(&mut table, query)?;
     }
     if !is_enough {
-        table.notes.push(Note::new(format!(
-            "many games last beyond these {up_to} rounds; `up-to` sets the last"
-        )));
+        let note = format!("many games last beyond these {up_to} rounds; `up-to` sets the last");
+        table.notes.push(Note::new(note));
     }
-    let listing = |solver: &SolveOptions| {
+    let find = |is_exact: bool| {
         let options = LengthOptions::default().context(context.quiet());
-        let options = if solver.is_exact() { options.exact() } else { options };
-        let (game, simulation) = (game.clone(), simulation.clone());
+        let options = if is_exact { options.exact() } else { options };
+        let (game, played) = (game.clone(), simulation.clone());
         // The first pass is begun at once, so that a refusal comes before any row.
-        let first = std::sync::Mutex::new(Some(game.lengths(up_to, &options)?));
-        Ok(Listing::new(Some(up_to), move || {
-            let begun = first.lock().expect("taking it does not panic").take();
-            let (outcomes, simulation, mut ended) = (game.outcomes(), simulation.clone(), 0);
-            let rounds = begun.map_or_else(|| game.lengths(up_to, &options), Ok)?;
-            Ok(rounds
-                .map(move |round| Ok(row(&round?, &outcomes, simulation.as_deref(), &mut ended))))
-        }))
+        let begun = Cell::new(Some(game.lengths(up_to, &options)?));
+        let walk = move |visit: &mut Visit| {
+            let mut rounds = begun.take().map_or_else(|| game.lengths(up_to, &options), Ok)?;
+            let mut row = rows(game.outcomes(), played.as_deref());
+            rounds.try_for_each(|round| visit(row(round?))).map(|()| None)
+        };
+        Ok(Listing { count: up_to, walk: Box::new(walk) })
     };
-    let listing = settled(&session, listing(&query.solver)?, listing)?;
-    list(session, table, listing)
+    let listing = find(query.solver.is_exact())?;
+    in_order(Listed { session, listing }.settled(|_| find(true))?, table)
 }
 
-/// `ended` counts the played games that have ended so far.
-fn row(
-    round: &Round,
-    outcomes: &[crate::Outcome],
-    simulation: Option<&Simulation>,
-    ended: &mut u64,
-) -> Vec<Value> {
-    let solved = round.wins.iter().chain([&round.draw]).take(outcomes.len()).chain([&round.ended]);
-    let mut values = vec![Value::whole(round.round)];
-    values.extend(solved.clone().map(Value::from).chain(solved.map(fraction)));
-    if let Some(simulation) = simulation {
-        let counts = outcomes.iter().flat_map(|&outcome| simulation.ended_in(round.round, outcome));
-        let counts: Vec<_> = counts.map(|count| count.games).collect();
-        *ended += counts.iter().sum::<u64>();
+/// Makes the row of each round in turn.
+fn rows(outcomes: Vec<Outcome>, played: Option<&Simulation>) -> impl FnMut(Round) -> Vec<Value> {
+    let mut ended_games = 0;
+    move |Round { round, wins, draw, ended, .. }| {
+        let mut row = vec![Value::whole(round)];
+        add_solved(&mut row, wins.iter().chain([&draw]).take(outcomes.len()).chain([&ended]));
+        let Some(played) = played else { return row };
+        let counts = outcomes.iter().flat_map(|&outcome| played.ended_in(round, outcome));
+        let counts = counts.map(|count| count.games);
+        ended_games += counts.clone().sum::<u64>();
         // Of the rounds after games were cut off, the simulation knows nothing.
-        let is_seen = simulation.unfinished == 0 || simulation.max_rounds >= Some(round.round);
-        values.extend(
-            counts
-                .into_iter()
-                .chain([*ended])
-                .map(|games| Value::from(is_seen.then(|| per_game(games, simulation)))),
-        );
+        let is_seen = played.unfinished == 0 || played.max_rounds >= Some(round);
+        let proportion = |games| is_seen.then(|| per_game(games, played)).into();
+        row.into_iter().chain(counts.chain([ended_games]).map(proportion)).collect()
     }
-    values
 }

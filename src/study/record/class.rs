@@ -16,6 +16,7 @@ use crate::model::{Bias, CoinGame, Goal};
 use crate::number::arithmetic::gcd;
 use crate::number::fraction;
 use crate::solve::Solution;
+use crate::table::Effort;
 
 /// An amount that shares more than this with n has too many units to try for each row.
 const MOST_UNITS_TRIED: u64 = 4096;
@@ -36,27 +37,17 @@ pub fn representative(game: CoinGame) -> CoinGame {
     if m != n || least > MOST_UNITS_TRIED {
         return game;
     }
-    let images = [(a, b, heads), (b, a, tails)].into_iter().filter(|side| gcd(side.0, n) == least);
-    let images = images.flat_map(|(first, second, weight)| {
+    let sides = [(a, b, heads), (b, a, tails)].into_iter().filter(|side| gcd(side.0, n) == least);
+    let images = sides.flat_map(|(first, second, weight)| {
         let inverse = (first / least).invm(&(n / least)).expect("their gcd was divided out");
         let units = (0..least).map(move |k| inverse + k * (n / least));
         units.filter(|&unit| least == 1 || gcd(unit, n) == 1).map(move |u| (u * second % n, weight))
     });
-    let (second, weight) =
-        images.min().expect("a unit modulo a divisor of n lifts to one modulo n");
-    let p =
-        if weight == heads { game.p() } else { Bias::new(tails, heads + tails).expect("valid") };
+    let (second, weight) = images.min().expect("a unit modulo a divisor of n lifts to n");
+    let turned = || Bias::new(tails, heads + tails).expect("1 - p is a probability too");
+    let p = if weight == heads { game.p() } else { turned() };
     let member = CoinGame::builder(least, second, n, n).bias(p).coins(game.coins());
     member.coin_game().expect("the other amount's gcd with n is no less, so its image is greater")
-}
-
-/// How hard a game was solved.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Way {
-    AsAsked,
-    Sharply,
-    ExactlyIfSmall,
-    Exactly,
 }
 
 pub type Solved = Result<Option<Arc<Solution>>>;
@@ -67,15 +58,15 @@ pub struct Solutions(Mutex<Kept>);
 
 #[derive(Default)]
 struct Kept {
-    solutions: FxHashMap<(CoinGame, Way), Arc<OnceLock<Solved>>>,
+    solutions: FxHashMap<(CoinGame, Option<u8>), Arc<OnceLock<Solved>>>,
     bytes: usize,
 }
 
 impl Solutions {
-    /// Calls `solve`, unless that was done before. If another thread is at it, this one waits.
-    pub fn get(&self, game: CoinGame, way: Way, solve: impl FnOnce() -> Solved) -> Solved {
+    /// Calls `solve`, unless it was done with this effort. If another thread is at it, this waits.
+    pub fn get(&self, game: CoinGame, how: Option<Effort>, solve: impl Fn() -> Solved) -> Solved {
         let kept = || self.0.lock().expect("no one panics while holding the solutions");
-        let slot = kept().solutions.entry((game, way)).or_default().clone();
+        let slot = kept().solutions.entry((game, how.map(|x| x as u8))).or_default().clone();
         let solve_and_weigh = || {
             let solved = solve();
             let fractions = solved.iter().flatten().flat_map(|solution| &solution.wins[0].exact);

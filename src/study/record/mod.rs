@@ -10,26 +10,26 @@ mod read;
 mod sample;
 mod search;
 mod session;
-mod unfinished;
+
 pub mod values;
 
 use std::sync::Arc;
 
 use dashu_ratio::RBig;
 
-use self::class::{Solved, Way};
+use self::class::Solved;
+pub use self::class::representative;
 pub use self::distribution::{Distribution, about_the_rest};
 pub use self::joint::Joint;
 pub use self::session::Session;
 use crate::clock::{Instant, now};
-use crate::compare::{Comparison, Sample};
+use crate::compare::Comparison;
 use crate::context::Context;
 use crate::error::{Error, ErrorKind, Result};
 use crate::game::Game;
 use crate::model::Model;
 use crate::number::value::Value;
-use crate::query::games::Case;
-use crate::query::{Expression, Summary};
+use crate::query::{Case, Expression, Query, Summary};
 use crate::simulate::{SimulateOptions, Simulation};
 use crate::solve::{Method, Solution};
 use crate::table::Effort;
@@ -42,6 +42,8 @@ pub struct Record<'a> {
     /// The precision of real functions.
     pub bits: usize,
     pub session: &'a Session,
+    /// That of the session.
+    pub query: &'a Query,
     /// The values of the command's own fields, in the row at hand.
     pub row: Vec<Value>,
     solution: Option<Arc<Solution>>,
@@ -68,11 +70,12 @@ pub struct Record<'a> {
     pub neighbours: Vec<Self>,
 }
 
-fn cached<T>(slot: &mut Option<T>, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
-    Ok(match slot {
-        Some(known) => known,
-        None => slot.insert(compute()?),
-    })
+/// The result of work that is a bonus, of which only a cancellation is a failure.
+pub fn unless_cancelled<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::Cancelled => Err(error),
+        result => Ok(result.ok()),
+    }
 }
 
 fn is_final(solution: &Solution) -> bool {
@@ -86,6 +89,7 @@ impl<'a> Record<'a> {
             index,
             bits: session.bits,
             session,
+            query: &session.query,
             solution: None,
             deadline: None,
             is_cut_short: false,
@@ -107,7 +111,7 @@ impl<'a> Record<'a> {
 
     pub fn solution(&mut self) -> Result<&Arc<Solution>> {
         if self.solution.is_none() {
-            self.solution = self.solve(Way::AsAsked)?;
+            self.solution = self.solve(None)?;
             // The game whose neighbour this is may have given its `timed_out` already.
             self.revision += u32::from(self.is_late());
         }
@@ -122,16 +126,14 @@ impl<'a> Record<'a> {
     /// The solution, with its fractions if the session says to compute them.
     pub fn exact_solution(&mut self) -> Result<&Arc<Solution>> {
         if self.session.fractions_on_demand && !self.solution.as_deref().is_some_and(is_final) {
-            let way =
-                if self.session.query.solver.is_exact() { Way::AsAsked } else { Way::Exactly };
-            let exact = self.solve(way)?;
+            let exact = self.solve((!self.query.solver.is_exact()).then_some(Effort::Fractions))?;
             self.adopt(exact);
         }
         self.solution()
     }
 
     pub fn start_the_clock(&mut self) {
-        let from_now = || now().checked_add(self.session.query.solver.time_limit?);
+        let from_now = || now().checked_add(self.query.solver.time_limit?);
         self.deadline = self.deadline.or_else(from_now);
     }
 
@@ -142,8 +144,8 @@ impl<'a> Record<'a> {
     }
 
     /// A value that the time limit cut short is undefined, as the mean length then is.
-    fn unless_late(&mut self, value: Result<Value>) -> Result<Value> {
-        match value {
+    fn unless_late(&mut self, find: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
+        match find(self) {
             Err(error) if error.kind() == ErrorKind::TimedOut => {
                 // The field `timed_out` may have been read already.
                 self.revision += u32::from(!std::mem::replace(&mut self.is_cut_short, true));
@@ -160,34 +162,31 @@ impl<'a> Record<'a> {
             || self.neighbours.iter().any(Self::is_late)
     }
 
-    fn solve(&mut self, way: Way) -> Solved {
-        let (solver, solutions) = (&self.session.query.solver, &self.session.solutions);
+    /// Solves the game as the query asks, or with more `effort`.
+    fn solve(&mut self, effort: Option<Effort>) -> Solved {
         let context = self.rest_of_the_time();
         self.start_the_clock();
         let solve = |game: &Game| {
-            let options = solver.clone().context(context);
-            let solution = match way {
-                Way::AsAsked => Some(game.solve(&options)?),
-                Way::Sharply => Some(game.solve(&options.sharp())?),
-                Way::ExactlyIfSmall => game.solve_if_small(&options)?,
-                Way::Exactly => Some(game.solve(&options.exact())?),
+            let options = self.query.solver.clone().context(context.clone());
+            let solution = match effort {
+                None => Some(game.solve(&options)?),
+                Some(Effort::SharperBounds) => Some(game.solve(&options.sharp())?),
+                Some(Effort::FractionsIfSmall) => game.solve_if_small(&options)?,
+                Some(Effort::Fractions) => Some(game.solve(&options.exact())?),
             };
             Ok(solution.map(Arc::new))
         };
-        match solutions.as_ref().zip(self.case.coin) {
-            Some((solutions, game)) => {
-                let member = class::representative(game);
-                solutions.get(member, way, || solve(&Game::BuiltIn(member.into())))
-            }
-            None => solve(self.case.game()?),
-        }
+        let Some((solutions, coin)) = self.session.solutions.as_ref().zip(self.case.coin) else {
+            return solve(self.case.game()?);
+        };
+        let member = representative(coin);
+        solutions.get(member, effort, || solve(&Game::BuiltIn(member.into())))
     }
 
     pub fn simulation(&mut self) -> Result<&Arc<Simulation>> {
-        if self.simulation.is_none() {
-            self.simulation = Some(self.case.game()?.simulate(&self.simulator()?)?.into());
-        }
-        Ok(self.simulation.as_ref().expect("it was just computed"))
+        let play = || self.case.game()?.simulate(&self.simulator()?).map(Arc::new);
+        let simulation = self.simulation.clone().map_or_else(play, Ok)?;
+        Ok(self.simulation.insert(simulation))
     }
 
     pub fn known_simulation(&self) -> Option<&Simulation> {
@@ -195,7 +194,7 @@ impl<'a> Record<'a> {
     }
 
     pub fn simulator(&self) -> Result<SimulateOptions> {
-        let mut options = self.session.query.simulator_for(&self.case)?;
+        let mut options = self.query.simulator_for(&self.case)?;
         options.focus = self.sampled_focus()?;
         Ok(options)
     }
@@ -203,22 +202,16 @@ impl<'a> Record<'a> {
     pub fn comparison(&mut self) -> Result<&Arc<Comparison>> {
         if self.comparison.is_none() {
             let solution = Solution::clone(self.solution()?);
-            let simulation = Simulation::clone(self.simulation()?);
-            let mut comparison =
-                Comparison::of(self.case.game()?, solution, simulation, &self.session.context)?;
+            let played = Simulation::clone(self.simulation()?);
+            let (game, context) = (self.case.game()?, &self.session.context);
+            let mut comparison = Comparison::of(game, solution, played, context)?;
             for total in self.totals()? {
-                let [mean, variance] = [Summary::Mean, Summary::Variance]
-                    .map(|summary| Expression::summary(summary, &total));
-                let [mean, variance] =
-                    [self.value(&mean)?, self.value(&variance)?].map(|value| value.bounds());
-                let sample = self.sample(&total)?.and_then(|sample| {
-                    Some(Sample {
-                        games: sample.games,
-                        mean: sample.mean.to_f64()?,
-                        deviation: sample.deviation,
-                    })
-                });
-                if let (Some(sample), Some(mean), Some(variance)) = (sample, mean, variance) {
+                let mean = self.value(&Expression::summary(Summary::Mean, &total))?.bounds();
+                let variance = self.value(&Expression::summary(Summary::Variance, &total))?;
+                let sample = self.sample(&total)?.and_then(|sample| sample.in_doubles);
+                if let (Some(sample), Some(mean), Some(variance)) =
+                    (sample, mean, variance.bounds())
+                {
                     comparison.test_total(&total.text, sample, mean, variance.upper);
                 }
             }
@@ -241,37 +234,34 @@ impl<'a> Record<'a> {
         }
         self.refine_joints(effort);
         if let Some(solution) = self.solution.clone().filter(|solution| !is_final(solution)) {
-            let better = match (self.sharper_than(&solution)?, effort) {
-                (Some(sharper), _) => Some(sharper),
-                (None, Effort::SharperBounds) => None,
-                (None, Effort::FractionsIfSmall) => self.try_solving(Way::ExactlyIfSmall)?,
-                (None, Effort::Fractions) => {
-                    self.case.game()?.check_exact_size().map_err(|_| self.unsettled(remedy))?;
-                    self.solve(Way::Exactly)?.filter(|exact| !exact.timed_out)
-                }
-            };
-            self.adopt(better);
+            let better = self.better_than(&solution, effort, remedy)?;
+            self.adopt(better.filter(|better| !better.timed_out));
         }
         Ok(self.revision() != before)
     }
 
-    fn sharper_than(&mut self, solution: &Solution) -> Solved {
-        // The bounds of an endless game narrow slowly, and only as far as the user asks.
-        if std::mem::replace(&mut self.is_sharpened, true) || solution.is_wide {
-            return Ok(None);
-        }
+    /// Sharper bounds are tried once, and then fractions. A failure counts only if those are a must.
+    fn better_than(&mut self, solution: &Solution, effort: Effort, remedy: &str) -> Solved {
         let width = |solution: &Solution| solution.wins[0].bounds.width();
-        Ok(self
-            .try_solving(Way::Sharply)?
-            .filter(|sharper| width(sharper) <= 2.0 * width(solution)))
-    }
-
-    /// Solves in a way that is a bonus: only a cancellation is a failure.
-    fn try_solving(&mut self, way: Way) -> Solved {
-        match self.solve(way) {
-            Err(error) if error.kind() == ErrorKind::Cancelled => Err(error),
-            solved => Ok(solved.ok().flatten().filter(|solution| !solution.timed_out)),
+        // The bounds of an endless game narrow slowly, and only as far as the user asks.
+        if !std::mem::replace(&mut self.is_sharpened, true) && !solution.is_wide {
+            let sharper = unless_cancelled(self.solve(Some(Effort::SharperBounds)))?.flatten();
+            if sharper.as_ref().is_some_and(|x| !x.timed_out && width(x) <= 2.0 * width(solution)) {
+                return Ok(sharper);
+            }
         }
+        let cause = match effort {
+            Effort::SharperBounds => return Ok(None),
+            Effort::FractionsIfSmall => {
+                return Ok(unless_cancelled(self.solve(Some(effort)))?.flatten());
+            }
+            _ if self.case.game()?.check_exact_size().is_ok() => return self.solve(Some(effort)),
+            _ if self.case.model().is_none_or(Model::is_finite) => {
+                "the game is too large for fractions;"
+            }
+            _ => "an endless game has no fractions; give a narrower `tolerance`, or",
+        };
+        Err(Error::too_large(format!("the proven bounds cannot settle this, and {cause} {remedy}")))
     }
 
     fn adopt(&mut self, solution: Option<Arc<Solution>>) {
@@ -280,13 +270,5 @@ impl<'a> Record<'a> {
             self.revision += u32::from(self.solution.is_some());
             (self.solution, self.comparison) = (solution, None);
         }
-    }
-
-    fn unsettled(&self, remedy: &str) -> Error {
-        let cause = match self.case.model().is_none_or(Model::is_finite) {
-            true => "the game is too large for fractions;",
-            false => "an endless game has no fractions; give a narrower `tolerance`, or",
-        };
-        Error::too_large(format!("the proven bounds cannot settle this, and {cause} {remedy}"))
     }
 }

@@ -6,22 +6,19 @@ mod pivot;
 mod sort;
 mod sweep;
 
-pub use self::listing::{Listing, list};
+pub use self::listing::{Listed, Listing, Visit};
 pub use self::pivot::Grid;
-use self::sort::{Keys, Sorter};
+
 pub use self::sweep::{FIRST_GAMES, MOST_PREVIEWED, Sweep};
 use super::record::{Record, Session};
-use crate::context::Context;
 use crate::error::Result;
 use crate::number::value::Value;
+use crate::query::{Query, headings};
 use crate::table::{Note, Rows, Table, enough};
 
 /// What finds rows: a sweep over games, or the listing of one game.
 pub trait RowSource: Send + 'static {
     fn session(&self) -> &Session;
-
-    /// The caller's context, which hears the progress.
-    fn context(&self) -> &Context;
 
     /// Gives `take` the columns of each row that passes the filter, with what `more` finds for that
     /// row. `None` is a pause, and not the end: the next row may be a while in coming.
@@ -32,16 +29,18 @@ pub trait RowSource: Send + 'static {
     ) -> Result<Vec<Note>>;
 }
 
-/// Gives the table its rows, in the query's order and up to its limit. Unsorted rows are streamed.
+/// Gives the table the query's columns and rows, up to its limit. The rows are streamed unless they
+/// must be sorted or laid out as a grid.
 pub fn in_order(source: impl RowSource, mut table: Table) -> Result<Rows> {
-    if !source.session().query.sort.is_empty() {
-        let mut sorter = Sorter::new(source.session(), source.context());
-        let push = |row: Option<_>| row.map_or(Ok(()), |(values, keys)| sorter.push(values, keys));
-        table.notes.extend(source.each_row(Keys::of, push)?);
-        return sorter.fill(table).map(Rows::from);
+    let Query { columns, pivot, sort, options, .. } = &source.session().query;
+    table.columns = headings(columns);
+    let mut left = options.limit.unwrap_or(usize::MAX);
+    if let Some(axes) = pivot {
+        return pivot::fill(table, &source, axes).map(Rows::from);
+    } else if !sort.is_empty() {
+        return sort::fill(table, &source).map(Rows::from);
     }
     Ok(Rows::streamed(table, move |deliver| {
-        let mut left = source.session().query.options.limit.unwrap_or(usize::MAX);
         let take = |row: Option<(_, ())>| {
             let is_row = row.is_some();
             deliver(row.map(|(values, ())| values))?;
@@ -49,6 +48,6 @@ pub fn in_order(source: impl RowSource, mut table: Table) -> Result<Rows> {
             if left == 0 { Err(enough()) } else { Ok(()) }
         };
         let outcome = source.each_row(|_| Ok(()), take);
-        outcome.or_else(|error| if left == 0 { Ok(Vec::new()) } else { Err(error) })
+        if left == 0 { Ok(Vec::new()) } else { outcome }
     }))
 }

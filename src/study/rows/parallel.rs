@@ -29,11 +29,12 @@ pub fn map<T: Send, R: Send>(
         // No thread can start there.
         return items.try_for_each(|item| deliver(Some(work(item))).and_then(|()| deliver(None)));
     }
-    let mut next_window =
-        |size| items.by_ref().take(size).map(|item| Mutex::new(Some(item))).collect();
-    let mut upcoming: Vec<_> = next_window(FIRST_WINDOW.max(threads));
-    while !upcoming.is_empty() {
-        let window = std::mem::take(&mut upcoming);
+    let mut size = FIRST_WINDOW.max(threads);
+    loop {
+        let window: Vec<_> = items.by_ref().take(size).map(Some).map(Mutex::new).collect();
+        if window.is_empty() {
+            return Ok(());
+        }
         let slots: Vec<_> = window.iter().map(|_| Mutex::new(None)).collect();
         let claimed = AtomicUsize::new(0);
         let worker = |_until_idle: mpsc::Sender<()>| {
@@ -48,9 +49,8 @@ pub fn map<T: Send, R: Send>(
                 let (working, all_idle) = mpsc::channel();
                 for working in std::iter::repeat_n(working, threads.min(window.len())) {
                     let started = thread::Builder::new().spawn_scoped(scope, || worker(working));
-                    started.map_err(|error| {
-                        Error::too_large(format!("a thread cannot start: {error}; lower `threads`"))
-                    })?;
+                    let refusal = |why| format!("a thread cannot start: {why}; lower `threads`");
+                    started.map_err(refusal).map_err(Error::too_large)?;
                 }
                 let (mut delivered, mut is_idle) = (0, false);
                 while !is_idle {
@@ -65,9 +65,8 @@ pub fn map<T: Send, R: Send>(
             };
             run().inspect_err(|_| stop.store(true, Relaxed))
         })?;
-        upcoming = next_window(WINDOW.min(4 * window.len()));
+        size = WINDOW.min(4 * size);
     }
-    Ok(())
 }
 
 const UNPOISONED: &str = "no one panics while holding a slot";
