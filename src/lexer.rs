@@ -35,7 +35,7 @@ const WORDS: &[(&str, &str)] = &[
 /// A part of a text, in bytes.
 pub type Span = std::ops::Range<usize>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Kind {
     Number,
     Name,
@@ -44,12 +44,13 @@ pub enum Kind {
     Quoted,
     /// Only statements have these, and only outside brackets.
     LineEnd,
+    #[default]
     End,
     /// Something that cannot be read, and why.
     Unreadable(&'static str),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Token {
     pub kind: Kind,
     pub span: Span,
@@ -72,7 +73,7 @@ pub fn symbol_named(name: &str) -> Option<&'static str> {
 }
 
 /// A place in a text. To look ahead, clone it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Tokens<'a> {
     pub text: &'a str,
     next: Token,
@@ -94,8 +95,7 @@ impl<'a> Tokens<'a> {
     }
 
     fn start(text: &'a str, has_statements: bool) -> Self {
-        let next = Token { kind: Kind::End, span: 0..0 };
-        let mut tokens = Self { text, next, end: 0, has_statements, open_brackets: 0 };
+        let mut tokens = Self { text, has_statements, ..Self::default() };
         tokens.skip_to(0);
         tokens
     }

@@ -5,6 +5,8 @@ use dashu_int::{IBig, UBig};
 use dashu_ratio::RBig;
 use itertools::Itertools;
 
+use super::evaluate::Outcome;
+use super::formula::unfit;
 use super::{Comparison, Fault, Unary};
 use crate::error::Error;
 use crate::number::arithmetic::gcd;
@@ -17,8 +19,6 @@ use crate::number::value::Value;
 pub const MAX_BITS: usize = 1 << 21;
 /// A root up to this degree is tried as a fraction, so that 8^(1/3) is exactly 2.
 const MAX_EXACT_ROOT: usize = 64;
-
-pub type Outcome = Result<Value, Fault>;
 
 fn ends(value: &Value) -> (&RBig, &RBig) {
     value.ends().expect("the parser checks types")
@@ -34,10 +34,7 @@ fn check_size(bits: usize) -> Result<(), Fault> {
 }
 
 fn exact(value: &Value) -> Result<&RBig, Fault> {
-    match value {
-        Value::Exact(number) => Ok(number),
-        _ => Err(Fault::Undecided),
-    }
+    if let Value::Exact(number) = value { Ok(number) } else { Err(Fault::Undecided) }
 }
 
 pub fn whole<'a>(what: &str, value: &'a Value) -> Result<&'a IBig, Fault> {
@@ -138,6 +135,8 @@ pub enum Binary {
     Lcm,
     Divides,
     Binomial,
+    /// Whether two conditions agree.
+    Iff,
 }
 
 impl Binary {
@@ -149,17 +148,15 @@ impl Binary {
             let is_truth = self == Self::Divides;
             return Ok(if is_truth { Value::Truth(result == 1) } else { Value::Small(result) });
         }
-        if left == Value::Null || right == Value::Null {
-            return Err(Fault::Undefined);
+        match (&left, &right) {
+            (Value::Null, _) | (_, Value::Null) => Err(Fault::Undefined),
+            (Value::Infinite, _) | (_, Value::Infinite) => self.with_infinity(left, right),
+            (Value::Formula(_), _) | (_, Value::Formula(_)) => {
+                let (x, y) = left.quotient().zip(right.quotient()).ok_or(Fault::Undecided)?;
+                self.on_formulas(&x, &y).map(Value::from).ok_or(Fault::Undefined)
+            }
+            _ => binary(self, &left.with_rational_ends(), &right.with_rational_ends(), bits),
         }
-        if left == Value::Infinite || right == Value::Infinite {
-            return self.with_infinity(left, right);
-        }
-        if matches!(left, Value::Formula(_)) || matches!(right, Value::Formula(_)) {
-            let (x, y) = left.quotient().zip(right.quotient()).ok_or(Fault::Undecided)?;
-            return self.on_formulas(&x, &y).map(Value::from).ok_or(Fault::Undefined);
-        }
-        binary(self, &left.with_rational_ends(), &right.with_rational_ends(), bits)
     }
 
     /// The result on rational functions, if this is + - * or / and divides by no 0.
@@ -173,7 +170,7 @@ impl Binary {
         }
     }
 
-    /// The result on machine words, if it is one too. `Divides` gives 1 or 0. `None` leaves the
+    /// The result on machine words, if it is one too. A truth is 1 or 0. `None` leaves the
     /// fraction, the overflow or the error to [`apply`](Self::apply).
     #[inline]
     pub fn on_words(self, x: i64, y: i64) -> Option<i64> {
@@ -193,6 +190,7 @@ impl Binary {
             Self::Gcd => divisor(),
             Self::Lcm => x.checked_div(divisor()?)?.checked_mul(y)?.checked_abs(),
             Self::Divides => Some((y.checked_rem(x)? == 0).into()),
+            Self::Iff => Some((x == y).into()),
             Self::Binomial => None,
         }
     }
@@ -237,9 +235,8 @@ fn binary(operator: Binary, left: &Value, right: &Value, precision: usize) -> Ou
         Binary::Power => return real_power(left, right, precision),
         Binary::Remainder => return remainder(left, right),
         Binary::Binomial => return binomial(left, right),
-        Binary::Gcd | Binary::Lcm | Binary::Divides => {
-            return on_whole_numbers(operator, left, right);
-        }
+        Binary::Gcd | Binary::Lcm | Binary::Divides => return divisibility(operator, left, right),
+        Binary::Iff => return Ok(Value::Truth(left == right)),
     };
     let value = match (left, right) {
         (Value::Exact(x), Value::Exact(y)) => Value::Exact(exactly(x, y)),
@@ -275,12 +272,11 @@ pub fn falling_product(top: &IBig, count: &IBig) -> Result<IBig, Fault> {
 fn binomial(left: &Value, right: &Value) -> Outcome {
     check_positive("binomial", left, true)?;
     let (n, k) = (whole("binomial", left)?, whole("binomial", right)?);
-    Ok(match k.clone().min(n - k) {
-        fewer if fewer < IBig::ZERO => Value::Small(0),
-        fewer => {
-            Value::Exact((falling_product(n, &fewer)? / falling_product(&fewer, &fewer)?).into())
-        }
-    })
+    let fewer = k.clone().min(n - k);
+    if fewer < IBig::ZERO {
+        return Ok(Value::Small(0));
+    }
+    Ok(Value::Exact((falling_product(n, &fewer)? / falling_product(&fewer, &fewer)?).into()))
 }
 
 /// The root of this degree, if it is a fraction.
@@ -328,7 +324,7 @@ fn power(base: &Value, exponent: &IBig) -> Outcome {
     if is_inverse { binary(Binary::Divide, &RBig::ONE.into(), &power, 0) } else { Ok(power) }
 }
 
-fn on_whole_numbers(function: Binary, left: &Value, right: &Value) -> Outcome {
+fn divisibility(function: Binary, left: &Value, right: &Value) -> Outcome {
     let name = format!("{function:?}").to_lowercase();
     let (x, y) = (whole(&name, left)?, whole(&name, right)?);
     let divisor = if x.is_zero() && y.is_zero() { IBig::ZERO } else { x.gcd(y).into() };
@@ -347,6 +343,7 @@ impl Comparison {
     pub fn holds(self, left: &Value, right: &Value) -> Result<bool, Fault> {
         match (left, right) {
             (Value::Small(x), Value::Small(y)) => self.between((x, x), (y, y)),
+            (Value::Formula(_), _) | (_, Value::Formula(_)) => Err(unfit()),
             (Value::Infinite, _) | (_, Value::Infinite) => {
                 let [x, y] = [left, right].map(|value| *value == Value::Infinite);
                 self.between((&x, &x), (&y, &y))

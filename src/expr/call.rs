@@ -24,16 +24,13 @@ impl<'a> Tokens<'a> {
     ) -> Result<Definition> {
         let start = self.peek().span.start;
         let locals = self.argument_names()?.into_iter().map(|name| (name, Type::Any)).collect();
-        let body =
-            Parser { locals, may_roll: true, ..Parser::new(self, scope) }.whole_expression(None);
-        match body {
-            Err(error) if error.span().is_some_and(|span| self.text[span] == *name) => Err(self
-                .error(
-                    &error.span().unwrap_or_default(),
-                    "a function cannot call itself; use 'repeat', or let the round repeat",
-                )),
-            body => body.map(|_| Definition { text: text.clone(), start }),
-        }
+        let mut parser = Parser { locals, may_roll: true, ..Parser::new(self, scope) };
+        let Err(error) = parser.whole_expression(None) else {
+            return Ok(Definition { text: text.clone(), start });
+        };
+        let recursion = "a function cannot call itself; use 'repeat', or let the round repeat";
+        let own_name = error.span().filter(|span| self.text[span.clone()] == *name);
+        Err(own_name.map_or(error, |span| self.error(&span, recursion)))
     }
 
     /// Reads `(x, y) =`.
@@ -93,23 +90,16 @@ impl<S: Scope> Parser<'_, '_, S> {
         start: usize,
         is_built_in: bool,
     ) -> Result<Tree<S>> {
-        let checked = |argument: Tree<S>| match argument.kind {
-            Type::Set | Type::Table | Type::Dice | Type::Text => {
-                self.checked(argument, Type::Number)
-            }
-            _ => Ok(argument),
+        let checked = |node: Tree<S>| match node.kind {
+            Type::Set | Type::Table | Type::Dice | Type::Text => self.checked(node, Type::Number),
+            _ => Ok(node),
         };
         let mut nodes = arguments.into_iter().map(checked).collect::<Result<Vec<_>>>()?;
         let locals = names.iter().copied().zip(nodes.iter().map(|node| node.kind)).collect();
         let Self { may_roll, nesting, .. } = *self;
-        let mut body = Parser {
-            locals,
-            may_roll,
-            is_built_in,
-            nesting,
-            ..Parser::new(&mut tokens, self.scope)
-        }
-        .whole_expression(None)?;
+        let fresh = Parser::new(&mut tokens, self.scope);
+        let mut parser = Parser { locals, may_roll, is_built_in, nesting, ..fresh };
+        let mut body = parser.whole_expression(None)?;
         // Errors point into the text at hand, so those of a body from another point at its call.
         let mut waiting = Vec::from_iter((tokens.text != self.tokens.text).then_some(&mut body));
         while let Some(node) = waiting.pop() {

@@ -1,7 +1,10 @@
 //! Evaluates a tree, asking for a name only when its value matters.
 
+use itertools::Itertools;
+
 use super::arithmetic::{self, invalid};
-use super::{Comparison, Form, Logic, Node, Range, no_entry};
+use super::formula::{self, MAX_DEGREE, unfit};
+use super::{Binary, Comparison, Form, Node, Range, no_entry};
 use crate::error::{Error, Result};
 use crate::number::exact::Number;
 use crate::number::value::Value;
@@ -30,21 +33,17 @@ impl<N> Node<N> {
         Evaluator::new(bits, lookup).value(self)
     }
 
-    /// The node that an entry stands for, in a table or in a list that is written out.
-    pub(super) fn chosen_entry(&self, lookup: &mut Lookup<N>) -> Outcome<Option<&Self>> {
-        let Form::Entry(pair) = &self.form else { return Ok(None) };
-        Evaluator::new(USUAL_BITS, lookup).written_entry(pair)
-    }
-
     /// The value, which must be an exact number.
     pub fn exact(&self, lookup: &mut Lookup<N>) -> Result<Number> {
-        match self.evaluate(USUAL_BITS, lookup).map(Value::into_number) {
-            Ok(Some(number)) => Ok(number),
-            Err(Fault::Failed(error)) => Err(error),
-            _ => {
-                let message = "it must be an exact number; round it with floor() or ceil()";
-                Err(Error::invalid(message).at(self.span.clone()))
-            }
+        self.as_exact(self.evaluate(USUAL_BITS, lookup))
+    }
+
+    /// What it was evaluated to, which must be an exact number.
+    pub fn as_exact(&self, value: Outcome) -> Result<Number> {
+        match value.and_then(number) {
+            Ok(number) => Ok(number),
+            Err(Fault::Failed(error)) => Err(self.placed(error)),
+            _ => Err(self.invalid("it must be an exact number; round it with floor() or ceil()")),
         }
     }
 
@@ -61,15 +60,17 @@ impl<N> Node<N> {
 
 pub(super) struct Evaluator<'e, 'a, N> {
     pub bits: usize,
-    lookup: &'e mut Lookup<'a, N>,
+    /// The highest degree of a formula.
+    pub max_degree: usize,
+    pub lookup: &'e mut Lookup<'a, N>,
     pub locals: Vec<Value>,
     /// The entries of all the lists that have been made.
     pub entries: usize,
 }
 
 impl<'e, 'a, N> Evaluator<'e, 'a, N> {
-    fn new(bits: usize, lookup: &'e mut Lookup<'a, N>) -> Self {
-        Self { bits, lookup, locals: Vec::new(), entries: 0 }
+    pub fn new(bits: usize, lookup: &'e mut Lookup<'a, N>) -> Self {
+        Self { bits, max_degree: MAX_DEGREE, lookup, locals: Vec::new(), entries: 0 }
     }
 
     pub fn value(&mut self, node: &Node<N>) -> Outcome {
@@ -88,9 +89,17 @@ impl<'e, 'a, N> Evaluator<'e, 'a, N> {
         let mut value = self.other(first).map_err(|fault| placed(first, fault))?;
         for (node, binary, right) in operations.into_iter().rev() {
             let right = self.value(right)?;
-            value = binary.apply(value, right, self.bits).map_err(|fault| placed(node, fault))?;
+            value = self.apply(*binary, value, right).map_err(|fault| placed(node, fault))?;
         }
         Ok(value)
+    }
+
+    pub fn apply(&self, binary: Binary, left: Value, right: Value) -> Outcome {
+        let has_formula = matches!(left, Value::Formula(_)) || matches!(right, Value::Formula(_));
+        match has_formula {
+            true => formula::apply(binary, left, right, self.max_degree),
+            false => binary.apply(left, right, self.bits),
+        }
     }
 
     fn other(&mut self, node: &Node<N>) -> Outcome {
@@ -101,12 +110,11 @@ impl<'e, 'a, N> Evaluator<'e, 'a, N> {
             Form::Name(name, changes) => self.name(name, changes),
             Form::Alias(node) => self.value(node),
             Form::Unary(unary, operand) => unary.apply(self.value(operand)?, self.bits),
-            Form::Not(operand) => self.truth(operand).map(|truth| Value::Truth(!truth)),
-            Form::Logic(logic, pair) => self.logic(*logic, pair).map(Value::Truth),
             Form::Compare(first, links) => self.compare(first, links).map(Value::Truth),
-            Form::If(parts) => {
-                self.truth(&parts[0]).and_then(|holds| self.value(&parts[2 - usize::from(holds)]))
-            }
+            Form::If(parts) => match self.value(&parts[0])? {
+                Value::Truth(true) => self.value(&parts[1]),
+                _ => self.value(&parts[2]),
+            },
             Form::In(pair) => self.is_in(pair).map(Value::Truth),
             Form::Entry(pair) => self.entry(pair),
             Form::Local(since) => Ok(self.locals[self.locals.len() - 1 - since].clone()),
@@ -114,34 +122,16 @@ impl<'e, 'a, N> Evaluator<'e, 'a, N> {
         }
     }
 
-    fn truth(&mut self, node: &Node<N>) -> Outcome<bool> {
-        Ok(self.value(node)? == Value::Truth(true))
-    }
-
     pub fn number(&mut self, node: &Node<N>) -> Outcome<Number> {
-        match self.value(node)? {
-            Value::Infinite => Err(Fault::Undefined),
-            value => value.into_number().ok_or(Fault::Undecided),
-        }
+        number(self.value(node)?)
     }
 
     fn name(&mut self, name: &N, changes: &[Node<N>]) -> Outcome {
-        let changes =
-            changes.iter().map(|change| self.number(change)).collect::<Outcome<Vec<_>>>()?;
+        let changes: Vec<_> = changes.iter().map(|change| self.number(change)).try_collect()?;
         match (self.lookup)(name, &changes).map_err(Fault::Failed)? {
             Value::Null => Err(Fault::Undefined),
             value => Ok(value),
         }
-    }
-
-    fn logic(&mut self, logic: Logic, [left, right]: &[Node<N>; 2]) -> Outcome<bool> {
-        let left = self.truth(left)?;
-        Ok(match logic {
-            Logic::And => left && self.truth(right)?,
-            Logic::Or => left || self.truth(right)?,
-            Logic::Implies => !left || self.truth(right)?,
-            Logic::Iff => left == self.truth(right)?,
-        })
     }
 
     fn compare(&mut self, first: &Node<N>, links: &[(Comparison, Node<N>)]) -> Outcome<bool> {
@@ -199,29 +189,28 @@ impl<'e, 'a, N> Evaluator<'e, 'a, N> {
         Ok(None)
     }
 
-    fn written_entry<'n>(
-        &mut self,
-        [whole, key]: &'n [Node<N>; 2],
-    ) -> Outcome<Option<&'n Node<N>>> {
-        match &whole.resolved().form {
+    /// Of a table, or of a list that is written out, only the one entry is evaluated.
+    fn entry(&mut self, [whole, key]: &[Node<N>; 2]) -> Outcome {
+        let entry = match &whole.resolved().form {
             Form::Table(_) => {
                 let key = self.number(key)?;
-                let missing =
-                    || invalid(format!("the table has no key {key}; test for it with 'in'"));
-                self.find(whole, &(&key).into())?.ok_or_else(missing).map(Some)
+                let missing = || format!("the table has no key {key}; test for it with 'in'");
+                self.find(whole, &(&key).into())?.ok_or_else(|| invalid(missing()))?
             }
             Form::Items(items) if items.iter().all(|item| item.last.is_none()) => {
-                Ok(Some(&at_index(items, &self.number(key)?)?.first))
+                &at_index(items, &self.number(key)?)?.first
             }
-            _ => Ok(None),
-        }
+            _ => return at_index(&self.list(whole)?, &self.number(key)?).cloned(),
+        };
+        self.value(entry)
     }
+}
 
-    fn entry(&mut self, pair: &[Node<N>; 2]) -> Outcome {
-        match self.written_entry(pair)? {
-            Some(entry) => self.value(entry),
-            None => at_index(&self.list(&pair[0])?, &self.number(&pair[1])?).cloned(),
-        }
+fn number(value: Value) -> Outcome<Number> {
+    match value {
+        Value::Infinite => Err(Fault::Undefined),
+        Value::Formula(_) => Err(unfit()),
+        value => value.into_number().ok_or(Fault::Undecided),
     }
 }
 

@@ -4,9 +4,10 @@ use dashu_base::Abs;
 use dashu_int::IBig;
 
 use super::arithmetic::{
-    Outcome, check_exponent, check_positive, falling_product, invalid, monotone, rising,
-    square_root, whole,
+    check_exponent, check_positive, falling_product, invalid, monotone, rising, square_root, whole,
 };
+use super::evaluate::Outcome;
+use super::formula::unfit;
 use super::{Binary, Fault};
 use crate::number::arithmetic::is_prime;
 use crate::number::real;
@@ -79,6 +80,8 @@ impl Unary {
             (Value::Infinite, Self::Abs | Self::Floor | Self::Ceil) => Ok(Value::Infinite),
             (Value::Infinite, Self::Sqrt | Self::Log | Self::Exp) => Ok(Value::Infinite),
             (Value::Infinite, _) => Err(Fault::Undefined),
+            (Value::Formula(formula), Self::Negate) => Ok(formula.quotient().negated().into()),
+            (Value::Formula(_), _) => Err(unfit()),
             (value, _) => self.on_fractions(&value.with_rational_ends(), bits),
         }
     }

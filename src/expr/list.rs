@@ -1,6 +1,9 @@
 //! Lists: how they are written, their functions, and their values.
 
+use std::fmt::Display;
 use std::sync::Arc;
+
+use itertools::Itertools;
 
 use super::arithmetic::invalid;
 use super::evaluate::{Evaluator, Outcome};
@@ -19,7 +22,7 @@ const MAX_ALL_ENTRIES: usize = 10_000_000;
 pub const OF_LISTS: [&str; 7] = ["len", "sum", "any", "all", "sorted", "count", "draw"];
 
 /// The error for an index that a list of this length does not have.
-pub fn no_entry(index: &Number, length: usize) -> Error {
+pub fn no_entry(index: impl Display, length: usize) -> Error {
     Error::invalid(match length {
         0 => format!("the list is empty, and has no entry {index}"),
         _ => format!("the list has no entry {index}; its indices run from 0 to {}", length - 1),
@@ -64,15 +67,12 @@ impl<'a, S: Scope> Parser<'_, 'a, S> {
             return self.each(at_for, start);
         }
         let (mut items, mut kind) = (Vec::new(), None);
-        while !self.tokens.sees("]")
-            && (items.is_empty() || self.eat(",") && !self.tokens.sees("]"))
-        {
+        while (items.is_empty() || self.eat(",")) && !self.tokens.sees("]") {
             let entry = self.entry(kind)?;
             kind = Some(entry.kind);
-            items.push(if entry.kind == Type::Truth {
-                Range::single(entry.into())
-            } else {
-                self.range_from(entry)?
+            items.push(match entry.kind {
+                Type::Truth => Range::single(entry.into()),
+                _ => self.range_from(entry)?,
             });
         }
         self.close("]")?;
@@ -83,10 +83,8 @@ impl<'a, S: Scope> Parser<'_, 'a, S> {
     fn entry(&mut self, before: Option<Type>) -> Result<Tree<S>> {
         let entry = self.binding(0)?;
         if matches!(entry.kind, Type::Numbers | Type::Truths) {
-            return self.fail(
-                &entry.span,
-                "a list cannot hold lists; lay a grid out as one list, as in x[row*n + column]",
-            );
+            let advice = "lay a grid out as one list, as in x[row*n + column]";
+            return self.fail(&entry.span, format!("a list cannot hold lists; {advice}"));
         }
         let own = if entry.kind == Type::Truth { Type::Truth } else { Type::Number };
         self.checked(entry, before.unwrap_or(own))
@@ -97,10 +95,8 @@ impl<'a, S: Scope> Parser<'_, 'a, S> {
         let at_entry = std::mem::replace(self.tokens, at_for.ahead().ahead().ahead());
         let source = self.source()?;
         if self.tokens.sees("if") {
-            return self.refuse(
-                "a list's length is fixed, so no entry can be left out; write [if C then x else 0 \
-                 for ...]",
-            );
+            let fault = "a list's length is fixed, so no entry can be left out";
+            return self.refuse(&format!("{fault}; write [if C then x else 0 for ...]"));
         }
         self.close("]")?;
         let after = std::mem::replace(self.tokens, at_entry);
@@ -117,19 +113,11 @@ impl<'a, S: Scope> Parser<'_, 'a, S> {
 
     fn source(&mut self) -> Result<Tree<S>> {
         let first = self.binding(SUM)?;
-        match (first.kind.entry(), first.span.start) {
-            (_, start) if self.tokens.sees("..") => {
-                let range = self.range_from(first)?;
-                self.node(Form::Items(vec![range]), Type::Numbers, start)
-            }
-            (Some(_), _) => Ok(first),
-            (None, _) => self.fail(&first.span, "'for' takes a range such as 0..n-1, or a list"),
+        match first.kind.entry() {
+            _ if self.tokens.sees("..") => self.bare_range(first, Type::Numbers),
+            Some(_) => Ok(first),
+            None => self.fail(&first.span, "'for' takes a range such as 0..n-1, or a list"),
         }
-    }
-
-    pub(super) fn times(&mut self, list: Tree<S>, count: Tree<S>, start: usize) -> Result<Tree<S>> {
-        let (kind, count) = (list.kind, self.checked(count, Type::Number)?);
-        self.node(Form::Times([list, count].into()), kind, start)
     }
 
     /// A function or an operator on lists. Most are written in terms of the others, with the
@@ -142,25 +130,16 @@ impl<'a, S: Scope> Parser<'_, 'a, S> {
     ) -> Result<Tree<S>> {
         use Type::{Any, Number, Numbers, Truth, Truths};
         let kinds: Vec<_> = arguments.iter().map(|argument| argument.kind).collect();
-        let (span, is_named) = (
-            self.tokens.span_from(start),
-            matches!(arguments[..], [Node { form: Form::Name(..), .. }]),
-        );
+        let may_draw =
+            self.may_roll && matches!(arguments[..], [Node { form: Form::Name(..), .. }]);
         let mut of_list = |function, kind| {
             self.node(Form::OfList(function, arguments.remove(0).into()), kind, start)
         };
         let body = match (name, &kinds[..]) {
-            ("draw", [Numbers]) if is_named && self.may_roll => {
-                return of_list(OfList::Draw, Number);
+            ("draw", [Numbers]) if may_draw => return of_list(OfList::Draw, Number),
+            _ if kinds.contains(&Any) && name != "draw" => {
+                return self.node(Form::Call(arguments), Any, start);
             }
-            ("draw", _) => {
-                return self.fail(
-                    &span,
-                    "draw belongs in a round, and takes the name of a list of counts that 'start' \
-                     or the round sets",
-                );
-            }
-            _ if kinds.contains(&Any) => return self.node(Form::Call(arguments), Any, start),
             ("len", [Numbers | Truths]) => return of_list(OfList::Length, Number),
             ("sum", [Numbers]) => return of_list(OfList::Fold(Binary::Add), Number),
             ("min", [Numbers]) => return of_list(OfList::Fold(Binary::Min), Number),
@@ -179,33 +158,33 @@ impl<'a, S: Scope> Parser<'_, 'a, S> {
             ("+", [x, y]) if x == y => {
                 "[if i < len(x) then x[i] else y[i - len(x)] for i in 0..len(x)+len(y)-1]"
             }
-            ("+", _) => return self.fail(&span, "a list holds either numbers or conditions"),
-            ("count", _) => {
-                return self.fail(
-                    &span,
-                    "count takes a list and a value like its entries, as in count(x, 6)",
-                );
-            }
-            ("min" | "max" | "sorted", _) => {
-                return self.fail(
-                    &span,
-                    format!("{name} takes a list of numbers, as in {name}([3, 1, 2])"),
-                );
-            }
-            _ => {
-                return self.fail(&span, format!("{name} takes one list, as in {name}([3, 1, 2])"));
-            }
+            _ => return self.fail(&self.tokens.span_from(start), usage(name)),
         };
         self.inlined(Tokens::new(body), &["x", "y"], arguments, start, true)
     }
 }
 
+/// What a function or an operator on lists takes.
+fn usage(name: &str) -> String {
+    match name {
+        "draw" => {
+            "draw belongs in a round, and takes the name of a list of counts that 'start' or \
+                   the round sets"
+                .into()
+        }
+        "+" => "a list holds either numbers or conditions".into(),
+        "count" => "count takes a list and a value like its entries, as in count(x, 6)".into(),
+        "min" | "max" | "sorted" => {
+            format!("{name} takes a list of numbers, as in {name}([3, 1, 2])")
+        }
+        _ => format!("{name} takes one list, as in {name}([3, 1, 2])"),
+    }
+}
+
 impl<N> Evaluator<'_, '_, N> {
     pub fn list(&mut self, node: &Node<N>) -> Outcome<Arc<[Value]>> {
-        match self.value(node)? {
-            Value::List(entries) => Ok(entries),
-            _ => Err(Fault::Undecided),
-        }
+        let Value::List(entries) = self.value(node)? else { return Err(Fault::Undecided) };
+        Ok(entries)
     }
 
     /// The value of a call, a list or a function of one.
@@ -214,10 +193,7 @@ impl<N> Evaluator<'_, '_, N> {
         match &node.form {
             Form::Call(nodes) => {
                 let (body, arguments) = nodes.split_last().expect("a call has a body");
-                let arguments = arguments
-                    .iter()
-                    .map(|argument| self.value(argument))
-                    .collect::<Outcome<_>>()?;
+                let arguments = arguments.iter().map(|node| self.value(node)).try_collect()?;
                 return self.with_locals(arguments, body);
             }
             Form::Items(items) if node.kind != Type::Set => {
@@ -239,21 +215,21 @@ impl<N> Evaluator<'_, '_, N> {
             }
             Form::OfList(OfList::Length, list) => return Ok(Value::whole(self.list(list)?.len())),
             Form::OfList(OfList::Fold(binary), list) => {
-                let (list, zero) =
-                    (self.list(list)?, (*binary == Binary::Add).then_some(Value::Small(0)));
+                let list = self.list(list)?;
+                let zero = (*binary == Binary::Add).then_some(Value::Small(0));
                 self.entries += list.len();
                 let mut terms = zero.into_iter().chain(list.iter().cloned());
                 let first = terms.next().ok_or_else(|| invalid("the list is empty"))?;
-                return terms.try_fold(first, |all, term| binary.apply(all, term, self.bits));
+                return terms.try_fold(first, |all, term| self.apply(*binary, all, term));
             }
             Form::OfList(OfList::Sorted, list) => {
                 for entry in self.list(list)?.iter() {
-                    let mut is_decided = true;
+                    let mut doubt = Ok(());
                     let place = entries.partition_point(|other| {
-                        Comparison::AtMost.holds(other, entry).inspect_err(|_| is_decided = false)
+                        Comparison::AtMost.holds(other, entry).map_err(|fault| doubt = Err(fault))
                             == Ok(true)
                     });
-                    is_decided.then_some(()).ok_or(Fault::Undecided)?;
+                    doubt?;
                     self.add(entry.clone(), &mut entries)?;
                     entries[place..].rotate_right(1);
                 }
@@ -276,16 +252,13 @@ impl<N> Evaluator<'_, '_, N> {
             return self.value(&item.first).and_then(|entry| self.add(entry, entries));
         };
         let step = item.step.as_ref().map_or(Ok(Number::Small(1)), |step| self.number(step))?;
-        let [Number::Small(first), Number::Small(last), Number::Small(step @ 1..)] =
-            [self.number(&item.first)?, self.number(last)?, step]
-        else {
-            return Err(invalid(
-                "this range needs whole numbers and a positive step, as in 1..9:2",
-            ));
-        };
-        (first..=last)
-            .step_by(step as usize)
-            .try_for_each(|entry| self.add(Value::Small(entry), entries))
+        match [self.number(&item.first)?, self.number(last)?, step] {
+            [Number::Small(first), Number::Small(last), Number::Small(step @ 1..)] => {
+                let mut range = (first..=last).step_by(step as usize);
+                range.try_for_each(|entry| self.add(Value::Small(entry), entries))
+            }
+            _ => Err(invalid("this range needs whole numbers and a positive step, as in 1..9:2")),
+        }
     }
 
     fn add(&mut self, entry: Value, entries: &mut Vec<Value>) -> Outcome<()> {

@@ -39,5 +39,5 @@ pub use self::function::{Gives, Unary};
 pub use self::list::{MAX_ENTRIES, no_entry};
 pub use self::name::{Meaning, Scope, is_reserved};
 pub use self::slips::check_no_thousands_point;
-pub use self::tree::{Comparison, Expression, Form, Logic, Node, OfList, Pool, Range, Type};
+pub use self::tree::{Comparison, Expression, Form, Node, OfList, Pool, Range, Type};
 pub use crate::lexer::{Kind, Piece, Span, Tokens, is_name, marked};

@@ -49,11 +49,7 @@ pub trait Scope {
     }
 
     /// What `name(other = ...)` stands for, or why it is wrong. `None` if `name` takes no changes.
-    fn changed(
-        &self,
-        _name: &Self::Name,
-        _other: &str,
-    ) -> Option<Result<Self::Name, &'static str>> {
+    fn changed(&self, _: &Self::Name, _other: &str) -> Option<Result<Self::Name, &'static str>> {
         None
     }
 }
@@ -125,11 +121,8 @@ impl<S: Scope> Parser<'_, '_, S> {
         let (form, kind) = match (self.meaning(name), function, name) {
             (Some(Meaning::Function(definition)), ..) => return self.call_of(&definition, span),
             (Some(_), ..) if self.may_be_a_die && looks_like_a_die(name) => {
-                let message = format!(
-                    "'{name}' is one of your names, and looks like a die here; choose another \
-                     name for it"
-                );
-                return self.fail(&span, message);
+                let fault = "is one of your names, and looks like a die here";
+                return self.fail(&span, format!("'{name}' {fault}; choose another name for it"));
             }
             (meaning, Some(&(_, function)), _) if is_called || meaning.is_none() => {
                 return self.call(function, span);
@@ -161,24 +154,24 @@ impl<S: Scope> Parser<'_, '_, S> {
         {
             return self.built_in(name, arguments, span.start);
         }
-        let arguments =
-            arguments.into_iter().map(|argument| self.number_or_dice(argument, takes_dice));
+        let arguments = arguments.into_iter().map(|node| self.number_or_dice(node, takes_dice));
         let mut arguments = arguments.collect::<Result<Vec<_>>>()?.into_iter();
-        let (count, takes_two) =
-            (arguments.len(), matches!(function, Function::OfTwo(Divides | Binomial)));
-        let (takes, example) = match (function, arguments.next()) {
+        let count = arguments.len();
+        let takes_two = matches!(function, Function::OfTwo(Divides | Binomial));
+        let usage = |takes: &str, example: &str| {
+            self.fail(&span, format!("{name} takes {takes}, as in {name}({example})"))
+        };
+        match (function, arguments.next()) {
             (Function::OfOne(unary), Some(only)) if count == 1 => {
-                return self.unary(unary, only, span.start);
+                self.unary(unary, only, span.start)
             }
             (Function::OfTwo(binary), Some(first)) if count == 2 || count > 2 && !takes_two => {
-                return arguments
-                    .try_fold(first, |left, right| self.binary(binary, [left, right], span.start));
+                arguments.try_fold(first, |x, y| self.binary(binary, [x, y], span.start))
             }
-            (Function::OfOne(_), _) => ("one number", "x"),
-            _ if takes_two => ("two numbers", "x, y"),
-            (Function::OfTwo(_), _) => ("two or more numbers", "x, y"),
-        };
-        self.fail(&span, format!("{name} takes {takes}, as in {name}({example})"))
+            (Function::OfOne(_), _) => usage("one number", "x"),
+            _ if takes_two => usage("two numbers", "x, y"),
+            (Function::OfTwo(_), _) => usage("two or more numbers", "x, y"),
+        }
     }
 
     /// Reads the brackets after `roll` or `toss`.
@@ -201,12 +194,13 @@ impl<S: Scope> Parser<'_, '_, S> {
         let expect = |parser: &mut Self, word| {
             parser.tokens.skip_line_ends();
             if !parser.eat(word) {
-                let message = format!("'{word}' is missing here, as in if C then X else Y");
-                return parser.refuse(&message);
+                return parser
+                    .refuse(&format!("'{word}' is missing here, as in if C then X else Y"));
             }
             parser.tokens.skip_line_ends();
             Ok(())
         };
+        self.lacks_notation = true;
         let chosen = expect(self, "then").and_then(|()| self.binding(0))?;
         let is_number = matches!(chosen.kind, Type::Set | Type::Table | Type::Dice);
         let kind = if is_number { Type::Number } else { chosen.kind };
@@ -239,14 +233,13 @@ impl<S: Scope> Parser<'_, '_, S> {
     fn about_unknown(&self, typed: &str) -> String {
         let (lower, length) = (typed.to_lowercase(), typed.chars().count());
         let is_called = self.tokens.sees("(") && !self.tokens.ahead().ahead().sees("=");
-        let functions: Vec<_> =
-            FUNCTIONS.iter().map(|function| function.0).chain(OF_LISTS).collect();
+        let mut functions: Vec<_> = FUNCTIONS.iter().map(|function| function.0).collect();
+        functions.extend(OF_LISTS.into_iter().filter(|_| is_called));
+        functions.extend(["roll", "toss"].into_iter().filter(|_| is_called && self.may_roll));
         let is_function = |name: &str| matches!(self.meaning(name), Some(Meaning::Function(_)));
         let names = self.scope.names().into_iter().filter(|name| is_function(name) == is_called);
-        let names = names
-            .chain(functions.iter().copied().filter(|name| is_called || !OF_LISTS.contains(name)));
         let distance = |name: &&str| strsim::damerau_levenshtein(name, &lower);
-        let near = names.min_by_key(distance);
+        let near = names.chain(functions.iter().copied()).min_by_key(distance);
         let near = near.filter(|name| distance(name) <= length.div_ceil(3).min((length - 1) / 2));
         let habit =
             HABITS.iter().find(|(words, _)| words.contains(&&*lower) && (length > 1 || is_called));

@@ -47,23 +47,19 @@ impl<S: Scope> Parser<'_, '_, S> {
     fn after_prefix(&mut self, symbol: &str) -> Result<Tree<S>> {
         let start = self.take().span.start;
         let inner = match symbol {
-            "(" => {
-                let inner = self.binding(0)?;
-                if self.tokens.sees(",") {
-                    let message =
-                        "a ')' is missing here; a list takes no brackets, and a set takes braces";
-                    return self.refuse(message);
-                }
-                self.close(")")?;
-                inner
-            }
             "not" => return self.typed(NOT, Type::Truth).and_then(|truth| self.not(truth, start)),
+            "(" => self.binding(0)?,
             _ => self.binding(SIGN).and_then(|operand| self.number_or_dice(operand, true))?,
         };
         match symbol {
-            "-" => self.unary(Unary::Negate, inner, start),
-            _ => Ok(Node { span: self.tokens.span_from(start), ..inner }),
+            "-" => return self.unary(Unary::Negate, inner, start),
+            "(" if self.tokens.sees(",") => self.refuse(
+                "a ')' is missing here; a list takes no brackets, and a set takes braces",
+            )?,
+            "(" => self.close(")")?,
+            _ => {}
         }
+        Ok(Node { span: self.tokens.span_from(start), ..inner })
     }
 
     fn number(&mut self) -> Result<Tree<S>> {
@@ -127,6 +123,12 @@ impl<S: Scope> Parser<'_, '_, S> {
             }
         }
         Ok(range)
+    }
+
+    /// Reads the rest of a range that stands for a set or a list, with no brackets.
+    pub(super) fn bare_range(&mut self, first: Tree<S>, kind: Type) -> Result<Tree<S>> {
+        let (start, range) = (first.span.start, self.range_from(first)?);
+        self.node(Form::Items(vec![range]), kind, start)
     }
 
     /// Reads a set such as `{2, 3, 10..12}`, or a table such as `{1: 38, 4: 14}`.

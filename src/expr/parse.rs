@@ -2,12 +2,9 @@
 
 use std::fmt::Display;
 
-use super::{
-    Binary, Comparison, Dice, Expression, Form, Gives, Kind, Logic, Node, Piece, Range, Scope,
-    Span, Tokens, Type, Unary,
-};
+use super::{Binary, Comparison, Dice, Expression, Form, Gives, Node, Range, Scope, Type, Unary};
 use crate::error::Result;
-use crate::lexer::Token;
+use crate::lexer::{Kind, Piece, Span, Token, Tokens};
 
 /// These limits keep reading and evaluating within the stack, and quick.
 const MAX_NESTING: usize = 100;
@@ -23,7 +20,8 @@ pub(super) const SIGN: u8 = 9;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Operator {
-    Logic(Logic),
+    /// `and`, `or`, `implies` or `iff`.
+    Logic(&'static str),
     Compare(Comparison),
     In,
     Binary(Binary),
@@ -48,9 +46,8 @@ impl<'a> Tokens<'a> {
     pub fn quantity<S: Scope>(&mut self, scope: &S) -> Result<Expression<S::Name>> {
         let mut parser = Parser::new(self, scope);
         let value = parser.binding(0)?;
-        let (start, kind) =
-            (value.span.start, if value.kind == Type::Truth { Type::Truth } else { Type::Number });
-        let mut root = parser.checked(value, kind)?;
+        let kind = if value.kind == Type::Truth { Type::Truth } else { Type::Number };
+        let (start, mut root) = (value.span.start, parser.checked(value, kind)?);
         if parser.eat("given") {
             let pair = [root, parser.typed(0, Type::Truth)?];
             root = parser.node(Form::Given(pair.into()), kind, start)?;
@@ -70,12 +67,12 @@ impl<'a> Tokens<'a> {
 
     /// Reads a number or a range of numbers.
     pub fn range<S: Scope>(&mut self, scope: &S) -> Result<Range<Expression<S::Name>>> {
-        let first = self.expression(scope, Some(Type::Number))?;
-        let last =
-            self.eat("..").then(|| self.expression(scope, Some(Type::Number))).transpose()?;
+        let number = |tokens: &mut Self| tokens.expression(scope, Some(Type::Number));
+        let first = number(self)?;
+        let last = self.eat("..").then(|| number(self)).transpose()?;
         let has_step = last.is_some() && self.eat(":");
         let is_geometric = has_step && self.eat("*");
-        let step = has_step.then(|| self.expression(scope, Some(Type::Number))).transpose()?;
+        let step = has_step.then(|| number(self)).transpose()?;
         let range = Range { first, last, step, is_geometric };
         range.parts().try_for_each(|part| self.check_item(&part.root, false))?;
         Ok(range)
@@ -144,18 +141,14 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
     }
 
     fn finished(self, root: Tree<S>) -> Expression<S::Name> {
-        let lacks_notation = self.lacks_notation
-            || root.walk().any(|node| {
-                use Form::{Entry, Given, If, In};
-                matches!(
-                    node.form,
-                    If(_) | In(_) | Entry(_) | Given(_) | Form::Binary(Binary::FloorDivide, _)
-                )
-            });
-        let pieces = if lacks_notation { Vec::new() } else { self.pieces };
-        let (text, names) =
-            (self.tokens.text[root.span.clone()].to_owned(), root.names().cloned().collect());
-        Expression { text, pieces, names, root: root.into() }
+        let has_words = |node: &Tree<S>| match node.form {
+            Form::If(_) => node.kind != Type::Truth,
+            Form::Binary(binary, _) => binary == Binary::FloorDivide,
+            _ => matches!(node.form, Form::In(_) | Form::Entry(_) | Form::Given(_)),
+        };
+        let lacks_notation = self.lacks_notation || root.walk().any(has_words);
+        let text = &self.tokens.text[root.span.clone()];
+        Expression::new(root, text, if lacks_notation { Vec::new() } else { self.pieces })
     }
 
     pub fn whole_expression(&mut self, wanted: Option<Type>) -> Result<Tree<S>> {
@@ -226,7 +219,8 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
     }
 
     pub fn not(&self, condition: Tree<S>, start: usize) -> Result<Tree<S>> {
-        self.node(Form::Not(condition.into()), Type::Truth, start)
+        let [yes, no] = truths(&condition.span);
+        self.node(Form::If([condition, no, yes].into()), Type::Truth, start)
     }
 
     pub fn typed(&mut self, weakest: u8, wanted: Type) -> Result<Tree<S>> {
@@ -241,16 +235,6 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
 
     pub fn checked(&self, node: Tree<S>, wanted: Type) -> Result<Tree<S>> {
         const OF_DICE: &str = "; dice take + - * // % min max and abs, and anything else";
-        let name = |kind| match kind {
-            Type::Number => "a number",
-            Type::Truth => "a condition",
-            Type::Text => "text",
-            Type::Set => "a set",
-            Type::Table => "a table",
-            Type::Numbers => "a list",
-            Type::Truths => "a list of conditions",
-            Type::Dice | Type::Any => "a die",
-        };
         let next = self.tokens.peek();
         let is_glued =
             next.span.start == node.span.end && matches!(next.kind, Kind::Name | Kind::Symbol("("));
@@ -283,9 +267,8 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
             (Type::Set, Type::Number) => "; a list takes no braces, as in 1,2,3",
             _ => "",
         };
-        let message =
-            format!("this is {}, and it must be {}{advice}", name(node.kind), name(wanted));
-        self.fail(&node.span, message)
+        let [found, wanted] = [node.kind, wanted].map(Type::in_words);
+        self.fail(&node.span, format!("this is {found}, and it must be {wanted}{advice}"))
     }
 
     /// Reads operators that bind at least as tightly as `weakest`.
@@ -325,10 +308,10 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
             _ => self.tokens.sees("in").then_some("in")?,
         };
         Some(match symbol {
-            "iff" => (Operator::Logic(Logic::Iff), 1),
-            "implies" => (Operator::Logic(Logic::Implies), 2),
-            "or" => (Operator::Logic(Logic::Or), 3),
-            "and" => (Operator::Logic(Logic::And), 4),
+            "iff" => (Operator::Logic(symbol), 1),
+            "implies" => (Operator::Logic(symbol), 2),
+            "or" => (Operator::Logic(symbol), 3),
+            "and" => (Operator::Logic(symbol), 4),
             "==" | "=" => compare(Comparison::Equal),
             "!=" => compare(Comparison::Unequal),
             "<" => compare(Comparison::Less),
@@ -358,20 +341,25 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
         self.binding(weakest)
     }
 
-    fn logic(&mut self, left: Tree<S>, logic: Logic, power: u8) -> Result<Tree<S>> {
+    fn logic(&mut self, left: Tree<S>, word: &str, power: u8) -> Result<Tree<S>> {
         let (start, left) = (left.span.start, self.checked(left, Type::Truth)?);
-        let right = self.right_side(power + u8::from(logic != Logic::Implies))?;
-        let pair = [left, self.checked(right, Type::Truth)?];
-        self.node(Form::Logic(logic, pair.into()), Type::Truth, start)
+        let right = self.right_side(power + u8::from(word != "implies"))?;
+        let ([yes, no], right) = (truths(&right.span), self.checked(right, Type::Truth)?);
+        let form = match word {
+            "and" => Form::If([left, right, no].into()),
+            "or" => Form::If([left, yes, right].into()),
+            "implies" => Form::If([left, right, yes].into()),
+            _ => Form::Binary(Binary::Iff, [left, right].into()),
+        };
+        self.node(form, Type::Truth, start)
     }
 
     fn comparison(&mut self, left: Tree<S>, first: Comparison) -> Result<Tree<S>> {
         let start = left.span.start;
-        let is_no_number =
-            matches!(left.kind, Type::Truth | Type::Numbers | Type::Truths | Type::Any);
+        let is_no_number = left.kind == Type::Truth || left.kind.entry().is_some();
         if is_no_number && matches!(first, Comparison::Equal | Comparison::Unequal) {
             let same = match left.kind {
-                Type::Truth => self.logic(left, Logic::Iff, COMPARISON)?,
+                Type::Truth => self.logic(left, "iff", COMPARISON)?,
                 kind => {
                     let right = self.right_side(SUM)?;
                     let pair = vec![left, self.checked(right, kind)?];
@@ -392,9 +380,7 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
         let (start, is_negated) = (left.span.start, self.eat("not"));
         let mut right = self.right_side(SUM)?;
         if self.tokens.sees("..") {
-            let start = right.span.start;
-            let range = self.range_from(right)?;
-            right = self.node(Form::Items(vec![range]), Type::Set, start)?;
+            right = self.bare_range(right, Type::Set)?;
         }
         let left = self.checked(left, right.kind.entry().unwrap_or(Type::Number))?;
         let inside = match right.kind {
@@ -416,17 +402,14 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
             (left.span.start, !matches!(binary, Binary::Divide | Binary::Power));
         let mut right = self.right_side(power + u8::from(binary != Binary::Power))?;
         let is_list = |node: &Tree<S>| node.kind.entry().is_some();
-        match binary {
-            Binary::Add if is_list(&left) && is_list(&right) => {
-                return self.built_in("+", vec![left, right], start);
-            }
-            Binary::Multiply if is_list(&left) && left.kind != Type::Any => {
-                return self.times(left, right, start);
-            }
-            Binary::Multiply if is_list(&right) && right.kind != Type::Any => {
-                return self.times(right, left, start);
-            }
-            _ => {}
+        if binary == Binary::Add && is_list(&left) && is_list(&right) {
+            return self.built_in("+", vec![left, right], start);
+        }
+        let is_surely_list = |node: &Tree<S>| is_list(node) && node.kind != Type::Any;
+        if binary == Binary::Multiply && (is_surely_list(&left) || is_surely_list(&right)) {
+            let (list, count) = if is_surely_list(&left) { (left, right) } else { (right, left) };
+            let (kind, count) = (list.kind, self.checked(count, Type::Number)?);
+            return self.node(Form::Times([list, count].into()), kind, start);
         }
         let left = self.number_or_dice(left, takes_dice)?;
         // `2*3d6` is twice a roll, whereas in `k/2d6` the quotient can only be the count.
@@ -436,4 +419,9 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
         self.pieces.extend((binary == Binary::Power).then_some(Piece::ExponentEnd));
         self.binary(binary, [left, self.number_or_dice(right, takes_dice)?], start)
     }
+}
+
+/// The constants `true` and `false`.
+fn truths<N>(span: &Span) -> [Node<N>; 2] {
+    [true, false].map(|truth| Node::new(Form::Truth(truth), Type::Truth, span.clone()))
 }

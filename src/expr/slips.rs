@@ -2,7 +2,6 @@
 
 use super::{Binary, Form, Node, Tokens, Type};
 use crate::error::Result;
-use crate::number::exact::Number;
 
 impl Tokens<'_> {
     /// Refuses `1-6` and `2 -1` where a range or a list may stand. With `among_names`, `k -k` is
@@ -17,8 +16,7 @@ impl Tokens<'_> {
             let [left, right] = &**pair;
             let [first, last] = [left, right].map(|side| &self.text[side.span.clone()]);
             let between = &self.text[left.span.end..right.span.start];
-            let is_rising =
-                matches!((&left.form, &right.form), (Form::Number(x), Form::Number(y)) if x < y);
+            let is_rising = left.number().zip(right.number()).is_some_and(|(x, y)| x < y);
             let is_whole_item = node.span == item.span && is_literal(left) && is_literal(right);
             if *sign == Binary::Subtract && is_whole_item && is_rising {
                 return Err(self.error(&node.span, format!("a range is {first}..{last}")));
@@ -44,12 +42,11 @@ impl Tokens<'_> {
 
     /// Refuses the `0,3` of a weight that was just read as 0.
     pub(super) fn check_decimal_comma<N>(&self, weight: &Node<N>) -> Result<()> {
-        let is_zero = matches!(weight.form, Form::Number(Number::Small(0)));
         let (digits, after) = (self.ahead(), self.ahead().ahead());
         let is_attached = self.sees(",") && digits.peek().span.start == weight.span.end + 1;
         let is_a_face =
             digits.word().parse::<u64>().is_err() || after.sees("@") || after.sees("..");
-        if is_zero && is_attached && !is_a_face {
+        if weight.literal() == Some(0) && is_attached && !is_a_face {
             let message = format!(
                 "decimals take a point, as in @0.{}; after a weight of 0, put a space behind the \
                  comma",

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Binary, Dice, Gives, Piece, Span, Unary};
+use crate::error::Error;
 use crate::number::exact::Number;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +23,19 @@ pub enum Type {
 }
 
 impl Type {
+    pub(super) fn in_words(self) -> &'static str {
+        match self {
+            Self::Number => "a number",
+            Self::Truth => "a condition",
+            Self::Text => "text",
+            Self::Set => "a set",
+            Self::Table => "a table",
+            Self::Numbers => "a list",
+            Self::Truths => "a list of conditions",
+            Self::Dice | Self::Any => "a die",
+        }
+    }
+
     /// The type of a list's entries, if this is a list.
     pub fn entry(self) -> Option<Self> {
         match self {
@@ -49,15 +63,6 @@ pub enum OfList {
     Fold(Binary),
     Sorted,
     Draw,
-}
-
-/// The right side is evaluated only if it matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Logic {
-    And,
-    Or,
-    Implies,
-    Iff,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,9 +93,11 @@ impl<T> Range<T> {
     pub fn parts(&self) -> impl Iterator<Item = &T> {
         [&self.first].into_iter().chain(&self.last).chain(&self.step)
     }
+}
 
-    fn parts_mut(&mut self) -> impl Iterator<Item = &mut T> {
-        [&mut self.first].into_iter().chain(&mut self.last).chain(&mut self.step)
+impl<N> Range<Box<Node<N>>> {
+    pub fn nodes_mut(&mut self) -> impl Iterator<Item = &mut Node<N>> {
+        [&mut self.first].into_iter().chain(&mut self.last).chain(&mut self.step).map(Box::as_mut)
     }
 }
 
@@ -116,11 +123,10 @@ pub enum Form<N> {
     Alias(Arc<Node<N>>),
     Unary(Unary, Box<Node<N>>),
     Binary(Binary, Box<[Node<N>; 2]>),
-    Not(Box<Node<N>>),
-    Logic(Logic, Box<[Node<N>; 2]>),
     /// `x < y <= z`: the first number, and each comparison with the next.
     Compare(Box<Node<N>>, Vec<(Comparison, Node<N>)>),
-    /// The condition, the value if it holds, and the value otherwise.
+    /// The condition, the value if it holds, and the value otherwise. `and`, `or`, `not` and `implies`
+    /// are read as this, so their right side is evaluated only if it matters.
     If(Box<[Node<N>; 3]>),
     /// A set such as `{2, 3, 10..12}`, the range after `in`, or a list such as `[4, 48]`.
     Items(Vec<Range<Box<Node<N>>>>),
@@ -165,17 +171,19 @@ impl<N> Node<N> {
         Self { depth: depth + 1, size, ..leaf }
     }
 
+    /// An error that points at this node.
+    pub fn invalid(&self, message: impl Into<String>) -> Error {
+        Error::invalid(message).at(self.span.clone())
+    }
+
     /// The nodes directly below this one, in the order of the text.
     pub fn children(&self) -> Vec<&Self> {
         match &self.form {
             Form::Number(_) | Form::Truth(_) | Form::Pi | Form::Local(_) => Vec::new(),
             Form::Name(_, nodes) | Form::Call(nodes) => nodes.iter().collect(),
             Form::Alias(node) => vec![node],
-            Form::Unary(_, node) | Form::Not(node) | Form::Toss(node) | Form::OfList(_, node) => {
-                vec![node]
-            }
+            Form::Unary(_, node) | Form::Toss(node) | Form::OfList(_, node) => vec![node],
             Form::Binary(_, pair)
-            | Form::Logic(_, pair)
             | Form::In(pair)
             | Form::Entry(pair)
             | Form::Each(pair)
@@ -185,9 +193,7 @@ impl<N> Node<N> {
                 [&**first].into_iter().chain(links.iter().map(|link| &link.1)).collect()
             }
             Form::If(parts) => parts.iter().collect(),
-            Form::Items(ranges) => {
-                ranges.iter().flat_map(Range::parts).map(|part| &**part).collect()
-            }
+            Form::Items(ranges) => ranges.iter().flat_map(Range::parts).map(Box::as_ref).collect(),
             Form::Table(entries) => entries.iter().flatten().collect(),
             Form::Pool(pool) => {
                 [&pool.count].into_iter().chain(&pool.sides).chain(&pool.kept).collect()
@@ -203,11 +209,8 @@ impl<N> Node<N> {
                 Vec::new()
             }
             Form::Name(_, nodes) | Form::Call(nodes) => nodes.iter_mut().collect(),
-            Form::Unary(_, node) | Form::Not(node) | Form::Toss(node) | Form::OfList(_, node) => {
-                vec![node]
-            }
+            Form::Unary(_, node) | Form::Toss(node) | Form::OfList(_, node) => vec![node],
             Form::Binary(_, pair)
-            | Form::Logic(_, pair)
             | Form::In(pair)
             | Form::Entry(pair)
             | Form::Each(pair)
@@ -217,21 +220,17 @@ impl<N> Node<N> {
                 [&mut **first].into_iter().chain(links.iter_mut().map(|link| &mut link.1)).collect()
             }
             Form::If(parts) => parts.iter_mut().collect(),
-            Form::Items(ranges) => {
-                ranges.iter_mut().flat_map(Range::parts_mut).map(|part| &mut **part).collect()
-            }
+            Form::Items(items) => items.iter_mut().flat_map(Range::nodes_mut).collect(),
             Form::Table(entries) => entries.iter_mut().flatten().collect(),
             Form::Pool(pool) => {
                 [&mut pool.count].into_iter().chain(&mut pool.sides).chain(&mut pool.kept).collect()
             }
             Form::Roll(dice) => match &mut **dice {
                 Dice::Roll(roll) => vec![roll],
-                Dice::Faces(faces, _) => {
-                    let parts = faces
-                        .iter_mut()
-                        .flat_map(|faces| faces.range.parts_mut().chain(&mut faces.weight));
-                    parts.map(|part| &mut **part).collect()
-                }
+                Dice::Faces(faces, _) => faces
+                    .iter_mut()
+                    .flat_map(|faces| faces.range.nodes_mut().chain(faces.weight.as_deref_mut()))
+                    .collect(),
             },
         }
     }
@@ -276,12 +275,9 @@ impl<N> Node<N> {
             _ if !self.names().any(counts) => Some(0),
             Form::Name(..) => Some(1),
             Form::Binary(Binary::Multiply, pair) => of(&pair[0])?.checked_add(of(&pair[1])?),
-            Form::Binary(Binary::Power, pair) => match pair[1].form {
-                Form::Number(Number::Small(power)) => {
-                    of(&pair[0])?.checked_mul(power.try_into().ok()?)
-                }
-                _ => None,
-            },
+            Form::Binary(Binary::Power, pair) => {
+                of(&pair[0])?.checked_mul(pair[1].literal()?.try_into().ok()?)
+            }
             Form::Binary(Binary::Divide, pair) | Form::Entry(pair) | Form::Given(pair)
                 if of(&pair[1])? == 0 =>
             {
@@ -296,6 +292,16 @@ impl<N> Node<N> {
             }
             _ => None,
         }
+    }
+
+    /// The number that it is written as, if it is one.
+    pub fn number(&self) -> Option<&Number> {
+        if let Form::Number(number) = &self.form { Some(number) } else { None }
+    }
+
+    /// The same, if that is a machine word.
+    pub fn literal(&self) -> Option<i64> {
+        self.number()?.to_i64().ok()
     }
 
     /// The node itself, or what it is another name for.
@@ -327,17 +333,16 @@ impl<N> Node<N> {
         use Unary::{Abs, Ceil, Floor, IsPrime, Negate};
         self.walk().any(|node| match &node.form {
             Form::Binary(Divide | FloorDivide | Remainder | Power, pair) => {
-                !matches!(&pair[1].form, Form::Number(number) if *number != Number::Small(0))
+                pair[1].number().is_none_or(|number| *number == Number::Small(0))
             }
             Form::Binary(Gcd | Lcm | Divides, _) | Form::Unary(IsPrime, _) => {
                 node.has_fractions(&|_| false)
             }
-            Form::Binary(Add | Subtract | Multiply | Min | Max, _)
-            | Form::Unary(Negate | Abs | Floor | Ceil, _) => false,
-            form => matches!(
-                form,
-                Form::Entry(_) | Form::OfList(..) | Form::Unary(..) | Form::Binary(..)
-            ),
+            Form::Binary(binary, _) => {
+                !matches!(binary, Add | Subtract | Multiply | Min | Max | Iff)
+            }
+            Form::Unary(unary, _) => !matches!(unary, Negate | Abs | Floor | Ceil),
+            form => matches!(form, Form::Entry(_) | Form::OfList(..)),
         })
     }
 }
@@ -355,19 +360,23 @@ pub struct Expression<N> {
 impl<N> Expression<N> {
     /// The value of a quantity, and its condition if it has one.
     pub fn and_given(&self) -> (&Node<N>, Option<&Node<N>>) {
-        if let Form::Given(pair) = &self.root.form {
-            (&pair[0], Some(&pair[1]))
-        } else {
-            (&self.root, None)
-        }
+        let Form::Given(pair) = &self.root.form else { return (&self.root, None) };
+        (&pair[0], Some(&pair[1]))
     }
 }
 
 impl<N: Clone> Expression<N> {
     /// An expression that was not parsed from its text.
     pub fn of(form: Form<N>, kind: Type, text: &str) -> Self {
-        let root = Node::new(form, kind, 0..text.len());
-        let names = root.names().cloned().collect();
-        Self { text: text.into(), pieces: Vec::new(), names, root: root.into() }
+        Self::new(Node::new(form, kind, 0..text.len()), text, Vec::new())
+    }
+
+    pub(super) fn new(root: Node<N>, text: &str, pieces: Vec<Piece>) -> Self {
+        Self {
+            text: text.into(),
+            pieces,
+            names: root.names().cloned().collect(),
+            root: root.into(),
+        }
     }
 }

@@ -69,9 +69,8 @@ impl Game {
     /// process, is held there only as a code.
     pub fn number(&self, position: &[i64], place: usize) -> Result<Fraction> {
         let number = self.value(position, place)?.into_number();
-        Ok(Fraction(
-            number.ok_or_else(|| Error::invalid("this is no number"))?.ratio().into_owned(),
-        ))
+        let number = number.ok_or_else(|| Error::invalid("this is no number"))?;
+        Ok(Fraction(number.ratio().into_owned()))
     }
 
     pub(crate) fn value(&self, position: &[i64], place: usize) -> Result<Value> {
@@ -102,10 +101,9 @@ impl Game {
 
     /// A state's numbers with commas between them, or its label.
     pub(crate) fn state_in_words(&self, position: &[i64]) -> String {
-        let value = |variable: &Variable| variable.value(|place| Ok(Value::Small(position[place])));
-        self.label(position).unwrap_or_else(|| {
-            self.state_variables().iter().flat_map(value).map(|value| value.in_words()).join(",")
-        })
+        let numbers =
+            || self.state_variables().iter().map(|each| each.in_words(position)).join(",");
+        self.label(position).unwrap_or_else(numbers)
     }
 
     pub(crate) fn process(&self) -> Option<&dyn Process> {
@@ -130,11 +128,8 @@ impl Game {
     /// A position as `3` or `(1,2)`, or by its label.
     pub(crate) fn in_words(&self, position: &[i64]) -> String {
         let is_bare = self.label(position).is_some() || self.state_variables().len() == 1;
-        if is_bare {
-            self.state_in_words(position)
-        } else {
-            format!("({})", self.state_in_words(position))
-        }
+        let state = self.state_in_words(position);
+        if is_bare { state } else { format!("({state})") }
     }
 
     /// Refuses `what` at no cost, if the positions are known to be endless.

@@ -2,7 +2,7 @@
 
 use super::Game;
 use crate::error::Result;
-use crate::simulate::{SimulateOptions, Simulation, Turn};
+use crate::simulate::{SimulateOptions, Simulation, Turn, USUAL_MAX_ROUNDS};
 
 impl Game {
     /// Plays games with exact dice, on the vector lanes of all threads.
@@ -26,7 +26,7 @@ impl Game {
     pub fn default_max_rounds(&self) -> Option<u64> {
         match self {
             Self::BuiltIn(model) => model.default_max_rounds(),
-            Self::Custom(game) => game.default_max_rounds(),
+            Self::Custom(_) => Some(USUAL_MAX_ROUNDS),
         }
     }
 
@@ -34,8 +34,8 @@ impl Game {
     /// some games never end, `take` as many as you want.
     pub fn play(&self, seed: u64) -> Box<dyn Iterator<Item = Result<Turn>> + Send> {
         match self {
-            Self::BuiltIn(model) => Box::new(model.play(seed).map(Ok)),
-            Self::Custom(game) => Box::new(game.play(seed)),
+            Self::BuiltIn(model) => model.play(seed),
+            Self::Custom(game) => game.play(seed),
         }
     }
 }

@@ -123,6 +123,23 @@ impl Model {
         &self.0.tracks
     }
 
+    /// The chips at first, as the tracks count them.
+    pub(crate) fn first_position(&self) -> Vec<i64> {
+        self.tracks().iter().map(|track| track.start).collect()
+    }
+
+    /// Moves each player by their step, and says who has finished.
+    #[inline]
+    pub(crate) fn advance(
+        &self,
+        position: &mut [i64],
+        steps: impl Iterator<Item = i64>,
+    ) -> Finishers {
+        let players = steps.zip(self.tracks()).zip(&mut *position);
+        players.for_each(|((step, track), chips)| *chips = track.land(*chips, step));
+        self.finishers(position)
+    }
+
     /// Who has finished at a position that was landed on.
     #[inline]
     pub(crate) fn finishers(&self, position: &[i64]) -> Finishers {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Lottery, Machine, Moves, Pause, Process, Source};
+use super::{Lottery, Machine, Moves, Pause, Process, Roller, Source};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::number::value::Value;
@@ -54,16 +54,11 @@ impl Machine for Listed {
         Err(Error::invalid(format!("in the moves from {position}, {fault}")))
     }
 
-    fn play(
-        &mut self,
-        point: &mut Vec<i64>,
-        roll: &mut dyn FnMut(&Lottery) -> Option<usize>,
-    ) -> Result<Pause> {
+    fn play(&mut self, point: &mut Vec<i64>, roll: Roller) -> Result<Pause> {
         let mut moves = std::mem::take(&mut self.played);
         moves.clear();
         self.moves(point, &mut moves)?;
-        let weights =
-            moves.probabilities.weights(moves.list.iter().map(|&(probability, _)| probability));
+        let weights = moves.probabilities.weights(moves.list.iter().map(|&(weight, _)| weight));
         let pause = roll(&Lottery::new(Vec::new(), &weights)).map_or(Pause::BeforeRoll, |taken| {
             point.copy_from_slice(&moves.positions[taken * self.width..][..self.width]);
             moves.list[taken].1.map_or(Pause::RoundOver, Pause::Ended)

@@ -151,12 +151,11 @@ pub(crate) trait Machine: Send {
 
     /// Plays on from a point until the round is over or `roll` declines, and leaves there the
     /// point that it came to. Between rounds a point is a position, and within one it is longer.
-    fn play(
-        &mut self,
-        point: &mut Vec<i64>,
-        roll: &mut dyn FnMut(&Lottery) -> Option<usize>,
-    ) -> Result<Pause>;
+    fn play(&mut self, point: &mut Vec<i64>, roll: Roller) -> Result<Pause>;
 }
+
+/// Picks a side of a lottery, or declines.
+pub(crate) type Roller<'a> = &'a mut dyn FnMut(&Lottery) -> Option<usize>;
 
 /// Why a machine stopped playing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -167,6 +166,7 @@ pub(crate) enum Pause {
 }
 
 /// What one roll chooses from.
+#[derive(Default)]
 pub(crate) struct Lottery {
     /// They are left out where a move as a whole is drawn.
     pub faces: Vec<i64>,
@@ -181,6 +181,22 @@ impl Lottery {
             Some(sum.clone())
         };
         Self { faces, sums: weights.iter().scan(UBig::ZERO, add).collect() }
+    }
+
+    pub fn total(&self) -> &UBig {
+        &self.sums[self.sums.len() - 1]
+    }
+
+    /// The sums before and after a side, and the total.
+    pub fn part(&self, side: usize) -> [UBig; 3] {
+        let before = self.sums[..side].last().cloned().unwrap_or_default();
+        [before, self.sums[side].clone(), self.total().clone()]
+    }
+
+    /// The first bits of each point at which [0, 1) is cut between two sides. They must fit `T`.
+    pub fn cuts<T: TryFrom<UBig>>(&self, bits: usize) -> Vec<T> {
+        let between = &self.sums[..self.sums.len() - 1];
+        between.iter().flat_map(|sum| T::try_from((sum << bits) / self.total())).collect()
     }
 }
 
@@ -205,18 +221,16 @@ impl CustomGame {
     pub fn new(process: impl Process) -> Result<Self> {
         let (names, outcomes, start) = (process.names(), process.outcomes(), process.start());
         if !(1..=MAX_WIDTH).contains(&start.len()) || names.len() != start.len() {
-            return Err(Error::invalid(format!(
-                "a position needs from 1 to {MAX_WIDTH} numbers, with a name each"
-            )));
+            let fault = format!("a position needs from 1 to {MAX_WIDTH} numbers, with a name each");
+            return Err(Error::invalid(fault));
         }
         if !(1..=MAX_OUTCOMES).contains(&outcomes.len()) {
             return Err(Error::invalid(format!("a game needs from 1 to {MAX_OUTCOMES} outcomes")));
         }
         let source = Box::new(listed::Listed::new(Arc::new(process), start.len(), outcomes.len()));
         let outcomes =
-            (0..).zip(outcomes).map(|(place, name)| Outcome::Named(place, kept(&name))).collect();
-        let variables =
-            names.into_iter().zip(0..).map(|(name, place)| Variable::number(name, place)).collect();
+            (0..).zip(outcomes).map(|(k, name)| Outcome::Named(k, kept(&name))).collect();
+        let variables = (0..).zip(names).map(|(k, name)| Variable::number(name, k)).collect();
         Ok(Self::of(Parts { variables, outcomes, start, seed_words: Vec::new(), source }))
     }
 

@@ -21,13 +21,16 @@ impl Variable {
         Self { name, kind: Type::Number, places: place..place + 1, is_total: false }
     }
 
+    /// Its value in a position, for a message or a label. It must be no running total.
+    pub fn in_words(&self, position: &[i64]) -> String {
+        self.value(|place| Ok(Value::Small(position[place]))).unwrap_or(Value::Null).in_words()
+    }
+
     /// Its value, from the number in each place.
     pub fn value(&self, number: impl Fn(usize) -> Result<Value>) -> Result<Value> {
         let is_truth = matches!(self.kind, Type::Truth | Type::Truths);
-        let entry = |place| {
-            number(place)
-                .map(|number| if is_truth { (number != Value::Small(0)).into() } else { number })
-        };
+        let typed = |number| if is_truth { (number != Value::Small(0)).into() } else { number };
+        let entry = |place| number(place).map(typed);
         match self.kind.entry() {
             Some(_) => self.places.clone().map(entry).collect::<Result<_>>().map(Value::List),
             None => entry(self.places.start),

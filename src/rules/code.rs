@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
 
-use super::program::{Name, Node};
+use super::program::Node;
 
 pub enum Step {
     Set(usize, Node),
@@ -24,10 +24,8 @@ impl Step {
     /// The expressions that it evaluates.
     pub fn nodes(&self) -> Vec<&Node> {
         match self {
-            Self::Set(_, node)
-            | Self::Count(_, node)
-            | Self::Roll(_, node)
-            | Self::Unless(node, _) => vec![node],
+            Self::Set(_, node) | Self::Count(_, node) | Self::Roll(_, node) => vec![node],
+            Self::Unless(condition, _) => vec![condition],
             Self::Put(_, index, value) => vec![index, value],
             Self::Jump(_) | Self::End(_) => Vec::new(),
         }
@@ -43,10 +41,11 @@ impl Step {
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = usize> {
-        self.nodes().into_iter().flat_map(Node::names).filter_map(Name::register)
+        self.nodes().into_iter().flat_map(Node::inputs)
     }
 }
 
+#[derive(Default)]
 pub struct Code {
     pub steps: Vec<Step>,
     pub registers: usize,

@@ -23,6 +23,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use self::code::Step;
+use self::compile::Compiled;
 pub(crate) use self::parse::{MAX_BYTES, check_length};
 pub(crate) use self::program::Constant;
 use self::program::{Name, Node, Program};
@@ -72,9 +73,8 @@ impl Rules {
     pub fn game(&self, values: &[(&str, Fraction)]) -> Result<Game> {
         let mut given = vec![None; self.0.parameters.len()];
         for (name, value) in values {
-            let place = self.parameters().position(|known| known == *name);
-            let place = place
-                .ok_or_else(|| Error::invalid(format!("the rules have no parameter '{name}'")))?;
+            let unknown = || Error::invalid(format!("the rules have no parameter '{name}'"));
+            let place = self.parameters().position(|known| known == *name).ok_or_else(unknown)?;
             given[place] = Some(Held::Number(value.0.clone().into()));
         }
         self.game_of(given)
@@ -83,8 +83,8 @@ impl Rules {
     /// The game with a value, or else the default, for each parameter. A value may be a formula.
     pub(crate) fn game_of(&self, given: Vec<Option<Held>>) -> Result<Game> {
         let compiled =
-            compile::compiled(&self.0, given).map_err(|error| marked(&self.0.text, error))?;
-        Ok(Game::Custom(compile::game(compiled)))
+            Compiled::new(&self.0, given).map_err(|error| marked(&self.0.text, error))?;
+        Ok(Game::Custom(compiled.into_game()))
     }
 
     /// Each parameter, with the text of its default.
@@ -103,36 +103,30 @@ impl Rules {
 
     /// The places of the parameters that a `toss` or a weight is arithmetic in.
     pub(crate) fn in_probabilities(&self) -> Vec<usize> {
-        let compiled = compile::compiled(&self.0, vec![None; self.0.parameters.len()]);
-        let (steps, mut names) =
-            (compiled.map(|compiled| compiled.code.steps).unwrap_or_default(), Vec::<&Name>::new());
+        let count = self.0.parameters.len();
+        let compiled = Compiled::new(&self.0, vec![None; count]).unwrap_or_default();
+        let mut names = Vec::<&Name>::new();
         // Going backwards, a name of the round is met before what it is set to.
-        for step in steps.iter().rev() {
+        for step in compiled.code.steps.iter().rev() {
             match step {
                 Step::Roll(_, Node { form: Form::Roll(dice), .. }) => {
                     names.extend(dice.weights().flat_map(Node::operands));
                 }
                 Step::Roll(_, Node { form: Form::Toss(p), .. }) => names.extend(p.operands()),
-                Step::Set(register, value)
-                    if names.iter().any(|name| name.register() == Some(*register)) =>
-                {
+                Step::Set(to, value) if names.iter().any(|name| name.register() == Some(*to)) => {
                     names.extend(value.operands());
                 }
                 _ => {}
             }
         }
-        names
-            .into_iter()
-            .filter_map(|name| if let Name::Parameter(place) = name { Some(*place) } else { None })
-            .collect()
+        (0..count).filter(|&place| names.contains(&&Name::Parameter(place))).collect()
     }
 
     /// The comment with which the text opens, which says what the game is.
     pub(crate) fn description(&self) -> String {
-        let lines =
-            self.0.text.trim_start_matches(['\u{feff}', ' ', '\n', '\r']).split(['\n', '\r']);
-        let comment =
-            lines.filter(|line| !line.is_empty()).map_while(|line| line.trim().strip_prefix('#'));
+        let text = self.0.text.trim_start_matches(['\u{feff}', ' ', '\n', '\r']);
+        let lines = text.split(['\n', '\r']).filter(|line| !line.is_empty());
+        let comment = lines.map_while(|line| line.trim().strip_prefix('#'));
         comment.map(str::trim).collect::<Vec<_>>().join(" ").replace(char::is_control, " ")
     }
 }

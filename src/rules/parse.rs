@@ -1,10 +1,11 @@
 //! Reads the statements of a round, and finds what is wrong before any work.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 use fixedbitset::FixedBitSet;
 
-use super::declare::{self, Names};
+use super::declare::{Names, is_declaration, keep};
 use super::program::{Name, Node, Program, Statement};
 use crate::error::{Error, Result};
 use crate::expr::{Binary, Form, Kind, Meaning, Span, Tokens, Type, Unary};
@@ -32,11 +33,13 @@ const HABITS: &[(&[&str], &str)] = &[
     (&["else", "elif"], "this has no 'if' before it; it follows the closing }"),
 ];
 
-struct Reader<'a> {
-    tokens: Tokens<'a>,
-    names: Names<'a>,
-    program: Program,
-    after_declarations: BTreeMap<usize, Tokens<'a>>,
+#[derive(Default)]
+pub struct Reader<'a> {
+    pub tokens: Tokens<'a>,
+    pub names: Names<'a>,
+    pub program: Program,
+    /// The place after each declaration, by where it begins.
+    pub after_declarations: BTreeMap<usize, Tokens<'a>>,
     /// The variables that are set on every way to here.
     surely_set: FixedBitSet,
     /// Those that the round adds to, and those that it reads or overwrites.
@@ -48,36 +51,21 @@ struct Reader<'a> {
 }
 
 pub fn check_length(bytes: usize) -> Result<()> {
-    if bytes > MAX_BYTES {
-        Err(Error::too_large("the rules are past the limit of a million bytes"))
-    } else {
-        Ok(())
-    }
+    let limit = || Error::too_large("the rules are past the limit of a million bytes");
+    if bytes > MAX_BYTES { Err(limit()) } else { Ok(()) }
 }
 
 pub fn program(text: &str) -> Result<Program> {
     check_length(text.len())?;
-    let (mut program, mut names) =
-        (Program { text: text.into(), ..Program::default() }, Names::default());
-    let after_declarations = declare::all(text, &mut program, &mut names)?;
-    let mut surely_set = FixedBitSet::with_capacity(MAX_VARIABLES);
-    surely_set.insert_range(..program.start.len());
-    (program.variables, names.is_in_round) = (program.start.len(), true);
-    let tokens = Tokens::of_statements(text);
-    let mut reader = Reader {
-        tokens,
-        names,
-        program,
-        after_declarations,
-        surely_set,
-        added_to: FixedBitSet::new(),
-        used: FixedBitSet::new(),
-        counters: Vec::new(),
-        nesting: 0,
-    };
+    let program = Program { text: text.into(), ..Program::default() };
+    let mut reader = Reader { tokens: Tokens::of_statements(text), program, ..Reader::default() };
+    reader.declarations()?;
+    reader.program.variables = reader.program.start.len();
+    reader.surely_set.grow(MAX_VARIABLES);
+    reader.surely_set.insert_range(..reader.program.variables);
     reader.program.round = reader.statements()?;
     if reader.tokens.sees("}") {
-        return Err(reader.tokens.refuse("this closes no block"));
+        return reader.refuse("this closes no block");
     }
     if reader.program.outcomes.is_empty() {
         return Err(Error::invalid(
@@ -91,155 +79,111 @@ pub fn program(text: &str) -> Result<Program> {
     Ok(reader.program)
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    /// Fails, pointing at `span`.
+    pub(super) fn fail<T>(&self, span: &Span, message: impl Display) -> Result<T> {
+        Err(self.tokens.error(span, message))
+    }
+
+    /// Fails, saying what is wrong with the name at `span`.
+    pub(super) fn misused<T>(&self, span: &Span, fault: impl Display) -> Result<T> {
+        self.fail(span, format!("'{}' {fault}", &self.tokens.text[span.clone()]))
+    }
+
+    /// Fails, pointing at what comes next.
+    pub(super) fn refuse<T>(&self, message: &str) -> Result<T> {
+        Err(self.tokens.refuse(message))
+    }
+
+    fn sees_end_of_statement(&self) -> bool {
+        matches!(self.tokens.peek().kind, Kind::LineEnd | Kind::End | Kind::Symbol(";" | "}"))
+    }
+
     /// Reads up to a closing brace or the end of the text.
     fn statements(&mut self) -> Result<Vec<Statement>> {
         let mut statements = Vec::new();
-        loop {
-            while self.tokens.eat(";") || self.tokens.peek().kind == Kind::LineEnd {
-                self.tokens.skip_line_ends();
-            }
-            let is_last = |tokens: &Tokens| tokens.sees("}") || tokens.peek().kind == Kind::End;
-            if is_last(&self.tokens) {
-                return Ok(statements);
+        while !self.tokens.sees("}") && self.tokens.peek().kind != Kind::End {
+            if self.sees_end_of_statement() {
+                self.tokens.take();
+                continue;
             }
             let has_block =
                 self.tokens.sees("if") || self.tokens.sees("repeat") || self.tokens.sees_for();
-            match declare::is_declaration(&self.tokens) {
-                true => self.skip_declaration()?,
-                false => statements.push(self.statement()?),
+            match self.after_declarations.remove(&self.tokens.peek().span.start) {
+                Some(after) => self.tokens = after,
+                None => statements.push(self.statement()?),
             }
-            if !(has_block
-                || is_last(&self.tokens)
-                || self.tokens.sees(";")
-                || self.tokens.peek().kind == Kind::LineEnd)
-            {
-                return Err(match self.tokens.word() {
-                    "," => self.tokens.refuse("a ; or a new line comes between statements"),
-                    "if" => self.tokens.refuse(
-                        "the condition comes first: if C { ... }, or x = if C then X else Y",
-                    ),
-                    _ => self.tokens.unexpected("the statement should end here"),
-                });
-            }
+            return self.refuse(match self.tokens.word() {
+                _ if has_block || self.sees_end_of_statement() => continue,
+                "," => "a ; or a new line comes between statements",
+                "if" => "the condition comes first: if C { ... }, or x = if C then X else Y",
+                _ => return Err(self.tokens.unexpected("the statement should end here")),
+            });
         }
-    }
-
-    fn skip_declaration(&mut self) -> Result<()> {
-        let after = self.after_declarations.remove(&self.tokens.peek().span.start);
-        let misplaced = || {
-            self.tokens
-                .refuse("this belongs outside all blocks; within a round, write just name = value")
-        };
-        self.tokens = after.ok_or_else(misplaced)?;
-        Ok(())
+        Ok(statements)
     }
 
     fn statement(&mut self) -> Result<Statement> {
-        let is_entry =
-            self.tokens.ahead().sees("[") && self.names.known.contains_key(self.tokens.word());
-        let is_set =
-            is_entry || ["=", "+=", "-="].iter().any(|sign| self.tokens.ahead().sees(sign));
-        let habit = HABITS.iter().find(|(words, _)| words.contains(&self.tokens.word()));
-        match (self.tokens.word(), habit) {
-            _ if is_set => self.assignment(),
-            ("if", _) => self.choice(),
-            ("repeat", _) => self.repeat(),
-            ("for", _) if self.tokens.sees_for() => self.for_each(),
-            ("end", _) => self.end(),
-            ("//" | "/" | "%", _) => Err(self.tokens.refuse("a comment starts with #")),
-            ("roll" | "toss", _) => {
-                Err(self.tokens.refuse("give the result a name, as in x = roll(d6)"))
+        let (word, next) = (self.tokens.word(), self.tokens.ahead());
+        let is_entry = next.sees("[") && self.names.known.contains_key(word);
+        let is_set = is_entry || ["=", "+=", "-="].iter().any(|sign| next.sees(sign));
+        let habit = HABITS.iter().find(|(words, _)| words.contains(&word));
+        self.refuse(match (word, habit) {
+            _ if is_declaration(&self.tokens) => {
+                "this belongs outside all blocks; within a round, write just name = value"
             }
-            ("draw", _) if self.tokens.ahead().sees("(") => {
-                Err(self.tokens.refuse("give the result a name, as in card = draw(deck)"))
-            }
-            (_, Some((_, advice))) => Err(self.tokens.refuse(advice)),
-            _ if self.tokens.peek().kind == Kind::Name => self.assignment(),
-            _ => Err(self.tokens.refuse(
-                "a statement begins with a name, or with if, for, repeat, end, let or start",
-            )),
-        }
+            _ if is_set => return self.assignment(),
+            ("if", _) => return self.choice(),
+            ("repeat", _) => return self.repeat(),
+            ("for", _) if self.tokens.sees_for() => return self.for_each(),
+            ("end", _) => return self.end(),
+            ("//" | "/" | "%", _) => "a comment starts with #",
+            ("roll" | "toss", _) => "give the result a name, as in x = roll(d6)",
+            ("draw", _) if next.sees("(") => "give the result a name, as in card = draw(deck)",
+            (_, Some((_, advice))) => advice,
+            _ if self.tokens.peek().kind == Kind::Name => return self.assignment(),
+            _ => "a statement begins with a name, or with if, for, repeat, end, let or start",
+        })
     }
 
     fn assignment(&mut self) -> Result<Statement> {
-        let (name, span) = declare::new_name(&mut self.tokens)?;
-        let refuse =
-            |tokens: &Tokens, fault: &str| Err(tokens.error(&span, format!("'{name}' {fault}")));
-        let known = match self.names.known.get(name) {
-            Some(&Meaning::Value(Name::Variable(variable, _), _))
-                if self.counters.contains(&variable) =>
-            {
-                return refuse(
-                    &self.tokens,
-                    "is set by 'for', and cannot change; choose another name",
-                );
-            }
-            Some(&Meaning::Value(Name::Variable(variable, kind), _)) => Some((variable, kind)),
-            Some(_) => {
-                return refuse(
-                    &self.tokens,
-                    "comes from 'let', and cannot change; put it in 'start' if it should",
-                );
-            }
-            None => None,
-        };
-        let (mut index, mut kind) = (None, known.map(|(_, kind)| kind));
+        let (name, span) = self.new_name()?;
+        let (known, mut kind) =
+            self.target(name).or_else(|fault| self.misused(&span, fault))?.unzip();
+        let mut index = None;
         if self.tokens.eat("[") {
             kind = kind.and_then(Type::entry);
             if kind.is_none() {
-                return refuse(
-                    &self.tokens,
-                    &format!("is no list; make it one first, as in {name} = [0] * 6"),
-                );
+                let advice = format!("make it one first, as in {name} = [0] * 6");
+                return self.misused(&span, format!("is no list; {advice}"));
             }
-            index = Some(self.expression(Some(Type::Number))?);
+            index = Some(self.expression(Type::Number)?);
             self.tokens.close("]")?;
         }
         let sign = ["+=", "-="].into_iter().find(|sign| self.tokens.eat(sign));
-        match (sign, kind) {
-            (None, _) => declare::equals(&mut self.tokens, name)?,
-            (_, Some(Type::Number)) => {}
-            (_, Some(Type::Truth)) => {
-                return refuse(&self.tokens, "is a condition, and nothing can be added to it");
-            }
-            (_, Some(_)) => {
-                return refuse(
-                    &self.tokens,
-                    &format!("is a list; add to an entry, as in {name}[0] += 1"),
-                );
-            }
-            (_, None) => {
-                return refuse(
-                    &self.tokens,
-                    &format!(
-                        "has no value to change; write 'start {name} = 0' to keep it from round \
-                         to round, or set it before this"
-                    ),
-                );
-            }
+        if sign.is_none() {
+            self.equals(name)?;
+        } else if kind != Some(Type::Number) {
+            let fault = match kind {
+                Some(Type::Truth) => "is a condition, and nothing can be added to it".into(),
+                Some(_) => format!("is a list; add to an entry, as in {name}[0] += 1"),
+                None => format!("has no value to change; {}, or set it before this", keep(name)),
+            };
+            return self.misused(&span, fault);
         }
         let mut value = self.tokens.node(&self.names, kind)?;
         if matches!(value.kind, Type::Set | Type::Table) {
-            return Err(self.tokens.error(
-                &value.span,
-                format!(
-                    "a round can set only numbers, conditions and lists; write 'let {name} = ' \
-                     for a set or a table"
-                ),
-            ));
+            let fault = "a round can set only numbers, conditions and lists";
+            return self
+                .fail(&value.span, format!("{fault}; write 'let {name} = ' for a set or a table"));
         }
-        let variable = known.map_or_else(|| self.variable(&span), |(variable, _)| Ok(variable))?;
+        let variable = known.map_or_else(|| self.new_variable(name, &span, value.kind), Ok)?;
         let adds = sign.is_some() || take_out_first_term(&mut value, variable);
         if adds || index.is_some() {
             self.check_set(variable, &span)?;
         }
         self.note_reads(&value)?;
         if adds { &mut self.added_to } else { &mut self.used }.grow_and_insert(variable);
-        self.names
-            .known
-            .entry(name)
-            .or_insert(Meaning::Value(Name::Variable(variable, value.kind), value.kind));
         self.surely_set.insert(variable);
         if sign == Some("-=") {
             let span = value.span.clone();
@@ -248,13 +192,27 @@ impl Reader<'_> {
         Ok(Statement::Set { variable, span, index, adds, value })
     }
 
+    /// The variable with this name and its type, if there is one, or why the name cannot be set.
+    fn target(&self, name: &str) -> Result<Option<(usize, Type)>, &'static str> {
+        match self.names.known.get(name) {
+            Some(Meaning::Value(Name::Variable(variable), _))
+                if self.counters.contains(variable) =>
+            {
+                Err("is set by 'for', and cannot change; choose another name")
+            }
+            Some(&Meaning::Value(Name::Variable(variable), kind)) => Ok(Some((variable, kind))),
+            Some(_) => Err("comes from 'let', and cannot change; put it in 'start' if it should"),
+            None => Ok(None),
+        }
+    }
+
     /// Reads an `if`, with each `else if` and any `else` after it.
     fn choice(&mut self) -> Result<Statement> {
-        let (before, mut set_by_all) = (self.surely_set.clone(), all_variables());
+        let (before, mut set_by_branches) = (self.surely_set.clone(), Vec::new());
         let (mut branches, mut otherwise) = (Vec::new(), Vec::new());
         while self.tokens.eat("if") || self.tokens.eat("elif") {
-            branches.push((self.expression(Some(Type::Truth))?, self.block()?));
-            set_by_all &= std::mem::replace(&mut self.surely_set, before.clone());
+            branches.push((self.expression(Type::Truth)?, self.block()?));
+            set_by_branches.push(std::mem::replace(&mut self.surely_set, before.clone()));
             let mut ahead = self.tokens.clone();
             ahead.skip_line_ends();
             if !ahead.eat("else") && !ahead.sees("elif") {
@@ -266,15 +224,15 @@ impl Reader<'_> {
                 break;
             }
         }
-        self.surely_set &= set_by_all;
+        set_by_branches.iter().for_each(|set| self.surely_set &= set);
         Ok(Statement::If(branches, otherwise))
     }
 
     fn repeat(&mut self) -> Result<Statement> {
         self.tokens.take();
-        let (count, before) = (self.expression(Some(Type::Number))?, self.surely_set.clone());
+        let (count, before) = (self.expression(Type::Number)?, self.surely_set.clone());
         let block = self.block()?;
-        if !matches!(count.form, Form::Number(Number::Small(1..))) {
+        if count.literal().is_none_or(|count| count < 1) {
             self.surely_set = before;
         }
         Ok(Statement::Repeat(count, block))
@@ -282,32 +240,23 @@ impl Reader<'_> {
 
     fn for_each(&mut self) -> Result<Statement> {
         self.tokens.take();
-        let (name, span) = declare::new_name(&mut self.tokens)?;
+        let (name, span) = self.new_name()?;
         if self.names.known.contains_key(name) {
-            return Err(self.tokens.error(
-                &span,
-                format!("'{name}' already has a meaning; choose another name to count with"),
-            ));
+            return self.misused(&span, "already has a meaning; choose another name to count with");
         }
         self.tokens.take();
         let (source, before) = (self.tokens.source(&self.names)?, self.surely_set.clone());
         self.note_reads(&source)?;
-        let (variable, kind) = (self.variable(&span)?, source.kind.entry().unwrap_or(Type::Number));
-        self.names.known.insert(name, Meaning::Value(Name::Variable(variable, kind), kind));
+        let variable =
+            self.new_variable(name, &span, source.kind.entry().unwrap_or(Type::Number))?;
         self.surely_set.insert(variable);
         self.counters.push(variable);
         let block = self.block()?;
         self.counters.pop();
         self.names.known.remove(name);
-        let ends = source
-            .children()
-            .into_iter()
-            .take(2)
-            .map(|end| if let Form::Number(end) = &end.form { Some(end) } else { None });
-        let surely_runs = ends
-            .collect::<Option<Vec<_>>>()
-            .is_some_and(|ends| !ends.is_empty() && ends.is_sorted());
-        if !surely_runs {
+        // The loop surely runs if its list begins with rising numbers that are written out.
+        let ends: Vec<_> = source.children().into_iter().take(2).map(Node::number).collect();
+        if ends.is_empty() || ends.contains(&None) || !ends.is_sorted() {
             self.surely_set = before;
         }
         Ok(Statement::For(variable, source, block))
@@ -315,42 +264,35 @@ impl Reader<'_> {
 
     fn end(&mut self) -> Result<Statement> {
         self.tokens.take();
-        if !matches!(
-            self.tokens.peek().kind,
-            Kind::Name | Kind::LineEnd | Kind::End | Kind::Symbol(";" | "}")
-        ) {
-            return Err(self.tokens.refuse("an outcome is a plain name, as in: end alice"));
-        }
-        let (at, outcomes) = (self.tokens.clone(), &mut self.program.outcomes);
-        let name = if self.tokens.peek().kind == Kind::Name {
-            declare::new_name(&mut self.tokens)?.0
-        } else {
-            "done"
+        let at = self.tokens.peek().span.clone();
+        let name = match self.tokens.peek().kind {
+            Kind::Name => self.new_name()?.0,
+            _ if self.sees_end_of_statement() => "done",
+            _ => return self.refuse("an outcome is a plain name, as in: end alice"),
         };
+        let outcomes = &mut self.program.outcomes;
         let outcome =
             outcomes.iter().position(|known| known.name() == name).unwrap_or(outcomes.len());
         if outcome == MAX_OUTCOMES {
-            return Err(at.refuse(&format!("this is past the limit of {MAX_OUTCOMES} outcomes")));
+            return self.fail(&at, format!("this is past the limit of {MAX_OUTCOMES} outcomes"));
         }
         outcomes.extend((outcome == outcomes.len()).then(|| Outcome::Named(outcome, kept(name))));
-
         // No way goes on from here, so none can lack a name.
-        self.surely_set = all_variables();
+        self.surely_set.insert_range(..);
         Ok(Statement::End(outcome))
     }
 
     fn block(&mut self) -> Result<Vec<Statement>> {
         self.tokens.skip_line_ends();
-        let open = self.tokens.clone();
+        let open = self.tokens.peek().span.clone();
         if !self.tokens.eat("{") {
-            return Err(self.tokens.refuse(
-                "a { is missing here; what follows goes in braces, as in: if x == 0 { end }",
-            ));
+            let example = "as in: if x == 0 { end }";
+            return self
+                .refuse(&format!("a {{ is missing here; what follows goes in braces, {example}"));
         }
         if self.nesting == MAX_NESTING {
-            return Err(open.refuse(&format!(
-                "blocks are nested more than {MAX_NESTING} deep; use 'else if' or a table"
-            )));
+            return self
+                .fail(&open, "blocks are nested more than 50 deep; use 'else if' or a table");
         }
         self.nesting += 1;
         let statements = self.statements()?;
@@ -358,18 +300,18 @@ impl Reader<'_> {
         if self.tokens.eat("}") {
             Ok(statements)
         } else {
-            Err(open.refuse("this { is never closed"))
+            self.fail(&open, "this { is never closed")
         }
     }
 
-    fn expression(&mut self, wanted: Option<Type>) -> Result<Node> {
-        let node = self.tokens.node(&self.names, wanted)?;
+    fn expression(&mut self, wanted: Type) -> Result<Node> {
+        let node = self.tokens.node(&self.names, Some(wanted))?;
         self.note_reads(&node).map(|()| node)
     }
 
     fn note_reads(&mut self, node: &Node) -> Result<()> {
         for part in node.walk() {
-            if let Form::Name(Name::Variable(variable, _), _) = part.form {
+            if let Some(variable) = part.variable() {
                 self.check_set(variable, &part.span)?;
                 self.used.grow_and_insert(variable);
             }
@@ -382,23 +324,18 @@ impl Reader<'_> {
             return Ok(());
         }
         let name = self.tokens.text[span.clone()].trim_matches(['(', ')', ' ']);
-        Err(self.tokens.error(
-            span,
-            format!(
-                "'{name}' may not be set here, as it lasts for one round only; set it on every \
-                 way to this line, or write 'start {name} = 0' to keep it"
-            ),
-        ))
+        let fault = format!("'{name}' may not be set here, as it lasts for one round only");
+        self.fail(span, format!("{fault}; set it on every way to this line, or {}", keep(name)))
     }
 
-    fn variable(&mut self, span: &Span) -> Result<usize> {
-        if self.program.variables == MAX_VARIABLES {
-            return Err(self
-                .tokens
-                .error(span, "this is past the limit of 1,000 names; use a list"));
+    fn new_variable(&mut self, name: &'a str, span: &Span, kind: Type) -> Result<usize> {
+        let variable = self.program.variables;
+        if variable == MAX_VARIABLES {
+            return self.fail(span, "this is past the limit of 1,000 names; use a list");
         }
         self.program.variables += 1;
-        Ok(self.program.variables - 1)
+        self.names.known.insert(name, Meaning::Value(Name::Variable(variable), kind));
+        Ok(variable)
     }
 }
 
@@ -408,16 +345,9 @@ fn take_out_first_term(value: &mut Node, variable: usize) -> bool {
     while matches!(first.form, Form::Binary(Binary::Add | Binary::Subtract, _)) {
         (first, is_sum) = (first.children_mut().remove(0), true);
     }
-    let is_own =
-        is_sum && matches!(first.form, Form::Name(Name::Variable(own, _), _) if own == variable);
+    let is_own = is_sum && first.variable() == Some(variable);
     if is_own {
         first.form = Form::Number(Number::Small(0));
     }
     is_own
-}
-
-fn all_variables() -> FixedBitSet {
-    let mut all = FixedBitSet::with_capacity(MAX_VARIABLES);
-    all.insert_range(..);
-    all
 }

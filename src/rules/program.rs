@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use crate::expr::{self, Definition, Span, Type};
+use crate::expr::{self, Definition, Form, Span, Type};
 use crate::model::Outcome;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Name {
     Parameter(usize),
     /// A name that 'start' or the round sets. Those of 'start' come first.
-    Variable(usize, Type),
+    Variable(usize),
     /// In code, a number or a condition in a register. The first registers are the position.
     Register(usize, Type),
 }
@@ -21,6 +21,32 @@ impl Name {
 }
 
 pub type Node = expr::Node<Name>;
+
+impl Node {
+    pub fn of_register(register: usize, kind: Type, span: &Span) -> Self {
+        Self::new(Form::Name(Name::Register(register, kind), Vec::new()), kind, span.clone())
+    }
+
+    /// The register that this is the name of.
+    pub fn register(&self) -> Option<usize> {
+        if let Form::Name(name, _) = self.form { name.register() } else { None }
+    }
+
+    /// The variable that this is the name of.
+    pub fn variable(&self) -> Option<usize> {
+        if let Form::Name(Name::Variable(variable), _) = self.form { Some(variable) } else { None }
+    }
+
+    /// The registers that it reads.
+    pub fn inputs(&self) -> impl Iterator<Item = usize> {
+        self.names().filter_map(Name::register)
+    }
+
+    /// Whether the parameters alone fix the value of this piece of code.
+    pub fn is_constant(&self) -> bool {
+        self.inputs().next().is_none()
+    }
+}
 
 pub enum Statement {
     /// Sets a variable or one of its entries, or adds to it.

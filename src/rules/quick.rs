@@ -5,9 +5,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::program::{Name, Node};
+use super::program::Node;
 use super::values::{LEAST_WORD, Values};
-use crate::expr::{Binary, Comparison, Form, Logic, Type, Unary};
+use crate::expr::{Binary, Comparison, Form, Type, Unary};
 use crate::number::value::Value;
 
 type Function = dyn Fn(&[i64]) -> Option<i64> + Send + Sync;
@@ -23,14 +23,13 @@ fn function(function: impl Fn(&[i64]) -> Option<i64> + Send + Sync + 'static) ->
 }
 
 impl Quick {
+    /// `words` are those in the registers.
     #[inline(always)]
-    pub fn get(&self, registers: &[i64]) -> Option<i64> {
+    pub fn get(&self, words: &[i64]) -> Option<i64> {
         match self {
             Self::Constant(word) => Some(*word),
-            Self::Register(register) => {
-                Some(registers[*register]).filter(|&word| word >= LEAST_WORD)
-            }
-            Self::Function(function) => function(registers),
+            Self::Register(register) => Some(words[*register]).filter(|&word| word >= LEAST_WORD),
+            Self::Function(function) => function(words),
         }
     }
 
@@ -40,91 +39,73 @@ impl Quick {
     }
 
     fn try_of(node: &Node, constants: Values) -> Option<Self> {
-        if node.names().all(|name| name.register().is_none()) {
+        if node.is_constant() {
             return constants.constant(node).map(Self::Constant);
         }
         let of = |node| Self::of(node, constants);
         Some(match &node.form {
-            Form::Name(Name::Register(register, _), _) => Self::Register(*register),
+            Form::Name(name, _) => Self::Register(name.register()?),
             Form::Unary(Unary::Floor, inner) => match &inner.form {
-                Form::Binary(Binary::Divide, pair) => {
-                    binary(Binary::FloorDivide, pair.each_ref().map(of))
-                }
+                Form::Binary(Binary::Divide, pair) => binary(Binary::FloorDivide, pair, constants),
                 _ => of(inner),
             },
             Form::Unary(unary, operand) => {
                 let (unary, x) = (*unary, of(operand));
-                function(move |registers| unary.on_word(x.get(registers)?))
+                function(move |words| unary.on_word(x.get(words)?))
             }
-            Form::Binary(operator, pair) => binary(*operator, pair.each_ref().map(of)),
-            Form::Not(operand) => choice([of(operand), Self::Constant(0), Self::Constant(1)]),
-            Form::Logic(logic, pair) => match (logic, pair.each_ref().map(of)) {
-                (Logic::And, [x, y]) => choice([x, y, Self::Constant(0)]),
-                (Logic::Or, [x, y]) => choice([x, Self::Constant(1), y]),
-                (Logic::Implies, [x, y]) => choice([x, y, Self::Constant(1)]),
-                (Logic::Iff, [x, y]) => chain(x, vec![(Comparison::Equal, y)]),
-            },
-            Form::Compare(first, links) => chain(
-                of(first),
-                links.iter().map(|(comparison, node)| (*comparison, of(node))).collect(),
-            ),
+            Form::Binary(operator, pair) => binary(*operator, pair, constants),
+            Form::Compare(first, links) => chain(of(first), links, constants),
             Form::If(parts) => choice(parts.each_ref().map(of)),
             Form::In(pair) => {
                 let (x, (entries, runs)) = (of(&pair[0]), collection(&pair[1], constants)?);
                 let is_in =
                     move |x| entries.contains_key(&x) || runs.iter().any(|run| run.contains(&x));
-                function(move |registers| Some(is_in(x.get(registers)?).into()))
+                function(move |words| Some(is_in(x.get(words)?).into()))
             }
             Form::Entry(pair) if pair[0].kind != Type::Table => {
-                let (x, entries) =
-                    (of(&pair[1]), pair[0].children().into_iter().map(of).collect::<Vec<_>>());
-                function(move |registers| {
-                    entries.get(usize::try_from(x.get(registers)?).ok()?)?.get(registers)
-                })
+                let (x, list) =
+                    (of(&pair[1]), Vec::from_iter(pair[0].children().into_iter().map(of)));
+                function(move |words| list.get(usize::try_from(x.get(words)?).ok()?)?.get(words))
             }
             Form::Entry(pair) => {
                 let (x, (entries, _)) = (of(&pair[1]), collection(&pair[0], constants)?);
-                function(move |registers| *entries.get(&x.get(registers)?)?)
+                function(move |words| *entries.get(&x.get(words)?)?)
             }
             _ => return None,
         })
     }
 }
 
-fn binary(operator: Binary, [x, y]: [Quick; 2]) -> Quick {
+fn binary(operator: Binary, pair: &[Node; 2], constants: Values) -> Quick {
+    let [x, y] = pair.each_ref().map(|node| Quick::of(node, constants));
     match operator {
-        Binary::Add => function(move |registers| x.get(registers)?.checked_add(y.get(registers)?)),
-        Binary::Subtract => {
-            function(move |registers| x.get(registers)?.checked_sub(y.get(registers)?))
-        }
-        _ => function(move |registers| operator.on_words(x.get(registers)?, y.get(registers)?)),
+        Binary::Add => function(move |words| x.get(words)?.checked_add(y.get(words)?)),
+        Binary::Subtract => function(move |words| x.get(words)?.checked_sub(y.get(words)?)),
+        _ => function(move |words| operator.on_words(x.get(words)?, y.get(words)?)),
     }
 }
 
-fn choice([condition, chosen, otherwise]: [Quick; 3]) -> Quick {
-    if let Quick::Constant(holds) = condition {
-        return if holds != 0 { chosen } else { otherwise };
+fn choice([condition, yes, no]: [Quick; 3]) -> Quick {
+    match condition {
+        Quick::Constant(0) => no,
+        Quick::Constant(_) => yes,
+        _ => function(
+            move |words| if condition.get(words)? != 0 { yes.get(words) } else { no.get(words) },
+        ),
     }
-    function(move |registers| {
-        if condition.get(registers)? != 0 {
-            chosen.get(registers)
-        } else {
-            otherwise.get(registers)
-        }
-    })
 }
 
-fn chain(first: Quick, links: Vec<(Comparison, Quick)>) -> Quick {
+fn chain(first: Quick, links: &[(Comparison, Node)], constants: Values) -> Quick {
     // Whether each comparison holds of a less, an equal and a greater number.
     let holds = |comparison: Comparison| {
         [0, 1, 2].map(|x| comparison.holds(&Value::Small(x), &Value::Small(1)) == Ok(true))
     };
-    let links: Vec<_> =
-        links.into_iter().map(|(comparison, next)| (holds(comparison), next)).collect();
-    function(move |registers| {
-        let mut left = first.get(registers)?;
+    let link = |(comparison, next): &(_, _)| (holds(*comparison), Quick::of(next, constants));
+    let links: Vec<_> = links.iter().map(link).collect();
+    function(move |words| {
+        let mut left = first.get(words)?;
         for (holds, next) in &links {
-            let right = next.get(registers)?;
+            let right = next.get(words)?;
             if !holds[(left.cmp(&right) as i8 + 1) as usize] {
                 return Some(0);
             }

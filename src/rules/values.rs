@@ -1,11 +1,15 @@
 //! The values that fit no register, and the evaluation of expressions that meet them.
 
+use std::sync::LazyLock;
+
+use dashu_ratio::RBig;
 use rustc_hash::FxHashMap;
 
 use super::program::{Name, Node};
-use crate::error::{Error, Result};
-use crate::expr::{Fault, Type, USUAL_BITS};
+use crate::error::Result;
+use crate::expr::{Fault, Lookup, Type, USUAL_BITS};
 use crate::number::exact::Number;
+use crate::number::fraction::bits;
 use crate::number::polynomial::Quotient;
 use crate::number::value::Value;
 
@@ -27,6 +31,15 @@ impl Held {
     }
 }
 
+impl From<Held> for Value {
+    fn from(held: Held) -> Self {
+        match held {
+            Held::Number(number) => (&number).into(),
+            Held::Formula(formula) => formula.into(),
+        }
+    }
+}
+
 /// Equal values get one place, so registers can be compared as they are.
 #[derive(Default)]
 pub struct Store {
@@ -42,20 +55,16 @@ impl Store {
             return word;
         }
         *self.words.entry(value).or_insert_with_key(|value| {
-            self.bytes += 200
-                + value
-                    .number()
-                    .map_or(1000, |number| crate::number::fraction::bits(&number.ratio()) / 4);
+            self.bytes += 200 + value.number().map_or(1000, |number| bits(&number.ratio()) / 4);
             self.values.push(value.clone());
             i64::MIN + self.values.len() as i64 - 1
         })
     }
 
     pub fn value(&self, word: i64) -> Held {
-        if word >= LEAST_WORD {
-            Held::Number(Number::Small(word))
-        } else {
-            self.values[(word - i64::MIN) as usize].clone()
+        match word {
+            LEAST_WORD.. => Held::Number(Number::Small(word)),
+            _ => self.values[(word - i64::MIN) as usize].clone(),
         }
     }
 }
@@ -68,54 +77,37 @@ pub struct Values<'a> {
     pub store: &'a Store,
 }
 
-impl Values<'_> {
-    fn held(&self, name: &Name) -> Held {
+impl<'a> Values<'a> {
+    /// The parameters alone.
+    pub fn constants(parameters: &'a [Held]) -> Self {
+        static EMPTY: LazyLock<Store> = LazyLock::new(Store::default);
+        Self { parameters, registers: &[], store: &EMPTY }
+    }
+
+    pub fn get(&self, name: &Name) -> Value {
         match *name {
-            Name::Parameter(place) => self.parameters[place].clone(),
-            Name::Register(register, _) => self.store.value(self.registers[register]),
-            Name::Variable(..) => unreachable!("code has only registers"),
+            Name::Parameter(place) => self.parameters[place].clone().into(),
+            Name::Register(register, Type::Truth) => Value::Truth(self.registers[register] != 0),
+            Name::Register(register, _) => self.store.value(self.registers[register]).into(),
+            Name::Variable(_) => unreachable!("code has only registers"),
         }
     }
 
-    pub fn lookup(&self, name: &Name) -> Result<Value> {
-        match (name, self.held(name)) {
-            (Name::Register(_, Type::Truth), held) => {
-                Ok((held != Held::Number(Number::Small(0))).into())
-            }
-            (_, Held::Number(number)) => Ok((&number).into()),
-            _ => Err(Error::invalid(
-                "a formula needs its parameter to be in probabilities only, as in toss(p) or \
-                 roll(1@p, 2@1-p)",
-            )),
-        }
-    }
-
-    pub fn has_formula(&self, node: &Node) -> bool {
-        node.names().any(|name| self.held(name).number().is_none())
-    }
-
-    pub fn formula(&self, node: &Node) -> Result<Quotient> {
-        let symbol = |name: &Name| {
-            Ok(if let Held::Formula(formula) = self.held(name) { Some(formula) } else { None })
-        };
-        node.formula(&symbol, &mut |name, _| self.lookup(name))
+    pub fn lookup(self) -> impl FnMut(&Name, &[Number]) -> Result<Value> {
+        move |name, _| Ok(self.get(name))
     }
 
     /// An exact number, a formula, or 0 or 1 for a condition.
     pub fn evaluate(&self, node: &Node) -> Result<Held> {
-        let has_formulas = self.parameters.iter().any(|value| value.number().is_none());
-        if has_formulas && node.kind == Type::Number && self.has_formula(node) {
-            return self.formula(node).map(Held::Formula);
-        }
-        match settled(node, &|name| self.lookup(name))? {
-            Value::Truth(truth) => Ok(Held::Number(Number::Small(truth.into()))),
-            value => exact(value, node).map(Held::Number),
+        match settled(node, &mut self.lookup())? {
+            Value::Formula(formula) => Ok(Held::Formula(formula.quotient())),
+            value => exact(value, node),
         }
     }
 
     /// The value as a word, if the parameters alone make it one.
     pub fn constant(&self, node: &Node) -> Option<i64> {
-        match node.names().all(|name| name.register().is_none()).then(|| self.evaluate(node))? {
+        match node.is_constant().then(|| self.evaluate(node))? {
             Ok(Held::Number(Number::Small(word))) => Some(word),
             _ => None,
         }
@@ -123,48 +115,46 @@ impl Values<'_> {
 }
 
 /// The value, with as much precision in real functions as it needs.
-pub fn settled(node: &Node, lookup: &dyn Fn(&Name) -> Result<Value>) -> Result<Value> {
-    let at = |bits| node.evaluate(bits, &mut |name, _| lookup(name));
-    let value = at(USUAL_BITS)
-        .or_else(|fault| if fault == Fault::Undecided { at(MOST_BITS) } else { Err(fault) });
-    value.map_err(|fault| match fault {
-        Fault::Failed(error) => error,
-        _ => Error::invalid(
-            "roots and logarithms are not exact enough to settle this; write it with whole powers",
-        )
-        .at(node.span.clone()),
-    })
+pub fn settled(node: &Node, lookup: &mut Lookup<Name>) -> Result<Value> {
+    for bits in [USUAL_BITS, MOST_BITS] {
+        match node.evaluate(bits, lookup) {
+            Ok(value) => return Ok(value),
+            Err(Fault::Failed(error)) => return Err(error),
+            Err(Fault::Undecided | Fault::Undefined) => {}
+        }
+    }
+    let fault = "roots and logarithms are not exact enough to settle this";
+    Err(node.invalid(format!("{fault}; write it with whole powers")))
 }
 
-pub fn exact(value: Value, node: &Node) -> Result<Number> {
-    let inexact = || {
-        Error::invalid("this must be an exact number; round it with floor() or ceil()")
-            .at(node.span.clone())
-    };
-    value.into_number().ok_or_else(inexact)
+/// A value of `node` as an exact number, with 0 or 1 for a condition.
+pub fn exact(value: Value, node: &Node) -> Result<Held> {
+    match value {
+        Value::Truth(truth) => Ok(Held::Number(Number::Small(truth.into()))),
+        value => node.as_exact(Ok(value)).map(Held::Number),
+    }
 }
 
 /// The word for a value of `node` in the position, where `name` is no running total.
 pub fn in_position(value: Held, node: &Node, name: &str) -> Result<i64> {
-    let message = match value {
+    Err(node.invalid(match value {
         Held::Number(Number::Small(word @ LEAST_WORD..)) => return Ok(word),
         Held::Number(number) if number.is_whole() => format!(
             "overflow: '{name}' is part of the position, and is past the limit of ±9.2*10^18; \
              keep it smaller, as with % or min()"
         ),
-        Held::Number(number) => {
-            let shown = if crate::number::fraction::bits(&number.ratio()) > 128 {
-                String::new()
-            } else {
-                format!(", not {number}")
-            };
-            format!(
-                "'{name}' is part of the position, and must be whole{shown}; use // or floor(), or make it a running total, which is only added to"
-            )
-        }
+        Held::Number(number) => format!(
+            "'{name}' is part of the position, and must be whole{}; use // or floor(), or make it \
+             a running total, which is only added to",
+            if_short(", not", &number.ratio())
+        ),
         Held::Formula(_) => "a formula needs its parameter to be in probabilities only, or added \
                              to a running total, and not in the rest of the position"
             .into(),
-    };
-    Err(Error::invalid(message).at(node.span.clone()))
+    }))
+}
+
+/// Some words and a number for a message, unless the number is too long to show.
+pub fn if_short(words: &str, number: &RBig) -> String {
+    if bits(number) <= 128 { format!("{words} {number}") } else { String::new() }
 }

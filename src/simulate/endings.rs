@@ -15,22 +15,16 @@ pub fn count(model: &Model, focus: &Focus, counted: &Counts, run: &Run) -> Resul
     if focus.places.is_empty() {
         let mut counts = Counts::default();
         for (&(rounds, winner), games) in &counted.lengths {
-            let key = [
-                winner.unwrap_or(model.players().len()) as i64,
-                if focus.rounds { rounds as i64 } else { 0 },
-            ];
+            let outcome = winner.unwrap_or(model.players().len());
+            let key = [outcome as i64, if focus.rounds { rounds as i64 } else { 0 }];
             *counts.endings.entry(key.into()).or_default() += games;
         }
         return Ok(counts);
     }
-    let (streams, start) = (
-        Streams::new(model, run.seed),
-        Vec::from_iter(model.tracks().iter().map(|track| track.start)),
-    );
+    let (streams, start) = (Streams::new(model, run.seed), model.first_position());
     run.in_parts(run.games.div_ceil(CHUNK), |chunk, report| {
         let (mut stream, games) = (streams.of_chunk(chunk), CHUNK.min(run.games - chunk * CHUNK));
-        let mut lanes: Vec<_> =
-            (0..LANES).map(|lane| (start.clone(), 0, quota(games, lane))).collect();
+        let mut lanes = Vec::from_iter((0..LANES).map(|k| (start.clone(), 0, quota(games, k))));
         let (mut counts, mut key) = (Counts::default(), Vec::new());
         while lanes.iter().any(|lane| lane.2 > 0) {
             stream.next_block(crate::simd::level());
@@ -39,23 +33,11 @@ pub fn count(model: &Model, focus: &Focus, counted: &Counts, run: &Run) -> Resul
                     if *left == 0 {
                         break;
                     }
-                    let steps = model
-                        .draws()
-                        .iter()
-                        .zip(&stream.picks)
-                        .flat_map(|(draw, picks)| draw.outcome(picks.get(row, lane)));
-                    steps
-                        .zip(model.tracks())
-                        .zip(&mut *position)
-                        .for_each(|((&step, track), chips)| *chips = track.land(*chips, step));
+                    let finishers = model.advance(position, stream.steps(model, row, lane));
+                    let last = focus.places.iter().map(|&place| position[place]);
                     *rounds += 1;
-                    match model.outcome_place(model.finishers(position)) {
-                        Some(outcome) => counts.add_ending(
-                            focus,
-                            [outcome as u64, *rounds],
-                            focus.places.iter().map(|&place| position[place]),
-                            &mut key,
-                        ),
+                    match model.outcome_place(finishers) {
+                        Some(k) => counts.add_ending(focus, [k as u64, *rounds], last, &mut key),
                         None if Some(*rounds) == run.max_rounds => {}
                         None => continue,
                     }

@@ -1,5 +1,7 @@
 //! The layout of games that are played side by side.
 
+use fearless_simd::SimdIntElement;
+
 /// Games that are played side by side. It is part of what a seed means.
 pub const LANES: usize = 128;
 
@@ -22,6 +24,32 @@ pub type History = [[u8; LANES / 8]; BATCH];
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub struct Row<T>(pub [T; LANES]);
+
+/// A whole number that vector lanes can hold.
+pub trait Width: SimdIntElement + Into<i64> {
+    /// The low bits of `value`.
+    fn of(value: i64) -> Self;
+
+    /// `self + count * stride`, in this width throughout so that vectors need not be widened.
+    fn onwards(self, count: Self, stride: Self) -> Self;
+}
+
+macro_rules! width {
+    ($($number:ty),+) => {$(
+        impl Width for $number {
+            #[inline(always)]
+            fn of(value: i64) -> Self {
+                value as Self
+            }
+
+            #[inline(always)]
+            fn onwards(self, count: Self, stride: Self) -> Self {
+                self.wrapping_add(count.wrapping_mul(stride))
+            }
+        }
+    )+};
+}
+width!(i8, i16, i32, i64);
 
 /// Which outcome of a draw each lane gets, in each round of a block.
 pub enum Picks {

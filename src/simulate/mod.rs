@@ -19,8 +19,10 @@ mod seed;
 mod simulation;
 #[cfg(test)]
 mod tests;
+mod uniform;
 
 use self::counts::Counts;
+pub(crate) use self::custom::USUAL_MAX_ROUNDS;
 pub use self::options::SimulateOptions;
 pub use self::play::Turn;
 use self::random::Streams;

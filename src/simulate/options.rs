@@ -104,20 +104,16 @@ impl SimulateOptions {
         if self.max_rounds.is_some_and(|rounds| !(1..=MAX_COUNT).contains(&rounds)) {
             return Err(Error::invalid("`max-rounds` must be from 1 to 10^15"));
         }
-        match self.size {
-            SampleSize::Games(games @ 1..=MAX_COUNT) => Ok(games),
-            SampleSize::Games(_) => Err(Error::invalid("`games` must be from 1 to 10^15")),
-            SampleSize::Margin(margin) if margin > 0.0 && margin < 1.0 => {
-                match confidence.games_for_margin(margin) {
-                    games @ ..=MAX_COUNT => Ok(games),
-                    _ => Err(Error::too_large(
-                        "`margin` is so small that it needs over 10^15 games; widen it",
-                    )),
-                }
-            }
-            SampleSize::Margin(_) => {
-                Err(Error::invalid("`margin` must lie strictly between 0 and 1, such as 1e-4"))
-            }
+        let margin = match self.size {
+            SampleSize::Games(games @ 1..=MAX_COUNT) => return Ok(games),
+            SampleSize::Games(_) => return Err(Error::invalid("`games` must be from 1 to 10^15")),
+            SampleSize::Margin(margin) => margin,
+        };
+        if !(margin > 0.0 && margin < 1.0) {
+            return Err(Error::invalid("`margin` must lie strictly between 0 and 1, such as 1e-4"));
         }
+        let too_small = "`margin` is so small that it needs over 10^15 games; widen it";
+        let games = confidence.games_for_margin(margin);
+        if games <= MAX_COUNT { Ok(games) } else { Err(Error::too_large(too_small)) }
     }
 }

@@ -1,8 +1,13 @@
 //! One game, round by round.
 
+use std::iter::zip;
+
+use itertools::Itertools;
+
 use super::lanes::BLOCK;
 use super::random::Streams;
-use crate::model::{Model, Outcome};
+use crate::error::Result;
+use crate::model::{Goal, Model, Outcome};
 
 /// One round of a game that was [played](crate::Game::play).
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,36 +23,35 @@ pub struct Turn {
     pub outcome: Option<Outcome>,
 }
 
+pub type Turns = Box<dyn Iterator<Item = Result<Turn>> + Send>;
+
+/// The turns that `play` gives for the rounds from 1 on, up to the game's end or an error.
+pub fn until_over(play: impl FnMut(u64) -> Result<Turn> + Send + 'static) -> Turns {
+    let goes_on = |turn: &Result<Turn>| matches!(turn, Ok(Turn { outcome: None, .. }));
+    Box::new((1..).map(play).take_while_inclusive(goes_on))
+}
+
 impl Model {
     /// The rounds of the first game that [`simulate`](Self::simulate) plays with this seed.
     ///
     /// They end with the game. Since some games never do, `take` as many as you want.
-    pub fn play(&self, seed: u64) -> impl Iterator<Item = Turn> + Send + use<> {
+    pub fn play(&self, seed: u64) -> Turns {
         let (model, mut stream) = (self.clone(), Streams::new(self, seed).of_chunk(0));
-        let mut position: Vec<_> = self.tracks().iter().map(|track| track.start).collect();
-        let mut turn =
-            Turn { round: 0, steps: Vec::new(), chips: self.start().into(), outcome: None };
-        std::iter::from_fn(move || {
-            if turn.outcome.is_some() {
-                return None;
-            }
-            let row = (turn.round % BLOCK as u64) as usize;
+        let (mut position, mut chips) = (self.first_position(), self.start().to_vec());
+        until_over(move |round| {
+            let row = ((round - 1) % BLOCK as u64) as usize;
             if row == 0 {
                 stream.next_block(crate::simd::level());
             }
-            let drawn = model.draws().iter().zip(&stream.picks);
-            turn.steps =
-                drawn.flat_map(|(draw, picks)| draw.outcome(picks.get(row, 0))).copied().collect();
-            for (player, track) in model.tracks().iter().enumerate() {
-                position[player] = track.land(position[player], turn.steps[player]);
-                turn.chips[player] = match track.modulus {
-                    Some(_) => turn.chips[player].saturating_add(turn.steps[player]),
-                    None => position[player],
-                };
+            let steps: Vec<_> = stream.steps(&model, row, 0).collect();
+            let outcome = model.outcome(model.advance(&mut position, steps.iter().copied()));
+            match model.goal() {
+                Goal::Multiple => {
+                    zip(&mut chips, &steps).for_each(|(x, &y)| *x = x.saturating_add(y))
+                }
+                Goal::AtLeast => chips.clone_from(&position),
             }
-            turn.round += 1;
-            turn.outcome = model.outcome(model.finishers(&position));
-            Some(turn.clone())
+            Ok(Turn { round, steps, chips: chips.clone(), outcome })
         })
     }
 }

@@ -183,8 +183,10 @@ fn the_game_that_is_shown_is_the_first_that_is_simulated() {
     let coins = random_games(2, 30, &["1/2", "1/3", "0", "1"]).map(Model::from);
     for (seed, model) in (0..).zip(random_models(3, 1).take(100).chain(coins.take(100))) {
         let options = SimulateOptions::default().games(1).seed(seed).max_rounds(500).with_lengths();
-        let (played, last) =
-            (model.simulate(&options).unwrap(), model.play(seed).take(500).last().unwrap());
+        let (played, last) = (
+            model.simulate(&options).unwrap(),
+            model.play(seed).take(500).last().unwrap().unwrap(),
+        );
         assert_eq!(played.total_rounds, last.round.into(), "{model}");
         match last.outcome {
             Some(outcome) => assert_eq!(played.ended_in(last.round, outcome).unwrap().games, 1),

@@ -3,6 +3,8 @@
 mod pool;
 mod weights;
 
+use std::mem::{replace, take};
+
 pub use self::weights::{JointMove, JointMoves, Weighting};
 use super::parse::{Parser, Tree};
 use super::{Form, Kind, Lookup, Node, Pool, Range, Scope, Type, Unary};
@@ -58,10 +60,8 @@ impl<N> Dice<N> {
             runs.push(steps);
         }
         weighting.check(&weights)?;
-        let runs = runs.into_iter().zip(&weights);
-        Die::weighted(
-            runs.flat_map(|(steps, (weight, _))| steps.map(|step| (step, weight.clone()))),
-        )
+        let weights = weights.into_iter().map(|(weight, _)| std::iter::repeat(weight));
+        Die::weighted(runs.into_iter().zip(weights).flat_map(|(steps, weight)| steps.zip(weight)))
     }
 }
 
@@ -84,7 +84,7 @@ impl<N> Faces<N> {
 
 impl<S: Scope> Parser<'_, '_, S> {
     pub(super) fn dice(&mut self) -> Result<Dice<S::Name>> {
-        let was_in_dice = std::mem::replace(&mut self.is_in_dice, true);
+        let was_in_dice = replace(&mut self.is_in_dice, true);
         let dice = self.roll_or_faces();
         self.is_in_dice = was_in_dice;
         dice
@@ -101,7 +101,7 @@ impl<S: Scope> Parser<'_, '_, S> {
         while faces.is_empty() || self.eat(",") {
             // A die is never set as mathematics, and may have millions of faces.
             self.pieces.truncate(pieces);
-            let outer = std::mem::replace(&mut self.may_be_a_die, faces.is_empty());
+            let outer = replace(&mut self.may_be_a_die, faces.is_empty());
             let first = self.binding(0)?;
             self.may_be_a_die = outer;
             if first.kind == Type::Dice {
@@ -123,8 +123,7 @@ impl<S: Scope> Parser<'_, '_, S> {
         }
         let weights =
             faces.iter().map(|faces| (faces.weight.as_deref(), faces.range.last.is_some()));
-        let weighting =
-            Weighting::of(weights, std::mem::take(&mut self.has_percentage), self.scope);
+        let weighting = Weighting::of(weights, take(&mut self.has_percentage), self.scope);
         Ok(Dice::Faces(faces, weighting))
     }
 

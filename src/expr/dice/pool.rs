@@ -4,7 +4,7 @@ use dashu_base::BitTest;
 use dashu_int::UBig;
 
 use crate::error::{Error, Result};
-use crate::expr::{Binary, Form, Lookup, Node, Pool, Type, Unary};
+use crate::expr::{Binary, Form, Lookup, Node, Pool, Type};
 use crate::model::{Die, Draw};
 
 /// Unlike dice are combined face by face. This many products of a word take about a second.
@@ -30,10 +30,9 @@ impl<N> Node<N> {
                     (pair[0].totals(lookup, products)?, pair[1].totals(lookup, products)?);
                 combine(*binary, &left, &right, products)
             }
-            Form::Unary(unary @ (Unary::Abs | Unary::Negate), roll) => {
-                let change =
-                    if *unary == Unary::Abs { i64::saturating_abs } else { i64::saturating_neg };
-                Ok(roll.totals(lookup, products)?.mapped(|_, total| change(total)))
+            Form::Unary(unary, roll) => {
+                let change = |_, total| unary.on_word(total).unwrap_or(i64::MAX);
+                Ok(roll.totals(lookup, products)?.mapped(change))
             }
             _ => unreachable!("the parser lets dice into no other form"),
         }
@@ -80,8 +79,7 @@ impl<N> Pool<N> {
                 return Err(Error::no_game(format!("of {count} dice, {kept} cannot be kept")));
             }
             _ if self.keeps_lowest => {
-                let highest = highest(count, sides, kept)?;
-                highest.mapped(|_, total| kept * (sides + 1) - total)
+                highest(count, sides, kept)?.mapped(|_, total| kept * (sides + 1) - total)
             }
             _ => highest(count, sides, kept)?,
         };
@@ -118,9 +116,8 @@ fn highest(count: i64, sides: i64, kept: i64) -> Result<Draw> {
             for here in 0..wanted {
                 filling -= &choices * UBig::from(face - 1).pow(left - here);
                 if here > 0 {
-                    sums().for_each(|(sum, ways)| {
-                        more[here - 1][sum + here * face] += ways * &choices
-                    });
+                    let more = &mut more[here - 1];
+                    sums().for_each(|(sum, ways)| more[sum + here * face] += ways * &choices);
                 }
                 choices = choices * (left - here) / (here + 1);
             }

@@ -156,7 +156,7 @@ impl Weighting {
             if has_locals || weight.names().any(|name| scope.varies_in_play(name)) {
                 return Self::Relative;
             }
-            has_one |= matches!(weight.form, Form::Number(Number::Small(1)));
+            has_one |= weight.literal() == Some(1);
             has_probability |=
                 weight.names().next().is_none() || weight.names().any(|name| scope.is_p(name));
         }

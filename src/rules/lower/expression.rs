@@ -2,27 +2,18 @@
 
 use itertools::Itertools;
 
-use super::{Lowering, binary, number, read, register_of};
+use super::{Lowering, binary, number};
 use crate::error::{Error, Result};
-use crate::expr::{Binary, Form, Logic, MAX_ENTRIES, OfList, Range, Span, Type};
-use crate::number::value::Value;
+use crate::expr::{Binary, Form, MAX_ENTRIES, OfList, Range, Span, Type};
 use crate::rules::code::Step;
 use crate::rules::program::{Name, Node};
-use crate::rules::values::{Store, Values, settled};
+use crate::rules::values::{Values, settled};
 
 /// Whether a node may need steps of its own.
 fn may_need_steps(node: &Node) -> bool {
-    node.walk().any(|part| {
-        matches!(
-            part.form,
-            Form::Roll(_)
-                | Form::Toss(_)
-                | Form::Call(_)
-                | Form::Each(_)
-                | Form::OfList(..)
-                | Form::Entry(_)
-        )
-    })
+    use Form::{Call, Each, Entry, OfList, Roll, Toss};
+    let parts = &mut node.walk().map(|part| &part.form);
+    parts.any(|form| matches!(form, Roll(_) | Toss(_) | Call(_) | Each(_) | OfList(..) | Entry(_)))
 }
 
 fn items(entries: Vec<Node>, span: &Span) -> Node {
@@ -36,6 +27,11 @@ fn not_fixed(span: &Span) -> Error {
     Error::invalid(message).at(span.clone())
 }
 
+fn check_length(entries: &[Node], span: &Span) -> Result<()> {
+    let limit = || Error::too_large("this is past the limit of 10,000 entries in a list");
+    if entries.len() > MAX_ENTRIES { Err(limit().at(span.clone())) } else { Ok(()) }
+}
+
 impl Lowering<'_> {
     pub(super) fn single(&mut self, mut node: Node) -> Result<Node> {
         self.scalar(&mut node).map(|()| node)
@@ -45,13 +41,10 @@ impl Lowering<'_> {
     pub(super) fn scalar(&mut self, node: &mut Node) -> Result<()> {
         self.parts += 1;
         let is_plain = match &node.form {
-            Form::Name(Name::Variable(..), _)
-            | Form::Local(_)
-            | Form::Call(_)
-            | Form::OfList(..) => false,
+            Form::Name(..) => node.variable().is_none(),
+            Form::Local(_) | Form::Call(_) | Form::OfList(..) => false,
             Form::Entry(pair) => pair[0].kind == Type::Table,
             Form::If(parts) => !parts[1..].iter().any(may_need_steps),
-            Form::Logic(logic, pair) => *logic == Logic::Iff || !may_need_steps(&pair[1]),
             _ => true,
         };
         if is_plain {
@@ -69,39 +62,25 @@ impl Lowering<'_> {
     #[inline(never)]
     fn replace(&mut self, node: &mut Node) -> Result<()> {
         let (kind, span) = (node.kind, &node.span.clone());
-        let truth = |truth| Node::new(Form::Truth(truth), Type::Truth, span.clone());
+        let here = |form| Node::new(form, kind, span.clone());
         *node = match std::mem::replace(&mut node.form, Form::Pi) {
-            form @ (Form::Roll(_) | Form::Toss(_)) => {
-                self.roll(Node::new(form, kind, span.clone()))?
-            }
+            form @ (Form::Roll(_) | Form::Toss(_)) => self.roll(here(form))?,
             Form::Entry(pair) => {
                 let [list, index] = *pair;
                 let (list, index) = (self.entries(list)?, self.single(index)?);
                 self.entry(list, index, kind, span)
             }
-            Form::Logic(logic, pair) => {
-                let parts = match (logic, *pair) {
-                    (Logic::And, [left, right]) => [left, right, truth(false)],
-                    (Logic::Or, [left, right]) => [left, truth(true), right],
-                    (_, [left, right]) => [left, right, truth(true)],
-                };
-                self.choice(parts, span)?.remove(0)
+            Form::OfList(OfList::Draw, deck) => {
+                let deck = deck.variable().expect("the parser checks a deck");
+                let counts = items(self.variables[deck].clone().unwrap_or_default(), span);
+                let card = self.roll(here(Form::OfList(OfList::Draw, counts.into())))?;
+                self.change(deck, &card, true, &number(-1, span), span).map(|()| card)?
             }
-            Form::OfList(OfList::Draw, deck) => self.draw(&deck, span)?,
             Form::OfList(OfList::Length, list) => number(self.entries(*list)?.len() as i64, span),
-            Form::OfList(OfList::Fold(operator), list) => {
-                let folded = self
-                    .entries(*list)?
-                    .into_iter()
-                    .tree_reduce(|x, y| binary(operator, [x, y], span));
-                let empty = || {
-                    Node::new(
-                        Form::OfList(OfList::Fold(operator), items(Vec::new(), span).into()),
-                        kind,
-                        span.clone(),
-                    )
-                };
-                folded.unwrap_or_else(empty)
+            Form::OfList(fold @ OfList::Fold(operator), list) => {
+                let entries = self.entries(*list)?.into_iter();
+                let folded = entries.tree_reduce(|x, y| binary(operator, [x, y], span));
+                folded.unwrap_or_else(|| here(Form::OfList(fold, items(Vec::new(), span).into())))
             }
             form => self.expanded(form, span)?.remove(0),
         };
@@ -122,18 +101,15 @@ impl Lowering<'_> {
         };
         let mut entries = Vec::new();
         match form {
-            Form::Name(Name::Variable(variable, _), _) => {
-                let never_set = || {
-                    Error::invalid("this is not set, since the loop that sets it never runs")
-                        .at(span.clone())
+            Form::Name(Name::Variable(variable), _) => {
+                let Some(set) = &self.variables[variable] else {
+                    let fault = "this is not set, since the loop that sets it never runs";
+                    return Err(Error::invalid(fault).at(span.clone()));
                 };
-                entries = here(self.variables[variable].as_ref().ok_or_else(never_set)?);
+                entries = here(set);
                 // A draw further to the right must not change what was read here.
                 if self.decks.contains(&variable) {
-                    entries = entries
-                        .into_iter()
-                        .map(|entry| self.copied(entry))
-                        .collect::<Result<_>>()?;
+                    entries = self.copies(entries)?;
                 }
             }
             Form::Local(since) => entries = here(&self.locals[self.locals.len() - 1 - since]),
@@ -141,16 +117,13 @@ impl Lowering<'_> {
             Form::If(parts) => entries = self.choice(*parts, span)?,
             Form::Call(mut nodes) => {
                 let body = nodes.pop().expect("a call has a body");
-                let arguments = nodes
-                    .into_iter()
-                    .map(|argument| self.atoms(argument))
-                    .collect::<Result<_>>()?;
+                let arguments = nodes.into_iter().map(|node| self.atoms(node)).try_collect()?;
                 entries = self.with_locals(arguments, body)?;
             }
             Form::Items(items) => {
                 for item in items {
                     entries.extend(self.item(item, span)?);
-                    self.check_length(&entries, span)?;
+                    check_length(&entries, span)?;
                 }
             }
             Form::Each(pair) => {
@@ -163,13 +136,10 @@ impl Lowering<'_> {
             Form::Times(pair) => {
                 let [list, count] = *pair;
                 let count = self.single(count)?;
-                let times = self
-                    .whole(&count)
-                    .filter(|&times| times >= 0)
-                    .ok_or_else(|| not_fixed(&count.span))?;
-                for _ in 0..times {
+                let times = self.whole(&count).filter(|&times| times >= 0);
+                for _ in 0..times.ok_or_else(|| not_fixed(&count.span))? {
                     entries.extend(self.entries(list.clone())?);
-                    self.check_length(&entries, span)?;
+                    check_length(&entries, span)?;
                 }
             }
             Form::OfList(OfList::Sorted, list) => entries = self.sorted(*list)?,
@@ -178,15 +148,11 @@ impl Lowering<'_> {
         self.spend(1 + entries.len(), span).map(|()| entries)
     }
 
-    fn check_length(&self, entries: &[Node], span: &Span) -> Result<()> {
-        if entries.len() > MAX_ENTRIES {
-            return Err(Error::too_large("this is past the limit of 10,000 entries in a list")
-                .at(span.clone()));
-        }
-        Ok(())
+    fn copies(&mut self, entries: Vec<Node>) -> Result<Vec<Node>> {
+        entries.into_iter().map(|entry| self.copied(entry)).collect()
     }
 
-    fn atoms(&mut self, node: Node) -> Result<Vec<Node>> {
+    pub(super) fn atoms(&mut self, node: Node) -> Result<Vec<Node>> {
         self.entries(node)?.into_iter().map(|entry| self.atom(entry)).collect()
     }
 
@@ -202,70 +168,44 @@ impl Lowering<'_> {
             return self.entries(*item.first);
         }
         let range = self.single(Node::new(Form::Items(vec![item]), Type::Numbers, span.clone()))?;
-        if range.names().any(|name| name.register().is_some()) {
+        if !range.is_constant() {
             return Err(not_fixed(span));
         }
-        let values =
-            Values { parameters: self.parameters, registers: &[], store: &Store::default() };
-        let Value::List(entries) = settled(&range, &|name| values.lookup(name))? else {
-            unreachable!("a range is a list")
-        };
-        let entry = |entry: &Value| {
-            Some(Node::new(Form::Number(entry.clone().into_number()?), Type::Number, span.clone()))
-        };
-        Ok(entries.iter().filter_map(entry).collect())
+        let range = settled(&range, &mut Values::constants(self.parameters).lookup())?;
+        let entries = range.entries().iter().filter_map(|entry| entry.clone().into_number());
+        Ok(entries
+            .map(|entry| Node::new(Form::Number(entry), Type::Number, span.clone()))
+            .collect())
     }
 
     /// An index that is fixed and within the list picks its entry now.
     pub(super) fn entry(&self, mut list: Vec<Node>, index: Node, kind: Type, span: &Span) -> Node {
-        match self
-            .whole(&index)
-            .and_then(|index| usize::try_from(index).ok())
-            .filter(|&index| index < list.len())
-        {
-            Some(index) => list.swap_remove(index),
+        match self.whole(&index).filter(|index| (0..list.len() as i64).contains(index)) {
+            Some(index) => list.swap_remove(index as usize),
             None => Node::new(Form::Entry([items(list, span), index].into()), kind, span.clone()),
         }
     }
 
     fn roll(&mut self, roll: Node) -> Result<Node> {
         let register = self.spare(&roll.span)?;
-        let rolled = read(register, roll.kind, &roll.span);
+        let rolled = Node::of_register(register, roll.kind, &roll.span);
         self.steps.push(Step::Roll(register, roll));
         Ok(rolled)
     }
 
-    fn draw(&mut self, deck: &Node, span: &Span) -> Result<Node> {
-        let Form::Name(Name::Variable(variable, _), _) = deck.form else {
-            unreachable!("the parser checks a deck")
-        };
-        let counts = items(self.variables[variable].clone().unwrap_or_default(), span);
-        let index = self.roll(Node::new(
-            Form::OfList(OfList::Draw, counts.into()),
-            Type::Number,
-            span.clone(),
-        ))?;
-        self.change(variable, Some(index.clone()), true, number(-1, span), span).map(|()| index)
-    }
-
     /// A choice whose sides need steps becomes jumps, so that only one side's are taken.
-    fn choice(
-        &mut self,
-        [condition, chosen, otherwise]: [Node; 3],
-        span: &Span,
-    ) -> Result<Vec<Node>> {
+    fn choice(&mut self, parts: [Node; 3], span: &Span) -> Result<Vec<Node>> {
+        let [condition, chosen, otherwise] = parts;
         let condition = self.single(condition)?;
         let (used, skip) = (self.used, self.jump(Some(condition.clone())));
         let chosen = self.entries(chosen)?;
-        let results =
-            chosen.iter().map(|entry| self.copied(entry.clone())).collect::<Result<Vec<_>>>()?;
+        let results = self.copies(chosen.clone())?;
         let done = self.jump(None);
         self.land(skip);
         let otherwise = self.entries(otherwise)?;
         if chosen.len() != otherwise.len() {
-            return Err(
-                Error::invalid("both sides of this must be lists of one length").at(span.clone())
-            );
+            let fault = "both sides of this must be lists of one length";
+            return Err(Error::invalid(fault).at(span.clone()));
         }
         if self.steps.len() == skip + results.len() + 2 {
             self.steps.truncate(skip);
@@ -277,13 +217,7 @@ impl Lowering<'_> {
             };
             return Ok(chosen.into_iter().zip(otherwise).map(choice).collect());
         }
-        self.steps.extend(
-            results
-                .iter()
-                .filter_map(register_of)
-                .zip(otherwise)
-                .map(|(result, entry)| Step::Set(result, entry)),
-        );
+        results.iter().zip(otherwise).for_each(|(result, entry)| self.set(result, entry));
         self.land(done);
         Ok(results)
     }
@@ -291,19 +225,13 @@ impl Lowering<'_> {
     /// Insertion sort, as a network of comparisons.
     fn sorted(&mut self, list: Node) -> Result<Vec<Node>> {
         let span = &list.span.clone();
-        let mut sorted = self
-            .entries(list)?
-            .into_iter()
-            .map(|entry| self.copied(entry))
-            .collect::<Result<Vec<_>>>()?;
-        let mut free = read(self.spare(span)?, Type::Number, span);
+        let mut sorted = self.entries(list).and_then(|entries| self.copies(entries))?;
+        let mut free = Node::of_register(self.spare(span)?, Type::Number, span);
         self.spend(3 * sorted.len().pow(2), span)?;
         for upper in (1..sorted.len()).flat_map(|next| (1..=next).rev()) {
-            for (to, operator) in [(&free, Binary::Min), (&sorted[upper], Binary::Max)] {
-                let value =
-                    binary(operator, [sorted[upper - 1].clone(), sorted[upper].clone()], span);
-                self.steps.extend(register_of(to).map(|to| Step::Set(to, value)));
-            }
+            let pair = [sorted[upper - 1].clone(), sorted[upper].clone()];
+            self.set(&free, binary(Binary::Min, pair.clone(), span));
+            self.set(&sorted[upper], binary(Binary::Max, pair, span));
             std::mem::swap(&mut free, &mut sorted[upper - 1]);
         }
         Ok(sorted)

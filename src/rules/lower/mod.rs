@@ -4,13 +4,14 @@
 
 mod expression;
 
-use std::ops::Range;
+use itertools::Itertools;
 
 use super::code::{Code, Step};
-use super::program::{Name, Node, Program, Statement};
-use super::values::{Held, Store, Values};
+use super::compile::Compiled;
+use super::program::{Node, Statement};
+use super::values::{Held, Values};
 use crate::error::{Error, Result};
-use crate::expr::{self, Binary, Comparison, Form, OfList, Span, Type};
+use crate::expr::{Binary, Comparison, Form, OfList, Range, Span, Type};
 use crate::number::exact::Number;
 
 /// The numbers that a round holds at a time, and the parts of its expressions when written out.
@@ -22,6 +23,7 @@ const MOST_UNROLLED: usize = 256;
 /// The same for `repeat`, which gains less by it.
 const MOST_REPEATED: usize = 16;
 
+#[derive(Default)]
 struct Lowering<'a> {
     parameters: &'a [Held],
     steps: Vec<Step>,
@@ -38,42 +40,18 @@ struct Lowering<'a> {
     parts: usize,
 }
 
-/// `start` has the registers of each variable in the position, which takes `width` of them.
-pub fn code(
-    program: &Program,
-    parameters: &[Held],
-    start: &[Range<usize>],
-    width: usize,
-) -> Result<Code> {
-    let variable = |variable: usize| {
-        let (registers, Node { kind, span, .. }) =
-            (start.get(variable)?.clone(), &program.start[variable].value);
-        Some(
-            registers.map(|register| read(register, kind.entry().unwrap_or(*kind), span)).collect(),
-        )
-    };
-    let mut lowering = Lowering {
-        parameters,
-        steps: Vec::new(),
-        registers: width,
-        variables: (0..program.variables).map(variable).collect(),
-        locals: Vec::new(),
-        spare: Vec::new(),
-        used: 0,
-        decks: Vec::new(),
-        unrolled: 1,
-        parts: 0,
-    };
+/// The code for rules whose parameters and start are known.
+pub fn code(Compiled { program, parameters, variables, width, .. }: &Compiled) -> Result<Code> {
+    let mut lowering =
+        Lowering { parameters, registers: *width, unrolled: 1, ..Default::default() };
+    for variable in variables {
+        let kind = variable.kind.entry().unwrap_or(variable.kind);
+        let read = |register| Node::of_register(register, kind, &(0..0));
+        lowering.variables.push(Some(variable.places.clone().map(read).collect()));
+    }
+    lowering.variables.resize(program.variables, None);
     lowering.block(&program.round)?;
     Ok(Code { steps: lowering.steps, registers: lowering.registers })
-}
-
-fn read(register: usize, kind: Type, span: &Span) -> Node {
-    Node::new(Form::Name(Name::Register(register, kind), Vec::new()), kind, span.clone())
-}
-
-fn register_of(node: &Node) -> Option<usize> {
-    if let Form::Name(name, _) = &node.form { name.register() } else { None }
 }
 
 fn number(number: i64, span: &Span) -> Node {
@@ -87,24 +65,20 @@ fn binary(binary: Binary, pair: [Node; 2], span: &Span) -> Node {
 impl Lowering<'_> {
     fn block(&mut self, statements: &[Statement]) -> Result<()> {
         let used = self.used;
-        statements
-            .iter()
-            .try_for_each(|statement| self.statement(statement).map(|()| self.used = used))
+        statements.iter().try_for_each(|each| self.statement(each).map(|()| self.used = used))
     }
 
     fn statement(&mut self, statement: &Statement) -> Result<()> {
         match statement {
             Statement::Set { variable, span, index, adds, value } => {
                 self.find_decks(index.iter().chain([value]));
-                let index = index
-                    .as_ref()
-                    .map(|index| self.single(index.clone()).and_then(|index| self.atom(index)))
-                    .transpose()?;
+                let index = index.clone().map(|index| self.atoms(index)).transpose()?;
                 let values = self.entries(value.clone())?;
-                let span = span.start..value.span.end;
-                match index {
-                    None if !adds => self.assign(*variable, values, &span)?,
-                    index => self.change(*variable, index, *adds, values[0].clone(), &span)?,
+                let span = &(span.start..value.span.end);
+                // To add to a number is to add to its only entry.
+                match index.or_else(|| adds.then(|| vec![number(0, span)])) {
+                    Some(index) => self.change(*variable, &index[0], *adds, &values[0], span)?,
+                    None => self.assign(*variable, values, span)?,
                 }
             }
             Statement::If(branches, otherwise) => {
@@ -115,10 +89,8 @@ impl Lowering<'_> {
                     let skip = self.jump(Some(condition));
                     self.used = used;
                     self.block(block)?;
-                    jumps_to_end.extend(
-                        (place + 1 < branches.len() || !otherwise.is_empty())
-                            .then(|| self.jump(None)),
-                    );
+                    let has_more = place + 1 < branches.len() || !otherwise.is_empty();
+                    jumps_to_end.extend(has_more.then(|| self.jump(None)));
                     self.land(skip);
                 }
                 self.block(otherwise)?;
@@ -145,118 +117,106 @@ impl Lowering<'_> {
 
     fn find_decks<'n>(&mut self, nodes: impl IntoIterator<Item = &'n Node>) {
         let deck = |node: &Node| match &node.form {
-            Form::OfList(OfList::Draw, deck) => deck.names().next().copied(),
+            Form::OfList(OfList::Draw, deck) => deck.variable(),
             _ => None,
         };
-        let decks = nodes.into_iter().flat_map(Node::walk).filter_map(deck);
-        self.decks = decks
-            .filter_map(|name| if let Name::Variable(deck, _) = name { Some(deck) } else { None })
-            .collect();
+        self.decks = nodes.into_iter().flat_map(Node::walk).filter_map(deck).collect();
     }
 
     fn assign(&mut self, variable: usize, mut values: Vec<Node>, span: &Span) -> Result<()> {
         if self.variables[variable].is_none() {
-            let fresh = values.iter().map(|value| Ok(read(self.register(span)?, value.kind, span)));
-            self.variables[variable] = Some(fresh.collect::<Result<_>>()?);
+            let fresh =
+                |value: &Node| Ok(Node::of_register(self.register(span)?, value.kind, span));
+            self.variables[variable] = Some(values.iter().map(fresh).collect::<Result<_>>()?);
         }
-        let targets: Vec<_> =
-            self.variables[variable].iter().flatten().filter_map(register_of).collect();
-        if targets.len() != values.len() {
-            let message = format!(
-                "this list has {} entries and is given {}; a list keeps its length",
-                targets.len(),
-                values.len()
-            );
-            return Err(Error::invalid(message).at(span.clone()));
+        let targets =
+            self.variables[variable].iter().flatten().filter_map(Node::register).collect_vec();
+        let (length, given) = (targets.len(), values.len());
+        if length != given {
+            let fault = format!("this list has {length} entries and is given {given}");
+            return Err(Error::invalid(fault + "; a list keeps its length").at(span.clone()));
         }
         // All entries are worked out from the old list, which is overwritten from its first entry on.
         for (value, &target) in values.iter_mut().zip(&targets) {
-            if value
-                .names()
-                .filter_map(Name::register)
-                .any(|input| (targets[0]..target).contains(&input))
-            {
+            if value.inputs().any(|input| (targets[0]..target).contains(&input)) {
                 *value = self.copied(value.clone())?;
             }
         }
-        self.steps.extend(
-            targets.into_iter().zip(values).map(|(target, value)| Step::Set(target, value)),
-        );
+        self.steps.extend(targets.into_iter().zip(values).map(|(to, value)| Step::Set(to, value)));
         Ok(())
     }
 
-    /// Sets or adds to an entry, or adds to a number.
+    /// Sets an entry of a variable, or adds to it.
     fn change(
         &mut self,
-        variable: usize,
-        index: Option<Node>,
+        list: usize,
+        at: &Node,
         adds: bool,
-        value: Node,
+        new: &Node,
         span: &Span,
     ) -> Result<()> {
-        let list = self.variables[variable].clone().unwrap_or_default();
-        let first = list.first().and_then(register_of).unwrap_or(0);
-        let (registers, index) =
-            (first..first + list.len(), index.unwrap_or_else(|| number(0, span)));
-        let old = self.entry(list, index.clone(), value.kind, span);
-        let target = register_of(&old);
-        let value = if adds { binary(Binary::Add, [old, value], span) } else { value };
+        let list = self.variables[list].clone().unwrap_or_default();
+        let first = list.first().and_then(Node::register).unwrap_or(0);
+        let registers = first..first + list.len();
+        let old = self.entry(list, at.clone(), new.kind, span);
+        let target = old.register();
+        let value = if adds { binary(Binary::Add, [old, new.clone()], span) } else { new.clone() };
         let step = match target {
             Some(target) => Step::Set(target, value),
-            None => Step::Put(registers, index, self.atom(value)?),
+            None => Step::Put(registers, at.clone(), self.atom(value)?),
         };
         self.steps.push(step);
         Ok(())
     }
 
+    /// Sets a register that [`copied`](Self::copied) gave.
+    fn set(&mut self, copy: &Node, value: Node) {
+        self.steps.push(Step::Set(copy.register().expect("a copy is in a register"), value));
+    }
+
     fn repeat(&mut self, count: Node, body: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let (span, counter) = (&count.span.clone(), self.spare(&count.span)?);
-        let left = || read(counter, Type::Number, span);
+        let left = Node::of_register(counter, Type::Number, span);
         self.steps.push(Step::Count(counter, count));
-        let has_more = Form::Compare(left().into(), vec![(Comparison::Greater, number(0, span))]);
-        let test = self.jump(Some(Node::new(has_more, Type::Truth, span.clone())));
-        self.steps
-            .push(Step::Set(counter, binary(Binary::Subtract, [left(), number(1, span)], span)));
+        let more = Form::Compare(left.clone().into(), vec![(Comparison::Greater, number(0, span))]);
+        let test = self.jump(Some(Node::new(more, Type::Truth, span.clone())));
+        self.set(&left, binary(Binary::Subtract, [left.clone(), number(1, span)], span));
         body(self)?;
         self.steps.push(Step::Jump(test));
         self.land(test);
         Ok(())
     }
 
-    fn for_each(&mut self, variable: usize, source: &Node, block: &[Statement]) -> Result<()> {
-        self.find_decks([source]);
-        let (mut source, span) = (source.clone(), &source.span);
+    fn for_each(&mut self, variable: usize, list: &Node, block: &[Statement]) -> Result<()> {
+        self.find_decks([list]);
+        let (mut source, span) = (list.clone(), &list.span);
         if let Form::Items(items) = &mut source.form
-            && let [expr::Range { first, last: Some(last), step, .. }] = &mut items[..]
+            && let [range @ Range { last: Some(_), .. }] = &mut items[..]
         {
-            [&mut *first, &mut *last]
-                .into_iter()
-                .chain(&mut *step)
-                .try_for_each(|part| self.scalar(part))?;
-            let by = step.as_ref().map_or(Some(1), |step| self.whole(step)).filter(|&by| by > 0);
-            let by = by.ok_or_else(|| {
-                Error::invalid("a step must be positive and fixed by the parameters, as in 1..k:2")
-                    .at(span.clone())
-            })?;
-            let length = self
-                .whole(last)
-                .zip(self.whole(first))
-                .map(|(last, first)| last.saturating_sub(first) / by);
-            if length.is_none_or(|length| length >= (MOST_UNROLLED / self.unrolled) as i64) {
-                return self.count_through(
-                    variable,
-                    [*first.clone(), *last.clone()],
-                    by,
-                    block,
-                    span,
-                );
+            range.nodes_mut().try_for_each(|part| self.scalar(part))?;
+            let (first, last) = (&*range.first, range.last.as_deref().expect("it is a range"));
+            let by = range.step.as_ref().map_or(Some(1), |step| self.whole(step));
+            let bad_step = "a step must be positive and fixed by the parameters, as in 1..k:2";
+            let by = by.filter(|&by| by > 0).ok_or_else(|| list.invalid(bad_step))?;
+            let ends = self.whole(first).zip(self.whole(last));
+            let longest = (MOST_UNROLLED / self.unrolled) as i64;
+            if ends.is_none_or(|(first, last)| last.saturating_sub(first) / by >= longest) {
+                // A variable of its own counts through the range.
+                let current = self.copied(first.clone())?;
+                let with = |operator, x, y| binary(operator, [x, number(y, span)], span);
+                let distance = binary(Binary::Subtract, [last.clone(), current.clone()], span);
+                let count = with(Binary::Add, with(Binary::FloorDivide, distance, by), 1);
+                let next = with(Binary::Add, current.clone(), by);
+                self.variables[variable] = Some(vec![current.clone()]);
+                let body = |this: &mut Self| this.block(block).map(|()| this.set(&current, next));
+                return self.repeat(with(Binary::Max, count, 0), body);
             }
         }
         // The block may change the list, and still runs through the old one.
         let entries = self.entries(source)?.into_iter();
-        let entries = entries
-            .map(|entry| if self.whole(&entry).is_some() { Ok(entry) } else { self.copied(entry) });
-        let entries = entries.collect::<Result<Vec<_>>>()?;
+        let fixed =
+            |entry| if self.whole(&entry).is_some() { Ok(entry) } else { self.copied(entry) };
+        let entries: Vec<_> = entries.map(fixed).try_collect()?;
         let outer = self.unrolled;
         self.unrolled = outer.saturating_mul(entries.len());
         for entry in entries {
@@ -268,35 +228,9 @@ impl Lowering<'_> {
         Ok(())
     }
 
-    fn count_through(
-        &mut self,
-        variable: usize,
-        [first, last]: [Node; 2],
-        by: i64,
-        block: &[Statement],
-        span: &Span,
-    ) -> Result<()> {
-        let current = self.copied(first)?;
-        let with = |operator, left, right| binary(operator, [left, number(right, span)], span);
-        let distance = binary(Binary::Subtract, [last, current.clone()], span);
-        let count =
-            with(Binary::Max, with(Binary::Add, with(Binary::FloorDivide, distance, by), 1), 0);
-        self.variables[variable] = Some(vec![current.clone()]);
-        self.repeat(count, |this| {
-            this.block(block)?;
-            this.steps.extend(
-                register_of(&current)
-                    .map(|register| Step::Set(register, with(Binary::Add, current.clone(), by))),
-            );
-            Ok(())
-        })
-    }
-
     /// The value, if the parameters make it a whole number.
     fn whole(&self, node: &Node) -> Option<i64> {
-        let values =
-            Values { parameters: self.parameters, registers: &[], store: &Store::default() };
-        values.constant(node).filter(|_| node.kind == Type::Number)
+        Values::constants(self.parameters).constant(node).filter(|_| node.kind == Type::Number)
     }
 
     /// Adds a step that jumps, and gives its place for [`land`](Self::land).
@@ -336,7 +270,7 @@ impl Lowering<'_> {
     /// The value as it is now, in a spare register.
     fn copied(&mut self, node: Node) -> Result<Node> {
         let register = self.spare(&node.span)?;
-        let copy = read(register, node.kind, &node.span);
+        let copy = Node::of_register(register, node.kind, &node.span);
         self.steps.push(Step::Set(register, node));
         Ok(copy)
     }
@@ -345,10 +279,10 @@ impl Lowering<'_> {
     fn atom(&mut self, node: Node) -> Result<Node> {
         match node.form {
             Form::Name(..) | Form::Number(_) | Form::Truth(_) => Ok(node),
-            _ => self
-                .whole(&node)
-                .map(|whole| number(whole, &node.span))
-                .map_or_else(|| self.copied(node), Ok),
+            _ => match self.whole(&node) {
+                Some(whole) => Ok(number(whole, &node.span)),
+                None => self.copied(node),
+            },
         }
     }
 

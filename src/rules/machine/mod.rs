@@ -5,6 +5,7 @@ mod ways;
 use std::sync::Arc;
 
 use dashu_base::BitTest;
+use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::code::Step;
@@ -16,19 +17,20 @@ use super::values::{Held, LEAST_WORD, Store, Values, in_position};
 use crate::context::{Context, Reservation};
 use crate::error::{Error, ErrorKind, Result};
 use crate::expr::{Type, marked, no_entry};
-use crate::number::exact::Number;
 use crate::number::fraction::Fraction;
 use crate::number::value::Value;
-use crate::process::{Lottery, Machine, Moves, Pause, Variable, round_too_long, totals_but};
+use crate::process::{Machine, Moves, Pause, Roller, Variable, round_too_long, totals_but};
 
 /// The most steps for all ways through one round: about a second. One that needs more than words
 /// counts as many.
 const MAX_WORK: usize = 50_000_000;
 const SLOW_STEP: usize = 50;
 pub const MAX_REPEATS: i64 = 1_000_000;
+const BAD_COUNT: &str = "the count must be a whole number from 0 to a million";
 /// Beyond this the dice and the fractions that were met hardly recur, and are forgotten.
 const MOST_KEPT_BYTES: usize = 50_000_000;
 
+#[derive(Default)]
 pub struct Runner {
     compiled: Arc<Compiled>,
     context: Context,
@@ -61,25 +63,9 @@ enum Stop {
 
 impl Runner {
     pub fn new(compiled: Arc<Compiled>, ignored: Vec<usize>, context: Context) -> Self {
-        let steps = compiled.code.steps.len();
-        Self {
-            totals: totals_but(&compiled.variables, &[]),
-            ignored,
-            compiled,
-            context,
-            store: Store::default(),
-            dice: Vec::new(),
-            fixed_dice: vec![None; steps],
-            other_dice: FxHashMap::default(),
-            key: Vec::new(),
-            waiting: vec![Vec::new(); steps],
-            busy_steps: Vec::new(),
-            spare: Default::default(),
-            from: Vec::new(),
-            rolls: Vec::new(),
-            work: 0,
-            reserved: Reservation::default(),
-        }
+        let (steps, totals) = (compiled.code.steps.len(), totals_but(&compiled.variables, &[]));
+        let (fixed_dice, waiting) = (vec![None; steps], vec![Vec::new(); steps]);
+        Self { compiled, context, totals, ignored, fixed_dice, waiting, ..Self::default() }
     }
 
     fn begin(&mut self, position: Option<&[i64]>) {
@@ -126,47 +112,37 @@ impl Runner {
     /// Sets to 0 the registers that no longer matter at a roll, so that more ways are equal.
     #[inline]
     fn forget_spent(&self, registers: &mut [i64], at: usize) {
-        self.compiled.spent[at]
-            .iter()
-            .chain(&self.ignored)
-            .for_each(|&register| registers[register] = 0);
+        let spent = self.compiled.spent[at].iter().chain(&self.ignored);
+        spent.for_each(|&register| registers[register] = 0);
     }
 
     fn values<'a>(&'a self, registers: &'a [i64]) -> Values<'a> {
         Values { parameters: &self.compiled.parameters, registers, store: &self.store }
     }
 
-    /// Runs from a step to the next roll, or to the end of the round.
+    /// Runs from a step to the next roll, or to the end of the round. `words` are the registers.
     #[inline]
-    fn run(&mut self, compiled: &Compiled, registers: &mut [i64], mut at: usize) -> Result<Stop> {
-        loop {
-            let Some(step) = compiled.code.steps.get(at) else { return Ok(Stop::Over(None)) };
+    fn run(&mut self, compiled: &Compiled, words: &mut [i64], mut at: usize) -> Result<Stop> {
+        while let Some(step) = compiled.code.steps.get(at) {
             let quick = &compiled.quick[at];
             (at, self.work) = (at + 1, self.work + 1);
             match step {
-                Step::Set(to, node) => {
-                    registers[*to] = self.word(&quick[0], node, Some(*to), registers)?;
-                }
+                Step::Set(to, node) => words[*to] = self.word(&quick[0], node, Some(*to), words)?,
                 Step::Put(list, index, value) => {
-                    let word = self.word(&quick[0], index, None, registers)?;
-                    let Some(to) =
-                        usize::try_from(word).ok().and_then(|word| list.clone().nth(word))
-                    else {
-                        let shown =
-                            self.store.value(word).number().cloned().unwrap_or(Number::Small(-1));
-                        return Err(no_entry(&shown, list.len()).at(index.span.clone()));
-                    };
-                    registers[to] = self.word(&quick[1], value, Some(to), registers)?;
-                }
-                Step::Count(to, node) => match self.word(&quick[0], node, None, registers)? {
-                    count @ 0..=MAX_REPEATS => registers[*to] = count,
-                    _ => {
-                        let fault = "the count must be a whole number from 0 to a million";
-                        return Err(Error::invalid(fault).at(node.span.clone()));
+                    let word = self.word(&quick[0], index, None, words)?;
+                    if !(0..list.len() as i64).contains(&word) {
+                        let shown = Value::from(self.store.value(word)).in_words();
+                        return Err(no_entry(shown, list.len()).at(index.span.clone()));
                     }
+                    let to = list.start + word as usize;
+                    words[to] = self.word(&quick[1], value, Some(to), words)?;
+                }
+                Step::Count(to, node) => match self.word(&quick[0], node, None, words)? {
+                    count @ 0..=MAX_REPEATS => words[*to] = count,
+                    _ => return Err(node.invalid(BAD_COUNT)),
                 },
                 Step::Unless(node, to) => {
-                    let holds = self.word(&quick[0], node, None, registers)?;
+                    let holds = self.word(&quick[0], node, None, words)?;
                     at = if holds == 0 { *to } else { at };
                 }
                 Step::Jump(_) if self.work > MAX_WORK => return Err(round_too_long()),
@@ -175,6 +151,7 @@ impl Runner {
                 Step::End(outcome) => return Ok(Stop::Over(Some(*outcome))),
             }
         }
+        Ok(Stop::Over(None))
     }
 
     /// The value of a node, which may be meant for a register.
@@ -184,12 +161,10 @@ impl Runner {
         quick: &Quick,
         node: &Node,
         to: Option<usize>,
-        registers: &[i64],
+        words: &[i64],
     ) -> Result<i64> {
-        quick
-            .get(registers)
-            .filter(|&word| word >= LEAST_WORD)
-            .map_or_else(|| self.slowly(node, to, registers), Ok)
+        let word = quick.get(words).filter(|&word| word >= LEAST_WORD);
+        word.map_or_else(|| self.slowly(node, to, words), Ok)
     }
 
     #[cold]
@@ -214,24 +189,24 @@ impl Runner {
 
     /// The place in `dice` of what a step rolls.
     #[inline]
-    fn die(&mut self, compiled: &Compiled, at: usize, registers: &[i64]) -> Result<usize> {
+    fn die(&mut self, at: usize, registers: &[i64]) -> Result<usize> {
         if let Some(die) = self.fixed_dice[at] {
             return Ok(die);
         }
         self.key.clear();
-        self.key
-            .extend(compiled.inputs[at].iter().map(|&input| registers[input]).chain([at as i64]));
+        self.key.extend(self.compiled.inputs[at].iter().map(|&input| registers[input]));
+        self.key.push(at as i64);
         if let Some(&die) = self.other_dice.get(&self.key) {
             return Ok(die);
         }
         self.context.check()?;
-        let (node, values) = (roll_at(compiled, at).1, self.values(registers));
-        let thrown = self.context.building_dice(|| Thrown::of(node, values, compiled))?;
+        let (node, values) = (roll_at(&self.compiled, at).1, self.values(registers));
+        let thrown = self.context.building_dice(|| Thrown::of(node, values, &self.compiled))?;
         let faces = thrown.lottery.faces.len();
         let bits = thrown.lottery.sums.last().map_or(0, BitTest::bit_len);
         self.keep(300 + faces * (40 + bits / 8))?;
         self.work += SLOW_STEP;
-        self.fixed_dice[at] = compiled.inputs[at].is_empty().then_some(self.dice.len());
+        self.fixed_dice[at] = self.compiled.inputs[at].is_empty().then_some(self.dice.len());
         self.other_dice.insert(self.key.clone(), self.dice.len());
         self.dice.push(thrown);
         Ok(self.dice.len() - 1)
@@ -244,35 +219,24 @@ impl Runner {
         if matches!(error.kind(), ErrorKind::Cancelled | ErrorKind::TimedOut) {
             return error;
         }
-        let program = &self.compiled.program;
-        let shown = |variable: &Variable| {
-            let value =
-                variable.value(|place| Ok(Value::Small(self.from[place]))).unwrap_or(Value::Null);
-            format!("{} = {}", variable.name, value.in_words())
+        let variables = self.compiled.variables.iter().filter(|variable| !variable.is_total);
+        let shown =
+            |variable: &Variable| format!("{} = {}", variable.name, variable.in_words(&self.from));
+        let from = match variables.map(shown).join(", ") {
+            position if position.is_empty() => "in a round".into(),
+            position => format!("in the round from {position}"),
         };
-        let position: Vec<_> = self
-            .compiled
-            .variables
-            .iter()
-            .filter(|variable| !variable.is_total)
-            .map(shown)
-            .collect();
         let rolls = std::iter::successors(self.rolls.get(last_roll), |roll| self.rolls.get(roll.2));
-        let shown = |&(face, at, _): &(i64, usize, usize)| match roll_at(&self.compiled, at).1.kind
-        {
+        let shown = |(later, &(face, at, _))| match roll_at(&self.compiled, at).1.kind {
+            _ if later == MOST_SHOWN => "...".into(),
             Type::Truth => (face != 0).to_string(),
-            _ => face.to_string(),
+            _ => i64::to_string(&face),
         };
-        let mut rolls: Vec<_> = rolls.map(shown).take(MOST_SHOWN + 1).collect();
-        rolls.iter_mut().skip(MOST_SHOWN).for_each(|earlier| *earlier = "...".into());
-        rolls.reverse();
-        let from = match position.is_empty() {
-            true => "in a round".into(),
-            false => format!("in the round from {}", position.join(", ")),
-        };
-        let after =
-            if rolls.is_empty() { "" } else { ", after rolling " }.to_owned() + &rolls.join(", ");
-        marked(&program.text, error).followed_by(format_args!("\n    {from}{after}"))
+        let rolls: Vec<_> = (0..=MOST_SHOWN).zip(rolls).map(shown).collect();
+        let after = if rolls.is_empty() { "" } else { ", after rolling " };
+        let rolls = rolls.iter().rev().join(", ");
+        marked(&self.compiled.program.text, error)
+            .followed_by(format!("\n    {from}{after}{rolls}"))
     }
 
     /// Adds to the registers of a point its step, and each fraction in full. It can then outlive
@@ -282,32 +246,26 @@ impl Runner {
         self.forget_spent(point, at);
         point.push(at as i64);
         for register in 0..registers {
-            if let (..LEAST_WORD, Held::Number(number)) =
-                (point[register], self.store.value(point[register]))
-            {
-                point[register] = i64::MIN;
-                point.extend(format!("{number} ").bytes().map(i64::from));
+            if point[register] < LEAST_WORD {
+                let number = self.store.value(std::mem::replace(&mut point[register], i64::MIN));
+                point.extend(Value::from(number).in_words().bytes().chain(*b" ").map(i64::from));
             }
         }
     }
 
     fn unpack(&mut self, point: &mut Vec<i64>, registers: usize) -> usize {
-        let text: String =
-            point.drain(registers + 1..).map(|byte| char::from(byte as u8)).collect();
-        for (word, number) in
-            point.iter_mut().filter(|word| **word < LEAST_WORD).zip(text.split(' '))
-        {
+        let text = String::from_iter(point.drain(registers + 1..).map(|byte| byte as u8 as char));
+        let fractions = point.iter_mut().filter(|word| **word < LEAST_WORD);
+        for (word, number) in fractions.zip(text.split(' ')) {
             let Fraction(number) = number.parse().expect("a fraction was packed");
-            *word = self.store.word(Held::Number(Number::from(number)));
+            *word = self.store.word(Held::Number(number.into()));
         }
         point.pop().expect("a step was packed") as usize
     }
 }
 
 fn roll_at(compiled: &Compiled, at: usize) -> (usize, &Node) {
-    let Step::Roll(to, node) = &compiled.code.steps[at] else {
-        unreachable!("only a roll stops a way")
-    };
+    let Step::Roll(to, node) = &compiled.code.steps[at] else { unreachable!("ways stop at rolls") };
     (*to, node)
 }
 
@@ -316,27 +274,19 @@ impl Machine for Runner {
         self.list_moves(from, moves)
     }
 
-    fn play(
-        &mut self,
-        point: &mut Vec<i64>,
-        roll: &mut dyn FnMut(&Lottery) -> Option<usize>,
-    ) -> Result<Pause> {
+    fn play(&mut self, point: &mut Vec<i64>, roll: Roller) -> Result<Pause> {
         let (compiled, registers) = (self.compiled.clone(), self.compiled.code.registers);
         let is_position = point.len() == compiled.width;
         self.begin(is_position.then_some(point));
-        let mut at = if is_position {
+        let mut at = if is_position { 0 } else { self.unpack(point, registers) };
+        if is_position {
             self.import_totals(point);
-            0
-        } else {
-            self.unpack(point, registers)
-        };
+        }
         point.resize(registers, 0);
         loop {
             let last_roll = self.rolls.len().wrapping_sub(1);
-            at = match self
-                .run(&compiled, point, at)
-                .map_err(|error| self.in_play(error, last_roll))?
-            {
+            let stop = self.run(&compiled, point, at);
+            at = match stop.map_err(|error| self.in_play(error, last_roll))? {
                 Stop::Roll(at) => at,
                 Stop::Over(outcome) => {
                     self.export_totals(point)?;
@@ -344,8 +294,7 @@ impl Machine for Runner {
                     return Ok(outcome.map_or(Pause::RoundOver, Pause::Ended));
                 }
             };
-            let die =
-                self.die(&compiled, at, point).map_err(|error| self.in_play(error, last_roll))?;
+            let die = self.die(at, point).map_err(|error| self.in_play(error, last_roll))?;
             let Some(side) = roll(&self.dice[die].lottery) else {
                 self.pack(point, at);
                 return Ok(Pause::BeforeRoll);

@@ -84,7 +84,7 @@ fn words_give_what_the_general_evaluator_gives() {
         let rules: Rules = format!("{DECLARATIONS}; {round}").parse().unwrap();
         let numbers = [0, 1, -1, 2, 7, -12, i64::MAX, 1 << 32];
         let mut registers: Vec<i64> = (0..6).map(|_| *numbers.choose(random).unwrap()).collect();
-        let code = compile::compiled(&rules.0, Vec::new()).map(|compiled| compiled.code);
+        let code = Compiled::new(&rules.0, Vec::new()).map(|compiled| compiled.code);
         let Ok(code) = code else { continue };
         registers.resize(code.registers, random.random_range(0..2));
         let values = Values { parameters: &[], registers: &registers, store };

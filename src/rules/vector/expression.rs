@@ -5,25 +5,18 @@ use itertools::Itertools;
 
 use super::Vectorizer;
 use super::builder::Operand;
-use crate::expr::{Binary, Comparison, Form, Logic, Type, Unary};
+use super::ratio::Ratio;
+use crate::expr::{Binary, Comparison, Form, Type, Unary};
 use crate::number::arithmetic::checked_lcm;
-use crate::number::exact::Number;
-use crate::process::vector::Operation::{self, *};
-use crate::rules::program::{Name, Node};
+use crate::process::vector::Operation::*;
+use crate::rules::program::Node;
 use crate::rules::quick::Quick;
-use crate::rules::values::{Store, Values};
+use crate::rules::values::Values;
 
 /// A table is filled in some milliseconds, if no more than the second number of its entries need
 /// more than words.
-const MOST_ENTRIES: usize = 1 << 18;
+const MOST_ENTRIES: i64 = 1 << 18;
 const MOST_SLOW_ENTRIES: usize = 10_000;
-
-/// A fraction that need not be in lowest terms. Its denominator is above 0, and mostly the constant 1.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Ratio {
-    pub top: Operand,
-    pub bottom: Operand,
-}
 
 /// An expression in which each input has become a register, for all values of those.
 pub struct Cases {
@@ -33,77 +26,28 @@ pub struct Cases {
     pub key: Operand,
 }
 
-fn parts(number: &Number) -> Option<(i64, i64)> {
-    let (top, bottom) = number.ratio().into_owned().into_parts();
-    Some((top.try_into().ok()?, bottom.try_into().ok()?))
-}
-
-pub fn is_constant(node: &Node) -> bool {
-    node.names().all(|name| name.register().is_none())
-}
-
 /// Whether vector instructions work out this node from those below it.
 fn has_instructions(node: &Node) -> bool {
-    use Binary as B;
+    use {Binary as B, Unary as U};
     match &node.form {
-        Form::Unary(unary, _) => {
-            matches!(unary, Unary::Negate | Unary::Abs | Unary::Floor | Unary::Ceil)
-        }
-        Form::Binary(B::Power, pair) => matches!(pair[1].form, Form::Number(Number::Small(1..=8))),
+        Form::Unary(unary, _) => matches!(unary, U::Negate | U::Abs | U::Floor | U::Ceil),
+        Form::Binary(B::Power, pair) => matches!(pair[1].literal(), Some(1..=8)),
         Form::Binary(binary, _) => !matches!(binary, B::Gcd | B::Lcm | B::Divides | B::Binomial),
-        Form::Entry(pair) => pair[0].kind != Type::Table && !is_constant(&pair[0]),
+        Form::Entry(pair) => pair[0].kind != Type::Table && !pair[0].is_constant(),
         form => !matches!(form, Form::In(_) | Form::OfList(..)),
     }
 }
 
 impl Vectorizer<'_> {
-    pub fn ratio(&mut self, top: Operand) -> Ratio {
-        Ratio { top, bottom: self.builder.constant(1) }
-    }
-
-    pub fn whole_number(&mut self, number: i64) -> Ratio {
-        let top = self.builder.constant(number);
-        self.ratio(top)
-    }
-
-    pub fn number(&mut self, number: &Number) -> Option<Ratio> {
-        let (top, bottom) = parts(number)?;
-        Some(Ratio { top: self.builder.constant(top), bottom: self.builder.constant(bottom) })
-    }
-
-    /// The numerators over one denominator, and that.
-    pub fn in_common(&mut self, x: Ratio, y: Ratio) -> [Operand; 3] {
-        let (for_x, for_y) = match x.bottom.constant().zip(y.bottom.constant()) {
-            _ if x.bottom == y.bottom => return [x.top, y.top, x.bottom],
-            Some((b, d)) => {
-                [d, b].map(|part| self.builder.constant(part / num_integer::gcd(b, d))).into()
-            }
-            None => (y.bottom, x.bottom),
-        };
-        [(x.top, for_x), (y.top, for_y), (x.bottom, for_x)]
-            .map(|(x, y)| self.builder.binary(Multiply, x, y))
-    }
-
-    pub fn either(&mut self, mask: Operand, x: Ratio, y: Ratio) -> Ratio {
-        let [x, y, bottom] = self.in_common(x, y);
-        Ratio { top: self.builder.select(mask, x, y), bottom }
-    }
-
-    pub fn combine(&mut self, operation: Operation, x: Ratio, y: Ratio) -> Ratio {
-        if operation == Multiply {
-            let (top, bottom) = ((x.top, y.top), (x.bottom, y.bottom));
-            let [top, bottom] = [top, bottom].map(|(x, y)| self.builder.binary(Multiply, x, y));
-            return Ratio { top, bottom };
-        }
-        let [x, y, bottom] = self.in_common(x, y);
-        let top = self.builder.binary(operation, x, y);
-        if matches!(operation, Less | Equal) { self.ratio(top) } else { Ratio { top, bottom } }
+    /// Lets the games fail in which the first number is less than the second.
+    fn fail_if_less(&mut self, x: Operand, y: impl Into<Operand>) {
+        let fails = self.builder.binary(Less, x, y);
+        self.stop(fails);
     }
 
     /// Lets the games fail in which a number is below `least`.
     pub fn at_least(&mut self, number: Operand, least: i64) -> Operand {
-        let fails = self.builder.with(Less, number, least);
-        self.stop(fails);
+        self.fail_if_less(number, least);
         number.within(least, i64::MAX)
     }
 
@@ -112,99 +56,77 @@ impl Vectorizer<'_> {
         let whole = self.builder.binary(FloorDivide, top, bottom);
         if bottom.constant() != Some(1) {
             let product = self.builder.binary(Multiply, whole, bottom);
-            let fails = self.builder.binary(Less, product, top);
-            self.stop(fails);
+            self.fail_if_less(product, top);
         }
         whole
     }
 
     /// A whole number from 0 to `most`, or else the game fails.
     pub fn index(&mut self, node: &Node, most: i64) -> Option<Operand> {
-        let (index, limit) =
-            (self.value(node).map(|index| self.whole(index))?, self.builder.constant(most));
-        let fails = self.builder.binary(Less, limit, index);
-        self.stop(fails);
+        let index = self.value(node).map(|index| self.whole(index))?;
+        self.fail_if_less(most.into(), index);
         Some(self.at_least(index, 0).within(0, most.max(0)))
     }
 
-    fn unary(&mut self, unary: Unary, x: Ratio) -> Ratio {
-        let zero = self.builder.constant(0);
-        let negated = Ratio { top: self.builder.binary(Subtract, zero, x.top), ..x };
-        match unary {
-            Unary::Negate => negated,
-            Unary::Abs => {
-                Ratio { top: self.builder.binary(Max, x.top, negated.top).within(0, i64::MAX), ..x }
-            }
-            Unary::Floor => {
-                Ratio { top: self.builder.binary(FloorDivide, x.top, x.bottom), ..self.ratio(zero) }
-            }
-            _ => [Unary::Floor, Unary::Negate]
-                .into_iter()
-                .fold(negated, |x, unary| self.unary(unary, x)),
-        }
-    }
-
-    fn divide(&mut self, x: Ratio, y: Ratio) -> Ratio {
-        let (size, is_negative) =
-            (self.unary(Unary::Abs, y).top, self.builder.with(Less, y.top, 0));
-        let (inverse, negated) =
-            (Ratio { top: y.bottom, bottom: self.at_least(size, 1) }, self.unary(Unary::Negate, x));
-        let signed = self.either(is_negative, negated, x);
-        self.combine(Multiply, signed, inverse)
-    }
-
     fn binary(&mut self, binary: Binary, x: Ratio, y: Ratio) -> Ratio {
-        match binary {
-            Binary::Add => self.combine(Add, x, y),
-            Binary::Subtract => self.combine(Subtract, x, y),
-            Binary::Multiply => self.combine(Multiply, x, y),
-            Binary::Min => self.combine(Min, x, y),
-            Binary::Max => self.combine(Max, x, y),
-            Binary::Power => (1..y.top.least).fold(x, |power, _| self.combine(Multiply, power, x)),
-            Binary::Divide => self.divide(x, y),
-            Binary::FloorDivide => {
-                let quotient = self.divide(x, y);
-                self.unary(Unary::Floor, quotient)
+        let operation = match binary {
+            Binary::Add => Add,
+            Binary::Subtract => Subtract,
+            Binary::Multiply => Multiply,
+            Binary::Min => Min,
+            Binary::Max => Max,
+            Binary::Iff => Equal,
+            Binary::Power => {
+                return (1..y.top.least).fold(x, |all, _| self.builder.combine(Multiply, all, x));
             }
-            _ => {
-                let modulus = self.unary(Unary::Abs, y);
-                let [x, modulus, bottom] = self.in_common(x, modulus);
-                let modulus = self.at_least(modulus, 1);
-                let times = self.builder.binary(FloorDivide, x, modulus);
-                let multiple = self.builder.binary(Multiply, times, modulus);
-                Ratio {
-                    top: self.builder.binary(Subtract, x, multiple).within(0, modulus.most - 1),
-                    bottom,
-                }
-            }
+            _ => return self.divide(binary, x, y),
+        };
+        self.builder.combine(operation, x, y)
+    }
+
+    /// A quotient, its floor or a remainder.
+    fn divide(&mut self, binary: Binary, x: Ratio, y: Ratio) -> Ratio {
+        let size = self.builder.unary(Unary::Abs, y);
+        let size = Ratio { top: self.at_least(size.top, 1), ..size };
+        let builder = &mut self.builder;
+        if binary == Binary::Remainder {
+            let [x, modulus, bottom] = builder.in_common(x, size);
+            let times = builder.binary(FloorDivide, x, modulus);
+            let multiple = builder.binary(Multiply, times, modulus);
+            let top = builder.binary(Subtract, x, multiple).within(0, modulus.most - 1);
+            return Ratio { top, bottom };
         }
+        let (is_negative, negated) =
+            (builder.binary(Less, y.top, 0), builder.unary(Unary::Negate, x));
+        let signed = builder.either(is_negative, negated, x);
+        let quotient = builder.combine(Multiply, signed, Ratio { top: y.bottom, bottom: size.top });
+        if binary == Binary::Divide { quotient } else { builder.unary(Unary::Floor, quotient) }
     }
 
     fn compare(&mut self, comparison: Comparison, x: Ratio, y: Ratio) -> Operand {
-        let (operation, x, y, is_negated) = match comparison {
-            Comparison::Less | Comparison::AtLeast => (Less, x, y, comparison != Comparison::Less),
-            Comparison::Greater | Comparison::AtMost => {
-                (Less, y, x, comparison != Comparison::Greater)
-            }
-            Comparison::Equal | Comparison::Unequal => {
-                (Equal, x, y, comparison != Comparison::Equal)
-            }
+        use Comparison::{AtLeast, AtMost, Greater, Unequal};
+        let holds = match comparison {
+            Comparison::Less | AtLeast => self.builder.combine(Less, x, y).top,
+            Greater | AtMost => self.builder.combine(Less, y, x).top,
+            Comparison::Equal | Unequal => self.builder.combine(Equal, x, y).top,
         };
-        let holds = self.combine(operation, x, y).top;
-        self.builder.with(Equal, holds, (!is_negated).into())
+        if matches!(comparison, AtLeast | AtMost | Unequal) {
+            self.builder.not(holds)
+        } else {
+            holds
+        }
     }
 
     /// The value where a condition holds. It lets no other game fail.
     fn value_if(&mut self, holds: Operand, node: &Node) -> Option<Ratio> {
         let (before, value) = (self.fate(), self.value(node)?);
-        self.values[self.compiled.code.registers].top =
-            self.builder.select(holds, self.fate(), before);
+        self.choose_fate(holds, self.fate(), before);
         Some(value)
     }
 
     pub fn value(&mut self, node: &Node) -> Option<Ratio> {
-        let registers = node.names().filter_map(Name::register).dedup().take(2).count();
-        let needs_table = |part: &Node| !has_instructions(part) && !is_constant(part);
+        let registers = node.inputs().dedup().take(2).count();
+        let needs_table = |part: &Node| !has_instructions(part) && !part.is_constant();
         // A table of the whole expression does in one look-up what would take several.
         let is_worth_a_table = registers == 0 || registers == 1 && node.walk().any(needs_table);
         if let Some(entry) = is_worth_a_table.then(|| self.table(node, false)).flatten() {
@@ -212,8 +134,7 @@ impl Vectorizer<'_> {
         }
         Some(match &node.form {
             _ if registers == 0 || !has_instructions(node) => self.table(node, true)?,
-            Form::Name(name, _) => self.values[name.register()?],
-            Form::Unary(unary, x) => self.value(x).map(|x| self.unary(*unary, x))?,
+            Form::Unary(unary, x) => self.value(x).map(|x| self.builder.unary(*unary, x))?,
             Form::Binary(binary, pair) => {
                 let (x, y) = (self.value(&pair[0])?, self.value(&pair[1])?);
                 self.binary(*binary, x, y)
@@ -221,50 +142,30 @@ impl Vectorizer<'_> {
             Form::Entry(pair) => {
                 let entries = pair[0].children();
                 let (index, mut value) =
-                    (self.index(&pair[1], entries.len() as i64 - 1)?, self.whole_number(0));
+                    (self.index(&pair[1], entries.len() as i64 - 1)?, 0.into());
                 for (k, entry) in (0..).zip(entries) {
-                    let is_here = self.builder.with(Equal, index, k);
-                    value = self
-                        .value_if(is_here, entry)
-                        .map(|entry| self.either(is_here, entry, value))?;
+                    let is_here = self.builder.binary(Equal, index, k);
+                    let entry = self.value_if(is_here, entry)?;
+                    value = self.builder.either(is_here, entry, value);
                 }
                 value
             }
             Form::If(parts) => {
                 let holds = self.value(&parts[0])?.top;
-                let fails = self.builder.with(Equal, holds, 0);
+                let fails = self.builder.not(holds);
                 let (x, y) = (self.value_if(holds, &parts[1])?, self.value_if(fails, &parts[2])?);
-                self.either(holds, x, y)
-            }
-            _ => self.truth(node).map(|truth| self.ratio(truth))?,
-        })
-    }
-
-    fn truth(&mut self, node: &Node) -> Option<Operand> {
-        Some(match &node.form {
-            Form::Not(x) => self.value(x).map(|x| self.builder.with(Equal, x.top, 0))?,
-            Form::Logic(logic, pair) => {
-                let x = self.value(&pair[0])?.top;
-                let (not_x, all) = (self.builder.with(Equal, x, 0), self.builder.constant(1));
-                let (matters, operation, left) = match logic {
-                    Logic::And => (x, Min, x),
-                    Logic::Or => (not_x, Max, x),
-                    Logic::Implies => (x, Max, not_x),
-                    Logic::Iff => (all, Equal, x),
-                };
-                self.value_if(matters, &pair[1])
-                    .map(|y| self.builder.binary(operation, left, y.top))?
+                self.builder.either(holds, x, y)
             }
             Form::Compare(first, links) => {
-                let (mut x, mut all) = (self.value(first)?, self.builder.constant(1));
+                let (mut x, mut all) = (self.value(first)?, 1.into());
                 for (comparison, next) in links {
                     let y = self.value_if(all, next)?;
                     let holds = self.compare(*comparison, x, y);
                     (x, all) = (y, self.builder.binary(Multiply, all, holds));
                 }
-                all
+                all.into()
             }
-            _ => return None,
+            _ => self.values[node.register()?],
         })
     }
 
@@ -272,80 +173,64 @@ impl Vectorizer<'_> {
     fn take_inputs(
         &mut self,
         node: &mut Node,
-        are_operands: bool,
+        operands: bool,
         inputs: &mut Vec<Operand>,
     ) -> Option<()> {
-        for child in node.children_mut().into_iter().filter(|child| !is_constant(child)) {
-            let is_operand = are_operands && matches!(child.kind, Type::Number | Type::Truth);
-            if !is_operand && !matches!(child.form, Form::Name(..)) {
-                self.take_inputs(child, are_operands, inputs)?;
+        for child in node.children_mut().into_iter().filter(|child| !child.is_constant()) {
+            let is_operand = operands && matches!(child.kind, Type::Number | Type::Truth);
+            if !is_operand && child.register().is_none() {
+                self.take_inputs(child, operands, inputs)?;
                 continue;
             }
-            let value =
-                Some(self.value(child)?).filter(|value| value.bottom.constant() == Some(1))?;
-            inputs.extend((!inputs.contains(&value.top)).then_some(value.top));
-            let register = inputs.iter().position(|input| *input == value.top)?;
-            *child = Node::new(
-                Form::Name(Name::Register(register, child.kind), Vec::new()),
-                child.kind,
-                child.span.clone(),
-            );
+            let input = self.value(child).filter(|value| value.bottom.constant() == Some(1))?.top;
+            let register = inputs.iter().position(|known| *known == input).unwrap_or(inputs.len());
+            inputs.extend((register == inputs.len()).then_some(input));
+            *child = Node::of_register(register, child.kind, &child.span);
         }
         Some(())
     }
 
     /// All cases of a node, unless they are more than `most`.
-    pub fn cases(&mut self, node: &Node, are_operands: bool, most: usize) -> Option<Cases> {
-        let (mut node, mut inputs) = (node.clone(), Vec::new());
+    pub fn cases(&mut self, node: &Node, are_operands: bool, most: i64) -> Option<Cases> {
+        let (mut node, mut inputs, mut count, mut key) = (node.clone(), Vec::new(), 1, 0.into());
         self.take_inputs(&mut node, are_operands, &mut inputs)?;
-        let size = |input: &Operand| input.most.saturating_sub(input.least).saturating_add(1);
-        inputs
-            .iter()
-            .map(size)
-            .try_fold(1, i64::checked_mul)
-            .filter(|&count| count <= most as i64)?;
-        let key = inputs.iter().fold(self.builder.constant(0), |key, input| {
-            let shifted = self.builder.with(Multiply, key, size(input));
-            self.builder.binary(Add, shifted, *input)
-        });
-        let registers =
-            inputs.iter().map(|input| input.least..=input.most).multi_cartesian_product().collect();
-        Some(Cases { node, registers, key })
+        for input in &inputs {
+            let size = input.most.saturating_sub(input.least).saturating_add(1);
+            count = size.checked_mul(count).filter(|&count| count <= most)?;
+            let shifted = self.builder.binary(Multiply, key, size);
+            key = self.builder.binary(Add, shifted, *input);
+        }
+        let ranges = inputs.iter().map(|input| input.least..=input.most);
+        Some(Cases { node, registers: ranges.multi_cartesian_product().collect(), key })
     }
 
     fn table(&mut self, node: &Node, are_operands: bool) -> Option<Ratio> {
         let Cases { node, registers, key } = self.cases(node, are_operands, MOST_ENTRIES)?;
-        let values = Values {
-            parameters: &self.compiled.parameters,
-            registers: &[],
-            store: &Store::default(),
-        };
-        let (quick, mut slow, mut entries) = (Quick::of(&node, values), 0, Vec::new());
+        let constants = self.compiled.constants();
+        let (quick, mut slow, mut entries) = (Quick::of(&node, constants), 0, Vec::new());
         // Where a table of whole numbers has no entry, there is no need to search it again.
         let is_sparse = matches!(node.form, Form::Entry(_))
             && !node.has_fractions(&|name| name.register().is_none());
         for registers in &registers {
-            entries.push(match quick.get(registers) {
-                None if !is_sparse => {
-                    slow = Some(slow + 1).filter(|&slow| slow <= MOST_SLOW_ENTRIES)?;
-                    match (Values { registers, ..values }).evaluate(&node) {
-                        Ok(value) => Some(parts(value.number()?)?),
-                        Err(_) => None,
-                    }
+            let mut entry = quick.get(registers).map(|word| [word, 1]);
+            if entry.is_none() && !is_sparse {
+                slow = Some(slow + 1).filter(|&slow| slow <= MOST_SLOW_ENTRIES)?;
+                if let Ok(value) = (Values { registers, ..constants }).evaluate(&node) {
+                    entry =
+                        Some(Ratio::of(value.number()?).map(|x| [x.top.least, x.bottom.least])?);
                 }
-                word => word.map(|word| (word, 1)),
-            });
+            }
+            entries.push(entry);
         }
-        let scale = entries.iter().flatten().map(|&(_, bottom)| bottom).try_fold(1, checked_lcm)?;
-        let tops = entries.iter().flatten().map(|&(top, bottom)| top.checked_mul(scale / bottom));
-        let tops = tops.collect::<Option<Vec<_>>>()?;
+        let scale = entries.iter().flatten().map(|&[_, bottom]| bottom).try_fold(1, checked_lcm)?;
+        for [top, bottom] in entries.iter_mut().flatten() {
+            *top = top.checked_mul(scale / *bottom)?;
+        }
         // An error is the number just below all entries.
-        let (least, mut tops) = (tops.iter().copied().min().unwrap_or(0), tops.into_iter());
+        let least = entries.iter().flatten().map(|&[top, _]| top).min().unwrap_or(0);
         let error = least.checked_sub(1)?;
-        let top = self.builder.lookup(
-            key,
-            entries.iter().map(|entry| entry.and_then(|_| tops.next()).unwrap_or(error)).collect(),
-        );
-        Some(Ratio { top: self.at_least(top, least), bottom: self.builder.constant(scale) })
+        let tops = entries.iter().map(|entry| entry.map_or(error, |[top, _]| top));
+        let top = self.builder.lookup(key, tops.collect());
+        Some(Ratio { top: self.at_least(top, least), bottom: scale.into() })
     }
 }

@@ -6,14 +6,16 @@
 
 mod builder;
 mod expression;
+mod ratio;
 mod roll;
 
 use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
+use itertools::Itertools;
 
 use self::builder::{Builder, Operand};
-use self::expression::Ratio;
+use self::ratio::Ratio;
 use super::code::Step;
 use super::compile::Compiled;
 use super::machine::MAX_REPEATS;
@@ -48,24 +50,23 @@ pub fn code(
     assumed: &mut Vec<Assumption>,
 ) -> Option<VectorCode> {
     if assumed.is_empty() {
-        assumed.resize(compiled.code.registers + 2, Assumption::SMALL);
-        assumed[compiled.code.registers]
-            .widen(FIRST_OUTCOME + compiled.program.outcomes.len() as i64);
+        let fate = compiled.code.registers;
+        assumed.resize(fate + 2, Assumption::SMALL);
+        assumed[fate].widen(FIRST_OUTCOME + compiled.program.outcomes.len() as i64);
     }
     let live = compiled.code.live_registers(compiled.width);
     let ignored = totals_but(&compiled.variables, places);
     loop {
         let (before, mut builder) = (assumed.clone(), Builder::default());
         // The rows that the simulator reads come first.
-        let rows =
-            Vec::from_iter((0..=compiled.width + places.len()).map(|_| builder.lasting(0, 0, 0)));
+        let rows = (0..=compiled.width + places.len()).map(|_| builder.lasting()).collect_vec();
         let vectorizer = Vectorizer {
             compiled,
             assumed,
             live: &live,
             ignored: &ignored,
             values: Vec::new(),
-            mask: builder.constant(1),
+            mask: 1.into(),
             builder,
             lasts: places.iter().copied().zip(rows.into_iter().skip(compiled.width + 1)).collect(),
             nesting: 0,
@@ -79,12 +80,12 @@ pub fn code(
 
 impl Vectorizer<'_> {
     fn round(mut self) -> Option<VectorCode> {
-        let (Compiled { code, width, start, .. }, zero) = (self.compiled, self.whole_number(0));
+        let Compiled { code, width, start, .. } = self.compiled;
         let (mut starts, mut resets) = (Vec::new(), Vec::new());
-        self.values = vec![zero; code.registers + 2];
-        self.values[code.registers + 1] = self.whole_number(2);
-        for place in Vec::from_iter((0..*width).filter(|place| !self.ignored.contains(place))) {
-            let first = self.number(&self.compiled.value(start[place]).into_number()?)?;
+        self.values = vec![0.into(); code.registers + 2];
+        self.values[code.registers + 1] = 2.into();
+        for place in (0..*width).filter(|place| !self.ignored.contains(place)) {
+            let first = Ratio::of(&self.compiled.value(start[place]).into_number()?)?;
             let (first, group) = (self.scaled(place, first)?, self.group(place));
             self.assumed[group].widen(first.least);
             self.values[place] = self.held(place, place);
@@ -101,11 +102,11 @@ impl Vectorizer<'_> {
         for (place, [.., value]) in resets {
             self.guard(place, Operand { row: place, ..value });
         }
-        let scales =
-            self.lasts.iter().map(|&(place, _)| self.assumed[self.group(place)].scale).collect();
+        let scale = |&(place, _): &_| self.assumed[self.group(place)].scale;
+        self.builder.code.scales = self.lasts.iter().map(scale).collect();
         let mut code = Some(self.builder).filter(|builder| !builder.has_overflow)?.finish();
         starts.into_iter().for_each(|(place, first)| code.rows[place] = first.least);
-        Some(VectorCode { scales, ..code })
+        Some(code)
     }
 
     fn block(&mut self, Range { start: mut at, end }: Range<usize>) -> Option<()> {
@@ -115,33 +116,28 @@ impl Vectorizer<'_> {
             at = Some(at + 1).filter(|_| instructions < MOST_INSTRUCTIONS)?;
             match &steps[here] {
                 Step::Set(to, node) => self.value(node).map(|value| self.set(*to, value))?,
-                Step::Count(to, node) => {
-                    self.values[*to] =
-                        self.index(node, MAX_REPEATS).map(|count| self.ratio(count))?
-                }
-                Step::Roll(to, node) => {
-                    self.values[*to] = self.roll(node).map(|face| self.ratio(face))?
-                }
+                Step::Count(to, node) => self.values[*to] = self.index(node, MAX_REPEATS)?.into(),
+                Step::Roll(to, node) => self.values[*to] = self.roll(node)?.into(),
                 Step::Put(list, index, value) => {
-                    let (index, value) =
-                        (self.index(index, list.len() as i64 - 1)?, self.value(value)?);
+                    let index = self.index(index, list.len() as i64 - 1)?;
+                    let value = self.value(value)?;
                     for (k, register) in (0..).zip(list.clone()) {
-                        let is_here = self.builder.with(Equal, index, k);
-                        let entry = self.either(is_here, value, self.values[register]);
+                        let is_here = self.builder.binary(Equal, index, k);
+                        let entry = self.builder.either(is_here, value, self.values[register]);
                         self.set(register, entry);
                     }
                 }
                 Step::Unless(condition, to) => {
-                    let to = end.min(*to);
-                    at = match steps[to - 1] {
-                        Step::Jump(back) if back == here => {
-                            self.repeat(condition, at..to - 1).map(|()| to)?
+                    let mut to = end.min(*to);
+                    match steps[to - 1] {
+                        Step::Jump(back) if back == here => self.repeat(condition, at..to - 1)?,
+                        Step::Jump(after) if after >= to => {
+                            self.branch(condition, [at..to - 1, to..after.min(end)])?;
+                            to = after;
                         }
-                        Step::Jump(after) if after >= to => self
-                            .branch(condition, [at..to - 1, to..after.min(end)])
-                            .map(|()| after)?,
-                        _ => self.branch(condition, [at..to, to..to]).map(|()| to)?,
-                    };
+                        _ => self.branch(condition, [at..to, to..to])?,
+                    }
+                    at = to;
                 }
                 Step::Jump(_) => {}
                 Step::End(outcome) => self.end(*outcome)?,
@@ -152,8 +148,7 @@ impl Vectorizer<'_> {
 
     fn set(&mut self, register: usize, value: Ratio) {
         if self.compiled.whole_variable(register).is_some() {
-            let whole = self.whole(value);
-            self.values[register] = self.ratio(whole);
+            self.values[register] = self.whole(value).into();
         } else if !self.ignored.contains(&register) {
             self.values[register] = value;
         }
@@ -166,15 +161,18 @@ impl Vectorizer<'_> {
     /// Gives this fate to the games that have none yet. A condition that holds is a failure.
     fn stop(&mut self, fate: Operand) {
         if fate.constant() != Some(GOES_ON) {
-            let before = self.fate();
-            self.values[self.compiled.code.registers].top =
-                self.builder.select(before, before, fate);
+            self.choose_fate(self.fate(), self.fate(), fate);
         }
+    }
+
+    /// Gives the games under a mask the first fate, and the others the second.
+    fn choose_fate(&mut self, mask: Operand, x: Operand, y: Operand) {
+        self.values[self.compiled.code.registers].top = self.builder.select(mask, x, y);
     }
 
     /// The games under the mask that have no fate yet.
     fn playing(&mut self) -> Operand {
-        let goes_on = self.builder.with(Equal, self.fate(), GOES_ON);
+        let goes_on = self.builder.binary(Equal, self.fate(), GOES_ON);
         self.builder.binary(Multiply, self.mask, goes_on)
     }
 
@@ -183,14 +181,13 @@ impl Vectorizer<'_> {
             let (value, playing) = (self.scaled(place, self.values[place])?, self.playing());
             self.builder.assign(vec![(last.row, [playing, value, last])]);
         }
-        let fate = self.builder.constant(FIRST_OUTCOME + outcome as i64);
-        self.stop(fate);
+        self.stop((FIRST_OUTCOME + outcome as i64).into());
         Some(())
     }
 
     fn branch(&mut self, condition: &Node, [chosen, otherwise]: [Range<usize>; 2]) -> Option<()> {
         let holds = self.value(condition)?.top;
-        let fails = self.builder.with(Equal, holds, 0);
+        let fails = self.builder.not(holds);
         let (before, outer) = (self.values.clone(), self.mask);
         self.nesting = Some(self.nesting + 1).filter(|&nesting| nesting <= MOST_NESTING)?;
         let mut side = |holds: Operand, steps| {
@@ -202,7 +199,7 @@ impl Vectorizer<'_> {
             Some(std::mem::replace(&mut self.values, before.clone()))
         };
         let sides = side(holds, chosen)?.into_iter().zip(side(fails, otherwise)?);
-        self.values = sides.map(|(x, y)| self.either(holds, x, y)).collect();
+        self.values = sides.map(|(x, y)| self.builder.either(holds, x, y)).collect();
         (self.mask, self.nesting) = (outer, self.nesting - 1);
         Some(())
     }
@@ -210,25 +207,22 @@ impl Vectorizer<'_> {
     /// The registers that one turn leaves to the next get lasting rows.
     fn repeat(&mut self, condition: &Node, body: Range<usize>) -> Option<()> {
         let (code, outer) = (&self.compiled.code, self.mask);
-        let mut changed =
-            FixedBitSet::from_iter(code.steps[body.clone()].iter().flat_map(Step::outputs));
-        changed.intersect_with(&self.live[body.start - 1]);
-        let kept = changed.ones().filter(|register| !self.ignored.contains(register));
-        let kept = Vec::from_iter(kept.chain(code.registers..code.registers + 2));
-        let rows = Vec::from_iter(
-            kept.into_iter().map(|register| (register, self.builder.lasting(0, 0, 0))),
-        );
+        let changed = code.steps[body.clone()].iter().flat_map(Step::outputs).sorted().dedup();
+        let live = &self.live[body.start - 1];
+        let kept = changed.filter(|&register| live[register] && !self.ignored.contains(&register));
+        let kept = kept.chain(code.registers..code.registers + 2);
+        let rows = kept.map(|register| (register, self.builder.lasting())).collect_vec();
         self.carry(&rows)?;
 
-        let (head, exit, before) =
-            (self.builder.label(), self.builder.label(), self.values.clone());
+        let (head, exit) = (self.builder.label(), self.builder.label());
+        let before = self.values.clone();
         self.builder.land(head);
         let (holds, playing) = (self.value(condition)?.top, self.playing());
         self.mask = self.builder.binary(Multiply, playing, holds);
         self.builder.effect(Skip(exit.0), self.mask);
         self.block(body)?;
         self.carry(&rows)?;
-        self.builder.write(0, Jump(head.0), &[]);
+        self.builder.effect(Jump(head.0), 1);
         self.builder.land(exit);
         (self.values, self.mask) = (before, outer);
         Some(())
@@ -238,9 +232,8 @@ impl Vectorizer<'_> {
     fn carry(&mut self, rows: &[(usize, Operand)]) -> Option<()> {
         let (playing, mut all) = (self.playing(), Vec::new());
         for &(register, row) in rows {
-            let (value, least) =
-                (self.scaled(register, self.values[register])?, self.builder.constant(0));
-            let tested = self.builder.select(playing, value, least);
+            let value = self.scaled(register, self.values[register])?;
+            let tested = self.builder.select(playing, value, 0.into());
             self.guard(register, tested);
             self.values[register] = self.held(register, row.row);
             all.push((row.row, [self.mask, value, row]));
@@ -251,16 +244,14 @@ impl Vectorizer<'_> {
 
     /// The place of a register's assumption. The entries of a list in the position share one.
     fn group(&self, register: usize) -> usize {
-        let variable =
-            self.compiled.variables.iter().find(|variable| variable.places.contains(&register));
-        variable.map_or(register, |variable| variable.places.start)
+        self.compiled.variable_at(register).map_or(register, |variable| variable.places.start)
     }
 
     /// What a register is assumed to be in a lasting row.
     fn held(&mut self, register: usize, row: usize) -> Ratio {
         let Assumption { least, most, scale } = self.assumed[self.group(register)];
         self.builder.code.extent = self.builder.code.extent.max(most).max(-least);
-        Ratio { top: Operand { row, least, most }, bottom: self.builder.constant(scale) }
+        Ratio { top: Operand { row, least, most }, bottom: scale.into() }
     }
 
     /// The numerator over the register's assumed denominator, which is made finer if it must be.
@@ -268,7 +259,7 @@ impl Vectorizer<'_> {
         let (bottom, group) = (bottom.constant()?, self.group(register));
         let scale = &mut self.assumed[group].scale;
         *scale = checked_lcm(*scale, bottom)?;
-        Some(self.builder.with(Multiply, top, *scale / bottom))
+        Some(self.builder.binary(Multiply, top, *scale / bottom))
     }
 
     fn guard(&mut self, register: usize, value: Operand) {

@@ -101,15 +101,10 @@ impl<'a> Lanes<'a> {
         let mut all = Counts::default();
         (0..LANES).for_each(|lane| self.begin_next(lane));
         while self.playing > 0 {
-            let code =
-                has_vectors.then(|| game.source().vector_code(places, &mut self.assumed)).flatten();
-            let mut kernel = match code {
+            let code = has_vectors.then(|| game.source().vector_code(places, &mut self.assumed));
+            let mut kernel = match code.flatten() {
                 Some(code) => vector::kernel(code, game.start().len()),
-                None => Box::new(Memo::new(
-                    game.machine(places, self.run.context),
-                    &game.start_with(places),
-                    places,
-                )),
+                None => Box::new(Memo::new(game, places, self.run.context)),
             };
             (0..LANES).for_each(|lane| self.begin(lane, self.games[lane]));
             let assumed = self.assumed.clone();
@@ -129,20 +124,14 @@ impl<'a> Lanes<'a> {
     fn play_on(&mut self, kernel: &mut dyn Kernel, report: Report) -> Result<()> {
         let (mut stops, mut key, mut next_check) = (Vec::new(), Vec::new(), self.now + 1);
         while self.playing > 0 {
-            let Self { streams, games, assumed, run, .. } = self;
-            if !kernel.round(Round {
-                streams,
-                games,
-                assumed,
-                stops: &mut stops,
-                context: run.context,
-            })? {
+            let Self { streams, games, assumed, run: Run { context, .. }, .. } = self;
+            if !kernel.round(Round { streams, games, assumed, stops: &mut stops, context })? {
                 return Ok(());
             }
             self.now += 1;
             for (lane, fate) in stops.drain(..) {
-                let (outcome, rounds) =
-                    ((fate - FIRST_OUTCOME) as usize, self.now - self.began[lane]);
+                let outcome = (fate - FIRST_OUTCOME) as usize;
+                let rounds = self.now - self.began[lane];
                 match (self.games[lane], self.run.focus) {
                     (IDLE, _) => continue,
                     (game, _) if fate == FAILED => {
@@ -209,9 +198,9 @@ impl<'a> Lanes<'a> {
         for lane in 0..LANES {
             let age = if self.games[lane] == IDLE { 0 } else { self.now - self.began[lane] };
             let search = if age >= self.suspect_age { age / 2 } else { 0 };
-            let may_be_trapped = search > 0 || age > 0 && !self.traps.is_empty();
+            let is_suspect = search > 0 || age > 0 && !self.traps.is_empty();
             if age == self.max_rounds
-                || may_be_trapped && self.traps.holds(kernel.position(lane), search)
+                || is_suspect && self.traps.holds(kernel.position(lane), search)
             {
                 self.counts.unfinished += 1;
                 self.stop(lane, self.max_rounds);

@@ -9,10 +9,12 @@ use rustc_hash::FxHashMap;
 
 use super::MOST_NUMBERS;
 use super::lanes::{IDLE, Kernel, Round};
-use super::stream::{LANES, Uniform};
+use super::stream::LANES;
+use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::process::vector::{FAILED, FIRST_OUTCOME};
-use crate::process::{Machine, Pause, round_too_long};
+use crate::process::{CustomGame, Machine, Pause, round_too_long};
+use crate::simulate::uniform::Uniform;
 
 /// An entry is four times the number of a point, plus how play gets there.
 const ROUND_OVER: u32 = 1;
@@ -38,11 +40,12 @@ pub struct Memo {
 }
 
 impl Memo {
-    pub fn new(machine: Box<dyn Machine>, start: &[i64], places: &[usize]) -> Self {
+    pub fn new(game: &CustomGame, places: &[usize], context: &Context) -> Self {
+        let (machine, start) = (game.machine(places, context), game.start_with(places));
         let (points, numbers, cells) = Default::default();
         let (places, entries, at) = (places.into(), vec![UNKNOWN], vec![0; LANES]);
         let mut memo = Self { machine, places, points, numbers, cells, entries, bytes: 0, at };
-        memo.number(start);
+        memo.number(&start);
         memo
     }
 
@@ -68,25 +71,22 @@ impl Memo {
         self.entries.truncate(1);
         self.number(&points[0]);
         for lane in 0..LANES {
-            self.at[lane] =
-                4 * self.number(&points[self.at[lane] as usize / 4]) + self.at[lane] % 4;
+            let entry = self.at[lane];
+            self.at[lane] = 4 * self.number(&points[entry as usize / 4]) + entry % 4;
         }
     }
 
     /// Asks the rules where a number leads from a lane's point.
     #[inline(never)]
-    fn follow(&mut self, lane: usize, uniform: Uniform) -> Result<u32> {
+    fn follow(&mut self, lane: usize, uniform: Uniform, context: &Context) -> Result<u32> {
+        context.check()?;
         if self.bytes > MOST_BYTES {
             self.forget();
         }
         let (from, mut uniform) = (self.from(lane), Some(uniform));
-        let (mut point, mut part) =
-            (self.points[from].to_vec(), [UBig::ZERO, UBig::ONE, UBig::ONE]);
+        let (mut point, mut part) = (self.points[from].to_vec(), [0u8, 1, 1].map(UBig::from));
         let pause = self.machine.play(&mut point, &mut |lottery| {
-            let (side, sums) = (uniform.take()?.side(lottery), &lottery.sums);
-            let before = side.checked_sub(1).map_or(UBig::ZERO, |before| sums[before].clone());
-            part = [before, sums[side].clone(), sums[sums.len() - 1].clone()];
-            Some(side)
+            Some(uniform.take()?.side(lottery)).inspect(|&side| part = lottery.part(side))
         })?;
         let how = match pause {
             Pause::BeforeRoll => 0,
@@ -104,10 +104,8 @@ impl Memo {
             self.bytes += 4 * count as usize;
         }
         let (first, count) = self.cells[from];
-        let place = |scaled: UBig| {
-            first as usize + usize::try_from(scaled / &total).expect("there are few cells")
-        };
-        let whole_cells = place(before * count + &total - 1u8)..place(after * count);
+        let cell = |scaled: UBig| usize::try_from(scaled / &total + first).expect("cells are few");
+        let whole_cells = cell(before * count + &total - 1u8)..cell(after * count);
         self.entries.get_mut(whole_cells).unwrap_or_default().fill(entry);
         Ok(entry)
     }
@@ -117,16 +115,15 @@ impl Kernel for Memo {
     fn round(&mut self, Round { streams, games, stops, context, .. }: Round) -> Result<bool> {
         for lane in (0..LANES).filter(|&lane| games[lane] != IDLE) {
             let mut stream = streams.get(lane);
-            stream.next_word();
             for rolls in 0.. {
-                let (uniform, (first, count)) =
-                    (stream.uniform(rolls), self.cells[self.from(lane)]);
-                let scaled = u32::from(uniform.leading()) * count;
+                let (first, count) = self.cells[self.from(lane)];
+                let scaled = u32::from(stream.advance(rolls)) * count;
                 let is_open = (scaled & 0xffff) + count > 1 << 16;
-                let cell = if is_open { uniform.below(count.into()) as u32 } else { scaled >> 16 };
+                let exactly = || stream.uniform().below(count.into()) as u32;
+                let cell = if is_open { exactly() } else { scaled >> 16 };
                 self.at[lane] = match self.entries[(first + cell) as usize] {
                     _ if rolls > MOST_NUMBERS => return Err(round_too_long()),
-                    UNKNOWN => match context.check().and_then(|()| self.follow(lane, uniform)) {
+                    UNKNOWN => match self.follow(lane, stream.uniform(), context) {
                         // The game on its own knows all the rolls of the round, for the message.
                         Err(error) if error.kind() == ErrorKind::Invalid && rolls > 0 => {
                             stops.push((lane, FAILED));

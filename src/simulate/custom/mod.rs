@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use self::lanes::Lanes;
 use self::stream::Stream;
 use super::SimulateOptions;
-use super::play::Turn;
+use super::play::{Turn, Turns, until_over};
 use super::run::Run;
 use super::seed::custom_key;
 use super::simulation::Simulation;
@@ -24,7 +24,7 @@ use crate::process::{CustomGame, Pause};
 
 /// The simulator cannot know how long a game lasts, and a million that all last this long take
 /// a minute or two.
-const USUAL_MAX_ROUNDS: u64 = 100_000;
+pub const USUAL_MAX_ROUNDS: u64 = 100_000;
 /// The games that a thread takes at a time, and the fewest that are worth a thread.
 const BATCH: u64 = 1 << 12;
 const GAMES_A_THREAD: u64 = 1 << 17;
@@ -34,7 +34,7 @@ const MOST_NUMBERS: u64 = 1 << 23;
 impl CustomGame {
     /// Plays games with exact dice. By default a game is cut off after 100,000 rounds.
     pub fn simulate(&self, options: &SimulateOptions) -> Result<Simulation> {
-        let run = Run::new(options, options.max_rounds.or(self.default_max_rounds()))?;
+        let run = Run::new(options, options.max_rounds.or(Some(USUAL_MAX_ROUNDS)))?;
         let taken = AtomicU64::new(0);
         let take = || {
             let first = taken.fetch_add(BATCH, Ordering::Relaxed).min(run.games);
@@ -49,47 +49,31 @@ impl CustomGame {
         Ok(Simulation::new(self.outcomes(), true, run, counts))
     }
 
-    /// The rounds after which [`simulate`](Self::simulate) counts a game as unfinished, unless it is
-    /// told otherwise.
-    pub fn default_max_rounds(&self) -> Option<u64> {
-        Some(USUAL_MAX_ROUNDS)
-    }
-
     /// The rounds of the first game that [`simulate`](Self::simulate) plays with this seed.
     ///
     /// A turn's `steps` are its rolls, with 1 for a toss that came true, and its `chips` are the
     /// position. Since some games never end, `take` as many as you want.
-    pub fn play(&self, seed: u64) -> impl Iterator<Item = Result<Turn>> + Send + use<> {
+    pub fn play(&self, seed: u64) -> Turns {
         self.turns(Stream::new(custom_key(self, seed), 0), &Context::default())
     }
 
-    fn turns(
-        &self,
-        mut stream: Stream,
-        context: &Context,
-    ) -> impl Iterator<Item = Result<Turn>> + Send + use<> {
-        let (mut machine, mut point, mut is_over) =
-            (self.machine(&self.totals_but(&[]), context), self.start().to_vec(), false);
-        let game = self.clone();
-        let mut round = move |round| {
+    fn turns(&self, mut stream: Stream, context: &Context) -> Turns {
+        let mut machine = self.machine(&self.totals_but(&[]), context);
+        let (game, mut point) = (self.clone(), self.start().to_vec());
+        until_over(move |round| {
             let mut steps = Vec::new();
-            stream.next_word();
+            // Even a round with no roll takes a word.
+            stream.advance(0);
             let pause = machine.play(&mut point, &mut |lottery| {
-                let side = stream.uniform(steps.len() as u64).side(lottery);
+                if !steps.is_empty() {
+                    stream.advance(steps.len() as u64);
+                }
+                let side = stream.uniform().side(lottery);
                 steps.extend(lottery.faces.get(side));
                 Some(side)
             })?;
-            let outcome = if let Pause::Ended(outcome) = pause {
-                Some(game.outcomes()[outcome])
-            } else {
-                None
-            };
+            let outcome = if let Pause::Ended(k) = pause { Some(game.outcomes()[k]) } else { None };
             Ok(Turn { round, steps, chips: point.clone(), outcome })
-        };
-        (1..).map_while(move |number| {
-            let turn = (!is_over).then(|| round(number))?;
-            is_over = !matches!(turn, Ok(Turn { outcome: None, .. }));
-            Some(turn)
         })
     }
 }

@@ -4,17 +4,15 @@ use fearless_simd::{SimdIntElement, prelude::*};
 
 use super::stream::{LANES, Streams};
 use crate::process::Lottery;
+use crate::simulate::lanes::Width;
 
 /// Up to here, comparing with each cut on vectors is faster than searching for each lane.
 const FEW_CUTS: usize = 64;
 
 pub type Row<T> = [T; LANES];
 
-/// A whole number that lanes can hold.
-pub trait Word: SimdIntElement + Ord + From<i16> + Into<i64> {
-    /// The low bits of a number.
-    fn of(number: i64) -> Self;
-    fn low_bits(self) -> u16;
+/// A width in which lanes can divide and roll.
+pub trait Word: Width + From<i16> {
     fn floor_divide(self, divisor: Self) -> Self;
     /// The whole part of this total times a uniform number, and 1 if further bits may change it.
     fn below(self, leading: u16) -> (Self, Self);
@@ -23,16 +21,6 @@ pub trait Word: SimdIntElement + Ord + From<i16> + Into<i64> {
 macro_rules! word {
     ($word:ty, $unsigned:ty, $product:ty, $floor_divide:expr) => {
         impl Word for $word {
-            #[inline(always)]
-            fn of(number: i64) -> Self {
-                number as Self
-            }
-
-            #[inline(always)]
-            fn low_bits(self) -> u16 {
-                self as u16
-            }
-
             #[inline(always)]
             fn floor_divide(self, divisor: Self) -> Self {
                 $floor_divide(self, divisor) as Self
@@ -65,10 +53,7 @@ pub fn fill<T>(to: &mut Row<T>, value: impl Fn(usize) -> T) {
 
 /// The vectors of a row.
 #[inline(always)]
-pub fn vectors<S: Simd, T: SimdIntElement>(
-    simd: S,
-    row: &[T],
-) -> impl Iterator<Item = T::Native<S>> {
+fn vectors<S: Simd, T: SimdIntElement>(simd: S, row: &[T]) -> impl Iterator<Item = T::Native<S>> {
     row.chunks_exact(T::Native::<S>::LEN).map(
         #[inline(always)]
         move |part| T::Native::<S>::from_slice(simd, part),
@@ -131,7 +116,7 @@ impl<T: Word> Table<T> {
             });
         };
         let (mut numbers, mut padded, width) = ([0; LANES], [0; 256], S::u16s::LEN);
-        fill(&mut numbers, |lane| keys[lane].low_bits());
+        fill(&mut numbers, |lane| keys[lane].into() as u16);
         padded[..table.len()].copy_from_slice(table);
         for pair in numbers.chunks_exact_mut(2 * width) {
             let (low, high) = pair.split_at_mut(width);
@@ -151,19 +136,15 @@ impl<T: Word> Table<T> {
 
 /// The whole part of each lane's uniform number times its total.
 #[inline(always)]
-pub fn below<S: Simd, T: Word>(
-    simd: S,
-    to: &mut Row<T>,
-    [mask, totals]: [&Row<T>; 2],
-    streams: &Streams,
-) {
+pub fn below<S: Simd, T: Word>(simd: S, to: &mut Row<T>, inputs: [&Row<T>; 2], streams: &Streams) {
+    let [mask, totals] = inputs;
     let (leading, mut is_open) = (&streams.leading, [T::from(0); LANES]);
     for lane in 0..LANES {
         (to[lane], is_open[lane]) = totals[lane].below(leading[lane]);
     }
     each_above_zero(simd, &is_open, |lane| {
         if mask[lane].min(totals[lane]) > T::from(0) {
-            to[lane] = T::of(streams.get(lane).uniform(0).below(totals[lane].into() as u64) as i64);
+            to[lane] = T::of(streams.get(lane).uniform().below(totals[lane].into() as u64) as i64);
         }
     });
 }
@@ -177,10 +158,8 @@ pub struct Die {
 
 pub fn dice_of(lotteries: Vec<Lottery>) -> Vec<Die> {
     let die = |sides: &mut usize, lottery: Lottery| {
-        let (total, sums) = lottery.sums.split_last()?;
-        let cuts = sums.iter().filter_map(|sum| u16::try_from((sum << 16) / total).ok()).collect();
         let before = std::mem::replace(sides, *sides + lottery.sums.len());
-        Some(Die { lottery, cuts, before })
+        Some(Die { cuts: lottery.cuts(16), lottery, before })
     };
     lotteries.into_iter().scan(0, die).collect()
 }
@@ -215,7 +194,7 @@ pub fn roll<S: Simd, T: Word>(
     }
     each_above_zero(simd, &is_open, |lane| {
         if mask[lane] != T::from(0) {
-            let side = streams.get(lane).uniform(0).side(&die(lane).lottery);
+            let side = streams.get(lane).uniform().side(&die(lane).lottery);
             to[lane] = T::of((die(lane).before + side) as i64);
         }
     });

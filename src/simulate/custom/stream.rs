@@ -1,10 +1,8 @@
-//! The uniform numbers of one game, and how they become rolls. Papers quote seeds, so nothing here
+//! The uniform numbers of one game. Papers quote seeds, so nothing here
 //! may change. docs/simulation.md says the same in words.
 
-use dashu_int::UBig;
-
-use crate::process::Lottery;
 use crate::simulate::seed::mix;
+use crate::simulate::uniform::Uniform;
 
 /// Games that are played side by side. It does not affect the counts.
 pub const LANES: usize = 1024;
@@ -27,24 +25,29 @@ impl Stream {
     }
 
     #[inline(always)]
-    pub fn next_word(&mut self) {
+    fn next_word(&mut self) {
         let [a, b, c, d] = self.state;
         self.word = a.wrapping_add(d).rotate_left(7).wrapping_add(a);
         self.state = [a ^ d ^ b, b ^ c ^ a, c ^ a ^ b << 9, (d ^ b).rotate_left(11)];
     }
 
-    /// The number for a roll, after so many others in its round. A round begins with a new word.
+    /// Goes on to the number for a roll, after so many others in its round, and gives its first bits.
     #[inline(always)]
-    pub fn uniform(&mut self, rolls: u64) -> Uniform {
-        match rolls {
-            0 => {}
-            _ if rolls % 2 == 1 => self.word >>= 16,
-            _ => self.next_word(),
+    pub fn advance(&mut self, rolls: u64) -> u16 {
+        if rolls % 2 == 1 {
+            self.word >>= 16
+        } else {
+            self.next_word()
         }
-        Uniform {
-            word: self.word,
-            state: u64::from(self.state[0]) | u64::from(self.state[1]) << 32,
-        }
+        self.word as u16
+    }
+
+    /// The number that is in use.
+    #[inline(always)]
+    pub fn uniform(self) -> Uniform {
+        let rest =
+            mix(u64::from(self.state[0]) | u64::from(self.state[1]) << 32) ^ u64::from(self.word);
+        Uniform { leading: self.word & 0xffff, bits: 16, rest }
     }
 }
 
@@ -77,10 +80,9 @@ impl Streams {
     #[inline(always)]
     pub fn next_halves(&mut self, is_due: impl Fn(usize) -> bool) {
         for lane in 0..LANES {
-            let (leading, spare, mask) =
-                (self.leading[lane], self.spare[lane], u16::from(is_due(lane)).wrapping_neg());
-            (self.leading[lane], self.spare[lane]) =
-                (leading & !mask | spare & mask, spare & !mask);
+            let mask = u16::from(is_due(lane)).wrapping_neg();
+            self.leading[lane] = self.leading[lane] & !mask | self.spare[lane] & mask;
+            self.spare[lane] &= !mask;
         }
     }
 
@@ -98,53 +100,5 @@ impl Streams {
             self.set(lane, Stream { state, word });
             (self.leading[lane], self.spare[lane]) = (word as u16, (word >> 16) as u16);
         }
-    }
-}
-
-/// A real number in [0, 1). Only its first 16 bits are drawn, until more are needed.
-#[derive(Clone, Copy)]
-pub struct Uniform {
-    word: u32,
-    state: u64,
-}
-
-impl Uniform {
-    #[inline(always)]
-    pub fn leading(self) -> u16 {
-        self.word as u16
-    }
-
-    /// The whole part of the number times `factor`.
-    pub fn times(self, factor: &UBig) -> UBig {
-        let (mut known, mut bits) = (UBig::from(self.leading()), 16);
-        let mut rest = mix(self.state) ^ u64::from(self.word);
-        loop {
-            let least = &known * factor;
-            if (&least + factor - 1u8) >> bits == &least >> bits {
-                return least >> bits;
-            }
-            rest = mix(rest);
-            (known, bits) = ((known << 64) + rest, bits + 64);
-        }
-    }
-
-    /// The same, and far quicker while 80 bits settle it.
-    pub fn below(self, total: u64) -> u64 {
-        let known = u128::from(self.leading()) << 64
-            | u128::from(mix(mix(self.state) ^ u64::from(self.word)));
-        let ends = known.checked_mul(total.into()).zip((known + 1).checked_mul(total.into()));
-        let settled = ends
-            .filter(|(least, most)| least >> 80 == most >> 80)
-            .map(|(least, _)| (least >> 80) as u64);
-        settled
-            .unwrap_or_else(|| self.times(&total.into()).try_into().expect("it is below the total"))
-    }
-
-    /// The side whose part of [0, 1) holds the number.
-    pub fn side(self, Lottery { sums, .. }: &Lottery) -> usize {
-        let total = &sums[sums.len() - 1];
-        let place = u64::try_from(total)
-            .map_or_else(|_| self.times(total), |total| self.below(total).into());
-        sums.partition_point(|sum| *sum <= place)
     }
 }

@@ -13,11 +13,8 @@ pub struct Traps {
 
 impl Traps {
     pub fn new(game: &CustomGame, context: &Context) -> Self {
-        Self {
-            machine: game.machine(&[], context),
-            totals: game.totals_but(&[]),
-            points: FxHashSet::default(),
-        }
+        let (machine, totals) = (game.machine(&[], context), game.totals_but(&[]));
+        Self { machine, totals, points: FxHashSet::default() }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -30,8 +27,8 @@ impl Traps {
         if self.points.contains(&position) {
             return true;
         }
-        let (mut seen, mut waiting) =
-            (FxHashSet::from_iter([position.clone()]), vec![(position, 0)]);
+        let mut seen = FxHashSet::from_iter([position.clone()]);
+        let mut waiting = vec![(position, 0)];
         for _ in 0..most {
             let Some((mut point, side)) = waiting.pop() else {
                 self.points.extend(seen);
@@ -46,9 +43,8 @@ impl Traps {
             if !matches!(pause, Ok(Pause::BeforeRoll | Pause::RoundOver)) {
                 return false;
             }
-            waiting.extend(
-                (!self.points.contains(&point) && seen.insert(point.clone())).then_some((point, 0)),
-            );
+            let is_new = !self.points.contains(&point) && seen.insert(point.clone());
+            waiting.extend(is_new.then_some((point, 0)));
         }
         false
     }

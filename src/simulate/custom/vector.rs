@@ -38,25 +38,16 @@ impl<T: Word> Interpreter<T> {
     fn new(mut code: VectorCode, width: usize) -> Self {
         let row = |&first: &i64| Box::new(Aligned([T::of(first); LANES]));
         let (rows, spare) = (code.rows.iter().map(row).collect(), Some(row(&0)));
-        let (tables, dice) = (
-            code.tables.drain(..).map(Table::new).collect(),
-            code.dice.drain(..).map(row::dice_of).collect(),
-        );
+        let tables = code.tables.drain(..).map(Table::new).collect();
+        let dice = code.dice.drain(..).map(row::dice_of).collect();
         Self { code, width, rows, spare, tables, dice }
     }
 
     /// Carries out an instruction that has a result.
     #[inline(always)]
-    fn compute<S: Simd>(
-        &self,
-        simd: S,
-        instruction: Instruction,
-        to: &mut Row<T>,
-        streams: &Streams,
-    ) {
-        let [x, y, yes, no] = instruction.inputs;
-        let [x, y, yes, no] =
-            [&self.rows[x].0, &self.rows[y].0, &self.rows[yes].0, &self.rows[no].0];
+    fn compute<S: Simd>(&self, simd: S, step: Instruction, to: &mut Row<T>, streams: &Streams) {
+        let row = |input: usize| &self.rows[step.inputs[input]].0;
+        let [x, y, yes, no] = [row(0), row(1), row(2), row(3)];
         macro_rules! on_vectors {
             (|$($input:ident),+| $result:expr) => {
                 for lane in (0..LANES).step_by(T::Native::<S>::LEN) {
@@ -65,7 +56,7 @@ impl<T: Word> Interpreter<T> {
                 }
             };
         }
-        match instruction.operation {
+        match step.operation {
             Operation::Add => on_vectors!(|x, y| x + y),
             Operation::Subtract => on_vectors!(|x, y| x - y),
             Operation::Multiply => on_vectors!(|x, y| x * y),
@@ -82,13 +73,10 @@ impl<T: Word> Interpreter<T> {
     }
 
     #[inline(always)]
-    fn run<S: Simd>(
-        &mut self,
-        simd: S,
-        Round { streams, assumed, stops, context, .. }: Round,
-    ) -> Result<bool> {
+    fn run<S: Simd>(&mut self, simd: S, round: Round) -> Result<bool> {
+        let Round { streams, assumed, stops, context, .. } = round;
         let (mut at, mut turns, mut holds, zero) = (0, 0, true, T::of(0));
-        while let Some(&instruction @ Instruction { operation, to, inputs }) =
+        while let Some(&step @ Instruction { operation, to, inputs }) =
             self.code.instructions.get(at)
         {
             let x = &self.rows[inputs[0]].0;
@@ -112,7 +100,7 @@ impl<T: Word> Interpreter<T> {
                 Operation::Skip(_) | Operation::Label(_) => {}
                 _ => {
                     let mut spare = self.spare.take().expect("there is a spare row");
-                    self.compute(simd, instruction, &mut spare.0, streams);
+                    self.compute(simd, step, &mut spare.0, streams);
                     self.spare = Some(std::mem::replace(&mut self.rows[to], spare));
                 }
             }

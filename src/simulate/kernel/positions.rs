@@ -13,7 +13,7 @@ use fearless_simd::{Level, dispatch, prelude::*};
 
 use crate::model::Model;
 use crate::simulate::cutoff::DEEPEST;
-use crate::simulate::lanes::{BLOCK, History, LANES, Lanes, Picks, Row};
+use crate::simulate::lanes::{BLOCK, History, LANES, Lanes, Picks, Row, Width};
 
 /// Vectors in flight: enough to hide the latency of a round. On every level they fill whole bytes
 /// of a set of lanes.
@@ -84,54 +84,13 @@ pub trait Positions {
 
 /// Positions in the narrowest lanes that hold every place. The width does not affect the counts.
 pub fn new(walks: &[Walk]) -> Box<dyn Positions + '_> {
-    let extent = walks.iter().map(Walk::extent).max().unwrap_or(0);
-    if extent <= i8::MAX.into() {
-        Box::new(Places::<i8>::new(walks))
-    } else if extent <= i16::MAX.into() {
-        Box::new(Places::<i16>::new(walks))
-    } else if extent <= i32::MAX.into() {
-        Box::new(Places::<i32>::new(walks))
-    } else {
-        Box::new(Places::<i64>::new(walks))
+    match walks.iter().map(Walk::extent).max().unwrap_or(0) {
+        ..=0x7f => Box::new(Places::<i8>::new(walks)),
+        0x80..=0x7fff => Box::new(Places::<i16>::new(walks)),
+        0x8000..=0x7fff_ffff => Box::new(Places::<i32>::new(walks)),
+        _ => Box::new(Places::<i64>::new(walks)),
     }
 }
-
-/// A whole number that vector lanes can hold.
-trait Width: Copy {
-    /// The low bits of `value`.
-    fn of(value: i64) -> Self;
-
-    /// `self + count * stride`, in this width throughout so that vectors need not be widened.
-    fn onwards(self, count: Self, stride: Self) -> Self;
-
-    fn advance<S: Simd>(simd: S, places: &mut Places<Self>, rounds: Rounds);
-}
-
-macro_rules! width {
-    ($($number:ident in $vector:ident),+) => {$(
-        impl Width for $number {
-            #[inline(always)]
-            fn of(value: i64) -> Self {
-                value as Self
-            }
-
-            #[inline(always)]
-            fn onwards(self, count: Self, stride: Self) -> Self {
-                self.wrapping_add(count.wrapping_mul(stride))
-            }
-
-            #[inline(always)]
-            fn advance<S: Simd>(simd: S, places: &mut Places<Self>, rounds: Rounds) {
-                let players = &mut places.players;
-                match places.walks[0].is_circle {
-                    true => advance::<S, S::$vector, true>(simd, players, rounds),
-                    false => advance::<S, S::$vector, false>(simd, players, rounds),
-                }
-            }
-        }
-    )+};
-}
-width!(i8 in i8s, i16 in i16s, i32 in i32s, i64 in i64s);
 
 struct Places<'a, T> {
     walks: &'a [Walk],
@@ -147,9 +106,9 @@ struct Walker<T> {
 
 impl<'a, T: Width> Places<'a, T> {
     fn new(walks: &'a [Walk]) -> Self {
+        let blank = Row([T::of(0); LANES]);
         let walker = |walk: &Walk| {
-            let (blank, start, edge) =
-                (Row([T::of(0); LANES]), T::of(walk.start), T::of(walk.edge));
+            let (start, edge) = (T::of(walk.start), T::of(walk.edge));
             Walker { places: blank, steps: [blank; BLOCK], start, edge }
         };
         Self { walks, players: walks.iter().map(walker).collect() }
@@ -172,7 +131,10 @@ impl<T: Width> Positions for Places<'_, T> {
     }
 
     fn advance(&mut self, level: Level, rounds: Rounds) {
-        dispatch!(level, simd => T::advance(simd, self, rounds));
+        dispatch!(level, simd => match self.walks[0].is_circle {
+            true => advance::<_, T::Native<_>, true>(simd, &mut self.players, rounds),
+            false => advance::<_, T::Native<_>, false>(simd, &mut self.players, rounds),
+        });
     }
 }
 
@@ -237,10 +199,9 @@ fn steps_of<P: Copy + Into<i64>, T: Width>(walk: &Walk, picks: &[Row<P>], steps:
             }
         } else if walk.steps.len() <= FEW_OUTCOMES {
             let mut row = [first; LANES];
-            for (outcome, &its_step) in walk.steps.iter().enumerate().skip(1) {
+            for (outcome, its_step) in walk.steps.iter().copied().map(T::of).enumerate().skip(1) {
                 for (step, &pick) in row.iter_mut().zip(&picks.0) {
-                    *step =
-                        if pick.into() as u8 == outcome as u8 { T::of(its_step) } else { *step };
+                    *step = if pick.into() as u8 == outcome as u8 { its_step } else { *step };
                 }
             }
             steps.0 = row;

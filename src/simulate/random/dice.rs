@@ -5,14 +5,15 @@
 //! are generated, on vector lanes. Where they leave the outcome in doubt, which is rare, further
 //! bits are read until it is certain. docs/simulation.md states the same steps.
 
-use std::ops::{Mul, Shl, Sub};
 use std::sync::Arc;
 
-use dashu_int::{IBig, UBig};
+use dashu_int::UBig;
 use fearless_simd::{Level, dispatch, prelude::*};
 
+use crate::process::Lottery;
 use crate::simulate::lanes::{BLOCK, LANES, Picks, Row, lanes_in};
 use crate::simulate::seed::{mix, words_after};
+use crate::simulate::uniform::Uniform;
 
 /// With up to this many outcomes, 16 bits leave at most one draw in 1,000 in doubt.
 const NARROW_OUTCOMES: usize = 32;
@@ -36,9 +37,7 @@ pub enum Distribution {
 
 /// Where [0, 1) is cut into the outcomes.
 pub struct Cuts {
-    /// The weight before each outcome but the first, and that of all.
-    sums: Vec<UBig>,
-    total: UBig,
+    lottery: Lottery,
     /// The leading bits of each cut.
     leading: Vec<u32>,
     /// For each of equal parts of [0, 1), the number of cuts before it. Empty for a narrow distribution.
@@ -52,14 +51,8 @@ impl Distribution {
             let fit = |&rolls: &u32| outcomes.saturating_pow(rolls) <= SHARED_RESULTS;
             return Self::Uniform { outcomes, rolls: (1..=MAX_ROLLS).rfind(fit).unwrap_or(1) };
         }
-        let (mut sums, mut total) = (Vec::new(), weights[0].clone());
-        for weight in &weights[1..] {
-            sums.push(total.clone());
-            total += weight;
-        }
-        let bits = leading_bits(weights.len());
-        let lead = |sum: &UBig| u32::try_from((sum << bits) / &total).expect("a cut is below 1");
-        let leading: Vec<_> = sums.iter().map(lead).collect();
+        let (lottery, bits) = (Lottery::new(Vec::new(), weights), leading_bits(weights.len()));
+        let leading: Vec<u32> = lottery.cuts(bits);
         // With several parts for each outcome, most parts hold no cut.
         let parts = if bits == 16 { 0 } else { (4 * weights.len() as u64).next_power_of_two() };
         let mut before = 0;
@@ -68,7 +61,7 @@ impl Distribution {
             before += leading[before..].iter().take_while(|&&cut| u64::from(cut) < start).count();
             before as u32
         });
-        Self::Weighted(Arc::new(Cuts { guide: guide.collect(), sums, total, leading }))
+        Self::Weighted(Arc::new(Cuts { guide: guide.collect(), lottery, leading }))
     }
 
     pub fn is_narrow(&self) -> bool {
@@ -81,39 +74,6 @@ impl Distribution {
 
 fn leading_bits(outcomes: usize) -> usize {
     if outcomes <= NARROW_OUTCOMES { 16 } else { 32 }
-}
-
-impl Cuts {
-    /// The outcome for a U whose leading bits are those of a cut.
-    #[cold]
-    fn settle(&self, leading: u32, rest: impl Iterator<Item = u64> + Clone) -> u32 {
-        let (bits, total) = (leading_bits(self.sums.len() + 1), IBig::from(self.total.clone()));
-        let first = self.leading.partition_point(|&cut| cut < leading);
-        let end = self.leading.partition_point(|&cut| cut <= leading);
-        let passed = self.sums[first..end].partition_point(|sum| {
-            reaches(IBig::from(sum << bits) - &total * leading, total.clone(), rest.clone())
-        });
-        (first + passed) as u32
-    }
-}
-
-/// Whether the real number 0.`words`, in base 2^64, is at least `gap / total`.
-fn reaches<N>(mut gap: N, total: N, mut words: impl Iterator<Item = u64>) -> bool
-where
-    N: Clone + Ord + From<u64> + Shl<usize, Output = N> + Mul<Output = N> + Sub<Output = N>,
-{
-    while gap > N::from(0) && gap < total {
-        gap = (gap << 64) - N::from(words.next().expect("the words never end")) * total.clone();
-    }
-    gap <= N::from(0)
-}
-
-/// The whole part of `results` times U, where U begins with the `bits` bits of `leading`.
-#[cold]
-fn settle_uniform(results: u32, leading: u32, bits: u32, rest: impl Iterator<Item = u64>) -> u32 {
-    let below = (u64::from(leading) * u64::from(results)) >> bits;
-    let gap = ((below + 1) << bits) - u64::from(leading) * u64::from(results);
-    below as u32 + u32::from(reaches(i128::from(gap), results.into(), rest))
 }
 
 #[repr(align(64))]
@@ -156,7 +116,7 @@ impl Roller {
         let mut next_rest = || {
             let first = *used * LANES as u64;
             *used += 1;
-            move |lane: usize| words_after(key ^ (first + lane as u64))
+            move |lane: usize| key ^ (first + lane as u64)
         };
         match (&self.distribution, picks) {
             (&Distribution::Uniform { outcomes, rolls }, Picks::Narrow(picks)) => {
@@ -221,12 +181,12 @@ fn generate<S: Simd>(simd: S, state: &mut [[u64; GENERATORS]; 4], rows: &mut [Ro
 
 /// One roll for each of `picks` from every U.
 #[inline(always)]
-fn narrow_uniform<S: Simd, R: Iterator<Item = u64>>(
+fn narrow_uniform<S: Simd>(
     simd: S,
     bases: &Row<u16>,
     bits: &Row<u16>,
     picks: &mut [Row<u8>],
-    rest: impl Fn(usize) -> R,
+    rest: impl Fn(usize) -> u64,
 ) {
     let (mut results, outcomes, mut fractions) = (1u16, bases.0[0], bits.0);
     for picks in &mut *picks {
@@ -253,7 +213,8 @@ fn narrow_uniform<S: Simd, R: Iterator<Item = u64>>(
         doubtful |= u128::from(may_carry.to_bitmask()) << (i * width);
     }
     for lane in lanes_in(doubtful) {
-        let mut digits = settle_uniform(results.into(), bits.0[lane].into(), 16, rest(lane)) as u8;
+        let uniform = Uniform { leading: bits.0[lane].into(), bits: 16, rest: rest(lane) };
+        let mut digits = uniform.below(results.into()) as u8;
         for picks in picks.iter_mut().rev() {
             (picks.0[lane], digits) = (digits % outcomes as u8, digits / outcomes as u8);
         }
@@ -261,12 +222,12 @@ fn narrow_uniform<S: Simd, R: Iterator<Item = u64>>(
 }
 
 #[inline(always)]
-fn narrow_weighted<S: Simd, R: Iterator<Item = u64> + Clone>(
+fn narrow_weighted<S: Simd>(
     simd: S,
     cuts: &Cuts,
     bits: &Row<u16>,
     picks: &mut Row<u8>,
-    rest: impl Fn(usize) -> R,
+    rest: impl Fn(usize) -> u64,
 ) {
     let (width, mut doubtful, mut outcomes) = (S::u16s::LEN, 0, [0; LANES]);
     for (i, outcomes) in outcomes.chunks_exact_mut(width).enumerate() {
@@ -281,7 +242,8 @@ fn narrow_weighted<S: Simd, R: Iterator<Item = u64> + Clone>(
     }
     store_bytes(simd, &outcomes, picks);
     for lane in lanes_in(doubtful) {
-        picks.0[lane] = cuts.settle(bits.0[lane].into(), rest(lane)) as u8;
+        let uniform = Uniform { leading: bits.0[lane].into(), bits: 16, rest: rest(lane) };
+        picks.0[lane] = uniform.side(&cuts.lottery) as u8;
     }
 }
 
@@ -298,12 +260,13 @@ fn store_bytes<S: Simd>(simd: S, numbers: &[u16; LANES], bytes: &mut Row<u8>) {
 }
 
 #[inline(always)]
-fn wide<R: Iterator<Item = u64> + Clone>(
+fn wide(
     distribution: &Distribution,
     bits: &[u32; LANES],
     picks: &mut Row<u32>,
-    rest: impl Fn(usize) -> R,
+    rest: impl Fn(usize) -> u64,
 ) {
+    let uniform = |lane: usize| Uniform { leading: bits[lane], bits: 32, rest: rest(lane) };
     match *distribution {
         Distribution::Uniform { outcomes, .. } => {
             let may_carry = |bits: u32| bits.wrapping_mul(outcomes) > outcomes.wrapping_neg();
@@ -314,7 +277,7 @@ fn wide<R: Iterator<Item = u64> + Clone>(
             }
             if in_doubt {
                 for lane in (0..LANES).filter(|&lane| may_carry(bits[lane])) {
-                    picks.0[lane] = settle_uniform(outcomes, bits[lane], 32, rest(lane));
+                    picks.0[lane] = uniform(lane).below(outcomes.into()) as u32;
                 }
             }
         }
@@ -325,7 +288,7 @@ fn wide<R: Iterator<Item = u64> + Clone>(
                     *pick += 1;
                 }
                 if cuts.leading.get(*pick as usize) == Some(&bits) {
-                    *pick = cuts.settle(bits, rest(lane));
+                    *pick = uniform(lane).side(&cuts.lottery) as u32;
                 }
             }
         }
@@ -410,20 +373,13 @@ mod tests {
             let cut = |lane: usize| (weights[..lane].iter().sum::<UBig>() << 32) / &total;
             let bits = std::array::from_fn(|lane| u32::try_from(cut(lane)).unwrap());
             for key in 0..20 {
-                let rest = |lane: usize| words_after((key * LANES + lane) as u64);
+                let rest = |lane: usize| (key * LANES + lane) as u64;
                 let mut picks = Row([0; LANES]);
                 wide(&Distribution::new(&weights), &bits, &mut picks, rest);
                 for (lane, &pick) in picks.0.iter().enumerate() {
-                    assert_eq!(invert(&weights, bits[lane], rest(lane), 1), [pick]);
+                    assert_eq!(invert(&weights, bits[lane], words_after(rest(lane)), 1), [pick]);
                 }
             }
         }
-    }
-
-    #[test]
-    fn a_comparison_reads_on_until_it_is_certain() {
-        let third = u64::MAX / 3;
-        assert!(reaches(1i128, 3, [third, third, third + 1].into_iter()));
-        assert!(!reaches(1i128, 3, [third, third, third - 1].into_iter()));
     }
 }

@@ -38,19 +38,25 @@ impl Streams {
     }
 
     pub fn of_chunk(&self, chunk: u64) -> Stream {
-        let roller =
-            |(die, draw): (&Distribution, _)| Roller::new(die.clone(), self.key, chunk, draw);
+        let roller = |(die, draw)| Roller::new(die, self.key, chunk, draw);
         let tosses = (0..self.coin_game.as_ref().map_or(0, coin::tosses_a_round)).map(|_| true);
         let are_narrow = self.dice.iter().map(Distribution::is_narrow).chain(tosses);
         Stream {
             coin: self.coin_game.map(|game| Coin::new(game.p(), coin::generators(self.key, chunk))),
-            rollers: self.dice.iter().zip(0..).map(roller).collect(),
+            rollers: self.dice.iter().cloned().zip(0..).map(roller).collect(),
             picks: are_narrow.map(Picks::new).collect(),
         }
     }
 }
 
 impl Stream {
+    /// Each player's step, for one lane in one round of the latest block.
+    #[inline]
+    pub fn steps(&self, model: &Model, round: usize, lane: usize) -> impl Iterator<Item = i64> {
+        let draws = model.draws().iter().zip(&self.picks);
+        draws.flat_map(move |(draw, picks)| draw.outcome(picks.get(round, lane))).copied()
+    }
+
     pub fn next_block(&mut self, level: Level) {
         if let Some(coin) = &mut self.coin {
             coin.pick(level, &mut self.picks);
