@@ -1,7 +1,7 @@
 //! The tests of a simulation against the solver, and of both against the theorem.
 
 use super::mean::{self, Sample};
-use super::p_value::{kindest_p_value, p_value};
+use super::p_value::kindest_p_value;
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::game::Game;
@@ -55,8 +55,7 @@ impl Comparison {
         context: &Context,
     ) -> Result<Self> {
         let game = any.model().and_then(Model::as_game);
-        let bob_can_win =
-            game.map(|game| bob_can_win(&game, &solution, context)).transpose()?.flatten();
+        let bob_can_win = game.map_or(Ok(None), |game| bob_can_win(&game, &solution, context))?;
         Ok(Self {
             totals: Vec::new(),
             by_lu: by_lu(any, context)?,
@@ -142,17 +141,14 @@ fn outcomes_p_value(any: &Game, solution: &Solution, simulation: &Simulation) ->
     }
     // A coin game's p-value is that of its wins alone, whatever else was counted.
     if any.model().is_some_and(|model| model.as_game().is_none() && model.players().len() > 1) {
-        tests.extend(
-            simulation.tie.zip(solution.tie.as_ref()).map(|(count, tie)| (count.games, tie.bounds)),
-        );
+        let tie = simulation.tie.zip(solution.tie.as_ref());
+        tests.extend(tie.map(|(count, tie)| (count.games, tie.bounds)));
     }
     if may_never_end {
         tests.push((0, solution.never.bounds));
     }
-    let p_values = tests.iter().map(|&(count, p)| match simulation.unfinished {
-        0 => p_value(count, simulation.games, p),
-        unfinished => kindest_p_value(count, unfinished, simulation.games, p),
-    });
+    let Simulation { unfinished, games, .. } = *simulation;
+    let p_values = tests.iter().map(|&(count, p)| kindest_p_value(count, unfinished, games, p));
     (p_values.fold(1.0, f64::min) * tests.len() as f64).min(1.0)
 }
 

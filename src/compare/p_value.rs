@@ -11,10 +11,10 @@ const NEGLIGIBLE: f64 = 1e-305;
 
 /// As [`p_value`], where any of `undecided` more games might have counted too.
 pub fn kindest_p_value(count: u64, undecided: u64, games: u64, probability: Estimate) -> f64 {
-    let (fewest, most) = (count as f64 / games as f64, (count + undecided) as f64 / games as f64);
-    if most < probability.lower {
+    let share = |count: u64| count as f64 / games as f64;
+    if share(count + undecided) < probability.lower {
         p_value(count + undecided, games, probability)
-    } else if fewest > probability.upper {
+    } else if share(count) > probability.upper {
         p_value(count, games, probability)
     } else {
         1.0

@@ -1,6 +1,5 @@
 //! Lists: how they are written, their functions, and their values.
 
-use std::fmt::Display;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -22,7 +21,7 @@ const MAX_ALL_ENTRIES: usize = 10_000_000;
 pub const OF_LISTS: [&str; 7] = ["len", "sum", "any", "all", "sorted", "count", "draw"];
 
 /// The error for an index that a list of this length does not have.
-pub fn no_entry(index: impl Display, length: usize) -> Error {
+pub fn no_entry(index: &Number, length: usize) -> Error {
     Error::invalid(match length {
         0 => format!("the list is empty, and has no entry {index}"),
         _ => format!("the list has no entry {index}; its indices run from 0 to {}", length - 1),
@@ -130,13 +129,14 @@ impl<'a, S: Scope> Parser<'_, 'a, S> {
     ) -> Result<Tree<S>> {
         use Type::{Any, Number, Numbers, Truth, Truths};
         let kinds: Vec<_> = arguments.iter().map(|argument| argument.kind).collect();
-        let may_draw =
-            self.may_roll && matches!(arguments[..], [Node { form: Form::Name(..), .. }]);
+        let is_named = matches!(arguments[..], [Node { form: Form::Name(..), .. }]);
         let mut of_list = |function, kind| {
             self.node(Form::OfList(function, arguments.remove(0).into()), kind, start)
         };
         let body = match (name, &kinds[..]) {
-            ("draw", [Numbers]) if may_draw => return of_list(OfList::Draw, Number),
+            ("draw", [Numbers]) if is_named && self.may_roll => {
+                return of_list(OfList::Draw, Number);
+            }
             _ if kinds.contains(&Any) && name != "draw" => {
                 return self.node(Form::Call(arguments), Any, start);
             }
@@ -166,19 +166,17 @@ impl<'a, S: Scope> Parser<'_, 'a, S> {
 
 /// What a function or an operator on lists takes.
 fn usage(name: &str) -> String {
-    match name {
+    let takes = match name {
+        "+" => return "a list holds either numbers or conditions".into(),
         "draw" => {
-            "draw belongs in a round, and takes the name of a list of counts that 'start' or \
-                   the round sets"
-                .into()
+            "belongs in a round, and takes the name of a list of counts that 'start' or the round \
+             sets"
         }
-        "+" => "a list holds either numbers or conditions".into(),
-        "count" => "count takes a list and a value like its entries, as in count(x, 6)".into(),
-        "min" | "max" | "sorted" => {
-            format!("{name} takes a list of numbers, as in {name}([3, 1, 2])")
-        }
-        _ => format!("{name} takes one list, as in {name}([3, 1, 2])"),
-    }
+        "count" => "takes a list and a value like its entries, as in count(x, 6)",
+        "min" | "max" | "sorted" => &format!("takes a list of numbers, as in {name}([3, 1, 2])"),
+        _ => &format!("takes one list, as in {name}([3, 1, 2])"),
+    };
+    format!("{name} {takes}")
 }
 
 impl<N> Evaluator<'_, '_, N> {
@@ -226,8 +224,8 @@ impl<N> Evaluator<'_, '_, N> {
                 for entry in self.list(list)?.iter() {
                     let mut doubt = Ok(());
                     let place = entries.partition_point(|other| {
-                        Comparison::AtMost.holds(other, entry).map_err(|fault| doubt = Err(fault))
-                            == Ok(true)
+                        let is_before = Comparison::AtMost.holds(other, entry);
+                        is_before.map_err(|fault| doubt = Err(fault)) == Ok(true)
                     });
                     doubt?;
                     self.add(entry.clone(), &mut entries)?;

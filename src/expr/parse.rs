@@ -274,8 +274,7 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
     /// Reads operators that bind at least as tightly as `weakest`.
     pub fn binding(&mut self, weakest: u8) -> Result<Tree<S>> {
         if self.nesting > MAX_NESTING {
-            return self
-                .refuse(&format!("this is nested more than {MAX_NESTING} deep; flatten it"));
+            return self.refuse("this is nested more than 100 deep; flatten it");
         }
         self.nesting += 1;
         let first_piece = self.pieces.len();
@@ -383,23 +382,20 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
             right = self.bare_range(right, Type::Set)?;
         }
         let left = self.checked(left, right.kind.entry().unwrap_or(Type::Number))?;
+        let usage = "'in' takes a set such as {2, 3, 12}, a range such as 1..6, a list or a table";
         let inside = match right.kind {
             Type::Set | Type::Table => {
-                self.node(Form::In([left, right].into()), Type::Truth, start)?
+                self.node(Form::In([left, right].into()), Type::Truth, start)
             }
-            kind if kind.entry().is_some() => self.built_in("in", vec![right, left], start)?,
-            _ => {
-                let message =
-                    "'in' takes a set such as {2, 3, 12}, a range such as 1..6, a list or a table";
-                return self.fail(&right.span, message);
-            }
-        };
+            kind if kind.entry().is_some() => self.built_in("in", vec![right, left], start),
+            _ => self.fail(&right.span, usage),
+        }?;
         if is_negated { self.not(inside, start) } else { Ok(inside) }
     }
 
     fn arithmetic(&mut self, left: Tree<S>, binary: Binary, power: u8) -> Result<Tree<S>> {
-        let (start, takes_dice) =
-            (left.span.start, !matches!(binary, Binary::Divide | Binary::Power));
+        let start = left.span.start;
+        let takes_dice = !matches!(binary, Binary::Divide | Binary::Power);
         let mut right = self.right_side(power + u8::from(binary != Binary::Power))?;
         let is_list = |node: &Tree<S>| node.kind.entry().is_some();
         if binary == Binary::Add && is_list(&left) && is_list(&right) {

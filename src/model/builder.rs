@@ -95,19 +95,18 @@ impl DiceBuilder {
     /// The model, or the reason why this is no game or can never end.
     pub(crate) fn model(self) -> Result<Model> {
         let Self { draws, goal, targets, start, floor, ties } = self;
-        let draws = draws?;
-        let goal = goal.ok_or_else(|| {
-            Error::invalid("`goal` is missing; give `goal=multiple` or `goal=at-least`")
-        })?;
+        let no_goal =
+            || Error::invalid("`goal` is missing; give `goal=multiple` or `goal=at-least`");
+        let (draws, goal) = (draws?, goal.ok_or_else(no_goal)?);
         let players = draws[draws.len() - 1].players.end;
         let targets = for_each_player("targets", targets, players)?;
         let start = for_each_player("start", start, players)?;
         check_steps("floor", floor.into_iter())?;
-        for ((player, &target), &start) in Player::ALL.iter().zip(&targets).zip(&start) {
-            check_track(*player, goal, target, start, floor)?;
+        if goal == Goal::Multiple && floor.is_some() {
+            return Err(Error::invalid("`floor` goes with `goal=at-least` only"));
         }
-        let tracks = targets.iter().zip(&start).map(|(&t, &s)| Track::new(goal, t, s, floor));
-        let tracks: Vec<_> = tracks.collect();
+        let track = |k: usize| checked_track(Player::ALL[k], goal, [start[k], targets[k]], floor);
+        let tracks: Vec<_> = (0..players).map(track).try_collect()?;
         check_ending(&draws, &tracks)?;
         let lowest = extent::lowest(&draws, &tracks)?;
         let mut rules = Rules { draws, tracks, goal, targets, start, ties, lowest, game: None };
@@ -129,18 +128,10 @@ fn for_each_player(setting: &str, values: Vec<i64>, players: usize) -> Result<Ve
     }
 }
 
-fn check_track(
-    player: Player,
-    goal: Goal,
-    target: i64,
-    start: i64,
-    floor: Option<i64>,
-) -> Result<()> {
+fn checked_track(player: Player, goal: Goal, ends: [i64; 2], floor: Option<i64>) -> Result<Track> {
+    let [start, target] = ends;
     Err(Error::no_game(match (goal, floor) {
-        (Goal::Multiple, Some(_)) => {
-            return Err(Error::invalid("`floor` goes with `goal=at-least` only"));
-        }
-        (Goal::Multiple, None) if target < 1 => {
+        (Goal::Multiple, _) if target < 1 => {
             format!("`targets` must be from 1 to 10^9 for a multiple, and {player}'s is {target}")
         }
         (Goal::AtLeast, _) if start >= target => format!(
@@ -151,7 +142,7 @@ fn check_track(
             "`floor` is {floor}, and {player} starts below it with {start}; lower it, or raise \
              `start`"
         ),
-        _ => return Ok(()),
+        _ => return Ok(Track::new(goal, target, start, floor)),
     }))
 }
 

@@ -62,9 +62,16 @@ pub struct VectorCode {
     pub extent: i64,
     /// The first key, and the entries from there on.
     pub tables: Vec<(i64, Vec<i64>)>,
-    pub dice: Vec<Vec<Lottery>>,
+    pub dice: Vec<Vec<Die>>,
     /// The denominator of each place in focus.
     pub scales: Vec<i64>,
+}
+
+/// A die, with the first 16 bits of each cut between its sides, and the sides of the dice before it.
+pub struct Die {
+    pub lottery: Lottery,
+    pub cuts: Vec<u16>,
+    pub before: usize,
 }
 
 /// What a register is taken to hold between rounds and between the turns of a loop: a fraction with

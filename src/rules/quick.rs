@@ -63,8 +63,8 @@ impl Quick {
                 function(move |words| Some(is_in(x.get(words)?).into()))
             }
             Form::Entry(pair) if pair[0].kind != Type::Table => {
-                let (x, list) =
-                    (of(&pair[1]), Vec::from_iter(pair[0].children().into_iter().map(of)));
+                let list: Vec<_> = pair[0].children().into_iter().map(of).collect();
+                let x = of(&pair[1]);
                 function(move |words| list.get(usize::try_from(x.get(words)?).ok()?)?.get(words))
             }
             Form::Entry(pair) => {
@@ -85,13 +85,11 @@ fn binary(operator: Binary, pair: &[Node; 2], constants: Values) -> Quick {
     }
 }
 
-fn choice([condition, yes, no]: [Quick; 3]) -> Quick {
-    match condition {
-        Quick::Constant(0) => no,
-        Quick::Constant(_) => yes,
-        _ => function(
-            move |words| if condition.get(words)? != 0 { yes.get(words) } else { no.get(words) },
-        ),
+fn choice([test, x, y]: [Quick; 3]) -> Quick {
+    match test {
+        Quick::Constant(0) => y,
+        Quick::Constant(_) => x,
+        _ => function(move |words| if test.get(words)? != 0 { x.get(words) } else { y.get(words) }),
     }
 }
 

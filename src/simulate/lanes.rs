@@ -29,9 +29,6 @@ pub struct Row<T>(pub [T; LANES]);
 pub trait Width: SimdIntElement + Into<i64> {
     /// The low bits of `value`.
     fn of(value: i64) -> Self;
-
-    /// `self + count * stride`, in this width throughout so that vectors need not be widened.
-    fn onwards(self, count: Self, stride: Self) -> Self;
 }
 
 macro_rules! width {
@@ -41,15 +38,18 @@ macro_rules! width {
             fn of(value: i64) -> Self {
                 value as Self
             }
-
-            #[inline(always)]
-            fn onwards(self, count: Self, stride: Self) -> Self {
-                self.wrapping_add(count.wrapping_mul(stride))
-            }
         }
     )+};
 }
 width!(i8, i16, i32, i64);
+
+/// Sets each lane of a row, in a loop that the compiler vectorises.
+#[inline(always)]
+pub fn fill<T, const N: usize>(row: &mut [T; N], value: impl Fn(usize) -> T) {
+    for (lane, to) in row.iter_mut().enumerate() {
+        *to = value(lane);
+    }
+}
 
 /// Which outcome of a draw each lane gets, in each round of a block.
 pub enum Picks {

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::{Lowering, binary, number};
 use crate::error::{Error, Result};
 use crate::expr::{Binary, Form, MAX_ENTRIES, OfList, Range, Span, Type};
+use crate::number::value::Value;
 use crate::rules::code::Step;
 use crate::rules::program::{Name, Node};
 use crate::rules::values::{Values, settled};
@@ -74,7 +75,7 @@ impl Lowering<'_> {
                 let deck = deck.variable().expect("the parser checks a deck");
                 let counts = items(self.variables[deck].clone().unwrap_or_default(), span);
                 let card = self.roll(here(Form::OfList(OfList::Draw, counts.into())))?;
-                self.change(deck, &card, true, &number(-1, span), span).map(|()| card)?
+                self.change(deck, &card, true, number(-1, span), span).map(|()| card)?
             }
             Form::OfList(OfList::Length, list) => number(self.entries(*list)?.len() as i64, span),
             Form::OfList(fold @ OfList::Fold(operator), list) => {
@@ -172,10 +173,8 @@ impl Lowering<'_> {
             return Err(not_fixed(span));
         }
         let range = settled(&range, &mut Values::constants(self.parameters).lookup())?;
-        let entries = range.entries().iter().filter_map(|entry| entry.clone().into_number());
-        Ok(entries
-            .map(|entry| Node::new(Form::Number(entry), Type::Number, span.clone()))
-            .collect())
+        let entry = |entry| Node::new(Form::Number(entry), Type::Number, span.clone());
+        Ok(range.entries().iter().cloned().filter_map(Value::into_number).map(entry).collect())
     }
 
     /// An index that is fixed and within the list picks its entry now.

@@ -42,16 +42,15 @@ struct Lowering<'a> {
 
 /// The code for rules whose parameters and start are known.
 pub fn code(Compiled { program, parameters, variables, width, .. }: &Compiled) -> Result<Code> {
-    let mut lowering =
-        Lowering { parameters, registers: *width, unrolled: 1, ..Default::default() };
+    let mut this = Lowering { parameters, registers: *width, unrolled: 1, ..Default::default() };
     for variable in variables {
         let kind = variable.kind.entry().unwrap_or(variable.kind);
         let read = |register| Node::of_register(register, kind, &(0..0));
-        lowering.variables.push(Some(variable.places.clone().map(read).collect()));
+        this.variables.push(Some(variable.places.clone().map(read).collect()));
     }
-    lowering.variables.resize(program.variables, None);
-    lowering.block(&program.round)?;
-    Ok(Code { steps: lowering.steps, registers: lowering.registers })
+    this.variables.resize(program.variables, None);
+    this.block(&program.round)?;
+    Ok(Code { steps: this.steps, registers: this.registers })
 }
 
 fn number(number: i64, span: &Span) -> Node {
@@ -73,11 +72,13 @@ impl Lowering<'_> {
             Statement::Set { variable, span, index, adds, value } => {
                 self.find_decks(index.iter().chain([value]));
                 let index = index.clone().map(|index| self.atoms(index)).transpose()?;
-                let values = self.entries(value.clone())?;
+                let mut values = self.entries(value.clone())?;
                 let span = &(span.start..value.span.end);
                 // To add to a number is to add to its only entry.
                 match index.or_else(|| adds.then(|| vec![number(0, span)])) {
-                    Some(index) => self.change(*variable, &index[0], *adds, &values[0], span)?,
+                    Some(index) => {
+                        self.change(*variable, &index[0], *adds, values.remove(0), span)?
+                    }
                     None => self.assign(*variable, values, span)?,
                 }
             }
@@ -125,45 +126,41 @@ impl Lowering<'_> {
 
     fn assign(&mut self, variable: usize, mut values: Vec<Node>, span: &Span) -> Result<()> {
         if self.variables[variable].is_none() {
-            let fresh =
-                |value: &Node| Ok(Node::of_register(self.register(span)?, value.kind, span));
-            self.variables[variable] = Some(values.iter().map(fresh).collect::<Result<_>>()?);
+            let first = self.registers(values.len(), span)?;
+            let fresh = (first..).zip(&values).map(|(k, new)| Node::of_register(k, new.kind, span));
+            self.variables[variable] = Some(fresh.collect());
         }
-        let targets =
-            self.variables[variable].iter().flatten().filter_map(Node::register).collect_vec();
+        let targets = self.registers_of(variable);
         let (length, given) = (targets.len(), values.len());
         if length != given {
             let fault = format!("this list has {length} entries and is given {given}");
             return Err(Error::invalid(fault + "; a list keeps its length").at(span.clone()));
         }
         // All entries are worked out from the old list, which is overwritten from its first entry on.
-        for (value, &target) in values.iter_mut().zip(&targets) {
-            if value.inputs().any(|input| (targets[0]..target).contains(&input)) {
+        for (value, target) in values.iter_mut().zip(targets.clone()) {
+            if value.inputs().any(|input| (targets.start..target).contains(&input)) {
                 *value = self.copied(value.clone())?;
             }
         }
-        self.steps.extend(targets.into_iter().zip(values).map(|(to, value)| Step::Set(to, value)));
+        self.steps.extend(targets.zip(values).map(|(to, value)| Step::Set(to, value)));
         Ok(())
     }
 
+    fn registers_of(&self, variable: usize) -> std::ops::Range<usize> {
+        let entries = self.variables[variable].as_deref().unwrap_or_default();
+        let first = entries.first().and_then(Node::register).unwrap_or(0);
+        first..first + entries.len()
+    }
+
     /// Sets an entry of a variable, or adds to it.
-    fn change(
-        &mut self,
-        list: usize,
-        at: &Node,
-        adds: bool,
-        new: &Node,
-        span: &Span,
-    ) -> Result<()> {
-        let list = self.variables[list].clone().unwrap_or_default();
-        let first = list.first().and_then(Node::register).unwrap_or(0);
-        let registers = first..first + list.len();
-        let old = self.entry(list, at.clone(), new.kind, span);
+    fn change(&mut self, list: usize, at: &Node, adds: bool, new: Node, span: &Span) -> Result<()> {
+        let entries = self.variables[list].clone().unwrap_or_default();
+        let old = self.entry(entries, at.clone(), new.kind, span);
         let target = old.register();
-        let value = if adds { binary(Binary::Add, [old, new.clone()], span) } else { new.clone() };
+        let value = if adds { binary(Binary::Add, [old, new], span) } else { new };
         let step = match target {
             Some(target) => Step::Set(target, value),
-            None => Step::Put(registers, at.clone(), self.atom(value)?),
+            None => Step::Put(self.registers_of(list), at.clone(), self.atom(value)?),
         };
         self.steps.push(step);
         Ok(())
@@ -247,20 +244,21 @@ impl Lowering<'_> {
         }
     }
 
-    fn register(&mut self, span: &Span) -> Result<usize> {
-        if self.registers == MAX_REGISTERS {
+    /// Makes so many new registers, and gives the first.
+    fn registers(&mut self, count: usize, span: &Span) -> Result<usize> {
+        self.registers += count;
+        if self.registers > MAX_REGISTERS {
             let limit = "this is past the limit of 2,000 numbers that a round holds at a time; \
                          use shorter lists, or 'repeat'";
             return Err(Error::too_large(limit).at(span.clone()));
         }
-        self.registers += 1;
-        Ok(self.registers - 1)
+        Ok(self.registers - count)
     }
 
     /// A register that is free until the statement is over.
     fn spare(&mut self, span: &Span) -> Result<usize> {
         if self.used == self.spare.len() {
-            let register = self.register(span)?;
+            let register = self.registers(1, span)?;
             self.spare.push(register);
         }
         self.used += 1;
@@ -277,12 +275,10 @@ impl Lowering<'_> {
 
     /// The same value as a name or a number, which can be used several times at no cost.
     fn atom(&mut self, node: Node) -> Result<Node> {
-        match node.form {
-            Form::Name(..) | Form::Number(_) | Form::Truth(_) => Ok(node),
-            _ => match self.whole(&node) {
-                Some(whole) => Ok(number(whole, &node.span)),
-                None => self.copied(node),
-            },
+        match (&node.form, self.whole(&node)) {
+            (Form::Name(..) | Form::Number(_) | Form::Truth(_), _) => Ok(node),
+            (_, Some(whole)) => Ok(number(whole, &node.span)),
+            (_, None) => self.copied(node),
         }
     }
 

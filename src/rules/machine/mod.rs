@@ -131,8 +131,8 @@ impl Runner {
                 Step::Put(list, index, value) => {
                     let word = self.word(&quick[0], index, None, words)?;
                     if !(0..list.len() as i64).contains(&word) {
-                        let shown = Value::from(self.store.value(word)).in_words();
-                        return Err(no_entry(shown, list.len()).at(index.span.clone()));
+                        let shown = index.as_exact(Ok(self.store.value(word).into()))?;
+                        return Err(no_entry(&shown, list.len()).at(index.span.clone()));
                     }
                     let to = list.start + word as usize;
                     words[to] = self.word(&quick[1], value, Some(to), words)?;

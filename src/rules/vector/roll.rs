@@ -8,6 +8,7 @@ use super::ratio::Ratio;
 use crate::expr::{Dice, Faces, Form, Range, Weighting};
 use crate::model::MAX_CHIPS;
 use crate::process::Lottery;
+use crate::process::vector::Die;
 use crate::process::vector::Operation::*;
 use crate::rules::program::{Name, Node};
 use crate::rules::rolls::Thrown;
@@ -119,14 +120,18 @@ impl Vectorizer<'_> {
             let values = Values { registers, ..self.compiled.constants() };
             let die = Thrown::of(&node, values, self.compiled).map(|thrown| thrown.lottery);
             are_invalid.push(die.is_err().into());
-            let die = die.unwrap_or_else(|_| Lottery::new(vec![0], &[1u8.into()]));
-            faces.extend(&die.faces);
-            dice.push(Some(die).filter(|die| !die.sums.is_empty() && faces.len() <= MOST_FACES)?);
+            let lottery = die.unwrap_or_else(|_| Lottery::new(vec![0], &[1u8.into()]));
+            let before = faces.len();
+            faces.extend(&lottery.faces);
+            if lottery.sums.is_empty() || faces.len() > MOST_FACES {
+                return None;
+            }
+            dice.push(Die { cuts: lottery.cuts(16), lottery, before });
         }
         let (fails, sides) = (self.builder.lookup(key, are_invalid), faces.len() as i64);
         self.stop(fails);
         let side = match &dice[..] {
-            [fair] if *fair.total() == faces.len().into() => self.below(sides.into()),
+            [fair] if *fair.lottery.total() == faces.len().into() => self.below(sides.into()),
             _ => {
                 let roll = Roll(self.builder.code.dice.len());
                 let die = self.builder.binary(Subtract, key, key.least);

@@ -3,52 +3,24 @@
 use fearless_simd::{SimdIntElement, prelude::*};
 
 use super::stream::{LANES, Streams};
-use crate::process::Lottery;
-use crate::simulate::lanes::Width;
+use crate::process::vector::Die;
+use crate::simulate::lanes::{Width, fill};
 
 /// Up to here, comparing with each cut on vectors is faster than searching for each lane.
 const FEW_CUTS: usize = 64;
 
 pub type Row<T> = [T; LANES];
 
-/// A width in which lanes can divide and roll.
-pub trait Word: Width + From<i16> {
-    fn floor_divide(self, divisor: Self) -> Self;
-    /// The whole part of this total times a uniform number, and 1 if further bits may change it.
-    fn below(self, leading: u16) -> (Self, Self);
-}
-
-macro_rules! word {
-    ($word:ty, $unsigned:ty, $product:ty, $floor_divide:expr) => {
-        impl Word for $word {
-            #[inline(always)]
-            fn floor_divide(self, divisor: Self) -> Self {
-                $floor_divide(self, divisor) as Self
-            }
-
-            #[inline(always)]
-            fn below(self, leading: u16) -> (Self, Self) {
-                let total = self as $unsigned;
-                let whole = <$product>::from(leading).wrapping_mul(total.into()) >> 16;
-                let room = <$unsigned>::from(!leading.wrapping_mul(total as u16));
-                (whole as Self, (total.wrapping_sub(1) > room).into())
-            }
-        }
-    };
-}
-
-// Vectors divide only floats. Their quotient has the right floor, which the addition moves to the low bits.
-word!(i16, u16, u32, |x, y| ((f32::from(x) / f32::from(y)).floor() + (3 << 22) as f32).to_bits());
-word!(i32, u32, u32, |x, y| ((f64::from(x) / f64::from(y)).floor() + (3u64 << 51) as f64)
-    .to_bits());
-word!(i64, u64, u64, |x: i64, y| x.checked_div_euclid(y).unwrap_or(0));
-
-/// Sets each lane of a row, in a loop that the compiler vectorises.
+/// Vectors divide only floats. Their quotient has the right floor, which the addition moves to the
+/// low bits.
 #[inline(always)]
-pub fn fill<T>(to: &mut Row<T>, value: impl Fn(usize) -> T) {
-    for (lane, to) in to.iter_mut().enumerate() {
-        *to = value(lane);
-    }
+pub fn floor_divide<T: Width>(x: T, y: T) -> T {
+    let (x, y): (i64, i64) = (x.into(), y.into());
+    T::of(match T::BITS {
+        16 => ((x as f32 / y as f32).floor() + (3 << 22) as f32).to_bits().into(),
+        32 => ((x as f64 / y as f64).floor() + (3u64 << 51) as f64).to_bits() as i64,
+        _ => x.checked_div_euclid(y).unwrap_or(0),
+    })
 }
 
 /// The vectors of a row.
@@ -62,7 +34,7 @@ fn vectors<S: Simd, T: SimdIntElement>(simd: S, row: &[T]) -> impl Iterator<Item
 
 /// The least and the greatest number of a row.
 #[inline(always)]
-pub fn extremes<S: Simd, T: Word>(simd: S, row: &Row<T>) -> [i64; 2] {
+pub fn extremes<S: Simd, T: Width>(simd: S, row: &Row<T>) -> [i64; 2] {
     let [mut least, mut most] = [T::Native::<S>::splat(simd, row[0]); 2];
     for vector in vectors(simd, row) {
         (least, most) = (least.min(vector), most.max(vector));
@@ -72,14 +44,14 @@ pub fn extremes<S: Simd, T: Word>(simd: S, row: &Row<T>) -> [i64; 2] {
 
 /// Calls `visit` on the lanes in which a row is above 0, which are expected to be few.
 #[inline(always)]
-pub fn each_above_zero<S: Simd, T: Word>(simd: S, row: &Row<T>, mut visit: impl FnMut(usize)) {
+pub fn each_above_zero<S: Simd, T: Width>(simd: S, row: &Row<T>, mut visit: impl FnMut(usize)) {
     if extremes(simd, row)[1] <= 0 {
         return;
     }
     for (first, part) in (0..).step_by(64).zip(row.chunks_exact(64)) {
         let mut set = 0;
         for (i, vector) in vectors(simd, part).enumerate() {
-            set |= vector.simd_gt(T::from(0)).to_bitmask() << (i * T::Native::<S>::LEN);
+            set |= vector.simd_gt(T::of(0)).to_bitmask() << (i * T::Native::<S>::LEN);
         }
         while set != 0 {
             visit(first + set.trailing_zeros() as usize);
@@ -96,7 +68,7 @@ pub struct Table<T> {
     bytes: Option<(T, Vec<u8>)>,
 }
 
-impl<T: Word> Table<T> {
+impl<T: Width> Table<T> {
     pub fn new((first_key, mut entries): (i64, Vec<i64>)) -> Self {
         let least = entries.iter().copied().min().unwrap_or(0);
         let bytes = entries.iter().map(|entry| u8::try_from(entry.abs_diff(least)).ok());
@@ -130,43 +102,33 @@ impl<T: Word> Table<T> {
             entries.0.store_slice(low);
             entries.1.store_slice(high);
         }
-        fill(to, |lane| T::from(numbers[lane] as i16) + *least);
+        fill(to, |lane| T::of(numbers[lane].into()) + *least);
     }
 }
 
 /// The whole part of each lane's uniform number times its total.
 #[inline(always)]
-pub fn below<S: Simd, T: Word>(simd: S, to: &mut Row<T>, inputs: [&Row<T>; 2], streams: &Streams) {
+pub fn below<S: Simd, T: Width>(simd: S, to: &mut Row<T>, inputs: [&Row<T>; 2], streams: &Streams) {
     let [mask, totals] = inputs;
-    let (leading, mut is_open) = (&streams.leading, [T::from(0); LANES]);
+    let (leading, mut is_open) = (&streams.leading, [T::of(0); LANES]);
     for lane in 0..LANES {
-        (to[lane], is_open[lane]) = totals[lane].below(leading[lane]);
+        // Further bits add less than the total to the fraction that the first 16 leave.
+        let total: i64 = totals[lane].into();
+        let factor = if T::BITS == 16 { u32::from(total as u16) } else { total as u32 };
+        let room = !leading[lane].wrapping_mul(total as u16);
+        to[lane] = T::of((factor.wrapping_mul(leading[lane].into()) >> 16).into());
+        is_open[lane] = T::from(((total as u16).wrapping_sub(1) > room) | (total > 1 << 16));
     }
     each_above_zero(simd, &is_open, |lane| {
-        if mask[lane].min(totals[lane]) > T::from(0) {
+        if mask[lane].min(totals[lane]) > T::of(0) {
             to[lane] = T::of(streams.get(lane).uniform().below(totals[lane].into() as u64) as i64);
         }
     });
 }
 
-/// A die, with the first 16 bits of each cut between its sides, and the sides of the dice before it.
-pub struct Die {
-    lottery: Lottery,
-    cuts: Vec<u16>,
-    before: usize,
-}
-
-pub fn dice_of(lotteries: Vec<Lottery>) -> Vec<Die> {
-    let die = |sides: &mut usize, lottery: Lottery| {
-        let before = std::mem::replace(sides, *sides + lottery.sums.len());
-        Some(Die { cuts: lottery.cuts(16), lottery, before })
-    };
-    lotteries.into_iter().scan(0, die).collect()
-}
-
 /// The side of the die that each lane picks.
 #[inline(always)]
-pub fn roll<S: Simd, T: Word>(
+pub fn roll<S: Simd, T: Width>(
     simd: S,
     to: &mut Row<T>,
     [mask, picks]: [&Row<T>; 2],
@@ -183,7 +145,7 @@ pub fn roll<S: Simd, T: Word>(
                 is_open[lane] |= i16::from(leading[lane] == cut);
             }
         }
-        fill(to, |lane| sides[lane].into());
+        fill(to, |lane| T::of(sides[lane].into()));
     } else {
         for lane in 0..LANES {
             let Die { cuts, before, .. } = die(lane);
@@ -193,7 +155,7 @@ pub fn roll<S: Simd, T: Word>(
         }
     }
     each_above_zero(simd, &is_open, |lane| {
-        if mask[lane] != T::from(0) {
+        if mask[lane] != T::of(0) {
             let side = streams.get(lane).uniform().side(&die(lane).lottery);
             to[lane] = T::of((die(lane).before + side) as i64);
         }

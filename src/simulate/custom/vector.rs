@@ -5,10 +5,11 @@ use fearless_simd::{dispatch, prelude::*};
 
 use super::MOST_NUMBERS;
 use super::lanes::{Kernel, Round};
-use super::row::{self, Die, Row, Table, Word, each_above_zero, extremes};
+use super::row::{self, Row, Table, each_above_zero, extremes};
 use super::stream::{LANES, Streams};
 use crate::error::Result;
 use crate::process::vector::{Instruction, Operation, VectorCode};
+use crate::simulate::lanes::{Width, fill};
 
 /// The turns of loops between two checks of the context.
 const TURNS_A_CHECK: u64 = 1 << 10;
@@ -23,7 +24,6 @@ struct Interpreter<T> {
     rows: Vec<Box<Aligned<T>>>,
     spare: Option<Box<Aligned<T>>>,
     tables: Vec<Table<T>>,
-    dice: Vec<Vec<Die>>,
 }
 
 pub fn kernel(code: VectorCode, width: usize) -> Box<dyn Kernel> {
@@ -34,13 +34,12 @@ pub fn kernel(code: VectorCode, width: usize) -> Box<dyn Kernel> {
     }
 }
 
-impl<T: Word> Interpreter<T> {
+impl<T: Width> Interpreter<T> {
     fn new(mut code: VectorCode, width: usize) -> Self {
         let row = |&first: &i64| Box::new(Aligned([T::of(first); LANES]));
         let (rows, spare) = (code.rows.iter().map(row).collect(), Some(row(&0)));
         let tables = code.tables.drain(..).map(Table::new).collect();
-        let dice = code.dice.drain(..).map(row::dice_of).collect();
-        Self { code, width, rows, spare, tables, dice }
+        Self { code, width, rows, spare, tables }
     }
 
     /// Carries out an instruction that has a result.
@@ -64,10 +63,10 @@ impl<T: Word> Interpreter<T> {
             Operation::Max => on_vectors!(|x, y| x.max(y)),
             Operation::Less => on_vectors!(|x, y, yes, no| x.simd_lt(y).select(yes, no)),
 
-            Operation::FloorDivide => row::fill(to, |lane| x[lane].floor_divide(y[lane])),
+            Operation::FloorDivide => fill(to, |lane| row::floor_divide(x[lane], y[lane])),
             Operation::Lookup(table) => self.tables[table].look_up(simd, to, x),
             Operation::Below => row::below(simd, to, [x, y], streams),
-            Operation::Roll(dice) => row::roll(simd, to, [x, y], &self.dice[dice], streams),
+            Operation::Roll(dice) => row::roll(simd, to, [x, y], &self.code.dice[dice], streams),
             _ => on_vectors!(|x, y, yes, no| x.simd_eq(y).select(yes, no)),
         }
     }
@@ -111,7 +110,7 @@ impl<T: Word> Interpreter<T> {
     }
 }
 
-impl<T: Word> Kernel for Interpreter<T> {
+impl<T: Width> Kernel for Interpreter<T> {
     fn round(&mut self, round: Round) -> Result<bool> {
         dispatch!(crate::simd::level(), simd => self.run(simd, round))
     }

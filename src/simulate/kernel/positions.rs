@@ -13,7 +13,7 @@ use fearless_simd::{Level, dispatch, prelude::*};
 
 use crate::model::Model;
 use crate::simulate::cutoff::DEEPEST;
-use crate::simulate::lanes::{BLOCK, History, LANES, Lanes, Picks, Row, Width};
+use crate::simulate::lanes::{BLOCK, History, LANES, Lanes, Picks, Row, Width, fill};
 
 /// Vectors in flight: enough to hide the latency of a round. On every level they fill whole bytes
 /// of a set of lanes.
@@ -187,18 +187,15 @@ fn advance<S: Simd, V: SimdInt<S>, const CIRCLE: bool>(
 /// Turns outcomes into steps, in loops that the compiler vectorises where it can.
 #[inline(always)]
 fn steps_of<P: Copy + Into<i64>, T: Width>(walk: &Walk, picks: &[Row<P>], steps: &mut [Row<T>]) {
-    let (first, stride) = (T::of(walk.steps[0]), walk.stride.map(T::of));
+    let first = walk.steps[0];
     for (picks, steps) in picks.iter().zip(steps) {
         if walk.stride == Some(1) {
-            for (step, &pick) in steps.0.iter_mut().zip(&picks.0) {
-                *step = first.onwards(T::of(pick.into()), T::of(1));
-            }
-        } else if let Some(stride) = stride {
-            for (step, &pick) in steps.0.iter_mut().zip(&picks.0) {
-                *step = first.onwards(T::of(pick.into()), stride);
-            }
+            fill(&mut steps.0, |lane| T::of(first.wrapping_add(picks.0[lane].into())));
+        } else if let Some(stride) = walk.stride {
+            let step = |pick: P| first.wrapping_add(stride.wrapping_mul(pick.into()));
+            fill(&mut steps.0, |lane| T::of(step(picks.0[lane])));
         } else if walk.steps.len() <= FEW_OUTCOMES {
-            let mut row = [first; LANES];
+            let mut row = [T::of(first); LANES];
             for (outcome, its_step) in walk.steps.iter().copied().map(T::of).enumerate().skip(1) {
                 for (step, &pick) in row.iter_mut().zip(&picks.0) {
                     *step = if pick.into() as u8 == outcome as u8 { its_step } else { *step };
@@ -206,9 +203,7 @@ fn steps_of<P: Copy + Into<i64>, T: Width>(walk: &Walk, picks: &[Row<P>], steps:
             }
             steps.0 = row;
         } else {
-            for (step, &pick) in steps.0.iter_mut().zip(&picks.0) {
-                *step = T::of(walk.steps[pick.into() as usize]);
-            }
+            fill(&mut steps.0, |lane| T::of(walk.steps[picks.0[lane].into() as usize]));
         }
     }
 }

@@ -11,7 +11,7 @@ use dashu_int::UBig;
 use fearless_simd::{Level, dispatch, prelude::*};
 
 use crate::process::Lottery;
-use crate::simulate::lanes::{BLOCK, LANES, Picks, Row, lanes_in};
+use crate::simulate::lanes::{BLOCK, LANES, Picks, Row, fill, lanes_in};
 use crate::simulate::seed::{mix, words_after};
 use crate::simulate::uniform::Uniform;
 
@@ -134,9 +134,7 @@ impl Roller {
             (distribution, Picks::Wide(picks)) => {
                 for ([high, low], picks) in self.bits.as_chunks().0.iter().zip(picks) {
                     let mut bits = [0; LANES];
-                    for (lane, bits) in bits.iter_mut().enumerate() {
-                        *bits = u32::from(high.0[lane]) << 16 | u32::from(low.0[lane]);
-                    }
+                    fill(&mut bits, |lane| u32::from(high.0[lane]) << 16 | u32::from(low.0[lane]));
                     wide(distribution, &bits, picks, next_rest());
                 }
             }
