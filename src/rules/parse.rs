@@ -45,8 +45,8 @@ pub struct Reader<'a> {
     /// Those that the round adds to, and those that it reads or overwrites.
     added_to: FixedBitSet,
     used: FixedBitSet,
-    /// The variables of the `for`s around here.
-    counters: Vec<usize>,
+    /// The names of the `for`s around here.
+    counters: Vec<&'a str>,
     nesting: usize,
 }
 
@@ -148,8 +148,17 @@ impl<'a> Reader<'a> {
 
     fn assignment(&mut self) -> Result<Statement> {
         let (name, span) = self.new_name()?;
-        let (known, mut kind) =
-            self.target(name).or_else(|fault| self.misused(&span, fault))?.unzip();
+        let (known, mut kind) = match self.names.known.get(name) {
+            Some(_) if self.counters.contains(&name) => {
+                self.misused(&span, "is set by 'for', and cannot change; choose another name")?
+            }
+            Some(&Meaning::Value(Name::Variable(variable), kind)) => (Some(variable), Some(kind)),
+            Some(_) => {
+                let advice = "put it in 'start' if it should";
+                self.misused(&span, format!("comes from 'let', and cannot change; {advice}"))?
+            }
+            None => (None, None),
+        };
         let mut index = None;
         if self.tokens.eat("[") {
             kind = kind.and_then(Type::entry);
@@ -174,8 +183,8 @@ impl<'a> Reader<'a> {
         let mut value = self.tokens.node(&self.names, kind)?;
         if matches!(value.kind, Type::Set | Type::Table) {
             let fault = "a round can set only numbers, conditions and lists";
-            return self
-                .fail(&value.span, format!("{fault}; write 'let {name} = ' for a set or a table"));
+            let advice = format!("write 'let {name} = ' for a set or a table");
+            return self.fail(&value.span, format!("{fault}; {advice}"));
         }
         let variable = known.map_or_else(|| self.new_variable(name, &span, value.kind), Ok)?;
         let adds = sign.is_some() || take_out_first_term(&mut value, variable);
@@ -190,20 +199,6 @@ impl<'a> Reader<'a> {
             value = Node::new(Form::Unary(Unary::Negate, value.into()), Type::Number, span);
         }
         Ok(Statement::Set { variable, span, index, adds, value })
-    }
-
-    /// The variable with this name and its type, if there is one, or why the name cannot be set.
-    fn target(&self, name: &str) -> Result<Option<(usize, Type)>, &'static str> {
-        match self.names.known.get(name) {
-            Some(Meaning::Value(Name::Variable(variable), _))
-                if self.counters.contains(variable) =>
-            {
-                Err("is set by 'for', and cannot change; choose another name")
-            }
-            Some(&Meaning::Value(Name::Variable(variable), kind)) => Ok(Some((variable, kind))),
-            Some(_) => Err("comes from 'let', and cannot change; put it in 'start' if it should"),
-            None => Ok(None),
-        }
     }
 
     /// Reads an `if`, with each `else if` and any `else` after it.
@@ -250,7 +245,7 @@ impl<'a> Reader<'a> {
         let variable =
             self.new_variable(name, &span, source.kind.entry().unwrap_or(Type::Number))?;
         self.surely_set.insert(variable);
-        self.counters.push(variable);
+        self.counters.push(name);
         let block = self.block()?;
         self.counters.pop();
         self.names.known.remove(name);
@@ -286,13 +281,13 @@ impl<'a> Reader<'a> {
         self.tokens.skip_line_ends();
         let open = self.tokens.peek().span.clone();
         if !self.tokens.eat("{") {
-            let example = "as in: if x == 0 { end }";
-            return self
-                .refuse(&format!("a {{ is missing here; what follows goes in braces, {example}"));
+            let fault =
+                "a { is missing here; what follows goes in braces, as in: if x == 0 { end }";
+            return self.refuse(fault);
         }
         if self.nesting == MAX_NESTING {
-            return self
-                .fail(&open, "blocks are nested more than 50 deep; use 'else if' or a table");
+            let limit = format!("blocks are nested more than {MAX_NESTING} deep");
+            return self.fail(&open, limit + "; use 'else if' or a table");
         }
         self.nesting += 1;
         let statements = self.statements()?;

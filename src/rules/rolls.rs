@@ -68,7 +68,7 @@ impl Thrown {
     fn in_formulas(
         sides: Vec<(i64, Quotient)>,
         weighting: Weighting,
-        to: &Compiled,
+        compiled: &Compiled,
     ) -> Result<Self> {
         if sides.len() > MAX_FORMULA_FACES {
             let limit = "a formula takes dice of up to 100,000 faces; choose a smaller one";
@@ -76,7 +76,8 @@ impl Thrown {
         }
         let weights: Vec<_> = sides.iter().map(|(_, weight)| weight.clone()).collect();
         let total = weights.iter().fold(Quotient::constant(&RBig::ZERO), |sum, w| sum.plus(w));
-        to.symbolic_rolls.lock().expect("no one panics with the lock").push((weights, weighting));
+        let mut rolls = compiled.symbolic_rolls.lock().expect("no one panics with the lock");
+        rolls.push((weights, weighting));
         let all_zero = || Error::invalid("the weights add up to 0; give at least one above 0");
         let scale = total.inverse().ok_or_else(all_zero)?;
         let sides = sides.into_iter().filter(|(_, weight)| !weight.is_zero());

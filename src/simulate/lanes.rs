@@ -29,6 +29,9 @@ pub struct Row<T>(pub [T; LANES]);
 pub trait Width: SimdIntElement + Into<i64> {
     /// The low bits of `value`.
     fn of(value: i64) -> Self;
+
+    /// `self + count * stride`, in this width throughout so that vectors need not be widened.
+    fn onwards(self, count: Self, stride: Self) -> Self;
 }
 
 macro_rules! width {
@@ -37,6 +40,11 @@ macro_rules! width {
             #[inline(always)]
             fn of(value: i64) -> Self {
                 value as Self
+            }
+
+            #[inline(always)]
+            fn onwards(self, count: Self, stride: Self) -> Self {
+                self.wrapping_add(count.wrapping_mul(stride))
             }
         }
     )+};

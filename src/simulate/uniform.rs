@@ -6,19 +6,19 @@ use dashu_int::UBig;
 use super::seed::mix;
 use crate::process::Lottery;
 
-/// A real number in [0, 1). It begins with the `bits` bits of `leading`, and goes on with the words
+/// A real number in [0, 1). It begins with the `BITS` bits of `leading`, and goes on with the words
 /// `mix(rest)`, `mix(mix(rest))` and so on.
 #[derive(Clone, Copy)]
-pub struct Uniform {
+pub struct Uniform<const BITS: usize> {
     pub leading: u32,
-    pub bits: usize,
     pub rest: u64,
 }
 
-impl Uniform {
+impl<const BITS: usize> Uniform<BITS> {
     /// The whole part of the number times `factor`.
+    #[inline(never)]
     fn times(self, factor: &UBig) -> UBig {
-        let (mut known, Self { mut bits, mut rest, .. }) = (UBig::from(self.leading), self);
+        let (mut known, mut bits, mut rest) = (UBig::from(self.leading), BITS, self.rest);
         loop {
             let least = &known * factor;
             if (&least + factor - 1u8) >> bits == &least >> bits {
@@ -32,9 +32,9 @@ impl Uniform {
     /// The same, and far quicker while one more word settles it.
     pub fn below(self, total: u64) -> u64 {
         let known = u128::from(self.leading) << 64 | u128::from(mix(self.rest));
-        let whole = |end: u128| Some(end.checked_mul(total.into())? >> (self.bits + 64));
+        let whole = |end: u128| Some((end.checked_mul(total.into())? >> (BITS + 64)) as u64);
         match whole(known).zip(whole(known + 1)) {
-            Some((least, most)) if least == most => least as u64,
+            Some((least, most)) if least == most => least,
             _ => self.times(&total.into()).try_into().expect("it is below the total"),
         }
     }
@@ -54,7 +54,7 @@ mod tests {
 
     #[test]
     fn a_roll_reads_on_until_it_is_certain() {
-        let uniform = Uniform { leading: 0x5555, bits: 16, rest: 7 };
+        let uniform = Uniform::<16> { leading: 0x5555, rest: 7 };
         let known = words_after(7).take(3).fold(UBig::from(0x5555u16), |u, word| (u << 64) + word);
         let side = |cut: UBig| {
             uniform.side(&Lottery::new(Vec::new(), &[cut.clone(), (UBig::ONE << 208) - cut]))

@@ -78,7 +78,7 @@ impl Memo {
 
     /// Asks the rules where a number leads from a lane's point.
     #[inline(never)]
-    fn follow(&mut self, lane: usize, uniform: Uniform, context: &Context) -> Result<u32> {
+    fn follow(&mut self, lane: usize, uniform: Uniform<16>, context: &Context) -> Result<u32> {
         context.check()?;
         if self.bytes > MOST_BYTES {
             self.forget();
@@ -115,6 +115,7 @@ impl Kernel for Memo {
     fn round(&mut self, Round { streams, games, stops, context, .. }: Round) -> Result<bool> {
         for lane in (0..LANES).filter(|&lane| games[lane] != IDLE) {
             let mut stream = streams.get(lane);
+            stream.next_word();
             for rolls in 0.. {
                 let (first, count) = self.cells[self.from(lane)];
                 let scaled = u32::from(stream.advance(rolls)) * count;

@@ -62,12 +62,9 @@ impl CustomGame {
         let (game, mut point) = (self.clone(), self.start().to_vec());
         until_over(move |round| {
             let mut steps = Vec::new();
-            // Even a round with no roll takes a word.
-            stream.advance(0);
+            stream.next_word();
             let pause = machine.play(&mut point, &mut |lottery| {
-                if !steps.is_empty() {
-                    stream.advance(steps.len() as u64);
-                }
+                stream.advance(steps.len() as u64);
                 let side = stream.uniform().side(lottery);
                 steps.extend(lottery.faces.get(side));
                 Some(side)

@@ -11,6 +11,10 @@ const FEW_CUTS: usize = 64;
 
 pub type Row<T> = [T; LANES];
 
+/// A row in which no vector straddles two cache lines.
+#[repr(align(64))]
+pub struct Aligned<T>(pub Row<T>);
+
 /// Vectors divide only floats. Their quotient has the right floor, which the addition moves to the
 /// low bits.
 #[inline(always)]
@@ -135,10 +139,10 @@ pub fn roll<S: Simd, T: Width>(
     dice: &[Die],
     streams: &Streams,
 ) {
-    let (leading, mut is_open) = (&streams.leading, [0i16; LANES]);
+    let (leading, Aligned(is_open)) = (&streams.leading, &mut Aligned([0i16; LANES]));
     let die = |lane: usize| dice.get(picks[lane].into() as usize).unwrap_or(&dice[0]);
     if dice.len() == 1 && dice[0].cuts.len() <= FEW_CUTS {
-        let mut sides = [0i16; LANES];
+        let Aligned(sides) = &mut Aligned([0i16; LANES]);
         for &cut in &dice[0].cuts {
             for lane in 0..LANES {
                 sides[lane] = sides[lane].wrapping_add((leading[lane] > cut).into());
@@ -154,7 +158,7 @@ pub fn roll<S: Simd, T: Width>(
             is_open[lane] = (cuts.get(side) == Some(&leading[lane])).into();
         }
     }
-    each_above_zero(simd, &is_open, |lane| {
+    each_above_zero(simd, is_open, |lane| {
         if mask[lane] != T::of(0) {
             let side = streams.get(lane).uniform().side(&die(lane).lottery);
             to[lane] = T::of((die(lane).before + side) as i64);

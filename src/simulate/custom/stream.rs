@@ -25,29 +25,30 @@ impl Stream {
     }
 
     #[inline(always)]
-    fn next_word(&mut self) {
+    pub fn next_word(&mut self) {
         let [a, b, c, d] = self.state;
         self.word = a.wrapping_add(d).rotate_left(7).wrapping_add(a);
         self.state = [a ^ d ^ b, b ^ c ^ a, c ^ a ^ b << 9, (d ^ b).rotate_left(11)];
     }
 
     /// Goes on to the number for a roll, after so many others in its round, and gives its first bits.
+    /// A round begins with a new word.
     #[inline(always)]
     pub fn advance(&mut self, rolls: u64) -> u16 {
-        if rolls % 2 == 1 {
-            self.word >>= 16
-        } else {
-            self.next_word()
+        match rolls {
+            0 => {}
+            _ if rolls % 2 == 1 => self.word >>= 16,
+            _ => self.next_word(),
         }
         self.word as u16
     }
 
     /// The number that is in use.
     #[inline(always)]
-    pub fn uniform(self) -> Uniform {
+    pub fn uniform(self) -> Uniform<16> {
         let rest =
             mix(u64::from(self.state[0]) | u64::from(self.state[1]) << 32) ^ u64::from(self.word);
-        Uniform { leading: self.word & 0xffff, bits: 16, rest }
+        Uniform { leading: self.word & 0xffff, rest }
     }
 }
 

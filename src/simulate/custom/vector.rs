@@ -5,7 +5,7 @@ use fearless_simd::{dispatch, prelude::*};
 
 use super::MOST_NUMBERS;
 use super::lanes::{Kernel, Round};
-use super::row::{self, Row, Table, each_above_zero, extremes};
+use super::row::{self, Aligned, Row, Table, each_above_zero, extremes};
 use super::stream::{LANES, Streams};
 use crate::error::Result;
 use crate::process::vector::{Instruction, Operation, VectorCode};
@@ -13,9 +13,6 @@ use crate::simulate::lanes::{Width, fill};
 
 /// The turns of loops between two checks of the context.
 const TURNS_A_CHECK: u64 = 1 << 10;
-
-#[repr(align(64))]
-struct Aligned<T>(Row<T>);
 
 struct Interpreter<T> {
     code: VectorCode,

@@ -187,15 +187,14 @@ fn advance<S: Simd, V: SimdInt<S>, const CIRCLE: bool>(
 /// Turns outcomes into steps, in loops that the compiler vectorises where it can.
 #[inline(always)]
 fn steps_of<P: Copy + Into<i64>, T: Width>(walk: &Walk, picks: &[Row<P>], steps: &mut [Row<T>]) {
-    let first = walk.steps[0];
+    let (first, stride) = (T::of(walk.steps[0]), walk.stride.map(T::of));
     for (picks, steps) in picks.iter().zip(steps) {
         if walk.stride == Some(1) {
-            fill(&mut steps.0, |lane| T::of(first.wrapping_add(picks.0[lane].into())));
-        } else if let Some(stride) = walk.stride {
-            let step = |pick: P| first.wrapping_add(stride.wrapping_mul(pick.into()));
-            fill(&mut steps.0, |lane| T::of(step(picks.0[lane])));
+            fill(&mut steps.0, |lane| first.onwards(T::of(picks.0[lane].into()), T::of(1)));
+        } else if let Some(stride) = stride {
+            fill(&mut steps.0, |lane| first.onwards(T::of(picks.0[lane].into()), stride));
         } else if walk.steps.len() <= FEW_OUTCOMES {
-            let mut row = [T::of(first); LANES];
+            let mut row = [first; LANES];
             for (outcome, its_step) in walk.steps.iter().copied().map(T::of).enumerate().skip(1) {
                 for (step, &pick) in row.iter_mut().zip(&picks.0) {
                     *step = if pick.into() as u8 == outcome as u8 { its_step } else { *step };

@@ -211,7 +211,7 @@ fn narrow_uniform<S: Simd>(
         doubtful |= u128::from(may_carry.to_bitmask()) << (i * width);
     }
     for lane in lanes_in(doubtful) {
-        let uniform = Uniform { leading: bits.0[lane].into(), bits: 16, rest: rest(lane) };
+        let uniform = Uniform::<16> { leading: bits.0[lane].into(), rest: rest(lane) };
         let mut digits = uniform.below(results.into()) as u8;
         for picks in picks.iter_mut().rev() {
             (picks.0[lane], digits) = (digits % outcomes as u8, digits / outcomes as u8);
@@ -240,7 +240,7 @@ fn narrow_weighted<S: Simd>(
     }
     store_bytes(simd, &outcomes, picks);
     for lane in lanes_in(doubtful) {
-        let uniform = Uniform { leading: bits.0[lane].into(), bits: 16, rest: rest(lane) };
+        let uniform = Uniform::<16> { leading: bits.0[lane].into(), rest: rest(lane) };
         picks.0[lane] = uniform.side(&cuts.lottery) as u8;
     }
 }
@@ -264,7 +264,7 @@ fn wide(
     picks: &mut Row<u32>,
     rest: impl Fn(usize) -> u64,
 ) {
-    let uniform = |lane: usize| Uniform { leading: bits[lane], bits: 32, rest: rest(lane) };
+    let uniform = |lane: usize| Uniform::<32> { leading: bits[lane], rest: rest(lane) };
     match *distribution {
         Distribution::Uniform { outcomes, .. } => {
             let may_carry = |bits: u32| bits.wrapping_mul(outcomes) > outcomes.wrapping_neg();
