@@ -8,7 +8,8 @@
 //! - A [`Scope`] says what each name means, and whether `roll` and `toss` are allowed. It is passed
 //!   to each call, so it can grow between them. A name for a set or a list is [`Meaning::Alias`].
 //! - The result is a tree of [`Node`]s, each with its span, its checked [`Type`] and its [`Form`].
-//! - [`Node::evaluate`] and [`Dice::die`] take a function that gives each name's value.
+//! - [`Node::evaluate`] and [`Dice::die`] take a function that gives each name's value, which may be
+//!   exact, an interval or a formula.
 //!   [`Unary::apply`], [`Binary::apply`] and [`Comparison::holds`] are the arithmetic on its own,
 //!   and [`Binary::on_words`] is the same on 64-bit integers.
 //! - Every error has a span. A parser's message already shows the place; [`marked`] shows it for

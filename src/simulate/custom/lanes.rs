@@ -36,12 +36,9 @@ pub trait Kernel {
     /// Plays a round in each lane, and says whether it could. If not, all its games are spoilt.
     fn round(&mut self, round: Round) -> Result<bool>;
 
-    /// A number of the position on which a lane's game has just ended, times its scale.
+    /// A number of the position on which a lane's game has just ended, times any scale that its
+    /// code has for it.
     fn last(&self, lane: usize, place_in_focus: usize) -> i64;
-
-    fn scales(&self) -> &[i64] {
-        &[]
-    }
 
     fn position(&self, lane: usize) -> Vec<i64>;
 
@@ -102,16 +99,16 @@ impl<'a> Lanes<'a> {
         (0..LANES).for_each(|lane| self.begin_next(lane));
         while self.playing > 0 {
             let code = has_vectors.then(|| game.source().vector_code(places, &mut self.assumed));
-            let mut kernel = match code.flatten() {
-                Some(code) => vector::kernel(code, game.start().len()),
-                None => Box::new(Memo::new(game, places, self.run.context)),
+            let (scales, mut kernel) = match code.flatten() {
+                Some(code) => (code.scales.clone(), vector::kernel(code, game.start().len())),
+                None => (Vec::new(), Box::new(Memo::new(game, places, self.run.context)) as _),
             };
             (0..LANES).for_each(|lane| self.begin(lane, self.games[lane]));
             let assumed = self.assumed.clone();
             self.play_on(&mut *kernel, report)?;
             has_vectors = assumed != self.assumed;
             for (mut ending, games) in self.counts.endings.drain() {
-                for (number, &scale) in ending[2..].iter_mut().zip(kernel.scales()) {
+                for (number, &scale) in ending[2..].iter_mut().zip(&scales) {
                     *number = game.source().word(*number, scale);
                 }
                 *all.endings.entry(ending).or_default() += games;
@@ -185,10 +182,8 @@ impl<'a> Lanes<'a> {
     #[inline(always)]
     fn stop(&mut self, lane: usize, rounds: u64) {
         let rounds = u128::from(rounds);
-
         self.counts.lane_rounds[self.games[lane] as usize % GROUPS] += rounds;
         self.counts.squares = self.counts.squares.wrapping_add(rounds * rounds);
-
         self.begin_next(lane);
     }
 

@@ -116,10 +116,6 @@ impl<T: Width> Kernel for Interpreter<T> {
         self.rows[self.width + 1 + place_in_focus].0[lane].into()
     }
 
-    fn scales(&self) -> &[i64] {
-        &self.code.scales
-    }
-
     fn position(&self, lane: usize) -> Vec<i64> {
         self.rows[..self.width].iter().map(|row| row.0[lane].into()).collect()
     }
