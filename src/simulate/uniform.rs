@@ -39,7 +39,9 @@ impl<const BITS: usize> Uniform<BITS> {
         }
     }
 
-    /// The side whose part of [0, 1) holds the number.
+    /// The side whose part of [0, 1) holds the number. The kernels ask only where the leading bits
+    /// leave that open.
+    #[cold]
     pub fn side(self, lottery: &Lottery) -> usize {
         let small = u64::try_from(lottery.total()).map(|total| self.below(total).into());
         let place = small.unwrap_or_else(|_| self.times(lottery.total()));
