@@ -36,12 +36,9 @@ pub trait Kernel {
     /// Plays a round in each lane, and says whether it could. If not, all its games are spoilt.
     fn round(&mut self, round: Round) -> Result<bool>;
 
-    /// A number of the position on which a lane's game has just ended, times its scale.
+    /// A number of the position on which a lane's game has just ended, times any scale that its
+    /// code has for it.
     fn last(&self, lane: usize, place_in_focus: usize) -> i64;
-
-    fn scales(&self) -> &[i64] {
-        &[]
-    }
 
     fn position(&self, lane: usize) -> Vec<i64>;
 
@@ -101,22 +98,17 @@ impl<'a> Lanes<'a> {
         let mut all = Counts::default();
         (0..LANES).for_each(|lane| self.begin_next(lane));
         while self.playing > 0 {
-            let code =
-                has_vectors.then(|| game.source().vector_code(places, &mut self.assumed)).flatten();
-            let mut kernel = match code {
-                Some(code) => vector::kernel(code, game.start().len()),
-                None => Box::new(Memo::new(
-                    game.machine(places, self.run.context),
-                    &game.start_with(places),
-                    places,
-                )),
+            let code = has_vectors.then(|| game.source().vector_code(places, &mut self.assumed));
+            let (scales, mut kernel) = match code.flatten() {
+                Some(code) => (code.scales.clone(), vector::kernel(code, game.start().len())),
+                None => (Vec::new(), Box::new(Memo::new(game, places, self.run.context)) as _),
             };
             (0..LANES).for_each(|lane| self.begin(lane, self.games[lane]));
             let assumed = self.assumed.clone();
             self.play_on(&mut *kernel, report)?;
             has_vectors = assumed != self.assumed;
             for (mut ending, games) in self.counts.endings.drain() {
-                for (number, &scale) in ending[2..].iter_mut().zip(kernel.scales()) {
+                for (number, &scale) in ending[2..].iter_mut().zip(&scales) {
                     *number = game.source().word(*number, scale);
                 }
                 *all.endings.entry(ending).or_default() += games;
@@ -129,20 +121,14 @@ impl<'a> Lanes<'a> {
     fn play_on(&mut self, kernel: &mut dyn Kernel, report: Report) -> Result<()> {
         let (mut stops, mut key, mut next_check) = (Vec::new(), Vec::new(), self.now + 1);
         while self.playing > 0 {
-            let Self { streams, games, assumed, run, .. } = self;
-            if !kernel.round(Round {
-                streams,
-                games,
-                assumed,
-                stops: &mut stops,
-                context: run.context,
-            })? {
+            let Self { streams, games, assumed, run: Run { context, .. }, .. } = self;
+            if !kernel.round(Round { streams, games, assumed, stops: &mut stops, context })? {
                 return Ok(());
             }
             self.now += 1;
             for (lane, fate) in stops.drain(..) {
-                let (outcome, rounds) =
-                    ((fate - FIRST_OUTCOME) as usize, self.now - self.began[lane]);
+                let outcome = (fate - FIRST_OUTCOME) as usize;
+                let rounds = self.now - self.began[lane];
                 match (self.games[lane], self.run.focus) {
                     (IDLE, _) => continue,
                     (game, _) if fate == FAILED => {
@@ -196,10 +182,8 @@ impl<'a> Lanes<'a> {
     #[inline(always)]
     fn stop(&mut self, lane: usize, rounds: u64) {
         let rounds = u128::from(rounds);
-
         self.counts.lane_rounds[self.games[lane] as usize % GROUPS] += rounds;
         self.counts.squares = self.counts.squares.wrapping_add(rounds * rounds);
-
         self.begin_next(lane);
     }
 
@@ -209,9 +193,9 @@ impl<'a> Lanes<'a> {
         for lane in 0..LANES {
             let age = if self.games[lane] == IDLE { 0 } else { self.now - self.began[lane] };
             let search = if age >= self.suspect_age { age / 2 } else { 0 };
-            let may_be_trapped = search > 0 || age > 0 && !self.traps.is_empty();
+            let is_suspect = search > 0 || age > 0 && !self.traps.is_empty();
             if age == self.max_rounds
-                || may_be_trapped && self.traps.holds(kernel.position(lane), search)
+                || is_suspect && self.traps.holds(kernel.position(lane), search)
             {
                 self.counts.unfinished += 1;
                 self.stop(lane, self.max_rounds);

@@ -5,16 +5,14 @@ use fearless_simd::{dispatch, prelude::*};
 
 use super::MOST_NUMBERS;
 use super::lanes::{Kernel, Round};
-use super::row::{self, Die, Row, Table, Word, each_above_zero, extremes};
+use super::row::{self, Aligned, Row, Table, each_above_zero, extremes};
 use super::stream::{LANES, Streams};
 use crate::error::Result;
 use crate::process::vector::{Instruction, Operation, VectorCode};
+use crate::simulate::lanes::{Width, fill};
 
 /// The turns of loops between two checks of the context.
 const TURNS_A_CHECK: u64 = 1 << 10;
-
-#[repr(align(64))]
-struct Aligned<T>(Row<T>);
 
 struct Interpreter<T> {
     code: VectorCode,
@@ -23,7 +21,6 @@ struct Interpreter<T> {
     rows: Vec<Box<Aligned<T>>>,
     spare: Option<Box<Aligned<T>>>,
     tables: Vec<Table<T>>,
-    dice: Vec<Vec<Die>>,
 }
 
 pub fn kernel(code: VectorCode, width: usize) -> Box<dyn Kernel> {
@@ -34,29 +31,19 @@ pub fn kernel(code: VectorCode, width: usize) -> Box<dyn Kernel> {
     }
 }
 
-impl<T: Word> Interpreter<T> {
+impl<T: Width> Interpreter<T> {
     fn new(mut code: VectorCode, width: usize) -> Self {
         let row = |&first: &i64| Box::new(Aligned([T::of(first); LANES]));
         let (rows, spare) = (code.rows.iter().map(row).collect(), Some(row(&0)));
-        let (tables, dice) = (
-            code.tables.drain(..).map(Table::new).collect(),
-            code.dice.drain(..).map(row::dice_of).collect(),
-        );
-        Self { code, width, rows, spare, tables, dice }
+        let tables = code.tables.drain(..).map(Table::new).collect();
+        Self { code, width, rows, spare, tables }
     }
 
     /// Carries out an instruction that has a result.
     #[inline(always)]
-    fn compute<S: Simd>(
-        &self,
-        simd: S,
-        instruction: Instruction,
-        to: &mut Row<T>,
-        streams: &Streams,
-    ) {
-        let [x, y, yes, no] = instruction.inputs;
-        let [x, y, yes, no] =
-            [&self.rows[x].0, &self.rows[y].0, &self.rows[yes].0, &self.rows[no].0];
+    fn compute<S: Simd>(&self, simd: S, step: Instruction, to: &mut Row<T>, streams: &Streams) {
+        let row = |input: usize| &self.rows[step.inputs[input]].0;
+        let [x, y, yes, no] = [row(0), row(1), row(2), row(3)];
         macro_rules! on_vectors {
             (|$($input:ident),+| $result:expr) => {
                 for lane in (0..LANES).step_by(T::Native::<S>::LEN) {
@@ -65,7 +52,7 @@ impl<T: Word> Interpreter<T> {
                 }
             };
         }
-        match instruction.operation {
+        match step.operation {
             Operation::Add => on_vectors!(|x, y| x + y),
             Operation::Subtract => on_vectors!(|x, y| x - y),
             Operation::Multiply => on_vectors!(|x, y| x * y),
@@ -73,22 +60,19 @@ impl<T: Word> Interpreter<T> {
             Operation::Max => on_vectors!(|x, y| x.max(y)),
             Operation::Less => on_vectors!(|x, y, yes, no| x.simd_lt(y).select(yes, no)),
 
-            Operation::FloorDivide => row::fill(to, |lane| x[lane].floor_divide(y[lane])),
+            Operation::FloorDivide => fill(to, |lane| row::floor_divide(x[lane], y[lane])),
             Operation::Lookup(table) => self.tables[table].look_up(simd, to, x),
             Operation::Below => row::below(simd, to, [x, y], streams),
-            Operation::Roll(dice) => row::roll(simd, to, [x, y], &self.dice[dice], streams),
+            Operation::Roll(dice) => row::roll(simd, to, [x, y], &self.code.dice[dice], streams),
             _ => on_vectors!(|x, y, yes, no| x.simd_eq(y).select(yes, no)),
         }
     }
 
     #[inline(always)]
-    fn run<S: Simd>(
-        &mut self,
-        simd: S,
-        Round { streams, assumed, stops, context, .. }: Round,
-    ) -> Result<bool> {
+    fn run<S: Simd>(&mut self, simd: S, round: Round) -> Result<bool> {
+        let Round { streams, assumed, stops, context, .. } = round;
         let (mut at, mut turns, mut holds, zero) = (0, 0, true, T::of(0));
-        while let Some(&instruction @ Instruction { operation, to, inputs }) =
+        while let Some(&step @ Instruction { operation, to, inputs }) =
             self.code.instructions.get(at)
         {
             let x = &self.rows[inputs[0]].0;
@@ -112,7 +96,7 @@ impl<T: Word> Interpreter<T> {
                 Operation::Skip(_) | Operation::Label(_) => {}
                 _ => {
                     let mut spare = self.spare.take().expect("there is a spare row");
-                    self.compute(simd, instruction, &mut spare.0, streams);
+                    self.compute(simd, step, &mut spare.0, streams);
                     self.spare = Some(std::mem::replace(&mut self.rows[to], spare));
                 }
             }
@@ -123,17 +107,13 @@ impl<T: Word> Interpreter<T> {
     }
 }
 
-impl<T: Word> Kernel for Interpreter<T> {
+impl<T: Width> Kernel for Interpreter<T> {
     fn round(&mut self, round: Round) -> Result<bool> {
         dispatch!(crate::simd::level(), simd => self.run(simd, round))
     }
 
     fn last(&self, lane: usize, place_in_focus: usize) -> i64 {
         self.rows[self.width + 1 + place_in_focus].0[lane].into()
-    }
-
-    fn scales(&self) -> &[i64] {
-        &self.code.scales
     }
 
     fn position(&self, lane: usize) -> Vec<i64> {
