@@ -1,7 +1,7 @@
 //! Bars, each stacked from the probabilities of the outcomes.
 
 use super::axis::{Axis, Measure, extent};
-use super::chart::{Chart, Layer};
+use super::chart::Chart;
 use super::curves::{self, Sample};
 use super::legend::{Ending, Key};
 use super::scene::INK;
@@ -72,23 +72,22 @@ pub(crate) fn draw(
     page.count_omissions(&y, bars.iter().map(height));
 
     let half = if last - first <= MOST_PARTED { 0.4 } else { reach.max(0.5 * stretch as f64) };
-    let mut boxes = Vec::new();
-    for (place, probabilities) in bars.iter().filter(|bar| x.can_show(bar.0 as f64)) {
+    let mut chart = Chart::new(page, x, y);
+    for (place, probabilities) in bars.iter().filter(|bar| chart.x.can_show(bar.0 as f64)) {
         let (middle, mut bottom) = (*place as f64, 0.0);
         for (probability, outcome) in probabilities.iter().zip(outcomes) {
             let corners = [(middle - half, bottom), (middle + half, bottom + probability)];
-            boxes.push((corners, outcome.colour()));
+            chart.boxes.push((corners, outcome.colour()));
             bottom += probability;
         }
     }
-    let mut chart = Chart::new(x, y);
-    chart.layers.push(Layer::Boxes(boxes));
+
     for outcome in outcomes.iter().filter(|_| outcomes.len() > 1) {
-        page.explain(Key::Fill(outcome.colour()), &outcome.in_words);
+        chart.page.explain(Key::Fill(outcome.colour()), &outcome.in_words);
     }
     if !samples.is_empty() {
-        chart.layers.extend(curves::whiskers(&samples, INK, 0));
-        page.explain(Key::Points(INK, 0), page.samples_name.clone());
+        curves::add_whiskers(&mut chart, &samples, INK, 0);
+        chart.page.explain(Key::Points(INK, 0), chart.page.samples_name.clone());
     }
-    chart.finish(page)
+    chart.finish()
 }

@@ -34,17 +34,16 @@ const CLOSEST_POINTS: f64 = 0.2;
 /// Thinner and paler than any curve.
 const REFERENCE: Pen = Pen { colour: Colour(0x666666), width: 0.6, dashes: &[3.0, 2.0] };
 
-/// Something to draw, in the units of the axes.
-pub(super) enum Layer {
-    /// A point that an axis cannot show leaves a gap.
-    Series(Key, Vec<Point>),
-    Boxes(Vec<([Point; 2], Colour)>),
-}
+/// Points in the units of the axes. One that an axis cannot show leaves a gap.
+pub(super) struct Series(pub Key, pub Vec<Point>);
 
 pub(super) struct Chart {
+    pub page: Page,
     pub x: Axis,
-    y: Axis,
-    pub layers: Vec<Layer>,
+    pub y: Axis,
+    /// The corners of rectangles, which lie under the series.
+    pub boxes: Vec<([Point; 2], Colour)>,
+    pub series: Vec<Series>,
     /// A map chooses its height as a fraction of its width, and has no guide lines.
     pub aspect: Option<f64>,
     /// The scale of a heat map.
@@ -118,20 +117,26 @@ impl Ticks {
 }
 
 impl Chart {
-    pub fn new(x: Axis, y: Axis) -> Self {
-        Self { x, y, layers: Vec::new(), aspect: None, shades: None }
+    pub fn new(page: Page, x: Axis, y: Axis) -> Self {
+        Self { page, x, y, boxes: Vec::new(), series: Vec::new(), aspect: None, shades: None }
     }
 
-    pub fn finish(mut self, page: Page) -> Result<Figure> {
-        let (options, (width, height)) = (&page.options, page.room(USUAL_WIDTH));
+    /// Adds a colour to the legend, if any box has it.
+    pub fn explain_boxes(&mut self, colour: Colour, label: impl Into<Label>) {
+        if self.boxes.iter().any(|&(_, used)| used == colour) {
+            self.page.explain(Key::Fill(colour), label);
+        }
+    }
+
+    pub fn finish(mut self) -> Result<Figure> {
+        let (options, (width, height)) = (&self.page.options, self.page.room(USUAL_WIDTH));
         for (axis, given) in [(&mut self.x, &options.x_label), (&mut self.y, &options.y_label)] {
             if let Some(text) = given {
                 axis.measure.title = options.given(text);
             }
         }
-        let level = |&y: &f64| vec![(self.x.from, y), (self.x.to, y)];
-        let lines = options.lines.iter().map(|y| Layer::Series(Key::Line(REFERENCE), level(y)));
-        self.layers.extend(lines);
+        let level = |&y: &f64| Series(Key::Line(REFERENCE), vec![(self.x.from, y), (self.x.to, y)]);
+        self.series.extend(options.lines.iter().map(level));
 
         // The margins depend on the labels, and those on the room that the margins leave. Margins
         // only ever grow, so this settles.
@@ -163,7 +168,7 @@ impl Chart {
         let guide =
             |&(y, _): &Mark| Element::Line(vec![(0.0, y), (size.0, y)], Pen::solid(PALE, 0.5));
         let mut elements: Vec<_> = guides.map(guide).collect();
-        elements.extend(self.layers.iter().flat_map(|layer| self.draw(layer, size)));
+        elements.extend(self.contents(size));
         elements.push(Element::frame([(0.0, 0.0), size]));
         elements.extend(x.elements(Anchor::Middle, |along, away| (along, -away)));
         elements.extend(y.elements(Anchor::End, |along, away| (-away, along)));
@@ -177,30 +182,27 @@ impl Chart {
             elements.extend(shades.elements(Anchor::Start, |along, away| (right + away, along)));
         }
         let plot = elements.into_iter().map(|element| element.shifted((left, bottom))).collect();
-        Ok(page.around(plot, (width, bottom + size.1 + HEADROOM), left + size.0 / 2.0))
+        Ok(self.page.around(plot, (width, bottom + size.1 + HEADROOM), left + size.0 / 2.0))
     }
 
-    fn draw(&self, layer: &Layer, size: Point) -> Vec<Element> {
+    /// The boxes and the series, in a plot of this size.
+    fn contents(&self, size: Point) -> Vec<Element> {
         let at = |&(x, y): &Point| (self.x.fraction(x) * size.0, self.y.fraction(y) * size.1);
         let within = |(x, y): Point| (x.clamp(0.0, size.0), y.clamp(0.0, size.1));
         let can_show = |&(x, y): &Point| self.x.can_show(x) && self.y.can_show(y);
-        let (key, points) = match layer {
-            Layer::Series(key, points) => (*key, points),
-            Layer::Boxes(boxes) => return joined(boxes, |corner| within(at(&corner))),
-        };
-        let shown = points.iter().filter(|point| can_show(point) && self.y.contains(point.1));
-        let markers = shown.flat_map(|point| key.marker(at(point)));
-        match key {
-            Key::Fill(fill) => {
-                vec![Element::Area(points.iter().map(at).map(within).collect(), fill)]
-            }
-            Key::Line(pen) | Key::Marked(pen, _) => {
+        let mut elements = joined(&self.boxes, |corner| within(at(&corner)));
+        for Series(key, points) in &self.series {
+            if let Key::Fill(fill) = *key {
+                elements.push(Element::Area(points.iter().map(at).map(within).collect(), fill));
+            } else if let Key::Line(pen) | Key::Marked(pen, _) = *key {
                 let runs = points.split(|point| !can_show(point));
                 let lines = runs.flat_map(|run| clipped(run.iter().map(at).collect(), size.1));
-                lines.map(|line| Element::Line(line, pen)).chain(markers).collect()
+                elements.extend(lines.map(|line| Element::Line(line, pen)));
             }
-            Key::Points(..) => markers.collect(),
+            let shown = points.iter().filter(|point| can_show(point) && self.y.contains(point.1));
+            elements.extend(shown.flat_map(|point| key.marker(at(point))));
         }
+        elements
     }
 }
 

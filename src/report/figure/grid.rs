@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::axis::{Axis, Measure};
-use super::chart::{Chart, Layer};
+use super::chart::{Chart, Series};
 use super::legend::Key;
 use super::scene::{Colour, INK, PALE, Pen, SERIES, WHITE};
 use super::{Figure, Label, Page};
@@ -52,7 +52,7 @@ impl Side {
 /// `kind` gives each position's place in [`KINDS`], and `check` may stop the work. If the grid is
 /// too fine to be read, the `summary` follows the title.
 pub(crate) fn draw(
-    mut page: Page,
+    page: Page,
     [m, n]: [u64; 2],
     summary: &str,
     kind: impl Fn(u64, u64) -> usize,
@@ -61,31 +61,29 @@ pub(crate) fn draw(
     let scales = ["log=x", "log=y", "log=colour", "range", "line"];
     page.options.refuse("a grid of positions", &scales)?;
     let [columns, rows] = [m, n].map(Side::new);
-    let (mut boxes, corner) = (Vec::new(), |x, y| (columns.edge(x), rows.edge(y)));
+    let mut chart = Chart::new(page, columns.axis("Alice", "m"), rows.axis("Bob", "n"));
+    let corner = |x, y| (columns.edge(x), rows.edge(y));
     for (xs, ys) in columns.blocks().cartesian_product(rows.blocks()) {
         check()?;
         let mut has = [false; KINDS.len()];
         xs.clone().for_each(|x| ys.clone().for_each(|y| has[kind(x, y)] = true));
         let first = KINDS[has.iter().position(|&has| has).unwrap_or(0)].0;
         let colour = if has == [false, false, true, true] { PARTLY } else { first };
-        boxes.push(([corner(xs.start, ys.start), corner(xs.end, ys.end)], colour));
+        chart.boxes.push(([corner(xs.start, ys.start), corner(xs.end, ys.end)], colour));
     }
     let partly = format!("{}×{} block, partly unreachable", columns.block, rows.block);
     for (colour, label) in KINDS.into_iter().chain([(PARTLY, &*partly)]) {
-        if boxes.iter().any(|&(_, used)| used == colour) {
-            page.explain(Key::Fill(colour), label);
-        }
+        chart.explain_boxes(colour, label);
     }
-    let mut chart = Chart::new(columns.axis("Alice", "m"), rows.axis("Bob", "n"));
     chart.aspect = Some((n as f64 / m as f64).clamp(0.4, 1.4));
-    chart.layers.push(Layer::Boxes(boxes));
+
     if m.max(n) <= MOST_RULED {
         let upright = (1..m).map(|x| vec![corner(x, 0), corner(x, n)]);
         let level = (1..n).map(|y| vec![corner(0, y), corner(m, y)]);
-        let rule = |ends| Layer::Series(Key::Line(Pen::solid(WHITE, 0.5)), ends);
-        chart.layers.extend(upright.chain(level).map(rule));
+        let rule = |ends| Series(Key::Line(Pen::solid(WHITE, 0.5)), ends);
+        chart.series.extend(upright.chain(level).map(rule));
     } else {
-        page.title.push(summary.into());
+        chart.page.title.push(summary.into());
     }
-    chart.finish(page)
+    chart.finish()
 }

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::axis::{Axis, Measure, extent};
-use super::chart::{self, Chart, Layer};
-use super::legend::Key;
+use super::chart::{self, Chart};
 use super::scene::Colour;
 use super::{Figure, Label, Page};
 use crate::error::Result;
@@ -41,7 +40,7 @@ impl Side {
 
 /// Each cell has its step on each side, and its value.
 pub(crate) fn draw(
-    mut page: Page,
+    page: Page,
     sides: [Side; 2],
     measure: Measure,
     cells: BTreeMap<[usize; 2], f64>,
@@ -58,30 +57,24 @@ pub(crate) fn draw(
 
     let counts = sides.each_ref().map(|side| side.steps.len() as f64);
     let [x, y] = sides.map(Side::axis);
+    let mut chart = Chart::new(page, x, y);
     let edge = |axis: &Axis, count, k: usize| axis.from + (axis.to - axis.from) * k as f64 / count;
-    let corner = |across, up| (edge(&x, counts[0], across), edge(&y, counts[1], up));
-    let mut boxes = Vec::new();
+    let corner = |across, up| (edge(&chart.x, counts[0], across), edge(&chart.y, counts[1], up));
     for (&[across, up], &value) in cells.iter().filter(|(_, value)| scale.can_show(**value)) {
         let beyond = if value < scale.from { BELOW } else { ABOVE };
         let colour =
             if scale.contains(value) { chart::shade(scale.fraction(value)) } else { beyond };
-        boxes.push(([corner(across, up), corner(across + 1, up + 1)], colour));
+        chart.boxes.push(([corner(across, up), corner(across + 1, up + 1)], colour));
     }
 
-    page.count_omissions(&scale, values().filter(|&value| !scale.can_show(value)));
+    chart.page.count_omissions(&scale, values().filter(|&value| !scale.can_show(value)));
     let (least, most) = extent(values().filter(|&value| scale.can_show(value)));
-    let below = (BELOW, "clipped: below ", scale.from, ", down to ", least);
-    let above = (ABOVE, "clipped: above ", scale.to, ", up to ", most);
-    for (colour, beyond, end, as_far_as, extreme) in [below, above] {
-        if boxes.iter().any(|(_, used)| *used == colour) {
-            let label = Label::from(beyond).then(scale.roughly(end));
-            page.explain(Key::Fill(colour), label.then(as_far_as).then(scale.roughly(extreme)));
-        }
-    }
-    let mut chart = Chart::new(x, y);
-    chart.layers.push(Layer::Boxes(boxes));
+    let below = Label::from("clipped: below ").then(scale.roughly(scale.from));
+    let above = Label::from("clipped: above ").then(scale.roughly(scale.to));
+    chart.explain_boxes(BELOW, below.then(", down to ").then(scale.roughly(least)));
+    chart.explain_boxes(ABOVE, above.then(", up to ").then(scale.roughly(most)));
     (chart.aspect, chart.shades) = (Some((counts[1] / counts[0]).clamp(0.7, 1.0)), Some(scale));
-    chart.finish(page)
+    chart.finish()
 }
 
 /// The range of the values, without those so far out that they would flatten the rest.

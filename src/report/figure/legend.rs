@@ -60,7 +60,6 @@ impl Key {
 }
 
 /// A way for a game to end, as a figure shows it.
-#[derive(Clone)]
 pub(crate) struct Ending {
     pub name: String,
     /// For a small oval.

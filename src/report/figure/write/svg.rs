@@ -34,6 +34,7 @@ pub fn write(figure: &Figure) -> String {
     let [outer_width, outer_height] = <[_; 2]>::from(figure.size()).map(in_hundredths);
     let [width, height] = <[_; 2]>::from(figure.laid_out).map(in_hundredths);
     let at = |&(x, y): &Point| format!("{x:.2},{:.2}", height - y);
+    let through = |points: &[Point]| points.iter().map(at).join(" ");
     // The white ground keeps the lettering readable on a dark web page.
     let mut svg = format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{outer_width}pt\" height=\"{outer_height}pt\" \
@@ -53,8 +54,7 @@ pub fn write(figure: &Figure) -> String {
                 format!("<path {paint} stroke-width=\"{SEAM}\" d=\"{path}\"/>\n")
             }
             Element::Area(points, colour) => {
-                let points = points.iter().map(at).join(" ");
-                format!("<polygon fill=\"#{:06x}\" points=\"{points}\"/>\n", colour.0)
+                format!("<polygon fill=\"#{:06x}\" points=\"{}\"/>\n", colour.0, through(points))
             }
             Element::Line(points, Pen { colour, width, dashes }) => {
                 let mut stroke =
@@ -62,8 +62,7 @@ pub fn write(figure: &Figure) -> String {
                 if !dashes.is_empty() {
                     stroke += &format!(" stroke-dasharray=\"{}\"", dashes.iter().join(" "));
                 }
-                let points = points.iter().map(at).join(" ");
-                format!("<polyline fill=\"none\" {stroke} points=\"{points}\"/>\n")
+                format!("<polyline fill=\"none\" {stroke} points=\"{}\"/>\n", through(points))
             }
             Element::Text(point, anchor, label) => {
                 let (side, turn) = match anchor {
