@@ -2,7 +2,7 @@
 
 use std::io;
 
-use clap::{Arg, ArgAction, ArgMatches, value_parser};
+use clap::{Arg, ArgMatches, value_parser};
 
 use super::output::{self, format_of, is_closed_pipe, output_file};
 use super::{Outcome, help, meter, options};
@@ -13,7 +13,9 @@ use crate::study::{self, Command, Input, Plot};
 
 const MAX_THREADS: usize = 1024;
 
-pub fn program() -> clap::Command {
+/// Building every command would take a millisecond, so one that is not called gets only its name
+/// and its purpose.
+pub fn program(is_called: impl Fn(&str) -> bool) -> clap::Command {
     let global = |name: &'static str, value, help: &'static str| {
         let option =
             Arg::new(name).long(name).value_name(value).help(help).allow_hyphen_values(true);
@@ -26,16 +28,18 @@ pub fn program() -> clap::Command {
         Arg::new("shell").required(true).value_name("SHELL").help("The shell").ignore_case(true);
     let completions = clap::Command::new("completions")
         .arg(shell.value_parser(value_parser!(clap_complete::Shell)));
+    let subcommand = |name: String, command| {
+        let arguments = is_called(&name).then(|| options::arguments(command));
+        clap::Command::new(name).args(arguments.unwrap_or_default())
+    };
     let figure = |&kind: &Plot| {
-        subcommand(kind, Command::Plot(kind)).about(help::of_figure(kind)).after_help(help::PLOT)
+        let figure = subcommand(kind.to_string(), Command::Plot(kind));
+        figure.about(help::of_figure(kind)).after_help(help::PLOT)
     };
     let plot = clap::Command::new("plot").subcommand_required(true).arg_required_else_help(true);
-    let others = [
-        plot.subcommands(Plot::ALL.iter().map(figure)),
-        subcommand("export", Command::Export),
-        completions,
-    ];
-    let tabular = Command::ALL.iter().map(|&command| subcommand(command, command));
+    let plot = plot.subcommands(Plot::ALL.iter().map(figure));
+    let tabular = Command::ALL.iter().map(|&command| subcommand(command.to_string(), command));
+    let all = tabular.chain([plot, subcommand("export".into(), Command::Export), completions]);
     clap::Command::new("chipgame")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Odds of games with chips, coins and dice: exact, bounded and simulated")
@@ -45,19 +49,7 @@ pub fn program() -> clap::Command {
         .arg_required_else_help(true)
         .arg(threads.display_order(99).value_parser(count))
         .arg(global("memory", "SIZE", memory).value_parser(Context::parse_memory))
-        .subcommands(tabular.chain(others).map(help::describe))
-}
-
-fn subcommand(name: impl ToString, command: Command) -> clap::Command {
-    let subcommand = clap::Command::new(name.to_string()).args(options::arguments(command));
-    let explain = Arg::new("explain").long("explain").action(ArgAction::SetTrue);
-    let explain = explain.help("Say which methods were weighed, with their time and memory");
-    let explain = explain.help_heading("Solver").hide_short_help(true);
-    if can_explain(command) { subcommand.arg(explain) } else { subcommand }
-}
-
-fn can_explain(command: Command) -> bool {
-    matches!(command, Command::Solve | Command::Compare)
+        .subcommands(all.map(|command| help::describe(command, &is_called)))
 }
 
 pub fn tabulate(name: &str, matches: &ArgMatches, line: String, context: &Context) -> Outcome {
@@ -68,25 +60,26 @@ pub fn tabulate(name: &str, matches: &ArgMatches, line: String, context: &Contex
     let (request, path) = (request.set("format", format)?, output_file(matches));
     document.check()?;
     let mut out = output::open(path)?;
-    if can_explain(command) && matches.get_flag("explain") {
+    if let Ok(Some(true)) = matches.try_get_one::<bool>("explain") {
         super::say(study::explain(command, &request, context)?.spelled(options::spell).trim_end());
     }
-    let rows = study::start(command, &request, context)?;
+    let mut rows = study::start(command, &request, context)?;
     let seed = rows.table.drawn_seed.map(|seed| format!(" --seed {seed}"));
     document.command = line + &seed.unwrap_or_default();
     document.is_watched = path.is_none() && io::IsTerminal::is_terminal(&io::stdout());
-    let (passed, mut notes) = (rows.passed(), rows.table.notes.clone());
+    document.spell = Some(options::spell);
+    let (passed, notes) = (rows.passed(), &mut rows.table.notes);
     notes.retain(|note| !(note.is_in_words && format == Format::Text));
     if rows.finder.is_some() {
         // The rows may take long, or be interrupted.
         notes.drain(..).for_each(meter::note);
         meter::stop_gently_on_signals();
     }
-    match report::write_rows(&rows.table, rows.finder, &document, &mut out, options::spell) {
-        Ok(later) => notes.extend(later),
+    let notes = match report::stream(rows, &document, &mut out) {
+        Ok(notes) => notes,
         Err(error) if is_closed_pipe(&error) => return Ok(passed),
         Err(failure) => return output::keep_rows(out, failure),
-    }
+    };
     output::finish(out, b"")?;
     notes.into_iter().for_each(meter::note);
     Ok(passed)
@@ -122,6 +115,6 @@ pub fn export(matches: &ArgMatches, context: &Context) -> Outcome {
 mod tests {
     #[test]
     fn the_options_do_not_clash() {
-        super::program().debug_assert();
+        super::program(|_| true).debug_assert();
     }
 }

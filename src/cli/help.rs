@@ -175,10 +175,13 @@ pub fn of_figure(kind: Plot) -> &'static str {
     }
 }
 
-/// Gives a command its purpose and examples.
-pub fn describe(command: clap::Command) -> clap::Command {
+/// Gives a command its purpose, and the rest of its page if it is called.
+pub fn describe(command: clap::Command, is_called: impl Fn(&str) -> bool) -> clap::Command {
     let page = PAGES.iter().find(|page| page.0 == command.get_name());
     let (name, purpose, remark, examples) = page.expect("every command has a page");
+    if !is_called(name) {
+        return command.about(purpose);
+    }
     let examples = examples.iter().map(|example| format!("\n  chipgame {name} {example}"));
     let mut long = if remark.is_empty() { String::new() } else { paragraph(0, remark) + "\n" };
     if matches!(*name, "table" | "verify") {

@@ -140,14 +140,13 @@ impl Meter {
             let time = duration_in_words(left);
             super::tell("note", &format!("this will take {time} at this pace; Ctrl-C stops it"));
         }
-        if is_terminal() {
-            let bar = self.bar.get_or_insert_with(|| {
-                let style = ProgressStyle::with_template(BAR).expect("the template is valid");
-                ProgressBar::new(STEPS).with_style(style.progress_chars("=> "))
-            });
-            let left = left.map(|left| format!("{} left", duration_in_words(left)));
-            bar.set_message(left.unwrap_or_default());
-            bar.set_position((done * STEPS as f64) as u64);
-        }
+        // It stays hidden unless standard error is a terminal.
+        let bar = self.bar.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template(BAR).expect("the template is valid");
+            ProgressBar::new(STEPS).with_style(style.progress_chars("=> "))
+        });
+        let left = left.map(|left| format!("{} left", duration_in_words(left)));
+        bar.set_message(left.unwrap_or_default());
+        bar.set_position((done * STEPS as f64) as u64);
     }
 }

@@ -32,7 +32,8 @@ pub fn main() -> ExitCode {
 /// is 0 for success, 1 for a failed check, and 2 for a refusal or failure.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let arguments: Vec<_> = arguments.into_iter().collect();
-    let matches = match commands::program().try_get_matches_from(&arguments) {
+    let program = commands::program(|name| arguments.iter().any(|word| word == name));
+    let matches = match program.try_get_matches_from(&arguments) {
         Ok(matches) => matches,
         Err(error) => return print_usage(error),
     };
@@ -83,8 +84,8 @@ fn dispatch(matches: &ArgMatches, command_line: String) -> Outcome {
         "export" => commands::export(matches, &context),
         "completions" => {
             let shell: &clap_complete::Shell = matches.get_one("shell").expect("clap requires it");
-            let mut script = Vec::new();
-            clap_complete::generate(*shell, &mut commands::program(), "chipgame", &mut script);
+            let (mut program, mut script) = (commands::program(|_| true), Vec::new());
+            clap_complete::generate(*shell, &mut program, "chipgame", &mut script);
             output::finish(output::open(None)?, &script)
         }
         _ => commands::tabulate(name, matches, command_line, &context),

@@ -42,6 +42,11 @@ pub fn arguments(command: Command) -> Vec<Arg> {
         let help = "The format [default: by the ending of -o, or SVG without -o]";
         arguments.push(choices::<Picture>(output("format", "FORMAT", help).hide_short_help(true)));
     }
+    if let Command::Solve | Command::Compare = command {
+        let explain = Arg::new("explain").long("explain").action(ArgAction::SetTrue);
+        let explain = explain.help("Say which methods were weighed, with their time and memory");
+        arguments.push(explain.help_heading("Solver").hide_short_help(true));
+    }
     arguments
 }
 

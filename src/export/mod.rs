@@ -63,12 +63,10 @@ impl Game {
     /// ```
     pub fn export(&self, language: Language, context: &Context) -> Result<Export> {
         self.check_finite("an export")?;
-        let rewards = totals_but(&self.variables(), &[]);
+        let focus = Focus { rewards: totals_but(&self.variables(), &[]), ..Focus::default() };
         let matrix = match (language, self.model()) {
             (Language::Prism, Some(_)) => None,
-            (Language::Prism, None) => {
-                Some(self.matrix_with(&Focus { rewards, ..Focus::default() }, context)?)
-            }
+            (Language::Prism, None) => Some(self.matrix_with(&focus, context)?),
             _ => Some(self.matrix(context)?),
         };
         Ok(Export { game: self.clone(), language, matrix, context: context.clone() })

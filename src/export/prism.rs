@@ -119,14 +119,13 @@ fn module(out: &mut dyn Write, model: &Model, draw: &Draw) -> io::Result<()> {
         };
         format!("({chips}'={total})")
     };
-    for (index, steps) in draw.outcomes().enumerate() {
+    let branch = |(steps, weight): (&[i64], &UBig)| {
         let mut updates: Vec<_> = draw.players.clone().zip(steps).map(update).collect();
         updates.extend(is_first.then(|| "(moved'=true)".into()));
-        let (sign, end) =
-            (if index > 0 { "+" } else { " " }, if index + 1 < draw.len() { "" } else { ";" });
-        let probability = quotient(&draw.weights[index].clone().into(), &draw.total);
-        writeln!(out, "    {sign} {probability} : {}{end}", updates.join(" & "))?;
-    }
+        format!("{} : {}", quotient(&weight.clone().into(), &draw.total), updates.join(" & "))
+    };
+    let branches = draw.outcomes().zip(draw.weights.iter()).map(branch);
+    writeln!(out, "      {};", branches.format("\n    + "))?;
     writeln!(out, "{}endmodule", if is_first { "  [] over -> true;\n" } else { "" })
 }
 

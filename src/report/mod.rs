@@ -11,8 +11,6 @@ mod words;
 
 pub use self::figure::{Figure, Picture};
 pub use self::markup::Document;
-#[cfg(feature = "cli")]
-pub(crate) use self::record::write_rows;
 pub use self::record::{cells, stream, write};
 pub use crate::export::{Export, Language};
 pub use crate::format::Format;

@@ -27,7 +27,7 @@ use crate::table::{Finder, Rows, Table, enough};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn write(table: &Table, document: &Document, out: &mut dyn Write) -> io::Result<Option<Note>> {
-    Ok(write_rows(table, None, document, out, in_backticks)?.pop())
+    Ok(write_rows(table, None, document, out)?.pop())
 }
 
 /// Writes rows as they are found, and returns the notes that arose on the way.
@@ -35,7 +35,7 @@ pub fn write(table: &Table, document: &Document, out: &mut dyn Write) -> io::Res
 /// If finding them fails, the `io::Error` wraps that [`Error`](crate::Error). After a
 /// cancellation, any rows so far are kept and their table is closed.
 pub fn stream(rows: Rows, document: &Document, out: &mut dyn Write) -> io::Result<Vec<Note>> {
-    let later = write_rows(&rows.table, rows.finder, document, out, in_backticks)?;
+    let later = write_rows(&rows.table, rows.finder, document, out)?;
     Ok([rows.table.notes, later].concat())
 }
 
@@ -46,18 +46,12 @@ pub fn cells(table: &Table) -> Vec<Vec<String>> {
     rows.map(|cells| cells.iter().map(|cell| cell.plain().into()).collect()).collect()
 }
 
-fn in_backticks(name: &str, value: Option<&str>) -> String {
-    value.map_or_else(|| format!("`{name}`"), |value| format!("`{name}={value}`"))
-}
-
 /// Writes a table and then any rows that are yet to be found, and returns the notes that arise.
-/// `spell` says how the front end writes a setting in a sentence.
-pub(crate) fn write_rows(
+fn write_rows(
     table: &Table,
     finder: Option<Finder>,
     document: &Document,
     out: &mut dyn Write,
-    spell: fn(&str, Option<&str>) -> String,
 ) -> io::Result<Vec<Note>> {
     document.check().map_err(io::Error::other)?;
     let Description { caption, preface, words, .. } = &table.description;
@@ -67,7 +61,8 @@ pub(crate) fn write_rows(
         out.write_all(preface.as_bytes())?;
     }
     if let Some(text) = words::in_place_of_rows(table, document) {
-        let text = if document.format == Format::Text { spelled(&text, spell) } else { text };
+        let spell = document.spell.filter(|_| document.format == Format::Text);
+        let text = spell.map(|spell| spelled(&text, spell)).unwrap_or(text);
         return out.write_all(text.as_bytes()).map(|()| Vec::new());
     }
     let mut formatter = Formatter::new(table, document);

@@ -26,11 +26,10 @@ pub fn in_place_of_rows(table: &Table, document: &Document) -> Option<String> {
 
 fn of_phrases(phrases: &[Phrase]) -> String {
     let (mut text, mut sentence) = (String::new(), String::new());
-    let plain = str::to_owned;
     for phrase in phrases {
         match phrase {
             Phrase::Words(words) => sentence += words,
-            Phrase::Marked(words) => sentence += &caption::with_variables(words, plain, plain),
+            Phrase::Marked(words) => sentence += &caption::words_and_variables(words).concat(),
             Phrase::Math(math) => sentence += &math.replace(' ', HARD_SPACE),
             Phrase::Break if sentence.is_empty() => text += "\n",
             _ if sentence.is_empty() => {}

@@ -38,12 +38,6 @@ pub struct Style {
     pub is_numeric: bool,
 }
 
-impl Style {
-    pub fn for_people(digits: Digits) -> Self {
-        Self { digits, is_for_people: true, ..Self::default() }
-    }
-}
-
 impl Cell {
     pub fn text(text: impl ToString) -> Self {
         Self::Text(text.to_string())
@@ -75,6 +69,10 @@ impl Cell {
             | Self::Text(text)
             | Self::List(text) => text,
         }
+    }
+
+    pub fn for_people(value: &Value, kind: ColumnType, digits: Digits) -> Self {
+        Self::of(value, kind, Style { digits, is_for_people: true, ..Style::default() })
     }
 
     /// The cell for a value, with only the digits that are known.

@@ -120,16 +120,10 @@ fn store_phrase(phrase: &Phrase) -> Json {
 }
 
 fn restore_phrase(stored: &Json) -> Option<Phrase> {
-    let text = string(&stored[1])?;
-    Some(match stored[0].as_str()? {
-        "words" => Phrase::Words(text),
-        "marked" => Phrase::Marked(text),
-        "math" => Phrase::Math(text),
-        "equation" => Phrase::Equation(text),
-        "aside" => Phrase::Aside(text),
-        "data" => Phrase::Data(text),
-        _ => Phrase::Break,
-    })
+    use Phrase::{Aside, Break, Data, Equation, Marked, Math, Words};
+    let (kind, text) = (stored[0].as_str()?, string(&stored[1])?);
+    let phrases = [Words, Marked, Math, Equation, Aside, Data].map(|phrase| phrase(text.clone()));
+    Some(phrases.into_iter().find(|phrase| store_phrase(phrase)[0] == kind).unwrap_or(Break))
 }
 
 fn store_column(column: &Column) -> Json {

@@ -1,6 +1,6 @@
 //! JSON and CSV.
 
-use super::{Cell, Column, Document, Syntax, Title};
+use super::{Cell, Column, Sheet, Syntax, Title};
 
 fn json_string(text: &str) -> String {
     serde_json::Value::from(text).to_string()
@@ -15,7 +15,7 @@ pub struct Json {
 }
 
 impl Json {
-    pub fn new(document: &Document, columns: &[Column], out: &mut String) -> Self {
+    pub fn new(Sheet { document, columns, .. }: &Sheet, out: &mut String) -> Self {
         *out += if document.is_record { "" } else { "[" };
         let keys = columns.iter().map(|column| json_string(&column.name)).collect();
         Self { keys, is_record: document.is_record, separator: "" }
@@ -47,7 +47,7 @@ impl Syntax for Json {
 pub struct Csv;
 
 impl Csv {
-    pub fn new(columns: &[Column], out: &mut String) -> Self {
+    pub fn new(Sheet { columns, .. }: &Sheet, out: &mut String) -> Self {
         let name = |column: &Column| match column.title {
             Title::Number(..) => Cell::title(column, true),
             _ => Cell::text(&column.name),

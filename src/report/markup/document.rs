@@ -31,6 +31,8 @@ pub struct Document {
     pub(crate) is_record: bool,
     /// Whether someone watches the rows arrive, so that they must not wait for later ones.
     pub(crate) is_watched: bool,
+    /// How the front end writes a setting in a sentence, if not in backticks.
+    pub(crate) spell: Option<fn(&str, Option<&str>) -> String>,
 }
 
 impl Document {

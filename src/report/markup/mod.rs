@@ -94,14 +94,12 @@ impl<'a> Sheet<'a> {
     }
 
     fn open(&mut self) -> io::Result<()> {
-        let (document, columns, head) = (self.document, &self.columns, &mut self.line);
-        self.syntax = Some(match document.format {
-            Format::Text | Format::Markdown => {
-                Box::new(Aligned::new(document, columns, &self.held, head))
-            }
-            Format::Json => Box::new(Json::new(document, columns, head)),
-            Format::Csv => Box::new(Csv::new(columns, head)),
-            Format::Latex | Format::Typst => Box::new(Printer::new(document, columns.clone())),
+        let mut head = String::new();
+        self.syntax = Some(match self.document.format {
+            Format::Text | Format::Markdown => Box::new(Aligned::new(self, &mut head)),
+            Format::Json => Box::new(Json::new(self, &mut head)),
+            Format::Csv => Box::new(Csv::new(self, &mut head)),
+            Format::Latex | Format::Typst => Box::new(Printer::new(self)),
         });
         self.out.write_all(head.as_bytes())?;
         std::mem::take(&mut self.held).into_iter().try_for_each(|cells| self.push(cells))

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Alignment, Cell, Column, Document, Syntax, Title};
+use super::{Alignment, Cell, Sheet, Syntax, Title};
 use crate::format::Format;
 
 /// One very long cell does not widen its column beyond this.
@@ -19,12 +19,8 @@ pub struct Aligned {
 
 impl Aligned {
     /// Takes the widths from the first rows, and adds the caption and the headings to `out`.
-    pub fn new(
-        document: &Document,
-        titles: &[Column],
-        rows: &[Vec<Cell>],
-        out: &mut String,
-    ) -> Self {
+    pub fn new(sheet: &Sheet, out: &mut String) -> Self {
+        let Sheet { document, columns: titles, held: rows, .. } = sheet;
         let (is_markdown, raw) = (document.format == Format::Markdown, document.raw);
         let columns = Alignment::all(titles.len(), rows, false);
         let mut table = Self { columns, widths: Vec::new(), is_markdown };

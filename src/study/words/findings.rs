@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::counted;
 use crate::number::value::Value;
-use crate::table::{Cell, ColumnType, Digits, Style, paragraph};
+use crate::table::{Cell, ColumnType, Digits, paragraph};
 
 /// A value that is a shorter fraction than this is shown as one.
 const LONGEST_FRACTION: usize = 24;
@@ -58,7 +58,7 @@ fn counterexample(Counterexample { name, values, .. }: &Counterexample, digits: 
     let values = values.iter().map(|(name, kind, value)| {
         let exact = value.clone().into_number().map(|number| number.to_string());
         let exact = exact.filter(|text| text.len() <= LONGEST_FRACTION);
-        let rounded = Cell::of(value, *kind, Style::for_people(digits));
+        let rounded = Cell::for_people(value, *kind, digits);
         format!("; {name} = {}", exact.as_deref().unwrap_or(rounded.plain()))
     });
     name.clone() + &values.collect::<String>()

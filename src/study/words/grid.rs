@@ -11,7 +11,6 @@ const MOST_ROWS: u64 = 60;
 /// Unreachable positions are named if there are no more than this.
 const MOST_NAMED: u64 = 12;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     AliceWins,
     BobWins,

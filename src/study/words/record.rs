@@ -11,7 +11,7 @@ use crate::query::field::Statistic;
 use crate::query::{Command, Event};
 use crate::solve::Method;
 use crate::study::record::{Record, values};
-use crate::table::{Cell, ColumnType, Digits, Style, WIDTH, paragraph};
+use crate::table::{Cell, ColumnType, Digits, WIDTH, paragraph};
 
 /// A fraction with a longer part than this is shortened to this many digits at each end.
 const LONGEST_PART: usize = 300;
@@ -65,7 +65,7 @@ fn in_words(cell: Cell) -> String {
 }
 
 fn decimal(value: &Value, digits: Digits) -> String {
-    in_words(Cell::of(value, ColumnType::Decimal, Style::for_people(digits)))
+    in_words(Cell::for_people(value, ColumnType::Decimal, digits))
 }
 
 pub fn p_value(p_value: f64) -> String {
@@ -152,11 +152,8 @@ fn simulation(record: &mut Record, subjects: &[Subject]) -> Result<String> {
             line.remark += &format!("  {}", counted(count.games, noun));
         } else if matches!(subject, Subject::Rounds) && cut_off.is_some() {
             let value = decimal(&values::per_game(played.unfinished, &played), digits);
-            line = Line {
-                label: "unfinished".into(),
-                value,
-                remark: counted(played.unfinished, "game"),
-            };
+            let remark = counted(played.unfinished, "game");
+            line = Line { label: "unfinished".into(), value, remark };
         }
         lines.push(line);
     }

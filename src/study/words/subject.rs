@@ -7,7 +7,7 @@ use crate::query::field::{FieldId, Statistic};
 use crate::query::{Event, Expression, Summary};
 use crate::study::record::Record;
 use crate::study::record::values::{ends_of, mean_played};
-use crate::table::{Cell, ColumnType, Digits, Style};
+use crate::table::{Cell, ColumnType, Digits};
 
 pub enum Subject {
     /// Its probability.
@@ -66,7 +66,7 @@ impl Subject {
             (_, Statistic::Upper) => ColumnType::UpperBound,
             _ => ColumnType::Decimal,
         };
-        Ok(Cell::of(&self.solved(record, statistic)?, kind, Style::for_people(digits)))
+        Ok(Cell::for_people(&self.solved(record, statistic)?, kind, digits))
     }
 
     /// What the played games give: the value, and the two ends of its interval.
@@ -83,7 +83,7 @@ impl Subject {
             }
         };
         let [from, to] = ends.unwrap_or([Value::Null, Value::Null]);
-        let cell = |value| Cell::of(&value, ColumnType::Decimal, Style::for_people(digits));
+        let cell = |value| Cell::for_people(&value, ColumnType::Decimal, digits);
         Ok([value, from, to].map(cell))
     }
 }

@@ -69,28 +69,26 @@ pub(super) fn write(document: &Document, about: &str, equations: &[String]) -> O
 
 /// A text with variables between dollar signs, typeset.
 pub(crate) fn marked(syntax: &dyn Typesetter, text: &str) -> String {
-    let variable = |name: &str| format!("${}$", syntax.math(&[Piece::Word(name.into())]));
-    with_variables(text, |words| syntax.text(words), variable)
+    let variable = |name| format!("${}$", syntax.math(&[Piece::Word(name)]));
+    let parts = words_and_variables(text).into_iter().enumerate();
+    parts.map(|(k, part)| if k % 2 == 0 { syntax.text(&part) } else { variable(part) }).collect()
 }
 
-/// A variable is a name between dollar signs. Any other such sign is the user's, and is a word.
-pub(crate) fn with_variables(
-    text: &str,
-    words: impl Fn(&str) -> String,
-    variable: impl Fn(&str) -> String,
-) -> String {
+/// The words of a text and its variables, in turn. A variable is a name between dollar signs. Any
+/// other such sign is the user's, and is a word.
+pub(crate) fn words_and_variables(text: &str) -> Vec<String> {
     // No line breaks at the equals sign of a setting.
     let text = text.replace(" = ", "\u{a0}=\u{a0}");
     let is_name = |word: &str| {
         word.starts_with(char::is_alphabetic)
             && word.chars().all(|c| c.is_alphanumeric() || c == '_')
     };
-    let (mut rest, mut written) = (text.as_str(), String::new());
+    let (mut rest, mut parts) = (text.as_str(), Vec::new());
     while let Some((at, (name, after))) = rest.match_indices('$').find_map(|(at, _)| {
         Some((at, rest[at + 1..].split_once('$').filter(|(name, _)| is_name(name))?))
     }) {
-        written += &(words(&rest[..at]) + &variable(name));
+        parts.extend([&rest[..at], name]);
         rest = after;
     }
-    written + &words(rest)
+    parts.into_iter().chain([rest]).map(String::from).collect()
 }

@@ -20,19 +20,10 @@ const ROOM_IN_PANELS: f64 = 13.0;
 /// A title wraps to no less than this, so that it does not become a tower.
 const LEAST_TITLE: usize = 4;
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct Style {
-    pub is_small: bool,
-    /// The space on each side of a column.
-    pub gap: f64,
-}
-
-/// The gap that LaTeX and Typst are left with unless it must shrink.
+/// The space on each side of a column, as LaTeX and Typst have it. Any less goes with small type.
 pub(super) const USUAL_GAP: f64 = 0.6;
-
-const USUAL: Style = Style { is_small: false, gap: USUAL_GAP };
-const TIGHT: Style = Style { is_small: true, gap: 0.45 };
-const TIGHTEST: Style = Style { is_small: true, gap: 0.3 };
+const TIGHT: f64 = 0.45;
+const TIGHTEST: f64 = 0.3;
 
 impl Document {
     pub(super) fn text_width(&self) -> f64 {
@@ -51,15 +42,15 @@ pub(super) struct Fit {
     /// If the table is split, how many of those name the rows.
     keys: Option<usize>,
     pub widths: Vec<f64>,
-    pub style: Style,
+    pub gap: f64,
     /// The width that a cell may take.
     pub room: f64,
 }
 
 impl Fit {
     pub fn width(&self) -> f64 {
-        let width: f64 = self.widths.iter().map(|width| width + 2.0 * self.style.gap).sum();
-        if self.style.is_small { SMALL * width } else { width }
+        let width: f64 = self.widths.iter().map(|width| width + 2.0 * self.gap).sum();
+        if self.gap < USUAL_GAP { SMALL * width } else { width }
     }
 
     /// A split table leaves a row out of the panels in which it is empty.
@@ -84,7 +75,7 @@ impl<'a> Measured<'a> {
 
     /// These columns, with titles that wrap no more than they must to stay within the `limit`. If
     /// the columns are too wide even so, the titles wrap as far as they can.
-    fn fit(&self, columns: &[usize], style: Style, limit: f64) -> Fit {
+    fn fit(&self, columns: &[usize], gap: f64, limit: f64) -> Fit {
         let with_titles = |title: usize| {
             let width = |&k: &usize| {
                 let Span { whole, rigid } = self.headings[k].span;
@@ -92,7 +83,7 @@ impl<'a> Measured<'a> {
                 self.cells[k].max(wrapped.min(whole))
             };
             let widths = columns.iter().map(width).collect();
-            Fit { columns: columns.to_vec(), keys: None, widths, style, room: self.room }
+            Fit { columns: columns.to_vec(), keys: None, widths, gap, room: self.room }
         };
         let fitting =
             (LEAST_TITLE..limit as usize).take_while(|&k| with_titles(k).width() <= limit);
@@ -104,11 +95,11 @@ impl<'a> Measured<'a> {
 pub(super) fn panels(document: &Document, headings: &[Heading], rows: &[Vec<Cell>]) -> Vec<Fit> {
     let (page, column) = (document.text_width(), document.column_width());
     // Wrapped titles are a small price for staying within one column, and small type is not.
-    let attempts = [(USUAL, column), (USUAL, page), (TIGHT, page), (TIGHTEST, page)];
+    let attempts = [(USUAL_GAP, column), (USUAL_GAP, page), (TIGHT, page), (TIGHTEST, page)];
     let whole = |columns: &[usize]| {
         (LEAST_ROOM..page as usize).rev().find_map(|room| {
             let table = Measured::new(headings, rows, room as f64);
-            let fits = attempts.map(|(style, limit)| (table.fit(columns, style, limit), limit));
+            let fits = attempts.map(|(gap, limit)| (table.fit(columns, gap, limit), limit));
             fits.into_iter().find_map(|(fit, limit)| (fit.width() <= limit).then_some(fit))
         })
     };

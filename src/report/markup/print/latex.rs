@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::cells::is_decimal;
 use super::fit::USUAL_GAP;
 use super::latex_text::escape;
+use super::math::in_latex_and_typst;
 use super::measure::{FRACTION, LINE};
 use super::{Document, Panel, Piece, Typesetter, origin};
 
@@ -89,10 +90,8 @@ impl Typesetter for Latex {
             };
             rows += &format!("{} \\\\{space}\n", cells.join(" & "));
         }
-        let mut style = String::from(if panel.style.is_small { "\\small\n" } else { "" });
-        if panel.style.gap != USUAL_GAP {
-            style += &format!("\\setlength{{\\tabcolsep}}{{{}em}}\n", panel.style.gap);
-        }
+        let small = format!("\\small\n\\setlength{{\\tabcolsep}}{{{}em}}\n", panel.gap);
+        let style = if panel.gap < USUAL_GAP { &small } else { "" };
         let label = document.label.as_ref().map(|label| format!("\\label{{{label}}}"));
         let caption = panel.caption.as_ref().map(|text| match panel.is_continued {
             true => "\\caption[]{Continued.}".to_owned(),
@@ -160,29 +159,6 @@ fn math(piece: &Piece) -> String {
         }
         Piece::ExponentStart => "^{".into(),
         Piece::ExponentEnd => "}".into(),
-        Piece::Symbol(symbol) => match *symbol {
-            "*" => " \\cdot ",
-            "%" => " \\bmod ",
-            "percent" => "\\%",
-            "backslash" => " \\backslash ",
-            "plus" => " + ",
-            "minus" => " - ",
-            "root" => "\\sqrt{",
-            "times" => "\\times ",
-            "plus or minus" => "\\pm ",
-            "below" => "{<}",
-            "about" => "{\\approx}\\,",
-            "==" => " = ",
-            "!=" => " \\ne ",
-            "<=" => " \\le ",
-            ">=" => " \\ge ",
-            "not" => " \\mathrm{not}\\ ",
-            "and" => " \\wedge ",
-            "or" => " \\vee ",
-            "implies" => " \\Rightarrow ",
-            "iff" => " \\Leftrightarrow ",
-            other => other,
-        }
-        .into(),
+        Piece::Symbol(symbol) => in_latex_and_typst(symbol).0.into(),
     }
 }

@@ -3,6 +3,34 @@
 use crate::lexer::Piece::{self, ExponentEnd, ExponentStart, Symbol, Word};
 use crate::lexer::{Kind, Tokens};
 
+/// How the two programs write a symbol.
+pub fn in_latex_and_typst(symbol: &str) -> (&str, &str) {
+    match symbol {
+        "*" => (" \\cdot ", "dot"),
+        "/" => ("/", "\\/"),
+        "%" => (" \\bmod ", "mod"),
+        "percent" => ("\\%", "%"),
+        "backslash" => (" \\backslash ", "backslash"),
+        "plus" => (" + ", "+"),
+        "minus" => (" - ", "-"),
+        "root" => ("\\sqrt{", "sqrt("),
+        "times" => ("\\times ", " times"),
+        "plus or minus" => ("\\pm ", "plus.minus "),
+        "below" => ("{<}", "<"),
+        "about" => ("{\\approx}\\,", "approx"),
+        "==" => (" = ", "="),
+        "!=" => (" \\ne ", "!="),
+        "<=" => (" \\le ", "<="),
+        ">=" => (" \\ge ", ">="),
+        "not" => (" \\mathrm{not}\\ ", "not"),
+        "and" => (" \\wedge ", "and"),
+        "or" => (" \\vee ", "or"),
+        "implies" => (" \\Rightarrow ", "=>"),
+        "iff" => (" \\Leftrightarrow ", "<=>"),
+        other => (other, other),
+    }
+}
+
 /// Factors stand side by side, and brackets round an exponent go.
 pub fn pieces(text: &str) -> Vec<Piece> {
     up_to_bracket(&mut Tokens::new(text))

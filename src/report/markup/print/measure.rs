@@ -159,10 +159,8 @@ fn paragraph(text: &str, room: f64) -> (Size, bool) {
     let width = room.max(rigid);
     // Each line may end a word short.
     let lines = (whole / (width - rigid).max(width / 2.0)).ceil();
-    (
-        Size { form: Form::Wrapped, width, height: lines * LINE },
-        rigid > room || lines > MOST_WRAPPED,
-    )
+    let is_too_long = rigid > room || lines > MOST_WRAPPED;
+    (Size { form: Form::Wrapped, width, height: lines * LINE }, is_too_long)
 }
 
 /// The size of a number, and whether it takes too many lines.

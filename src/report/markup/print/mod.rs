@@ -77,7 +77,8 @@ pub(crate) struct Panel {
     rows: Vec<(Vec<String>, f64)>,
     /// The widest cell of each column.
     widest: Vec<String>,
-    style: fit::Style,
+    /// The space on each side of a column. Less than the usual goes with small type.
+    gap: f64,
     height: f64,
     /// Whether it needs both columns of a two-column page, and whether it needs several pages.
     is_wide: bool,

@@ -5,7 +5,7 @@ use super::fit::{self, COLUMN_WIDTH, Fit};
 use super::measure::{Form, Heading, LINE};
 use super::{Alignment, Cell, Column, Document, Panel, Typesetter};
 use super::{caption, latex_text, typesetter};
-use crate::report::markup::Syntax;
+use crate::report::markup::{Sheet, Syntax};
 
 /// A longer table is set in parts of this many rows, which bounds the memory.
 const ROWS_A_PART: usize = 20_000;
@@ -40,7 +40,8 @@ impl Syntax for Printer<'_> {
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(document: &'a Document, columns: Vec<Column>) -> Self {
+    pub fn new(sheet: &Sheet<'a>) -> Self {
+        let (document, columns) = (sheet.document, sheet.columns.clone());
         let (syntax, rows, notes) = (typesetter(document.format), Vec::new(), Vec::new());
         Self { document, syntax, columns, rows, is_begun: false, notes, marks: 0, warning: None }
     }
@@ -82,7 +83,7 @@ impl<'a> Printer<'a> {
     }
 
     fn panel(&mut self, headings: &[Heading], rows: &[Vec<Cell>], fit: &Fit) -> Panel {
-        let (syntax, mut panel) = (self.syntax, Panel { style: fit.style, ..Panel::default() });
+        let (syntax, mut panel) = (self.syntax, Panel { gap: fit.gap, ..Panel::default() });
         for (&k, &width) in fit.columns.iter().zip(&fit.widths) {
             let (title, is_left) = (headings[k].title.clone(), headings[k].alignment.flush_left);
             let lines = (headings[k].span.whole / width).max(1.0).ceil();

@@ -3,6 +3,8 @@
 use itertools::Itertools;
 
 use super::cells::is_decimal;
+use super::fit::USUAL_GAP;
+use super::math::in_latex_and_typst;
 use super::{Document, Panel, Piece, Typesetter, origin};
 
 /// On a page of several columns a wide table floats across them, and a long one gets whole pages.
@@ -75,7 +77,7 @@ impl Typesetter for Typst {
              align: ({}).map(side => side + horizon),\n  \
              table.header(table.hline(), {}, table.hline(stroke: 0.5pt)),\n{rows}  table.hline(),\n)",
             panel.titles.len(),
-            panel.style.gap,
+            panel.gap,
             sides.format(" "),
             line(&panel.titles),
         );
@@ -84,7 +86,7 @@ impl Typesetter for Typst {
             "#show math.equation: set text(top-edge: \"bounds\", bottom-edge: \"bounds\")\n\
              #set par(justify: false)\n#set table.cell(breakable: false)\n",
         );
-        if panel.style.is_small {
+        if panel.gap < USUAL_GAP {
             rules += "#show table: set text(0.9em)\n";
         }
         if table.contains("#digits(") {
@@ -140,23 +142,6 @@ fn math(piece: &Piece) -> String {
         Piece::Word(word) => string(word),
         Piece::ExponentStart => "^(".into(),
         Piece::ExponentEnd => ")".into(),
-        Piece::Symbol(symbol) => match *symbol {
-            "*" => "dot",
-            "/" => "\\/",
-            "%" => "mod",
-            "percent" => "%",
-            "plus" => "+",
-            "minus" => "-",
-            "root" => "sqrt(",
-            "times" => " times",
-            "plus or minus" => "plus.minus ",
-            "below" => "<",
-            "about" => "approx",
-            "==" => "=",
-            "implies" => "=>",
-            "iff" => "<=>",
-            other => other,
-        }
-        .into(),
+        Piece::Symbol(symbol) => in_latex_and_typst(symbol).1.into(),
     }
 }
