@@ -21,16 +21,8 @@ const SYMBOLS: &[(&str, &str)] = &[
     ("+", "+"), ("-", "-"), ("*", "*"), ("/", "/"), ("%", "%"), ("^", "^"),
     ("−", "-"), ("×", "*"), ("·", "*"), ("÷", "/"),
 ];
-/// Words that are never names. `if`, `then`, `else` and `in` are known by where they stand.
-const WORDS: &[(&str, &str)] = &[
-    ("and", "and"),
-    ("or", "or"),
-    ("not", "not"),
-    ("implies", "implies"),
-    ("iff", "iff"),
-    ("mod", "%"),
-    ("as", "as"),
-];
+/// These words and `mod` are never names. `if`, `then`, `else` and `in` are known by their place.
+pub const WORDS: [&str; 6] = ["and", "or", "not", "implies", "iff", "as"];
 
 /// A part of a text, in bytes.
 pub type Span = std::ops::Range<usize>;
@@ -68,7 +60,7 @@ pub enum Piece {
 
 /// The symbol of a [`Piece`] that has this name.
 pub fn symbol_named(name: &str) -> Option<&'static str> {
-    let typed = SYMBOLS.iter().chain(WORDS).map(|(_, symbol)| *symbol);
+    let typed = SYMBOLS.iter().map(|(_, symbol)| *symbol).chain(WORDS);
     typed.chain(["percent", "backslash"]).find(|symbol| *symbol == name)
 }
 
@@ -79,7 +71,7 @@ pub struct Tokens<'a> {
     next: Token,
     /// Where the last token that was taken ends.
     end: usize,
-    has_statements: bool,
+    pub has_statements: bool,
     open_brackets: usize,
 }
 
@@ -109,11 +101,6 @@ impl<'a> Tokens<'a> {
         &self.text[self.next.span.clone()]
     }
 
-    /// The text from the next token on.
-    pub fn rest(&self) -> &'a str {
-        &self.text[self.next.span.start..]
-    }
-
     /// From `start` to the end of the last token that was taken.
     pub fn span_from(&self, start: usize) -> Span {
         start..self.end.max(start)
@@ -135,7 +122,11 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn take(&mut self) -> Token {
-        let token = self.next.clone();
+        self.take_as(self.next.clone())
+    }
+
+    /// Takes the next token, or its first part, as this one.
+    pub fn take_as(&mut self, token: Token) -> Token {
         match token.kind {
             Kind::Symbol("(" | "[") => self.open_brackets += 1,
             Kind::Symbol(")" | "]") => self.open_brackets = self.open_brackets.saturating_sub(1),
@@ -163,10 +154,23 @@ impl<'a> Tokens<'a> {
 
     /// Takes a closing bracket, which must come next.
     pub fn close(&mut self, bracket: &str) -> Result<()> {
-        if self.eat(bracket) {
-            return Ok(());
-        }
-        Err(self.unexpected(&format!("a '{bracket}' is missing here")))
+        let missing = |tokens: &Self| tokens.unexpected(&format!("a '{bracket}' is missing here"));
+        if self.eat(bracket) { Ok(()) } else { Err(missing(self)) }
+    }
+
+    /// Takes this symbol or this word, or else fails with this message.
+    pub fn expect(&mut self, word: &str, fault: &str) -> Result<()> {
+        if self.eat(word) { Ok(()) } else { Err(self.refuse(fault)) }
+    }
+
+    /// Fails with this message if this symbol or this word comes next.
+    pub fn forbid(&self, word: &str, fault: &str) -> Result<()> {
+        self.ensure(!self.sees(word), &self.next.span, fault)
+    }
+
+    /// Fails with this message, pointing at `span`, unless a condition holds.
+    pub fn ensure(&self, holds: bool, span: &Span, fault: impl Display) -> Result<()> {
+        if holds { Ok(()) } else { Err(self.error(span, fault)) }
     }
 
     /// Refuses whatever is left.
@@ -198,34 +202,28 @@ impl<'a> Tokens<'a> {
     /// The error for what follows a value and cannot: a missing operator, or `otherwise`.
     pub fn unexpected(&self, otherwise: &str) -> Error {
         let is_apart = self.end < self.next.span.start;
-        self.refuse(match self.next.kind {
-            Kind::Number if is_apart => {
+        self.refuse(match self.word() {
+            _ if self.next.kind == Kind::Number && is_apart => {
                 "an operator or a comma is missing before this; a list takes commas, as in 1,2,3"
             }
-            Kind::Name if matches!(self.word(), "to" | "by") => {
-                "write a range as 1..6, or with a step as 1..9:2"
-            }
-            Kind::Name if self.word() == "given" => {
+            "to" | "by" => "write a range as 1..6, or with a step as 1..9:2",
+            "given" => {
                 "'given' follows a quantity once, inside its brackets, as in expect(x given x > 3)"
             }
-            Kind::Name if matches!(self.word(), "keep" | "drop") => {
+            "keep" | "drop" => {
                 "write 4d6kh3 to keep the highest three, or 2d20kl1 for the lowest one"
             }
-            Kind::Name | Kind::Number | Kind::Symbol("(") => {
+            _ if matches!(self.next.kind, Kind::Name | Kind::Number | Kind::Symbol("(")) => {
                 "an operator or a comma is missing before this; write 2*a for 2a"
             }
             _ => otherwise,
         })
     }
 
-    pub fn has_statements(&self) -> bool {
-        self.has_statements
-    }
-
     /// Takes `{` or `}` of a set or a table. Those of a block do not hide line ends.
     pub fn take_brace(&mut self) {
-        self.open_brackets =
-            if self.sees("{") { self.open_brackets + 1 } else { self.open_brackets - 1 };
+        self.open_brackets += usize::from(self.sees("{"));
+        self.open_brackets -= usize::from(self.sees("}"));
         self.take();
     }
 
@@ -266,10 +264,10 @@ fn read(before: &str, rest: &str) -> (Kind, usize) {
         (_, length @ 1..) => (Kind::Number, length),
         _ if is_line_end(first) => (Kind::LineEnd, 1),
         _ if first.is_alphabetic() => {
-            let length =
-                rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
-            let word = WORDS.iter().find(|(word, _)| *word == &rest[..length]);
-            (word.map_or(Kind::Name, |(_, symbol)| Kind::Symbol(symbol)), length)
+            let is_past = |c: char| !c.is_alphanumeric() && c != '_';
+            let word = rest.split(is_past).next().unwrap_or(rest);
+            let symbol = WORDS.into_iter().find(|&w| w == word).or((word == "mod").then_some("%"));
+            (symbol.map_or(Kind::Name, Kind::Symbol), word.len())
         }
         _ if rest.starts_with("...") => {
             (Kind::Unreadable("a range takes two dots, as in 3..20 or 0..0.5:0.1"), 3)
@@ -278,15 +276,11 @@ fn read(before: &str, rest: &str) -> (Kind, usize) {
             Some(inside) => (Kind::Quoted, inside + 2),
             None => unreadable("this quote is never closed"),
         },
+        ('–' | '—', _) => unreadable("write - for a minus sign, or 1..6 for a range"),
         _ => match SYMBOLS.iter().find(|(typed, _)| rest.starts_with(typed)) {
             Some((typed, symbol)) => (Kind::Symbol(symbol), typed.len()),
-            None if first == '|' => {
-                unreadable("write divides(d, x), abs(x), 'or' or 'given' for '|'")
-            }
-            None if "–—".contains(first) => {
-                unreadable("write - for a minus sign, or 1..6 for a range")
-            }
-            None => unreadable(""),
+            None if first != '|' => unreadable(""),
+            None => unreadable("write divides(d, x), abs(x), 'or' or 'given' for '|'"),
         },
     }
 }
@@ -304,10 +298,8 @@ fn number_length(text: &str) -> usize {
         rest.map_or(0, |rest| rest.bytes().take_while(|c| c.is_ascii_digit() || *c == b'_').count())
     };
     let mut length = digits(0);
-    if text[length..].starts_with('.')
-        && !text[length..].starts_with("..")
-        && length + digits(length + 1) > 0
-    {
+    let has_point = text[length..].starts_with('.') && !text[length..].starts_with("..");
+    if has_point && length + digits(length + 1) > 0 {
         length += 1 + digits(length + 1);
     }
     if length > 0 && text[length..].starts_with(['e', 'E']) {

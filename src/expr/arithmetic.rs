@@ -6,10 +6,10 @@ use dashu_ratio::RBig;
 use itertools::Itertools;
 
 use super::evaluate::Outcome;
-use super::formula::unfit;
+use super::formula::UNFIT;
 use super::{Comparison, Fault, Unary};
 use crate::error::Error;
-use crate::number::arithmetic::gcd;
+use crate::number::arithmetic::{gcd, is_prime};
 use crate::number::fraction::bits;
 use crate::number::polynomial::Quotient;
 use crate::number::real::{self, Side};
@@ -28,16 +28,21 @@ pub fn invalid(message: impl Into<String>) -> Fault {
     Fault::Failed(Error::invalid(message))
 }
 
+/// Refuses what is too large, with a message that states the limit.
+pub fn check_limit(fits: bool, limit: &str) -> Result<(), Error> {
+    if fits { Ok(()) } else { Err(Error::too_large(limit)) }
+}
+
 fn check_size(bits: usize) -> Result<(), Fault> {
-    let overflow = || Error::too_large("overflow: a number has over 2^21 bits; use smaller powers");
-    if bits <= MAX_BITS { Ok(()) } else { Err(Fault::Failed(overflow())) }
+    let limit = "overflow: a number has over 2^21 bits; use smaller powers";
+    check_limit(bits <= MAX_BITS, limit).map_err(Fault::Failed)
 }
 
 fn exact(value: &Value) -> Result<&RBig, Fault> {
     if let Value::Exact(number) = value { Ok(number) } else { Err(Fault::Undecided) }
 }
 
-pub fn whole<'a>(what: &str, value: &'a Value) -> Result<&'a IBig, Fault> {
+fn whole<'a>(what: &str, value: &'a Value) -> Result<&'a IBig, Fault> {
     match exact(value)? {
         number if number.is_int() => Ok(number.numerator()),
         number if bits(number) > 128 => Err(invalid(format!("{what} needs a whole number"))),
@@ -55,9 +60,7 @@ fn check_divisor(divisor: &Value) -> Result<(), Fault> {
 
 /// The interval that spans `extremes`, with the estimate kept inside it.
 fn spanning(extremes: impl IntoIterator<Item = RBig>, estimate: f64) -> Value {
-    let mut extremes: Vec<_> = extremes.into_iter().collect();
-    extremes.sort();
-    let (lower, upper) = (extremes[0].clone(), extremes.swap_remove(extremes.len() - 1));
+    let (lower, upper) = extremes.into_iter().minmax().into_option().expect("there are ends");
     let estimate = estimate.clamp(lower.to_f64().value(), upper.to_f64().value());
     Value::between(lower, upper, estimate)
 }
@@ -68,11 +71,7 @@ fn estimate(value: &Value) -> f64 {
 }
 
 /// A function of one number that is monotone on each side of 0.
-pub fn monotone(
-    value: &Value,
-    exactly: impl Fn(&RBig) -> RBig,
-    roughly: impl Fn(f64) -> f64,
-) -> Value {
+fn monotone(value: &Value, exactly: impl Fn(&RBig) -> RBig, roughly: impl Fn(f64) -> f64) -> Value {
     let Value::Between(interval) = value else { return Value::Exact(exactly(ends(value).0)) };
     let zero = RBig::ZERO;
     let inside = (interval.lower < zero && zero < interval.upper).then_some(&zero);
@@ -80,18 +79,18 @@ pub fn monotone(
     spanning(extremes.map(exactly), roughly(estimate(value)))
 }
 
-/// A rising real function, of which `bound` gives a fraction on either side.
-pub fn rising(
-    value: &Value,
-    bound: impl Fn(&RBig, Side) -> RBig,
-    roughly: fn(f64) -> f64,
-) -> Value {
+/// Gives a fraction on one side of a real function's value, with so many bits of precision.
+type Bound = fn(&RBig, usize, Side) -> RBig;
+
+/// A rising real function.
+fn rising(value: &Value, bits: usize, bound: Bound, roughly: fn(f64) -> f64) -> Value {
     let (lower, upper) = ends(value);
-    spanning([bound(lower, Side::Below), bound(upper, Side::Above)], roughly(estimate(value)))
+    let bounds = [bound(lower, bits, Side::Below), bound(upper, bits, Side::Above)];
+    spanning(bounds, roughly(estimate(value)))
 }
 
 /// Refuses a number below 0, or with `or_zero` false also 0 itself.
-pub fn check_positive(what: &str, value: &Value, or_zero: bool) -> Result<(), Fault> {
+fn check_positive(what: &str, value: &Value, or_zero: bool) -> Result<(), Fault> {
     let fits = |end: &RBig| *end > RBig::ZERO || or_zero && end.is_zero();
     match ends(value) {
         (lower, _) if fits(lower) => Ok(()),
@@ -101,11 +100,16 @@ pub fn check_positive(what: &str, value: &Value, or_zero: bool) -> Result<(), Fa
     }
 }
 
-/// Refuses an exponent of e for which the power would be too long.
-pub fn check_exponent(exponent: &Value) -> Result<(), Fault> {
+/// A power of e, unless it would be too long.
+fn exponential(exponent: &Value, bits: usize) -> Outcome {
     let (lower, upper) = ends(exponent);
     let size = lower.to_f64().value().abs().max(upper.to_f64().value().abs());
-    check_size((size * std::f64::consts::LOG2_E) as usize)
+    check_size((size * std::f64::consts::LOG2_E) as usize)?;
+    Ok(rising(exponent, bits, real::exp, f64::exp))
+}
+
+fn logarithm(value: &Value, bits: usize) -> Outcome {
+    check_positive("log", value, false).map(|()| rising(value, bits, real::log, f64::ln))
 }
 
 pub fn pi(bits: usize) -> Value {
@@ -115,7 +119,7 @@ pub fn pi(bits: usize) -> Value {
 
 /// The root of a number in fractions that is not negative.
 pub fn square_root(value: &Value, bits: usize) -> Value {
-    rising(value, |x, side| real::sqrt(x, bits, side), f64::sqrt)
+    rising(value, bits, real::sqrt, f64::sqrt)
 }
 
 /// A function of two numbers. `min(x, y, z)` is `min(min(x, y), z)`.
@@ -214,6 +218,31 @@ impl Binary {
     }
 }
 
+/// A function of a number in fractions.
+pub fn unary(function: Unary, value: &Value, bits: usize) -> Outcome {
+    // If the bounds lie on both sides of a step, the estimate may well be on the wrong one.
+    let no_estimate = |_| f64::NAN;
+    Ok(match function {
+        Unary::Sqrt => check_positive("sqrt", value, true).map(|()| square_root(value, bits))?,
+        Unary::Log => logarithm(value, bits)?,
+        Unary::Exp => exponential(value, bits)?,
+        Unary::Negate => monotone(value, |x| -x, |x| 0.0 - x),
+        Unary::Abs => monotone(value, |x| x.clone().abs(), f64::abs),
+        Unary::Floor => monotone(value, |x| x.floor().into(), no_estimate),
+        Unary::Ceil => monotone(value, |x| x.ceil().into(), no_estimate),
+        Unary::Factorial => {
+            check_positive("factorial", value, true)?;
+            let number = whole("factorial", value)?;
+            Value::Exact(falling_product(number, number)?.into())
+        }
+        Unary::IsPrime => {
+            let candidate = whole("is_prime", value)?.max(&IBig::ZERO).clone();
+            let overflow = |_| invalid("overflow: is_prime takes numbers below 2^64");
+            Value::Truth(is_prime(candidate.try_into().map_err(overflow)?))
+        }
+    })
+}
+
 fn binary(operator: Binary, left: &Value, right: &Value, precision: usize) -> Outcome {
     type Operation = (fn(&RBig, &RBig) -> RBig, fn(f64, f64) -> f64);
     let (exactly, roughly): Operation = match operator {
@@ -238,7 +267,7 @@ fn binary(operator: Binary, left: &Value, right: &Value, precision: usize) -> Ou
         Binary::Gcd | Binary::Lcm | Binary::Divides => return divisibility(operator, left, right),
         Binary::Iff => return Ok(Value::Truth(left == right)),
     };
-    let value = match (left, right) {
+    sized(match (left, right) {
         (Value::Exact(x), Value::Exact(y)) => Value::Exact(exactly(x, y)),
         _ => {
             // Each of these is monotone in each operand, so its extremes lie at the corners.
@@ -247,7 +276,11 @@ fn binary(operator: Binary, left: &Value, right: &Value, precision: usize) -> Ou
             let both = left.to_f64().zip(right.to_f64());
             spanning(corners, both.map_or(f64::NAN, |(x, y)| roughly(x, y)))
         }
-    };
+    })
+}
+
+/// The value, unless its ends are too long.
+fn sized(value: Value) -> Outcome {
     check_size(bits(ends(&value).0).max(bits(ends(&value).1))).map(|()| value)
 }
 
@@ -262,7 +295,7 @@ fn remainder(left: &Value, right: &Value) -> Outcome {
 }
 
 /// The product of `count` whole numbers, from `top` downwards.
-pub fn falling_product(top: &IBig, count: &IBig) -> Result<IBig, Fault> {
+fn falling_product(top: &IBig, count: &IBig) -> Result<IBig, Fault> {
     let length = usize::try_from(count).unwrap_or(usize::MAX);
     check_size(length.saturating_mul(top.bit_len()))?;
     let factors = (0..length).map(|k| top - k);
@@ -297,8 +330,7 @@ fn real_power(base: &Value, exponent: &Value, bits: usize) -> Outcome {
         return power(&Value::Exact(root), exponent.numerator());
     }
     let by_logarithm = |base: &Value| {
-        let logarithm = Unary::Log.apply(base.clone(), bits)?;
-        Unary::Exp.apply(binary(Binary::Multiply, &logarithm, exponent, bits)?, bits)
+        exponential(&binary(Binary::Multiply, &logarithm(base, bits)?, exponent, bits)?, bits)
     };
     match ends(base) {
         (_, upper) if upper.is_zero() => Ok(RBig::ZERO.into()),
@@ -330,10 +362,7 @@ fn divisibility(function: Binary, left: &Value, right: &Value) -> Outcome {
     let divisor = if x.is_zero() && y.is_zero() { IBig::ZERO } else { x.gcd(y).into() };
     Ok(match function {
         Binary::Divides => Value::Truth(divisor == x.clone().abs()),
-        Binary::Lcm if !divisor.is_zero() => {
-            let multiple = RBig::from((x / divisor * y).abs());
-            check_size(bits(&multiple)).map(|()| Value::Exact(multiple))?
-        }
+        Binary::Lcm if !divisor.is_zero() => sized(Value::Exact((x / divisor * y).abs().into()))?,
         _ => Value::Exact(divisor.into()),
     })
 }
@@ -343,7 +372,7 @@ impl Comparison {
     pub fn holds(self, left: &Value, right: &Value) -> Result<bool, Fault> {
         match (left, right) {
             (Value::Small(x), Value::Small(y)) => self.between((x, x), (y, y)),
-            (Value::Formula(_), _) | (_, Value::Formula(_)) => Err(unfit()),
+            (Value::Formula(_), _) | (_, Value::Formula(_)) => Err(invalid(UNFIT)),
             (Value::Infinite, _) | (_, Value::Infinite) => {
                 let [x, y] = [left, right].map(|value| *value == Value::Infinite);
                 self.between((&x, &x), (&y, &y))

@@ -3,30 +3,35 @@
 
 use std::sync::Arc;
 
-use super::parse::{Parser, Tree};
+use super::parse::{Parsed, Parser, Tree};
 use super::{Form, Scope, Span, Tokens, Type};
 use crate::error::Result;
 
-/// A function's text, from the bracket after its name on.
+/// A function whose body is `text` from `start` on.
 #[derive(Debug)]
 pub struct Definition {
-    text: Arc<str>,
-    start: usize,
+    /// What it calls its arguments.
+    pub(super) names: Vec<String>,
+    pub(super) text: Arc<str>,
+    pub(super) start: usize,
+    /// A built-in function sees none of the scope's names.
+    pub(super) is_built_in: bool,
 }
 
 impl<'a> Tokens<'a> {
     /// Reads `(x, y) = EXPR` after a function's name. `text` is a copy of the text at hand.
-    pub fn definition<S: Scope>(
+    pub fn definition(
         &mut self,
         name: &str,
         text: &Arc<str>,
-        scope: &S,
-    ) -> Result<Definition> {
-        let start = self.peek().span.start;
-        let locals = self.argument_names()?.into_iter().map(|name| (name, Type::Any)).collect();
+        scope: &impl Scope,
+    ) -> Result<Arc<Definition>> {
+        let (names, start) = (self.argument_names()?, self.peek().span.start);
+        let locals = names.iter().map(|&name| (name, Type::Any)).collect();
         let mut parser = Parser { locals, may_roll: true, ..Parser::new(self, scope) };
         let Err(error) = parser.whole_expression(None) else {
-            return Ok(Definition { text: text.clone(), start });
+            let names = names.into_iter().map(String::from).collect();
+            return Ok(Definition { names, text: text.clone(), start, is_built_in: false }.into());
         };
         let recursion = "a function cannot call itself; use 'repeat', or let the round repeat";
         let own_name = error.span().filter(|span| self.text[span.clone()] == *name);
@@ -35,21 +40,15 @@ impl<'a> Tokens<'a> {
 
     /// Reads `(x, y) =`.
     fn argument_names(&mut self) -> Result<Vec<&'a str>> {
-        let mut names = Vec::new();
+        let (mut names, missing) = (Vec::new(), "an argument's name is missing here");
         self.take();
         while !self.sees(")") && (names.is_empty() || self.eat(",")) {
-            match self.name() {
-                Some((name, span)) if names.contains(&name) => {
-                    return Err(self.error(&span, "this argument is there twice; rename one"));
-                }
-                Some((name, _)) => names.push(name),
-                None => return Err(self.refuse("an argument's name is missing here")),
-            }
+            let (name, span) = self.name().ok_or_else(|| self.refuse(missing))?;
+            self.ensure(!names.contains(&name), &span, "this argument is there twice; rename one")?;
+            names.push(name);
         }
         self.close(")")?;
-        if !self.eat("=") {
-            return Err(self.refuse("an = is missing here, as in let f(x) = 2*x"));
-        }
+        self.expect("=", "an = is missing here, as in let f(x) = 2*x")?;
         self.skip_line_ends();
         Ok(names)
     }
@@ -57,7 +56,7 @@ impl<'a> Tokens<'a> {
 
 impl<S: Scope> Parser<'_, '_, S> {
     /// Reads any `(x, y)` after a function's name.
-    pub(super) fn arguments(&mut self) -> Result<Vec<Tree<S>>> {
+    pub fn arguments(&mut self) -> Result<Vec<Tree<S>>> {
         let mut arguments = Vec::new();
         if self.eat("(") {
             while arguments.is_empty() && !self.tokens.sees(")") || self.eat(",") {
@@ -69,36 +68,28 @@ impl<S: Scope> Parser<'_, '_, S> {
     }
 
     /// Reads a call of the function whose name was just taken.
-    pub(super) fn call_of(&mut self, function: &Definition, name: Span) -> Result<Tree<S>> {
+    pub fn call_of(&mut self, function: &Definition, name: Span) -> Parsed<S> {
         let (is_called, arguments) = (self.tokens.sees("("), self.arguments()?);
-        let mut tokens = Tokens::of_statements(&function.text);
-        tokens.skip_to(function.start);
-        let names = tokens.argument_names()?;
-        if !is_called || arguments.len() != names.len() {
-            let (called, names) = (&self.tokens.text[name.clone()], names.join(", "));
+        if !is_called || arguments.len() != function.names.len() {
+            let (called, names) = (&self.tokens.text[name.clone()], function.names.join(", "));
             return self.fail(&name, format!("this function is called as in {called}({names})"));
         }
-        self.inlined(tokens, &names, arguments, name.start, false)
+        self.inlined(function, arguments, name.start)
     }
 
-    /// The call of the body that `tokens` stand before.
-    pub(super) fn inlined<'t>(
-        &mut self,
-        mut tokens: Tokens<'t>,
-        names: &[&'t str],
-        arguments: Vec<Tree<S>>,
-        start: usize,
-        is_built_in: bool,
-    ) -> Result<Tree<S>> {
+    /// The call of a function on some nodes, for the text from `start` to here.
+    pub fn inlined(&mut self, of: &Definition, nodes: Vec<Tree<S>>, start: usize) -> Parsed<S> {
         let checked = |node: Tree<S>| match node.kind {
             Type::Set | Type::Table | Type::Dice | Type::Text => self.checked(node, Type::Number),
             _ => Ok(node),
         };
-        let mut nodes = arguments.into_iter().map(checked).collect::<Result<Vec<_>>>()?;
-        let locals = names.iter().copied().zip(nodes.iter().map(|node| node.kind)).collect();
+        let mut nodes = nodes.into_iter().map(checked).collect::<Result<Vec<_>>>()?;
+        let locals = of.names.iter().zip(&nodes).map(|(name, node)| (&**name, node.kind)).collect();
+        let mut tokens = Tokens::of_statements(&of.text);
+        tokens.skip_to(of.start);
         let Self { may_roll, nesting, .. } = *self;
         let fresh = Parser::new(&mut tokens, self.scope);
-        let mut parser = Parser { locals, may_roll, is_built_in, nesting, ..fresh };
+        let mut parser = Parser { locals, may_roll, is_built_in: of.is_built_in, nesting, ..fresh };
         let mut body = parser.whole_expression(None)?;
         // Errors point into the text at hand, so those of a body from another point at its call.
         let mut waiting = Vec::from_iter((tokens.text != self.tokens.text).then_some(&mut body));
@@ -106,10 +97,8 @@ impl<S: Scope> Parser<'_, '_, S> {
             node.span = self.tokens.span_from(start);
             waiting.extend(node.children_mut());
         }
-        let kind = body.kind;
-        if matches!(kind, Type::Set | Type::Table) {
-            return self.fail(&body.span, "a function gives a number, a condition or a list");
-        }
+        let (kind, fault) = (body.kind, "a function gives a number, a condition or a list");
+        self.tokens.ensure(!matches!(kind, Type::Set | Type::Table), &body.span, fault)?;
         nodes.push(body);
         self.lacks_notation = true;
         self.node(Form::Call(nodes), kind, start)

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::arithmetic::{self, invalid};
-use super::formula::{self, MAX_DEGREE, unfit};
+use super::formula::{self, MAX_DEGREE, UNFIT};
 use super::{Binary, Comparison, Form, Node, Range, no_entry};
 use crate::error::{Error, Result};
 use crate::number::exact::Number;
@@ -95,11 +95,10 @@ impl<'e, 'a, N> Evaluator<'e, 'a, N> {
     }
 
     pub fn apply(&self, binary: Binary, left: Value, right: Value) -> Outcome {
-        let has_formula = matches!(left, Value::Formula(_)) || matches!(right, Value::Formula(_));
-        match has_formula {
-            true => formula::apply(binary, left, right, self.max_degree),
-            false => binary.apply(left, right, self.bits),
+        if matches!(left, Value::Formula(_)) || matches!(right, Value::Formula(_)) {
+            return formula::apply(binary, left, right, self.max_degree);
         }
+        binary.apply(left, right, self.bits)
     }
 
     fn other(&mut self, node: &Node<N>) -> Outcome {
@@ -151,12 +150,8 @@ impl<'e, 'a, N> Evaluator<'e, 'a, N> {
         let Form::Items(ranges) = &collection.resolved().form else {
             return Ok(self.find(collection, &member)?.is_some());
         };
-        for range in ranges {
-            if self.is_in_range(&member, range)? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+        let answers = ranges.iter().map(|range| self.is_in_range(&member, range));
+        answers.process_results(|mut answers| answers.contains(&true))
     }
 
     fn is_in_range(&mut self, member: &Value, range: &Range<Box<Node<N>>>) -> Outcome<bool> {
@@ -209,7 +204,7 @@ impl<'e, 'a, N> Evaluator<'e, 'a, N> {
 fn number(value: Value) -> Outcome<Number> {
     match value {
         Value::Infinite => Err(Fault::Undefined),
-        Value::Formula(_) => Err(unfit()),
+        Value::Formula(_) => Err(invalid(UNFIT)),
         value => value.into_number().ok_or(Fault::Undecided),
     }
 }

@@ -4,10 +4,10 @@
 use dashu_base::{BitTest, UnsignedAbs};
 use dashu_ratio::RBig;
 
-use super::arithmetic::invalid;
+use super::arithmetic::{check_limit, invalid};
 use super::evaluate::{Evaluator, Outcome};
 use super::{Binary, Fault, Lookup, Node, USUAL_BITS};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::number::exact::Number;
 use crate::number::polynomial::Quotient;
 use crate::number::value::Value;
@@ -15,6 +15,9 @@ use crate::number::value::Value;
 /// Far above the size of any weight for which a formula can be found.
 pub const MAX_DEGREE: usize = 200;
 const MAX_BITS: usize = 1 << 16;
+
+pub const UNFIT: &str = "a formula takes its parameter in probabilities only, with + - * / and \
+                         whole powers, as in 1@p,2@1-p";
 
 /// Gives the formula of each name that has one in place of a number.
 pub type Symbols<'a, N> = dyn Fn(&N) -> Result<Option<Quotient>> + 'a;
@@ -48,13 +51,11 @@ pub fn apply(binary: Binary, left: Value, right: Value, max_degree: usize) -> Ou
     let checked = |formula: Quotient| {
         let mut coefficients = formula.top.iter().chain(&formula.bottom);
         let is_long = coefficients.any(|c| c.unsigned_abs().bit_len() > MAX_BITS);
-        if is_long || formula.degree() > max_degree {
-            let limit = "a weight in a formula has a degree up to 200; simplify it";
-            return Err(Fault::Failed(Error::too_large(limit)));
-        }
+        let limit = "a weight in a formula has a degree up to 200; simplify it";
+        check_limit(!is_long && formula.degree() <= max_degree, limit).map_err(Fault::Failed)?;
         Ok(formula)
     };
-    let (x, y) = left.quotient().zip(right.quotient()).ok_or_else(unfit)?;
+    let (x, y) = left.quotient().zip(right.quotient()).ok_or_else(|| invalid(UNFIT))?;
     let by_zero = || invalid("division by zero");
     let result = match (binary, right.into_number()) {
         (Binary::Power, Some(Number::Small(exponent @ -1000..=1000))) => {
@@ -63,14 +64,7 @@ pub fn apply(binary: Binary, left: Value, right: Value, max_degree: usize) -> Ou
             (0..exponent.abs()).try_fold(one, |power, _| checked(power.times(&base)))?
         }
         (Binary::Divide, _) if y.is_zero() => return Err(by_zero()),
-        _ => binary.on_formulas(&x, &y).ok_or_else(unfit)?,
+        _ => binary.on_formulas(&x, &y).ok_or_else(|| invalid(UNFIT))?,
     };
     checked(result).map(Value::from)
-}
-
-pub fn unfit() -> Fault {
-    invalid(
-        "a formula takes its parameter in probabilities only, with + - * / and whole powers, as in \
-         1@p,2@1-p",
-    )
 }

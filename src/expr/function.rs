@@ -1,16 +1,11 @@
-//! The functions by name, and all about those of one number. Those of two are in `arithmetic`.
+//! The functions by name, and those of one number. What they do to fractions is in `arithmetic`.
 
-use dashu_base::Abs;
-use dashu_int::IBig;
-
-use super::arithmetic::{
-    check_exponent, check_positive, falling_product, invalid, monotone, rising, square_root, whole,
-};
+use super::arithmetic::{invalid, unary};
 use super::evaluate::Outcome;
-use super::formula::unfit;
+use super::formula::UNFIT;
 use super::{Binary, Fault};
 use crate::number::arithmetic::is_prime;
-use crate::number::real;
+
 use crate::number::value::Value;
 
 #[derive(Clone, Copy)]
@@ -81,8 +76,8 @@ impl Unary {
             (Value::Infinite, Self::Sqrt | Self::Log | Self::Exp) => Ok(Value::Infinite),
             (Value::Infinite, _) => Err(Fault::Undefined),
             (Value::Formula(formula), Self::Negate) => Ok(formula.quotient().negated().into()),
-            (Value::Formula(_), _) => Err(unfit()),
-            (value, _) => self.on_fractions(&value.with_rational_ends(), bits),
+            (Value::Formula(_), _) => Err(invalid(UNFIT)),
+            (value, _) => unary(self, &value.with_rational_ends(), bits),
         }
     }
 
@@ -97,35 +92,5 @@ impl Unary {
             Self::IsPrime => Some(is_prime(x.max(0) as u64).into()),
             Self::Sqrt | Self::Log | Self::Exp | Self::Factorial => None,
         }
-    }
-
-    fn on_fractions(self, value: &Value, bits: usize) -> Outcome {
-        // If the bounds lie on both sides of a step, the estimate may well be on the wrong one.
-        let no_estimate = |_| f64::NAN;
-        Ok(match self {
-            Self::Sqrt => check_positive("sqrt", value, true).map(|()| square_root(value, bits))?,
-            Self::Log => {
-                check_positive("log", value, false)?;
-                rising(value, |x, side| real::log(x, bits, side), f64::ln)
-            }
-            Self::Exp => {
-                check_exponent(value)?;
-                rising(value, |x, side| real::exp(x, bits, side), f64::exp)
-            }
-            Self::Negate => monotone(value, |x| -x, |x| 0.0 - x),
-            Self::Abs => monotone(value, |x| x.clone().abs(), f64::abs),
-            Self::Floor => monotone(value, |x| x.floor().into(), no_estimate),
-            Self::Ceil => monotone(value, |x| x.ceil().into(), no_estimate),
-            Self::Factorial => {
-                check_positive("factorial", value, true)?;
-                let number = whole("factorial", value)?;
-                Value::Exact(falling_product(number, number)?.into())
-            }
-            Self::IsPrime => {
-                let candidate = whole("is_prime", value)?.max(&IBig::ZERO).clone();
-                let overflow = |_| invalid("overflow: is_prime takes numbers below 2^64");
-                Value::Truth(is_prime(candidate.try_into().map_err(overflow)?))
-            }
-        })
     }
 }

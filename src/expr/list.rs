@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::arithmetic::invalid;
+use super::arithmetic::{check_limit, invalid};
+use super::call::Definition;
 use super::evaluate::{Evaluator, Outcome};
-use super::parse::{Parser, SUM, Tree};
+use super::parse::{Parsed, Parser, SUM, Tree};
 use super::{Binary, Comparison, Fault, Form, Kind, Node, OfList, Range, Scope, Tokens, Type};
 use crate::error::{Error, Result};
 use crate::number::exact::Number;
@@ -36,9 +37,8 @@ impl Tokens<'_> {
 
     /// Whether `for NAME in` comes next.
     pub fn sees_for(&self) -> bool {
-        self.sees("for")
-            && self.ahead().peek().kind == Kind::Name
-            && self.ahead().ahead().sees("in")
+        let at_name = self.sees("for").then(|| self.ahead());
+        at_name.is_some_and(|mut ahead| ahead.name().is_some() && ahead.sees("in"))
     }
 
     /// The place of the `for` that ends the first entry of a list, if one does.
@@ -59,7 +59,7 @@ impl Tokens<'_> {
 
 impl<'a, S: Scope> Parser<'_, 'a, S> {
     /// Reads `[4, 48]`, `[1..6]` or `[f(i) for i in 0..n-1]`.
-    pub(super) fn list(&mut self) -> Result<Tree<S>> {
+    pub fn list(&mut self) -> Parsed<S> {
         let start = self.take().span.start;
         self.lacks_notation = true;
         if let Some(at_for) = self.tokens.at_for() {
@@ -79,24 +79,22 @@ impl<'a, S: Scope> Parser<'_, 'a, S> {
     }
 
     /// Reads a number or a condition, like any entries before it.
-    fn entry(&mut self, before: Option<Type>) -> Result<Tree<S>> {
+    fn entry(&mut self, before: Option<Type>) -> Parsed<S> {
         let entry = self.binding(0)?;
-        if matches!(entry.kind, Type::Numbers | Type::Truths) {
-            let advice = "lay a grid out as one list, as in x[row*n + column]";
-            return self.fail(&entry.span, format!("a list cannot hold lists; {advice}"));
-        }
+        let fault = "a list cannot hold lists; lay a grid out as one list, as in x[row*n + column]";
+        let is_list = matches!(entry.kind, Type::Numbers | Type::Truths);
+        self.tokens.ensure(!is_list, &entry.span, fault)?;
         let own = if entry.kind == Type::Truth { Type::Truth } else { Type::Number };
         self.checked(entry, before.unwrap_or(own))
     }
 
     /// The source is read first, since it says what the variable is.
-    fn each(&mut self, at_for: Tokens<'a>, start: usize) -> Result<Tree<S>> {
+    fn each(&mut self, at_for: Tokens<'a>, start: usize) -> Parsed<S> {
         let at_entry = std::mem::replace(self.tokens, at_for.ahead().ahead().ahead());
         let source = self.source()?;
-        if self.tokens.sees("if") {
-            let fault = "a list's length is fixed, so no entry can be left out";
-            return self.refuse(&format!("{fault}; write [if C then x else 0 for ...]"));
-        }
+        let fault = "a list's length is fixed, so no entry can be left out; write [if C then x \
+                     else 0 for ...]";
+        self.tokens.forbid("if", fault)?;
         self.close("]")?;
         let after = std::mem::replace(self.tokens, at_entry);
         self.locals.push((at_for.ahead().word(), source.kind.entry().unwrap_or(Type::Any)));
@@ -110,7 +108,7 @@ impl<'a, S: Scope> Parser<'_, 'a, S> {
         self.node(Form::Each([source, entry].into()), kind, start)
     }
 
-    fn source(&mut self) -> Result<Tree<S>> {
+    fn source(&mut self) -> Parsed<S> {
         let first = self.binding(SUM)?;
         match first.kind.entry() {
             _ if self.tokens.sees("..") => self.bare_range(first, Type::Numbers),
@@ -121,22 +119,15 @@ impl<'a, S: Scope> Parser<'_, 'a, S> {
 
     /// A function or an operator on lists. Most are written in terms of the others, with the
     /// arguments `x` and `y`.
-    pub(super) fn built_in(
-        &mut self,
-        name: &str,
-        mut arguments: Vec<Tree<S>>,
-        start: usize,
-    ) -> Result<Tree<S>> {
+    pub fn built_in(&mut self, name: &str, mut arguments: Vec<Tree<S>>, start: usize) -> Parsed<S> {
         use Type::{Any, Number, Numbers, Truth, Truths};
         let kinds: Vec<_> = arguments.iter().map(|argument| argument.kind).collect();
-        let is_named = matches!(arguments[..], [Node { form: Form::Name(..), .. }]);
+        let is_deck = self.may_roll && matches!(arguments[..], [Node { form: Form::Name(..), .. }]);
         let mut of_list = |function, kind| {
             self.node(Form::OfList(function, arguments.remove(0).into()), kind, start)
         };
         let body = match (name, &kinds[..]) {
-            ("draw", [Numbers]) if is_named && self.may_roll => {
-                return of_list(OfList::Draw, Number);
-            }
+            ("draw", [Numbers]) if is_deck => return of_list(OfList::Draw, Number),
             _ if kinds.contains(&Any) && name != "draw" => {
                 return self.node(Form::Call(arguments), Any, start);
             }
@@ -160,7 +151,8 @@ impl<'a, S: Scope> Parser<'_, 'a, S> {
             }
             _ => return self.fail(&self.tokens.span_from(start), usage(name)),
         };
-        self.inlined(Tokens::new(body), &["x", "y"], arguments, start, true)
+        let (names, text) = (vec!["x".into(), "y".into()], body.into());
+        self.inlined(&Definition { names, text, start: 0, is_built_in: true }, arguments, start)
     }
 }
 
@@ -237,12 +229,11 @@ impl<N> Evaluator<'_, '_, N> {
         Ok(Value::List(entries.into()))
     }
 
+    /// A fault ends the whole evaluation, so the locals are then left as they are.
     fn with_locals(&mut self, locals: Vec<Value>, body: &Node<N>) -> Outcome {
         let before = self.locals.len();
         self.locals.extend(locals);
-        let value = self.value(body);
-        self.locals.truncate(before);
-        value
+        self.value(body).inspect(|_| self.locals.truncate(before))
     }
 
     fn add_item(&mut self, item: &Range<Box<Node<N>>>, entries: &mut Vec<Value>) -> Outcome<()> {
@@ -261,11 +252,10 @@ impl<N> Evaluator<'_, '_, N> {
 
     fn add(&mut self, entry: Value, entries: &mut Vec<Value>) -> Outcome<()> {
         self.entries += 1;
-        if entries.len() == MAX_ENTRIES || self.entries > MAX_ALL_ENTRIES {
-            let limit = "this is past the limit of 10,000 entries in a list, or 10 million in all \
-                         of an expression's";
-            return Err(Fault::Failed(Error::too_large(limit)));
-        }
+        let fits = entries.len() < MAX_ENTRIES && self.entries <= MAX_ALL_ENTRIES;
+        let limit = "this is past the limit of 10,000 entries in a list, or 10 million in all of \
+                     an expression's";
+        check_limit(fits, limit).map_err(Fault::Failed)?;
         entries.push(entry);
         Ok(())
     }

@@ -30,7 +30,7 @@ mod slips;
 mod tests;
 mod tree;
 
-pub use self::arithmetic::{Binary, MAX_BITS, square_root};
+pub use self::arithmetic::{Binary, MAX_BITS, check_limit, square_root};
 pub use self::call::Definition;
 pub use self::dice::{Dice, Faces, JointMove, JointMoves, Weighting};
 pub use self::evaluate::{Fault, Lookup, USUAL_BITS};

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use super::Binary::{Binomial, Divides};
 use super::function::{FUNCTIONS, Function};
 use super::list::OF_LISTS;
-use super::parse::{Parser, Tree};
+use super::parse::{Parsed, Parser};
 use super::slips::looks_like_a_die;
-use super::{Binary, Definition, Form, Kind, Node, Piece, Span, Tokens, Type, Unary};
+use super::{Definition, Form, Node, Piece, Span, Tokens, Type};
 use crate::error::Result;
+use crate::lexer::WORDS;
 
 /// What a call of a scope's own function stands for, and its argument as mathematics.
 type Call<N> = Result<(N, Vec<Piece>)>;
@@ -86,9 +88,7 @@ const HABITS: &[(&[&str], &str)] = &[
 /// Whether expressions already have a use for this word. A function is told apart by its bracket,
 /// so a new one takes no name away from users.
 pub fn is_reserved(word: &str) -> bool {
-    matches!(word, "pi" | "true" | "false")
-        || matches!(Tokens::new(word).peek().kind, Kind::Symbol(_))
-            && word.chars().all(char::is_alphabetic)
+    matches!(word, "pi" | "true" | "false" | "mod") || WORDS.contains(&word)
 }
 
 impl<S: Scope> Parser<'_, '_, S> {
@@ -96,14 +96,14 @@ impl<S: Scope> Parser<'_, '_, S> {
         self.scope.meaning(name).filter(|_| !self.is_built_in)
     }
 
-    pub(super) fn knows(&self, name: &str) -> bool {
+    pub fn knows(&self, name: &str) -> bool {
         self.locals.iter().any(|local| local.0 == name) || self.meaning(name).is_some()
     }
 
     /// Reads what begins with the name that was just taken.
-    pub(super) fn named(&mut self, span: Span) -> Result<Tree<S>> {
+    pub fn named(&mut self, span: Span) -> Parsed<S> {
         let (name, is_called) = (&self.tokens.text[span.clone()], self.tokens.sees("("));
-        let function = FUNCTIONS.iter().find(|function| function.0 == name);
+        let function = FUNCTIONS.iter().find(|known| known.0 == name).map(|known| known.1);
         let mut inside = self.tokens.ahead();
         if let Some(call) = is_called.then(|| self.scope.call(name, &mut inside)).flatten() {
             let (name, pieces) = call?;
@@ -118,99 +118,90 @@ impl<S: Scope> Parser<'_, '_, S> {
         if let Some((since, &(_, kind))) = locals.find(|(_, local)| local.0 == name && !is_called) {
             return self.node(Form::Local(since), kind, span.start);
         }
-        let (form, kind) = match (self.meaning(name), function, name) {
-            (Some(Meaning::Function(definition)), ..) => return self.call_of(&definition, span),
+        let meaning = self.meaning(name);
+        let (is_free, start) = (meaning.is_none(), span.start);
+        match (meaning, function, name) {
+            (Some(Meaning::Function(definition)), ..) => self.call_of(&definition, span),
             (Some(_), ..) if self.may_be_a_die && looks_like_a_die(name) => {
                 let fault = "is one of your names, and looks like a die here";
-                return self.fail(&span, format!("'{name}' {fault}; choose another name for it"));
+                self.fail(&span, format!("'{name}' {fault}; choose another name for it"))
             }
-            (meaning, Some(&(_, function)), _) if is_called || meaning.is_none() => {
-                return self.call(function, span);
-            }
+            (_, Some(function), _) if is_called || is_free => self.call(function, span),
             _ if is_called && OF_LISTS.contains(&name) && !inside.ahead().sees("=") => {
-                let arguments = self.arguments()?;
-                return self.built_in(name, arguments, span.start);
+                self.arguments().and_then(|arguments| self.built_in(name, arguments, start))
             }
-            (meaning, _, "roll" | "toss") if is_called && (meaning.is_none() || self.may_roll) => {
-                self.roll_or_toss(&span)?
-            }
-            (Some(Meaning::Value(name, kind)), ..) => (self.with_changes(name)?, kind),
-            (Some(Meaning::Alias(node)), ..) => (Form::Alias(node.clone()), node.kind),
-            (_, _, "if") => self.choice()?,
-            (_, _, "pi") => (Form::Pi, Type::Number),
-            (_, _, "true" | "True" | "TRUE") => (Form::Truth(true), Type::Truth),
-            (_, _, "false" | "False" | "FALSE") => (Form::Truth(false), Type::Truth),
-            _ => return self.fail(&span, self.about_unknown(name)),
-        };
-        self.node(form, kind, span.start)
+            (.., "roll" | "toss") if is_called && (is_free || self.may_roll) => self.roll(&span),
+            (Some(Meaning::Value(name, kind)), ..) => self.with_changes(name, kind, start),
+            (Some(Meaning::Alias(to)), ..) => self.node(Form::Alias(to.clone()), to.kind, start),
+            (.., "if") => self.choice(start),
+            (.., "pi") => self.node(Form::Pi, Type::Number, start),
+            (.., "true" | "True" | "TRUE") => self.node(Form::Truth(true), Type::Truth, start),
+            (.., "false" | "False" | "FALSE") => self.node(Form::Truth(false), Type::Truth, start),
+            _ => self.fail(&span, self.about_unknown(name)),
+        }
     }
 
-    fn call(&mut self, function: Function, span: Span) -> Result<Tree<S>> {
-        use Binary::{Binomial, Divides, Max, Min};
-        let takes_dice =
-            matches!(function, Function::OfOne(Unary::Abs) | Function::OfTwo(Min | Max));
-        let (name, arguments) = (&self.tokens.text[span.clone()], self.arguments()?);
-        if matches!((name, &arguments[..]), ("min" | "max", [only]) if only.kind.entry().is_some())
-        {
-            return self.built_in(name, arguments, span.start);
+    fn call(&mut self, function: Function, span: Span) -> Parsed<S> {
+        let (name, start) = (&self.tokens.text[span.clone()], span.start);
+        let (takes_dice, arguments) = (matches!(name, "abs" | "min" | "max"), self.arguments()?);
+        let is_of_list = matches!(&arguments[..], [only] if only.kind.entry().is_some());
+        if is_of_list && matches!(name, "min" | "max") {
+            return self.built_in(name, arguments, start);
         }
         let arguments = arguments.into_iter().map(|node| self.number_or_dice(node, takes_dice));
-        let mut arguments = arguments.collect::<Result<Vec<_>>>()?.into_iter();
-        let count = arguments.len();
-        let takes_two = matches!(function, Function::OfTwo(Divides | Binomial));
-        let usage = |takes: &str, example: &str| {
-            self.fail(&span, format!("{name} takes {takes}, as in {name}({example})"))
+        let mut arguments = arguments.collect::<Result<Vec<_>>>()?;
+        let (takes, example) = match (function, arguments.len()) {
+            (Function::OfOne(unary), 1) => return self.unary(unary, arguments.remove(0), start),
+            (Function::OfOne(_), _) => ("one number", "x"),
+            (Function::OfTwo(Divides | Binomial), 0 | 1 | 3..) => ("two numbers", "x, y"),
+            (Function::OfTwo(_), 0 | 1) => ("two or more numbers", "x, y"),
+            (Function::OfTwo(binary), _) => {
+                let (first, join) =
+                    (arguments.remove(0), |x, y| self.binary(binary, [x, y], start));
+                return arguments.into_iter().try_fold(first, join);
+            }
         };
-        match (function, arguments.next()) {
-            (Function::OfOne(unary), Some(only)) if count == 1 => {
-                self.unary(unary, only, span.start)
-            }
-            (Function::OfTwo(binary), Some(first)) if count == 2 || count > 2 && !takes_two => {
-                arguments.try_fold(first, |x, y| self.binary(binary, [x, y], span.start))
-            }
-            (Function::OfOne(_), _) => usage("one number", "x"),
-            _ if takes_two => usage("two numbers", "x, y"),
-            (Function::OfTwo(_), _) => usage("two or more numbers", "x, y"),
-        }
+        self.fail(&span, format!("{name} takes {takes}, as in {name}({example})"))
     }
 
     /// Reads the brackets after `roll` or `toss`.
-    fn roll_or_toss(&mut self, span: &Span) -> Result<(Form<S::Name>, Type)> {
+    fn roll(&mut self, span: &Span) -> Parsed<S> {
         let name = &self.tokens.text[span.clone()];
-        if !self.may_roll {
-            return self.fail(span, format!("{name} belongs in a round of `rules`"));
-        }
+        let fault = format_args!("{name} belongs in a round of `rules`");
+        self.tokens.ensure(self.may_roll, span, fault)?;
         self.eat("(");
-        let read = match name {
+        let was_in_dice = self.is_in_dice;
+        self.is_in_dice |= name == "roll";
+        let (form, kind) = match name {
             "roll" => (Form::Roll(self.dice()?.into()), Type::Number),
             _ => (Form::Toss(self.typed(0, Type::Number)?.into()), Type::Truth),
         };
-        self.close(")").map(|()| read)
+        self.is_in_dice = was_in_dice;
+        self.close(")").and_then(|()| self.node(form, kind, span.start))
     }
 
     /// Reads `C then X else Y`.
-    fn choice(&mut self) -> Result<(Form<S::Name>, Type)> {
+    fn choice(&mut self, start: usize) -> Parsed<S> {
         let condition = self.typed(0, Type::Truth)?;
-        let expect = |parser: &mut Self, word| {
-            parser.tokens.skip_line_ends();
-            if !parser.eat(word) {
-                return parser
-                    .refuse(&format!("'{word}' is missing here, as in if C then X else Y"));
-            }
-            parser.tokens.skip_line_ends();
-            Ok(())
-        };
         self.lacks_notation = true;
-        let chosen = expect(self, "then").and_then(|()| self.binding(0))?;
+        let chosen = self.side_after("then", "'then' is missing here, as in if C then X else Y")?;
         let is_number = matches!(chosen.kind, Type::Set | Type::Table | Type::Dice);
         let kind = if is_number { Type::Number } else { chosen.kind };
         let chosen = self.checked(chosen, kind)?;
-        let otherwise = expect(self, "else").and_then(|()| self.typed(0, kind))?;
-        Ok((Form::If([condition, chosen, otherwise].into()), kind))
+        let other = self.side_after("else", "'else' is missing here, as in if C then X else Y")?;
+        self.node(Form::If([condition, chosen, self.checked(other, kind)?].into()), kind, start)
+    }
+
+    /// Reads a word of a choice and what follows it. Either may be on the next line.
+    fn side_after(&mut self, word: &str, fault: &str) -> Parsed<S> {
+        self.tokens.skip_line_ends();
+        self.tokens.expect(word, fault)?;
+        self.tokens.skip_line_ends();
+        self.binding(0)
     }
 
     /// Reads any `(n = n+1, ...)` after a name.
-    fn with_changes(&mut self, mut name: S::Name) -> Result<Form<S::Name>> {
+    fn with_changes(&mut self, mut name: S::Name, kind: Type, start: usize) -> Parsed<S> {
         let mut changes = Vec::new();
         while self.tokens.sees(if changes.is_empty() { "(" } else { "," }) {
             let other = self.tokens.ahead();
@@ -227,7 +218,7 @@ impl<S: Scope> Parser<'_, '_, S> {
         if !changes.is_empty() {
             self.close(")")?;
         }
-        Ok(Form::Name(name, changes))
+        self.node(Form::Name(name, changes), kind, start)
     }
 
     fn about_unknown(&self, typed: &str) -> String {
@@ -243,13 +234,12 @@ impl<S: Scope> Parser<'_, '_, S> {
         let near = near.filter(|name| distance(name) <= length.div_ceil(3).min((length - 1) / 2));
         let habit =
             HABITS.iter().find(|(words, _)| words.contains(&&*lower) && (length > 1 || is_called));
-        match (habit.map(|habit| habit.1).or_else(|| self.scope.lacks(typed)), near) {
-            (Some(advice), _) => format!("'{typed}' cannot be used here: {advice}"),
-            (_, Some(name)) => format!("'{typed}' is unknown; did you mean '{name}'?"),
-            _ if is_called => {
-                format!("'{typed}' is unknown; the functions are {}", functions.join(", "))
-            }
-            _ => format!("'{typed}' is unknown; {}", self.scope.advice(typed)),
-        }
+        let advice = match (habit.map(|habit| habit.1).or_else(|| self.scope.lacks(typed)), near) {
+            (Some(advice), _) => return format!("'{typed}' cannot be used here: {advice}"),
+            (_, Some(name)) => format!("did you mean '{name}'?"),
+            _ if is_called => format!("the functions are {}", functions.join(", ")),
+            _ => self.scope.advice(typed),
+        };
+        format!("'{typed}' is unknown; {advice}")
     }
 }

@@ -62,7 +62,7 @@ impl<'a> Tokens<'a> {
 
     /// Reads one die: a roll such as `2d6+1`, or faces such as `-1@2/3, 1..6`.
     pub fn dice<S: Scope>(&mut self, scope: &S) -> Result<Dice<S::Name>> {
-        Parser::new(self, scope).dice()
+        Parser { is_in_dice: true, ..Parser::new(self, scope) }.dice()
     }
 
     /// Reads a number or a range of numbers.
@@ -88,17 +88,9 @@ impl<'a> Tokens<'a> {
     }
 }
 
-impl<N: Clone> Expression<N> {
-    /// Parses a text that is one expression of this type.
-    pub fn parse(text: &str, scope: &impl Scope<Name = N>, kind: Type) -> Result<Self> {
-        let mut tokens = Tokens::new(text);
-        let expression = tokens.expression(scope, Some(kind))?;
-        tokens.finish().map(|()| expression)
-    }
-}
-
 /// A tree whose names are those of the scope `S`.
 pub(super) type Tree<S> = Node<<S as Scope>::Name>;
+pub(super) type Parsed<S> = Result<Tree<S>>;
 
 pub(super) struct Parser<'p, 'a, S> {
     pub tokens: &'p mut Tokens<'a>,
@@ -151,7 +143,7 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
         Expression::new(root, text, if lacks_notation { Vec::new() } else { self.pieces })
     }
 
-    pub fn whole_expression(&mut self, wanted: Option<Type>) -> Result<Tree<S>> {
+    pub fn whole_expression(&mut self, wanted: Option<Type>) -> Parsed<S> {
         let root = self.binding(0)?;
         let own = if root.kind == Type::Dice { Type::Number } else { root.kind };
         self.checked(root, wanted.unwrap_or(own))
@@ -165,12 +157,7 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
             Kind::Symbol(symbol) => Piece::Symbol(symbol),
             _ => Piece::Word(self.tokens.text[token.span.clone()].to_owned()),
         });
-        if token.span == self.tokens.peek().span {
-            self.tokens.take();
-        } else {
-            self.tokens.skip_to(token.span.end);
-        }
-        token
+        self.tokens.take_as(token)
     }
 
     pub fn eat(&mut self, word: &str) -> bool {
@@ -193,22 +180,20 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
     }
 
     /// A node for the text from `start` to here.
-    pub fn node(&self, form: Form<S::Name>, kind: Type, start: usize) -> Result<Tree<S>> {
+    pub fn node(&self, form: Form<S::Name>, kind: Type, start: usize) -> Parsed<S> {
         let node = Node::new(form, kind, self.tokens.span_from(start));
-        if node.depth > MAX_DEPTH || node.size > MAX_SIZE {
-            let message = "this is too long: an expression has up to 1,000 terms in a row, and \
-                           100,000 parts with the names in it written out";
-            return self.fail(&node.span, message);
-        }
+        let fault = "this is too long: an expression has up to 1,000 terms in a row, and 100,000 \
+                     parts with the names in it written out";
+        self.tokens.ensure(node.depth <= MAX_DEPTH && node.size <= MAX_SIZE, &node.span, fault)?;
         Ok(node)
     }
 
-    pub fn unary(&self, unary: Unary, operand: Tree<S>, start: usize) -> Result<Tree<S>> {
+    pub fn unary(&self, unary: Unary, operand: Tree<S>, start: usize) -> Parsed<S> {
         let kind = if unary.gives() == Gives::Truth { Type::Truth } else { operand.kind };
         self.node(Form::Unary(unary, operand.into()), kind, start)
     }
 
-    pub fn binary(&self, binary: Binary, pair: [Tree<S>; 2], start: usize) -> Result<Tree<S>> {
+    pub fn binary(&self, binary: Binary, pair: [Tree<S>; 2], start: usize) -> Parsed<S> {
         let kind = match pair.iter().any(|operand| operand.kind == Type::Dice) {
             true => Type::Dice,
             false if binary == Binary::Divides => Type::Truth,
@@ -218,61 +203,54 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
         self.node(Form::Binary(binary, pair.into()), kind, start)
     }
 
-    pub fn not(&self, condition: Tree<S>, start: usize) -> Result<Tree<S>> {
+    pub fn not(&self, condition: Tree<S>, start: usize) -> Parsed<S> {
         let [yes, no] = truths(&condition.span);
         self.node(Form::If([condition, no, yes].into()), Type::Truth, start)
     }
 
-    pub fn typed(&mut self, weakest: u8, wanted: Type) -> Result<Tree<S>> {
+    pub fn typed(&mut self, weakest: u8, wanted: Type) -> Parsed<S> {
         let node = self.binding(weakest)?;
         self.checked(node, wanted)
     }
 
-    pub fn number_or_dice(&self, node: Tree<S>, takes_dice: bool) -> Result<Tree<S>> {
+    pub fn number_or_dice(&self, node: Tree<S>, takes_dice: bool) -> Parsed<S> {
         let is_roll = takes_dice && node.kind == Type::Dice;
         self.checked(node, if is_roll { Type::Dice } else { Type::Number })
     }
 
-    pub fn checked(&self, node: Tree<S>, wanted: Type) -> Result<Tree<S>> {
+    pub fn checked(&self, node: Tree<S>, wanted: Type) -> Parsed<S> {
+        use Type::{Any, Dice, Number, Numbers, Set, Truth, Truths};
         const OF_DICE: &str = "; dice take + - * // % min max and abs, and anything else";
-        let next = self.tokens.peek();
-        let is_glued =
-            next.span.start == node.span.end && matches!(next.kind, Kind::Name | Kind::Symbol("("));
+        let (found, next) = (node.kind, self.tokens.peek());
         let text = &self.tokens.text[node.span.clone()];
-        let advice = match (node.kind, wanted) {
-            (found, _) if found == wanted || [found, wanted].contains(&Type::Any) => {
-                return Ok(node);
-            }
+        let is_operand = matches!(next.kind, Kind::Name | Kind::Symbol("("));
+        let is_glued = is_operand && next.span.start == node.span.end;
+        let advice = match (found, wanted) {
+            _ if found == wanted || found == Any || wanted == Any => return Ok(node),
             // In `2a < n` the fault is not that 2 is a number.
-            _ if is_glued || matches!(next.kind, Kind::Unreadable(_)) => {
-                return Err(self.tokens.unexpected(""));
-            }
-            (Type::Dice, _) if self.is_in_dice && self.may_roll => {
+            _ if is_glued => return Err(self.tokens.unexpected("")),
+            _ if matches!(next.kind, Kind::Unreadable(_)) => self.refuse("")?,
+            (Dice, _) if self.is_in_dice && self.may_roll => {
                 &format!("{OF_DICE} goes outside the roll, as in roll(d6)^2")
             }
-            (Type::Dice, _) if self.is_in_dice => &format!("{OF_DICE} needs `rules`"),
-            (Type::Dice, _) if self.may_roll => &format!("; write roll({text})"),
-            (Type::Dice, _) => "; a die goes in `steps`, once for all players or once for each",
-            (Type::Truth, Type::Number) => "; write if C then 1 else 0",
-            (Type::Numbers, Type::Number)
-                if text.starts_with('[') && !self.tokens.has_statements() =>
-            {
+            (Dice, _) if self.is_in_dice => &format!("{OF_DICE} needs `rules`"),
+            (Dice, _) if self.may_roll => &format!("; write roll({text})"),
+            (Dice, _) => "; a die goes in `steps`, once for all players or once for each",
+            (Truth, Number) => "; write if C then 1 else 0",
+            (Numbers, Number) if text.starts_with('[') && !self.tokens.has_statements => {
                 "; several values take no square brackets, as in 1,2,3"
             }
-            (Type::Numbers, Type::Number) => {
-                &format!("; write sum({text}), or {text}[0] for its first entry")
-            }
-            (Type::Truths, Type::Truth) => &format!("; write any({text}) or all({text})"),
-            (_, Type::Truth) => ", such as n > 5",
-            (Type::Set, Type::Number) => "; a list takes no braces, as in 1,2,3",
+            (Numbers, Number) => &format!("; write sum({text}), or {text}[0] for its first entry"),
+            (Truths, Truth) => &format!("; write any({text}) or all({text})"),
+            (_, Truth) => ", such as n > 5",
+            (Set, Number) => "; a list takes no braces, as in 1,2,3",
             _ => "",
         };
-        let [found, wanted] = [node.kind, wanted].map(Type::in_words);
         self.fail(&node.span, format!("this is {found}, and it must be {wanted}{advice}"))
     }
 
     /// Reads operators that bind at least as tightly as `weakest`.
-    pub fn binding(&mut self, weakest: u8) -> Result<Tree<S>> {
+    pub fn binding(&mut self, weakest: u8) -> Parsed<S> {
         if self.nesting > MAX_NESTING {
             return self.refuse("this is nested more than 100 deep; flatten it");
         }
@@ -288,9 +266,8 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
                 Operator::Dice => self.pool(Some(left))?,
             };
             // In print, "1 + n mod 3" would be read as the remainder of the sum.
-            if operator == Operator::Binary(Binary::Remainder)
-                && (weakest > SUM || self.operator().is_some_and(|(_, power)| power >= SUM))
-            {
+            let goes_on = || weakest > SUM || self.operator().is_some_and(|next| next.1 >= SUM);
+            if operator == Operator::Binary(Binary::Remainder) && goes_on() {
                 self.pieces.insert(first_piece, Piece::Symbol("("));
                 self.pieces.push(Piece::Symbol(")"));
             }
@@ -331,8 +308,8 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
     }
 
     /// Takes an operator, and reads what follows it, which may be on the next line.
-    fn right_side(&mut self, weakest: u8) -> Result<Tree<S>> {
-        if self.tokens.sees("=") && self.tokens.has_statements() {
+    fn right_side(&mut self, weakest: u8) -> Parsed<S> {
+        if self.tokens.sees("=") && self.tokens.has_statements {
             return self.refuse("write == to compare; = sets a name");
         }
         self.take();
@@ -340,7 +317,7 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
         self.binding(weakest)
     }
 
-    fn logic(&mut self, left: Tree<S>, word: &str, power: u8) -> Result<Tree<S>> {
+    fn logic(&mut self, left: Tree<S>, word: &str, power: u8) -> Parsed<S> {
         let (start, left) = (left.span.start, self.checked(left, Type::Truth)?);
         let right = self.right_side(power + u8::from(word != "implies"))?;
         let ([yes, no], right) = (truths(&right.span), self.checked(right, Type::Truth)?);
@@ -353,7 +330,7 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
         self.node(form, Type::Truth, start)
     }
 
-    fn comparison(&mut self, left: Tree<S>, first: Comparison) -> Result<Tree<S>> {
+    fn comparison(&mut self, left: Tree<S>, first: Comparison) -> Parsed<S> {
         let start = left.span.start;
         let is_no_number = left.kind == Type::Truth || left.kind.entry().is_some();
         if is_no_number && matches!(first, Comparison::Equal | Comparison::Unequal) {
@@ -361,8 +338,7 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
                 Type::Truth => self.logic(left, "iff", COMPARISON)?,
                 kind => {
                     let right = self.right_side(SUM)?;
-                    let pair = vec![left, self.checked(right, kind)?];
-                    self.built_in("==", pair, start)?
+                    self.built_in("==", vec![left, self.checked(right, kind)?], start)?
                 }
             };
             return if first == Comparison::Equal { Ok(same) } else { self.not(same, start) };
@@ -375,7 +351,7 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
         self.node(Form::Compare(left.into(), links), Type::Truth, start)
     }
 
-    fn membership(&mut self, left: Tree<S>) -> Result<Tree<S>> {
+    fn membership(&mut self, left: Tree<S>) -> Parsed<S> {
         let (start, is_negated) = (left.span.start, self.eat("not"));
         let mut right = self.right_side(SUM)?;
         if self.tokens.sees("..") {
@@ -393,7 +369,7 @@ impl<'p, 'a, S: Scope> Parser<'p, 'a, S> {
         if is_negated { self.not(inside, start) } else { Ok(inside) }
     }
 
-    fn arithmetic(&mut self, left: Tree<S>, binary: Binary, power: u8) -> Result<Tree<S>> {
+    fn arithmetic(&mut self, left: Tree<S>, binary: Binary, power: u8) -> Parsed<S> {
         let start = left.span.start;
         let takes_dice = !matches!(binary, Binary::Divide | Binary::Power);
         let mut right = self.right_side(power + u8::from(binary != Binary::Power))?;

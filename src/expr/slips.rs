@@ -1,7 +1,7 @@
 //! Input that is valid arithmetic, and was almost surely meant as something else.
 
 use super::{Binary, Form, Node, Tokens, Type};
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 impl Tokens<'_> {
     /// Refuses `1-6` and `2 -1` where a range or a list may stand. With `among_names`, `k -k` is
@@ -18,9 +18,8 @@ impl Tokens<'_> {
             let between = &self.text[left.span.end..right.span.start];
             let is_rising = left.number().zip(right.number()).is_some_and(|(x, y)| x < y);
             let is_whole_item = node.span == item.span && is_literal(left) && is_literal(right);
-            if *sign == Binary::Subtract && is_whole_item && is_rising {
-                return Err(self.error(&node.span, format!("a range is {first}..{last}")));
-            }
+            let is_range = *sign == Binary::Subtract && is_whole_item && is_rising;
+            self.ensure(!is_range, &node.span, format_args!("a range is {first}..{last}"))?;
             let are_numbers = first.ends_with(|c: char| c.is_ascii_digit()) && is_literal(right);
             let is_signed = between.starts_with(' ') && !between.ends_with(char::is_whitespace);
             if is_signed && (among_names || are_numbers) {
@@ -44,41 +43,30 @@ impl Tokens<'_> {
     pub(super) fn check_decimal_comma<N>(&self, weight: &Node<N>) -> Result<()> {
         let (digits, after) = (self.ahead(), self.ahead().ahead());
         let is_attached = self.sees(",") && digits.peek().span.start == weight.span.end + 1;
-        let is_a_face =
-            digits.word().parse::<u64>().is_err() || after.sees("@") || after.sees("..");
-        if weight.literal() == Some(0) && is_attached && !is_a_face {
-            let message = format!(
-                "decimals take a point, as in @0.{}; after a weight of 0, put a space behind the \
-                 comma",
-                digits.word()
-            );
-            return Err(self.error(&(weight.span.start..digits.peek().span.end), message));
-        }
-        Ok(())
+        let word = digits.word();
+        let is_a_face = word.parse::<u64>().is_err() || after.sees("@") || after.sees("..");
+        let is_slip = weight.literal() == Some(0) && is_attached && !is_a_face;
+        let advice = "after a weight of 0, put a space behind the comma";
+        let fault = format_args!("decimals take a point, as in @0.{word}; {advice}");
+        self.ensure(!is_slip, &(weight.span.start..digits.peek().span.end), fault)
     }
 }
 
 /// Refuses a number whose points may stand between thousands.
 pub fn check_no_thousands_point(number: &str) -> Result<()> {
-    let is_digits = |group: &str| group.bytes().all(|c| c.is_ascii_digit());
-    match number.trim().split_once('.') {
-        Some((first, rest))
-            if matches!(first.parse(), Ok(1..=999))
-                && rest.split('.').all(|group| group.len() == 3 && is_digits(group)) =>
-        {
-            let whole = number.trim().replace('.', "_");
-            let message = format!("a point starts the decimals; for thousands write {whole}");
-            Err(crate::error::Error::invalid(message))
-        }
-        _ => Ok(()),
+    let is_group = |group: &str| group.len() == 3 && group.bytes().all(|c| c.is_ascii_digit());
+    let (first, rest) = number.trim().split_once('.').unwrap_or_default();
+    if !matches!(first.parse(), Ok(1..=999)) || !rest.split('.').all(is_group) {
+        return Ok(());
     }
+    let whole = number.trim().replace('.', "_");
+    Err(Error::invalid(format!("a point starts the decimals; for thousands write {whole}")))
 }
 
 /// Whether a word is written like `d6`, `d20kh1` or `dF`.
 pub(super) fn looks_like_a_die(word: &str) -> bool {
     let sides = word.strip_prefix(['d', 'D']).unwrap_or_default();
     let rest = sides.trim_start_matches(|c: char| c.is_ascii_digit());
-    sides == "F"
-        || rest.len() < sides.len()
-            && ["", "kh", "kl"].contains(&rest.trim_end_matches(char::is_numeric))
+    let keep = rest.trim_end_matches(char::is_numeric);
+    sides == "F" || rest.len() < sides.len() && ["", "kh", "kl"].contains(&keep)
 }

@@ -2,40 +2,35 @@
 
 use std::sync::Arc;
 
-use super::{Binary, Dice, Gives, Piece, Span, Unary};
-use crate::error::Error;
+use super::{Binary, Dice, Gives, Piece, Scope, Span, Tokens, Unary};
+use crate::error::{Error, Result};
 use crate::number::exact::Number;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// It is displayed as messages speak of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum Type {
+    #[strum(to_string = "a number")]
     Number,
+    #[strum(to_string = "a condition")]
     Truth,
+    #[strum(to_string = "text")]
     Text,
+    #[strum(to_string = "a set")]
     Set,
+    #[strum(to_string = "a table")]
     Table,
-    /// A list of numbers, and one of conditions.
+    #[strum(to_string = "a list")]
     Numbers,
+    #[strum(to_string = "a list of conditions")]
     Truths,
     /// Arithmetic on dice, such as `2d6+1`. It occurs only within [`Dice`].
+    #[strum(to_string = "a die")]
     Dice,
-    /// An argument of a function that is being declared. It suits anything.
+    /// An argument of a function that is being declared. It suits anything, so no message names it.
     Any,
 }
 
 impl Type {
-    pub(super) fn in_words(self) -> &'static str {
-        match self {
-            Self::Number => "a number",
-            Self::Truth => "a condition",
-            Self::Text => "text",
-            Self::Set => "a set",
-            Self::Table => "a table",
-            Self::Numbers => "a list",
-            Self::Truths => "a list of conditions",
-            Self::Dice | Self::Any => "a die",
-        }
-    }
-
     /// The type of a list's entries, if this is a list.
     pub fn entry(self) -> Option<Self> {
         match self {
@@ -101,14 +96,11 @@ impl<N> Range<Box<Node<N>>> {
     }
 }
 
-/// Equal dice that are rolled together, such as `4d6kh3`.
-#[derive(Clone, Debug)]
-pub struct Pool<N> {
-    pub count: Node<N>,
-    /// Fudge dice have none, and the faces -1, 0 and 1.
-    pub sides: Option<Node<N>>,
-    /// How many are added up, if not all are.
-    pub kept: Option<Node<N>>,
+/// Which kind of pool of equal dice a [`Form::Pool`] is.
+#[derive(Clone, Copy, Debug)]
+pub struct Pool {
+    /// Fudge dice have three sides, with the faces -1, 0 and 1.
+    pub is_fudge: bool,
     pub keeps_lowest: bool,
 }
 
@@ -147,7 +139,8 @@ pub enum Form<N> {
     OfList(OfList, Box<Node<N>>),
     /// A quantity, and the condition after `given`.
     Given(Box<[Node<N>; 2]>),
-    Pool(Box<Pool<N>>),
+    /// Dice such as `4d6kh3`: their count, their sides, and how many are added up if not all are.
+    Pool(Pool, Vec<Node<N>>),
     Roll(Box<Dice<N>>),
     Toss(Box<Node<N>>),
 }
@@ -171,6 +164,10 @@ impl<N> Node<N> {
         Self { depth: depth + 1, size, ..leaf }
     }
 
+    pub fn of_number(number: i64, span: &Span) -> Self {
+        Self::new(Form::Number(Number::Small(number)), Type::Number, span.clone())
+    }
+
     /// An error that points at this node.
     pub fn invalid(&self, message: impl Into<String>) -> Error {
         Error::invalid(message).at(self.span.clone())
@@ -180,7 +177,9 @@ impl<N> Node<N> {
     pub fn children(&self) -> Vec<&Self> {
         match &self.form {
             Form::Number(_) | Form::Truth(_) | Form::Pi | Form::Local(_) => Vec::new(),
-            Form::Name(_, nodes) | Form::Call(nodes) => nodes.iter().collect(),
+            Form::Name(_, nodes) | Form::Call(nodes) | Form::Pool(_, nodes) => {
+                nodes.iter().collect()
+            }
             Form::Alias(node) => vec![node],
             Form::Unary(_, node) | Form::Toss(node) | Form::OfList(_, node) => vec![node],
             Form::Binary(_, pair)
@@ -195,9 +194,6 @@ impl<N> Node<N> {
             Form::If(parts) => parts.iter().collect(),
             Form::Items(ranges) => ranges.iter().flat_map(Range::parts).map(Box::as_ref).collect(),
             Form::Table(entries) => entries.iter().flatten().collect(),
-            Form::Pool(pool) => {
-                [&pool.count].into_iter().chain(&pool.sides).chain(&pool.kept).collect()
-            }
             Form::Roll(dice) => dice.faces().chain(dice.weights()).collect(),
         }
     }
@@ -208,7 +204,9 @@ impl<N> Node<N> {
             Form::Number(_) | Form::Truth(_) | Form::Pi | Form::Local(_) | Form::Alias(_) => {
                 Vec::new()
             }
-            Form::Name(_, nodes) | Form::Call(nodes) => nodes.iter_mut().collect(),
+            Form::Name(_, nodes) | Form::Call(nodes) | Form::Pool(_, nodes) => {
+                nodes.iter_mut().collect()
+            }
             Form::Unary(_, node) | Form::Toss(node) | Form::OfList(_, node) => vec![node],
             Form::Binary(_, pair)
             | Form::In(pair)
@@ -222,9 +220,6 @@ impl<N> Node<N> {
             Form::If(parts) => parts.iter_mut().collect(),
             Form::Items(items) => items.iter_mut().flat_map(Range::nodes_mut).collect(),
             Form::Table(entries) => entries.iter_mut().flatten().collect(),
-            Form::Pool(pool) => {
-                [&mut pool.count].into_iter().chain(&mut pool.sides).chain(&mut pool.kept).collect()
-            }
             Form::Roll(dice) => match &mut **dice {
                 Dice::Roll(roll) => vec![roll],
                 Dice::Faces(faces, _) => faces
@@ -274,22 +269,17 @@ impl<N> Node<N> {
         match &self.form {
             _ if !self.names().any(counts) => Some(0),
             Form::Name(..) => Some(1),
-            Form::Binary(Binary::Multiply, pair) => of(&pair[0])?.checked_add(of(&pair[1])?),
-            Form::Binary(Binary::Power, pair) => {
-                of(&pair[0])?.checked_mul(pair[1].literal()?.try_into().ok()?)
-            }
-            Form::Binary(Binary::Divide, pair) | Form::Entry(pair) | Form::Given(pair)
-                if of(&pair[1])? == 0 =>
-            {
-                of(&pair[0])
-            }
+            Form::Binary(operator, pair) => match (operator, of(&pair[0])?, of(&pair[1])?) {
+                (Binary::Add | Binary::Subtract, x, y) => Some(x.max(y)),
+                (Binary::Multiply, x, y) => x.checked_add(y),
+                (Binary::Divide, x, 0) => Some(x),
+                (Binary::Power, x, _) => x.checked_mul(pair[1].literal()?.try_into().ok()?),
+                _ => None,
+            },
+            Form::Entry(pair) | Form::Given(pair) if of(&pair[1])? == 0 => of(&pair[0]),
             Form::If(parts) if of(&parts[0])? == 0 => Some(of(&parts[1])?.max(of(&parts[2])?)),
-            Form::Binary(Binary::Add | Binary::Subtract, pair) => {
-                Some(of(&pair[0])?.max(of(&pair[1])?))
-            }
-            Form::Unary(Unary::Negate, node) | Form::OfList(OfList::Fold(Binary::Add), node) => {
-                of(node)
-            }
+            Form::Unary(Unary::Negate, node) => of(node),
+            Form::OfList(OfList::Fold(Binary::Add), list) => of(list),
             _ => None,
         }
     }
@@ -338,11 +328,9 @@ impl<N> Node<N> {
             Form::Binary(Gcd | Lcm | Divides, _) | Form::Unary(IsPrime, _) => {
                 node.has_fractions(&|_| false)
             }
-            Form::Binary(binary, _) => {
-                !matches!(binary, Add | Subtract | Multiply | Min | Max | Iff)
-            }
+            Form::Binary(Add | Subtract | Multiply | Min | Max | Iff, _) => false,
             Form::Unary(unary, _) => !matches!(unary, Negate | Abs | Floor | Ceil),
-            form => matches!(form, Form::Entry(_) | Form::OfList(..)),
+            form => matches!(form, Form::Binary(..) | Form::Entry(_) | Form::OfList(..)),
         })
     }
 }
@@ -357,26 +345,27 @@ pub struct Expression<N> {
     pub root: Arc<Node<N>>,
 }
 
-impl<N> Expression<N> {
+impl<N: Clone> Expression<N> {
     /// The value of a quantity, and its condition if it has one.
     pub fn and_given(&self) -> (&Node<N>, Option<&Node<N>>) {
         let Form::Given(pair) = &self.root.form else { return (&self.root, None) };
         (&pair[0], Some(&pair[1]))
     }
-}
 
-impl<N: Clone> Expression<N> {
+    /// Parses a text that is one expression of this type.
+    pub fn parse(text: &str, scope: &impl Scope<Name = N>, kind: Type) -> Result<Self> {
+        let mut tokens = Tokens::new(text);
+        let expression = tokens.expression(scope, Some(kind))?;
+        tokens.finish().map(|()| expression)
+    }
+
     /// An expression that was not parsed from its text.
     pub fn of(form: Form<N>, kind: Type, text: &str) -> Self {
         Self::new(Node::new(form, kind, 0..text.len()), text, Vec::new())
     }
 
     pub(super) fn new(root: Node<N>, text: &str, pieces: Vec<Piece>) -> Self {
-        Self {
-            text: text.into(),
-            pieces,
-            names: root.names().cloned().collect(),
-            root: root.into(),
-        }
+        let names = root.names().cloned().collect();
+        Self { text: text.into(), pieces, names, root: root.into() }
     }
 }

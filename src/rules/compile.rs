@@ -80,10 +80,8 @@ impl Compiled {
                 self.start.push(word);
             }
             let places = before..self.start.len();
-            if places.end > MAX_WIDTH {
-                let limit = format!("this is past the limit of {MAX_WIDTH} numbers in a position");
-                return Err(Error::too_large(limit).at(node.span.clone()));
-            }
+            let limit = || format!("this is past the limit of {MAX_WIDTH} numbers in a position");
+            lower::ensure(places.end <= MAX_WIDTH, &node.span, || Error::too_large(limit()))?;
             self.variables.push(Variable { name, kind: node.kind, places, is_total });
             firsts.push(first);
         }
@@ -94,8 +92,7 @@ impl Compiled {
 
     pub fn into_game(self) -> CustomGame {
         let low_words = |value: &Held| {
-            let ratio =
-                value.number().map(|number| number.ratio().into_owned()).unwrap_or_default();
+            let ratio = value.number().map(|number| number.ratio()).unwrap_or_default();
             [ratio.numerator() & u64::MAX, ratio.denominator() & u64::MAX]
         };
         CustomGame::of(Parts {
@@ -124,10 +121,6 @@ impl Compiled {
     pub fn whole_variable(&self, register: usize) -> Option<&Variable> {
         self.variable_at(register).filter(|variable| !variable.is_total)
     }
-
-    pub fn value(&self, word: i64) -> Value {
-        if word < LEAST_WORD { self.totals().value(word).into() } else { Value::Small(word) }
-    }
 }
 
 impl Source for Arc<Compiled> {
@@ -136,7 +129,8 @@ impl Source for Arc<Compiled> {
     }
 
     fn value(&self, position: &[i64], place: usize) -> Result<Value> {
-        Ok(Compiled::value(self, position[place]))
+        let word = position[place];
+        Ok(if word < LEAST_WORD { self.totals().value(word).into() } else { Value::Small(word) })
     }
 
     fn in_steps(&self, extra: usize) -> Option<CustomGame> {

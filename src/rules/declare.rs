@@ -1,7 +1,6 @@
 //! The names of some rules, and the statements `let` and `start` that declare them.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use super::parse::Reader;
 use super::program::{Constant, Declared, Name};
@@ -11,6 +10,8 @@ use crate::process::MAX_WIDTH;
 
 const KEYWORDS: [&str; 8] = ["let", "start", "if", "then", "else", "repeat", "end", "in"];
 const MAX_PARAMETERS: usize = 200;
+const UNFIT: &str =
+    "a position holds numbers, conditions and lists; a set or a table goes in 'let'";
 
 #[derive(Default)]
 pub struct Names<'a> {
@@ -32,12 +33,10 @@ impl Scope for Names<'_> {
 
     fn advice(&self, name: &str) -> String {
         let example = format!("'let {name} = 5'");
-        match self.is_in_round {
-            true => format!("set it before this, or {}, or {example} for a parameter", keep(name)),
-            false => {
-                format!("a 'let' or a 'start' can use only earlier parameters, such as {example}")
-            }
+        if self.is_in_round {
+            return format!("set it before this, or {}, or {example} for a parameter", keep(name));
         }
+        format!("a 'let' or a 'start' can use only earlier parameters, such as {example}")
     }
 
     fn varies_in_play(&self, name: &Name) -> bool {
@@ -80,7 +79,8 @@ impl<'a> Reader<'a> {
             self.tokens.skip_line_ends();
             return Ok(());
         }
-        self.refuse(&match self.tokens.rest().chars().take(2).collect::<Vec<_>>()[..] {
+        let rest = &self.tokens.text[self.tokens.peek().span.start..];
+        self.refuse(&match rest.chars().take(2).collect::<Vec<_>>()[..] {
             ['<', '-'] | [':' | '=', '='] => format!("write {name} = to set it"),
             [sign @ ('+' | '-'), again] if sign == again => format!("write {name} {sign}= 1"),
             [sign @ ('*' | '/' | '%' | '^'), '='] => format!("write {name} = {name} {sign} (...)"),
@@ -121,8 +121,7 @@ impl<'a> Reader<'a> {
             return self.misused(&span, "is declared twice; drop one, or choose another name");
         }
         if !is_start && self.tokens.sees("(") {
-            let function =
-                Arc::new(self.tokens.definition(name, &self.program.text, &self.names)?);
+            let function = self.tokens.definition(name, &self.program.text, &self.names)?;
             self.names.known.insert(name, Meaning::Function(function.clone()));
             self.program.constants.push((name.into(), Constant::Function(function)));
             return Ok(());
@@ -131,8 +130,7 @@ impl<'a> Reader<'a> {
         let value = self.tokens.node(&self.names, None)?;
         let (list, most, what) = match value.kind {
             Type::Set | Type::Table if is_start => {
-                let fault = "a position holds numbers, conditions and lists";
-                return self.fail(&value.span, format!("{fault}; a set or a table goes in 'let'"));
+                return Err(self.tokens.error(&value.span, UNFIT));
             }
             _ if is_start => (&mut self.program.start, MAX_WIDTH, "numbers in a position"),
             Type::Number => (&mut self.program.parameters, MAX_PARAMETERS, "parameters"),
@@ -142,11 +140,9 @@ impl<'a> Reader<'a> {
                 return Ok(());
             }
         };
-        if list.len() == most {
-            return self.fail(&span, format!("this is past the limit of {most} {what}"));
-        }
-        let meaning =
-            if is_start { Name::Variable(list.len()) } else { Name::Parameter(list.len()) };
+        let limit = format_args!("this is past the limit of {most} {what}");
+        self.tokens.ensure(list.len() < most, &span, limit)?;
+        let meaning = if is_start { Name::Variable } else { Name::Parameter }(list.len());
         self.names.known.insert(name, Meaning::Value(meaning, value.kind));
         list.push(Declared { name: name.into(), value });
         Ok(())

@@ -108,16 +108,14 @@ impl Rules {
         let mut names = Vec::<&Name>::new();
         // Going backwards, a name of the round is met before what it is set to.
         for step in compiled.code.steps.iter().rev() {
-            match step {
-                Step::Roll(_, Node { form: Form::Roll(dice), .. }) => {
-                    names.extend(dice.weights().flat_map(Node::operands));
-                }
-                Step::Roll(_, Node { form: Form::Toss(p), .. }) => names.extend(p.operands()),
-                Step::Set(to, value) if names.iter().any(|name| name.register() == Some(*to)) => {
-                    names.extend(value.operands());
-                }
-                _ => {}
-            }
+            let is_named = |register| names.iter().any(|name| name.register() == Some(register));
+            let weights = match step {
+                Step::Roll(_, Node { form: Form::Roll(dice), .. }) => dice.weights().collect(),
+                Step::Roll(_, Node { form: Form::Toss(p), .. }) => vec![&**p],
+                Step::Set(to, value) if is_named(*to) => vec![value],
+                _ => continue,
+            };
+            names.extend(weights.into_iter().flat_map(Node::operands));
         }
         (0..count).filter(|&place| names.contains(&&Name::Parameter(place))).collect()
     }

@@ -8,30 +8,18 @@ use fixedbitset::FixedBitSet;
 use super::declare::{Names, is_declaration, keep};
 use super::program::{Name, Node, Program, Statement};
 use crate::error::{Error, Result};
-use crate::expr::{Binary, Form, Kind, Meaning, Span, Tokens, Type, Unary};
+use crate::expr::{Binary, Form, Kind, Meaning, Span, Tokens, Type, Unary, check_limit};
 use crate::model::Outcome;
-use crate::number::exact::Number;
+
 use crate::process::{MAX_OUTCOMES, kept};
 
 pub const MAX_BYTES: usize = 1_000_000;
 const MAX_NESTING: usize = 50;
 const MAX_VARIABLES: usize = 1000;
 
-/// Words from other languages that may begin a statement, and what to write here.
-const HABITS: &[(&[&str], &str)] = &[
-    (&["while", "loop"], "the round itself repeats until an 'end'; keep what must last in 'start'"),
-    (&["for"], "write for i in 1..5 { ... }, or repeat 5 { ... }"),
-    (
-        &["return", "break", "stop", "exit", "win", "output", "print"],
-        "write 'end' and the name of an outcome, as in: end alice",
-    ),
-    (&["def", "function"], "write a function as in: let f(x, y) = x + y"),
-    (
-        &["var", "const", "int"],
-        "write 'let' for a parameter, and 'start' for what lasts from round to round",
-    ),
-    (&["else", "elif"], "this has no 'if' before it; it follows the closing }"),
-];
+/// Why a name cannot be set.
+const FROM_LET: &str = "comes from 'let', and cannot change; put it in 'start' if it should";
+const FROM_FOR: &str = "is set by 'for', and cannot change; choose another name";
 
 #[derive(Default)]
 pub struct Reader<'a> {
@@ -51,8 +39,7 @@ pub struct Reader<'a> {
 }
 
 pub fn check_length(bytes: usize) -> Result<()> {
-    let limit = || Error::too_large("the rules are past the limit of a million bytes");
-    if bytes > MAX_BYTES { Err(limit()) } else { Ok(()) }
+    check_limit(bytes <= MAX_BYTES, "the rules are past the limit of a million bytes")
 }
 
 pub fn program(text: &str) -> Result<Program> {
@@ -64,9 +51,7 @@ pub fn program(text: &str) -> Result<Program> {
     reader.surely_set.grow(MAX_VARIABLES);
     reader.surely_set.insert_range(..reader.program.variables);
     reader.program.round = reader.statements()?;
-    if reader.tokens.sees("}") {
-        return reader.refuse("this closes no block");
-    }
+    reader.tokens.forbid("}", "this closes no block")?;
     if reader.program.outcomes.is_empty() {
         return Err(Error::invalid(
             "the rules have no 'end', so no game could finish; add a line such as: if total >= 20 \
@@ -80,14 +65,9 @@ pub fn program(text: &str) -> Result<Program> {
 }
 
 impl<'a> Reader<'a> {
-    /// Fails, pointing at `span`.
-    pub(super) fn fail<T>(&self, span: &Span, message: impl Display) -> Result<T> {
-        Err(self.tokens.error(span, message))
-    }
-
     /// Fails, saying what is wrong with the name at `span`.
     pub(super) fn misused<T>(&self, span: &Span, fault: impl Display) -> Result<T> {
-        self.fail(span, format!("'{}' {fault}", &self.tokens.text[span.clone()]))
+        Err(self.tokens.error(span, format!("'{}' {fault}", &self.tokens.text[span.clone()])))
     }
 
     /// Fails, pointing at what comes next.
@@ -127,20 +107,31 @@ impl<'a> Reader<'a> {
         let (word, next) = (self.tokens.word(), self.tokens.ahead());
         let is_entry = next.sees("[") && self.names.known.contains_key(word);
         let is_set = is_entry || ["=", "+=", "-="].iter().any(|sign| next.sees(sign));
-        let habit = HABITS.iter().find(|(words, _)| words.contains(&word));
-        self.refuse(match (word, habit) {
+        self.refuse(match word {
             _ if is_declaration(&self.tokens) => {
                 "this belongs outside all blocks; within a round, write just name = value"
             }
             _ if is_set => return self.assignment(),
-            ("if", _) => return self.choice(),
-            ("repeat", _) => return self.repeat(),
-            ("for", _) if self.tokens.sees_for() => return self.for_each(),
-            ("end", _) => return self.end(),
-            ("//" | "/" | "%", _) => "a comment starts with #",
-            ("roll" | "toss", _) => "give the result a name, as in x = roll(d6)",
-            ("draw", _) if next.sees("(") => "give the result a name, as in card = draw(deck)",
-            (_, Some((_, advice))) => advice,
+            "if" => return self.choice(),
+            "repeat" => return self.repeat(),
+            "for" if self.tokens.sees_for() => return self.for_each(),
+            "end" => return self.end(),
+            // Habits from other languages.
+            "//" | "/" | "%" => "a comment starts with #",
+            "roll" | "toss" => "give the result a name, as in x = roll(d6)",
+            "draw" if next.sees("(") => "give the result a name, as in card = draw(deck)",
+            "while" | "loop" => {
+                "the round itself repeats until an 'end'; keep what must last in 'start'"
+            }
+            "for" => "write for i in 1..5 { ... }, or repeat 5 { ... }",
+            "return" | "break" | "stop" | "exit" | "win" | "output" | "print" => {
+                "write 'end' and the name of an outcome, as in: end alice"
+            }
+            "def" | "function" => "write a function as in: let f(x, y) = x + y",
+            "var" | "const" | "int" => {
+                "write 'let' for a parameter, and 'start' for what lasts from round to round"
+            }
+            "else" | "elif" => "this has no 'if' before it; it follows the closing }",
             _ if self.tokens.peek().kind == Kind::Name => return self.assignment(),
             _ => "a statement begins with a name, or with if, for, repeat, end, let or start",
         })
@@ -149,14 +140,9 @@ impl<'a> Reader<'a> {
     fn assignment(&mut self) -> Result<Statement> {
         let (name, span) = self.new_name()?;
         let (known, mut kind) = match self.names.known.get(name) {
-            Some(_) if self.counters.contains(&name) => {
-                self.misused(&span, "is set by 'for', and cannot change; choose another name")?
-            }
+            Some(_) if self.counters.contains(&name) => self.misused(&span, FROM_FOR)?,
             Some(&Meaning::Value(Name::Variable(variable), kind)) => (Some(variable), Some(kind)),
-            Some(_) => {
-                let advice = "put it in 'start' if it should";
-                self.misused(&span, format!("comes from 'let', and cannot change; {advice}"))?
-            }
+            Some(_) => self.misused(&span, FROM_LET)?,
             None => (None, None),
         };
         let mut index = None;
@@ -181,11 +167,9 @@ impl<'a> Reader<'a> {
             return self.misused(&span, fault);
         }
         let mut value = self.tokens.node(&self.names, kind)?;
-        if matches!(value.kind, Type::Set | Type::Table) {
-            let fault = "a round can set only numbers, conditions and lists";
-            let advice = format!("write 'let {name} = ' for a set or a table");
-            return self.fail(&value.span, format!("{fault}; {advice}"));
-        }
+        let fault = "a round can set only numbers, conditions and lists";
+        let fault = format_args!("{fault}; write 'let {name} = ' for a set or a table");
+        self.tokens.ensure(!matches!(value.kind, Type::Set | Type::Table), &value.span, fault)?;
         let variable = known.map_or_else(|| self.new_variable(name, &span, value.kind), Ok)?;
         let adds = sign.is_some() || take_out_first_term(&mut value, variable);
         if adds || index.is_some() {
@@ -242,8 +226,8 @@ impl<'a> Reader<'a> {
         self.tokens.take();
         let (source, before) = (self.tokens.source(&self.names)?, self.surely_set.clone());
         self.note_reads(&source)?;
-        let variable =
-            self.new_variable(name, &span, source.kind.entry().unwrap_or(Type::Number))?;
+        let kind = source.kind.entry().unwrap_or(Type::Number);
+        let variable = self.new_variable(name, &span, kind)?;
         self.surely_set.insert(variable);
         self.counters.push(name);
         let block = self.block()?;
@@ -266,11 +250,9 @@ impl<'a> Reader<'a> {
             _ => return self.refuse("an outcome is a plain name, as in: end alice"),
         };
         let outcomes = &mut self.program.outcomes;
-        let outcome =
-            outcomes.iter().position(|known| known.name() == name).unwrap_or(outcomes.len());
-        if outcome == MAX_OUTCOMES {
-            return self.fail(&at, format!("this is past the limit of {MAX_OUTCOMES} outcomes"));
-        }
+        let outcome = outcomes.iter().take_while(|known| known.name() != name).count();
+        let limit = format_args!("this is past the limit of {MAX_OUTCOMES} outcomes");
+        self.tokens.ensure(outcome < MAX_OUTCOMES, &at, limit)?;
         outcomes.extend((outcome == outcomes.len()).then(|| Outcome::Named(outcome, kept(name))));
         // No way goes on from here, so none can lack a name.
         self.surely_set.insert_range(..);
@@ -280,23 +262,15 @@ impl<'a> Reader<'a> {
     fn block(&mut self) -> Result<Vec<Statement>> {
         self.tokens.skip_line_ends();
         let open = self.tokens.peek().span.clone();
-        if !self.tokens.eat("{") {
-            let fault =
-                "a { is missing here; what follows goes in braces, as in: if x == 0 { end }";
-            return self.refuse(fault);
-        }
-        if self.nesting == MAX_NESTING {
-            let limit = format!("blocks are nested more than {MAX_NESTING} deep");
-            return self.fail(&open, limit + "; use 'else if' or a table");
-        }
+        let fault = "a { is missing here; what follows goes in braces, as in: if x == 0 { end }";
+        self.tokens.expect("{", fault)?;
+        let limit = "blocks are nested more than 50 deep; use 'else if' or a table";
+        self.tokens.ensure(self.nesting < MAX_NESTING, &open, limit)?;
         self.nesting += 1;
         let statements = self.statements()?;
         self.nesting -= 1;
-        if self.tokens.eat("}") {
-            Ok(statements)
-        } else {
-            self.fail(&open, "this { is never closed")
-        }
+        let is_closed = self.tokens.eat("}");
+        self.tokens.ensure(is_closed, &open, "this { is never closed").map(|()| statements)
     }
 
     fn expression(&mut self, wanted: Type) -> Result<Node> {
@@ -320,14 +294,14 @@ impl<'a> Reader<'a> {
         }
         let name = self.tokens.text[span.clone()].trim_matches(['(', ')', ' ']);
         let fault = format!("'{name}' may not be set here, as it lasts for one round only");
-        self.fail(span, format!("{fault}; set it on every way to this line, or {}", keep(name)))
+        let advice = format!("set it on every way to this line, or {}", keep(name));
+        Err(self.tokens.error(span, format!("{fault}; {advice}")))
     }
 
     fn new_variable(&mut self, name: &'a str, span: &Span, kind: Type) -> Result<usize> {
         let variable = self.program.variables;
-        if variable == MAX_VARIABLES {
-            return self.fail(span, "this is past the limit of 1,000 names; use a list");
-        }
+        let limit = "this is past the limit of 1,000 names; use a list";
+        self.tokens.ensure(variable < MAX_VARIABLES, span, limit)?;
         self.program.variables += 1;
         self.names.known.insert(name, Meaning::Value(Name::Variable(variable), kind));
         Ok(variable)
@@ -342,7 +316,7 @@ fn take_out_first_term(value: &mut Node, variable: usize) -> bool {
     }
     let is_own = is_sum && first.variable() == Some(variable);
     if is_own {
-        first.form = Form::Number(Number::Small(0));
+        *first = Node::of_number(0, &first.span);
     }
     is_own
 }

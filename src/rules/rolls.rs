@@ -8,13 +8,16 @@ use super::compile::Compiled;
 use super::program::Node;
 use super::values::{Values, if_short};
 use crate::error::{Error, Result};
-use crate::expr::{Dice, Form, Weighting};
+use crate::expr::{Dice, Form, Weighting, check_limit};
 use crate::number::polynomial::Quotient;
 use crate::number::value::Value;
 use crate::process::{Lottery, Probabilities, Probability, ProbabilityId};
 
 /// Far above the faces of any die for which a formula can be found.
 const MAX_FORMULA_FACES: usize = 100_000;
+
+/// Faces, each with a formula for its weight.
+type Sides = Vec<(i64, Quotient)>;
 
 /// A toss is a die with the faces 0 and 1. No face has the probability 0.
 #[derive(Default)]
@@ -65,15 +68,9 @@ impl Thrown {
         Ok(Self { lottery, ..Self::default() })
     }
 
-    fn in_formulas(
-        sides: Vec<(i64, Quotient)>,
-        weighting: Weighting,
-        compiled: &Compiled,
-    ) -> Result<Self> {
-        if sides.len() > MAX_FORMULA_FACES {
-            let limit = "a formula takes dice of up to 100,000 faces; choose a smaller one";
-            return Err(Error::too_large(limit));
-        }
+    fn in_formulas(sides: Sides, weighting: Weighting, compiled: &Compiled) -> Result<Self> {
+        let limit = "a formula takes dice of up to 100,000 faces; choose a smaller one";
+        check_limit(sides.len() <= MAX_FORMULA_FACES, limit)?;
         let weights: Vec<_> = sides.iter().map(|(_, weight)| weight.clone()).collect();
         let total = weights.iter().fold(Quotient::constant(&RBig::ZERO), |sum, w| sum.plus(w));
         let mut rolls = compiled.symbolic_rolls.lock().expect("no one panics with the lock");
@@ -106,12 +103,10 @@ fn of_weights(weights: impl IntoIterator<Item = UBig>) -> Lottery {
 
 fn toss(p: &RBig) -> Result<Lottery> {
     if !(RBig::ZERO..=RBig::ONE).contains(p) {
-        let mut message =
-            format!("a probability must be from 0 to 1{}", if_short(", and this is", p));
-        if (RBig::ONE..=100.into()).contains(p) && p.is_int() {
-            message += &format!("; for a percentage write {p}%");
-        }
-        return Err(Error::invalid(message));
+        let is_percentage = (RBig::ONE..=100.into()).contains(p) && p.is_int();
+        let advice = if is_percentage { &format!("; for a percentage write {p}%") } else { "" };
+        let given = if_short(", and this is", p);
+        return Err(Error::invalid(format!("a probability must be from 0 to 1{given}{advice}")));
     }
     let heads = p.numerator().unsigned_abs();
     Ok(of_weights([p.denominator() - &heads, heads]))

@@ -107,10 +107,8 @@ impl<'a> Values<'a> {
 
     /// The value as a word, if the parameters alone make it one.
     pub fn constant(&self, node: &Node) -> Option<i64> {
-        match node.is_constant().then(|| self.evaluate(node))? {
-            Ok(Held::Number(Number::Small(word))) => Some(word),
-            _ => None,
-        }
+        let value = node.is_constant().then(|| self.evaluate(node))?.ok()?;
+        if let Held::Number(Number::Small(word)) = value { Some(word) } else { None }
     }
 }
 

@@ -6,12 +6,13 @@ mod weights;
 use std::mem::{replace, take};
 
 pub use self::weights::{JointMove, JointMoves, Weighting};
-use super::parse::{Parser, Tree};
+use super::parse::{Parsed, Parser, Tree};
 use super::{Form, Kind, Lookup, Node, Pool, Range, Scope, Type, Unary};
 use crate::error::{Error, Result};
 use crate::lexer::Token;
 use crate::model::Die;
-use crate::number::exact::Number;
+
+const USAGE: &str = "write faces as 1,2,3, a range with two dots as 1..6, and a weight as 1@0.5";
 
 #[derive(Clone, Debug)]
 pub enum Dice<N> {
@@ -83,21 +84,12 @@ impl<N> Faces<N> {
 }
 
 impl<S: Scope> Parser<'_, '_, S> {
-    pub(super) fn dice(&mut self) -> Result<Dice<S::Name>> {
-        let was_in_dice = replace(&mut self.is_in_dice, true);
-        let dice = self.roll_or_faces();
-        self.is_in_dice = was_in_dice;
-        dice
-    }
-
-    fn roll_or_faces(&mut self) -> Result<Dice<S::Name>> {
+    /// Reads a roll or some faces. The caller sets `is_in_dice`.
+    pub fn dice(&mut self) -> Result<Dice<S::Name>> {
         let (mut faces, pieces) = (Vec::new(), self.pieces.len());
-        if self.tokens.sees("[") {
-            return self.refuse(
-                "a die takes no square brackets; write 1,2,3 for faces, or 4d6kh3 for the highest \
-                 three",
-            );
-        }
+        let fault = "a die takes no square brackets; write 1,2,3 for faces, or 4d6kh3 for the \
+                     highest three";
+        self.tokens.forbid("[", fault)?;
         while faces.is_empty() || self.eat(",") {
             // A die is never set as mathematics, and may have millions of faces.
             self.pieces.truncate(pieces);
@@ -110,14 +102,11 @@ impl<S: Scope> Parser<'_, '_, S> {
                     (true, false) if !self.tokens.sees("@") => return Ok(Dice::Roll(first)),
                     _ => "list its faces, as in 0,1..6",
                 };
-                let message = format!("a roll such as d6 stands alone; {advice}");
-                return self.fail(&first.span, message);
+                return self.fail(&first.span, format!("a roll such as d6 stands alone; {advice}"));
             }
-            if matches!(first.kind, Type::Table | Type::Truth) || self.tokens.sees(":") {
-                let message =
-                    "write faces as 1,2,3, a range with two dots as 1..6, and a weight as 1@0.5";
-                return self.fail(&first.span, message);
-            }
+            let is_slip = matches!(first.kind, Type::Table | Type::Truth) || self.tokens.sees(":");
+
+            self.tokens.ensure(!is_slip, &first.span, USAGE)?;
             let range = self.range_from(first)?;
             faces.push(Faces { range, weight: self.weight()? });
         }
@@ -128,7 +117,7 @@ impl<S: Scope> Parser<'_, '_, S> {
     }
 
     /// The next token. A word such as `d6`, `dk` or `kd6` is cut at its `d`, which is a symbol.
-    pub(super) fn peek(&self) -> Token {
+    pub fn peek(&self) -> Token {
         let (token, word) = (self.tokens.peek().clone(), self.tokens.word());
         if token.kind != Kind::Name || !word.contains(['d', 'D']) {
             return token;
@@ -160,25 +149,27 @@ impl<S: Scope> Parser<'_, '_, S> {
     }
 
     /// Reads from the `d` of a pool on.
-    pub(super) fn pool(&mut self, count: Option<Tree<S>>) -> Result<Tree<S>> {
+    pub fn pool(&mut self, count: Option<Tree<S>>) -> Parsed<S> {
         let letter = self.take().span;
         let count = match count {
             Some(count) => self.checked(count, Type::Number)?,
-            None => self.constant(1, letter.start)?,
+            None => self.constant(1, letter.start),
         };
         // The sign of `-2d6` belongs to the roll, not to the count.
-        let (start, is_negated) =
-            (count.span.start, self.tokens.text[count.span.clone()].starts_with(['-', '−']));
+        let start = count.span.start;
+        let is_negated = self.tokens.text[count.span.clone()].starts_with(['-', '−']);
         let count = if is_negated { self.unary(Unary::Negate, count, start)? } else { count };
         let sides = self.sides()?;
-        let (kept, keeps_lowest) = self.kept()?;
-        let pool = Pool { count, sides, kept, keeps_lowest };
-        let pool = self.node(Form::Pool(pool.into()), Type::Dice, start)?;
+        let keeps_lowest = self.tokens.word().to_lowercase().starts_with("kl");
+        let pool = Pool { is_fudge: sides.is_none(), keeps_lowest };
+        let mut parts = vec![count, sides.unwrap_or_else(|| self.constant(3, start))];
+        parts.extend(self.kept()?);
+        let pool = self.node(Form::Pool(pool, parts), Type::Dice, start)?;
         if is_negated { self.unary(Unary::Negate, pool, start) } else { Ok(pool) }
     }
 
-    fn constant(&self, number: i64, start: usize) -> Result<Tree<S>> {
-        self.node(Form::Number(Number::Small(number)), Type::Number, start)
+    fn constant(&self, number: i64, start: usize) -> Tree<S> {
+        Node::of_number(number, &self.tokens.span_from(start))
     }
 
     fn sides(&mut self) -> Result<Option<Tree<S>>> {
@@ -194,12 +185,11 @@ impl<S: Scope> Parser<'_, '_, S> {
             }
             (Kind::Symbol("%"), _) => {
                 self.take();
-                self.constant(100, span.start).map(Some)
+                Ok(Some(self.constant(100, span.start)))
             }
             (Kind::Number, _) if word.split_once(['e', 'E']).is_some_and(could_explode) => {
-                let message =
-                    format!("{}; for that many sides write d({word})", self.about_exploding());
-                self.fail(&span, message)
+                let advice = self.about_exploding();
+                self.fail(&span, format!("{advice}; for that many sides write d({word})"))
             }
             (Kind::Symbol("{"), _) => self.refuse("list a die's own faces with no d, as in 1,1,2"),
             _ => {
@@ -210,30 +200,25 @@ impl<S: Scope> Parser<'_, '_, S> {
     }
 
     fn about_exploding(&self) -> &'static str {
-        match self.may_roll {
-            true => {
-                "let a die explode over several rounds, as in: start total = 0; x = roll(d6); \
-                 total += x; if x < 6 { end }"
-            }
-            false => "an exploding die needs `rules`",
-        }
+        let advice = "let a die explode over several rounds, as in: start total = 0; x = roll(d6); \
+                      total += x; if x < 6 { end }";
+        if self.may_roll { advice } else { "an exploding die needs `rules`" }
     }
 
     /// Reads any `kh3` or `kl1`, and refuses the other things that players write after a die.
-    fn kept(&mut self) -> Result<(Option<Tree<S>>, bool)> {
+    fn kept(&mut self) -> Result<Option<Tree<S>>> {
         let (span, word) = (self.tokens.peek().span.clone(), self.tokens.word().to_lowercase());
         let is_attached = self.tokens.span_from(0).end == span.start;
         let letters = word.trim_end_matches(|c: char| c.is_ascii_digit());
         if word.starts_with("kh") || word.starts_with("kl") {
             self.tokens.skip_to(span.start + 2);
-            let kept = match word.len() > 2 || self.tokens.sees("(") {
-                true => self.typed(u8::MAX, Type::Number)?,
-                false => self.constant(1, span.start)?,
-            };
-            return Ok((Some(kept), word.starts_with("kl")));
+            if word.len() > 2 || self.tokens.sees("(") {
+                return self.typed(u8::MAX, Type::Number).map(Some);
+            }
+            return Ok(Some(self.constant(1, span.start)));
         }
         self.refuse(match letters {
-            _ if !is_attached => return Ok((None, false)),
+            _ if !is_attached => return Ok(None),
             "!" | "e" | "x" | "ex" => self.about_exploding(),
             "r" | "ro" | "rr" | "ra" if self.may_roll => {
                 "write a reroll out, as in: x = roll(d6); if x == 1 { x = roll(d6) }"
@@ -242,7 +227,7 @@ impl<S: Scope> Parser<'_, '_, S> {
             "k" | "d" | "dl" | "dh" | "h" | "l" | "b" | "w" => {
                 "say which dice count: 4d6kh3 keeps the highest three, and 2d20kl1 the lowest one"
             }
-            _ => return Ok((None, false)),
+            _ => return Ok(None),
         })
     }
 }

@@ -4,7 +4,7 @@ use dashu_base::BitTest;
 use dashu_int::UBig;
 
 use crate::error::{Error, Result};
-use crate::expr::{Binary, Form, Lookup, Node, Pool, Type};
+use crate::expr::{Binary, Form, Lookup, Node, Pool, Type, check_limit};
 use crate::model::{Die, Draw};
 
 /// Unlike dice are combined face by face. This many products of a word take about a second.
@@ -24,11 +24,10 @@ impl<N> Node<N> {
     fn totals(&self, lookup: &mut Lookup<N>, products: &mut usize) -> Result<Draw> {
         match &self.form {
             _ if self.kind != Type::Dice => Ok(certain(self.whole(lookup)?)),
-            Form::Pool(pool) => pool.totals(lookup),
+            Form::Pool(pool, parts) => pool.totals(parts, lookup),
             Form::Binary(binary, pair) => {
-                let (left, right) =
-                    (pair[0].totals(lookup, products)?, pair[1].totals(lookup, products)?);
-                combine(*binary, &left, &right, products)
+                let left = pair[0].totals(lookup, products)?;
+                combine(*binary, &left, &pair[1].totals(lookup, products)?, products)
             }
             Form::Unary(unary, roll) => {
                 let change = |_, total| unary.on_word(total).unwrap_or(i64::MAX);
@@ -48,27 +47,22 @@ fn combine(binary: Binary, left: &Draw, right: &Draw, products: &mut usize) -> R
         let words = 1 + (left.total.bit_len() + right.total.bit_len()) / 64;
         *products = products.saturating_add(left.len().saturating_mul(right.len() * words));
     }
-    if *products > MAX_PRODUCTS {
-        return Err(Error::too_large(
-            "unlike dice can be added up to a limit of 5 million pairs of faces; choose smaller \
-             ones, or write equal ones as 2d6",
-        ));
-    }
+    let limit = "unlike dice can be added up to a limit of 5 million pairs of faces; choose smaller \
+                 ones, or write equal ones as 2d6";
+    check_limit(*products <= MAX_PRODUCTS, limit)?;
     let both = Draw::together(&[left.clone(), right.moved_to(1)]);
-    let total = |faces: &[i64]| {
-        binary.on_words(faces[0], faces[1]).ok_or_else(|| match faces[1] {
-            0 => Error::invalid("division by zero"),
-            _ => Error::invalid("overflow: a face must lie within ±10^9"),
-        })
+    let total = |faces: &[i64]| match binary.on_words(faces[0], faces[1]) {
+        Some(total) => Ok(total),
+        None if faces[1] == 0 => Err(Error::invalid("division by zero")),
+        None => Err(Error::invalid("overflow: a face must lie within ±10^9")),
     };
     Ok(Draw::new(0..1, &both.outcomes().map(total).collect::<Result<Vec<_>>>()?, &both.weights))
 }
 
-impl<N> Pool<N> {
-    fn totals(&self, lookup: &mut Lookup<N>) -> Result<Draw> {
-        let count = self.count.whole(lookup)?;
-        let sides = self.sides.as_ref().map_or(Ok(3), |sides| sides.whole(lookup))?;
-        let kept = self.kept.as_ref().map_or(Ok(count), |kept| kept.whole(lookup))?;
+impl Pool {
+    fn totals<N>(self, parts: &[Node<N>], lookup: &mut Lookup<N>) -> Result<Draw> {
+        let (count, sides) = (parts[0].whole(lookup)?, parts[1].whole(lookup)?);
+        let kept = parts.get(2).map_or(Ok(count), |kept| kept.whole(lookup))?;
         let totals = match kept {
             _ if count < 0 || sides < 0 => {
                 return Err(Error::no_game(format!("{count}d({sides}) needs positive numbers")));
@@ -83,7 +77,7 @@ impl<N> Pool<N> {
             }
             _ => highest(count, sides, kept)?,
         };
-        Ok(if self.sides.is_some() { totals } else { totals.mapped(|_, total| total - 2 * kept) })
+        Ok(if self.is_fudge { totals.mapped(|_, total| total - 2 * kept) } else { totals })
     }
 }
 
@@ -96,11 +90,9 @@ fn highest(count: i64, sides: i64, kept: i64) -> Result<Draw> {
     let (bits, [s, k]) = (count as f64 * (sides as f64).log2(), [sides as f64, kept as f64]);
     let words = 1.0 + bits / 64.0;
     let work = s * s * (k.powi(3) - k) / 6.0 * words + s * k * k * (10.0 + words * words);
+    let limit = "is past the limit, about 50 of 100d20; roll or keep fewer";
     if bits > MAX_POOL_BITS || work > MAX_KEEPING {
-        return Err(Error::too_large(format!(
-            "keeping {kept} of {count}d{sides} is past the limit, about 50 of 100d20; roll or \
-             keep fewer"
-        )));
+        return Err(Error::too_large(format!("keeping {kept} of {count}d{sides} {limit}")));
     }
     let [count, sides, kept] = [count, sides, kept].map(|x| x.try_into().unwrap_or(usize::MAX));
     let mut totals = vec![UBig::ZERO; kept * sides + 1];

@@ -38,18 +38,40 @@ pub struct JointMove<N> {
 }
 
 impl Weighting {
+    /// How these weights were meant. Each says whether it belongs to a whole range of faces.
+    pub fn of<'n, S: Scope<Name: 'n>>(
+        weights: impl Iterator<Item = (Option<&'n Node<S::Name>>, bool)>,
+        has_percentage: bool,
+        scope: &S,
+    ) -> Self {
+        let (mut left_out, mut has_one, mut has_probability) = (0, false, false);
+        for (weight, is_range) in weights {
+            let Some(weight) = weight else {
+                left_out += 1 + usize::from(is_range);
+                continue;
+            };
+            let has_locals = weight.walk().any(|node| matches!(node.form, Form::Local(_)));
+            if has_locals || weight.names().any(|name| scope.varies_in_play(name)) {
+                return Self::Relative;
+            }
+            has_one |= weight.literal() == Some(1);
+            has_probability |=
+                weight.names().next().is_none() || weight.names().any(|name| scope.is_p(name));
+        }
+        match has_percentage {
+            true => Self::Probabilities,
+            // In `1..5,6@w`, the one weight says how much likelier its face is than each other.
+            false if has_one || left_out > 1 && !has_probability => Self::Relative,
+            false => Self::ByTheirValues,
+        }
+    }
+
     /// Refuses probabilities whose sum misses 1. Each weight comes with the number of its outcomes.
     pub fn check(self, weights: &[(Fraction, usize)]) -> Result<()> {
         let values = || weights.iter().map(|(weight, _)| &weight.0);
-        let are_probabilities = match self {
-            Self::Relative => false,
-            Self::Probabilities => true,
-            Self::ByTheirValues => {
-                values().all(|weight| (RBig::ZERO..=RBig::ONE).contains(weight))
-                    && !values().all(RBig::is_int)
-            }
-        };
-        if !are_probabilities {
+        let is_probability = |weight| (RBig::ZERO..=RBig::ONE).contains(weight);
+        let look_relative = || !values().all(is_probability) || values().all(RBig::is_int);
+        if self == Self::Relative || self == Self::ByTheirValues && look_relative() {
             return Ok(());
         }
         let parts = weights.iter().map(|(weight, count)| &weight.0 * RBig::from(*count));
@@ -106,9 +128,7 @@ impl Tokens<'_> {
         let (mut parser, mut moves) = (Parser::new(self, scope), Vec::new());
         parser.is_in_moves = true;
         while moves.is_empty() || parser.eat(",") || parser.tokens.sees("(") {
-            if !parser.eat("(") {
-                return parser.refuse("a move is a step for each player in brackets, as (1,2)");
-            }
+            parser.tokens.expect("(", "a move is a step for each player in brackets, as (1,2)")?;
             let mut steps = Vec::with_capacity(2);
             while steps.is_empty() || parser.eat(",") {
                 let step = parser.typed(0, Type::Number)?;
@@ -127,7 +147,7 @@ impl Tokens<'_> {
 
 impl<S: Scope> Parser<'_, '_, S> {
     /// Reads any `@weight`.
-    pub(super) fn weight(&mut self) -> Result<Option<Box<Node<S::Name>>>> {
+    pub fn weight(&mut self) -> Result<Option<Box<Node<S::Name>>>> {
         if !self.eat("@") {
             return Ok(None);
         }
@@ -136,35 +156,5 @@ impl<S: Scope> Parser<'_, '_, S> {
         self.has_percentage |= self.pieces[first_piece..].contains(&Piece::Symbol("percent"));
         self.tokens.check_decimal_comma(&weight)?;
         self.tokens.check_item(&weight, false).map(|()| Some(weight.into()))
-    }
-}
-
-impl Weighting {
-    /// How these weights were meant. Each says whether it belongs to a whole range of faces.
-    pub fn of<'n, S: Scope<Name: 'n>>(
-        weights: impl Iterator<Item = (Option<&'n Node<S::Name>>, bool)>,
-        has_percentage: bool,
-        scope: &S,
-    ) -> Self {
-        let (mut left_out, mut has_one, mut has_probability) = (0, false, false);
-        for (weight, is_range) in weights {
-            let Some(weight) = weight else {
-                left_out += 1 + usize::from(is_range);
-                continue;
-            };
-            let has_locals = weight.walk().any(|node| matches!(node.form, Form::Local(_)));
-            if has_locals || weight.names().any(|name| scope.varies_in_play(name)) {
-                return Self::Relative;
-            }
-            has_one |= weight.literal() == Some(1);
-            has_probability |=
-                weight.names().next().is_none() || weight.names().any(|name| scope.is_p(name));
-        }
-        match has_percentage {
-            true => Self::Probabilities,
-            // In `1..5,6@w`, the one weight says how much likelier its face is than each other.
-            false if has_one || left_out > 1 && !has_probability => Self::Relative,
-            false => Self::ByTheirValues,
-        }
     }
 }

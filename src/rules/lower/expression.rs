@@ -2,13 +2,16 @@
 
 use itertools::Itertools;
 
-use super::{Lowering, binary, number};
+use super::{Lowering, binary, ensure};
 use crate::error::{Error, Result};
 use crate::expr::{Binary, Form, MAX_ENTRIES, OfList, Range, Span, Type};
 use crate::number::value::Value;
 use crate::rules::code::Step;
 use crate::rules::program::{Name, Node};
 use crate::rules::values::{Values, settled};
+
+const NOT_FIXED: &str = "a list's length must be a whole number that the parameters fix; to do \
+                         something a varying number of times, use 'repeat' or 'for'";
 
 /// Whether a node may need steps of its own.
 fn may_need_steps(node: &Node) -> bool {
@@ -22,15 +25,9 @@ fn items(entries: Vec<Node>, span: &Span) -> Node {
     Node::new(Form::Items(items.collect()), Type::Numbers, span.clone())
 }
 
-fn not_fixed(span: &Span) -> Error {
-    let message = "a list's length must be a whole number that the parameters fix; to do \
-                   something a varying number of times, use 'repeat' or 'for'";
-    Error::invalid(message).at(span.clone())
-}
-
 fn check_length(entries: &[Node], span: &Span) -> Result<()> {
-    let limit = || Error::too_large("this is past the limit of 10,000 entries in a list");
-    if entries.len() > MAX_ENTRIES { Err(limit().at(span.clone())) } else { Ok(()) }
+    let limit = "this is past the limit of 10,000 entries in a list";
+    ensure(entries.len() <= MAX_ENTRIES, span, || Error::too_large(limit))
 }
 
 impl Lowering<'_> {
@@ -75,9 +72,11 @@ impl Lowering<'_> {
                 let deck = deck.variable().expect("the parser checks a deck");
                 let counts = items(self.variables[deck].clone().unwrap_or_default(), span);
                 let card = self.roll(here(Form::OfList(OfList::Draw, counts.into())))?;
-                self.change(deck, &card, true, number(-1, span), span).map(|()| card)?
+                self.change(deck, &card, true, Node::of_number(-1, span), span).map(|()| card)?
             }
-            Form::OfList(OfList::Length, list) => number(self.entries(*list)?.len() as i64, span),
+            Form::OfList(OfList::Length, list) => {
+                Node::of_number(self.entries(*list)?.len() as i64, span)
+            }
             Form::OfList(fold @ OfList::Fold(operator), list) => {
                 let entries = self.entries(*list)?.into_iter();
                 let folded = entries.tree_reduce(|x, y| binary(operator, [x, y], span));
@@ -103,11 +102,9 @@ impl Lowering<'_> {
         let mut entries = Vec::new();
         match form {
             Form::Name(Name::Variable(variable), _) => {
-                let Some(set) = &self.variables[variable] else {
-                    let fault = "this is not set, since the loop that sets it never runs";
-                    return Err(Error::invalid(fault).at(span.clone()));
-                };
-                entries = here(set);
+                let fault = "this is not set, since the loop that sets it never runs";
+                ensure(self.variables[variable].is_some(), span, || Error::invalid(fault))?;
+                entries = here(self.variables[variable].as_deref().unwrap_or_default());
                 // A draw further to the right must not change what was read here.
                 if self.decks.contains(&variable) {
                     entries = self.copies(entries)?;
@@ -138,7 +135,7 @@ impl Lowering<'_> {
                 let [list, count] = *pair;
                 let count = self.single(count)?;
                 let times = self.whole(&count).filter(|&times| times >= 0);
-                for _ in 0..times.ok_or_else(|| not_fixed(&count.span))? {
+                for _ in 0..times.ok_or_else(|| count.invalid(NOT_FIXED))? {
                     entries.extend(self.entries(list.clone())?);
                     check_length(&entries, span)?;
                 }
@@ -169,9 +166,7 @@ impl Lowering<'_> {
             return self.entries(*item.first);
         }
         let range = self.single(Node::new(Form::Items(vec![item]), Type::Numbers, span.clone()))?;
-        if !range.is_constant() {
-            return Err(not_fixed(span));
-        }
+        ensure(range.is_constant(), span, || Error::invalid(NOT_FIXED))?;
         let range = settled(&range, &mut Values::constants(self.parameters).lookup())?;
         let entry = |entry| Node::new(Form::Number(entry), Type::Number, span.clone());
         Ok(range.entries().iter().cloned().filter_map(Value::into_number).map(entry).collect())
@@ -202,10 +197,8 @@ impl Lowering<'_> {
         let done = self.jump(None);
         self.land(skip);
         let otherwise = self.entries(otherwise)?;
-        if chosen.len() != otherwise.len() {
-            let fault = "both sides of this must be lists of one length";
-            return Err(Error::invalid(fault).at(span.clone()));
-        }
+        let fault = "both sides of this must be lists of one length";
+        ensure(chosen.len() == otherwise.len(), span, || Error::invalid(fault))?;
         if self.steps.len() == skip + results.len() + 2 {
             self.steps.truncate(skip);
             self.used = used;

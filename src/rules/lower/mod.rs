@@ -12,7 +12,6 @@ use super::program::{Node, Statement};
 use super::values::{Held, Values};
 use crate::error::{Error, Result};
 use crate::expr::{Binary, Comparison, Form, OfList, Range, Span, Type};
-use crate::number::exact::Number;
 
 /// The numbers that a round holds at a time, and the parts of its expressions when written out.
 const MAX_REGISTERS: usize = 2000;
@@ -53,8 +52,9 @@ pub fn code(Compiled { program, parameters, variables, width, .. }: &Compiled) -
     Ok(Code { steps: this.steps, registers: this.registers })
 }
 
-fn number(number: i64, span: &Span) -> Node {
-    Node::new(Form::Number(Number::Small(number)), Type::Number, span.clone())
+/// Fails with this error, pointing at `span`, unless a condition holds.
+pub fn ensure(holds: bool, span: &Span, error: impl FnOnce() -> Error) -> Result<()> {
+    if holds { Ok(()) } else { Err(error().at(span.clone())) }
 }
 
 fn binary(binary: Binary, pair: [Node; 2], span: &Span) -> Node {
@@ -75,10 +75,8 @@ impl Lowering<'_> {
                 let mut values = self.entries(value.clone())?;
                 let span = &(span.start..value.span.end);
                 // To add to a number is to add to its only entry.
-                match index.or_else(|| adds.then(|| vec![number(0, span)])) {
-                    Some(index) => {
-                        self.change(*variable, &index[0], *adds, values.remove(0), span)?
-                    }
+                match index.or_else(|| adds.then(|| vec![Node::of_number(0, span)])) {
+                    Some(at) => self.change(*variable, &at[0], *adds, values.remove(0), span)?,
                     None => self.assign(*variable, values, span)?,
                 }
             }
@@ -132,10 +130,9 @@ impl Lowering<'_> {
         }
         let targets = self.registers_of(variable);
         let (length, given) = (targets.len(), values.len());
-        if length != given {
-            let fault = format!("this list has {length} entries and is given {given}");
-            return Err(Error::invalid(fault + "; a list keeps its length").at(span.clone()));
-        }
+        let fault = format_args!("this list has {length} entries and is given {given}");
+        let error = || Error::invalid(format!("{fault}; a list keeps its length"));
+        ensure(length == given, span, error)?;
         // All entries are worked out from the old list, which is overwritten from its first entry on.
         for (value, target) in values.iter_mut().zip(targets.clone()) {
             if value.inputs().any(|input| (targets.start..target).contains(&input)) {
@@ -175,9 +172,10 @@ impl Lowering<'_> {
         let (span, counter) = (&count.span.clone(), self.spare(&count.span)?);
         let left = Node::of_register(counter, Type::Number, span);
         self.steps.push(Step::Count(counter, count));
-        let more = Form::Compare(left.clone().into(), vec![(Comparison::Greater, number(0, span))]);
+        let [zero, one] = [0, 1].map(|number| Node::of_number(number, span));
+        let more = Form::Compare(left.clone().into(), vec![(Comparison::Greater, zero)]);
         let test = self.jump(Some(Node::new(more, Type::Truth, span.clone())));
-        self.set(&left, binary(Binary::Subtract, [left.clone(), number(1, span)], span));
+        self.set(&left, binary(Binary::Subtract, [left.clone(), one], span));
         body(self)?;
         self.steps.push(Step::Jump(test));
         self.land(test);
@@ -200,7 +198,7 @@ impl Lowering<'_> {
             if ends.is_none_or(|(first, last)| last.saturating_sub(first) / by >= longest) {
                 // A variable of its own counts through the range.
                 let current = self.copied(first.clone())?;
-                let with = |operator, x, y| binary(operator, [x, number(y, span)], span);
+                let with = |operator, x, y| binary(operator, [x, Node::of_number(y, span)], span);
                 let distance = binary(Binary::Subtract, [last.clone(), current.clone()], span);
                 let count = with(Binary::Add, with(Binary::FloorDivide, distance, by), 1);
                 let next = with(Binary::Add, current.clone(), by);
@@ -247,11 +245,9 @@ impl Lowering<'_> {
     /// Makes so many new registers, and gives the first.
     fn registers(&mut self, count: usize, span: &Span) -> Result<usize> {
         self.registers += count;
-        if self.registers > MAX_REGISTERS {
-            let limit = "this is past the limit of 2,000 numbers that a round holds at a time; \
-                         use shorter lists, or 'repeat'";
-            return Err(Error::too_large(limit).at(span.clone()));
-        }
+        let limit = "this is past the limit of 2,000 numbers that a round holds at a time; use \
+                     shorter lists, or 'repeat'";
+        ensure(self.registers <= MAX_REGISTERS, span, || Error::too_large(limit))?;
         Ok(self.registers - count)
     }
 
@@ -277,18 +273,15 @@ impl Lowering<'_> {
     fn atom(&mut self, node: Node) -> Result<Node> {
         match (&node.form, self.whole(&node)) {
             (Form::Name(..) | Form::Number(_) | Form::Truth(_), _) => Ok(node),
-            (_, Some(whole)) => Ok(number(whole, &node.span)),
+            (_, Some(whole)) => Ok(Node::of_number(whole, &node.span)),
             (_, None) => self.copied(node),
         }
     }
 
     fn spend(&mut self, parts: usize, span: &Span) -> Result<()> {
         self.parts += parts;
-        if self.parts > MAX_PARTS {
-            let limit = "with its lists and calls written out, the round is past the limit of 2 \
-                         million parts; use shorter lists";
-            return Err(Error::too_large(limit).at(span.clone()));
-        }
-        Ok(())
+        let limit = "with its lists and calls written out, the round is past the limit of 2 \
+                     million parts; use shorter lists";
+        ensure(self.parts <= MAX_PARTS, span, || Error::too_large(limit))
     }
 }

@@ -16,7 +16,7 @@ use super::rolls::Thrown;
 use super::values::{Held, LEAST_WORD, Store, Values, in_position};
 use crate::context::{Context, Reservation};
 use crate::error::{Error, ErrorKind, Result};
-use crate::expr::{Type, marked, no_entry};
+use crate::expr::{Type, check_limit, marked, no_entry};
 use crate::number::fraction::Fraction;
 use crate::number::value::Value;
 use crate::process::{Machine, Moves, Pause, Roller, Variable, round_too_long, totals_but};
@@ -98,12 +98,9 @@ impl Runner {
             if registers[place] < LEAST_WORD {
                 let mut totals = self.compiled.totals();
                 registers[place] = totals.word(self.store.value(registers[place]));
-                if totals.bytes > 20 * MOST_KEPT_BYTES {
-                    return Err(Error::too_large(
-                        "the running totals are past the limit of about 4 million different \
-                         fractions; round them, as with floor()",
-                    ));
-                }
+                let limit = "the running totals are past the limit of about 4 million different \
+                             fractions; round them, as with floor()";
+                check_limit(totals.bytes <= 20 * MOST_KEPT_BYTES, limit)?;
             }
         }
         Ok(())
@@ -222,10 +219,8 @@ impl Runner {
         let variables = self.compiled.variables.iter().filter(|variable| !variable.is_total);
         let shown =
             |variable: &Variable| format!("{} = {}", variable.name, variable.in_words(&self.from));
-        let from = match variables.map(shown).join(", ") {
-            position if position.is_empty() => "in a round".into(),
-            position => format!("in the round from {position}"),
-        };
+        let position = variables.map(shown).join(", ");
+        let from = if position.is_empty() { "in a round" } else { "in the round from " };
         let rolls = std::iter::successors(self.rolls.get(last_roll), |roll| self.rolls.get(roll.2));
         let shown = |(later, &(face, at, _))| match roll_at(&self.compiled, at).1.kind {
             _ if later == MOST_SHOWN => "...".into(),
@@ -235,8 +230,8 @@ impl Runner {
         let rolls: Vec<_> = (0..=MOST_SHOWN).zip(rolls).map(shown).collect();
         let after = if rolls.is_empty() { "" } else { ", after rolling " };
         let rolls = rolls.iter().rev().join(", ");
-        marked(&self.compiled.program.text, error)
-            .followed_by(format!("\n    {from}{after}{rolls}"))
+        let place = format!("\n    {from}{position}{after}{rolls}");
+        marked(&self.compiled.program.text, error).followed_by(place)
     }
 
     /// Adds to the registers of a point its step, and each fraction in full. It can then outlive

@@ -38,6 +38,11 @@ fn has_instructions(node: &Node) -> bool {
     }
 }
 
+/// The nodes directly below one that are not constant, the last first.
+fn varying_parts(node: &mut Node) -> impl Iterator<Item = &mut Node> {
+    node.children_mut().into_iter().rev().filter(|child| !child.is_constant())
+}
+
 impl Vectorizer<'_> {
     /// Lets the games fail in which the first number is less than the second.
     fn fail_if_less(&mut self, x: Operand, y: impl Into<Operand>) {
@@ -96,8 +101,8 @@ impl Vectorizer<'_> {
             let top = builder.binary(Subtract, x, multiple).within(0, modulus.most - 1);
             return Ratio { top, bottom };
         }
-        let (is_negative, negated) =
-            (builder.binary(Less, y.top, 0), builder.unary(Unary::Negate, x));
+        let is_negative = builder.binary(Less, y.top, 0);
+        let negated = builder.unary(Unary::Negate, x);
         let signed = builder.either(is_negative, negated, x);
         let quotient = builder.combine(Multiply, signed, Ratio { top: y.bottom, bottom: size.top });
         if binary == Binary::Divide { quotient } else { builder.unary(Unary::Floor, quotient) }
@@ -110,11 +115,8 @@ impl Vectorizer<'_> {
             Greater | AtMost => self.builder.combine(Less, y, x).top,
             Comparison::Equal | Unequal => self.builder.combine(Equal, x, y).top,
         };
-        if matches!(comparison, AtLeast | AtMost | Unequal) {
-            self.builder.not(holds)
-        } else {
-            holds
-        }
+        let is_opposite = matches!(comparison, AtLeast | AtMost | Unequal);
+        if is_opposite { self.builder.not(holds) } else { holds }
     }
 
     /// The value where a condition holds. It lets no other game fail.
@@ -141,8 +143,8 @@ impl Vectorizer<'_> {
             }
             Form::Entry(pair) => {
                 let entries = pair[0].children();
-                let (index, mut value) =
-                    (self.index(&pair[1], entries.len() as i64 - 1)?, 0.into());
+                let index = self.index(&pair[1], entries.len() as i64 - 1)?;
+                let mut value = 0.into();
                 for (k, entry) in (0..).zip(entries) {
                     let is_here = self.builder.binary(Equal, index, k);
                     let entry = self.value_if(is_here, entry)?;
@@ -169,31 +171,23 @@ impl Vectorizer<'_> {
         })
     }
 
-    /// Makes a register of each input below a node: of each name, or else of each whole operand.
-    fn take_inputs(
-        &mut self,
-        node: &mut Node,
-        operands: bool,
-        inputs: &mut Vec<Operand>,
-    ) -> Option<()> {
-        for child in node.children_mut().into_iter().filter(|child| !child.is_constant()) {
-            let is_operand = operands && matches!(child.kind, Type::Number | Type::Truth);
-            if !is_operand && child.register().is_none() {
-                self.take_inputs(child, operands, inputs)?;
+    /// All cases of a node, unless they are more than `most`. Its inputs are the names in it, or
+    /// else its whole operands.
+    pub fn cases(&mut self, node: &Node, are_operands: bool, most: i64) -> Option<Cases> {
+        let (mut node, mut inputs) = (node.clone(), Vec::new());
+        let mut waiting = varying_parts(&mut node).collect_vec();
+        while let Some(part) = waiting.pop() {
+            let is_operand = are_operands && matches!(part.kind, Type::Number | Type::Truth);
+            if !is_operand && part.register().is_none() {
+                waiting.extend(varying_parts(part));
                 continue;
             }
-            let input = self.value(child).filter(|value| value.bottom.constant() == Some(1))?.top;
+            let input = self.value(part).filter(|value| value.bottom.constant() == Some(1))?.top;
             let register = inputs.iter().position(|known| *known == input).unwrap_or(inputs.len());
             inputs.extend((register == inputs.len()).then_some(input));
-            *child = Node::of_register(register, child.kind, &child.span);
+            *part = Node::of_register(register, part.kind, &part.span);
         }
-        Some(())
-    }
-
-    /// All cases of a node, unless they are more than `most`.
-    pub fn cases(&mut self, node: &Node, are_operands: bool, most: i64) -> Option<Cases> {
-        let (mut node, mut inputs, mut count, mut key) = (node.clone(), Vec::new(), 1, 0.into());
-        self.take_inputs(&mut node, are_operands, &mut inputs)?;
+        let (mut count, mut key) = (1, 0.into());
         for input in &inputs {
             let size = input.most.saturating_sub(input.least).saturating_add(1);
             count = size.checked_mul(count).filter(|&count| count <= most)?;
@@ -216,8 +210,8 @@ impl Vectorizer<'_> {
             if entry.is_none() && !is_sparse {
                 slow = Some(slow + 1).filter(|&slow| slow <= MOST_SLOW_ENTRIES)?;
                 if let Ok(value) = (Values { registers, ..constants }).evaluate(&node) {
-                    entry =
-                        Some(Ratio::of(value.number()?).map(|x| [x.top.least, x.bottom.least])?);
+                    let Ratio { top, bottom } = Ratio::of(value.number()?)?;
+                    entry = Some([top.least, bottom.least]);
                 }
             }
             entries.push(entry);

@@ -85,7 +85,7 @@ impl Vectorizer<'_> {
         self.values = vec![0.into(); code.registers + 2];
         self.values[code.registers + 1] = 2.into();
         for place in (0..*width).filter(|place| !self.ignored.contains(place)) {
-            let first = Ratio::of(&self.compiled.value(start[place]).into_number()?)?;
+            let first = Ratio::of(self.compiled.totals().value(start[place]).number()?)?;
             let (first, group) = (self.scaled(place, first)?, self.group(place));
             self.assumed[group].widen(first.least);
             self.values[place] = self.held(place, place);

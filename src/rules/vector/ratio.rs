@@ -22,10 +22,8 @@ impl Ratio {
     /// A constant, if its parts are words.
     pub fn of(number: &Number) -> Option<Self> {
         let (top, bottom) = number.ratio().into_owned().into_parts();
-        Some(Self {
-            top: i64::try_from(top).ok()?.into(),
-            bottom: i64::try_from(bottom).ok()?.into(),
-        })
+        let (top, bottom) = (i64::try_from(top).ok()?, i64::try_from(bottom).ok()?);
+        Some(Self { top: top.into(), bottom: bottom.into() })
     }
 }
 

@@ -5,7 +5,8 @@ use super::Vectorizer;
 use super::builder::Operand;
 use super::expression::Cases;
 use super::ratio::Ratio;
-use crate::expr::{Dice, Faces, Form, Range, Weighting};
+use crate::expr::Weighting::Relative;
+use crate::expr::{Dice, Faces, Form, Range};
 use crate::model::MAX_CHIPS;
 use crate::process::Lottery;
 use crate::process::vector::Die;
@@ -36,9 +37,7 @@ impl Vectorizer<'_> {
                 Some(self.weighted((0..).zip(counts).collect()))
             }
             Form::Roll(dice) => match (&**dice, dice.listed()) {
-                (Dice::Faces(_, Weighting::Relative), faces)
-                    if dice.faces().all(Node::is_constant) =>
-                {
+                (Dice::Faces(_, Relative), faces) if dice.faces().all(Node::is_constant) => {
                     self.with_weights(faces)
                 }
                 (_, [Faces { range: Range { first, last, step: None, .. }, weight: None }]) => {
