@@ -1,7 +1,7 @@
 //! The tests of a simulation against the solver, and of both against the theorem.
 
 use super::mean::{self, Sample};
-use super::p_value::kindest_p_value;
+use super::p_value::p_value;
 use crate::context::Context;
 use crate::error::{ErrorKind, Result};
 use crate::game::Game;
@@ -54,7 +54,7 @@ impl Comparison {
         simulation: Simulation,
         context: &Context,
     ) -> Result<Self> {
-        let game = any.model().and_then(Model::as_game);
+        let game = any.model().and_then(|model| model.coin);
         let bob_can_win = game.map_or(Ok(None), |game| bob_can_win(&game, &solution, context))?;
         Ok(Self {
             totals: Vec::new(),
@@ -140,7 +140,7 @@ fn outcomes_p_value(any: &Game, solution: &Solution, simulation: &Simulation) ->
         tests.remove(usize::from(tests[0].1.value <= tests[1].1.value));
     }
     // A coin game's p-value is that of its wins alone, whatever else was counted.
-    if any.model().is_some_and(|model| model.as_game().is_none() && model.players().len() > 1) {
+    if any.model().is_some_and(|model| model.coin.is_none() && model.players().len() > 1) {
         let tie = simulation.tie.zip(solution.tie.as_ref());
         tests.extend(tie.map(|(count, tie)| (count.games, tie.bounds)));
     }
@@ -148,7 +148,7 @@ fn outcomes_p_value(any: &Game, solution: &Solution, simulation: &Simulation) ->
         tests.push((0, solution.never.bounds));
     }
     let Simulation { unfinished, games, .. } = *simulation;
-    let p_values = tests.iter().map(|&(count, p)| kindest_p_value(count, unfinished, games, p));
+    let p_values = tests.iter().map(|&(count, p)| p_value(count, unfinished, games, p));
     (p_values.fold(1.0, f64::min) * tests.len() as f64).min(1.0)
 }
 
@@ -161,8 +161,8 @@ fn rounds_p_value(solution: &Solution, simulation: &Simulation) -> Option<f64> {
 }
 
 fn bob_can_win(game: &CoinGame, solution: &Solution, context: &Context) -> Result<Option<bool>> {
-    let (bob, model) = (&solution.wins[Player::Bob.index()], Model::from(game));
-    let can_search = model.tracks()[0].modulus.is_none() || model.most_positions() <= MAX_SEARCH;
+    let (bob, model) = (&solution.wins[Player::Bob.index()], Model::from(*game));
+    let can_search = model.tracks[0].modulus.is_none() || model.most_positions() <= MAX_SEARCH;
     match &bob.exact {
         Some(p) => Ok(Some(!p.is_zero())),
         None if bob.bounds.lower > 0.0 => Ok(Some(true)),

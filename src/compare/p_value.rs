@@ -9,21 +9,17 @@ use crate::number::estimate::Estimate;
 /// Terms below this, relative to the mode, are left out; smaller p-values come out as 0.
 const NEGLIGIBLE: f64 = 1e-305;
 
-/// As [`p_value`], where any of `undecided` more games might have counted too.
-pub fn kindest_p_value(count: u64, undecided: u64, games: u64, probability: Estimate) -> f64 {
+/// Twice the smaller tail, at the point within `probability` that suits the count best. Any of
+/// `undecided` more games might have counted too.
+pub fn p_value(count: u64, undecided: u64, games: u64, probability: Estimate) -> f64 {
     let share = |count: u64| count as f64 / games as f64;
-    if share(count + undecided) < probability.lower {
-        p_value(count + undecided, games, probability)
+    let (wins, probability) = if share(count + undecided) < probability.lower {
+        (count + undecided, probability.lower)
     } else if share(count) > probability.upper {
-        p_value(count, games, probability)
+        (count, probability.upper)
     } else {
-        1.0
-    }
-}
-
-/// Twice the smaller tail, at the point within `probability` that suits the count best.
-pub fn p_value(wins: u64, games: u64, probability: Estimate) -> f64 {
-    let probability = (wins as f64 / games as f64).clamp(probability.lower, probability.upper);
+        return 1.0;
+    };
     let odds = probability / (1.0 - probability);
     let mode = (((games + 1) as f64 * probability) as u64).min(games);
     // The mass below the count, at it, and above it.
@@ -65,23 +61,26 @@ mod tests {
             (9, 10, 0.5, 22.0 / 1024.0),
             (500_001_000_000, 1_000_000_000_000, 0.5, 0.045500),
         ] {
-            let found = p_value(wins, games, Estimate::certain(probability));
+            let found = p_value(wins, 0, games, Estimate::certain(probability));
             assert!((found / expected - 1.0).abs() < 2e-5, "{wins} of {games}: {found}");
         }
     }
 
     #[test]
     fn undecided_games_count_whichever_way_fits() {
-        let p = |count, undecided| kindest_p_value(count, undecided, 10, Estimate::certain(0.5));
+        let p = |count, undecided| p_value(count, undecided, 10, Estimate::certain(0.5));
         assert_eq!([p(0, 1), p(9, 1), p(0, 5), p(1, 8)], [p(1, 0), p(9, 0), 1.0, 1.0]);
         assert!((p(1, 0) - 22.0 / 1024.0).abs() < 1e-15);
     }
 
     #[test]
     fn handles_certainty_and_takes_the_kindest_point() {
-        let p = |wins, probability| p_value(wins, 100, Estimate::certain(probability));
+        let p = |wins, probability| p_value(wins, 0, 100, Estimate::certain(probability));
         assert_eq!([p(0, 0.0), p(1, 0.0), p(100, 1.0), p(99, 1.0)], [1.0, 0.0, 1.0, 0.0]);
-        assert_eq!(p_value(30, 100, Estimate { value: 0.5, lower: 0.1, upper: 0.9 }), 1.0);
-        assert_eq!(p_value(30, 100, Estimate { value: 0.7, lower: 0.5, upper: 0.9 }), p(30, 0.5));
+        assert_eq!(p_value(30, 0, 100, Estimate { value: 0.5, lower: 0.1, upper: 0.9 }), 1.0);
+        assert_eq!(
+            p_value(30, 0, 100, Estimate { value: 0.7, lower: 0.5, upper: 0.9 }),
+            p(30, 0.5)
+        );
     }
 }

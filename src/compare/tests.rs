@@ -80,7 +80,7 @@ fn fails_when_only_the_mean_length_is_wrong() {
 fn all_three_agree_on_coin_games() {
     let play = SimulateOptions::default().games(50_000).seed(2);
     let games = random_games(12, 60, &["1/2", "1/3", "0.98", "1e-4", "0"]).take(400);
-    for game in games.filter(|game| game.a() > 0) {
+    for game in games.filter(|game| game.a > 0) {
         let all =
             Game::BuiltIn(game.into()).compare(&SolveOptions::default().float(), &play).unwrap();
         assert!(all.consistent(), "{game}: {all:?}");

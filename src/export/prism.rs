@@ -39,16 +39,16 @@ pub fn rules(out: &mut dyn Write, model: &Model) -> io::Result<()> {
     }
     writeln!(out, "// Check with {queries}P=? [F \"tie\"] and R{{\"rounds\"}}=? [F \"done\"].")?;
     writeln!(out, "dtmc\n")?;
-    for (k, target) in model.targets().iter().enumerate() {
+    for (k, target) in model.targets.iter().enumerate() {
         writeln!(out, "const int {} = {target};", target_name(model, k))?;
     }
     let finished = |player: &Player| format!("{}_finished", player.name());
-    for (k, (player, track)) in players.iter().zip(model.tracks()).enumerate() {
+    for (k, (player, track)) in players.iter().zip(&model.tracks).enumerate() {
         let end = if track.modulus.is_some() { "0".into() } else { target_name(model, k) };
         writeln!(out, "formula {} = moved & {}={end};", finished(player), CHIPS[k])?;
     }
     writeln!(out, "formula over = {};", players.iter().map(finished).join(" | "))?;
-    model.draws().iter().try_for_each(|draw| module(out, model, draw))?;
+    model.draws.iter().try_for_each(|draw| module(out, model, draw))?;
 
     writeln!(out)?;
     for player in players {
@@ -70,8 +70,8 @@ pub fn rules(out: &mut dyn Write, model: &Model) -> io::Result<()> {
 
 /// Whether each variable's range, and a step down from its lowest value, fit PRISM's integers.
 pub fn suits_32_bits(model: &Model) -> bool {
-    model.tracks().iter().zip(model.targets()).enumerate().all(|(k, (track, target))| {
-        let lowest = model.lowest(k).expect("the positions are finite");
+    model.tracks.iter().zip(&model.targets).enumerate().all(|(k, (track, target))| {
+        let lowest = model.lowest[k].expect("the positions are finite");
         let fall = if track.modulus.is_some() { 0 } else { model.draw_of(k).extremes(k).0.min(0) };
         i32::try_from(lowest + fall).is_ok() && i32::try_from(target - lowest + 1).is_ok()
     })
@@ -100,18 +100,18 @@ fn target_name(model: &Model, player: usize) -> String {
 fn module(out: &mut dyn Write, model: &Model, draw: &Draw) -> io::Result<()> {
     let is_first = draw.players.start == 0;
     let name =
-        if model.draws().len() == 1 { "game" } else { model.players()[draw.players.start].name() };
+        if model.draws.len() == 1 { "game" } else { model.players()[draw.players.start].name() };
     writeln!(out, "\nmodule {name}")?;
-    let lowest = |k: usize| model.lowest(k).expect("the positions are finite");
+    let lowest = |k: usize| model.lowest[k].expect("the positions are finite");
     for k in draw.players.clone() {
-        let (target, start) = (target_name(model, k), model.tracks()[k].start);
+        let (target, start) = (target_name(model, k), model.tracks[k].start);
         writeln!(out, "  {} : [{}..{target}] init {start};", CHIPS[k], lowest(k))?;
     }
     let moved = if is_first { "  moved : bool init false;\n" } else { "" };
     writeln!(out, "{moved}\n  [round] !over ->")?;
     let update = |(k, &step): (usize, &i64)| {
         let (chips, target) = (CHIPS[k], target_name(model, k));
-        let total = match model.tracks()[k].modulus {
+        let total = match model.tracks[k].modulus {
             Some(modulus) => format!("mod({chips}+{},{target})", step.rem_euclid(modulus)),
             None if step >= 0 => format!("min({chips}+{step},{target})"),
             // Without a floor, only the round that ends the game can go below the lowest total.
@@ -171,13 +171,13 @@ pub fn chain(out: &mut dyn Write, export: &Export, matrix: &Matrix) -> io::Resul
 /// For each running total, the mean that a round adds to it from each state.
 fn rewards(out: &mut dyn Write, game: &Game, matrix: &Matrix) -> io::Result<()> {
     let Game::Custom(custom) = game else { return Ok(()) };
-    let totals = custom.variables().iter().filter(|total| total.is_total);
+    let totals = custom.variables.iter().filter(|total| total.is_total);
     let means: Vec<_> = (0..matrix.states()).map(|state| matrix.mean_rewards(state)).collect();
     let numbers = totals.flat_map(|total| total.places.clone().map(move |place| (total, place)));
     for (score, (total, place)) in numbers.enumerate() {
         let index = total.kind.entry().map(|_| format!("_{}", place - total.places.start));
         let own = total.name.clone() + &index.unwrap_or_default();
-        let start = game.value(custom.start(), place).map_err(io::Error::other)?.in_words();
+        let start = game.value(&custom.start, place).map_err(io::Error::other)?.in_words();
         writeln!(out, "\n// What is added to {own}, which starts at {start}.")?;
         let is_usable = is_free(&total.name) && total.name != "rounds";
         let name = if is_usable { own } else { format!("total_{}", score + 1) };

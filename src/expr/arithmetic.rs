@@ -10,8 +10,8 @@ use super::formula::UNFIT;
 use super::{Comparison, Fault, Unary};
 use crate::error::Error;
 use crate::number::arithmetic::{gcd, is_prime};
+use crate::number::formula::Formula;
 use crate::number::fraction::bits;
-use crate::number::polynomial::Quotient;
 use crate::number::real::{self, Side};
 use crate::number::value::Value;
 
@@ -156,7 +156,7 @@ impl Binary {
             (Value::Null, _) | (_, Value::Null) => Err(Fault::Undefined),
             (Value::Infinite, _) | (_, Value::Infinite) => self.with_infinity(left, right),
             (Value::Formula(_), _) | (_, Value::Formula(_)) => {
-                let (x, y) = left.quotient().zip(right.quotient()).ok_or(Fault::Undecided)?;
+                let (x, y) = left.formula().zip(right.formula()).ok_or(Fault::Undecided)?;
                 self.on_formulas(&x, &y).map(Value::from).ok_or(Fault::Undefined)
             }
             _ => binary(self, &left.with_rational_ends(), &right.with_rational_ends(), bits),
@@ -164,7 +164,7 @@ impl Binary {
     }
 
     /// The result on rational functions, if this is + - * or / and divides by no 0.
-    pub fn on_formulas(self, x: &Quotient, y: &Quotient) -> Option<Quotient> {
+    pub fn on_formulas(self, x: &Formula, y: &Formula) -> Option<Formula> {
         match self {
             Self::Add => Some(x.plus(y)),
             Self::Subtract => Some(x.plus(&y.negated())),

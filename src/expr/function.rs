@@ -75,7 +75,7 @@ impl Unary {
             (Value::Infinite, Self::Abs | Self::Floor | Self::Ceil) => Ok(Value::Infinite),
             (Value::Infinite, Self::Sqrt | Self::Log | Self::Exp) => Ok(Value::Infinite),
             (Value::Infinite, _) => Err(Fault::Undefined),
-            (Value::Formula(formula), Self::Negate) => Ok(formula.quotient().negated().into()),
+            (Value::Formula(formula), Self::Negate) => Ok(formula.negated().into()),
             (Value::Formula(_), _) => Err(invalid(UNFIT)),
             (value, _) => unary(self, &value.with_rational_ends(), bits),
         }

@@ -56,7 +56,7 @@ impl Game {
     pub fn outcomes(&self) -> Vec<Outcome> {
         match self {
             Self::BuiltIn(model) => model.outcomes(),
-            Self::Custom(game) => game.outcomes().into(),
+            Self::Custom(game) => game.outcomes.clone(),
         }
     }
 
@@ -76,7 +76,7 @@ impl Game {
     pub(crate) fn value(&self, position: &[i64], place: usize) -> Result<Value> {
         match self {
             Self::BuiltIn(_) => Ok(Value::Small(position[place])),
-            Self::Custom(game) => game.source().value(position, place),
+            Self::Custom(game) => game.source.value(position, place),
         }
     }
 
@@ -86,7 +86,7 @@ impl Game {
             |player: &Player| Variable::number(format!("{}_chips", player.name()), player.index());
         match self {
             Self::BuiltIn(model) => model.players().iter().map(chips).collect(),
-            Self::Custom(game) => game.variables().into(),
+            Self::Custom(game) => Cow::from(&game.variables),
         }
     }
 
@@ -107,7 +107,7 @@ impl Game {
     }
 
     pub(crate) fn process(&self) -> Option<&dyn Process> {
-        if let Self::Custom(game) = self { game.source().process() } else { None }
+        if let Self::Custom(game) = self { game.source.process() } else { None }
     }
 
     pub(crate) fn model(&self) -> Option<&Model> {
@@ -116,7 +116,7 @@ impl Game {
 
     /// The coin game that this is, or a refusal of `what`.
     pub(crate) fn coin_for(&self, what: &str) -> Result<CoinGame> {
-        let coin = self.model().and_then(Model::as_game);
+        let coin = self.model().and_then(|model| model.coin);
         coin.ok_or_else(|| Error::invalid(format!("{what} needs a coin game, with `a` and `b`")))
     }
 

@@ -16,7 +16,7 @@ use super::search::MAX_ENTRIES;
 use super::{AbsorbingState, Chain, Graph, Successor};
 use crate::context::{Context, Reservation};
 use crate::error::Result;
-use crate::number::polynomial::Quotient;
+use crate::number::formula::Formula;
 use crate::number::value::Value;
 use crate::process::{CustomGame, Focus, Machine, Moves, ProbabilityId};
 
@@ -52,7 +52,7 @@ pub struct Explorer {
     kinds: FxHashMap<Box<[[u32; 2]]>, u32>,
     era: u64,
     /// The probability that each weight of the weight table stands for, if formulas are wanted.
-    pub formulas: Option<Vec<Quotient>>,
+    pub formulas: Option<Vec<Formula>>,
     /// The rounds after which play has been only in explored states, and the first state beyond.
     depth: u64,
     level_end: usize,
@@ -63,7 +63,7 @@ pub struct Explorer {
 
 impl Explorer {
     pub fn new(game: &CustomGame, focus: &Focus, context: &Context) -> Self {
-        let mut states = Numbering::new(game.start().len());
+        let mut states = Numbering::new(game.start.len());
         states.number(&game.start_with(&focus.places));
         Self {
             game: game.clone(),
@@ -205,7 +205,7 @@ impl Explorer {
         for &[_, number] in moves {
             let increments = self.increments.position(number as usize);
             for place in 0..increments.len() {
-                self.rewards.push(self.game.source().value(increments, place)?);
+                self.rewards.push(self.game.source.value(increments, place)?);
             }
         }
         let kind = self.rows.add_kind(table.weights(moves.iter().map(|&[p, _]| p)));
@@ -229,10 +229,10 @@ impl Explorer {
             let kind = rows.add_kind(vec![UBig::ONE]);
             let unexplored = Successor::Absorbing(absorbing.len());
             (rows.len()..self.found()).for_each(|_| rows.push(kind, [unexplored].into_iter()));
-            absorbing.push(AbsorbingState::new(self.game.outcomes().len() + 1, &[]));
+            absorbing.push(AbsorbingState::new(self.game.outcomes.len() + 1, &[]));
         }
         let mut chain = rows.into_chain(absorbing.len());
-        if let Some(place) = self.game.source().step_place() {
+        if let Some(place) = self.game.source.step_place() {
             chain.within_rounds = positions.chunks(width).map(|state| state[place] != 0).collect();
         }
         Graph { chain, absorbing, rewards: self.rewards.clone(), width, positions }

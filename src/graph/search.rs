@@ -96,7 +96,7 @@ impl Search {
     }
 
     fn joint_moves(&self, model: &Model) -> Option<Draw> {
-        let draws = if self.last_positions { model.draws().into() } else { model.simplest_draws() };
+        let draws = if self.last_positions { model.draws.clone() } else { model.simplest_draws() };
         let count: f64 = draws.iter().map(|draw| draw.len() as f64).product();
         (count <= MAX_MOVES).then(|| Draw::together(&draws))
     }
@@ -117,9 +117,8 @@ impl Search {
         }
         let mut positions = Vec::with_capacity(capacity * players);
         let mut successors = Vec::with_capacity(capacity * moves.len());
-        let (tracks, mirrored) = (&model.tracks()[..players], self.mirrored);
-        let start: Vec<_> = tracks.iter().map(|track| track.start).collect();
-        for seed in start.chunks(players).chain(self.seeds.chunks(players)) {
+        let (tracks, mirrored) = (&model.tracks[..players], self.mirrored);
+        for seed in model.first_position().chunks(players).chain(self.seeds.chunks(players)) {
             numbers.state(seed, mirrored, &mut positions);
         }
 

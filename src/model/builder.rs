@@ -109,8 +109,8 @@ impl DiceBuilder {
         let tracks: Vec<_> = (0..players).map(track).try_collect()?;
         check_ending(&draws, &tracks)?;
         let lowest = extent::lowest(&draws, &tracks)?;
-        let mut rules = Rules { draws, tracks, goal, targets, start, ties, lowest, game: None };
-        rules.game = coin::recognised(&rules);
+        let mut rules = Rules { draws, tracks, goal, targets, start, ties, lowest, coin: None };
+        rules.coin = coin::recognised(&rules);
         Ok(Model(Arc::new(rules)))
     }
 }

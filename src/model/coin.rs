@@ -8,9 +8,9 @@ use super::{Bias, CoinGame, Coins, Draw, Model, Rules, Ties, Track};
 
 impl From<CoinGame> for Model {
     fn from(game: CoinGame) -> Self {
-        let ([a, b, m, n], goal) = (game.numbers().map(|number| number as i64), game.goal());
-        let weights = game.p().weights().map(UBig::from);
-        let draws = match game.coins() {
+        let ([a, b, m, n], goal) = (game.numbers().map(|number| number as i64), game.goal);
+        let weights = game.p.weights().map(UBig::from);
+        let draws = match game.coins {
             Coins::Shared => vec![Draw::new(0..2, &[a, b, b, a], &weights)],
             Coins::Independent => {
                 let die = Draw::new(0..1, &[a, b], &weights);
@@ -25,14 +25,8 @@ impl From<CoinGame> for Model {
             start: vec![0; 2],
             ties: Ties::First,
             lowest: vec![Some(0); 2],
-            game: Some(game),
+            coin: Some(game),
         }))
-    }
-}
-
-impl From<&CoinGame> for Model {
-    fn from(game: &CoinGame) -> Self {
-        Self::from(*game)
     }
 }
 
@@ -49,5 +43,5 @@ pub fn recognised(rules: &Rules) -> Option<CoinGame> {
     let coins = if rules.draws.len() == 1 { Coins::Shared } else { Coins::Independent };
     let game = CoinGame::builder(a?, b?, m?, n?).bias(Bias::new(heads?, all?).ok()?);
     let game = game.coins(coins).goal(rules.goal).coin_game().ok()?;
-    (Model::from(game).draws() == rules.draws).then_some(game)
+    (Model::from(game).draws == rules.draws).then_some(game)
 }

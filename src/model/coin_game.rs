@@ -39,13 +39,16 @@ pub enum Goal {
 /// is `m` and Bob's is `n`, each at most 10^9. Alice is checked first, so she takes ties.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CoinGame {
-    a: u64,
-    b: u64,
-    m: u64,
-    n: u64,
-    p: Bias,
-    coins: Coins,
-    goal: Goal,
+    /// The smaller amount, and the larger.
+    pub a: u64,
+    pub b: u64,
+    /// Alice's target, and Bob's.
+    pub m: u64,
+    pub n: u64,
+    /// The probability that a toss gives Alice `a`.
+    pub p: Bias,
+    pub coins: Coins,
+    pub goal: Goal,
 }
 
 /// A coin game that has yet to be validated. The defaults are the paper's rules and a fair coin.
@@ -106,41 +109,6 @@ impl CoinGame {
     pub fn builder(a: u64, b: u64, m: u64, n: u64) -> GameBuilder {
         let (p, coins, goal) = Default::default();
         GameBuilder(Self { a, b, m, n, p, coins, goal })
-    }
-
-    /// The smaller amount.
-    pub fn a(&self) -> u64 {
-        self.a
-    }
-
-    /// The larger amount.
-    pub fn b(&self) -> u64 {
-        self.b
-    }
-
-    /// Alice's target.
-    pub fn m(&self) -> u64 {
-        self.m
-    }
-
-    /// Bob's target.
-    pub fn n(&self) -> u64 {
-        self.n
-    }
-
-    /// The probability that a toss gives Alice `a`.
-    pub fn p(&self) -> Bias {
-        self.p
-    }
-
-    /// Who tosses.
-    pub fn coins(&self) -> Coins {
-        self.coins
-    }
-
-    /// What wins.
-    pub fn goal(&self) -> Goal {
-        self.goal
     }
 
     pub(crate) fn numbers(&self) -> [u64; 4] {

@@ -32,10 +32,10 @@ impl Model {
     /// An axis for each player, unless the positions are endless.
     pub(crate) fn axes(&self) -> Option<Vec<Axis>> {
         let units =
-            self.draws().iter().flat_map(|draw| units(draw, &self.tracks()[draw.players.clone()]));
+            self.draws.iter().flat_map(|draw| units(draw, &self.tracks[draw.players.clone()]));
         let axis = |(player, unit): (usize, u64)| {
-            let lowest = self.lowest(player)?;
-            let totals = (self.tracks()[player].highest() - lowest + 1) as u64;
+            let lowest = self.lowest[player]?;
+            let totals = (self.tracks[player].highest() - lowest + 1) as u64;
             let unit = if unit == 0 { totals } else { unit };
             Some(Axis { lowest, unit, count: totals.div_ceil(unit) })
         };
@@ -47,7 +47,7 @@ impl Model {
         let Some(axes) = self.axes() else { return f64::INFINITY };
         let grid: f64 = axes.iter().map(|axis| axis.count as f64).product();
         // A position is also fixed by the round, and by how often each outcome has come up.
-        let counts: usize = self.draws().iter().map(|draw| draw.len() - 1).sum();
+        let counts: usize = self.draws.iter().map(|draw| draw.len() - 1).sum();
         match self.most_rounds().filter(|_| self.floor().is_none()) {
             Some(rounds) => grid.min((rounds as f64 + 1.0).powf(counts as f64 + 1.0)),
             None => grid,

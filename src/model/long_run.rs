@@ -10,18 +10,18 @@ use crate::number::arithmetic::gcd;
 impl Model {
     /// Whether the positions are finite. They are endless with negative steps and no floor.
     pub fn is_finite(&self) -> bool {
-        (0..self.players().len()).all(|player| self.lowest(player).is_some())
+        (0..self.players().len()).all(|player| self.lowest[player].is_some())
     }
 
     /// Whether a player alone would ever meet the goal, with luck.
     pub(crate) fn can_finish(&self, player: usize) -> bool {
-        self.tracks()[player].can_finish(self.draw_of(player).steps_of(player))
+        self.tracks[player].can_finish(self.draw_of(player).steps_of(player))
     }
 
     /// The last round, and who finishes in it, if each player takes the same step every time.
     pub(crate) fn repeating(&self, steps: &[i64]) -> Option<(u64, Finishers)> {
         let times =
-            || self.tracks().iter().zip(steps).map(|(track, &step)| track.rounds_repeating(step));
+            || self.tracks.iter().zip(steps).map(|(track, &step)| track.rounds_repeating(step));
         let rounds = times().flatten().min()?;
         Some((rounds, Finishers::of(times().map(|own| own == Some(rounds)))))
     }
@@ -34,10 +34,10 @@ impl Model {
     /// The most rounds in which somebody moves, if the game is a race that bounds them.
     pub(crate) fn moving_rounds(&self) -> Option<f64> {
         let draws =
-            || self.draws().iter().filter(|draw| draw.players.clone().any(|p| self.can_finish(p)));
+            || self.draws.iter().filter(|draw| draw.players.clone().any(|p| self.can_finish(p)));
         let players = || draws().flat_map(|draw| draw.players.clone());
         let never_falls =
-            |p: usize| self.tracks()[p].modulus.is_none() && self.draw_of(p).extremes(p).0 >= 0;
+            |p: usize| self.tracks[p].modulus.is_none() && self.draw_of(p).extremes(p).0 >= 0;
         let together = players().all(never_falls).then(|| {
             let gains =
                 || draws().map(|draw| draw.outcomes().map(|steps| steps.iter().sum::<i64>()));
@@ -46,7 +46,7 @@ impl Model {
                 least => least,
             };
             let distance: i64 =
-                players().map(|p| self.tracks()[p].highest() + 1 - self.tracks()[p].start).sum();
+                players().map(|p| self.tracks[p].highest() + 1 - self.tracks[p].start).sum();
             (distance as u64).div_ceil(least as u64)
         });
         together.into_iter().chain(self.most_rounds()).min().map(|rounds| rounds as f64)
@@ -54,7 +54,7 @@ impl Model {
 
     /// The rounds that a player in a race needs with the best luck, and with the worst.
     fn race_times(&self, player: usize) -> [Option<u64>; 2] {
-        let track = &self.tracks()[player];
+        let track = &self.tracks[player];
         let (least, most) = self.draw_of(player).extremes(player);
         [most, least].map(|step| track.finish_line().and(track.rounds_repeating(step)))
     }
@@ -62,7 +62,7 @@ impl Model {
     /// For each player who can finish, whether they tend to the goal, away from it or neither.
     /// One with finitely many totals finishes soon enough whatever the drift.
     fn tendencies(&self) -> impl Iterator<Item = Ordering> {
-        let tendency = |player| match self.lowest(player) {
+        let tendency = |player| match self.lowest[player] {
             Some(_) => Ordering::Greater,
             None => self.draw_of(player).drift(player).cmp(&RBig::ZERO),
         };
@@ -104,8 +104,8 @@ impl Model {
 
     /// Whether, in a game of multiples from 0, the player's total fixes all the others.
     fn finishes_only_with_all(&self, player: usize) -> bool {
-        let from_zero = self.tracks().iter().all(|track| track.start == 0);
-        let Some(modulus) = self.tracks()[player].modulus.filter(|_| from_zero) else {
+        let from_zero = self.tracks.iter().all(|track| track.start == 0);
+        let Some(modulus) = self.tracks[player].modulus.filter(|_| from_zero) else {
             return false;
         };
         let steps = self.draw_of(player).steps_of(player).map(i64::unsigned_abs);

@@ -16,6 +16,7 @@ mod track;
 mod walk;
 
 use std::fmt;
+use std::ops::Deref;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -36,15 +37,19 @@ pub(crate) use self::walk::{Finish, FinishLines, Lap, Walk};
 pub(crate) const MAX_CHIPS: u64 = 1_000_000_000;
 
 #[derive(Debug, PartialEq, Eq, Hash)]
-struct Rules {
-    draws: Vec<Draw>,
-    tracks: Vec<Track>,
-    goal: Goal,
-    targets: Vec<i64>,
-    start: Vec<i64>,
-    ties: Ties,
-    lowest: Vec<Option<i64>>,
-    game: Option<CoinGame>,
+pub struct Rules {
+    /// The independent draws of a round, in the players' order: a die each, or one for all.
+    pub draws: Vec<Draw>,
+    pub tracks: Vec<Track>,
+    pub goal: Goal,
+    /// Each player's target, and their chips at first.
+    pub targets: Vec<i64>,
+    pub start: Vec<i64>,
+    pub ties: Ties,
+    /// For each player a total that they never fall below in play, if there is one.
+    pub lowest: Vec<Option<i64>>,
+    /// The coin game with just these rules, if there is one, however they were written.
+    pub coin: Option<CoinGame>,
 }
 
 /// A built-in game: one to six players, with a die each or with joint moves.
@@ -54,40 +59,23 @@ struct Rules {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Model(Arc<Rules>);
 
+impl Deref for Model {
+    type Target = Rules;
+
+    fn deref(&self) -> &Rules {
+        &self.0
+    }
+}
+
 impl Model {
     /// The players, in order.
     pub fn players(&self) -> &'static [Player] {
-        &Player::ALL[..self.0.tracks.len()]
-    }
-
-    /// What wins.
-    pub fn goal(&self) -> Goal {
-        self.0.goal
-    }
-
-    /// Each player's target.
-    pub fn targets(&self) -> &[i64] {
-        &self.0.targets
-    }
-
-    /// The chips that each player holds at first.
-    pub fn start(&self) -> &[i64] {
-        &self.0.start
+        &Player::ALL[..self.tracks.len()]
     }
 
     /// The total below which nobody falls.
     pub fn floor(&self) -> Option<i64> {
-        self.0.tracks[0].floor
-    }
-
-    /// Who wins when several finish in one round.
-    pub fn ties(&self) -> Ties {
-        self.0.ties
-    }
-
-    /// The coin game with just these rules, if there is one, however the model was written.
-    pub fn as_game(&self) -> Option<CoinGame> {
-        self.0.game
+        self.tracks[0].floor
     }
 
     /// The ways in which a game can end: a win for each player, and perhaps a draw.
@@ -97,35 +85,26 @@ impl Model {
         wins.chain(draw.filter(|_| self.players().len() > 1)).collect()
     }
 
-    /// The independent draws of a round, in the players' order: a die each, or one for all.
-    pub(crate) fn draws(&self) -> &[Draw] {
-        &self.0.draws
-    }
-
     /// The number of ways in which a round can go.
     pub(crate) fn joint_moves(&self) -> f64 {
-        self.draws().iter().map(|draw| draw.len() as f64).product()
+        self.draws.iter().map(|draw| draw.len() as f64).product()
     }
 
     /// The draw that moves a player.
     pub(crate) fn draw_of(&self, player: usize) -> &Draw {
-        &self.0.draws[player.min(self.0.draws.len() - 1)]
+        &self.draws[player.min(self.draws.len() - 1)]
     }
 
     /// The draws with the steps merged that differ only in how far they overshoot or wrap round.
     pub(crate) fn simplest_draws(&self) -> Vec<Draw> {
-        let simplest = |p: usize, step| self.tracks()[p].simplest(step, self.lowest(p));
+        let simplest = |p: usize, step| self.tracks[p].simplest(step, self.lowest[p]);
         let merged = |draw: &Draw| Some(draw.mapped(simplest)).filter(|new| new.len() < draw.len());
-        self.draws().iter().map(|draw| merged(draw).unwrap_or_else(|| draw.clone())).collect()
-    }
-
-    pub(crate) fn tracks(&self) -> &[Track] {
-        &self.0.tracks
+        self.draws.iter().map(|draw| merged(draw).unwrap_or_else(|| draw.clone())).collect()
     }
 
     /// The chips at first, as the tracks count them.
     pub(crate) fn first_position(&self) -> Vec<i64> {
-        self.tracks().iter().map(|track| track.start).collect()
+        self.tracks.iter().map(|track| track.start).collect()
     }
 
     /// Moves each player by their step, and says who has finished.
@@ -135,7 +114,7 @@ impl Model {
         position: &mut [i64],
         steps: impl Iterator<Item = i64>,
     ) -> Finishers {
-        let players = steps.zip(self.tracks()).zip(&mut *position);
+        let players = steps.zip(&self.tracks).zip(&mut *position);
         players.for_each(|((step, track), chips)| *chips = track.land(*chips, step));
         self.finishers(position)
     }
@@ -143,47 +122,42 @@ impl Model {
     /// Who has finished at a position that was landed on.
     #[inline]
     pub(crate) fn finishers(&self, position: &[i64]) -> Finishers {
-        Finishers::of(self.tracks().iter().zip(position).map(|(track, &x)| track.has_finished(x)))
+        Finishers::of(self.tracks.iter().zip(position).map(|(track, &x)| track.has_finished(x)))
     }
 
     /// The outcome when these players finish, or `None` if nobody does.
     #[inline]
     pub(crate) fn outcome(&self, finishers: Finishers) -> Option<Outcome> {
-        finishers.outcome(self.0.ties)
+        finishers.outcome(self.ties)
     }
 
     /// The place of that outcome in [`outcomes`](Self::outcomes).
     pub(crate) fn outcome_place(&self, finishers: Finishers) -> Option<usize> {
         self.outcome(finishers).map(|outcome| outcome.place().unwrap_or(self.players().len()))
     }
-
-    /// A total that a player in play never falls below, if there is one.
-    pub(crate) fn lowest(&self, player: usize) -> Option<i64> {
-        self.0.lowest[player]
-    }
 }
 
 impl fmt::Display for Model {
     /// On one line, as `steps 1..6; at-least 100,100`, or as a coin game if it is one.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(game) = self.as_game() {
+        if let Some(game) = self.coin {
             return game.fmt(f);
         }
         let list = |values: &[i64]| values.iter().join(",");
-        let mut draws: Vec<_> = self.draws().iter().map(outcomes_in_words).collect();
+        let mut draws: Vec<_> = self.draws.iter().map(outcomes_in_words).collect();
         if draws.iter().all_equal() {
             draws.truncate(1);
         }
-        let kind = if self.draws()[0].players.len() == 1 { "steps" } else { "moves" };
-        write!(f, "{kind} {}; {} {}", draws.join(" and "), self.goal(), list(self.targets()))?;
-        if self.start().iter().any(|&chips| chips != 0) {
-            write!(f, "; start {}", list(self.start()))?;
+        let kind = if self.draws[0].players.len() == 1 { "steps" } else { "moves" };
+        write!(f, "{kind} {}; {} {}", draws.join(" and "), self.goal, list(&self.targets))?;
+        if self.start.iter().any(|&chips| chips != 0) {
+            write!(f, "; start {}", list(&self.start))?;
         }
         if let Some(floor) = self.floor() {
             write!(f, "; floor {floor}")?;
         }
-        if self.ties() != Ties::First {
-            write!(f, "; ties {}", self.ties())?;
+        if self.ties != Ties::First {
+            write!(f, "; ties {}", self.ties)?;
         }
         Ok(())
     }

@@ -35,11 +35,11 @@ impl Model {
     /// The walks of the players who can finish, unless joint moves do not lie on a line.
     pub(crate) fn walks(&self) -> Option<Vec<Walk>> {
         let mut walks: Vec<Walk> = Vec::new();
-        for draw in self.draws().iter().filter(|d| d.players.clone().any(|p| self.can_finish(p))) {
+        for draw in self.draws.iter().filter(|d| d.players.clone().any(|p| self.can_finish(p))) {
             let player = draw.players.start;
             let is_alike = |walk: &&mut Walk| {
                 let other = walk.copies[0];
-                self.tracks()[other] == self.tracks()[player]
+                self.tracks[other] == self.tracks[player]
                     && self.draw_of(other).moved_to(player) == *draw
             };
             match walks.iter_mut().find(is_alike) {
@@ -51,7 +51,7 @@ impl Model {
     }
 
     fn walk(&self, draw: &Draw) -> Option<Walk> {
-        let mut tracks = self.tracks()[draw.players.clone()].to_vec();
+        let mut tracks = self.tracks[draw.players.clone()].to_vec();
         for (player, track) in draw.players.clone().zip(&mut tracks) {
             track.floor = track.floor.filter(|_| draw.extremes(player).0 < 0);
         }
@@ -59,7 +59,7 @@ impl Model {
         // Two faces are one cell apart whatever they are. More can be far apart for no purpose.
         let draw = match &tracks[..] {
             [track] if track.modulus.is_none() && (has_floor || draw.len() > 2) => {
-                draw.mapped(|player, step| track.simplest(step, self.lowest(player)))
+                draw.mapped(|player, step| track.simplest(step, self.lowest[player]))
             }
             [_, _, ..] if has_floor => return None,
             _ => draw.clone(),

@@ -5,15 +5,12 @@ use dashu_int::UBig;
 use num_integer::Integer;
 use num_modular::ModularCoreOps;
 
+pub use num_integer::lcm;
 pub use primal_check::miller_rabin as is_prime;
 
 pub fn gcd(x: u64, y: u64) -> u64 {
     // The gcd of a die's millions of faces is usually 1 after the first few.
     if x == 1 { 1 } else { num_integer::gcd(x, y) }
-}
-
-pub fn lcm(x: u64, y: u64) -> u64 {
-    num_integer::lcm(x, y)
 }
 
 pub fn checked_lcm(x: i64, y: i64) -> Option<i64> {

@@ -4,25 +4,38 @@ use std::fmt;
 use std::str::FromStr;
 
 use dashu_int::IBig;
+use dashu_ratio::RBig;
 
 use crate::error::{Error, Result};
 use crate::number::fraction::Fraction;
-use crate::number::polynomial::Quotient;
+use crate::number::polynomial::{
+    Polynomial, divide, lowest_terms, product, sum, trimmed, value_at,
+};
 use crate::number::terms::{monomials, sum_in_order};
 
 /// A rational function of `p` in lowest terms, with integer coefficients.
 ///
 /// It prints in the form that SymPy's `sympify` and Sage read, such as `(p + 1)/(p^2 - 2*p + 2)`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Formula(Quotient);
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Formula {
+    pub(crate) top: Polynomial,
+    pub(crate) bottom: Polynomial,
+}
 
 impl Formula {
-    pub(crate) fn new(top: &[IBig], bottom: &[IBig]) -> Self {
-        Self(Quotient::new(top.into(), bottom.into()))
+    /// The denominator must not be 0.
+    pub(crate) fn new(top: Polynomial, bottom: Polynomial) -> Self {
+        let (top, bottom) = lowest_terms(&trimmed(top), &bottom);
+        Self { top, bottom }
     }
 
-    pub(crate) fn quotient(&self) -> Quotient {
-        self.0.clone()
+    pub(crate) fn constant(number: &RBig) -> Self {
+        let (top, bottom) = number.clone().into_parts();
+        Self { top: trimmed(vec![top]), bottom: vec![bottom.into()] }
+    }
+
+    pub(crate) fn variable() -> Self {
+        Self { top: vec![IBig::ZERO, IBig::ONE], bottom: vec![IBig::ONE] }
     }
 
     /// The value at `p`, or `None` at a pole.
@@ -30,20 +43,54 @@ impl Formula {
     /// It is the game's value for `0 < p < 1`. At 0 and 1 it is the limit, which can differ from
     /// the game with that coin.
     pub fn at(&self, p: impl Into<Fraction>) -> Option<Fraction> {
-        self.0.at(&p.into().0).map(Fraction)
+        let p = p.into().0;
+        let [top, bottom] = [&self.top, &self.bottom].map(|part| value_at(part, &p));
+        (!bottom.is_zero()).then(|| Fraction((top / bottom).canonicalize()))
     }
 
-    /// Those of the numerator and of the denominator, from the lowest power.
-    pub(crate) fn coefficients(&self) -> [&[IBig]; 2] {
-        [&self.0.top, &self.0.bottom]
+    pub(crate) fn is_zero(&self) -> bool {
+        self.top.is_empty()
     }
+
+    pub(crate) fn degree(&self) -> usize {
+        self.top.len().max(self.bottom.len()) - 1
+    }
+
+    pub(crate) fn times(&self, other: &Self) -> Self {
+        Self::new(product(&self.top, &other.top), product(&self.bottom, &other.bottom))
+    }
+
+    pub(crate) fn plus(&self, other: &Self) -> Self {
+        let top = sum(&product(&self.top, &other.bottom), &product(&other.top, &self.bottom));
+        Self::new(top, product(&self.bottom, &other.bottom))
+    }
+
+    pub(crate) fn negated(&self) -> Self {
+        Self { top: self.top.iter().map(|c| -c).collect(), bottom: self.bottom.clone() }
+    }
+
+    /// One over it, unless it is 0.
+    pub(crate) fn inverse(&self) -> Option<Self> {
+        (!self.is_zero()).then(|| Self::new(self.bottom.clone(), self.top.clone()))
+    }
+}
+
+/// Polynomials in the proportion of these quotients.
+pub fn without_denominators(quotients: &[Formula]) -> Vec<Polynomial> {
+    let multiple =
+        |scale: Polynomial, own: &Formula| product(&lowest_terms(&own.bottom, &scale).0, &scale);
+    let scale = quotients.iter().fold(vec![IBig::ONE], multiple);
+    let whole = |own: &Formula| {
+        product(&own.top, &divide(&scale, &own.bottom).expect("the scale is a multiple"))
+    };
+    quotients.iter().map(whole).collect()
 }
 
 impl fmt::Display for Formula {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let grouped =
             |part: String| if part.contains([' ', '*']) { format!("({part})") } else { part };
-        match self.coefficients().map(|part| sum_in_order(&monomials(part, "p"), "*")) {
+        match [&self.top, &self.bottom].map(|part| sum_in_order(&monomials(part, "p"))) {
             [top, bottom] if bottom == "1" => f.write_str(&top),
             [top, bottom] => write!(f, "{}/{}", grouped(top), grouped(bottom)),
         }
@@ -77,7 +124,7 @@ impl FromStr for Formula {
         };
         let (top, bottom) = text.split_once('/').unwrap_or((text, "1"));
         let parts = polynomial(top).zip(polynomial(bottom).filter(|bottom| !bottom.is_empty()));
-        let formula = parts.map(|(top, bottom)| Self(Quotient { top, bottom }));
+        let formula = parts.map(|(top, bottom)| Self { top, bottom });
         let formula = formula.filter(|formula| formula.to_string() == text);
         formula.ok_or_else(|| Error::invalid("this is not a formula as chipgame prints it"))
     }

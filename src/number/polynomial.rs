@@ -58,7 +58,7 @@ pub fn content_and_primitive_part(polynomial: &[IBig]) -> (IBig, Polynomial) {
 }
 
 /// The quotient, if the division leaves no remainder.
-fn divide(dividend: &[IBig], divisor: &[IBig]) -> Option<Polynomial> {
+pub fn divide(dividend: &[IBig], divisor: &[IBig]) -> Option<Polynomial> {
     let mut rest = dividend.to_vec();
     let mut quotient = vec![IBig::ZERO; (dividend.len() + 1).checked_sub(divisor.len())?];
     for (shift, term) in quotient.iter_mut().enumerate().rev() {
@@ -99,73 +99,6 @@ pub fn lowest_terms(top: &[IBig], bottom: &[IBig]) -> (Polynomial, Polynomial) {
         }
         bits += bits / 2 + 1;
     }
-}
-
-/// One polynomial over another, in lowest terms.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Quotient {
-    pub top: Polynomial,
-    pub bottom: Polynomial,
-}
-
-impl Quotient {
-    /// The denominator must not be 0.
-    pub fn new(top: Polynomial, bottom: Polynomial) -> Self {
-        let (top, bottom) = lowest_terms(&trimmed(top), &bottom);
-        Self { top, bottom }
-    }
-
-    pub fn constant(number: &RBig) -> Self {
-        let (top, bottom) = number.clone().into_parts();
-        Self { top: trimmed(vec![top]), bottom: vec![bottom.into()] }
-    }
-
-    pub fn variable() -> Self {
-        Self { top: vec![IBig::ZERO, IBig::ONE], bottom: vec![IBig::ONE] }
-    }
-
-    /// The value, or `None` at a pole.
-    pub fn at(&self, x: &RBig) -> Option<RBig> {
-        let [top, bottom] = [&self.top, &self.bottom].map(|part| value_at(part, x));
-        (!bottom.is_zero()).then(|| (top / bottom).canonicalize())
-    }
-
-    pub fn is_zero(&self) -> bool {
-        self.top.is_empty()
-    }
-
-    pub fn degree(&self) -> usize {
-        self.top.len().max(self.bottom.len()) - 1
-    }
-
-    pub fn times(&self, other: &Self) -> Self {
-        Self::new(product(&self.top, &other.top), product(&self.bottom, &other.bottom))
-    }
-
-    pub fn plus(&self, other: &Self) -> Self {
-        let top = sum(&product(&self.top, &other.bottom), &product(&other.top, &self.bottom));
-        Self::new(top, product(&self.bottom, &other.bottom))
-    }
-
-    pub fn negated(&self) -> Self {
-        Self { top: self.top.iter().map(|c| -c).collect(), bottom: self.bottom.clone() }
-    }
-
-    /// One over it, unless it is 0.
-    pub fn inverse(&self) -> Option<Self> {
-        (!self.is_zero()).then(|| Self::new(self.bottom.clone(), self.top.clone()))
-    }
-}
-
-/// Polynomials in the proportion of these quotients.
-pub fn without_denominators(quotients: &[Quotient]) -> Vec<Polynomial> {
-    let multiple =
-        |scale: Polynomial, own: &Quotient| product(&lowest_terms(&own.bottom, &scale).0, &scale);
-    let scale = quotients.iter().fold(vec![IBig::ONE], multiple);
-    let whole = |own: &Quotient| {
-        product(&own.top, &divide(&scale, &own.bottom).expect("the scale is a multiple"))
-    };
-    quotients.iter().map(whole).collect()
 }
 
 #[cfg(test)]

@@ -22,7 +22,7 @@ struct Factored(Term, Vec<Term>);
 impl Formula {
     /// The shortest form, as SymPy reads it. With `names_q`, `1 - p` is written as `q`.
     pub(crate) fn short(&self, names_q: bool) -> String {
-        let [mut top, mut bottom] = self.coefficients().map(<[IBig]>::to_vec);
+        let [mut top, mut bottom] = [&self.top, &self.bottom].map(Vec::clone);
         // A person keeps the denominator positive. This is its value at 1/2, scaled up.
         if bottom.iter().fold(IBig::ZERO, |sum, c| (sum << 1) + c) < IBig::ZERO {
             top.iter_mut().chain(&mut bottom).for_each(|c| *c = -&*c);
@@ -46,7 +46,7 @@ fn written(Factored(factor, sum): Factored, q: &str) -> String {
     if matches!(&sum[..], [first, .., last] if first.is_negative() && !last.is_negative()) {
         sum.reverse();
     }
-    match (product(factor).unsigned().join("*").as_str(), terms::sum(sum, "*")) {
+    match (product(factor).unsigned().join("*").as_str(), terms::sum(sum)) {
         ("1", sum) => sum,
         (factor, sum) => format!("{factor}*({sum})"),
     }

@@ -38,22 +38,22 @@ pub fn monomials(polynomial: &[IBig], variable: &str) -> Vec<Product> {
     polynomial.iter().enumerate().rev().filter(|(_, c)| !c.is_zero()).map(monomial).collect()
 }
 
-/// The terms in the order given, with `times` between the factors of each.
-pub fn sum_in_order(terms: &[Product], times: &str) -> String {
+/// The terms in the order given.
+pub fn sum_in_order(terms: &[Product]) -> String {
     let mut text = String::new();
     for term in terms {
         let signs = if text.is_empty() { ["", "-"] } else { [" + ", " - "] };
-        text = text + signs[usize::from(term.is_negative())] + &term.unsigned().join(times);
+        text = text + signs[usize::from(term.is_negative())] + &term.unsigned().join("*");
     }
     if text.is_empty() { "0".into() } else { text }
 }
 
 /// The same, but it begins with a minus sign only if every term has one.
-pub fn sum(mut terms: Vec<Product>, times: &str) -> String {
+pub fn sum(mut terms: Vec<Product>) -> String {
     if let Some(first) = terms.iter().position(|term| !term.is_negative()) {
         terms[..=first].rotate_right(1);
     }
-    sum_in_order(&terms, times)
+    sum_in_order(&terms)
 }
 
 /// The characters of a text that lie outside all brackets, each with its place.

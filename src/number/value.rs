@@ -9,7 +9,6 @@ use super::exact::Number;
 use crate::number::estimate::Estimate;
 use crate::number::formula::Formula;
 use crate::number::fraction::Fraction;
-use crate::number::polynomial::Quotient;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
@@ -71,10 +70,10 @@ impl Value {
     }
 
     /// A formula, or an exact number as a constant one.
-    pub fn quotient(&self) -> Option<Quotient> {
+    pub fn formula(&self) -> Option<Formula> {
         match self {
-            Self::Formula(formula) => Some(formula.quotient()),
-            _ => Some(Quotient::constant(&self.clone().into_number()?.ratio())),
+            Self::Formula(formula) => Some(Formula::clone(formula)),
+            _ => Some(Formula::constant(&self.clone().into_number()?.ratio())),
         }
     }
 
@@ -183,15 +182,9 @@ impl From<&Number> for Value {
     }
 }
 
-impl From<&Formula> for Value {
-    fn from(formula: &Formula) -> Self {
-        Self::Formula(formula.clone().into())
-    }
-}
-
-impl From<Quotient> for Value {
-    fn from(Quotient { top, bottom }: Quotient) -> Self {
-        Self::Formula(Formula::new(&top, &bottom).into())
+impl From<Formula> for Value {
+    fn from(formula: Formula) -> Self {
+        Self::Formula(formula.into())
     }
 }
 

@@ -12,6 +12,7 @@ pub(crate) mod vector;
 use std::collections::BTreeSet;
 use std::fmt;
 use std::hash::{Hash, Hasher};
+use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
 use dashu_int::UBig;
@@ -24,8 +25,8 @@ use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::expr::Weighting;
 use crate::model::Outcome;
+use crate::number::formula::Formula;
 use crate::number::fraction::Fraction;
-use crate::number::polynomial::Quotient;
 use crate::number::value::Value;
 
 /// The most numbers in a position, and the most outcomes.
@@ -97,13 +98,13 @@ pub trait Process: Send + Sync + 'static {
 #[derive(Clone)]
 pub struct CustomGame(Arc<Parts>);
 
-pub(crate) struct Parts {
+pub struct Parts {
     pub variables: Vec<Variable>,
     pub outcomes: Vec<Outcome>,
     pub start: Vec<i64>,
     /// What sets the game apart from others with its rules, for a seed to be mixed with.
     pub seed_words: Vec<u64>,
-    pub source: Box<dyn Source>,
+    pub(crate) source: Box<dyn Source>,
 }
 
 pub(crate) trait Source: Send + Sync {
@@ -139,7 +140,7 @@ pub(crate) trait Source: Send + Sync {
     }
 
     /// The weights of each roll so far that had a formula among them, and how they were meant.
-    fn symbolic_rolls(&self) -> Vec<(Vec<Quotient>, Weighting)> {
+    fn symbolic_rolls(&self) -> Vec<(Vec<Formula>, Weighting)> {
         Vec::new()
     }
 }
@@ -238,43 +239,29 @@ impl CustomGame {
         Self(Arc::new(parts))
     }
 
-    pub(crate) fn variables(&self) -> &[Variable] {
-        &self.0.variables
-    }
-
     /// The places of the running totals that are not among these.
     pub(crate) fn totals_but(&self, places: &[usize]) -> Vec<usize> {
-        totals_but(self.variables(), places)
-    }
-
-    /// The outcomes, in the order of every list of results. Each prints as its name.
-    pub fn outcomes(&self) -> &[Outcome] {
-        &self.0.outcomes
-    }
-
-    /// The first position.
-    pub fn start(&self) -> &[i64] {
-        &self.0.start
+        totals_but(&self.variables, places)
     }
 
     /// The first position, with just the running totals in these places.
     pub(crate) fn start_with(&self, places: &[usize]) -> Vec<i64> {
-        let mut start = self.start().to_vec();
+        let mut start = self.start.clone();
         self.totals_but(places).into_iter().for_each(|place| start[place] = 0);
         start
     }
 
-    pub(crate) fn source(&self) -> &dyn Source {
-        &*self.0.source
-    }
-
-    pub(crate) fn seed_words(&self) -> &[u64] {
-        &self.0.seed_words
-    }
-
     /// A machine that keeps just the running totals in these places.
     pub(crate) fn machine(&self, places: &[usize], context: &Context) -> Box<dyn Machine> {
-        self.0.source.machine(self.totals_but(places), context.clone())
+        self.source.machine(self.totals_but(places), context.clone())
+    }
+}
+
+impl Deref for CustomGame {
+    type Target = Parts;
+
+    fn deref(&self) -> &Parts {
+        &self.0
     }
 }
 
@@ -288,12 +275,12 @@ impl Eq for CustomGame {}
 
 impl Hash for CustomGame {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.start().hash(state);
+        self.start.hash(state);
     }
 }
 
 impl fmt::Debug for CustomGame {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("CustomGame").field(&self.0.variables).finish()
+        f.debug_tuple("CustomGame").field(&self.variables).finish()
     }
 }

@@ -7,10 +7,10 @@ use dashu_base::{BitTest, Gcd};
 use dashu_int::{IBig, UBig};
 use rustc_hash::FxHashMap;
 
-use self::Probability::{Formula, Ratio};
+use self::Probability::{Function, Ratio};
 use crate::error::{Error, Result};
 use crate::number::arithmetic::{big_gcd, big_lcm};
-use crate::number::polynomial::Quotient;
+use crate::number::formula::Formula;
 
 /// The most bits in the denominator of a move's probability.
 const MAX_BITS: usize = 1 << 17;
@@ -26,16 +26,16 @@ pub enum Probability {
     /// A numerator and a denominator. Lowest terms would cost more than they save.
     Ratio(UBig, UBig),
     /// A function of one parameter.
-    Formula(Quotient),
+    Function(Formula),
 }
 
 impl Probability {
-    fn formula(&self) -> Quotient {
+    fn formula(&self) -> Formula {
         match self {
             Self::Ratio(top, bottom) => {
-                Quotient::new(vec![IBig::from(top.clone())], vec![bottom.clone().into()])
+                Formula::new(vec![IBig::from(top.clone())], vec![bottom.clone().into()])
             }
-            Self::Formula(formula) => formula.clone(),
+            Self::Function(formula) => formula.clone(),
         }
     }
 }
@@ -61,7 +61,7 @@ impl Probabilities {
         }
         self.bytes += match &probability {
             Ratio(_, bottom) => bottom.bit_len() / 4,
-            Formula(formula) => BYTES_AN_ENTRY * formula.degree(),
+            Function(formula) => BYTES_AN_ENTRY * formula.degree(),
         };
         let (id, probability) = (self.values.len() as ProbabilityId, Arc::new(probability));
         self.values.push(probability.clone());
@@ -105,11 +105,11 @@ impl Probabilities {
     fn multiply(&mut self, x: ProbabilityId, y: ProbabilityId) -> Result<ProbabilityId> {
         let product = match [x, y].map(|id| &*self.values[id as usize]) {
             [Ratio(a, b), Ratio(c, d)] => Ratio(a * c, b * d),
-            [x, y] => Formula(x.formula().times(&y.formula())),
+            [x, y] => Function(x.formula().times(&y.formula())),
         };
         let is_too_long = match &product {
             Ratio(_, bottom) => bottom.bit_len() > MAX_BITS,
-            Formula(formula) => formula.degree() > MAX_DEGREE,
+            Function(formula) => formula.degree() > MAX_DEGREE,
         };
         if is_too_long {
             return Err(Error::too_large(format!(
@@ -129,7 +129,7 @@ impl Probabilities {
                 let common = b.gcd(d);
                 Ratio(a * (d / &common) + c * (b / &common), b / common * d)
             }
-            [x, y] => Formula(x.formula().plus(&y.formula())),
+            [x, y] => Function(x.formula().plus(&y.formula())),
         };
         let id = self.id(sum);
         self.sums.insert([x, y], id);
@@ -142,7 +142,7 @@ impl Probabilities {
         static ONE: UBig = UBig::ONE;
         let ratios = ids.map(|id| match &*self.values[id as usize] {
             Ratio(top, bottom) => (top, bottom),
-            Formula(_) => (&ONE, &ONE),
+            Function(_) => (&ONE, &ONE),
         });
         let scale = ratios.clone().map(|(_, bottom)| bottom).fold(UBig::ONE, big_lcm);
         let weights: Vec<UBig> = ratios.map(|(top, bottom)| &scale / bottom * top).collect();
@@ -150,7 +150,7 @@ impl Probabilities {
         weights.into_iter().map(|weight| weight / &common).collect()
     }
 
-    pub fn formula(&self, id: ProbabilityId) -> Quotient {
+    pub fn formula(&self, id: ProbabilityId) -> Formula {
         self.values[id as usize].formula()
     }
 }

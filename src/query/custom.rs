@@ -8,11 +8,11 @@ use crate::error::{Error, Result};
 use crate::expr::Type;
 use crate::game::Game;
 use crate::model::Outcome;
-use crate::number::polynomial::Quotient;
+use crate::number::formula::Formula;
 use crate::process::{CustomGame, Variable};
 use crate::rules::{self, Held, Rules};
 
-type Symbols<'a> = dyn Fn(usize) -> Result<Option<Quotient>> + 'a;
+type Symbols<'a> = dyn Fn(usize) -> Result<Option<Formula>> + 'a;
 
 #[derive(Clone, Debug)]
 pub enum Custom {
@@ -45,7 +45,7 @@ impl Custom {
     pub fn outcomes(&self) -> &[Outcome] {
         match self {
             Self::Written(rules) => rules.outcomes(),
-            Self::Process(game) => game.outcomes(),
+            Self::Process(game) => &game.outcomes,
         }
     }
 
@@ -70,7 +70,7 @@ impl Custom {
         let typed = |variable: &Variable| (variable.name.clone(), variable.kind);
         match self {
             Self::Written(rules) => rules.names().map(String::from).zip(rules.types()).collect(),
-            Self::Process(game) => game.variables().iter().map(typed).collect(),
+            Self::Process(game) => game.variables.iter().map(typed).collect(),
         }
     }
 }

@@ -97,7 +97,7 @@ fn position(game: &Game, variables: &[Variable]) -> Vec<Column> {
     };
     match game {
         Game::BuiltIn(model) => model.players().iter().copied().map(chips).collect(),
-        Game::Custom(custom) if game.label(custom.start()).is_some() => {
+        Game::Custom(custom) if game.label(&custom.start).is_some() => {
             vec![Column::new("state", "State", Text)]
         }
         _ => variables.iter().map(|own| Column::of_variable(&own.name, kind(own))).collect(),

@@ -13,7 +13,7 @@ use super::{lower, vector};
 use crate::context::Context;
 use crate::error::{Error, Result};
 use crate::expr::Weighting;
-use crate::number::polynomial::Quotient;
+use crate::number::formula::Formula;
 use crate::number::value::Value;
 use crate::process::vector::{Assumption, VectorCode};
 use crate::process::{CustomGame, MAX_WIDTH, Machine, Parts, Source, Variable};
@@ -38,7 +38,7 @@ pub struct Compiled {
     pub cuts: Vec<Option<Vec<usize>>>,
     /// The running totals in positions that fit no word. Unlike a machine's store, it forgets nothing.
     totals: Mutex<Store>,
-    pub symbolic_rolls: Mutex<Vec<(Vec<Quotient>, Weighting)>>,
+    pub symbolic_rolls: Mutex<Vec<(Vec<Formula>, Weighting)>>,
 }
 
 impl Compiled {
@@ -157,7 +157,7 @@ impl Source for Arc<Compiled> {
         vector::code(self, places, assumed)
     }
 
-    fn symbolic_rolls(&self) -> Vec<(Vec<Quotient>, Weighting)> {
+    fn symbolic_rolls(&self) -> Vec<(Vec<Formula>, Weighting)> {
         self.symbolic_rolls.lock().expect("no one panics with the lock").clone()
     }
 }

@@ -9,7 +9,7 @@ use super::program::Node;
 use super::values::{Values, if_short};
 use crate::error::{Error, Result};
 use crate::expr::{Dice, Form, Weighting, check_limit};
-use crate::number::polynomial::Quotient;
+use crate::number::formula::Formula;
 use crate::number::value::Value;
 use crate::process::{Lottery, Probabilities, Probability, ProbabilityId};
 
@@ -17,14 +17,14 @@ use crate::process::{Lottery, Probabilities, Probability, ProbabilityId};
 const MAX_FORMULA_FACES: usize = 100_000;
 
 /// Faces, each with a formula for its weight.
-type Sides = Vec<(i64, Quotient)>;
+type Sides = Vec<(i64, Formula)>;
 
 /// A toss is a die with the faces 0 and 1. No face has the probability 0.
 #[derive(Default)]
 pub struct Thrown {
     pub lottery: Lottery,
     /// Each face's probability, if those are formulas. The lottery then has no weights.
-    formulas: Vec<Quotient>,
+    formulas: Vec<Formula>,
     /// Each face's probability by number, and the time from which those numbers are.
     pub ids: Vec<ProbabilityId>,
     era: Option<u64>,
@@ -41,7 +41,7 @@ impl Thrown {
 
     fn new(node: &Node, values: Values, compiled: &Compiled) -> Result<Self> {
         let has_formula = node.names().any(|name| matches!(values.get(name), Value::Formula(_)));
-        let (lookup, one) = (&mut values.lookup(), || Quotient::constant(&RBig::ONE));
+        let (lookup, one) = (&mut values.lookup(), || Formula::constant(&RBig::ONE));
         let formula = |weight: &Node| weight.formula(&|_| Ok(None), &mut values.lookup());
         let lottery = match &node.form {
             Form::Toss(p) if has_formula => {
@@ -72,7 +72,7 @@ impl Thrown {
         let limit = "a formula takes dice of up to 100,000 faces; choose a smaller one";
         check_limit(sides.len() <= MAX_FORMULA_FACES, limit)?;
         let weights: Vec<_> = sides.iter().map(|(_, weight)| weight.clone()).collect();
-        let total = weights.iter().fold(Quotient::constant(&RBig::ZERO), |sum, w| sum.plus(w));
+        let total = weights.iter().fold(Formula::constant(&RBig::ZERO), |sum, w| sum.plus(w));
         let mut rolls = compiled.symbolic_rolls.lock().expect("no one panics with the lock");
         rolls.push((weights, weighting));
         let all_zero = || Error::invalid("the weights add up to 0; give at least one above 0");
@@ -90,7 +90,7 @@ impl Thrown {
         }
         let parts = (0..self.lottery.sums.len()).map(|side| self.lottery.part(side));
         let ratios = parts.map(|[from, to, total]| Probability::Ratio(to - from, total));
-        let all = ratios.chain(self.formulas.iter().cloned().map(Probability::Formula));
+        let all = ratios.chain(self.formulas.iter().cloned().map(Probability::Function));
         self.ids = all.map(|probability| probabilities.id(probability)).collect();
     }
 }

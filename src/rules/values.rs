@@ -9,8 +9,8 @@ use super::program::{Name, Node};
 use crate::error::Result;
 use crate::expr::{Fault, Lookup, Type, USUAL_BITS};
 use crate::number::exact::Number;
+use crate::number::formula::Formula;
 use crate::number::fraction::bits;
-use crate::number::polynomial::Quotient;
 use crate::number::value::Value;
 
 /// A register with less than this holds no number, but the place of a value in a [`Store`].
@@ -22,7 +22,7 @@ const MOST_BITS: usize = 4096;
 pub enum Held {
     Number(Number),
     /// A function of the parameter that a formula leaves open.
-    Formula(Quotient),
+    Formula(Formula),
 }
 
 impl Held {
@@ -100,7 +100,7 @@ impl<'a> Values<'a> {
     /// An exact number, a formula, or 0 or 1 for a condition.
     pub fn evaluate(&self, node: &Node) -> Result<Held> {
         match settled(node, &mut self.lookup())? {
-            Value::Formula(formula) => Ok(Held::Formula(formula.quotient())),
+            Value::Formula(formula) => Ok(Held::Formula(*formula)),
             value => exact(value, node),
         }
     }

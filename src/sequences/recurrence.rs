@@ -81,6 +81,6 @@ impl Recurrence {
         if terms[0].is_negative() {
             terms.iter_mut().for_each(|term| term.constant *= -1);
         }
-        Ok(sum(terms, "*"))
+        Ok(sum(terms))
     }
 }

@@ -43,7 +43,7 @@ impl Product {
             let is_turned = root > RBig::ZERO && at.is_some_and(|at| root > at.into());
             let sign = IBig::from(if is_turned { -1 } else { 1 });
             let factor = [-root.numerator() * &sign, root.denominator() * &sign];
-            let text = sum(monomials(&factor, n), "*");
+            let text = sum(monomials(&factor, n));
             let text = if root.is_zero() { text } else { format!("({text})") };
             product.constant *= sign.pow(times);
             product.factors.extend(raised(&text, times));
@@ -62,6 +62,6 @@ impl Product {
             self.factors.append(&mut lone.factors);
             return self;
         }
-        self.times(format!("({})", sum(terms, "*")))
+        self.times(format!("({})", sum(terms)))
     }
 }

@@ -26,7 +26,7 @@ impl Model {
     /// round. Otherwise it is a power of ten: at least 100 times the typical length, and at least
     /// 10^5, or 10^4 if the game may never end.
     pub fn default_max_rounds(&self) -> Option<u64> {
-        if self.as_game().is_some() || self.most_rounds().is_some() {
+        if self.coin.is_some() || self.most_rounds().is_some() {
             return None;
         }
         let wanted = TYPICAL_LENGTHS * self.quickest_rounds().unwrap_or(0.0);
@@ -45,7 +45,7 @@ impl Model {
 
     /// The scale of the rounds that a player needs, unless it is astronomical or endless.
     fn typical_rounds(&self, player: usize) -> Option<f64> {
-        let (track, draw) = (&self.tracks()[player], self.draw_of(player));
+        let (track, draw) = (&self.tracks[player], self.draw_of(player));
         let mean_of = |value: &dyn Fn(i64) -> u64| {
             let terms = draw.steps_of(player).zip(&*draw.weights).map(|(step, w)| w * value(step));
             RBig::from_parts(terms.sum::<UBig>().into(), draw.total.clone()).to_f64().value()
@@ -70,7 +70,7 @@ impl Model {
 
     /// The most rounds for which no total can fall out of the lanes.
     fn longest_playable(&self) -> u64 {
-        let falling = (0..self.players().len()).filter(|&player| self.lowest(player).is_none());
+        let falling = (0..self.players().len()).filter(|&player| self.lowest[player].is_none());
         let fall =
             falling.map(|player| self.draw_of(player).extremes(player).0.unsigned_abs()).max();
         fall.map_or(u64::MAX, |fall| DEEPEST / fall)
@@ -79,10 +79,10 @@ impl Model {
     /// In a coin game only a step of 0, beside a rare one, can keep both players waiting.
     fn waits_too_long(&self, game: &CoinGame) -> bool {
         let needs_too_long = |player: usize| {
-            let needed = (self.targets()[player] as u64).next_multiple_of(game.b());
+            let needed = (self.targets[player] as u64).next_multiple_of(game.b);
             needed as f64 > HOPELESS_ROUNDS * self.draw_of(player).drift(player).to_f64().value()
         };
-        game.a() == 0 && (0..2).all(needs_too_long)
+        game.a == 0 && (0..2).all(needs_too_long)
     }
 
     /// The limit that is in force, or why the game cannot be played with it.
@@ -93,7 +93,7 @@ impl Model {
                 "`max-rounds` can be at most {longest} with steps that go down so far"
             )));
         }
-        if asked.is_none() && self.as_game().is_some_and(|game| self.waits_too_long(&game)) {
+        if asked.is_none() && self.coin.is_some_and(|game| self.waits_too_long(&game)) {
             return Err(Error::too_large(
                 "a player needs over 10^11 rounds on average, which is too long to play; lower \
                  `p`, give `max-rounds`, or use 'solve'",

@@ -53,7 +53,7 @@ impl Model {
 fn count(level: Level, model: &Model, run: &Run) -> Result<Counts> {
     let (streams, rules) = (Streams::new(model, run.seed), kernel::general::Rules::new(model, run));
     let suits_coin_kernel = !run.lengths && run.max_rounds.is_none();
-    let coin_game = model.as_game().filter(|_| suits_coin_kernel);
+    let coin_game = model.coin.filter(|_| suits_coin_kernel);
     run.in_parts(run.games.div_ceil(CHUNK), |chunk, report: Report| {
         let (stream, games) = (streams.of_chunk(chunk), CHUNK.min(run.games - chunk * CHUNK));
         match &coin_game {

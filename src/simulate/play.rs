@@ -37,7 +37,7 @@ impl Model {
     /// They end with the game. Since some games never do, `take` as many as you want.
     pub fn play(&self, seed: u64) -> Turns {
         let (model, mut stream) = (self.clone(), Streams::new(self, seed).of_chunk(0));
-        let (mut position, mut chips) = (self.first_position(), self.start().to_vec());
+        let (mut position, mut chips) = (self.first_position(), self.start.to_vec());
         until_over(move |round| {
             let row = ((round - 1) % BLOCK as u64) as usize;
             if row == 0 {
@@ -45,7 +45,7 @@ impl Model {
             }
             let steps: Vec<_> = stream.steps(&model, row, 0).collect();
             let outcome = model.outcome(model.advance(&mut position, steps.iter().copied()));
-            match model.goal() {
+            match model.goal {
                 Goal::Multiple => {
                     zip(&mut chips, &steps).for_each(|(x, &y)| *x = x.saturating_add(y))
                 }

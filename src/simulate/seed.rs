@@ -5,7 +5,7 @@
 use rand::TryRng;
 use rand::rngs::SysRng;
 
-use crate::model::{CoinGame, Coins, Model};
+use crate::model::{CoinGame, Coins, Goal, Model};
 use crate::process::CustomGame;
 
 /// SplitMix64's step and output function.
@@ -30,23 +30,22 @@ fn key(seed: u64, words: impl Iterator<Item = u64>) -> u64 {
 }
 
 pub fn coin_key(game: &CoinGame, seed: u64) -> u64 {
-    let halves =
-        [game.p().numerator(), game.p().denominator()].map(|x| [x as u64, (x >> 64) as u64]);
-    let is_race = Model::from(game).tracks()[0].modulus.is_none();
-    let rules = [game.coins() == Coins::Independent, is_race].map(u64::from);
+    let halves = [game.p.numerator(), game.p.denominator()].map(|x| [x as u64, (x >> 64) as u64]);
+    let is_race = game.goal == Goal::AtLeast;
+    let rules = [game.coins == Coins::Independent, is_race].map(u64::from);
     key(seed, game.numbers().into_iter().chain(halves.into_iter().flatten()).chain(rules))
 }
 
 pub fn dice_key(model: &Model, seed: u64) -> u64 {
     let rules = [
         model.players().len() as i64,
-        model.tracks()[0].modulus.is_none().into(),
-        model.ties() as i64,
+        model.tracks[0].modulus.is_none().into(),
+        model.ties as i64,
         model.floor().is_some().into(),
         model.floor().unwrap_or(0),
     ];
-    let numbers = rules.iter().chain(model.targets()).chain(model.start()).map(|&x| x as u64);
-    let draws = model.draws().iter().flat_map(|draw| {
+    let numbers = rules.iter().chain(&model.targets).chain(&model.start).map(|&x| x as u64);
+    let draws = model.draws.iter().flat_map(|draw| {
         let outcomes = draw.outcomes().zip(&*draw.weights).flat_map(|(steps, weight)| {
             steps.iter().map(|&step| step as u64).chain([weight & u64::MAX])
         });
@@ -56,7 +55,7 @@ pub fn dice_key(model: &Model, seed: u64) -> u64 {
 }
 
 pub fn custom_key(game: &CustomGame, seed: u64) -> u64 {
-    key(seed, game.seed_words().iter().copied().chain(game.start().iter().map(|&x| x as u64)))
+    key(seed, game.seed_words.iter().copied().chain(game.start.iter().map(|&x| x as u64)))
 }
 
 /// A seed below 2^53, which survives a trip through any JSON reader. It comes from the system

@@ -21,7 +21,7 @@ fn play_plainly(model: &Model, games: u64, max_rounds: Option<u64>) -> Counts {
     for chunk in 0..games.div_ceil(CHUNK) {
         let (mut stream, mut left) = (streams.of_chunk(chunk), [0; LANES]);
         (0..CHUNK.min(games - chunk * CHUNK)).for_each(|game| left[game as usize % LANES] += 1);
-        let mut lanes = vec![(model.start().to_vec(), 0); LANES];
+        let mut lanes = vec![(model.start.to_vec(), 0); LANES];
         while left != [0; LANES] {
             stream.next_block(Level::fallback());
             for (lane, row) in (0..LANES).flat_map(|lane| (0..BLOCK).map(move |row| (lane, row))) {
@@ -29,18 +29,18 @@ fn play_plainly(model: &Model, games: u64, max_rounds: Option<u64>) -> Counts {
                     continue;
                 }
                 let (chips, age) = &mut lanes[lane];
-                let draws = model.draws().iter().zip(&stream.picks);
+                let draws = model.draws.iter().zip(&stream.picks);
                 let steps = draws.flat_map(|(draw, picks)| draw.outcome(picks.get(row, lane)));
                 for (chips, step) in chips.iter_mut().zip(steps) {
                     *chips = (*chips + step).max(model.floor().unwrap_or(i64::MIN));
                 }
                 *age += 1;
-                let meets = |&player: &usize| match model.goal() {
-                    Goal::Multiple => chips[player] % model.targets()[player] == 0,
-                    Goal::AtLeast => chips[player] >= model.targets()[player],
+                let meets = |&player: &usize| match model.goal {
+                    Goal::Multiple => chips[player] % model.targets[player] == 0,
+                    Goal::AtLeast => chips[player] >= model.targets[player],
                 };
                 let finishers: Vec<_> = (0..chips.len()).filter(meets).collect();
-                let winner = match (model.ties(), &finishers[..]) {
+                let winner = match (model.ties, &finishers[..]) {
                     (_, []) if Some(*age) != max_rounds => continue,
                     (_, &[one]) | (Ties::First, &[one, ..]) | (Ties::Last, &[.., one]) => Some(one),
                     _ => None,
@@ -54,7 +54,7 @@ fn play_plainly(model: &Model, games: u64, max_rounds: Option<u64>) -> Counts {
                     0 => counts.unfinished += 1,
                     _ => *counts.lengths.entry((*age, winner)).or_default() += 1,
                 }
-                (left[lane], lanes[lane]) = (left[lane] - 1, (model.start().to_vec(), 0));
+                (left[lane], lanes[lane]) = (left[lane] - 1, (model.start.to_vec(), 0));
             }
         }
     }

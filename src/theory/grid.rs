@@ -25,9 +25,9 @@ pub struct Grid {
 
 impl Grid {
     pub fn of(game: &CoinGame) -> Self {
-        let round = Draw::together(Model::from(game).draws());
+        let round = Draw::together(&Model::from(*game).draws);
         let moves = round.outcomes().map(|steps| (steps[0] as u32, steps[1] as u32)).collect();
-        Self { m: game.m() as u32, n: game.n() as u32, moves }
+        Self { m: game.m as u32, n: game.n as u32, moves }
     }
 
     #[inline]
@@ -103,7 +103,7 @@ mod tests {
 
     #[test]
     fn matches_the_closure_of_the_moves() {
-        for game in small_games(12, &["1/2", "0"]).filter(|game| game.goal() == Goal::Multiple) {
+        for game in small_games(12, &["1/2", "0"]).filter(|game| game.goal == Goal::Multiple) {
             let grid = Grid::of(&game);
             let (mut members, mut waiting) = (HashSet::from([START]), vec![START]);
             while let Some(position) = waiting.pop() {

@@ -29,7 +29,7 @@ impl Reach {
 
     /// The rest of the `m * n` positions.
     pub fn unreachable(&self) -> u64 {
-        self.game.m() * self.game.n() - self.reachable()
+        self.game.m * self.game.n - self.reachable()
     }
 
     /// Whether no position is missing other than (a,a) and (b,b).
@@ -49,7 +49,7 @@ impl Reach {
 
     /// Whether play can land where Alice holds `x` modulo `m`, and Bob `y` modulo `n`.
     pub fn contains(&self, x: u64, y: u64) -> bool {
-        self.landed.contains(((x % self.game.m()) as u32, (y % self.game.n()) as u32))
+        self.landed.contains(((x % self.game.m) as u32, (y % self.game.n) as u32))
     }
 
     /// The positions that can occur, in order of `x` and then `y`.
@@ -120,7 +120,7 @@ impl CoinGame {
 
     pub(crate) fn route(&self, x: u64, y: u64, context: &Context) -> Result<Route> {
         check_rules(self)?;
-        let (m, n) = (self.m(), self.n());
+        let (m, n) = (self.m, self.n);
         if x >= m || y >= n {
             let limits = format!("X must be below {m} and Y below {n}, as in {},{}", x % m, y % n);
             return Err(Error::invalid(format!("`to={x},{y}` is off the grid; {limits}")));
@@ -149,7 +149,7 @@ impl CoinGame {
         let (mut position, mut backwards) = (goal, Vec::new());
         while position != START || backwards.is_empty() {
             let step = grid.moves[usize::from(by_second_move.contains(position))];
-            backwards.push(if u64::from(step.0) == self.a() { b'a' } else { b'b' });
+            backwards.push(if u64::from(step.0) == self.a { b'a' } else { b'b' });
             position = grid.before(position, step);
         }
         Ok(Route::Path(backwards.into_iter().rev().map(char::from).collect()))
@@ -179,7 +179,7 @@ mod tests {
         for game in small_games(9, &["1/2", "0"]).filter(CoinGame::has_paper_rules) {
             let [a, b, m, n] = game.numbers();
             let step = |(x, y): (u64, u64), alice| ((x + alice) % m, (y + a + b - alice) % n);
-            let amounts = if game.p().is_certain() { vec![b] } else { vec![a, b] };
+            let amounts = if game.p.is_certain() { vec![b] } else { vec![a, b] };
             let (mut first_round, mut in_play) = (HashMap::new(), HashSet::from([(0, 0)]));
             for round in 1..=(m * n) as usize {
                 in_play = amounts

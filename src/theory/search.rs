@@ -93,8 +93,8 @@ impl CoinGame {
             let survey = self.survey(context)?;
             return Ok([survey.alice_can_win, survey.bob_can_win][player.index()]);
         }
-        let (model, grid) = (Model::from(self), Grid::of(self));
-        if model.tracks()[0].modulus.is_none() || self.p().is_certain() {
+        let (model, grid) = (Model::from(*self), Grid::of(self));
+        if model.tracks[0].modulus.is_none() || self.p.is_certain() {
             // The player's best move, or the only one, is repeated to the end.
             let end = |&(x, y): &Position| model.outcome(model.repeating(&[x.into(), y.into()])?.1);
             return Ok(grid.moves.iter().any(|step| end(step) == Some(Outcome::Win(player))));

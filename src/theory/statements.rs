@@ -94,12 +94,12 @@ impl Statement {
     /// Whether the game meets its hypotheses. All need the paper's rules and `0 < p < 1`.
     pub(crate) fn applies_to(self, game: &CoinGame) -> bool {
         let hypothesis = match self {
-            Self::Theorem11 | Self::Diagonal => game.m() == game.n(),
-            Self::Conjecture12 => game.n().is_multiple_of(game.m()),
+            Self::Theorem11 | Self::Diagonal => game.m == game.n,
+            Self::Conjecture12 => game.n.is_multiple_of(game.m),
             Self::Theorem13 => game.numbers().into_iter().fold(0, gcd) == 1,
             Self::Corollary | Self::CorollaryAsPrinted => true,
         };
-        hypothesis && game.has_paper_rules() && !game.p().is_certain()
+        hypothesis && game.has_paper_rules() && !game.p.is_certain()
     }
 
     /// Whether it says that all but (a,a) and (b,b) is reachable; `None` if it is silent.

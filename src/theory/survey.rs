@@ -32,20 +32,20 @@ impl Survey {
         [alice_can_win, bob_can_win]: [bool; 2],
         contains: impl Fn(Position) -> bool,
     ) -> Self {
-        let diagonal = [game.a() as u32, game.b() as u32].into_iter();
+        let diagonal = [game.a as u32, game.b as u32].into_iter();
         let excused = diagonal.filter(|&amount| !contains((amount, amount))).count() as u64;
-        let all_reachable = reachable + excused == game.m() * game.n();
+        let all_reachable = reachable + excused == game.m * game.n;
         Self { reachable, all_reachable, alice_can_win, bob_can_win, reaches_diagonal: excused < 2 }
     }
 
     /// Whether the game's columns fit machine words.
     pub fn is_quick(game: &CoinGame) -> bool {
-        game.has_paper_rules() && game.n() <= u128::BITS.into() && game.m() <= MAX_COLUMNS
+        game.has_paper_rules() && game.n <= u128::BITS.into() && game.m <= MAX_COLUMNS
     }
 
     /// Holds each column of the grid in one word, and moves whole columns until nothing is new.
     fn by_words(game: &CoinGame) -> Self {
-        let (m, n, moves) = (game.m() as usize, game.n() as u32, paper_moves(game));
+        let (m, n, moves) = (game.m as usize, game.n as u32, paper_moves(game));
         let (mut landed, mut fresh) = (vec![0u128; m], vec![0u128; m]);
         fresh[0] = 1;
         let (stride, mut changed) = (moves[0].0 as usize, true);
@@ -76,8 +76,8 @@ impl Survey {
 
 /// The moves under the paper's rules. A coin that always falls one way makes one move twice.
 fn paper_moves(game: &CoinGame) -> [Position; 2] {
-    let (a, b) = (game.a() as u32, game.b() as u32);
-    match game.p().weights() {
+    let (a, b) = (game.a as u32, game.b as u32);
+    match game.p.weights() {
         [0, _] => [(b, a); 2],
         [_, 0] => [(a, b); 2],
         _ => [(a, b), (b, a)],
@@ -158,7 +158,7 @@ impl Classes {
 
     pub fn survey(&mut self, game: &CoinGame, context: &Context) -> Result<Survey> {
         let scaled = |x: u64, y: u64| [x, y].map(|z| z * self.units[x as usize] % self.n).into();
-        let class = Ord::min(scaled(game.a(), game.b()), scaled(game.b(), game.a()));
+        let class = Ord::min(scaled(game.a, game.b), scaled(game.b, game.a));
         Ok(match self.known.entry(class) {
             Entry::Occupied(known) => *known.get(),
             Entry::Vacant(unknown) => *unknown.insert(game.survey(context)?),

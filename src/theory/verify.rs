@@ -65,7 +65,7 @@ impl Verdict {
         self.games += other.games;
         self.counterexamples += other.counterexamples;
         self.first.extend(other.first);
-        self.first.sort_by_key(|game| (game.n(), game.m(), game.a(), game.b()));
+        self.first.sort_by_key(|game| (game.n, game.m, game.a, game.b));
         self.first.truncate(KEPT);
     }
 }

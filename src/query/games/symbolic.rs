@@ -16,8 +16,9 @@ use crate::expr::{Dice, is_name};
 use crate::game::Game;
 use crate::model::Coins;
 use crate::number::decimal;
+use crate::number::formula::{Formula, without_denominators};
 use crate::number::fraction::{Fraction, power_of_ten};
-use crate::number::polynomial::{Quotient, value_at, without_denominators};
+use crate::number::polynomial::value_at;
 use crate::query::point::{P, PLAYERS, Point};
 use crate::query::{Command, Expression, Input, Name, Node, Options, Scope, Source, at};
 use crate::sequences::{Root, real_roots};
@@ -161,27 +162,27 @@ impl Symbolic<'_> {
     }
 
     /// A parameter's formula, if it follows the unknown.
-    pub fn symbol(&self, place: usize) -> Result<Option<Quotient>> {
+    pub fn symbol(&self, place: usize) -> Result<Option<Formula>> {
         match self.games.ranges.get(place).filter(|_| self.games.follows_the_unknown(place)) {
-            Some(parameter) if parameter.is_constant() => Ok(Some(Quotient::variable())),
+            Some(parameter) if parameter.is_constant() => Ok(Some(Formula::variable())),
             Some(parameter) => self.weight(Some(&parameter.items[0].first.root)).map(Some),
             None => Ok(None),
         }
     }
 
-    fn weight(&self, weight: Option<&Node>) -> Result<Quotient> {
+    fn weight(&self, weight: Option<&Node>) -> Result<Formula> {
         let symbol = |name: &Name| name.parameter().map_or(Ok(None), |place| self.symbol(place));
-        let Some(weight) = weight else { return Ok(Quotient::constant(&RBig::ONE)) };
+        let Some(weight) = weight else { return Ok(Formula::constant(&RBig::ONE)) };
         weight.formula(&symbol, &mut at(self.point))
     }
 
-    fn coin(&self) -> Result<[Quotient; 2]> {
+    fn coin(&self) -> Result<[Formula; 2]> {
         let p = self.symbol(P)?.expect("a coin has no other weight that could follow the unknown");
-        Ok([p.clone(), Quotient::constant(&RBig::ONE).plus(&p.negated())])
+        Ok([p.clone(), Formula::constant(&RBig::ONE).plus(&p.negated())])
     }
 
     /// The weights of a built-in game.
-    fn weights(&self) -> Result<Vec<Quotient>> {
+    fn weights(&self) -> Result<Vec<Formula>> {
         match &self.games.template.steps {
             Steps::Coin(_) => self.coin().map(Vec::from),
             steps => steps.weights().into_iter().map(|weight| self.weight(Some(weight))).collect(),
@@ -194,12 +195,12 @@ impl Symbolic<'_> {
         let Game::Custom(game) = game else {
             return self.where_positive(&self.weights()?, context);
         };
-        let rolls = game.source().symbolic_rolls();
+        let rolls = game.source.symbolic_rolls();
         let weights: Vec<_> = rolls.iter().flat_map(|(weights, _)| weights.clone()).collect();
         let domain = self.where_positive(&weights, context)?;
         let at = typical(&domain.intervals[0]);
         for (weights, weighting) in rolls {
-            let value = |weight: &Quotient| weight.at(&at).map(|value| (Fraction(value), 1));
+            let value = |weight: &Formula| weight.at(Fraction(at.clone())).map(|value| (value, 1));
             let checked = weighting.check(&weights.iter().filter_map(value).collect::<Vec<_>>());
             checked.map_err(|error| error.within(format_args!("at {} = {at}", domain.name)))?;
         }
@@ -207,7 +208,7 @@ impl Symbolic<'_> {
     }
 
     /// Where these weights are positive, unless they are 0 throughout. It is refused if that is nowhere.
-    fn where_positive(&self, weights: &[Quotient], context: &Context) -> Result<Domain> {
+    fn where_positive(&self, weights: &[Formula], context: &Context) -> Result<Domain> {
         let unknown = self.games.unknown.as_ref().expect("a symbol is an unknown");
         let Unknown { name, between: [from, to], .. } = unknown;
         let parts = weights.iter().flat_map(|weight| [&weight.top, &weight.bottom]);
@@ -232,11 +233,11 @@ impl Symbolic<'_> {
         Ok(Domain { name: name.clone(), intervals })
     }
 
-    fn die(&self, die: &Dice<Name>) -> Result<Vec<(Vec<i64>, Quotient)>> {
+    fn die(&self, die: &Dice<Name>) -> Result<Vec<(Vec<i64>, Formula)>> {
         let Dice::Faces(faces, _) = die else {
             let die = die.die(&mut at(self.point))?;
             let faces = die.faces().take(MAX_OUTCOMES + 1);
-            return Ok(faces.map(|(x, weight)| (vec![x], Quotient::constant(&weight.0))).collect());
+            return Ok(faces.map(|(x, weight)| (vec![x], Formula::constant(&weight.0))).collect());
         };
         let mut outcomes = Vec::new();
         for faces in faces {
@@ -311,7 +312,7 @@ impl fmt::Display for Domain {
 }
 
 /// Multiplies all the weights by their denominators, which leaves the probabilities the same.
-fn in_polynomials(outcomes: &[(Vec<i64>, Quotient)]) -> Result<Draw> {
+fn in_polynomials(outcomes: &[(Vec<i64>, Formula)]) -> Result<Draw> {
     if outcomes.len() > MAX_OUTCOMES {
         let message = "a formula takes dice of up to 100,000 faces; choose a smaller one";
         return Err(Error::too_large(message));

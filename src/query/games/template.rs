@@ -140,7 +140,7 @@ impl Template {
             Steps::Custom(custom) => custom.game(&case.point, &|_| Ok(None)),
             _ => self.context.building_dice(|| self.model(&case.point, ties)).map(Game::BuiltIn),
         };
-        case.coin = game.as_ref().ok().and_then(|game| game.model()?.as_game());
+        case.coin = game.as_ref().ok().and_then(|game| game.model()?.coin);
         match game {
             Err(error) if !error.is_unsolvable() => Err(error),
             game => Ok(Case { game: game.into(), ..case }),

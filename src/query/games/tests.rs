@@ -17,8 +17,7 @@ fn games(options: &str) -> Result<Vec<String>> {
         if text == "_" { Ok(request) } else { request.set(name, text) }
     };
     let (games, context) = (many(&given.try_fold(Request::new(), set)?)?, Context::default());
-    let name =
-        |g: crate::model::CoinGame| format!("{},{},{},{},{}", g.a(), g.b(), g.m(), g.n(), g.p());
+    let name = |g: crate::model::CoinGame| format!("{},{},{},{},{}", g.a, g.b, g.m, g.n, g.p);
     games.cases(&context).take(100).map(|case| Ok(name(case?.coin.unwrap()))).collect()
 }
 

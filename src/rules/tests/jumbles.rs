@@ -23,7 +23,7 @@ type Law = BTreeMap<(Option<usize>, Vec<i64>), RBig>;
 fn one_by_one(game: &CustomGame, most: usize) -> Option<Result<Law>> {
     let (mut machine, mut law) =
         (game.machine(&game.totals_but(&[]), &Context::default()), Law::new());
-    let mut waiting = vec![(game.start().to_vec(), RBig::ONE, None)];
+    let mut waiting = vec![(game.start.to_vec(), RBig::ONE, None)];
     for _ in 0..most {
         let Some((point, chance, mut side)) = waiting.pop() else { return Some(Ok(law)) };
         let (mut after, mut sums) = (point, Vec::new());
@@ -50,7 +50,7 @@ fn one_by_one(game: &CustomGame, most: usize) -> Option<Result<Law>> {
 
 fn all_at_once(game: &CustomGame) -> Result<Law> {
     let (mut moves, mut law) = (Moves::default(), Law::new());
-    game.machine(&game.totals_but(&[]), &Context::default()).moves(game.start(), &mut moves)?;
+    game.machine(&game.totals_but(&[]), &Context::default()).moves(&game.start, &mut moves)?;
     for (&(chance, outcome), position) in moves.list.iter().zip(moves.positions.chunks(5)) {
         let chance = moves.probabilities.formula(chance);
         *law.entry((outcome, position.into())).or_default() +=
@@ -113,8 +113,8 @@ fn flat_code_gives_what_the_tree_gives() {
         let Ok(truth) = first.parse::<Rules>().and_then(|rules| rules.game(&[])) else { continue };
         let text = format!("{DECLARATIONS}, t = 3, out = [0] * 3; out = {list}; end");
         let (game, mut moves) = (game(&text), Moves::default());
-        game.machine(&[], &Context::default()).moves(game.start(), &mut moves).expect(&text);
-        assert_eq!(moves.positions, truth.custom().start(), "{text}");
+        game.machine(&[], &Context::default()).moves(&game.start, &mut moves).expect(&text);
+        assert_eq!(moves.positions, truth.custom().start, "{text}");
         compared += usize::from(list.len() > 20);
     }
     assert!(compared > 500, "{compared}");
@@ -142,7 +142,7 @@ fn damaged_rules_are_refused_or_played() {
         let game = text.parse::<Rules>().and_then(|rules| rules.game(&[]));
         match game.map(Game::custom).and_then(|game| {
             game.machine(&game.totals_but(&[]), &Context::default())
-                .moves(game.start(), &mut Moves::default())
+                .moves(&game.start, &mut Moves::default())
         }) {
             Ok(()) => played += 1,
             Err(error) => {

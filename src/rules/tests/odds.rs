@@ -3,13 +3,13 @@ use std::time::Duration;
 
 use super::*;
 use crate::model::Model;
-use crate::number::polynomial::Quotient;
+use crate::number::formula::Formula;
 use crate::results::Quantity;
 use crate::testing::{random_models, small_games};
 use crate::{Context, ErrorKind, LengthOptions, Method, Outcome, Progress, Ties};
 
 fn field<'a>(game: &CustomGame, odds: &'a Solution, name: &str) -> Option<&'a Quantity> {
-    match game.outcomes().iter().position(|outcome| outcome.name() == name) {
+    match game.outcomes.iter().position(|outcome| outcome.name() == name) {
         Some(place) => Some(&odds.wins[place]),
         None if name == "never" => Some(&odds.never),
         None => odds.rounds.as_ref(),
@@ -62,17 +62,17 @@ fn every_example_gives_the_values_of_a_separate_interpreter() {
 fn written(model: &Model) -> String {
     let (players, mut text) = (model.players().len(), String::new());
     model.outcomes().iter().for_each(|outcome| text += &format!("if false {{ end {outcome} }}\n"));
-    for draw in model.draws() {
+    for draw in &model.draws {
         let faces: Vec<_> =
             draw.weights.iter().enumerate().map(|(k, weight)| format!("{k}@{weight}")).collect();
         text += &format!("k = roll({})\n", faces.join(", "));
         for p in draw.players.clone() {
             let steps: Vec<_> =
                 draw.steps_of(p).enumerate().map(|(k, step)| format!("{k}: {step}")).collect();
-            let (track, sum) = (&model.tracks()[p], format!("x{p} + {{{}}}[k]", steps.join(", ")));
+            let (track, sum) = (&model.tracks[p], format!("x{p} + {{{}}}[k]", steps.join(", ")));
             let (total, target) = (
                 model.floor().map_or(sum.clone(), |floor| format!("max({sum}, {floor})")),
-                model.targets()[p],
+                model.targets[p],
             );
             text += &format!("start x{p} = {}\n", track.start);
             text += &match track.modulus {
@@ -85,7 +85,7 @@ fn written(model: &Model) -> String {
         let count: Vec<_> = (0..players).map(|p| format!("(if f{p} then 1 else 0)")).collect();
         text += &format!("if {} > 1 {{ end draw }}\n", count.join(" + "));
     }
-    for p in (0..players).map(|p| if model.ties() == Ties::Last { players - 1 - p } else { p }) {
+    for p in (0..players).map(|p| if model.ties == Ties::Last { players - 1 - p } else { p }) {
         text += &format!("if f{p} {{ end {} }}\n", model.players()[p].name());
     }
     text
@@ -239,7 +239,7 @@ fn formulas_follow_the_parameter_through_names_and_dice() {
         let rules: Rules = text.parse().unwrap();
         let given = rules
             .parameters()
-            .map(|name| (name == "p").then(|| Held::Formula(Quotient::variable())));
+            .map(|name| (name == "p").then(|| Held::Formula(Formula::variable())));
         rules
             .game_of(given.collect())?
             .odds_in_p(&[], &SolveOptions::default())

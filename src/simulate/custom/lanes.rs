@@ -70,7 +70,7 @@ pub struct Lanes<'a> {
 impl<'a> Lanes<'a> {
     /// Lanes for the games that `take` gives, until it gives none.
     pub fn new(game: &'a CustomGame, run: &'a Run, take: &'a dyn Fn() -> Range<u64>) -> Self {
-        let (wins, lane_rounds) = (vec![0; game.outcomes().len()], vec![0; GROUPS]);
+        let (wins, lane_rounds) = (vec![0; game.outcomes.len()], vec![0; GROUPS]);
         Self {
             game,
             run,
@@ -98,9 +98,9 @@ impl<'a> Lanes<'a> {
         let mut all = Counts::default();
         (0..LANES).for_each(|lane| self.begin_next(lane));
         while self.playing > 0 {
-            let code = has_vectors.then(|| game.source().vector_code(places, &mut self.assumed));
+            let code = has_vectors.then(|| game.source.vector_code(places, &mut self.assumed));
             let (scales, mut kernel) = match code.flatten() {
-                Some(code) => (code.scales.clone(), vector::kernel(code, game.start().len())),
+                Some(code) => (code.scales.clone(), vector::kernel(code, game.start.len())),
                 None => (Vec::new(), Box::new(Memo::new(game, places, self.run.context)) as _),
             };
             (0..LANES).for_each(|lane| self.begin(lane, self.games[lane]));
@@ -109,7 +109,7 @@ impl<'a> Lanes<'a> {
             has_vectors = assumed != self.assumed;
             for (mut ending, games) in self.counts.endings.drain() {
                 for (number, &scale) in ending[2..].iter_mut().zip(&scales) {
-                    *number = game.source().word(*number, scale);
+                    *number = game.source.word(*number, scale);
                 }
                 *all.endings.entry(ending).or_default() += games;
             }

@@ -46,7 +46,7 @@ impl CustomGame {
             let counts = Lanes::new(self, &run, &take).play(true, report);
             counts.inspect_err(|_| taken.store(run.games, Ordering::Relaxed))
         })?;
-        Ok(Simulation::new(self.outcomes(), true, run, counts))
+        Ok(Simulation::new(&self.outcomes, true, run, counts))
     }
 
     /// The rounds of the first game that [`simulate`](Self::simulate) plays with this seed.
@@ -59,7 +59,7 @@ impl CustomGame {
 
     fn turns(&self, mut stream: Stream, context: &Context) -> Turns {
         let mut machine = self.machine(&self.totals_but(&[]), context);
-        let (game, mut point) = (self.clone(), self.start().to_vec());
+        let (game, mut point) = (self.clone(), self.start.to_vec());
         until_over(move |round| {
             let mut steps = Vec::new();
             stream.next_word();
@@ -69,7 +69,7 @@ impl CustomGame {
                 steps.extend(lottery.faces.get(side));
                 Some(side)
             })?;
-            let outcome = if let Pause::Ended(k) = pause { Some(game.outcomes()[k]) } else { None };
+            let outcome = if let Pause::Ended(k) = pause { Some(game.outcomes[k]) } else { None };
             Ok(Turn { round, steps, chips: point.clone(), outcome })
         })
     }

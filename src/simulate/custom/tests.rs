@@ -30,14 +30,14 @@ fn game(text: &str) -> CustomGame {
 /// Both kernels must count what single games give, or meet an error as one of those does.
 fn assert_plays_as_single_games(text: &str, games: u64, max_rounds: u64) -> bool {
     let (game, focus) =
-        (game(text), Focus { rounds: true, ..Focus::on(0..game(text).start().len()) });
+        (game(text), Focus { rounds: true, ..Focus::on(0..game(text).start.len()) });
     let mut options = SimulateOptions::default().games(games).seed(5);
     options.focus = Some(focus);
     let (run, mut endings) = (Run::new(&options, Some(max_rounds)).unwrap(), FxHashMap::default());
     let single = (0..games).try_for_each(|number| {
         let turns = game.turns(Stream::new(custom_key(&game, 5), number), &Context::default());
         let Turn { round, chips, outcome, .. } = turns.take(max_rounds as usize).last().unwrap()?;
-        if let Some(outcome) = game.outcomes().iter().position(|&known| Some(known) == outcome) {
+        if let Some(outcome) = game.outcomes.iter().position(|&known| Some(known) == outcome) {
             *endings
                 .entry([&[outcome as i64, round as i64], &chips[..]].concat().into())
                 .or_default() += 1;
@@ -52,7 +52,7 @@ fn assert_plays_as_single_games(text: &str, games: u64, max_rounds: u64) -> bool
         assert_eq!(counts.endings, endings, "{text}");
         assert_eq!(counts.unfinished + endings.values().sum::<u64>(), games, "{text}");
     }
-    single.is_ok() && game.source().vector_code(&[], &mut Vec::new()).is_some()
+    single.is_ok() && game.source.vector_code(&[], &mut Vec::new()).is_some()
 }
 
 #[test]

@@ -18,7 +18,7 @@ use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::totals::{Batch, Totals};
 use crate::error::Result;
-use crate::model::{CoinGame, Model};
+use crate::model::{CoinGame, Goal};
 use crate::simulate::counts::Counts;
 use crate::simulate::lanes::{LANES, Row};
 use crate::simulate::random::Stream;
@@ -106,7 +106,7 @@ fn sum<S: Simd>(lanes: S::u16s) -> u64 {
 
 #[inline(always)]
 fn play_by_rules<S: Simd, V: Vector<S>>(simd: S, chunk: Chunk) -> Result<Counts> {
-    let is_race = Model::from(chunk.game).tracks()[0].modulus.is_none();
+    let is_race = chunk.game.goal == Goal::AtLeast;
     match (is_race, tosses_a_round(chunk.game)) {
         (true, 1) => play_on::<S, V, true, 1>(simd, chunk),
         (true, _) => play_on::<S, V, true, 2>(simd, chunk),

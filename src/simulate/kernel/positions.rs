@@ -37,7 +37,7 @@ pub struct Walk {
 
 impl Walk {
     pub fn new(model: &Model, player: usize, max_rounds: u64) -> Self {
-        let (track, draw) = (&model.tracks()[player], model.draw_of(player));
+        let (track, draw) = (&model.tracks[player], model.draw_of(player));
         let mut steps: Vec<_> = draw.steps_of(player).collect();
         let (start, edge) = if let Some(length) = track.modulus {
             steps.iter_mut().for_each(|step| *step = step.rem_euclid(length) - length);
@@ -46,13 +46,13 @@ impl Walk {
             // A floor that no game can fall through changes nothing, and lets the lanes be narrow.
             let fall = draw.extremes(player).0.min(0).unsigned_abs().saturating_mul(max_rounds);
             let by_the_end = track.start - fall.min(DEEPEST) as i64;
-            let floor = model.lowest(player).map_or(by_the_end, |lowest| lowest.max(by_the_end));
+            let floor = model.lowest[player].map_or(by_the_end, |lowest| lowest.max(by_the_end));
             let target = track.highest() + 1;
             (track.start - target, floor - target)
         };
         let first = steps.get(1).map_or(0, |second| second - steps[0]);
         let stride = steps.windows(2).all(|pair| pair[1] - pair[0] == first).then_some(first);
-        let (draw, is_circle) = (player.min(model.draws().len() - 1), track.modulus.is_some());
+        let (draw, is_circle) = (player.min(model.draws.len() - 1), track.modulus.is_some());
         Self { draw, steps, stride, start, is_circle, edge }
     }
 

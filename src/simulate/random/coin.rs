@@ -22,7 +22,7 @@ const FIRST_DIGITS: usize = 4;
 const USUAL_DIGITS: usize = 16;
 
 pub fn tosses_a_round(game: &CoinGame) -> usize {
-    if game.coins() == Coins::Shared { 1 } else { 2 }
+    if game.coins == Coins::Shared { 1 } else { 2 }
 }
 
 /// The generators of one chunk of games.

@@ -28,9 +28,9 @@ pub struct Stream {
 
 impl Streams {
     pub fn new(model: &Model, seed: u64) -> Self {
-        let (coin_game, mut dice) = (model.as_game(), Vec::<Distribution>::new());
-        for draw in model.draws().iter().filter(|_| coin_game.is_none()) {
-            let twin = model.draws().iter().zip(&dice).find(|twin| twin.0.weights == draw.weights);
+        let (coin_game, mut dice) = (model.coin, Vec::<Distribution>::new());
+        for draw in model.draws.iter().filter(|_| coin_game.is_none()) {
+            let twin = model.draws.iter().zip(&dice).find(|twin| twin.0.weights == draw.weights);
             dice.push(twin.map_or_else(|| Distribution::new(&draw.weights), |twin| twin.1.clone()));
         }
         let key = coin_game.map_or_else(|| dice_key(model, seed), |game| coin_key(&game, seed));
@@ -42,7 +42,7 @@ impl Streams {
         let tosses = (0..self.coin_game.as_ref().map_or(0, coin::tosses_a_round)).map(|_| true);
         let are_narrow = self.dice.iter().map(Distribution::is_narrow).chain(tosses);
         Stream {
-            coin: self.coin_game.map(|game| Coin::new(game.p(), coin::generators(self.key, chunk))),
+            coin: self.coin_game.map(|game| Coin::new(game.p, coin::generators(self.key, chunk))),
             rollers: self.dice.iter().cloned().zip(0..).map(roller).collect(),
             picks: are_narrow.map(Picks::new).collect(),
         }
@@ -53,7 +53,7 @@ impl Stream {
     /// Each player's step, for one lane in one round of the latest block.
     #[inline]
     pub fn steps(&self, model: &Model, round: usize, lane: usize) -> impl Iterator<Item = i64> {
-        let draws = model.draws().iter().zip(&self.picks);
+        let draws = model.draws.iter().zip(&self.picks);
         draws.flat_map(move |(draw, picks)| draw.outcome(picks.get(round, lane))).copied()
     }
 

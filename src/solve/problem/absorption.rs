@@ -90,11 +90,11 @@ impl AbsorptionTime {
     pub fn of(model: &Model, draws: &[Draw], most_terms: f64, context: &Context) -> Result<Self> {
         let mut players: Vec<_> =
             (0..model.players().len()).filter(|&p| model.can_finish(p)).collect();
-        players.sort_by_key(|&player| model.tracks()[player].modulus);
+        players.sort_by_key(|&player| model.tracks[player].modulus);
         let (mut best, mut before) = (Self::UNBOUNDED, None);
         for player in players {
             let draw = &draws[player.min(draws.len() - 1)];
-            let Some(modulus) = model.tracks()[player].modulus else {
+            let Some(modulus) = model.tracks[player].modulus else {
                 best = best.or(Self::of_race(model, draw, player), f64::min);
                 continue;
             };
@@ -137,7 +137,7 @@ impl AbsorptionTime {
     }
 
     fn of_race(model: &Model, draw: &Draw, player: usize) -> Self {
-        let (track, lowest) = (&model.tracks()[player], model.lowest(player));
+        let (track, lowest) = (&model.tracks[player], model.lowest[player]);
         let (least, most) = draw.extremes(player);
         let step = Moments::of(draw, player);
         // With steps both ways the sum cancels, and only the fraction is sure of its sign.

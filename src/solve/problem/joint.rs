@@ -75,8 +75,8 @@ impl Problem<'_> {
     /// cells and the digits.
     fn has_mirror(&self) -> bool {
         // Naming every field makes a new rule of a track a matter for this function.
-        let Track { start: _, modulus, floor: _, winning: _ } = self.model.tracks()[0];
-        let ([draw], [first, second]) = (&self.draws[..], self.model.tracks()) else {
+        let Track { start: _, modulus, floor: _, winning: _ } = self.model.tracks[0];
+        let ([draw], [first, second]) = (&self.draws[..], &self.model.tracks[..]) else {
             return false;
         };
         let is_swap = || draw.outcome(0).iter().eq(draw.outcome(1).iter().rev());
@@ -90,7 +90,7 @@ impl Problem<'_> {
     /// that is a smaller cut than a search from the start alone finds, and its rows are contiguous.
     pub fn first_row(&self) -> Vec<i64> {
         let Some((walk, lap)) = self.coin_lap() else { return Vec::new() };
-        let targets: i64 = self.model.targets().iter().sum();
+        let targets: i64 = self.model.targets.iter().sum();
         let suits = lap.period <= targets as u64 && lap.period <= 8 * lap.rounds;
         let land =
             |own: &Finish, cell: u64| own.track.land(own.track.start, cell as i64 * own.gain);
@@ -121,9 +121,9 @@ impl Problem<'_> {
     /// An estimate of the rounds that one sweep in the order of the drift carries mass on by.
     fn rounds_a_sweep(&self) -> f64 {
         let lap = |player: usize| {
-            let track = &self.model.tracks()[player];
+            let track = &self.model.tracks[player];
             let (least, most) = self.model.draw_of(player).extremes(player);
-            let totals = (track.highest() - self.model.lowest(player)?) as f64;
+            let totals = (track.highest() - self.model.lowest[player]?) as f64;
             (least >= 0).then(|| 2.0 * totals / (least + most).max(1) as f64)
         };
         (0..self.model.players().len()).filter_map(lap).fold(2.0, f64::max)

@@ -49,7 +49,7 @@ pub struct Problem<'a> {
 impl<'a> Problem<'a> {
     pub fn new(model: &'a Model, options: &SolveOptions) -> Self {
         let (draws, positions) = (model.simplest_draws(), model.most_positions());
-        let width_a_round = match model.as_game() {
+        let width_a_round = match model.coin {
             Some(_) => WIDTH_A_COIN_ROUND,
             None if positions <= ALWAYS_NARROW || !model.is_finite() => 0.0,
             None => WIDTH_A_FACE * draws.iter().map(|draw| draw.len() + 2).sum::<usize>() as f64,
@@ -60,7 +60,7 @@ impl<'a> Problem<'a> {
             width_a_round,
             tie: options.tie || ties_are_draws,
             ties_are_draws,
-            is_race: model.tracks()[0].finish_line().is_some(),
+            is_race: model.tracks[0].finish_line().is_some(),
             ..options.accuracy(model.players().len(), rarest)
         };
         let moves = draws.iter().map(|draw| draw.len() as f64).product();
@@ -125,7 +125,7 @@ impl<'a> Problem<'a> {
 
     /// The one walk with two moves that the whole game is, if it wraps round.
     pub fn coin_lap(&self) -> Option<(&Walk, Lap)> {
-        let ([walk], [_]) = (self.walks.as_deref()?, self.model.draws()) else { return None };
+        let ([walk], [_]) = (self.walks.as_deref()?, &self.model.draws[..]) else { return None };
         walk.lap().filter(|_| walk.is_coin()).map(|lap| (walk, lap))
     }
 }

@@ -15,9 +15,9 @@ use crate::game::Game;
 use crate::graph::{Chain, Explorer, Graph, Matrix, Rows, Search, Successor};
 use crate::model::{Coins, Draw, Model};
 use crate::number::arithmetic::big_lcm;
-use crate::number::formula::Formula;
+use crate::number::formula::{Formula, without_denominators};
 use crate::number::fraction::Fraction;
-use crate::number::polynomial::{Polynomial, Quotient, product, sum, without_denominators};
+use crate::number::polynomial::{Polynomial, product, sum};
 use crate::process::Focus;
 use crate::solve::chain::exact::{self, cramer};
 use crate::solve::options::SolveOptions;
@@ -70,8 +70,8 @@ impl Game {
         let toss = |heads: &[i64], tails: &[i64]| {
             vec![(heads.into(), polynomial([0, 1])), (tails.into(), polynomial([1, -1]))]
         };
-        let (a, b) = (coin.a() as i64, coin.b() as i64);
-        let draws = match coin.coins() {
+        let (a, b) = (coin.a as i64, coin.b as i64);
+        let draws = match coin.coins {
             Coins::Shared => vec![toss(&[a, b], &[b, a])],
             Coins::Independent => vec![toss(&[a], &[b]); 2],
         };
@@ -107,8 +107,9 @@ impl Game {
         let mut tops =
             cramer::polynomials(&graph.chain, &weights, &groups, accuracy.variance, context)?;
         let determinant = tops.remove(0);
-        let over =
-            |top: &Polynomial, bottom: &[IBig]| context.check().map(|()| Formula::new(top, bottom));
+        let over = |top: &Polynomial, bottom: &[IBig]| {
+            context.check().map(|()| Formula::new(top.clone(), bottom.into()))
+        };
         let formula = |top| over(top, &determinant);
         let variance =
             tops.get(wins + 2).map(|top| over(top, &product(&determinant, &determinant)));
@@ -138,7 +139,8 @@ impl Game {
         graph.end_traps(self.outcomes().len());
         let (chain, weights) = layered(&graph, &weights, focus, &monomials);
         let tops = cramer::polynomials(&chain, &weights, &exact::singles(&chain), false, context)?;
-        let formula = |top: &Polynomial| context.check().map(|()| Formula::new(top, &tops[0]));
+        let formula =
+            |top: &Polynomial| context.check().map(|()| Formula::new(top.clone(), tops[0].clone()));
         let flows = tops[1..chain.absorbing].iter().map(formula).collect::<Result<Vec<_>>>()?;
         let columns: Vec<_> = flows.chunks(graph.absorbing.len()).map(Vec::from).collect();
         Ok(Moments::of(&graph, &columns))
@@ -177,8 +179,9 @@ impl Game {
             if entries.len() != matrix.row(place(state).ok_or_else(unlike)?).len() {
                 return Err(unlike());
             }
-            let probability =
-                |(column, weight): (usize, Polynomial)| (column, Formula::new(&weight, &total));
+            let probability = |(column, weight): (usize, Polynomial)| {
+                (column, Formula::new(weight, total.clone()))
+            };
             context.check().map(|()| entries.into_iter().map(probability).collect())
         };
         (0..graph.chain.len()).sorted_by_key(|&state| place(state)).map(row).collect()
@@ -192,7 +195,7 @@ impl Game {
         focus: &Focus,
         search: Search,
         context: &Context,
-    ) -> Result<(Graph, Vec<Quotient>)> {
+    ) -> Result<(Graph, Vec<Formula>)> {
         let most = search.most_states;
         match self {
             Self::BuiltIn(model) => {
@@ -224,7 +227,7 @@ impl Game {
 /// nothing from its row.
 fn layered(
     graph: &Graph,
-    weights: &[Quotient],
+    weights: &[Formula],
     focus: &Focus,
     monomials: &[Vec<usize>],
 ) -> (Chain, Vec<Polynomial>) {
@@ -242,7 +245,7 @@ fn layered(
         for (successor, k) in chain.moves(state) {
             row.push((in_copy(copy, successor), weights[k].clone()));
             for &(later, (_, scores)) in terms.iter().filter(|(_, (shorter, _))| *shorter == copy) {
-                let factors = scores.iter().filter_map(|&score| rewards[score][k].quotient());
+                let factors = scores.iter().filter_map(|&score| rewards[score][k].formula());
                 let weight = factors.fold(weights[k].clone(), |weight, own| weight.times(&own));
                 row.push((Successor::Absorbing(last), weight.negated()));
                 row.push((in_copy(later, successor), weight));
@@ -262,7 +265,7 @@ fn most_positions(options: &SolveOptions) -> usize {
 }
 
 /// The joint moves, and for each a weight with whole coefficients.
-fn joint_moves(model: &Model, draws: &[Outcomes]) -> Result<(Draw, Vec<Quotient>)> {
+fn joint_moves(model: &Model, draws: &[Outcomes]) -> Result<(Draw, Vec<Formula>)> {
     if draws.iter().map(|draw| draw.len() as f64).product::<f64>() > MAX_MOVES {
         return Err(Error::too_large(
             "formulas in `p` take up to 10,000 joint moves; choose smaller dice",
@@ -280,15 +283,15 @@ fn joint_moves(model: &Model, draws: &[Outcomes]) -> Result<(Draw, Vec<Quotient>
         }
         joint.retain(|_, weight| !weight.is_empty());
     }
-    let moves = (model.joint_moves() == joint.len() as f64).then(|| Draw::together(model.draws()));
+    let moves = (model.joint_moves() == joint.len() as f64).then(|| Draw::together(&model.draws));
     let moves = moves.filter(|moves| moves.outcomes().eq(joint.keys().map(Vec::as_slice)));
     let moves = moves.ok_or_else(|| {
         Error::invalid("the weights in `p` must belong to just the outcomes that the game has")
     })?;
-    Ok((moves, joint.into_values().map(|top| Quotient::new(top, vec![IBig::ONE])).collect()))
+    Ok((moves, joint.into_values().map(|top| Formula::new(top, vec![IBig::ONE])).collect()))
 }
 
-fn weights_of(graph: &Graph, probabilities: &[Quotient]) -> Vec<Polynomial> {
+fn weights_of(graph: &Graph, probabilities: &[Formula]) -> Vec<Polynomial> {
     let kinds = graph.chain.kinds.iter();
     kinds.flat_map(|kind| without_denominators(&probabilities[kind.weights.clone()])).collect()
 }

@@ -93,7 +93,7 @@ impl Positions {
     }
 
     fn of_list(model: &Model, List { mut positions, columns, absolute }: List) -> Self {
-        let start: Vec<_> = model.tracks().iter().map(|track| track.start).collect();
+        let start = model.first_position();
         let first = positions.chunks(start.len()).position(|position| position == start);
         let first = first.expect("the start is in play");
         let mut order: Vec<_> = (0..columns[0].len()).collect();

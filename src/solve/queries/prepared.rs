@@ -102,7 +102,7 @@ impl<'a> Prepared<'a> {
     }
 
     pub fn is_coin(&self) -> bool {
-        self.problem().is_some_and(|problem| problem.model.as_game().is_some())
+        self.problem().is_some_and(|problem| problem.model.coin.is_some())
     }
 
     /// Whether the game has a mean length that some method could find.

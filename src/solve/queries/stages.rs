@@ -64,7 +64,7 @@ pub fn search(game: &CustomGame, options: &SolveOptions, context: &Context) -> R
 fn in_stages(game: &CustomGame, mut may_cut: bool, options: &SolveOptions) -> Result<Searched> {
     let context = &options.context;
     let mut explorer = Explorer::new(game, &options.focus, context);
-    let (cap, outcomes) = (options.most_positions(), game.outcomes().len());
+    let (cap, outcomes) = (options.most_positions(), game.outcomes.len());
     let (mut most, mut solving_seconds) = (FIRST_STAGE.min(cap), 0.0);
     let mut solves_stages = !options.is_exact() && options.max_positions.is_none();
     let (mut last_solved, mut negligible_stages) = (None::<Searched>, 0);
@@ -82,8 +82,7 @@ fn in_stages(game: &CustomGame, mut may_cut: bool, options: &SolveOptions) -> Re
         let is_large =
             options.choice == Choice::Float || explorer.found() as f64 * moves.log2() > SMALL_BITS;
         let cuts = is_large && moves >= MANY_MOVES[0] && std::mem::take(&mut may_cut);
-        if cuts && let Some(in_steps) = game.source().in_steps(usize::from(moves >= MANY_MOVES[1]))
-        {
+        if cuts && let Some(in_steps) = game.source.in_steps(usize::from(moves >= MANY_MOVES[1])) {
             // An error is shown with its whole round, so the search meets it again without steps.
             match in_stages(&in_steps, false, options) {
                 Err(error) if error.kind() == ErrorKind::Invalid => {}

@@ -10,12 +10,12 @@ use crate::testing::{random_games, small_games};
 const FLOATS: [Method; 4] = [Method::Dense, Method::Front, Method::Eliminate, Method::Cycles];
 
 fn exactly(game: &CoinGame) -> Solution {
-    Model::from(game).solve(&everything().exact()).unwrap()
+    Model::from(*game).solve(&everything().exact()).unwrap()
 }
 
 fn check_every_method(game: &CoinGame, methods: &[Method], may_refuse: impl Fn(Method) -> bool) {
     let (model, truth, float) =
-        (&Model::from(game), exactly(game), SolveOptions::default().float());
+        (&Model::from(*game), exactly(game), SolveOptions::default().float());
     assert_as_promised(model, &model.solve(&float).unwrap(), &truth);
     assert_as_promised(model, &model.solve(&float.clone().sharp()).unwrap(), &truth);
     for &method in methods {
@@ -31,7 +31,7 @@ fn check_every_method(game: &CoinGame, methods: &[Method], may_refuse: impl Fn(M
 
 /// Whatever forward propagation has after this much modelled time.
 fn forward(game: &CoinGame, style: Style, sharp: bool, seconds: f64) -> Solution {
-    let (model, context) = (Model::from(game), Context::default());
+    let (model, context) = (Model::from(*game), Context::default());
     let mut problem = Problem::new(&model, &everything());
     (problem.accuracy.sharp, problem.accuracy.variance) = (sharp, sharp);
     problem.bound_absorption(1.5, &context).unwrap();
@@ -70,7 +70,7 @@ fn extreme_coins_are_solved_or_refused() {
 fn every_method_solves_random_larger_games() {
     let games: Vec<_> = random_games(6, 48, &["1/2", "1/3", "0.07", "0.999"]).take(120).collect();
     games.par_iter().for_each(|game| {
-        let methods = &FLOATS[usize::from(Model::from(game).most_positions() > 500.0)..];
+        let methods = &FLOATS[usize::from(Model::from(*game).most_positions() > 500.0)..];
         check_every_method(game, methods, |m| m == Method::Cycles && !game.has_paper_rules());
     });
 }
@@ -78,7 +78,7 @@ fn every_method_solves_random_larger_games() {
 #[test]
 fn forced_k_steps_keep_the_fractions_within_their_bounds() {
     let is_quick = |game: &CoinGame| {
-        game.goal() == Goal::AtLeast || Model::from(game).most_positions() <= 4_000.0
+        game.goal == Goal::AtLeast || Model::from(*game).most_positions() <= 4_000.0
     };
     let games = random_games(7, 400, &["1/2", "1/3", "0.9", "0.001"]).filter(is_quick).take(150);
     let games: Vec<_> = games.chain(small_games(7, &["1/2", "0.2"])).collect();
@@ -164,7 +164,7 @@ fn formulas_give_the_fractions_at_biases_that_they_did_not_use() {
     games.par_bridge().for_each(|game| {
         let formulas = Game::BuiltIn(game.into()).formulas(&SolveOptions::default()).unwrap();
         let exact = Model::from(game).solve(&SolveOptions::default().exact()).unwrap();
-        let values = formulas.wins.iter().chain([&formulas.rounds]).map(|f| f.at(game.p()));
+        let values = formulas.wins.iter().chain([&formulas.rounds]).map(|f| f.at(game.p));
         let fractions = exact.wins.into_iter().chain(exact.rounds).map(|x| x.exact);
         assert!(values.eq(fractions), "{game}");
     });

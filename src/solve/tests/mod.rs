@@ -110,7 +110,7 @@ fn assert_complete(model: &Model, found: &Solution, truth: &Solution, options: &
 fn assert_as_promised(model: &Model, found: &Solution, truth: &Solution) {
     assert_holds(model, found, truth);
     let mean = truth.rounds.as_ref().unwrap().bounds.value;
-    let width = if model.as_game().is_some() { (2e-15 * mean).max(1e-12) } else { 1e-12 };
+    let width = if model.coin.is_some() { (2e-15 * mean).max(1e-12) } else { 1e-12 };
     assert!(
         found.wins.iter().chain(&found.tie).all(|probability| probability.bounds.width() <= width),
         "{model}: {found:?}"

@@ -144,7 +144,7 @@ fn endings_and_positions_match_the_plain_reference() {
             {
                 continue;
             }
-            if method == Method::Front && model.draws().len() < players {
+            if method == Method::Front && model.draws.len() < players {
                 continue;
             }
             let endings = model.endings(&options).unwrap().0;
@@ -284,7 +284,7 @@ fn formulas_give_the_fractions_at_a_value_that_they_did_not_use() {
                 (0..draw.len()).map(|k| (draw.outcome(k).to_vec(), weight(k))).collect()
             };
             let (formulas, _) = Game::BuiltIn(model.clone())
-                .odds_in_p(&model.draws().iter().map(in_p).collect::<Vec<_>>(), &everything())
+                .odds_in_p(&model.draws.iter().map(in_p).collect::<Vec<_>>(), &everything())
                 .unwrap();
             let all = formulas
                 .wins

@@ -18,7 +18,7 @@ pub struct Reference {
 }
 
 pub fn moves(model: &Model) -> Vec<(Vec<i64>, RBig)> {
-    model.draws().iter().fold(vec![(vec![], RBig::ONE)], |moves, draw| {
+    model.draws.iter().fold(vec![(vec![], RBig::ONE)], |moves, draw| {
         let longer = |(steps, probability): &(Vec<i64>, RBig)| {
             let with =
                 |k| ([&steps[..], draw.outcome(k)].concat(), probability * draw.probability(k));
@@ -31,15 +31,15 @@ pub fn moves(model: &Model) -> Vec<(Vec<i64>, RBig)> {
 /// The position after a round, and if it ends the game, the parts that it adds to.
 pub fn round(model: &Model, from: &[i64], steps: &[i64]) -> (Vec<i64>, Option<Vec<usize>>) {
     let (mut to, mut finishers) = (Vec::new(), Vec::new());
-    for (player, &target) in model.targets().iter().enumerate() {
+    for (player, &target) in model.targets.iter().enumerate() {
         let total = (from[player] + steps[player]).max(model.floor().unwrap_or(i64::MIN));
-        let is_multiple = model.goal() == Goal::Multiple;
+        let is_multiple = model.goal == Goal::Multiple;
         to.push(if is_multiple { total.rem_euclid(target) } else { total });
         finishers.extend(
             if is_multiple { total % target == 0 } else { total >= target }.then_some(player),
         );
     }
-    let parts = match (&finishers[..], model.ties()) {
+    let parts = match (&finishers[..], model.ties) {
         ([], _) => None,
         (&[only], _) => Some(vec![only]),
         (&[first, ..], Ties::First) => Some(vec![first, to.len()]),
@@ -52,11 +52,11 @@ pub fn round(model: &Model, from: &[i64], steps: &[i64]) -> (Vec<i64>, Option<Ve
 /// The answers, unless the game has more states than this.
 pub fn solve(model: &Model, most_states: usize) -> Option<Reference> {
     let (moves, players) = (moves(model), model.players().len());
-    let start = model.start().iter().zip(model.targets());
+    let start = model.start.iter().zip(&model.targets);
     let start =
         start.map(
             |(&chips, &target)| {
-                if model.goal() == Goal::Multiple { chips.rem_euclid(target) } else { chips }
+                if model.goal == Goal::Multiple { chips.rem_euclid(target) } else { chips }
             },
         );
     let (mut states, mut edges, mut exits) =
@@ -121,7 +121,7 @@ pub fn solve(model: &Model, most_states: usize) -> Option<Reference> {
 /// The parts of each of the first rounds, by following every position.
 pub fn lengths(model: &Model, rounds: usize) -> Vec<Vec<RBig>> {
     let moves = moves(model);
-    let mut in_play = BTreeMap::from([(model.start().to_vec(), RBig::ONE)]);
+    let mut in_play = BTreeMap::from([(model.start.to_vec(), RBig::ONE)]);
     let play = |_| {
         let mut ended = vec![RBig::ZERO; model.players().len() + 1];
         for ((from, mass), (steps, probability)) in

@@ -94,7 +94,7 @@ fn forward_styles<'a>(problem: &'a Problem, has_deadline: bool) -> Vec<Candidate
     let rounds = forward::cost::rounds_needed(problem);
     let mean = if problem.is_driftless() { rounds.sqrt() } else { absorption.mean.min(rounds) };
     let rounding = forward::cost::rounding_width(problem, mean);
-    let is_coin = problem.model.as_game().is_some();
+    let is_coin = problem.model.coin.is_some();
     let is_too_coarse = rounding > accuracy.width(0.0);
     let is_worth_precision =
         precise.cost.seconds <= PRECISION_SECONDS || rounding > accuracy.width(mean);

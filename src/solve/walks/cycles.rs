@@ -45,14 +45,14 @@ impl<'a> Cycles<'a> {
     /// The method for a game, if it has one coin, a goal of multiples and cycles that fit in
     /// memory.
     pub fn of(problem: &'a Problem<'a>) -> Option<Self> {
-        let [draw] = problem.model.draws() else { return None };
+        let [draw] = &problem.model.draws[..] else { return None };
         let probabilities = (draw.len() <= 2).then(|| probabilities_of(draw))?;
         // A coin with one side gets a second, which never comes up.
         let second = (draw.outcome(draw.len() - 1), *probabilities.get(1).unwrap_or(&ZERO));
         let first = (draw.outcome(0), probabilities[0]);
         let (common, rare) = if first.1.high > 0.5 { (first, second) } else { (second, first) };
         let mut length = 1;
-        for (track, step) in problem.model.tracks().iter().zip(common.0) {
+        for (track, step) in problem.model.tracks.iter().zip(common.0) {
             let modulus = track.modulus? as u64;
             length = lcm(length, modulus / gcd(modulus, step.unsigned_abs()));
             (length <= MAX_LENGTH).then_some(())?;
@@ -81,18 +81,11 @@ impl<'a> Cycles<'a> {
         // The visits, and for the variance the visits that follow each visit.
         let mut layers = vec![vec![ZERO; length]; 1 + usize::from(accuracy.variance)];
         let (mut totals, mut won) = ([DoubleDouble::ONE; 2], vec![ZERO; model.players().len() + 1]);
-        let mut position: Vec<_> = model.tracks().iter().map(|track| track.start).collect();
-        let step = |position: &mut [i64], steps: &[i64]| {
-            for ((chips, track), &step) in position.iter_mut().zip(model.tracks()).zip(steps) {
-                *chips = track.land(*chips, step);
-            }
-        };
-        let mut finishers = vec![Finishers(0); length];
+        let (mut position, mut finishers) = (model.first_position(), vec![Finishers(0); length]);
         for tosses in 0.. {
             // The cycle begins one common move on, and ends where it began.
             self.each(context, |index| {
-                step(&mut position, self.common.0);
-                finishers[index] = model.finishers(&position);
+                finishers[index] = model.advance(&mut position, self.common.0.iter().copied());
             })?;
             let (mut sums, mut earlier) = ([ZERO; 2], None::<&[DoubleDouble]>);
             for (layer, visits) in layers.iter_mut().enumerate() {
@@ -127,7 +120,7 @@ impl<'a> Cycles<'a> {
             for visits in &mut layers {
                 self.each(context, |index| visits[index] = visits[index] * rare)?;
             }
-            step(&mut position, self.rare.0);
+            model.advance(&mut position, self.rare.0.iter().copied());
 
             // What goes on to another rare toss, and the same times the rounds that it has played.
             let [undecided, aged] =

@@ -90,7 +90,7 @@ type Answer<T> = fn(&Model, List) -> T;
 /// winning from there, the mean and the visits.
 pub fn candidate<'a, T: 'a>(problem: &'a Problem, answer: Answer<T>) -> Option<Candidate<'a, T>> {
     let (model, count) = (problem.model, problem.model.players().len());
-    (model.draws().len() == count && problem.absorption().longest_mean.is_finite()).then_some(())?;
+    (model.draws.len() == count && problem.absorption().longest_mean.is_finite()).then_some(())?;
     let players = (0..count).map(|player| Player::new(model, player)).collect::<Option<_>>()?;
     let lists_endings = problem.accuracy.detail == Detail::LastPositions;
     let lister = Lister { problem, players, lists_endings, context: Context::default() };
@@ -100,9 +100,9 @@ pub fn candidate<'a, T: 'a>(problem: &'a Problem, answer: Answer<T>) -> Option<C
 
 impl<'a> Player<'a> {
     fn new(model: &'a Model, player: usize) -> Option<Self> {
-        let (draw, track) = (model.draw_of(player), &model.tracks()[player]);
+        let (draw, track) = (model.draw_of(player), &model.tracks[player]);
         let (least, most) = draw.extremes(player);
-        let fall = || Some(track.land(model.lowest(player)?, least.min(0)));
+        let fall = || Some(track.land(model.lowest[player]?, least.min(0)));
         let start = track.modulus.map_or_else(fall, |_| Some(0))?;
         let end = track.modulus.unwrap_or_else(|| track.highest() + most.max(0) + 1);
         Some(Self {
@@ -170,7 +170,7 @@ impl Lister<'_> {
         self.complete(&mut Vec::new(), &every_round, &mut positions)?;
         if !self.lists_endings {
             absolute = absolute.max(self.backward(rounds)?);
-            let ties = self.problem.model.ties();
+            let ties = self.problem.model.ties;
             for winner in 0..self.players.len() {
                 columns.push(self.sums(&positions, |player, history| match ties {
                     _ if player == winner => &history.finishing,

@@ -22,8 +22,8 @@ const SECONDS_A_BIT: f64 = 3e-10;
 /// The game, if it is of this kind and its variance is not wanted. Counting takes the cube of the
 /// targets on these, and is a hundred times slower at 2,000.
 fn game_of(problem: &Problem) -> Option<CoinGame> {
-    let game = problem.model.as_game().filter(|_| !problem.accuracy.variance)?;
-    (game.a() == 0 && game.coins() == Coins::Independent && !game.p().is_certain()).then_some(game)
+    let game = problem.model.coin.filter(|_| !problem.accuracy.variance)?;
+    (game.a == 0 && game.coins == Coins::Independent && !game.p.is_certain()).then_some(game)
 }
 
 /// The seconds and the bytes, for a race of so many moving rounds.
@@ -34,8 +34,8 @@ pub fn cost(problem: &Problem, rounds: f64) -> Option<(f64, f64)> {
 
 pub fn solve(problem: &Problem, context: &Context) -> Result<Solution> {
     let game = game_of(problem).expect("the plan has checked");
-    let [alice_needs, bob_needs] = [game.m(), game.n()].map(|target| target.div_ceil(game.b()));
-    let [alone, both] = game.p().weights().map(IBig::from);
+    let [alice_needs, bob_needs] = [game.m, game.n].map(|target| target.div_ceil(game.b));
+    let [alone, both] = game.p.weights().map(IBig::from);
     let all = &alone * 2u8 + &both;
 
     // The sum over j < len of weight(j) * visits(row, j), times all^(row + len - 1); and its last visits.
@@ -62,6 +62,6 @@ pub fn solve(problem: &Problem, context: &Context) -> Result<Solution> {
     problem.accuracy.fractions(|index| match index {
         0 => Ok(probability(alice.clone())),
         2 => Ok(probability(&corner * &both)),
-        _ => Ok(RBig::from_parts_signed(&collected * game.p().denominator(), &denominator * &both)),
+        _ => Ok(RBig::from_parts_signed(&collected * game.p.denominator(), &denominator * &both)),
     })
 }

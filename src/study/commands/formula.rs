@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::expr::Fault;
 use crate::model::Ties;
 use crate::number::formula::Formula;
-use crate::number::polynomial::{Polynomial, Quotient};
+use crate::number::polynomial::Polynomial;
 use crate::number::value::Value;
 use crate::query::point::Point;
 use crate::query::{Case, Computed, Domain, Expression, Name, Node, Query, Summary, headings};
@@ -26,7 +26,7 @@ const MOST_DEGREE: usize = 5000;
 
 /// The formulas that some names stand for. The same field may be there for two different games, so
 /// a name is known by its address.
-pub type Symbols<'a> = Vec<(&'a Name, Quotient)>;
+pub type Symbols<'a> = Vec<(&'a Name, Formula)>;
 
 /// The formulas of one game.
 pub struct Solved {
@@ -56,11 +56,11 @@ impl Solved {
     }
 
     /// The formula of a field such as `alice` or `alice_exact`.
-    pub fn field(&self, name: &str) -> Option<Quotient> {
+    pub fn field(&self, name: &str) -> Option<Formula> {
         let name = name.trim_end_matches("_exact");
         // A game that surely ends has no formula for this.
-        let never = (name == "never").then(|| Quotient::constant(&RBig::ZERO));
-        find(&self.named, name).map(Formula::quotient).or(never)
+        let never = (name == "never").then(|| Formula::constant(&RBig::ZERO));
+        find(&self.named, name).cloned().or(never)
     }
 }
 
@@ -69,7 +69,7 @@ fn find<'a>(named: &'a [(String, Formula)], name: &str) -> Option<&'a Formula> {
 }
 
 /// The formula of a parameter, a mean or a variance, if it is defined.
-pub fn of_name(record: &Record, name: &Name, solver: &SolveOptions) -> Result<Option<Quotient>> {
+pub fn of_name(record: &Record, name: &Name, solver: &SolveOptions) -> Result<Option<Formula>> {
     let games = &record.query.games;
     let symbolic = games.symbolic(&record.case.point);
     let Name::Summary(summary, quantity) = name else {
@@ -89,12 +89,12 @@ pub fn of_name(record: &Record, name: &Name, solver: &SolveOptions) -> Result<Op
     let rows = game.moments_in_p(&symbolic.draws()?, &focus, degree, solver)?;
     match record.central_moment(&Joint::of_moments(&game, focus, degree, rows), quantity, power) {
         Err(Fault::Failed(error)) => Err(error),
-        moment => Ok(moment.ok().and_then(|moment| moment.quotient())),
+        moment => Ok(moment.ok().and_then(|moment| moment.formula())),
     }
 }
 
 /// The formula of an expression in these symbols and the game's numbers.
-pub fn of_node(record: &mut Record, node: &Node, symbols: &Symbols) -> Result<Quotient> {
+pub fn of_node(record: &mut Record, node: &Node, symbols: &Symbols) -> Result<Formula> {
     let known = |name: &Name| symbols.iter().find(|(known, _)| std::ptr::eq(*known, name));
     let symbol = |name: &Name| Ok(known(name).map(|(_, formula)| formula.clone()));
     node.formula_up_to(MOST_DEGREE, &symbol, &mut |name, values| record.look_up(name, values))
@@ -107,7 +107,7 @@ fn of_column(record: &mut Record, Expression { root, text, .. }: &Expression) ->
     for name in root.names().filter(|name| games.varies(name)) {
         symbols.push((name, of_name(record, name, solver)?.ok_or(Error::invalid(&none))?));
     }
-    of_node(record, root, &symbols).map(|formula| Formula::new(&formula.top, &formula.bottom))
+    of_node(record, root, &symbols)
 }
 
 /// The `chosen` formulas of one game or else all of them, and where they hold.
@@ -165,7 +165,7 @@ pub fn formulas(mut query: Query, context: &Context) -> Result<Table> {
     }
     table.columns.push(Column::new("holds_for", "Holds for", ColumnType::Text));
     for (mut values, group, domain) in found {
-        values.extend(names.iter().map(|name| Value::from(find(&group.formulas, name))));
+        values.extend(names.iter().map(|name| find(&group.formulas, name).cloned().into()));
         values.push(Value::text(domain));
         table.values.push(values);
         table.description.formulas.push(group);

@@ -69,7 +69,7 @@ pub fn start(Session { query, context, .. }: Session) -> Result<Rows> {
             row[0] = Value::text(label);
             match &formulas {
                 _ if state >= matrix.states() => row[1 + state] = constant(1),
-                Some(rows) => rows[state].iter().for_each(|(to, p)| row[1 + to] = p.into()),
+                Some(rows) => rows[state].iter().for_each(|(to, p)| row[1 + to] = p.clone().into()),
                 None => matrix.row(state).into_iter().for_each(|(to, p)| row[1 + to] = p.0.into()),
             }
             deliver(Some(row))?;

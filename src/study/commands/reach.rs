@@ -48,13 +48,13 @@ fn list(table: Table, game: CoinGame, reach: Reach, wanted: [bool; 2], context: 
     let columns = vec![chips(Player::Alice), chips(Player::Bob), reachable, winner()];
     Rows::streamed(Table { columns, ..table }, move |deliver| {
         let model = Model::from(game);
-        for x in 0..game.m() {
-            for y in (0..game.n()).filter(|&y| wanted[usize::from(!reach.contains(x, y))]) {
+        for x in 0..game.m {
+            for y in (0..game.n).filter(|&y| wanted[usize::from(!reach.contains(x, y))]) {
                 let winner = model.outcome(model.finishers(&[x as i64, y as i64])).map(Value::text);
                 let (is_reachable, winner) = (reach.contains(x, y).into(), winner.into());
                 deliver(Some(vec![Value::whole(x), Value::whole(y), is_reachable, winner]))?;
             }
-            context.report(x as f64 / game.m() as f64)?;
+            context.report(x as f64 / game.m as f64)?;
         }
         Ok(Vec::new())
     })

@@ -75,7 +75,7 @@ fn statements(query: &Query, context: &Context) -> Result<Vec<Finding>> {
     let options = VerifyOptions::up_to(query.options.max.unwrap_or_default()).shard(part, parts);
     let counterexample = |game: CoinGame| {
         let numbers = game.numbers().map(Value::whole).into_iter();
-        let parameters = numbers.chain([game.p().ratio().into()]).collect();
+        let parameters = numbers.chain([game.p.ratio().into()]).collect();
         Counterexample { name: game.to_string(), parameters, values: Vec::new() }
     };
     let finding = |verdict: Verdict| Finding {

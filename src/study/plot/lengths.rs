@@ -101,5 +101,5 @@ fn fewest_rounds(model: &Model) -> u64 {
         let climbs = track.finish_line().is_some() || least > 0;
         if climbs { (track.highest() + 1 - track.start) / most.max(1) } else { 1 }
     };
-    model.tracks().iter().enumerate().map(rounds).min().unwrap_or(1) as u64
+    model.tracks.iter().enumerate().map(rounds).min().unwrap_or(1) as u64
 }

@@ -95,7 +95,7 @@ fn measure_of(subject: &Subject) -> Measure {
 
 /// What must be said of a game's chips.
 fn modulo(model: &Model) -> &'static str {
-    if model.tracks()[0].modulus.is_some() { " modulo the target" } else { "" }
+    if model.tracks[0].modulus.is_some() { " modulo the target" } else { "" }
 }
 
 /// What the legend calls the points of one simulation.

@@ -120,7 +120,7 @@ fn best_other(LastPosition { position, outcome, .. }: &LastPosition) -> i64 {
 
 /// Every winning position of a small game of multiples, so that those that never occur are seen.
 fn all_winning(model: &Model) -> Option<Vec<Vec<i64>>> {
-    let [alice, bob] = model.tracks() else { return None };
+    let [alice, bob] = &model.tracks[..] else { return None };
     let (m, n) = alice.modulus.zip(bob.modulus).filter(|(m, n)| m + n - 1 <= MOST_NAMED as i64)?;
     let all = (0..m).flat_map(|x| (0..n).map(move |y| vec![x, y]));
     Some(all.filter(|position| model.outcome(model.finishers(position)).is_some()).collect())

@@ -16,17 +16,17 @@ pub(super) fn draw(query: &Query, context: &Context) -> Result<Figure> {
     let game = &query.case().coin.ok_or_else(|| {
         Error::invalid("'plot reach' belongs to the paper's game; 'plot positions' takes any")
     })?;
-    let positions = game.m().saturating_mul(game.n());
+    let positions = game.m.saturating_mul(game.n);
     if positions > MAX_POSITIONS {
         let message = "a figure shows up to 4*10^8 positions; choose smaller `m` and `n`";
         return Err(Error::too_large(message));
     }
-    let (reach, model) = (game.reach(context)?, Model::from(game));
+    let (reach, model) = (game.reach(context)?, Model::from(*game));
     let few = few_unreachable(game, &reach);
     let summary = match few.len() {
         1..=4 => format!("unreachable: {}", few.join(", ")),
         _ => format!("{} of {} reachable", grouped(reach.reachable()), grouped(positions)),
     };
     let kind = |x, y| kind(&model, &reach, x, y) as usize;
-    grid::draw(page(query, &[]), [game.m(), game.n()], &summary, kind, || context.check())
+    grid::draw(page(query, &[]), [game.m, game.n], &summary, kind, || context.check())
 }

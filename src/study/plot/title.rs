@@ -47,8 +47,8 @@ fn few_outcomes(query: &Query) -> Option<Label> {
         steps if !steps.weights().is_empty() => "steps",
         _ => return None,
     };
-    let draw = &model.draws()[0];
-    if draw.len() > MOST_LISTED || model.draws().iter().any(|own| own.moved_to(0) != *draw) {
+    let draw = &model.draws[0];
+    if draw.len() > MOST_LISTED || model.draws.iter().any(|own| own.moved_to(0) != *draw) {
         return None;
     }
     let taking = |index| {

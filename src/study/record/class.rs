@@ -26,12 +26,12 @@ const BYTES_A_SOLUTION: usize = 1000;
 
 /// The member of the game's class that stands for all of them.
 pub fn representative(game: CoinGame) -> CoinGame {
-    if game.goal() != Goal::Multiple {
+    if game.goal != Goal::Multiple {
         return game;
     }
     let game = game.reduced();
     let [a, b, m, n] = game.numbers();
-    let [heads, tails] = game.p().weights();
+    let [heads, tails] = game.p.weights();
     // The least that a unit can make of an amount is the amount's gcd with n.
     let least = gcd(a, n).min(gcd(b, n));
     if m != n || least > MOST_UNITS_TRIED {
@@ -45,8 +45,8 @@ pub fn representative(game: CoinGame) -> CoinGame {
     });
     let (second, weight) = images.min().expect("a unit modulo a divisor of n lifts to n");
     let turned = || Bias::new(tails, heads + tails).expect("1 - p is a probability too");
-    let p = if weight == heads { game.p() } else { turned() };
-    let member = CoinGame::builder(least, second, n, n).bias(p).coins(game.coins());
+    let p = if weight == heads { game.p } else { turned() };
+    let member = CoinGame::builder(least, second, n, n).bias(p).coins(game.coins);
     member.coin_game().expect("the other amount's gcd with n is no less, so its image is greater")
 }
 
@@ -95,7 +95,7 @@ mod tests {
     #[test]
     fn a_representative_has_the_same_fractions_and_stands_for_itself() {
         let mut moved = 0;
-        for game in small_games(13, &["1/3", "0"]).filter(|game| game.m() % game.n() == 0) {
+        for game in small_games(13, &["1/3", "0"]).filter(|game| game.m % game.n == 0) {
             let member = representative(game);
             assert_eq!(representative(member), member, "{game}");
             if member != game {

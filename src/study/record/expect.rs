@@ -42,7 +42,7 @@ impl Record<'_> {
         let reward = |place| focus.rewards.iter().position(|&total| total == place);
         let number = |place: usize| match (reward(place), game) {
             (Some(total), Game::Custom(custom)) => {
-                let start = game.value(custom.start(), place)?;
+                let start = game.value(&custom.start, place)?;
                 let gain = Value::Small(counted(2 * total) - counted(2 * total + 1));
                 Ok(self.apply(Add, &start, &gain).unwrap_or(Value::Null))
             }
@@ -143,7 +143,7 @@ impl Record<'_> {
             }
         }
         if given.is_some() || joint.is_of_games {
-            if sums[0].quotient().is_some_and(|weight| weight.is_zero()) {
+            if sums[0].formula().is_some_and(|weight| weight.is_zero()) {
                 return Err(Fault::Undefined);
             }
             for power in 1..=most {

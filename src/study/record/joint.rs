@@ -68,15 +68,22 @@ impl Joint {
         Self { game: game.clone(), variables, monomials, focus, endings, is_of_games: false }
     }
 
-    pub fn of_moments<T>(game: &Game, focus: Focus, degree: u32, rows: Vec<Moments<T>>) -> Self
-    where
-        Value: for<'a> From<&'a T>,
-    {
+    pub fn of_moments(
+        game: &Game,
+        focus: Focus,
+        degree: u32,
+        rows: Vec<Moments<impl Into<Value>>>,
+    ) -> Self {
         let fates: Vec<_> =
             game.outcomes().into_iter().map(Fate::Ended).chain([Fate::Never]).collect();
-        let ending = |Moments { position, outcome, moments }: Moments<T>| {
+        let ending = |Moments { position, outcome, moments }: Moments<_>| {
             let fate = fates.get(outcome).copied().unwrap_or(Fate::Beyond(0));
-            Ending { fate, position, rounds: None, moments: moments.iter().map_into().collect() }
+            Ending {
+                fate,
+                position,
+                rounds: None,
+                moments: moments.into_iter().map_into().collect(),
+            }
         };
         Self::new(game, focus, degree, rows.into_iter().map(ending).collect())
     }

@@ -25,14 +25,14 @@ impl Record<'_> {
 
             Coins => match games.template.steps {
                 self::Steps::Coin(coins) => Value::text(coins),
-                _ => coin.map(|coin| Value::text(coin.coins())).into(),
+                _ => coin.map(|coin| Value::text(coin.coins)).into(),
             },
             Goal => Value::text(games.template.goal),
             Steps => self.as_written("steps"),
             Moves => self.as_written("moves"),
             Rules => self.as_written("rules"),
-            Targets => of_model(|model| Value::Text(model.targets().iter().join(","))),
-            Start => of_model(|model| Value::Text(model.start().iter().join(","))),
+            Targets => of_model(|model| Value::Text(model.targets.iter().join(","))),
+            Start => of_model(|model| Value::Text(model.start.iter().join(","))),
             Floor => of_model(|model| model.floor().map(Value::whole).into()),
             Ties => Value::text(self.case.ties),
             Index => Value::whole(self.index),
@@ -76,13 +76,14 @@ impl Record<'_> {
         if let Some(number) = &self.case.point[place] {
             return Ok(number.into());
         }
-        let (coin, targets) = (self.case.coin, || self.case.model().map(Model::targets));
+        let (coin, targets) =
+            (self.case.coin, || self.case.model().map(|model| &model.targets[..]));
         // The target that all but Alice share, if there is one.
         let shared = |all: &[i64]| all.last().copied().filter(|_| all[1..].iter().all_equal());
         Ok(match place {
-            A => coin.map(|coin| Value::whole(coin.a())).into(),
-            B => coin.map(|coin| Value::whole(coin.b())).into(),
-            P => coin.map(|coin| coin.p().ratio()).into(),
+            A => coin.map(|coin| Value::whole(coin.a)).into(),
+            B => coin.map(|coin| Value::whole(coin.b)).into(),
+            P => coin.map(|coin| coin.p.ratio()).into(),
             M => targets().map(|targets| Value::whole(targets[0])).into(),
             N => targets().and_then(shared).map(Value::whole).into(),
             PLAYERS => targets().map(|targets| Value::whole(targets.len())).into(),

@@ -23,9 +23,9 @@ impl Record<'_> {
 
     /// The same for those that it cannot, if the chips are counted modulo the targets.
     pub fn unreachable(&mut self) -> Result<Option<u128>> {
-        let model = self.case.model().filter(|model| model.goal() == Goal::Multiple);
+        let model = self.case.model().filter(|model| model.goal == Goal::Multiple);
         let times = |all: u128, &target| all.checked_mul(target as u128);
-        let all = model.and_then(|model| model.targets().iter().try_fold(1, times));
+        let all = model.and_then(|model| model.targets.iter().try_fold(1, times));
         let Some(all) = all else { return Ok(None) };
         Ok(self.reachable()?.map(|reachable| all - u128::from(reachable)))
     }

@@ -14,6 +14,12 @@ const P_VALUE_ERROR: f64 = 1e-7;
 /// A p-value below this has lost its digits to underflow, and is shown as a limit.
 const LEAST_P_VALUE: f64 = 1e-290;
 
+impl From<Quantity> for Value {
+    fn from(quantity: Quantity) -> Self {
+        (&quantity).into()
+    }
+}
+
 impl From<&Quantity> for Value {
     fn from(quantity: &Quantity) -> Self {
         let Quantity { exact, bounds } = quantity;

@@ -30,14 +30,14 @@ pub fn kind(model: &Model, reach: &Reach, x: u64, y: u64) -> Kind {
 /// The names of the unreachable positions, or none unless they are few.
 pub fn few_unreachable(game: &CoinGame, reach: &Reach) -> Vec<String> {
     let count = if reach.unreachable() <= MOST_NAMED { reach.unreachable() } else { 0 };
-    let all = (0..game.m()).cartesian_product(0..game.n());
+    let all = (0..game.m).cartesian_product(0..game.n);
     let missing = all.filter(|&(x, y)| !reach.contains(x, y)).take(count as usize);
     missing.map(|(x, y)| format!("({x},{y})")).collect()
 }
 
 /// The grid in characters, if it fits.
 pub fn drawing(game: &CoinGame, reach: &Reach) -> Option<String> {
-    let (m, n, model) = (game.m(), game.n(), Model::from(game));
+    let (m, n, model) = (game.m, game.n, Model::from(*game));
     if m > MOST_COLUMNS || n > MOST_ROWS {
         return None;
     }

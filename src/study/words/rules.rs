@@ -18,8 +18,8 @@ pub fn rules(game: &Game) -> Option<String> {
 }
 
 pub fn of_coin(game: &CoinGame) -> String {
-    let coins = if game.coins() == Coins::Shared { "One coin" } else { "A coin each" };
-    let goal = if game.goal() == Goal::Multiple { "a multiple of" } else { "reaching" };
+    let coins = if game.coins == Coins::Shared { "One coin" } else { "A coin each" };
+    let goal = if game.goal == Goal::Multiple { "a multiple of" } else { "reaching" };
     format!("{coins}; Alice wins on {goal} m, Bob on {goal} n.")
 }
 
@@ -58,7 +58,7 @@ pub fn outcomes(draw: &Draw, with_probabilities: bool) -> String {
 
 /// What happens in each round.
 fn collecting(model: &Model, with_probabilities: bool) -> String {
-    let (players, draws) = (listed(model.players(), "and"), model.draws());
+    let (players, draws) = (listed(model.players(), "and"), &model.draws[..]);
     let die = |k: usize| outcomes(&draws[k], with_probabilities);
     let roll = |(k, player)| format!("{player} rolls for {}", die(k));
     match draws {
@@ -80,16 +80,16 @@ fn for_each(numbers: &[i64]) -> String {
 /// Without `with_probabilities` the weights are left open, as they are in a formula.
 pub fn sentences(model: &Model, with_probabilities: bool) -> String {
     let mut sentences = vec![format!("In each round {}.", collecting(model, with_probabilities))];
-    if model.start().iter().any(|&chips| chips != 0) {
-        sentences.push(format!("The totals start at {}.", for_each(model.start())));
+    if model.start.iter().any(|&chips| chips != 0) {
+        sentences.push(format!("The totals start at {}.", for_each(&model.start)));
     }
     sentences.extend(model.floor().map(|floor| format!("No total falls below {floor}.")));
-    let goal = if model.goal() == Goal::Multiple { "A multiple of" } else { "A total of at least" };
-    sentences.push(format!("{goal} {} wins.", for_each(model.targets())));
-    let tie = match model.ties() {
+    let goal = if model.goal == Goal::Multiple { "A multiple of" } else { "A total of at least" };
+    sentences.push(format!("{goal} {} wins.", for_each(&model.targets)));
+    let tie = match model.ties {
         Ties::Draw => "A tie is a draw.".into(),
         _ if model.players().len() > 2 => {
-            format!("A tie goes to the {} of the tied players in this order.", model.ties())
+            format!("A tie goes to the {} of the tied players in this order.", model.ties)
         }
         Ties::First => "Alice takes a tie.".into(),
         Ties::Last => "Bob takes a tie.".into(),

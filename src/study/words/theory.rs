@@ -33,7 +33,7 @@ fn checklist(conditions: &[Condition]) -> String {
 }
 
 fn not_applicable(theorem: &str, game: &CoinGame) -> String {
-    let reason = match (game.has_paper_rules(), game.p().is_certain()) {
+    let reason = match (game.has_paper_rules(), game.p.is_certain()) {
         (false, _) => "it is about the paper's rules alone",
         (_, true) => "it needs 0 < p < 1",
         _ => "it needs m = n",
@@ -48,7 +48,7 @@ pub fn theorem_on_bob(game: &CoinGame) -> String {
     let reduced = game.reduced();
     let mut text = format!("Theorem 1.3: {}\n", can_win("Bob", can));
     if reduced != *game {
-        let (divisor, fair) = (game.n() / reduced.n(), reduced.with_fair_coin());
+        let (divisor, fair) = (game.n / reduced.n, reduced.with_fair_coin());
         text += &paragraph(2, &format!("Divided by its gcd {divisor}, the game is {fair}."));
     }
     text += "  He cannot exactly when both of these hold:\n";
@@ -64,7 +64,7 @@ fn theorem_on_positions(game: &CoinGame) -> String {
     let Some(all) = Statement::Theorem11.says_all_reachable(game) else {
         return not_applicable("Theorem 1.1", game);
     };
-    let (a, b, which) = (game.a(), game.b(), if all { "only" } else { "more positions than" });
+    let (a, b, which) = (game.a, game.b, if all { "only" } else { "more positions than" });
     paragraph(0, &format!("Theorem 1.1: {which} ({a},{a}) and ({b},{b}) are unreachable"))
         + "  Those two are the only ones exactly when all of these hold:\n"
         + &checklist(&theory::conditions_for_all_reachable(game))
@@ -77,7 +77,7 @@ fn positions(game: &CoinGame, reach: &Reach) -> String {
     let [alice, bob] =
         [can_win("Alice", reach.alice_can_win()), can_win("Bob", reach.bob_can_win())];
     let too_large = "  The grid is too large to draw here; 'chipgame plot reach' makes a figure.\n";
-    format!("Search of the {} x {} positions\n  reachable    {reachable}\n", game.m(), game.n())
+    format!("Search of the {} x {} positions\n  reachable    {reachable}\n", game.m, game.n)
         + &paragraph(2, &format!("unreachable  {unreachable}{colon}{few}"))
         + &format!("  {alice}, and {bob}.\n\n")
         + grid::drawing(game, reach).as_deref().unwrap_or(too_large)

@@ -82,7 +82,7 @@ pub fn rounds_needed(problem: &Problem) -> f64 {
     }
     // The distance and the drift of each endless player, in standard deviations of a step.
     let players = walks.iter().flat_map(|walk| &walk.copies).map(|&player| {
-        let (track, step) = (&model.tracks()[player], Moments::of(model.draw_of(player), player));
+        let (track, step) = (&model.tracks[player], Moments::of(model.draw_of(player), player));
         [(track.highest() + 1 - track.start) as f64, step.mean].map(|x| x / step.variance.sqrt())
     });
     let players: Vec<_> = players.collect();

@@ -78,10 +78,10 @@ impl<'a> Spectral<'a> {
     pub fn of(problem: &'a Problem) -> Option<Self> {
         let model = problem.model;
         let walks =
-            problem.walks.as_deref().filter(|_| model.draws().len() == model.players().len())?;
+            problem.walks.as_deref().filter(|_| model.draws.len() == model.players().len())?;
         let walker = |walk: &'a Walk| {
             let player = walk.copies[0];
-            Some((Walker::of(model.draw_of(player), &model.tracks()[player])?, walk))
+            Some((Walker::of(model.draw_of(player), &model.tracks[player])?, walk))
         };
         let mut walkers = walks.iter().map(walker).collect::<Option<Vec<_>>>()?;
         walkers
@@ -152,7 +152,7 @@ impl<'a> Spectral<'a> {
 
     pub fn solve(&self, budget: Budget) -> Result<Solution> {
         let (absorption, players) = (self.problem.absorption(), self.seats.len());
-        let mut race = Race::at_start(&self.seats, self.problem.model.ties());
+        let mut race = Race::at_start(&self.seats, self.problem.model.ties);
         if self.rounds > 0.0 {
             let times = self.hitting_times(budget)?.ok_or_else(gave_up)?;
             race.play(&times, self.period().into(), |race| self.is_over(race), budget.context)?;
