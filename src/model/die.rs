@@ -74,11 +74,6 @@ impl Die {
         Ok(Self(Draw::new(0..1, &steps, &weights)))
     }
 
-    /// Refuses a die of this many faces before they are listed.
-    pub(crate) fn check_size(faces: usize) -> Result<()> {
-        check_count("steps", faces)
-    }
-
     /// The same die with `amount` added to each face, such as d6-3.
     pub fn plus(&self, amount: i64) -> Result<Self> {
         check_steps("steps", self.0.steps_of(0).map(|face| face.saturating_add(amount)))?;

@@ -174,7 +174,8 @@ pub fn in_words(chips: &[i64]) -> String {
     if let [one] = &numbers[..] { one.clone() } else { format!("({})", numbers.join(",")) }
 }
 
-pub(super) fn check_count(setting: &str, outcomes: usize) -> Result<()> {
+/// Refuses a draw of this many outcomes before they are listed.
+pub fn check_count(setting: &str, outcomes: usize) -> Result<()> {
     if outcomes <= MAX_FACES {
         return Context::reserve_for_die(outcomes as u64 * BYTES_A_FACE);
     }

@@ -56,7 +56,7 @@ impl Model {
     fn race_times(&self, player: usize) -> [Option<u64>; 2] {
         let track = &self.tracks[player];
         let (least, most) = self.draw_of(player).extremes(player);
-        [most, least].map(|step| track.finish_line().and(track.rounds_repeating(step)))
+        [most, least].map(|step| track.rounds_repeating(step).filter(|_| track.modulus.is_none()))
     }
 
     /// For each player who can finish, whether they tend to the goal, away from it or neither.

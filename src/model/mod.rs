@@ -26,7 +26,7 @@ pub use self::builder::DiceBuilder;
 pub(crate) use self::coin_game::MAX_TARGET;
 pub use self::coin_game::{CoinGame, Coins, GameBuilder, Goal};
 pub use self::die::Die;
-pub(crate) use self::draw::{Draw, in_words};
+pub(crate) use self::draw::{Draw, check_count, in_words};
 pub(crate) use self::lattice::Axis;
 pub(crate) use self::player::Finishers;
 pub use self::player::{Outcome, Player, Ties};

@@ -47,11 +47,6 @@ impl Track {
         *self.winning.start() <= chips && chips <= *self.winning.end()
     }
 
-    /// The total that ends a race, or `None` where chips wrap round.
-    pub fn finish_line(&self) -> Option<i64> {
-        self.modulus.is_none().then(|| *self.winning.start())
-    }
-
     /// The most chips that a player in play can hold.
     pub fn highest(&self) -> i64 {
         self.modulus.unwrap_or(*self.winning.start()) - 1

@@ -99,11 +99,6 @@ impl Value {
         }
     }
 
-    /// The fraction if there is one, and otherwise the proven bounds.
-    pub fn solved(fraction: Option<&Fraction>, bounds: Estimate) -> Self {
-        fraction.map_or_else(|| Self::bounded(bounds), |fraction| Self::Exact(fraction.0.clone()))
-    }
-
     /// A double that is the value by definition, such as a bound.
     pub fn double(double: f64) -> Self {
         if double.is_finite() { Self::Exact(exactly(double)) } else { Self::Null }

@@ -96,7 +96,7 @@ pub trait Process: Send + Sync + 'static {
 
 /// A game with rules of your own: [`Rules`](crate::Rules) with their parameters, or a [`Process`].
 #[derive(Clone)]
-pub struct CustomGame(Arc<Parts>);
+pub struct CustomGame(pub(crate) Arc<Parts>);
 
 pub struct Parts {
     pub variables: Vec<Variable>,
@@ -232,11 +232,7 @@ impl CustomGame {
         let outcomes =
             (0..).zip(outcomes).map(|(k, name)| Outcome::Named(k, kept(&name))).collect();
         let variables = (0..).zip(names).map(|(k, name)| Variable::number(name, k)).collect();
-        Ok(Self::of(Parts { variables, outcomes, start, seed_words: Vec::new(), source }))
-    }
-
-    pub(crate) fn of(parts: Parts) -> Self {
-        Self(Arc::new(parts))
+        Ok(Self(Arc::new(Parts { variables, outcomes, start, seed_words: Vec::new(), source })))
     }
 
     /// The places of the running totals that are not among these.

@@ -95,13 +95,13 @@ impl Compiled {
             let ratio = value.number().map(|number| number.ratio()).unwrap_or_default();
             [ratio.numerator() & u64::MAX, ratio.denominator() & u64::MAX]
         };
-        CustomGame::of(Parts {
+        CustomGame(Arc::new(Parts {
             variables: self.variables.clone(),
             outcomes: self.program.outcomes.clone(),
             start: self.start.clone(),
             seed_words: self.parameters.iter().flat_map(low_words).collect(),
             source: Box::new(Arc::new(self)),
-        })
+        }))
     }
 
     pub fn constants(&self) -> Values<'_> {

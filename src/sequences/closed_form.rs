@@ -134,11 +134,6 @@ impl ClosedForm {
         Ok((evidence.spare >= SPARE).then_some(Self { top, bottom, evidence, middle }))
     }
 
-    #[cfg(test)]
-    pub fn at(&self, n: i64) -> RBig {
-        sum_at(&self.top, n) / sum_at(&self.bottom, n)
-    }
-
     /// The limit as `n` grows, if there is one.
     pub fn limit(&self) -> Option<RBig> {
         let growth = |(base, polynomial): &&Part| (base.clone().abs(), polynomial.len());
@@ -187,5 +182,16 @@ impl ClosedForm {
             }
         }
         Ok(Product::of(&common, n, Some(self.middle), context)?.times_sum(terms))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    impl ClosedForm {
+        pub fn at(&self, n: i64) -> RBig {
+            sum_at(&self.top, n) / sum_at(&self.bottom, n)
+        }
     }
 }

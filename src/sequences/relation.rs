@@ -10,7 +10,7 @@
 
 use std::iter::zip;
 
-use dashu_base::{BitTest, RemEuclid};
+use dashu_base::BitTest;
 use dashu_int::{IBig, UBig};
 use dashu_ratio::{RBig, Relaxed};
 use itertools::Itertools;
@@ -20,7 +20,7 @@ use crate::context::Context;
 use crate::error::Result;
 use crate::number::arithmetic::{inverse_mod, mul_mod};
 use crate::number::polynomial::{Polynomial, content_and_primitive_part, trimmed, value_at};
-use crate::solve::numeric::primes::{Reducer, primes};
+use crate::solve::numeric::primes::{Reducer, primes, residue};
 use crate::solve::numeric::reconstruct::Residues;
 
 /// A relation must hold on this many terms that were not used to find it.
@@ -93,10 +93,6 @@ struct Equations<'a> {
     reducer: Reducer,
     bases: Vec<u64>,
     count: usize,
-}
-
-fn residue(number: &IBig, prime: u64) -> u64 {
-    number.rem_euclid(IBig::from(prime)).try_into().expect("a residue is below its prime")
 }
 
 impl Reduction {

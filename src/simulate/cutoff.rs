@@ -29,18 +29,14 @@ impl Model {
         if self.coin.is_some() || self.most_rounds().is_some() {
             return None;
         }
-        let wanted = TYPICAL_LENGTHS * self.quickest_rounds().unwrap_or(0.0);
+        let finishers = (0..self.players().len()).filter(|&player| self.can_finish(player));
+        let quickest = finishers.filter_map(|player| self.typical_rounds(player)).reduce(f64::min);
+        let wanted = TYPICAL_LENGTHS * quickest.unwrap_or(0.0);
         let mut limit = if self.may_never_end() { LEAST_IF_ENDLESS } else { LEAST };
         while (limit as f64) < wanted && 10 * limit <= self.longest_playable().min(MAX_COUNT) {
             limit *= 10;
         }
         Some(limit)
-    }
-
-    /// The typical length of the game, if any player has one.
-    fn quickest_rounds(&self) -> Option<f64> {
-        let finishers = (0..self.players().len()).filter(|&player| self.can_finish(player));
-        finishers.filter_map(|player| self.typical_rounds(player)).reduce(f64::min)
     }
 
     /// The scale of the rounds that a player needs, unless it is astronomical or endless.

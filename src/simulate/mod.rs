@@ -25,6 +25,7 @@ use fearless_simd::Level;
 
 use self::counts::Counts;
 pub(crate) use self::custom::USUAL_MAX_ROUNDS;
+use self::kernel::Chunk;
 pub use self::options::SimulateOptions;
 pub use self::play::Turn;
 use self::random::Streams;
@@ -57,8 +58,8 @@ fn count(level: Level, model: &Model, run: &Run) -> Result<Counts> {
     run.in_parts(run.games.div_ceil(CHUNK), |chunk, report: Report| {
         let (stream, games) = (streams.of_chunk(chunk), CHUNK.min(run.games - chunk * CHUNK));
         match &coin_game {
-            Some(game) => kernel::coin::play(level, game, stream, games, report),
-            None => rules.play(level, stream, games, report),
+            Some(game) => kernel::coin::play(level, game, Chunk { games, stream, report }),
+            None => rules.play(level, Chunk { games, stream, report }),
         }
     })
 }

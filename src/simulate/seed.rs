@@ -18,11 +18,8 @@ pub fn mix(state: u64) -> u64 {
 }
 
 /// The endless words `mix(state)`, `mix(mix(state))` and so on.
-pub fn words_after(mut state: u64) -> impl Iterator<Item = u64> + Clone {
-    std::iter::repeat_with(move || {
-        state = mix(state);
-        state
-    })
+pub fn words_after(state: u64) -> impl Iterator<Item = u64> + Clone {
+    itertools::iterate(mix(state), |&word| mix(word))
 }
 
 fn key(seed: u64, words: impl Iterator<Item = u64>) -> u64 {

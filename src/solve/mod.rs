@@ -30,5 +30,5 @@ pub use self::choose::Plan;
 pub use self::method::Method;
 pub use self::options::SolveOptions;
 pub use self::queries::{FormulaRows, Formulas, LastPosition, LengthOptions, Positions, Round};
-pub(crate) use self::queries::{Moments, monomials};
+pub(crate) use self::queries::{GameInP, Moments, monomials};
 pub use self::solution::{Quantity, Solution, Stop, Unexplored};

@@ -10,7 +10,7 @@ use super::parse::{Parsed, Parser, Tree};
 use super::{Form, Kind, Lookup, Node, Pool, Range, Scope, Type, Unary};
 use crate::error::{Error, Result};
 use crate::lexer::Token;
-use crate::model::Die;
+use crate::model::{Die, check_count};
 
 const USAGE: &str = "write faces as 1,2,3, a range with two dots as 1..6, and a weight as 1@0.5";
 
@@ -56,7 +56,7 @@ impl<N> Dice<N> {
             let steps = faces.steps(lookup)?;
             let length = steps.size_hint().0;
             count = length.saturating_add(count);
-            Die::check_size(count)?;
+            check_count("steps", count)?;
             weights.push((weights::value_of(faces.weight.as_deref(), lookup)?, length));
             runs.push(steps);
         }

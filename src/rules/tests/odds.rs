@@ -240,9 +240,8 @@ fn formulas_follow_the_parameter_through_names_and_dice() {
         let given = rules
             .parameters()
             .map(|name| (name == "p").then(|| Held::Formula(Formula::variable())));
-        rules
-            .game_of(given.collect())?
-            .odds_in_p(&[], &SolveOptions::default())
+        crate::solve::GameInP { game: &rules.game_of(given.collect())?, draws: Vec::new() }
+            .odds(&SolveOptions::default())
             .map(|(all, _)| all.wins[0].to_string())
     };
     for round in [

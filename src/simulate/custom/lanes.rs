@@ -193,7 +193,7 @@ impl<'a> Lanes<'a> {
         for lane in 0..LANES {
             let age = if self.games[lane] == IDLE { 0 } else { self.now - self.began[lane] };
             let search = if age >= self.suspect_age { age / 2 } else { 0 };
-            let is_suspect = search > 0 || age > 0 && !self.traps.is_empty();
+            let is_suspect = search > 0 || age > 0 && !self.traps.points.is_empty();
             if age == self.max_rounds
                 || is_suspect && self.traps.holds(kernel.position(lane), search)
             {

@@ -8,17 +8,13 @@ use crate::process::{CustomGame, Machine, Pause};
 pub struct Traps {
     machine: Box<dyn Machine>,
     totals: Vec<usize>,
-    points: FxHashSet<Vec<i64>>,
+    pub points: FxHashSet<Vec<i64>>,
 }
 
 impl Traps {
     pub fn new(game: &CustomGame, context: &Context) -> Self {
         let (machine, totals) = (game.machine(&[], context), game.totals_but(&[]));
         Self { machine, totals, points: FxHashSet::default() }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.points.is_empty()
     }
 
     /// Whether a position is known to be one, or shows it within `most` rolls of each side of each die.

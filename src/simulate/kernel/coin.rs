@@ -16,14 +16,13 @@ use std::hint::black_box;
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
+use super::Chunk;
 use super::totals::{Batch, Totals};
 use crate::error::Result;
-use crate::model::{CoinGame, Goal};
+use crate::model::{CoinGame, Coins, Goal};
 use crate::simulate::counts::Counts;
 use crate::simulate::lanes::{LANES, Row};
-use crate::simulate::random::Stream;
-use crate::simulate::random::coin::{Coin, Toss, tosses_a_round};
-use crate::simulate::run::Report;
+use crate::simulate::random::coin::Toss;
 
 /// Rounds between two updates of the totals. It does not affect the counts.
 const BATCH: u8 = 127;
@@ -33,32 +32,17 @@ const MARK: u8 = BATCH + 1;
 /// Batches between two reports of progress: some milliseconds.
 const REPORT_EVERY: u64 = 1 << 10;
 
-/// A chunk of games, and where they get their tosses.
-struct Chunk<'a> {
-    game: &'a CoinGame,
-    games: u64,
-    coin: Coin,
-    report: Report<'a>,
-}
-
-pub fn play(
-    level: Level,
-    game: &CoinGame,
-    stream: Stream,
-    games: u64,
-    report: Report,
-) -> Result<Counts> {
-    let chunk = Chunk { game, games, coin: stream.coin.expect("a coin game has a coin"), report };
-    dispatch!(level, simd => play_narrowly(simd, chunk))
+pub fn play(level: Level, game: &CoinGame, chunk: Chunk) -> Result<Counts> {
+    dispatch!(level, simd => play_narrowly(simd, game, chunk))
 }
 
 /// A wrapped difference must stay above every target, which takes one spare bit.
 #[inline(always)]
-fn play_narrowly<S: Simd>(simd: S, chunk: Chunk) -> Result<Counts> {
-    match chunk.game.numbers().into_iter().fold(0, u64::max) {
-        ..=0x80 => play_by_rules::<S, S::u8s>(simd, chunk),
-        0x81..=0x8000 => play_by_rules::<S, S::u16s>(simd, chunk),
-        _ => play_by_rules::<S, S::u32s>(simd, chunk),
+fn play_narrowly<S: Simd>(simd: S, game: &CoinGame, chunk: Chunk) -> Result<Counts> {
+    match game.numbers().into_iter().fold(0, u64::max) {
+        ..=0x80 => play_by_rules::<S, S::u8s>(simd, game, chunk),
+        0x81..=0x8000 => play_by_rules::<S, S::u16s>(simd, game, chunk),
+        _ => play_by_rules::<S, S::u32s>(simd, game, chunk),
     }
 }
 
@@ -105,33 +89,30 @@ fn sum<S: Simd>(lanes: S::u16s) -> u64 {
 }
 
 #[inline(always)]
-fn play_by_rules<S: Simd, V: Vector<S>>(simd: S, chunk: Chunk) -> Result<Counts> {
-    let is_race = chunk.game.goal == Goal::AtLeast;
-    match (is_race, tosses_a_round(chunk.game)) {
-        (true, 1) => play_on::<S, V, true, 1>(simd, chunk),
-        (true, _) => play_on::<S, V, true, 2>(simd, chunk),
-        (false, 1) => play_on::<S, V, false, 1>(simd, chunk),
-        (false, _) => play_on::<S, V, false, 2>(simd, chunk),
+fn play_by_rules<S: Simd, V: Vector<S>>(simd: S, game: &CoinGame, chunk: Chunk) -> Result<Counts> {
+    match (game.goal, game.coins) {
+        (Goal::AtLeast, Coins::Shared) => play_on::<S, V, true, 1>(simd, game, chunk),
+        (Goal::AtLeast, Coins::Independent) => play_on::<S, V, true, 2>(simd, game, chunk),
+        (Goal::Multiple, Coins::Shared) => play_on::<S, V, false, 1>(simd, game, chunk),
+        (Goal::Multiple, Coins::Independent) => play_on::<S, V, false, 2>(simd, game, chunk),
     }
 }
 
 #[inline(always)]
 fn play_on<S: Simd, V: Vector<S>, const RACE: bool, const COINS: usize>(
     simd: S,
-    Chunk { game, games, mut coin, report }: Chunk,
+    game: &CoinGame,
+    Chunk { games, stream, report }: Chunk,
 ) -> Result<Counts> {
+    let mut coin = stream.coin.expect("a coin game has a coin");
     let [a, b, m, n] = game.numbers();
     let numbers = [V::of(simd, a), V::of(simd, b), V::of(simd, m), V::of(simd, n)];
     // In so many rounds nobody gets from 0 to a target, so one reduction modulo it serves them all.
     let safe_rounds = (m.min(n) - 1) / b;
     // More games than a lane can end in a batch.
     let plenty = u64::from(BATCH).div_ceil(safe_rounds + 1) as u8 + 1;
-    let group = |first_lane| Group {
-        first_lane,
-        alice_needs: [numbers[2]; GROUP],
-        bob_needs: [numbers[3]; GROUP],
-        finishes: [0; 2],
-    };
+    let needs = [[numbers[2]; GROUP], [numbers[3]; GROUP]];
+    let group = |first_lane| Group { first_lane, numbers, safe_rounds, needs, finishes: [0; 2] };
     let mut groups: Vec<_> = (0..LANES).step_by(GROUP * V::LEN).map(group).collect();
     let (mut tosses, mut totals) = (vec![[0; 2]; usize::from(BATCH) * COINS], Totals::new(games));
     let (mut batches, mut left, mut unreported) = (0, games, games);
@@ -141,15 +122,9 @@ fn play_on<S: Simd, V: Vector<S>, const RACE: bool, const COINS: usize>(
         for group in &mut groups {
             let left = &batch.left.0[group.first_lane..][..GROUP * V::LEN];
             if left.iter().fold(u8::MAX, |least, &left| least.min(left)) >= plenty {
-                group.play::<S, RACE, COINS, false>(
-                    simd,
-                    numbers,
-                    safe_rounds,
-                    &tosses,
-                    &mut batch,
-                );
+                group.play::<S, RACE, COINS, false>(simd, &tosses, &mut batch);
             } else if left.iter().any(|&left| left > 0) {
-                group.play::<S, RACE, COINS, true>(simd, numbers, safe_rounds, &tosses, &mut batch);
+                group.play::<S, RACE, COINS, true>(simd, &tosses, &mut batch);
             }
         }
         totals.add(&batch);
@@ -168,8 +143,11 @@ const GROUP: usize = 2;
 
 struct Group<V> {
     first_lane: usize,
-    alice_needs: [V; GROUP],
-    bob_needs: [V; GROUP],
+    /// a, b, m and n.
+    numbers: [V; 4],
+    safe_rounds: u64,
+    /// The chips that Alice needs, and those that Bob does.
+    needs: [[V; GROUP]; 2],
     /// The games in which Alice finished, and those in which Bob did.
     finishes: [u64; 2],
 }
@@ -180,8 +158,7 @@ impl<V> Group<V> {
     fn play<S: Simd, const RACE: bool, const COINS: usize, const ENDING: bool>(
         &mut self,
         simd: S,
-        [a, b, m, n]: [V; 4],
-        safe_rounds: u64,
+
         tosses: &[Toss],
         batch: &mut Batch,
     ) where
@@ -190,7 +167,8 @@ impl<V> Group<V> {
         // Were 1 a known constant, AVX-512 would get two instructions for each masked addition.
         let (zero, one, mark) = (V::of(simd, 0), V::of(simd, 1), V::of(simd, MARK.into()));
         let one = if const { size_of::<V>() == 64 } { black_box(one) } else { one };
-        let Self { first_lane, mut alice_needs, mut bob_needs, .. } = *self;
+        let Self { first_lane, numbers: [a, b, m, n], safe_rounds, .. } = *self;
+        let [mut alice_needs, mut bob_needs] = self.needs;
         let (mut left, mut ages, mut oldest) = ([zero; GROUP], [mark; GROUP], [zero; GROUP]);
         for i in 0..GROUP {
             left[i] = V::load(simd, &batch.left, first_lane + i * V::LEN);
@@ -251,7 +229,7 @@ impl<V> Group<V> {
             batch.ages += sum::<S>(age_sums[i]);
             batch.ages -= u64::from(MARK) * sum::<S>(first_game.widened());
         }
-        (self.alice_needs, self.bob_needs) = (alice_needs, bob_needs);
+        self.needs = [alice_needs, bob_needs];
         self.finishes[0] += sum::<S>(alice_finishes.widened());
         self.finishes[1] += sum::<S>(bob_finishes.widened());
     }

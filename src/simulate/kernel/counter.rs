@@ -20,8 +20,8 @@ pub struct Scoring {
 
 pub struct Counter<'a> {
     scoring: &'a Scoring,
-    counts: Counts,
-    totals: Totals,
+    pub counts: Counts,
+    pub totals: Totals,
     /// The lanes that have games left.
     playing: Lanes,
     /// For each round of the latest batch, the lanes in which anyone finishes, those in which
@@ -37,14 +37,6 @@ impl<'a> Counter<'a> {
         let [over, tied, open] = [[0; 2 * BATCH]; 3];
         let counts = Counts { wins: vec![0; scoring.precedence.len()], ..Counts::default() };
         Self { scoring, counts, totals: Totals::new(games), playing, over, tied, open }
-    }
-
-    pub fn finish(self) -> Counts {
-        self.totals.finish(self.counts)
-    }
-
-    pub fn games_left(&self) -> u64 {
-        self.totals.games_left()
     }
 
     /// The length of the next batch, which stops where a game may have to be cut off. It is

@@ -2,14 +2,14 @@
 
 use fearless_simd::Level;
 
+use super::Chunk;
 use super::counter::{Counter, Scoring};
 use super::positions::{self, Rounds, Walk};
 use crate::error::Result;
 use crate::model::{Finishers, Model, Outcome};
 use crate::simulate::counts::Counts;
 use crate::simulate::lanes::{BATCH, BLOCK, History, Lanes};
-use crate::simulate::random::Stream;
-use crate::simulate::run::{Report, Run};
+use crate::simulate::run::Run;
 
 /// Batches between two reports of progress. The slowest dice take some milliseconds for each.
 const REPORT_EVERY: u64 = 8;
@@ -36,13 +36,7 @@ impl Rules {
         }
     }
 
-    pub fn play(
-        &self,
-        level: Level,
-        mut stream: Stream,
-        games: u64,
-        report: Report,
-    ) -> Result<Counts> {
+    pub fn play(&self, level: Level, Chunk { games, mut stream, report }: Chunk) -> Result<Counts> {
         let mut positions = positions::new(&self.walks);
         let mut counter = Counter::new(&self.scoring, games);
         let finishes: &mut [History] = &mut vec![[Default::default(); BATCH]; self.walks.len()];
@@ -64,9 +58,10 @@ impl Rules {
             fresh |= counter.count(level, finishes, rounds);
             batches += 1;
             if batches % REPORT_EVERY == 0 {
-                report(std::mem::replace(&mut unreported, counter.games_left()) - unreported)?;
+                let left = counter.totals.games_left();
+                report(std::mem::replace(&mut unreported, left) - left)?;
             }
         }
-        report(unreported).map(|()| counter.finish())
+        report(unreported).map(|()| counter.totals.finish(counter.counts))
     }
 }

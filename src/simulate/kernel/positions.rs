@@ -113,21 +113,16 @@ impl<'a, T: Width> Places<'a, T> {
         };
         Self { walks, players: walks.iter().map(walker).collect() }
     }
-
-    #[inline(always)]
-    fn load_on(&mut self, picks: &[Picks]) {
-        for (walk, player) in self.walks.iter().zip(&mut self.players) {
-            match &picks[walk.draw] {
-                Picks::Narrow(picks) => steps_of(walk, picks, &mut player.steps),
-                Picks::Wide(picks) => steps_of(walk, picks, &mut player.steps),
-            }
-        }
-    }
 }
 
 impl<T: Width> Positions for Places<'_, T> {
     fn load(&mut self, level: Level, picks: &[Picks]) {
-        dispatch!(level, _ => self.load_on(picks));
+        dispatch!(level, _ => for (walk, player) in self.walks.iter().zip(&mut self.players) {
+            match &picks[walk.draw] {
+                Picks::Narrow(picks) => steps_of(walk, picks, &mut player.steps),
+                Picks::Wide(picks) => steps_of(walk, picks, &mut player.steps),
+            }
+        });
     }
 
     fn advance(&mut self, level: Level, rounds: Rounds) {

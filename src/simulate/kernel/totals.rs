@@ -5,12 +5,11 @@
 //! on vector lanes, with no work for each game.
 
 use crate::simulate::counts::Counts;
-use crate::simulate::lanes::{LANES, Row, quota};
+use crate::simulate::lanes::{LANES, Row, fill, quota};
 
 /// What a batch of rounds did to each lane, with ages counted from its start at the earliest.
 pub struct Batch {
-    /// The games that were left before it, or as many as a byte holds, and then after it.
-    pub left_before: Row<u8>,
+    /// The games that are left, counted down from no more than a byte holds.
     pub left: Row<u8>,
     /// The rounds that were played, and how many of them belong to the lane's first game.
     pub rounds: Row<u8>,
@@ -44,17 +43,8 @@ impl Totals {
     #[inline(always)]
     pub fn batch(&self) -> Batch {
         let (mut left, blank) = (Row([0; LANES]), Row([0; LANES]));
-        for (narrow, &wide) in left.0.iter_mut().zip(&self.left.0) {
-            *narrow = wide.min(u8::MAX.into()) as u8;
-        }
-        Batch {
-            left_before: left,
-            left,
-            rounds: blank,
-            first_game: blank,
-            last_age: blank,
-            ages: 0,
-        }
+        fill(&mut left.0, |lane| self.left.0[lane].min(u8::MAX.into()) as u8);
+        Batch { left, rounds: blank, first_game: blank, last_age: blank, ages: 0 }
     }
 
     #[inline(always)]
@@ -68,8 +58,8 @@ impl Totals {
             *age = last_age + if last_age == rounds { *age } else { 0 };
         }
         self.all_ages += u128::from(all_ages);
-        for (lane, left) in self.left.0.iter_mut().enumerate() {
-            *left -= u16::from(batch.left_before.0[lane] - batch.left.0[lane]);
+        for (left, &narrow) in self.left.0.iter_mut().zip(&batch.left.0) {
+            *left = left.saturating_sub(u8::MAX.into()) + u16::from(narrow);
         }
     }
 

@@ -51,7 +51,8 @@ impl Distribution {
             let fit = |&rolls: &u32| outcomes.saturating_pow(rolls) <= SHARED_RESULTS;
             return Self::Uniform { outcomes, rolls: (1..=MAX_ROLLS).rfind(fit).unwrap_or(1) };
         }
-        let (lottery, bits) = (Lottery::new(Vec::new(), weights), leading_bits(weights.len()));
+        let bits = if weights.len() <= NARROW_OUTCOMES { 16 } else { 32 };
+        let lottery = Lottery::new(Vec::new(), weights);
         let leading: Vec<u32> = lottery.cuts(bits);
         // With several parts for each outcome, most parts hold no cut.
         let parts = if bits == 16 { 0 } else { (4 * weights.len() as u64).next_power_of_two() };
@@ -70,10 +71,6 @@ impl Distribution {
             Self::Weighted(cuts) => cuts.guide.is_empty(),
         }
     }
-}
-
-fn leading_bits(outcomes: usize) -> usize {
-    if outcomes <= NARROW_OUTCOMES { 16 } else { 32 }
 }
 
 #[repr(align(64))]

@@ -60,7 +60,7 @@ impl<'a> Problem<'a> {
             width_a_round,
             tie: options.tie || ties_are_draws,
             ties_are_draws,
-            is_race: model.tracks[0].finish_line().is_some(),
+            is_race: model.tracks[0].modulus.is_none(),
             ..options.accuracy(model.players().len(), rarest)
         };
         let moves = draws.iter().map(|draw| draw.len() as f64).product();

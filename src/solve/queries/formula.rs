@@ -75,29 +75,35 @@ impl Game {
             Coins::Shared => vec![toss(&[a, b], &[b, a])],
             Coins::Independent => vec![toss(&[a], &[b]); 2],
         };
-        Ok(Self::BuiltIn(coin.with_fair_coin().into()).odds_in_p(&draws, options)?.0)
+        let game = &Self::BuiltIn(coin.with_fair_coin().into());
+        Ok(GameInP { game, draws }.odds(options)?.0)
     }
+}
 
+/// A game whose probabilities are formulas. A built-in game must have just the outcomes in `draws`,
+/// and its own weights are ignored.
+pub struct GameInP<'a> {
+    pub game: &'a Game,
+    pub draws: Vec<Outcomes>,
+}
+
+impl GameInP<'_> {
     /// The odds as formulas, which hold where all weights are positive. If play may never end, that
     /// probability comes with them, and their mean and variance mean nothing.
-    pub(crate) fn odds_in_p(
-        &self,
-        draws: &[Outcomes],
-        options: &SolveOptions,
-    ) -> Result<(Formulas, Option<Formula>)> {
-        self.check_finite("a formula")?;
+    pub fn odds(&self, options: &SolveOptions) -> Result<(Formulas, Option<Formula>)> {
+        self.game.check_finite("a formula")?;
         let (context, focus) = (&options.start(Default::default()), &Focus::default());
         let search = Search::up_to(most_positions(options));
-        let (mut graph, weights) = self.graph_in_p(draws, focus, search, context)?;
-        let outcomes = self.outcomes().len();
+        let (mut graph, weights) = self.graph(focus, search, context)?;
+        let outcomes = self.game.outcomes().len();
         graph.end_traps(outcomes);
         let may_never_end = graph.absorbing.iter().any(|sink| sink.outcome == outcomes);
         let mut accuracy = options.accuracy(outcomes + usize::from(may_never_end), 1.0);
-        if let Some(problem) = self.model().map(|model| Problem::new(model, options)) {
+        if let Some(problem) = self.game.model().map(|model| Problem::new(model, options)) {
             // The seeds make the cut smaller, and do not count towards the limit.
             let search =
                 Search { seeds: problem.first_row(), ties: true, ..Search::up_to(usize::MAX) };
-            (graph, _) = self.graph_in_p(draws, focus, search, context)?;
+            (graph, _) = self.graph(focus, search, context)?;
             accuracy = problem.accuracy;
         }
 
@@ -124,10 +130,9 @@ impl Game {
         Ok((formulas, never))
     }
 
-    /// As [`moments`](Self::moments), in formulas.
-    pub(crate) fn moments_in_p(
+    /// As [`Game::moments`], in formulas.
+    pub fn moments(
         &self,
-        draws: &[Outcomes],
         focus: &Focus,
         degree: u32,
         options: &SolveOptions,
@@ -135,8 +140,8 @@ impl Game {
         let context = &options.start(Default::default());
         let monomials = moments::monomials(focus, degree);
         let search = Search::for_focus(focus, most_positions(options) / monomials.len());
-        let (mut graph, weights) = self.graph_in_p(draws, focus, search, context)?;
-        graph.end_traps(self.outcomes().len());
+        let (mut graph, weights) = self.graph(focus, search, context)?;
+        graph.end_traps(self.game.outcomes().len());
         let (chain, weights) = layered(&graph, &weights, focus, &monomials);
         let tops = cramer::polynomials(&chain, &weights, &exact::singles(&chain), false, context)?;
         let formula =
@@ -147,14 +152,9 @@ impl Game {
     }
 
     /// The rows of the game's matrix, with their probabilities as formulas.
-    pub(crate) fn rows_in_p(
-        &self,
-        draws: &[Outcomes],
-        matrix: &Matrix,
-        context: &Context,
-    ) -> Result<FormulaRows> {
+    pub fn rows(&self, matrix: &Matrix, context: &Context) -> Result<FormulaRows> {
         let search = Search::up_to(4 * matrix.states() + MAX_POSITIONS);
-        let (graph, weights) = self.graph_in_p(draws, &Focus::default(), search, context)?;
+        let (graph, weights) = self.graph(&Focus::default(), search, context)?;
         let weights = weights_of(&graph, &weights);
         let unlike = || {
             Error::invalid(
@@ -187,19 +187,17 @@ impl Game {
         (0..graph.chain.len()).sorted_by_key(|&state| place(state)).map(row).collect()
     }
 
-    /// The graph, and for each weight of its weight table a formula in its place. A built-in game must
-    /// have just the outcomes in `draws`, and its own weights are ignored.
-    fn graph_in_p(
+    /// The graph, and for each weight of its weight table a formula in its place.
+    fn graph(
         &self,
-        draws: &[Outcomes],
         focus: &Focus,
         search: Search,
         context: &Context,
     ) -> Result<(Graph, Vec<Formula>)> {
         let most = search.most_states;
-        match self {
-            Self::BuiltIn(model) => {
-                let (moves, weights) = joint_moves(model, draws)?;
+        match self.game {
+            Game::BuiltIn(model) => {
+                let (moves, weights) = joint_moves(model, &self.draws)?;
                 let search = Search { moves: Some(moves), ..search };
                 let Some(graph) = search.graph(model, context)? else {
                     return Err(Error::too_large(format!(
@@ -209,7 +207,7 @@ impl Game {
                 };
                 Ok((graph, weights))
             }
-            Self::Custom(game) => {
+            Game::Custom(game) => {
                 let mut explorer = Explorer::new(game, focus, context);
                 explorer.formulas = Some(Vec::new());
                 if !explorer.close(most, context)? {

@@ -12,7 +12,7 @@ pub(super) mod prepared;
 mod stages;
 
 pub use self::endings::LastPosition;
-pub use self::formula::{FormulaRows, Formulas};
+pub use self::formula::{FormulaRows, Formulas, GameInP};
 pub use self::lengths::{LengthOptions, Round};
 pub use self::moments::{Moments, monomials};
 pub use self::positions::Positions;

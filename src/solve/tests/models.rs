@@ -283,9 +283,12 @@ fn formulas_give_the_fractions_at_a_value_that_they_did_not_use() {
                 };
                 (0..draw.len()).map(|k| (draw.outcome(k).to_vec(), weight(k))).collect()
             };
-            let (formulas, _) = Game::BuiltIn(model.clone())
-                .odds_in_p(&model.draws.iter().map(in_p).collect::<Vec<_>>(), &everything())
-                .unwrap();
+            let (formulas, _) = GameInP {
+                game: &Game::BuiltIn(model.clone()),
+                draws: model.draws.iter().map(in_p).collect(),
+            }
+            .odds(&everything())
+            .unwrap();
             let all = formulas
                 .wins
                 .iter()

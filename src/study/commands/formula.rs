@@ -15,7 +15,7 @@ use crate::number::polynomial::Polynomial;
 use crate::number::value::Value;
 use crate::query::point::Point;
 use crate::query::{Case, Computed, Domain, Expression, Name, Node, Query, Summary, headings};
-use crate::solve::{Formulas, SolveOptions};
+use crate::solve::{Formulas, GameInP, SolveOptions};
 use crate::study::record::{Joint, Record};
 use crate::study::rows::Sweep;
 use crate::study::words;
@@ -44,7 +44,7 @@ impl Solved {
         let symbolic = record.query.games.symbolic(&case.point);
         let game = symbolic.game(case)?;
         let (Formulas { wins, tie, rounds, variance, determinant }, never) =
-            game.odds_in_p(&symbolic.draws()?, solver)?;
+            GameInP { game: &game, draws: symbolic.draws()? }.odds(solver)?;
         let mut named: Vec<_> = game.wins().iter().map(ToString::to_string).zip(wins).collect();
         // Where play may never end, its length has no mean.
         let [rounds, variance] = [Some(rounds), variance].map(|of| of.filter(|_| never.is_none()));
@@ -86,7 +86,7 @@ pub fn of_name(record: &Record, name: &Name, solver: &SolveOptions) -> Result<Op
     };
     let game = symbolic.game(&record.case)?;
     game.check_finite("a formula")?;
-    let rows = game.moments_in_p(&symbolic.draws()?, &focus, degree, solver)?;
+    let rows = GameInP { game: &game, draws: symbolic.draws()? }.moments(&focus, degree, solver)?;
     match record.central_moment(&Joint::of_moments(&game, focus, degree, rows), quantity, power) {
         Err(Fault::Failed(error)) => Err(error),
         moment => Ok(moment.ok().and_then(|moment| moment.formula())),

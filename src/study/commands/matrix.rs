@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::graph::Matrix;
 use crate::number::value::Value;
 use crate::query::{Domain, Query};
-use crate::solve::FormulaRows;
+use crate::solve::{FormulaRows, GameInP};
 use crate::study::record::Session;
 use crate::study::words;
 use crate::table::{Column, ColumnType, Role, Rows, Title};
@@ -32,7 +32,7 @@ impl Transitions {
         if !query.options.symbolic {
             return Ok(Some(Self { matrix, symbolic: None }));
         }
-        let rows = game.rows_in_p(&symbolic.draws()?, &matrix, context)?;
+        let rows = GameInP { game: &game, draws: symbolic.draws()? }.rows(&matrix, context)?;
         Ok(Some(Self { matrix, symbolic: Some((rows, symbolic.domain(&game, context)?)) }))
     }
 }

@@ -98,7 +98,7 @@ pub(super) fn draw(Session { query, context, .. }: &Session) -> Result<Figure> {
 fn fewest_rounds(model: &Model) -> u64 {
     let rounds = |(player, track): (usize, &Track)| {
         let (least, most) = model.draw_of(player).extremes(player);
-        let climbs = track.finish_line().is_some() || least > 0;
+        let climbs = track.modulus.is_none() || least > 0;
         if climbs { (track.highest() + 1 - track.start) / most.max(1) } else { 1 }
     };
     model.tracks.iter().enumerate().map(rounds).min().unwrap_or(1) as u64

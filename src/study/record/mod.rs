@@ -53,7 +53,7 @@ pub struct Record<'a> {
     pub is_cut_short: bool,
     is_sharpened: bool,
     revision: u32,
-    simulation: Option<Arc<Simulation>>,
+    pub simulation: Option<Arc<Simulation>>,
     comparison: Option<Arc<Comparison>>,
     /// It is known once games that the default limit cut off have mattered to a proportion.
     pub cut_games_are_endless: Option<bool>,
@@ -187,10 +187,6 @@ impl<'a> Record<'a> {
         let play = || self.case.game()?.simulate(&self.simulator()?).map(Arc::new);
         let simulation = self.simulation.clone().map_or_else(play, Ok)?;
         Ok(self.simulation.insert(simulation))
-    }
-
-    pub fn known_simulation(&self) -> Option<&Simulation> {
-        self.simulation.as_deref()
     }
 
     pub fn simulator(&self) -> Result<SimulateOptions> {

@@ -22,9 +22,11 @@ impl From<Quantity> for Value {
 
 impl From<&Quantity> for Value {
     fn from(quantity: &Quantity) -> Self {
-        let Quantity { exact, bounds } = quantity;
-        let is_infinite = exact.is_none() && bounds.lower == f64::INFINITY;
-        if is_infinite { Self::Infinite } else { Self::solved(exact.as_ref(), *bounds) }
+        match &quantity.exact {
+            Some(fraction) => Self::Exact(fraction.0.clone()),
+            None if quantity.bounds.lower == f64::INFINITY => Self::Infinite,
+            None => Self::bounded(quantity.bounds),
+        }
     }
 }
 

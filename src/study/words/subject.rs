@@ -28,7 +28,7 @@ impl Subject {
         let (model, outcomes) = (record.case.model(), record.case.game()?.outcomes());
         let is_open = record.known_solution().is_some_and(|s| s.rounds_infinite || s.is_wide);
         let may_never_end = model.map_or(is_open, Model::may_never_end);
-        let has_unfinished = record.known_simulation().is_some_and(|played| played.unfinished > 0);
+        let has_unfinished = record.simulation.as_ref().is_some_and(|played| played.unfinished > 0);
         let events = Event::all(&outcomes).filter(|event| match event {
             Event::Win(_) => outcomes.len() > 1 || may_never_end || has_unfinished,
             Event::Tie => !is_plain_coin(record) && model.is_some_and(|m| m.players().len() > 1),
