@@ -23,7 +23,8 @@ pub enum ErrorKind {
 }
 
 /// A refusal, with a message for the person who made the request.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display)]
+#[display("{message}")]
 pub struct Error {
     kind: ErrorKind,
     message: String,
@@ -155,12 +156,6 @@ fn setting(quoted: &str) -> Option<(&str, Option<&str>)> {
     let is_name = name.starts_with(|c: char| c.is_ascii_lowercase())
         && name.chars().all(|c| c.is_ascii_lowercase() || c == '-');
     is_name.then_some((name, value))
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
 }
 
 impl std::error::Error for Error {}

@@ -1,6 +1,5 @@
 //! How long work reports to its caller, and is stopped by it.
 
-use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -20,8 +19,8 @@ type Callback = dyn Fn(f64) -> ControlFlow<()> + Send + Sync;
 /// assert_eq!(error.kind(), ErrorKind::Cancelled);
 /// # Ok::<(), chipgame::Error>(())
 /// ```
-#[derive(Clone, Default)]
-pub struct Progress(Option<Arc<Callback>>);
+#[derive(Clone, Default, derive_more::Debug)]
+pub struct Progress(#[debug(skip)] Option<Arc<Callback>>);
 
 impl Progress {
     /// Calls `callback` now and then, from any thread, with an estimate from 0 to 1.
@@ -36,12 +35,6 @@ impl Progress {
             }
             _ => Ok(()),
         }
-    }
-}
-
-impl fmt::Debug for Progress {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Progress").finish_non_exhaustive()
     }
 }
 

@@ -1,6 +1,5 @@
 //! The coin.
 
-use std::fmt;
 use std::str::FromStr;
 
 use dashu_ratio::RBig;
@@ -22,7 +21,8 @@ const MAX_DENOMINATOR: u128 = 10u128.pow(30);
 /// assert!("3/2".parse::<Bias>().is_err());
 /// # Ok::<(), chipgame::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, derive_more::Display)]
+#[display("{}", self.ratio())]
 pub struct Bias {
     heads: u128,
     tails: u128,
@@ -92,11 +92,5 @@ impl FromStr for Bias {
 impl From<Bias> for Fraction {
     fn from(bias: Bias) -> Self {
         Self(bias.ratio())
-    }
-}
-
-impl fmt::Display for Bias {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        Fraction(self.ratio()).fmt(f)
     }
 }

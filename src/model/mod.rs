@@ -16,7 +16,6 @@ mod track;
 mod walk;
 
 use std::fmt;
-use std::ops::Deref;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -56,16 +55,9 @@ pub struct Rules {
 ///
 /// In a round everyone collects, then the floor applies, and then the goal is checked. A model
 /// is valid, can end, never changes, and is cheap to clone.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, derive_more::Deref)]
+#[deref(forward)]
 pub struct Model(Arc<Rules>);
-
-impl Deref for Model {
-    type Target = Rules;
-
-    fn deref(&self) -> &Rules {
-        &self.0
-    }
-}
 
 impl Model {
     /// The players, in order.
@@ -128,7 +120,13 @@ impl Model {
     /// The outcome when these players finish, or `None` if nobody does.
     #[inline]
     pub(crate) fn outcome(&self, finishers: Finishers) -> Option<Outcome> {
-        finishers.outcome(self.ties)
+        let winner = match self.ties {
+            _ if finishers.0 == 0 => return None,
+            Ties::Draw if finishers.is_tie() => return Some(Outcome::Draw),
+            Ties::First | Ties::Draw => finishers.0.trailing_zeros(),
+            Ties::Last => finishers.0.ilog2(),
+        };
+        Some(Outcome::Win(Player::ALL[winner as usize]))
     }
 
     /// The place of that outcome in [`outcomes`](Self::outcomes).

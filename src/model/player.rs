@@ -108,16 +108,4 @@ impl Finishers {
     pub fn is_tie(self) -> bool {
         self.0.count_ones() > 1
     }
-
-    /// The outcome under a tie rule, or `None` if play goes on.
-    #[inline]
-    pub fn outcome(self, ties: Ties) -> Option<Outcome> {
-        let winner = match ties {
-            _ if self.0 == 0 => return None,
-            Ties::Draw if self.is_tie() => return Some(Outcome::Draw),
-            Ties::First | Ties::Draw => self.0.trailing_zeros(),
-            Ties::Last => self.0.ilog2(),
-        };
-        Some(Outcome::Win(Player::ALL[winner as usize]))
-    }
 }

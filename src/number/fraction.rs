@@ -24,7 +24,8 @@ const MIN_EXPONENT: isize = -MAX_EXPONENT;
 /// assert!(tenth < "0.1000000000000000000001".parse()?);
 /// # Ok::<(), chipgame::Error>(())
 /// ```
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Debug)]
+#[debug("{_0}")]
 pub struct Fraction(pub(crate) RBig);
 
 impl Fraction {
@@ -79,12 +80,6 @@ from_whole_numbers!(i32, u32, i64, u64, usize);
 impl fmt::Display for Fraction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&self.0.to_string())
-    }
-}
-
-impl fmt::Debug for Fraction {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
     }
 }
 

@@ -10,13 +10,15 @@ use crate::number::estimate::Estimate;
 use crate::number::formula::Formula;
 use crate::number::fraction::Fraction;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, derive_more::From)]
 pub enum Value {
     /// Undefined, or not computed.
     Null,
+    #[from]
     Truth(bool),
     /// A whole number, in a form that is quicker than `Exact`, which may hold it too.
     Small(i64),
+    #[from]
     Exact(RBig),
     /// A number between two doubles, as the solvers give it.
     Bounded(Estimate),
@@ -25,6 +27,7 @@ pub enum Value {
     /// Greater than any number, as the mean length of some games is.
     Infinite,
     Text(String),
+    #[from(Formula)]
     Formula(Box<Formula>),
     List(Arc<[Value]>),
 }
@@ -161,12 +164,6 @@ impl Value {
     }
 }
 
-impl From<bool> for Value {
-    fn from(truth: bool) -> Self {
-        Self::Truth(truth)
-    }
-}
-
 impl From<&Number> for Value {
     #[inline]
     fn from(number: &Number) -> Self {
@@ -174,18 +171,6 @@ impl From<&Number> for Value {
             Number::Small(number) => Self::Small(*number),
             Number::Other(number) => Self::Exact(RBig::clone(number)),
         }
-    }
-}
-
-impl From<Formula> for Value {
-    fn from(formula: Formula) -> Self {
-        Self::Formula(formula.into())
-    }
-}
-
-impl From<RBig> for Value {
-    fn from(number: RBig) -> Self {
-        Self::Exact(number)
     }
 }
 

@@ -10,9 +10,7 @@ mod variable;
 pub(crate) mod vector;
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::hash::{Hash, Hasher};
-use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
 use dashu_int::UBig;
@@ -95,7 +93,9 @@ pub trait Process: Send + Sync + 'static {
 }
 
 /// A game with rules of your own: [`Rules`](crate::Rules) with their parameters, or a [`Process`].
-#[derive(Clone)]
+#[derive(Clone, derive_more::Deref, derive_more::Debug)]
+#[debug("CustomGame({:?})", _0.variables)]
+#[deref(forward)]
 pub struct CustomGame(pub(crate) Arc<Parts>);
 
 pub struct Parts {
@@ -253,14 +253,6 @@ impl CustomGame {
     }
 }
 
-impl Deref for CustomGame {
-    type Target = Parts;
-
-    fn deref(&self) -> &Parts {
-        &self.0
-    }
-}
-
 impl PartialEq for CustomGame {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
@@ -272,11 +264,5 @@ impl Eq for CustomGame {}
 impl Hash for CustomGame {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.start.hash(state);
-    }
-}
-
-impl fmt::Debug for CustomGame {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("CustomGame").field(&self.variables).finish()
     }
 }

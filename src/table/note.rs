@@ -1,9 +1,8 @@
 //! Remarks that go with an answer.
 
-use std::fmt;
-
 /// Something that the person who asked should know, such as a seed that was drawn.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display)]
+#[display("{text}")]
 pub struct Note {
     text: String,
     /// Whether the answer in words already says it.
@@ -22,11 +21,5 @@ impl Note {
     /// The text, with its settings written as in [`Error::spelled`](crate::Error::spelled).
     pub fn spelled(&self, spell: impl Fn(&str, Option<&str>) -> String) -> String {
         crate::error::spelled(&self.text, spell)
-    }
-}
-
-impl fmt::Display for Note {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
     }
 }

@@ -1,6 +1,5 @@
 //! A table whose rows are streamed as they are found.
 
-use std::fmt;
 use std::ops::ControlFlow;
 
 use super::{Column, Note, Row, Table};
@@ -13,10 +12,12 @@ pub type Deliver<'a> = dyn FnMut(Option<Vec<Value>>) -> Result<()> + 'a;
 pub type Finder = Box<dyn FnOnce(&mut Deliver) -> Result<Vec<Note>> + Send>;
 
 /// An answer whose rows may have yet to be found, so that a long one needs little memory.
+#[derive(derive_more::Debug)]
 #[must_use]
 pub struct Rows {
     /// The columns, and any rows that are known.
     pub(crate) table: Table,
+    #[debug(skip)]
     pub(crate) finder: Option<Finder>,
 }
 
@@ -70,12 +71,6 @@ impl Rows {
 impl From<Table> for Rows {
     fn from(table: Table) -> Self {
         Self { table, finder: None }
-    }
-}
-
-impl fmt::Debug for Rows {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Rows").field("columns", &self.table.columns).finish_non_exhaustive()
     }
 }
 

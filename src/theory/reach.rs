@@ -1,6 +1,5 @@
 //! The positions that can occur in one game, and the shortest way to each.
 
-use std::fmt;
 use std::ops::ControlFlow;
 
 use itertools::Itertools;
@@ -14,9 +13,10 @@ use crate::game::Game;
 use crate::model::CoinGame;
 
 /// The positions that play can land on. Winning ones count, and (0,0) only if it is landed on.
-#[derive(Clone)]
+#[derive(Clone, derive_more::Debug)]
 pub struct Reach {
     game: CoinGame,
+    #[debug(skip)]
     landed: Positions,
     pub(crate) survey: Survey,
 }
@@ -55,12 +55,6 @@ impl Reach {
     /// The positions that can occur, in order of `x` and then `y`.
     pub fn positions(&self) -> impl Iterator<Item = (u64, u64)> {
         self.landed.iter().map(|(x, y)| (x.into(), y.into()))
-    }
-}
-
-impl fmt::Debug for Reach {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Reach").field("survey", &self.survey).finish_non_exhaustive()
     }
 }
 

@@ -301,7 +301,8 @@ mod tests {
         rest: impl Iterator<Item = u64>,
         rolls: usize,
     ) -> Vec<u32> {
-        let (total, bits) = (weights.iter().sum::<UBig>(), leading_bits(weights.len()) + 128);
+        let (total, bits) =
+            (weights.iter().sum::<UBig>(), if weights.len() <= 32 { 16 } else { 32 } + 128);
         let mut u = rest.take(2).fold(UBig::from(leading), |u, word| (u << 64) + word);
         let roll = |_| {
             let mut whole;
