@@ -299,7 +299,7 @@ settings! {
         => Document |d, x| d.numeric = x.flag()?;
 
     "width" "LENGTH" Output COMMON (Plot(_)) "The width of the whole figure, in cm, mm, in or pt [default: 11.5cm]"
-        => Options |o, x| o.figure.width = Some(length("width", &x.to_string())?);
+        => Options |o, x| o.figure.set_width(&x.to_string())?;
     "height" "LENGTH" Output RARE (Plot(_)) "The height [default: to suit the width]"
         => Options |o, x| o.figure.height = Some(length("height", &x.to_string())?);
     "font-size" "SIZE" Output COMMON (Plot(_)) "The lettering, with which all else grows [default: 8pt]"

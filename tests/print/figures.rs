@@ -271,6 +271,16 @@ fn everything_grows_with_the_lettering() {
 }
 
 #[test]
+fn tikz_keeps_the_width_in_the_unit_that_was_given() {
+    // 4 in is 288 of TeX's big points. Its `pt` is shorter, and is what `\the\columnwidth` shows.
+    for (width, unit) in [("4in", "x=1bp, y=1bp"), ("288pt", "x=1pt, y=1pt")] {
+        let tikz = text(&format!("plot odds -a 1 -b 2 -n 4..9 --width {width} --format tikz"));
+        assert_contains(&tikz, unit);
+        assert_contains(&tikz, "(0,0) rectangle (288.00,");
+    }
+}
+
+#[test]
 fn a_reference_line_is_in_view_and_not_in_the_legend() {
     for figure in ["odds -a 1 -b 2 -n 4..9", "lengths -a 1 -b 2 -n 4 -p 2/3"] {
         let figure = svg(&format!("{figure} --line 3/4"));

@@ -17,6 +17,8 @@ pub(crate) struct FigureOptions {
     pub width: Option<f64>,
     pub height: Option<f64>,
     pub font_size: Option<f64>,
+    /// Whether the width was given in `pt`, which TeX takes as 1/72.27 inch and not 1/72.
+    pub is_in_tex_points: bool,
     pub title: Option<String>,
     pub x_label: Option<String>,
     pub y_label: Option<String>,
@@ -32,6 +34,12 @@ pub(crate) struct FigureOptions {
 }
 
 impl FigureOptions {
+    pub fn set_width(&mut self, text: &str) -> Result<()> {
+        self.width = Some(length("width", text)?);
+        self.is_in_tex_points = text.trim().to_lowercase().ends_with("pt");
+        Ok(())
+    }
+
     /// How many times as large as it is laid out the figure will be.
     pub(super) fn zoom(&self) -> f64 {
         self.font_size.map_or(1.0, |size| size / FONT_SIZE)

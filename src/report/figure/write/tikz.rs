@@ -32,20 +32,21 @@ pub fn write(figure: &Figure) -> String {
     let line = |points: &[Point]| points.iter().map(at).join(" -- ");
     let through = |points: &[Point]| points.chunks(5).map(line).join(" --\n  ");
     // TeX's point is 0.4% less than the others', so a figure of `\columnwidth` points just fits.
+    let unit = if options.is_in_tex_points { "pt" } else { "bp" };
     let (width, height) = (figure.size().0 + 0.02, figure.size().1 + 0.02);
     let (font_size, leading) = (in_hundredths(zoom * FONT_SIZE), (1.25 * zoom * FONT_SIZE).round());
     let mut tex = format!("% {}\n", origin(&figure.command));
     tex += &match options.standalone {
         true => format!(
             "\\RequirePackage{{fix-cm}}\n\\documentclass{{article}}\n\
-             \\usepackage[papersize={{{width:.2}pt,{height:.2}pt}},margin=0pt]{{geometry}}\n\
+             \\usepackage[papersize={{{width:.2}{unit},{height:.2}{unit}}},margin=0pt]{{geometry}}\n\
              \\usepackage{{amssymb,tikz}}\n\\pagestyle{{empty}}\n\\begin{{document}}\n\\noindent\n"
         ),
         false => "% Needs \\usepackage{tikz}.\n".into(),
     };
     tex += &format!(
-        "\\begin{{tikzpicture}}[x=1pt, y=1pt, line join=round, inner sep=0pt, text height=1.5ex,\n  \
-         text depth=0.1ex, font=\\fontsize{{{font_size}}}{{{leading}}}\\selectfont]\n\
+        "\\begin{{tikzpicture}}[x=1{unit}, y=1{unit}, line join=round, inner sep=0pt, \
+         text height=1.5ex,\n  text depth=0.1ex, font=\\fontsize{{{font_size}}}{{{leading}}}\\selectfont]\n\
          \\useasboundingbox (0,0) rectangle {};\n",
         at(&figure.laid_out)
     );
